@@ -1,0 +1,141 @@
+/* Arrays: creating, opening, describing, reading, writing and resizing. */
+#ifndef ZARR_ARRAY_H
+#define ZARR_ARRAY_H
+
+#include "zarr/attrs.h"
+#include "zarr/builder.h"
+#include "zarr/dtype.h"
+#include "zarr/names.h"
+#include "zarr/store.h"
+
+ZARR_BEGIN_DECLS
+
+/* A handle follows every change that this process makes to its array. It sees the chunks that other
+ * processes write, but their changes of shape and attributes only after zarr_array_refresh(). */
+typedef struct zarr_array zarr_array;
+
+/* Creates an array, and the groups above it as needed. Release with zarr_array_close().
+ *
+ * Returns ZARR_EXISTS if a node is there, ZARR_WRONG_KIND if an array is above it, ZARR_UNSUPPORTED
+ * for an unknown codec, ZARR_LIMIT for a chunk that is too large, and ZARR_INVALID_ARGUMENT for
+ * settings that do not suit each other, a reserved name, or a format other than its parent's. The
+ * store is then unchanged. */
+ZARR_API zarr_status zarr_array_create(zarr_store *store, const char *path, const zarr_builder *builder,
+                                       zarr_array **out);
+
+/* As zarr_array_create(), from a zarr.json or .zarray document. Loose spellings are stored in their
+ * strict form. A codec that is not known is kept as given, so that stored chunks can be copied in. */
+ZARR_API zarr_status zarr_array_create_json(zarr_store *store, const char *path, const char *metadata,
+                                            zarr_array **out);
+
+/* Opens an array. One with an unknown codec opens too; only its values cannot be read or written.
+ *
+ * Returns ZARR_NOT_FOUND or ZARR_WRONG_KIND, with a message that says what is there or nearby,
+ * ZARR_CORRUPT for damaged metadata, and ZARR_UNSUPPORTED for an unknown type, grid or field. */
+ZARR_API zarr_status zarr_array_open(zarr_store *store, const char *path, zarr_array **out);
+
+/* Opens the array if it exists, and otherwise creates it. Many processes may do so at once. Returns
+ * ZARR_EXISTS if the array there has another type or rank; its lengths may differ, as it may grow. */
+ZARR_API zarr_status zarr_array_open_or_create(zarr_store *store, const char *path,
+                                               const zarr_builder *builder, zarr_array **out);
+
+/* Reads the metadata again and forgets cached chunks, to follow a writer in another process. */
+ZARR_API zarr_status zarr_array_refresh(zarr_array *array);
+
+/* Flushes what is pending for the array, reports the result, and releases the handle even if that
+ * failed. As the last handle of its store it flushes the store too. */
+ZARR_API zarr_status zarr_array_close(zarr_array *array);
+
+/* Reads a box of elements into `buffer`, in C order.
+ *
+ * The box begins at `start` and spans `count`. Each holds `rank` values, and may be NULL when the
+ * rank is 0. Elements are converted to `memory_type`; ZARR_STORED keeps the array's own type.
+ * `bytes` must be the exact size of the box, which catches a buffer of the wrong type. Chunks that
+ * were never written read as the fill value.
+ *
+ * Returns ZARR_INVALID_ARGUMENT for a wrong rank, box or size, ZARR_CORRUPT if a chunk cannot be
+ * decoded, ZARR_UNSUPPORTED for an unknown codec, and ZARR_OUT_OF_RANGE if a value does not fit
+ * `memory_type`. After a failure `buffer` may be partly written. */
+ZARR_API zarr_status zarr_array_read(zarr_array *array, int32_t rank, const int64_t *start,
+                                     const int64_t *count, zarr_dtype memory_type, void *buffer,
+                                     size_t bytes);
+
+/* Writes a box of elements from `buffer`. The arguments are those of zarr_array_read().
+ *
+ * Other processes see the values once the call returns. Threads and processes that write different
+ * elements lose nothing, even in one chunk; where the store cannot lock, a write to part of a chunk
+ * is ZARR_UNSUPPORTED unless the option sole_writer is set.
+ *
+ * After ZARR_INVALID_ARGUMENT, or a value that does not fit the array's type, nothing was written.
+ * After another failure each chunk is either old or new, never torn. */
+ZARR_API zarr_status zarr_array_write(zarr_array *array, int32_t rank, const int64_t *start,
+                                      const int64_t *count, zarr_dtype memory_type, const void *buffer,
+                                      size_t bytes);
+
+/* Changes the shape. Growing writes only the metadata. Shrinking also erases what is cut off, so
+ * that growing again shows the fill value. One process at a time may change an array's shape. */
+ZARR_API zarr_status zarr_array_resize(zarr_array *array, int32_t rank, const int64_t *shape);
+
+/* Adds `length` positions at the end of `axis`. `buffer` has the array's shape, but `length` along
+ * `axis`. The new shape is stored last, so a reader never sees the new part unwritten. Errors are
+ * those of zarr_array_write(), and leave the shape as it was. */
+ZARR_API zarr_status zarr_array_append(zarr_array *array, int32_t axis, int64_t length,
+                                       zarr_dtype memory_type, const void *buffer, size_t bytes);
+
+/* Gets the number of axes. Below, `rank` must equal it, and is the length of `out`. */
+ZARR_API zarr_status zarr_array_rank(zarr_array *array, int32_t *out);
+
+/* Gets the length of each axis. */
+ZARR_API zarr_status zarr_array_shape(zarr_array *array, int32_t rank, int64_t *out);
+
+/* Gets the shape of the blocks that are coded on their own: in a sharded array, the inner chunks. An
+ * axis whose chunks differ in length gives 0; zarr_array_chunk_box() tells each. */
+ZARR_API zarr_status zarr_array_chunks(zarr_array *array, int32_t rank, int64_t *out);
+
+/* Gets the shape of the shards, or all zeros if the array has none. An axis whose shards differ in
+ * length gives -1. */
+ZARR_API zarr_status zarr_array_shards(zarr_array *array, int32_t rank, int64_t *out);
+
+/* Gets the element type. */
+ZARR_API zarr_status zarr_array_dtype(zarr_array *array, zarr_dtype *out);
+
+/* Gets the size of one element; 0 for ZARR_STRING and ZARR_BYTES. */
+ZARR_API zarr_status zarr_array_element_bytes(zarr_array *array, size_t *out);
+
+/* Gets the type in full, as zarr_builder_set_data_type() takes it. Release with zarr_free(). */
+ZARR_API zarr_status zarr_array_data_type(zarr_array *array, char **out);
+
+/* Gets the codecs of a chunk, as zarr_builder_set_codec() takes them. Release with zarr_free(). */
+ZARR_API zarr_status zarr_array_codec(zarr_array *array, char **out);
+
+/* Gets 1 if the array records a fill value, and 0 if it records null. */
+ZARR_API zarr_status zarr_array_has_fill_value(zarr_array *array, int32_t *out);
+
+/* Gets what unwritten elements read as, into the one element of `memory_type` at `buffer`. For
+ * strings see zarr_array_fill_string(). */
+ZARR_API zarr_status zarr_array_fill_value(zarr_array *array, zarr_dtype memory_type, void *buffer,
+                                           size_t bytes);
+
+/* Gets one name for each axis; "" where it has none. Release with zarr_names_free(). */
+ZARR_API zarr_status zarr_array_dimension_names(zarr_array *array, zarr_names **out);
+
+/* Gets the Zarr format: 2 or 3. */
+ZARR_API zarr_status zarr_array_format(zarr_array *array, int32_t *out);
+
+/* Gets the zarr.json or .zarray document. Release with zarr_free(). */
+ZARR_API zarr_status zarr_array_metadata_json(zarr_array *array, char **out);
+
+/* Gets the bytes that all elements take in memory; 0 for ZARR_STRING and ZARR_BYTES. Returns
+ * ZARR_LIMIT if that is more than an int64 holds. */
+ZARR_API zarr_status zarr_array_memory_bytes(zarr_array *array, int64_t *out);
+
+/* Counts the chunks (shards, if sharded) that are stored, and their bytes, by listing the store.
+ * Either pointer may be NULL. */
+ZARR_API zarr_status zarr_array_storage(zarr_array *array, int64_t *stored_chunks, int64_t *stored_bytes);
+
+/* The array's attributes, or NULL for NULL. The array owns them. */
+ZARR_API zarr_attrs *zarr_array_attrs(zarr_array *array);
+
+ZARR_END_DECLS
+
+#endif

@@ -1,0 +1,35 @@
+/* Stores: the places that hold a hierarchy of groups and arrays. */
+#ifndef ZARR_STORE_H
+#define ZARR_STORE_H
+
+#include "zarr/options.h"
+#include "zarr/status.h"
+
+ZARR_BEGIN_DECLS
+
+typedef struct zarr_store zarr_store;
+
+/* Opens a store. It creates no root node. `options` may be NULL. Release with zarr_store_close().
+ *
+ * `url` is a folder's path or file:// URL; a path ending in ".zip"; "memory://" for a new, private
+ * store in memory; or "memory://name" for one that this process shares while any handle is open.
+ *
+ * `mode` is "r" (read), "r+" (read and write; must exist), "a" (create if absent), "w" (replace)
+ * or "w-" (fail if present).
+ *
+ * Returns ZARR_NOT_FOUND if "r" or "r+" finds nothing, and ZARR_EXISTS if "w-" finds anything or
+ * "w" finds files that are not a Zarr store. */
+ZARR_API zarr_status zarr_store_open(const char *url, const char *mode, const zarr_options *options,
+                                     zarr_store **out);
+
+/* Finishes all that is pending: refreshes the consolidated metadata above each changed node, and
+ * writes a zip archive. Chunks in other stores need no flush: they are visible once written. */
+ZARR_API zarr_status zarr_store_flush(zarr_store *store);
+
+/* Flushes, reports the result, and releases the handle even if that failed. If arrays or groups of
+ * the store are still open they keep working, and the last of their closes flushes again. */
+ZARR_API zarr_status zarr_store_close(zarr_store *store);
+
+ZARR_END_DECLS
+
+#endif
