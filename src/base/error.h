@@ -1,0 +1,79 @@
+// The one exception that the core throws.
+#pragma once
+
+#include <exception>
+#include <string>
+#include <string_view>
+
+#include "base/text.h"
+
+namespace zarr::core {
+
+// The values are those of zarr_status.
+enum class Kind {
+  invalid_argument = 1,
+  not_found,
+  exists,
+  wrong_kind,
+  read_only,
+  denied,
+  io,
+  corrupt,
+  unsupported,
+  out_of_range,
+  limit,
+  no_memory,
+  cancelled,
+  internal,
+};
+
+// The code that finds a fault states the cause. The layer that knows the store and key adds them.
+class Error : public std::exception {
+ public:
+  template <class... Parts>
+  explicit Error(Kind kind, const Parts&... parts) : kind_(kind), message_(concat(parts...)) {}
+
+  Kind kind() const { return kind_; }
+  const char* what() const noexcept override { return message_.c_str(); }
+
+  // These three leave an error alone once it is located, so the innermost store and key win.
+  void add_context(std::string_view context) {
+    if (!located_) message_ = concat(context, ": ", message_);
+  }
+  void locate(std::string_view store, std::string_view key) {
+    if (!key.empty()) add_context(escape_controls(key));
+    add_context(escape_controls(store));
+    located_ = true;
+  }
+  void reclassify(Kind from, Kind to) {
+    if (!located_ && kind_ == from) kind_ = to;
+  }
+
+ private:
+  Kind kind_;
+  std::string message_;
+  bool located_ = false;
+};
+
+template <class Body>
+decltype(auto) in_context(std::string_view context, const Body& body) {
+  try {
+    return body();
+  } catch (Error& error) {
+    error.add_context(context);
+    throw;
+  }
+}
+
+// Parsers call bad input corrupt. When the caller supplied it, it is a wrong argument.
+template <class Body>
+decltype(auto) from_caller(const Body& body) {
+  try {
+    return body();
+  } catch (Error& error) {
+    error.reclassify(Kind::corrupt, Kind::invalid_argument);
+    throw;
+  }
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,81 @@
+// Locks and per-process or per-thread state that survive fork() and exit().
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <new>
+
+namespace zarr::core {
+
+// A mutex that is never held at a fork: fork() waits until all are free. So hold it only briefly,
+// and never across I/O or a callback.
+class Mutex {
+ public:
+  void lock();
+  void unlock();
+
+ private:
+  std::mutex mutex_;
+};
+
+// Changes in the child of each fork.
+uint64_t fork_generation();
+
+// State that threads may hold for long. A forked child starts with a new T and abandons the
+// parent's, whose locks and waiters belong to threads that the child does not have.
+template <class T>
+class PerProcess {
+ public:
+  PerProcess() = default;
+  PerProcess(const PerProcess&) = delete;
+  PerProcess& operator=(const PerProcess&) = delete;
+  ~PerProcess() {
+    Slot* slot = slot_.load();
+    if (slot != nullptr && slot->generation == fork_generation()) delete slot;
+  }
+
+  T& get() const {
+    Slot* slot = slot_.load(std::memory_order_acquire);
+    if (slot == nullptr || slot->generation != fork_generation()) {
+      auto fresh = std::make_unique<Slot>();
+      fresh->abandoned = slot;
+      if (slot_.compare_exchange_strong(slot, fresh.get())) slot = fresh.release();
+    }
+    return slot->value;
+  }
+
+ private:
+  struct Slot {
+    uint64_t generation = fork_generation();
+    Slot* abandoned = nullptr;  // keeps it reachable, for leak checkers
+    T value;
+  };
+  mutable std::atomic<Slot*> slot_{nullptr};
+};
+
+// This thread's T. Unlike a thread_local object it stays usable in atexit handlers, where programs
+// close their stores.
+template <class T>
+T& per_thread() {
+  static thread_local T* object = nullptr;
+  if (object == nullptr) {
+    static const pthread_key_t key = [] {
+      pthread_key_t created{};
+      const auto destroy = [](void* erased) {
+        delete static_cast<T*>(erased);
+        object = nullptr;
+      };
+      if (pthread_key_create(&created, destroy) != 0) throw std::bad_alloc();
+      return created;
+    }();
+    object = new T();
+    pthread_setspecific(key, object);
+  }
+  return *object;
+}
+
+}  // namespace zarr::core

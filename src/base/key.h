@@ -1,0 +1,36 @@
+// Keys and node paths: names joined by "/", with "" for the root.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace zarr::core {
+
+// The names of metadata documents.
+constexpr std::string_view v3_document = "zarr.json";
+constexpr std::string_view v2_array_document = ".zarray";
+constexpr std::string_view v2_group_document = ".zgroup";
+constexpr std::string_view v2_attributes_document = ".zattrs";
+constexpr std::string_view v2_consolidated_document = ".zmetadata";
+
+bool is_document_name(std::string_view name);
+
+// What file managers and archivers leave behind, such as .DS_Store.
+bool is_litter_name(std::string_view name);
+
+std::string join_key(std::string_view folder, std::string_view name);
+std::string_view parent_of(std::string_view key);
+std::string_view name_of(std::string_view key);
+
+// Whether `key` is `folder` or lies below it.
+bool is_within(std::string_view key, std::string_view folder);
+// The rest of a key that is within `folder`.
+std::string_view relative_to(std::string_view key, std::string_view folder);
+
+// Not empty, and with no empty, "." or ".." name, so that it cannot leave its store.
+bool is_valid_key(std::string_view key);
+
+// Drops leading, trailing and doubled slashes. Throws Kind::invalid_argument for "." and "..".
+std::string normal_path(std::string_view path);
+
+}  // namespace zarr::core
