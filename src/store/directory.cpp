@@ -1,0 +1,135 @@
+#include "store/directory.h"
+
+#include "base/key.h"
+#include "base/parallel.h"
+#include "store/file.h"
+#include "store/folder.h"
+
+namespace zarr::core {
+namespace {
+
+class DirectoryStore final : public Store {
+ public:
+  DirectoryStore(const std::string& name, const std::string& root, bool writable, const Settings& settings)
+      : Store(name, root, {.writable = writable}),
+        root_(root),
+        durable_(settings.fsync),
+        sole_writer_(settings.sole_writer) {}
+
+  std::optional<std::string> enclosing_node() const override {
+    std::optional<std::string> outermost;
+    // Chunk folders nest as deep as the rank, and have no documents of their own.
+    for (std::string_view folder = parent_of(root_); !folder.empty(); folder = parent_of(folder)) {
+      const auto has = [&](std::string_view document) {
+        return file_info(join_key(folder, document)).has_value();
+      };
+      if (has(v3_document) || has(v2_array_document) || has(v2_group_document)) {
+        outermost = folder;
+      } else if (outermost) {
+        break;
+      }
+    }
+    return outermost;
+  }
+
+ private:
+  std::string path_of(std::string_view key) const { return join_key(root_, key); }
+
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
+    auto file = File::open(path_of(key));
+    return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
+  }
+
+  void do_put(const std::string& key, Pieces pieces) override {
+    PendingFile pending(path_of(key), durable_);
+    pending.file().write(0, pieces);
+    pending.commit();
+  }
+
+  bool do_create(const std::string& key, Pieces pieces) override {
+    if (sole_writer_) return Store::do_create(key, pieces);
+    PendingFile pending(path_of(key), durable_);
+    pending.file().write(0, pieces);
+    return pending.commit_new();
+  }
+
+  // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
+  // has no file to lock; there the exclusive create decides who came first.
+  void do_update(const std::string& key, Updater updater) override {
+    if (sole_writer_) return Store::do_update(key, updater);
+    const std::string path = path_of(key);
+    for (;;) {
+      auto file = File::open(path, true);
+      if (!file) {
+        const Change change = updater(nullptr);
+        if (change.action != Change::Action::put || do_create(key, change.pieces)) return;
+        continue;
+      }
+      file->lock();
+      FileValue old(std::move(*file));
+      // Opening again, unlike stat, makes NFS check the name.
+      const auto current = File::open(path);
+      if (!current || current->info().inode != old.info().inode) continue;  // replaced while we waited
+      const Change change = updater(&old);
+      if (change.action == Change::Action::put) do_put(key, change.pieces);
+      if (change.action == Change::Action::erase) do_erase(key);
+      return;
+    }
+  }
+
+  void do_erase(const std::string& key) override {
+    if (remove_file(path_of(key)) && durable_) sync_parent(path_of(key));
+  }
+
+  std::vector<Entry> do_list(const std::string& folder, bool with_sizes) override {
+    return list_folder(path_of(folder), with_sizes);
+  }
+
+  void do_erase_folder(const std::string& folder) override {
+    if (folder.empty()) {
+      remove_temporaries(root_);
+      for (const Entry& entry : list("")) remove_folder(path_of(entry.name));
+    } else {
+      require_inside(folder);
+      remove_folder(path_of(folder));
+    }
+    if (durable_) sync_parent(path_of(folder.empty() ? v3_document : folder));
+  }
+
+  void do_move_folder(const std::string& from, const std::string& to) override {
+    require_inside(from);
+    make_folders(path_of(parent_of(to)), durable_);
+    rename_folder(path_of(from), path_of(to));
+    if (!durable_) return;
+    sync_parent(path_of(to));
+    sync_parent(path_of(from));
+  }
+
+  void require_inside(const std::string& folder) const {
+    if (!is_within(absolute_path(path_of(parent_of(folder))), root_)) {
+      throw Error(Kind::denied, "it lies behind a symbolic link that leaves the store, so it is not removed");
+    }
+  }
+
+  std::string root_;  // absolute, since the host may change its working folder
+  bool durable_;
+  bool sole_writer_;
+};
+
+}  // namespace
+
+std::shared_ptr<Store> open_directory(const std::string& path, Mode mode, const Settings& settings) {
+  const std::string root = absolute_path(path);
+  const auto info = file_info(root);
+  const bool must_exist = mode == Mode::read || mode == Mode::update;
+  if (info && !info->is_folder) {
+    throw Error(must_exist ? Kind::wrong_kind : Kind::exists, "this is a file, not a Zarr store",
+                is_document_name(name_of(root)) ? "; open the folder that holds it"
+                                                : "; a store is a folder or a .zip archive");
+  }
+  if (!info && must_exist) throw Error(Kind::not_found, "no such store: the folder does not exist");
+  if (!info) make_folders(root, settings.fsync);
+  return std::make_shared<DirectoryStore>(path, root, mode != Mode::read, settings);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,11 @@
+// A folder as a store: one file for each key, replaced atomically.
+#pragma once
+
+#include "base/settings.h"
+#include "store/store.h"
+
+namespace zarr::core {
+
+std::shared_ptr<Store> open_directory(const std::string& path, Mode mode, const Settings& settings);
+
+}  // namespace zarr::core

@@ -1,0 +1,104 @@
+// Files and folders. Every file system call of the library is behind this header or folder.h.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "store/store.h"
+
+namespace zarr::core {
+
+// Throws for the errno `code`, as "cannot <action>: <reason>".
+[[noreturn]] void fail_system(int code, std::string_view action);
+
+struct FileInfo {
+  uint64_t bytes = 0;
+  bool is_folder = false;
+  bool is_regular = false;
+  std::pair<uint64_t, uint64_t> inode;
+  std::pair<int64_t, int64_t> changed;  // seconds and nanoseconds
+
+  bool operator==(const FileInfo&) const = default;
+};
+
+// Follows links. Empty if nothing is there.
+std::optional<FileInfo> file_info(const std::string& path);
+
+class File {
+ public:
+  explicit File(int descriptor = -1) : descriptor_(descriptor) {}
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), locked_(other.locked_) {}
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  // Empty only if the file does not exist. A link to nothing is an error.
+  static std::optional<File> open(const std::string& path, bool writable = false);
+
+  int descriptor() const { return descriptor_; }
+  FileInfo info() const;
+  void read(uint64_t offset, MutableBytes into) const;
+  void write(uint64_t offset, Pieces pieces) const;
+  void sync() const;
+  // Reports what a network file system tells only now.
+  void close();
+
+  // Waits for an exclusive lock, which separates threads too and dies with its holder. Throws
+  // Kind::unsupported if the file system has no locks.
+  void lock();
+
+ private:
+  int descriptor_;
+  bool locked_ = false;
+};
+
+// A file as the value of a key.
+class FileValue final : public Value {
+ public:
+  explicit FileValue(File file);
+
+  const FileInfo& info() const { return info_; }
+  uint64_t size() const override { return info_.bytes; }
+  std::string version() const override;
+
+ private:
+  void read_sorted(std::span<const Request> requests) override;
+
+  File file_;
+  FileInfo info_;
+};
+
+// A name that no other thread, process or machine picks, in the folder of `path`.
+std::string temporary_beside(const std::string& path);
+bool is_temporary_name(std::string_view name);
+
+// A file that appears under its name whole, or not at all.
+class PendingFile {
+ public:
+  // Makes missing folders. With `durable`, what is committed survives a power loss.
+  PendingFile(std::string path, bool durable);
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  const File& file() const { return file_; }
+
+  void commit();
+  // Returns false, and changes nothing, if the name is taken.
+  bool commit_new();
+  // Keeps the file under another name.
+  void commit_as(const std::string& path);
+  // Gives up the name: the file vanishes when the result is closed.
+  File detach() &&;
+
+ private:
+  void finish_writing();
+  void sync_folder() const;
+
+  std::string path_;
+  std::string temporary_;
+  File file_;
+  bool durable_;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,131 @@
+#include "store/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "base/key.h"
+#include "store/file.h"
+
+namespace zarr::core {
+namespace {
+
+std::string parent_folder(const std::string& path) {
+  return parent_of(path).empty() ? "/" : std::string(parent_of(path));
+}
+
+std::optional<std::string> real_path(const std::string& path) {
+  const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr), std::free);
+  return real ? std::optional<std::string>(real.get()) : std::nullopt;
+}
+
+// Calls visit(name, d_type) for each entry, once all are read.
+void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, int)> visit) {
+  const auto close_folder = [](DIR* opened) { closedir(opened); };
+  std::unique_ptr<DIR, decltype(close_folder)> folder(opendir(path.c_str()), close_folder);
+  if (!folder && (errno == ENOENT || errno == ENOTDIR)) return;
+  if (!folder) fail_system(errno, "list the folder");
+  std::vector<std::pair<std::string, int>> entries;
+  for (;;) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) break;
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") entries.emplace_back(name, entry->d_type);
+  }
+  if (errno != 0) fail_system(errno, "list the folder");
+  folder.reset();
+  for (const auto& [name, type] : entries) visit(name, type);
+}
+
+// Whether following the link `name` in `folder` comes to a folder that the way to it went through.
+bool leads_back(const std::string& folder, const std::string& name) {
+  const auto target = real_path(join_key(folder, name));
+  for (std::string above = folder; target && !above.empty(); above = std::string(parent_of(above))) {
+    if (*target == "/" || is_within(real_path(above).value_or(""), *target)) return true;
+  }
+  return false;
+}
+
+void remove_tree(const std::string& path) {
+  if (unlink(path.c_str()) == 0 || errno == ENOENT) return;
+  const int code = errno;
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) fail_system(code, "remove a file");
+  for_each_entry(path, [&](const std::string& name, int) { remove_tree(join_key(path, name)); });
+  if (rmdir(path.c_str()) != 0 && errno != ENOENT) fail_system(errno, "remove a folder");
+}
+
+}  // namespace
+
+std::string absolute_path(const std::string& path) {
+  if (auto real = real_path(path)) return *real;
+  if (errno != ENOENT || path == ".") fail_system(errno, "resolve the path");
+  const std::string parent = absolute_path(path.find('/') == std::string::npos ? "." : parent_folder(path));
+  const std::string_view name = name_of(path);
+  if (name == "..") return parent_folder(parent);
+  return name.empty() || name == "." ? parent : concat(parent == "/" ? "" : parent, '/', name);
+}
+
+void make_folders(const std::string& path, bool durable) {
+  int result = mkdir(path.c_str(), 0777);
+  if (result != 0 && errno == ENOENT && !parent_of(path).empty()) {
+    make_folders(parent_folder(path), durable);
+    result = mkdir(path.c_str(), 0777);
+  }
+  if (result != 0 && errno != EEXIST) fail_system(errno, "create the folder");
+  if (durable) sync_parent(path);
+}
+
+void sync_parent(const std::string& path) {
+  const int descriptor = open(parent_folder(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) fail_system(errno, "open the folder to sync it");
+  File(descriptor).sync();
+}
+
+std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
+  std::vector<Entry> entries;
+  for_each_entry(path, [&](const std::string& name, int type) {
+    if (is_temporary_name(name)) return;
+    if (type == DT_DIR || (type == DT_REG && !with_sizes)) return entries.push_back({name, type == DT_DIR});
+    struct stat status {};
+    if (stat(join_key(path, name).c_str(), &status) != 0)
+      return entries.push_back({name});  // opening it tells why
+    if (!S_ISDIR(status.st_mode)) return entries.push_back({name, false, status.st_size});
+    if (!leads_back(path, name)) entries.push_back({name, true});
+  });
+  return entries;
+}
+
+bool remove_file(const std::string& path) {
+  if (unlink(path.c_str()) == 0) return true;
+  if (errno != ENOENT && errno != ENOTDIR) fail_system(errno, "remove the file");
+  return false;
+}
+
+void remove_folder(const std::string& path) {
+  const std::string doomed = temporary_beside(path);
+  if (std::rename(path.c_str(), doomed.c_str()) == 0) return remove_tree(doomed);
+  if (errno != ENOENT) remove_tree(path);  // some file systems cannot rename a folder
+}
+
+void remove_temporaries(const std::string& path) {
+  for_each_entry(path, [&](const std::string& name, int) {
+    if (is_temporary_name(name)) remove_tree(join_key(path, name));
+  });
+}
+
+void rename_folder(const std::string& from, const std::string& to) {
+  if (std::rename(from.c_str(), to.c_str()) == 0) return;
+  if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR)
+    throw Error(Kind::exists, "cannot move it: the target holds files");
+  fail_system(errno, "move the folder");
+}
+
+}  // namespace zarr::core

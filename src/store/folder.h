@@ -1,0 +1,30 @@
+// Folders and names in the file system. Paths are absolute.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/store.h"
+
+namespace zarr::core {
+
+// Resolves links as far as the path exists.
+std::string absolute_path(const std::string& path);
+
+void make_folders(const std::string& path, bool durable);
+void sync_parent(const std::string& path);
+
+// Follows links, except those that lead back to a folder above. Empty if there is no such folder.
+std::vector<Entry> list_folder(const std::string& path, bool with_sizes);
+
+// Returns whether the file existed.
+bool remove_file(const std::string& path);
+
+// Removes a folder and all in it. It vanishes at once, and links are removed, not followed.
+void remove_folder(const std::string& path);
+// Removes what killed writers left directly in a folder.
+void remove_temporaries(const std::string& path);
+
+void rename_folder(const std::string& from, const std::string& to);
+
+}  // namespace zarr::core

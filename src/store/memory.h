@@ -1,0 +1,11 @@
+// A store in memory.
+#pragma once
+
+#include "store/store.h"
+
+namespace zarr::core {
+
+// Stores of one `name` share their keys while any is open. The empty name is shared with none.
+std::shared_ptr<Store> open_memory(const std::string& name, Mode mode);
+
+}  // namespace zarr::core

@@ -1,0 +1,96 @@
+#include "store/open.h"
+
+#include <algorithm>
+
+#include "base/key.h"
+#include "store/directory.h"
+#include "store/file.h"
+#include "store/memory.h"
+#include "store/zip.h"
+
+namespace zarr::core {
+namespace {
+
+// Stands in for the documents while a store is emptied, so that "w" accepts it again after a kill.
+constexpr std::string_view replacing_marker = ".zarr-replacing";
+
+std::string path_of_file_url(std::string_view rest) {
+  if (rest.starts_with("localhost/")) rest.remove_prefix(9);
+  std::string path;
+  for (size_t i = 0; i < rest.size(); ++i) {
+    const int code = rest[i] == '%' && i + 2 < rest.size()
+                         ? parse_number<uint8_t>(rest.substr(i + 1, 2), 16).value_or(0)
+                         : 0;
+    path += code != 0 ? static_cast<char>(code) : rest[i];
+    if (code != 0) i += 2;
+  }
+  return path;
+}
+
+std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const Settings& settings) {
+  const size_t colon = url.find("://");
+  const bool has_scheme = colon != std::string::npos && url.find('/') > colon;
+  const std::string scheme = has_scheme ? lower_case(url.substr(0, colon)) : "file";
+  if (scheme == "memory") return open_memory(url.substr(colon + 3), mode);
+  if (scheme != "file")
+    throw Error(Kind::unsupported, "this build has no store for ", quote(scheme), " URLs");
+  const std::string path = has_scheme ? path_of_file_url(url.substr(colon + 3)) : url;
+  if (path.empty()) throw Error(Kind::invalid_argument, "the store's path is empty");
+  const bool is_zip = lower_case(path).ends_with(".zip") && !file_info(path).value_or(FileInfo()).is_folder;
+  return is_zip ? open_zip(path, mode, settings) : open_directory(path, mode, settings);
+}
+
+// A URL may carry a password before its host, or a token in its query.
+std::string without_secrets(const std::string& url) {
+  const size_t colon = url.find("://");
+  if (colon == std::string::npos || url.starts_with("file:")) return url;
+  const std::string rest = url.substr(colon + 3, url.find('?', colon) - colon - 3);
+  return url.substr(0, colon + 3) + rest.substr(rest.substr(0, rest.find('/')).rfind('@') + 1);
+}
+
+}  // namespace
+
+Mode parse_mode(std::string_view mode) {
+  if (mode == "r") return Mode::read;
+  if (mode == "r+") return Mode::update;
+  if (mode == "a") return Mode::create_if_absent;
+  if (mode == "w") return Mode::replace;
+  if (mode == "w-") return Mode::create_new;
+  throw Error(Kind::invalid_argument, "unknown mode ", quote(mode), "; the choices are r, r+, a, w and w-");
+}
+
+std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings) {
+  try {
+    auto store = open_by_scheme(url, mode, settings);
+    apply_mode(*store, mode);
+    return store;
+  } catch (Error& error) {
+    if (!url.empty()) error.locate(without_secrets(url), "");
+    throw;
+  }
+}
+
+void apply_mode(Store& store, Mode mode) {
+  if (mode != Mode::replace && mode != Mode::create_new) return;
+  std::vector<Entry> entries = store.list("");
+  std::erase_if(entries, [](const Entry& entry) { return is_litter_name(entry.name); });
+  if (entries.empty()) return;
+  if (mode == Mode::create_new)
+    store.fail(Kind::exists, "", R"(it already exists, and mode "w-" never replaces)");
+  const auto marks_zarr = [](const Entry& entry) {
+    return !entry.is_folder && (is_document_name(entry.name) || entry.name == replacing_marker);
+  };
+  if (std::none_of(entries.begin(), entries.end(), marks_zarr)) {
+    store.fail(Kind::exists, "", "it holds ", quote(entries[0].name),
+               R"( and is not a Zarr store, so mode "w" does not replace it)");
+  }
+  store.put(std::string(replacing_marker), Bytes());
+  std::stable_partition(entries.begin(), entries.end(), marks_zarr);
+  for (const Entry& entry : entries) {
+    if (entry.name == replacing_marker) continue;
+    entry.is_folder ? store.erase_folder(entry.name) : store.erase(entry.name);
+  }
+  store.erase_folder("");
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,142 @@
+// The key-value interface under every store.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/function_ref.h"
+#include "base/pieces.h"
+#include "base/source.h"
+#include "store/key_lock.h"
+#include "store/stamp.h"
+
+namespace zarr::core {
+
+enum class Mode { read, update, create_if_absent, replace, create_new };
+
+// An opened key. Every read comes from the one version that was opened.
+class Value : public Source {
+ public:
+  // Tells this version of the key from every other. Empty if the store cannot vouch for that.
+  virtual std::string version() const { return {}; }
+};
+
+struct Change {
+  enum class Action { keep, put, erase };
+  Action action = Action::keep;
+  Pieces pieces = {};
+};
+
+// Gets the old value, or null if there is none. It may be called again if another writer came first.
+using Updater = FunctionRef<Change(Value*)>;
+
+struct Entry {
+  std::string name;
+  bool is_folder = false;
+  int64_t bytes = -1;  // if known
+};
+
+struct StoreTraits {
+  bool writable = true;
+  bool can_list = true;
+  bool any_thread = true;
+  // For a store that is slow to answer; 0 for a local one.
+  size_t requests_in_flight = 0;
+};
+
+// The public functions check the mode, name the store and key in errors, and record changes for
+// Stamp. A store implements the do_ functions, whose errors state only the cause. Keys are valid.
+class Store {
+ public:
+  // `identity` is the same for all stores of this process that hold the same keys.
+  Store(std::string name, std::string_view identity, StoreTraits traits);
+  virtual ~Store() = default;
+
+  const std::string& name() const { return name_; }
+  const StoreTraits& traits() const { return traits_; }
+  void require_writable(std::string_view key) const;
+
+  // Null only if the key does not exist.
+  std::unique_ptr<Value> open(const std::string& key, FirstRead first = {});
+  std::optional<std::string> get(const std::string& key, size_t limit_bytes = SIZE_MAX);
+  bool contains(const std::string& key);
+
+  void put(const std::string& key, Pieces pieces);
+  void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
+  // Puts unless the key exists, and returns whether it did. Needs no lock.
+  bool create(const std::string& key, Bytes bytes);
+  // A read-modify-write that no other update of the key interleaves with.
+  void update(const std::string& key, Updater updater);
+  void erase(const std::string& key);
+
+  // What lies directly in a folder, sorted by name.
+  std::vector<Entry> list(const std::string& folder);
+  // Every key at any depth below a folder, with its size if `with_sizes`.
+  void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
+  void erase_folder(const std::string& folder);
+  void move_folder(const std::string& from, const std::string& to);
+  void flush();
+
+  // Changes whenever this process changes the key, through any store.
+  Stamp stamp(std::string_view key) const { return {place_, key}; }
+
+  // Keeps the other threads of this process from whatever `name` stands for.
+  KeyLock lock(std::string_view name) const { return {place_, name}; }
+
+  // If the store was opened inside a Zarr node, that node's location.
+  virtual std::optional<std::string> enclosing_node() const { return std::nullopt; }
+
+  // Runs `body`, naming this store and `key` in its errors.
+  template <class Body>
+  decltype(auto) at(std::string_view key, const Body& body) const {
+    try {
+      return body();
+    } catch (Error& error) {
+      error.locate(name_, key);
+      throw;
+    }
+  }
+
+  template <class... Parts>
+  [[noreturn]] void fail(Kind kind, std::string_view key, const Parts&... cause) const {
+    Error error(kind, cause...);
+    error.locate(name_, key);
+    throw std::move(error);
+  }
+
+ protected:
+  virtual std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) = 0;
+  virtual void do_put(const std::string& key, Pieces pieces) = 0;
+  virtual void do_erase(const std::string& key) = 0;
+  virtual std::vector<Entry> do_list(const std::string& folder, bool with_sizes) = 0;
+  virtual void do_flush() {}
+
+  // These defaults guard against the threads of this process only.
+  virtual bool do_create(const std::string& key, Pieces pieces);
+  virtual void do_update(const std::string& key, Updater updater);
+
+  // These defaults go key by key, in an order that never shows a node without its chunks.
+  virtual void do_erase_folder(const std::string& folder);
+  virtual void do_move_folder(const std::string& from, const std::string& to);
+
+  // Reads, changes and writes back, with no guard of its own.
+  void apply(const std::string& key, Updater updater);
+
+ private:
+  template <class Body>
+  decltype(auto) change_key(const std::string& key, const Body& body);
+  std::vector<std::string> keys_documents_first(const std::string& folder);
+
+  std::string name_;
+  uint64_t place_;
+  StoreTraits traits_;
+};
+
+// An identity for a store that shares its keys with no other.
+std::string unique_identity();
+
+}  // namespace zarr::core

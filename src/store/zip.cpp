@@ -1,0 +1,202 @@
+#include "store/zip.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/key.h"
+#include "store/flat_listing.h"
+#include "store/folder.h"
+#include "store/zip_archive.h"
+
+namespace zarr::core {
+namespace {
+
+// Where a key's bytes lie: in an entry of an archive, or else in the spool.
+struct Place {
+  std::shared_ptr<ZipReader> reader;
+  std::shared_ptr<const File> spool;
+  uint64_t position = 0;  // the entry's number, or the offset in the spool
+  uint64_t bytes = 0;
+  bool compressed = false;
+  uint64_t version = 0;
+};
+
+using Index = std::map<std::string, Place>;
+
+class ZipValue final : public Value {
+ public:
+  // An entry that is wanted whole is read in one piece, so that its CRC is checked.
+  ZipValue(Place place, bool wanted_whole)
+      : place_(std::move(place)), has_parts_(!place_.compressed && !(wanted_whole && place_.reader)) {}
+
+  uint64_t size() const override { return place_.bytes; }
+  bool has_parts() const override { return has_parts_; }
+  std::string version() const override { return concat(place_.version); }
+  // libzip opens the entry anew for each request.
+  size_t request_cost() const override { return 32 << 10; }
+
+ private:
+  void read_sorted(std::span<const Request> requests) override {
+    if (!has_parts_ && requests[0].into.size() < size()) {
+      for (const Request& request : requests) serve_overlap(request, 0, whole());
+      return;
+    }
+    read_merged(requests, request_cost(), [&](uint64_t offset, MutableBytes into) {
+      place_.reader ? place_.reader->read(place_.position, offset, into)
+                    : place_.spool->read(place_.position + offset, into);
+    });
+  }
+
+  Place place_;
+  bool has_parts_;
+};
+
+// Empty for folders, litter, and names that would leave the store.
+std::string key_of_entry(std::string name) {
+  if (name.find('/') == std::string::npos)
+    std::replace(name.begin(), name.end(), '\\', '/');  // as Windows tools write
+  while (name.starts_with("./") || name.starts_with('/')) name.erase(0, name.find('/') + 1);
+  const bool is_litter = name.starts_with("__MACOSX/") || name_of(name) == ".DS_Store";
+  return is_valid_key(name) && !is_litter ? name : "";
+}
+
+// The folder that a store was zipped with, if it is all that the archive holds.
+std::string find_top_folder(const Index& index) {
+  for (std::string folder;;) {
+    auto entries = list_flat(index, folder, [](const Place&) { return 0; });
+    std::erase_if(entries, [](const Entry& entry) { return is_litter_name(entry.name); });
+    if (std::any_of(entries.begin(), entries.end(),
+                    [](const Entry& entry) { return is_document_name(entry.name); }))
+      return folder;
+    if (entries.size() != 1 || !entries[0].is_folder) return "";
+    folder = join_key(folder, entries[0].name);
+  }
+}
+
+class ZipStore final : public Store {
+ public:
+  ZipStore(const std::string& name, Mode mode, const Settings& settings)
+      : Store(name, unique_identity(), {.writable = mode != Mode::read}),
+        path_(absolute_path(name)),
+        durable_(settings.fsync) {
+    auto file = File::open(path_);
+    if (!file && (mode == Mode::read || mode == Mode::update))
+      throw Error(Kind::not_found, "no such store: the archive does not exist");
+    if (file) load(std::make_unique<FileValue>(std::move(*file)));
+    if (mode == Mode::read) return;
+    spool_ = std::make_shared<File>(PendingFile(path_, false).detach());
+    if (!file) ++changes_;
+  }
+
+ private:
+  void load(std::unique_ptr<FileValue> archive) {
+    loaded_ = archive->info();
+    if (archive->size() == 0 && traits().writable) return;  // as mktemp leaves it
+    const auto reader = std::make_shared<ZipReader>(std::move(archive));
+    uint64_t number = 0;
+    // Of duplicate names the last counts, as in Python.
+    for (const ZipEntry& entry : reader->entries()) {
+      if (const std::string key = key_of_entry(entry.name); !key.empty())
+        index_[key] = {reader, nullptr, number, entry.bytes, entry.compressed};
+      ++number;
+    }
+    top_ = find_top_folder(index_);
+  }
+
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
+    const std::lock_guard lock(mutex_);
+    const auto found = index_.find(join_key(top_, key));
+    return found == index_.end()
+               ? nullptr
+               : std::make_unique<ZipValue>(found->second, first.part == FirstRead::Part::whole);
+  }
+
+  void do_put(const std::string& key, Pieces pieces) override {
+    require_opener();
+    Place place{.reader = nullptr, .spool = spool_, .bytes = total_bytes(pieces)};
+    place.position = spool_end_.fetch_add(place.bytes);
+    spool_->write(place.position, pieces);
+    const std::lock_guard lock(mutex_);
+    place.version = ++changes_;
+    index_[join_key(top_, key)] = place;
+  }
+
+  void do_erase(const std::string& key) override {
+    require_opener();
+    const std::lock_guard lock(mutex_);
+    changes_ += index_.erase(join_key(top_, key));
+  }
+
+  std::vector<Entry> do_list(const std::string& folder, bool) override {
+    const std::lock_guard lock(mutex_);
+    return list_flat(index_, join_key(top_, folder), [](const Place& place) { return place.bytes; });
+  }
+
+  // The index goes on pointing into the old archive and the spool, which stay open.
+  void do_flush() override {
+    if (opener_ != fork_generation()) return;  // what is pending is the parent's
+    const KeyLock one_flush = lock("");
+    std::vector<ZipEntry> entries;
+    std::vector<Place> places;
+    std::unique_lock reading_index(mutex_);
+    const uint64_t changes = changes_;
+    if (changes == flushed_changes_) return;
+    for (const auto& [key, where] : index_) {
+      entries.push_back({key, where.bytes, false});
+      places.push_back(where);
+    }
+    reading_index.unlock();
+    PendingFile pending(path_, durable_);
+    write_zip(pending.file(), entries, [&](size_t i) -> std::unique_ptr<Source> {
+      return std::make_unique<ZipValue>(places[i], true);
+    });
+    replace_archive(pending);
+    flushed_changes_ = changes;
+  }
+
+  void replace_archive(PendingFile& pending) {
+    const auto current = file_info(path_);
+    if (current && (!loaded_ || current->inode != loaded_->inode || current->bytes != loaded_->bytes)) {
+      const std::string other = concat(path_, '.', name_of(temporary_beside(path_)).substr(10), ".zip");
+      pending.commit_as(other);
+      throw Error(Kind::exists,
+                  "another writer replaced the archive while it was open; this writer's version is in ",
+                  quote(other));
+    }
+    const FileInfo written = pending.file().info();
+    pending.commit();
+    loaded_ = written;
+  }
+
+  void require_opener() const {
+    if (opener_ != fork_generation())
+      throw Error(Kind::unsupported, "a zip archive can be written only by the process that opened it");
+  }
+
+  const std::string path_;
+  const bool durable_;
+  const uint64_t opener_ = fork_generation();
+  std::string top_;
+  std::shared_ptr<const File> spool_;  // has no name, so a killed writer leaves nothing
+  std::atomic<uint64_t> spool_end_{0};
+
+  Mutex mutex_;
+  Index index_;
+  uint64_t changes_ = 0;
+
+  std::optional<FileInfo> loaded_;  // these two are guarded by the flush's KeyLock
+  uint64_t flushed_changes_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<Store> open_zip(const std::string& path, Mode mode, const Settings& settings) {
+  try {
+    return std::make_shared<ZipStore>(path, mode, settings);
+  } catch (Error& error) {
+    if (mode == Mode::replace || mode == Mode::create_new) error.reclassify(Kind::wrong_kind, Kind::exists);
+    throw;
+  }
+}
+
+}  // namespace zarr::core
