@@ -1,0 +1,98 @@
+// bitround: a registered extension, and "numcodecs.bitround", the name that zarr-python reads.
+// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity and the fill value as they
+// are, and never rounds a finite value to infinity. Decoding changes nothing.
+#include "codec/arithmetic.h"
+#include "codec/registry.h"
+
+namespace zarr::core {
+namespace {
+
+template <class Bits>
+Bits round_off(Bits bits, int dropped) {
+  const Bits half_less_one = (Bits{1} << (dropped - 1)) - 1;
+  return static_cast<Bits>(static_cast<Bits>(bits + half_less_one + ((bits >> dropped) & 1)) >>
+                           dropped << dropped);
+}
+
+template <class Bits>
+void round_reals(const Byte* __restrict from, Byte* __restrict to, size_t count, int mantissa_bits,
+                 int dropped, Bits fill) {
+  const auto exponent =
+      static_cast<Bits>(std::numeric_limits<Bits>::max() >> 1 >> mantissa_bits << mantissa_bits);
+  for (size_t i = 0; i < count; ++i) {
+    const auto bits = load<Bits>(from + i * sizeof(Bits));
+    const Bits rounded = round_off(bits, dropped);
+    const bool kept =
+        (bits & exponent) == exponent || (rounded & exponent) == exponent || bits == fill || rounded == fill;
+    store(to + i * sizeof(Bits), kept ? bits : rounded);
+  }
+}
+
+int mantissa_bits(const DataType& type) {
+  return type.code == Type::float16    ? 10
+         : type.code == Type::bfloat16 ? 7
+         : type.code == Type::float32  ? 23
+                                       : 52;
+}
+
+class BitRound final : public Filter {
+ public:
+  BitRound(const ChunkInfo& chunk, int kept)
+      : Filter(chunk.type, chunk.type, Reach::nothing),
+        part_(chunk.type.component()),
+        fill_(chunk.fill),
+        kept_(kept) {}
+
+  void encode(const Byte* from, Byte* to, size_t count) const override {
+    if (!part_.is_real()) return round_integers(from, to, count);
+    const int dropped = mantissa_bits(part_) - kept_;
+    if (dropped <= 0) return decode(from, to, count);
+    const auto run = [&](auto zero) {
+      using Bits = decltype(zero);
+      round_reals(from, to, count * decoded_type.size / sizeof(Bits), mantissa_bits(part_), dropped,
+                  load<Bits>(fill_.bytes().data()));
+    };
+    part_.size == 2 ? run(uint16_t{}) : part_.size == 4 ? run(uint32_t{}) : run(uint64_t{});
+  }
+
+  void decode(const Byte* from, Byte* to, size_t count) const override {
+    copy_bytes({from, count * decoded_type.size}, to);
+  }
+
+ private:
+  // Counts the kept bits from the highest that is set.
+  void round_integers(const Byte* from, Byte* to, size_t count) const {
+    visit_number(part_.code, [&](auto zero) {
+      using T = decltype(zero);
+      if constexpr (std::is_integral_v<T>) {
+        map_elements<T>(from, to, count, [&, fill = load<T>(fill_.bytes().data())](T value) {
+          const bool negative = std::cmp_less(value, 0);
+          const uint64_t size = negative ? 0 - static_cast<uint64_t>(+value) : static_cast<uint64_t>(+value);
+          const int dropped = static_cast<int>(std::bit_width(size)) - kept_;
+          if (dropped <= 0 || value == fill) return value;
+          const uint64_t rounded = round_off(size, dropped);
+          if (rounded == 0 || !std::in_range<T>(rounded)) return value;
+          return static_cast<T>(negative ? 0 - rounded : rounded);
+        });
+      }
+    });
+  }
+
+  DataType part_;
+  Element fill_;
+  int kept_;
+};
+
+}  // namespace
+
+Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
+  const DataType part = require_number(chunk.type.component());
+  const int64_t kept =
+      config.integer("keepbits", {.absent = {},
+                                  .min = part.is_real() ? 0 : 1,
+                                  .max = part.is_real() && chunk.strict ? mantissa_bits(part) : 64});
+  if (!chunk.type.is_real()) config.rename("bitround");  // numcodecs takes only reals
+  return std::make_unique<BitRound>(chunk, static_cast<int>(kept));
+}
+
+}  // namespace zarr::core

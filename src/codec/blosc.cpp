@@ -1,0 +1,147 @@
+// blosc: core specification, with the same name in both formats. Decoding goes by the chunk's own
+// header, so the settings matter only for writing.
+#include <blosc.h>
+
+#include "codec/blosc_source.h"
+#include "codec/registry.h"
+
+namespace zarr::core {
+namespace {
+
+void check_limit(size_t bytes) {
+  if (bytes > BloscHeader::max_decoded_bytes)
+    throw Error(Kind::limit, "a chunk of ", bytes,
+                " bytes is past its limit of 2 GiB; use smaller chunks or zstd");
+}
+
+// BLOSC_NOSHUFFLE, BLOSC_SHUFFLE or BLOSC_BITSHUFFLE. Format 2 has those numbers, and -1 for automatic.
+int read_shuffle(CodecConfig& config, size_t element_bytes) {
+  if (!loose_number(config.raw("shuffle")).is_number()) {
+    const std::string name = config.choice("shuffle", {"shuffle", "noshuffle", "bitshuffle"});
+    return name == "shuffle" ? BLOSC_SHUFFLE : name == "noshuffle" ? BLOSC_NOSHUFFLE : BLOSC_BITSHUFFLE;
+  }
+  const auto given = static_cast<int>(config.integer("shuffle", {.absent = 1, .min = -1, .max = 2}));
+  const int shuffle = given >= 0 ? given : element_bytes == 1 ? BLOSC_BITSHUFFLE : BLOSC_SHUFFLE;
+  constexpr const char* names[] = {"noshuffle", "shuffle", "bitshuffle"};
+  config.note("shuffle", names[shuffle]);
+  return shuffle;
+}
+
+class Blosc final : public BytesCodec {
+ public:
+  Blosc(CodecConfig& config, const ChunkInfo& chunk)
+      : compressor_(config.choice("cname", {"zstd", "lz4", "lz4hc", "blosclz", "snappy", "zlib"})),
+        level_(static_cast<int>(config.integer("clevel", {.absent = 1, .max = 9}))),
+        shuffle_(read_shuffle(config, chunk.type.size)),
+        element_bytes_(config.integer("typesize", {.absent = chunk.type.size})),
+        block_bytes_(config.integer("blocksize",
+                                    {.absent = compressor_ == "zstd" ? 256 << 10 : 0, .max = INT32_MAX})) {
+    if (element_bytes_ == 0 || element_bytes_ > BLOSC_MAX_TYPESIZE)
+      config.note("typesize", element_bytes_ = 1);
+  }
+
+  SizeBound encoded_size(SizeBound decoded) const override {
+    if (decoded.exact) check_limit(decoded.bytes);
+    return BytesCodec::encoded_size(decoded);
+  }
+
+  bool has_parts() const override { return true; }
+
+  std::unique_ptr<Source> open_parts(Source& encoded, size_t size, const Context& context) const override {
+    return in_context("blosc", [&] {
+      auto source = std::make_unique<BloscSource>(encoded, context.team);
+      if (source->size() != size)
+        throw Error(Kind::corrupt, "the chunk decodes to ", source->size(), " bytes, but its size should be ",
+                    size);
+      return source;
+    });
+  }
+
+  void decode(Bytes in, Output& out, const Context& context) const override {
+    MemorySource encoded(in);
+    BloscSource source(encoded, context.team);
+    source.read(0, out.take(source.size()));
+  }
+
+  void encode(Bytes in, Output& out, const Context& context) const override {
+    check_limit(in.size());
+    BloscHeader header = plan(in.size());
+    if (level_ == 0 || in.size() < std::max<size_t>(128, element_bytes_) || !is_coded_directly(header))
+      return encode_with_library(in, out);
+    const MutableBytes room = out.room(header.table_end() + header.blocks() * blosc_block_bound(header));
+    header.encoded_bytes = encode_blocks(header, in, room.data(), context.team);
+    if (header.encoded_bytes >= BloscHeader::bytes + in.size()) {
+      header.flags |= BloscHeader::plain_copy;
+      header.encoded_bytes = BloscHeader::bytes + in.size();
+      copy_bytes(in, &room[BloscHeader::bytes]);
+    }
+    header.print(room.data());
+    out.commit(header.encoded_bytes);
+  }
+
+ private:
+  BloscHeader plan(size_t bytes) const {
+    const int compressor = compressor_ == "zstd"  ? BloscHeader::zstd
+                           : compressor_ == "lz4" ? BloscHeader::lz4
+                                                  : BloscHeader::blosclz;
+    BloscHeader header{.flags = static_cast<uint8_t>(compressor << 5),
+                       .element_bytes = element_bytes_,
+                       .decoded_bytes = bytes};
+    if (shuffle_ != BLOSC_NOSHUFFLE)
+      header.flags |= shuffle_ == BLOSC_SHUFFLE ? BloscHeader::byte_shuffle : BloscHeader::bit_shuffle;
+    // Smaller blocks make partial reads cheaper, and larger ones compress better.
+    const size_t automatic = compressor_ == "lz4" && level_ <= 3 ? 64 << 10
+                             : level_ <= 5                       ? 256 << 10
+                                                                 : 1 << 20;
+    const size_t wanted = block_bytes_ == 0 ? automatic : std::clamp<size_t>(block_bytes_, 256, 256 << 20);
+    header.block_bytes = std::max<size_t>(1, std::min(wanted, bytes) / element_bytes_ * element_bytes_);
+    // Each byte plane gets a stream of its own: the noisy ones are then stored raw, and cost no decoding.
+    if (bytes == 0 || header.planes() == 1 || header.streams_in(0) == 1)
+      header.flags |= BloscHeader::one_stream;
+    return header;
+  }
+
+  // Returns the end of the last block.
+  size_t encode_blocks(const BloscHeader& header, Bytes in, Byte* to, Team& team) const {
+    const size_t bound = blosc_block_bound(header);
+    const auto slot = [&](size_t block) { return to + header.table_end() + block * bound; };
+    std::vector<size_t> sizes;
+    if (in.size() >= size_t{1} << 20 && team.has_idle_threads()) {
+      sizes.resize(header.blocks());
+      team.for_each(sizes.size(), [&](size_t block) {
+        sizes[block] = encode_blosc_block(header, block, level_, in, slot(block));
+      });
+    }
+    size_t end = header.table_end();
+    for (size_t block = 0; block < header.blocks(); ++block) {
+      store(to + BloscHeader::bytes + 4 * block, static_cast<uint32_t>(end));
+      if (!sizes.empty()) std::memmove(to + end, slot(block), sizes[block]);
+      end += sizes.empty() ? encode_blosc_block(header, block, level_, in, to + end) : sizes[block];
+    }
+    return end;
+  }
+
+  void encode_with_library(Bytes in, Output& out) const {
+    if (blosc_compname_to_compcode(compressor_.c_str()) < 0)
+      throw Error(Kind::unsupported, "this c-blosc was built without ", compressor_);
+    const MutableBytes room = out.room(in.size() + BLOSC_MAX_OVERHEAD);
+    const int size = blosc_compress_ctx(level_, shuffle_, element_bytes_, in.size(), in.data(), room.data(),
+                                        in.size() + BLOSC_MAX_OVERHEAD, compressor_.c_str(), block_bytes_, 1);
+    if (size <= 0) throw Error(Kind::internal, "c-blosc failed with code ", size);
+    out.commit(size);
+  }
+
+  std::string compressor_;
+  int level_;
+  int shuffle_;
+  size_t element_bytes_;
+  size_t block_bytes_;
+};
+
+}  // namespace
+
+Codec make_blosc(CodecConfig& config, const ChunkInfo& chunk) {
+  return std::make_unique<Blosc>(config, chunk);
+}
+
+}  // namespace zarr::core

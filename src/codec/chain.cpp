@@ -1,0 +1,281 @@
+#include "codec/chain.h"
+
+#include <algorithm>
+
+#include "codec/registry.h"
+#include "metadata/element_json.h"
+
+namespace zarr::core {
+namespace {
+
+template <class Items>
+auto permute(const Items& items, const Permutation& permutation) {
+  std::vector<typename Items::value_type> permuted;
+  permuted.reserve(items.size());
+  for (const int64_t axis : permutation.order) permuted.push_back(items[axis]);
+  return permuted;
+}
+
+Selection permute(Selection selection, const Permutation& permutation) {
+  selection.axes = permute(selection.axes, permutation);
+  return selection;
+}
+
+// What the next codec sees.
+void pass_through(const Filter& filter, ChunkInfo& chunk) {
+  std::string fill = zero_element(filter.encoded_type);
+  if (filter.reach != Filter::Reach::whole_chunk && filter.decoded_type.size == chunk.type.size) {
+    try {
+      filter.encode(chunk.fill.bytes().data(), reinterpret_cast<Byte*>(fill.data()), 1);
+    } catch (const Error&) {
+      fill =
+          zero_element(filter.encoded_type);  // real arrays have fill values that their filters cannot store
+    }
+  }
+  chunk.type = filter.encoded_type;
+  chunk.fill = Element(chunk.type, fill);
+}
+
+class FilterDecoder final : public Converter {
+ public:
+  FilterDecoder(const Filter& filter, std::string_view name)
+      : Converter(filter.encoded_type.size, filter.decoded_type.size), filter_(filter), name_(name) {}
+
+  void convert(const Byte* from, Byte* to, size_t count) const override {
+    in_context(name_, [&] { filter_.decode(from, to, count); });
+  }
+
+ private:
+  const Filter& filter_;
+  std::string_view name_;
+};
+
+// Gives the part of a chunk past the array's edge the value of its first element.
+void pad_with_first(MutableBytes elements, const Patch& patch, size_t element_bytes) {
+  const std::string first(as_text(elements.first(element_bytes)));
+  for (size_t i = 0; i < patch.shape.size(); ++i) {
+    Selection outside = Selection::whole(patch.shape, element_bytes);
+    outside.offset = outside.axes[i].offset(patch.extent[i]);
+    outside.axes[i].count -= patch.extent[i];
+    if (outside.count() > 0) fill_selection(as_bytes(first), outside, {elements.data()});
+  }
+}
+
+}  // namespace
+
+size_t decoded_chunk_bytes(ShapeView shape, size_t element_bytes, size_t max_chunk_bytes) {
+  const size_t bytes = byte_count(shape, element_bytes);
+  if (bytes <= max_chunk_bytes) return bytes;
+  throw Error(Kind::limit, "a chunk of shape ", shape, " has ", bytes, " bytes, past the limit of ",
+              max_chunk_bytes, "; use smaller chunks or raise the option max_chunk_bytes");
+}
+
+Chain::Chain(const std::vector<CodecSpec>& specs, ChunkInfo chunk) : type_(chunk.type), fill_(chunk.fill) {
+  // All are looked up first, so that an unknown codec is named whatever else is wrong.
+  std::vector<CodecEntry> entries;
+  for (const CodecSpec& spec : specs) entries.push_back(find_codec(spec.name));
+  for (size_t i = 0; i < specs.size(); ++i) {
+    CodecConfig config(entries[i].name, specs[i].configuration);
+    in_context(concat("codec ", quote(specs[i].name)), [&] {
+      add(entries[i].name, entries[i].make(config, chunk), chunk);
+      if (chunk.strict) config.require_all_known();
+    });
+    specs_.push_back(config.strict_spec());
+  }
+  if (!serializer_)
+    throw Error(Kind::corrupt,
+                R"(the codecs lack one that turns the array into bytes, such as "bytes" or "vlen-utf8")");
+}
+
+void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
+  if (auto* filter = std::get_if<std::unique_ptr<Filter>>(&codec)) {
+    if (!serializer_ && ((*filter)->decoded_type.size != chunk.type.size || chunk.type.is_variable())) {
+      throw Error(Kind::corrupt, "it is set up for ", (*filter)->decoded_type.name(), " but is given ",
+                  chunk.type.name());
+    }
+    pass_through(**filter, chunk);
+    if (serializer_) return bytes_.add(std::move(name), filter_on_bytes(std::move(*filter)));
+    if (!(*filter)->keeps_shape()) chunk.rank = 1;
+    chunk.type.big_endian = false;  // here the byte order is that of `bytes`
+    steps_.push_back({std::move(name), {}, std::move(*filter)});
+  } else if (auto* bytes = std::get_if<std::unique_ptr<BytesCodec>>(&codec)) {
+    if (!serializer_)
+      throw Error(Kind::corrupt, R"(it needs bytes, so a codec such as "bytes" must come before it)");
+    bytes_.add(std::move(name), std::move(*bytes));
+  } else if (serializer_) {
+    throw Error(Kind::corrupt, "it needs an array, but comes after the array was turned into bytes");
+  } else if (auto* permutation = std::get_if<Permutation>(&codec)) {
+    steps_.push_back({std::move(name), std::move(*permutation), nullptr});
+  } else {
+    serializer_ = std::move(std::get<std::unique_ptr<Serializer>>(codec));
+    container_ = dynamic_cast<const Container*>(serializer_.get());
+    if (chunk.type.is_variable())
+      chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.strict};
+  }
+}
+
+Shape Chain::Step::encoded_shape(ShapeView shape) const {
+  if (!filter) return permute(shape, permutation);
+  if (filter->keeps_shape()) return {shape.begin(), shape.end()};
+  return {static_cast<int64_t>(filter->encoded_count(element_count(shape)))};
+}
+
+bool Chain::runs_on_any_thread() const {
+  return bytes_.runs_on_any_thread() &&
+         (container_ == nullptr || container_->inner_chain().runs_on_any_thread());
+}
+
+SizeBound Chain::encoded_size(ShapeView shape, size_t max_chunk_bytes) const {
+  Shape current(shape.begin(), shape.end());
+  for (const Step& step : steps_) {
+    if (step.filter) decoded_chunk_bytes(current, step.filter->decoded_type.size, max_chunk_bytes);
+    current = step.encoded_shape(current);
+  }
+  return bytes_.encoded_size(serializer_->encoded_size(current, max_chunk_bytes));
+}
+
+std::optional<Shape> Chain::inner_shape() const {
+  if (container_ == nullptr) return std::nullopt;
+  Shape shape = container_->inner_chain().inner_shape().value_or(container_->inner_shape());
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (step->filter && !step->filter->keeps_shape()) return std::nullopt;
+    const Shape stored = shape;
+    for (size_t i = 0; i < step->permutation.order.size(); ++i) shape[step->permutation.order[i]] = stored[i];
+  }
+  return shape;
+}
+
+bool Chain::reads_inner_chunks_alone() const {
+  const auto needs_whole = [](const Step& step) {
+    return step.filter && step.filter->reach == Filter::Reach::whole_chunk;
+  };
+  return container_ != nullptr && bytes_.empty() && std::none_of(steps_.begin(), steps_.end(), needs_whole) &&
+         inner_shape();
+}
+
+FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
+  if (wants_all || !bytes_.has_parts()) return {};
+  Shape current(shape.begin(), shape.end());
+  for (const Step& step : steps_) {
+    if (step.filter && step.filter->reach == Filter::Reach::whole_chunk) return {};
+    current = step.encoded_shape(current);
+  }
+  const FirstRead first = serializer_->first_read(current);
+  if (bytes_.empty() || first.part == FirstRead::Part::whole) return first;
+  return container_ != nullptr ? FirstRead() : FirstRead{FirstRead::Part::prefix, 4096};  // a table of blocks
+}
+
+void Chain::read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,
+                 const Context& context) const {
+  read_from(0, stored, shape, selection, target, context);
+}
+
+void Chain::read_absent(const Selection& selection, const Target& target, const Context& context) const {
+  if (context.missing_chunks_fail)
+    throw Error(Kind::not_found, "the chunk is not stored, and the option missing_chunks is error");
+  fill_selection(fill_.bytes(), selection, target);
+}
+
+void Chain::read_from(size_t step, Source& stored, ShapeView shape, const Selection& selection,
+                      const Target& target, const Context& context) const {
+  if (step == steps_.size()) {
+    return bytes_.open(stored, serializer_->encoded_size(shape, context.max_chunk_bytes), context,
+                       [&](Source& bytes) { serializer_->read(bytes, shape, selection, target, context); });
+  }
+  const Step& here = steps_[step];
+  const Shape encoded_shape = here.encoded_shape(shape);
+  if (!here.filter)
+    return read_from(step + 1, stored, encoded_shape, permute(selection, here.permutation), target, context);
+
+  const Filter& filter = *here.filter;
+  const FilterDecoder decoder(filter, id_of_name(here.name));
+  if (filter.reach != Filter::Reach::whole_chunk) {
+    const ChainedConverter both(filter.reach == Filter::Reach::nothing ? nullptr : &decoder,
+                                target.converter);
+    return read_from(step + 1, stored, shape, selection, {target.base, both.get()}, context);
+  }
+  const Buffer encoded(byte_count(encoded_shape, filter.encoded_type.size));
+  read_from(step + 1, stored, encoded_shape, Selection::whole(encoded_shape, filter.encoded_type.size),
+            {encoded.data()}, context);
+  const Buffer decoded(byte_count(shape, filter.decoded_type.size));
+  decoder.convert(encoded.data(), decoded.data(), element_count(shape));
+  copy_out(decoded.data(), shape, filter.decoded_type.size, selection, target);
+}
+
+bool Chain::write(Patch patch, Source* old, Encoded& out, const Context& context) const {
+  if (old != nullptr && patch.covers_chunk()) old = nullptr;
+  size_t step = 0;
+  for (; step < steps_.size() && !steps_[step].filter; ++step) {
+    const Permutation& permutation = steps_[step].permutation;
+    patch = {permute(patch.shape, permutation), permute(patch.extent, permutation),
+             permute(patch.selection, permutation), patch.origin};
+  }
+  if (container_ == nullptr || step < steps_.size()) return write_elements(step, patch, old, out, context);
+
+  bool stored = false;
+  if (old == nullptr) {
+    stored = container_->write(patch, nullptr, out, context);
+  } else {
+    bytes_.open(*old, container_->encoded_size(patch.shape, context.max_chunk_bytes), context,
+                [&](Source& bytes) { stored = container_->write(patch, &bytes, out, context); });
+  }
+  if (stored) bytes_.encode(out, context);
+  return stored;
+}
+
+bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded& out,
+                           const Context& context) const {
+  const size_t bytes = byte_count(patch.shape, type_.size);
+  const bool has_padding = patch.extent != patch.shape;
+  const bool in_place =
+      !has_padding && patch.origin.converter == nullptr && patch.selection.is_whole(patch.shape, type_.size);
+  Buffer assembled = in_place ? Buffer() : Buffer(bytes);
+  if (old != nullptr) {
+    const StringKeeper keeper(out.arena);
+    Context lenient = context;
+    lenient.missing_chunks_fail = false;
+    read_from(step, *old, patch.shape, Selection::whole(patch.shape, type_.size),
+              {assembled.data(), type_.is_variable() ? &keeper : nullptr}, lenient);
+  } else if (!patch.selection.covers(patch.shape)) {
+    fill_elements(assembled.span(), fill_.bytes());
+  }
+  if (!in_place) copy_in(assembled.data(), patch.shape, type_.size, patch.selection, patch.origin);
+  const Bytes elements(in_place ? patch.origin.base + patch.selection.offset : assembled.data(), bytes);
+  if (!context.store_fill_chunks && all_equal(elements, fill_.bytes(), type_)) return false;
+
+  try {
+    encode_from(step, elements, patch.shape, out, context);
+  } catch (const Error& error) {
+    // A filter may be unable to store the fill value, which must not make edge chunks unwritable.
+    if (error.kind() != Kind::out_of_range || !has_padding) throw;
+    pad_with_first(assembled.span(), patch, type_.size);
+    encode_from(step, elements, patch.shape, out, context);
+  }
+  if (out.pieces[0].data() == assembled.data()) out.buffers.push_back(std::move(assembled));
+  return true;
+}
+
+void Chain::encode_from(size_t step, Bytes elements, Shape shape, Encoded& out,
+                        const Context& context) const {
+  out.pieces.clear();
+  for (const Step& here : std::span(steps_).subspan(step)) {
+    const size_t count = element_count(shape);
+    const Shape encoded_shape = here.encoded_shape(shape);
+    Buffer encoded(here.filter ? byte_count(encoded_shape, here.filter->encoded_type.size) : elements.size());
+    if (here.filter) {
+      in_context(id_of_name(here.name), [&] { here.filter->encode(elements.data(), encoded.data(), count); });
+    } else {
+      const size_t element_bytes = elements.size() / count;
+      copy_in(encoded.data(), encoded_shape, element_bytes,
+              permute(Selection::whole(shape, element_bytes), here.permutation), {elements.data()});
+    }
+    elements = encoded.span();
+    shape = encoded_shape;
+    out.buffers.clear();
+    out.buffers.push_back(std::move(encoded));
+  }
+  serializer_->encode(elements, shape, out, context);
+  bytes_.encode(out, context);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,66 @@
+// The codecs of an array or of a shard's inner chunks: from a selection in memory to stored bytes.
+#pragma once
+
+#include <optional>
+
+#include "codec/bytes_stack.h"
+#include "codec/codec.h"
+
+namespace zarr::core {
+
+class Chain {
+ public:
+  // Throws Kind::unsupported for an unknown codec, and Kind::corrupt for wrong settings or order.
+  Chain(const std::vector<CodecSpec>& specs, ChunkInfo chunk);
+
+  // The codecs in the form that is written.
+  const std::vector<CodecSpec>& strict_specs() const { return specs_; }
+  bool runs_on_any_thread() const;
+
+  // Also refuses a shape that does not suit the codecs, or passes a limit.
+  SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const;
+
+  // The shape of the innermost chunks, on the array's own axes. Empty without shards.
+  std::optional<Shape> inner_shape() const;
+  // Whether an inner chunk can be read without decoding the rest of its shard.
+  bool reads_inner_chunks_alone() const;
+
+  FirstRead first_read(ShapeView shape, bool wants_all) const;
+
+  // Decodes no more than the selection needs. For strings, `target` must keep their text.
+  void read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,
+            const Context& context) const;
+  // For a chunk that is not stored.
+  void read_absent(const Selection& selection, const Target& target, const Context& context) const;
+
+  // Encodes the chunk `old`, or the fill value if that is null, with the patch applied. Returns
+  // false if nothing need be stored, since the result holds only the fill value.
+  bool write(Patch patch, Source* old, Encoded& out, const Context& context) const;
+
+ private:
+  // A permutation if `filter` is null.
+  struct Step {
+    std::string name;
+    Permutation permutation;
+    std::unique_ptr<Filter> filter;
+
+    Shape encoded_shape(ShapeView shape) const;
+  };
+
+  void add(std::string name, Codec codec, ChunkInfo& chunk);
+  void read_from(size_t step, Source& stored, ShapeView shape, const Selection& selection,
+                 const Target& target, const Context& context) const;
+  bool write_elements(size_t step, const Patch& patch, Source* old, Encoded& out,
+                      const Context& context) const;
+  void encode_from(size_t step, Bytes elements, Shape shape, Encoded& out, const Context& context) const;
+
+  DataType type_;
+  Element fill_;
+  std::vector<Step> steps_;
+  std::unique_ptr<Serializer> serializer_;
+  const Container* container_ = nullptr;  // the serializer, if it is one
+  BytesStack bytes_;
+  std::vector<CodecSpec> specs_;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,127 @@
+// The kinds of codec. A chain is permutations and filters, one serializer, then bytes codecs.
+#pragma once
+
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "base/source.h"
+#include "codec/config.h"
+#include "codec/context.h"
+#include "codec/output.h"
+#include "index/transfer.h"
+
+namespace zarr::core {
+
+struct SizeBound {
+  size_t bytes;
+  bool exact;
+
+  static SizeBound exactly(size_t bytes) { return {bytes, true}; }
+  static SizeBound at_most(size_t bytes) { return {bytes, false}; }
+};
+
+// Bytes to bytes.
+class BytesCodec {
+ public:
+  virtual ~BytesCodec() = default;
+
+  // Also refuses a size past the codec's own limit. The default suits any compressor.
+  virtual SizeBound encoded_size(SizeBound decoded) const {
+    return SizeBound::at_most(decoded.bytes + decoded.bytes / 2 + 65536);
+  }
+
+  virtual void encode(Bytes in, Output& out, const Context& context) const = 0;
+  virtual void decode(Bytes in, Output& out, const Context& context) const = 0;
+
+  // A codec that can decode a part alone gives a source of the `size` decoded bytes, which asks
+  // `encoded` for no more than it needs.
+  virtual bool has_parts() const { return false; }
+  virtual std::unique_ptr<Source> open_parts(Source& /*encoded*/, size_t /*size*/, const Context&) const {
+    return nullptr;
+  }
+
+  virtual bool runs_on_any_thread() const { return true; }
+};
+
+// Array to array, on the elements in their stored order. Counts are of decoded elements.
+class Filter {
+ public:
+  // What decoding one element needs.
+  enum class Reach { nothing, that_element, whole_chunk };
+
+  Filter(DataType decoded, DataType encoded, Reach needs)
+      : decoded_type(std::move(decoded)), encoded_type(std::move(encoded)), reach(needs) {}
+  virtual ~Filter() = default;
+
+  // If false, the encoded array has one axis, of encoded_count() elements.
+  virtual bool keeps_shape() const { return true; }
+  virtual size_t encoded_count(size_t count) const { return count; }
+  virtual size_t decoded_count(Bytes encoded) const { return encoded.size() / encoded_type.size; }
+
+  virtual void encode(const Byte* from, Byte* to, size_t count) const = 0;
+  virtual void decode(const Byte* from, Byte* to, size_t count) const = 0;
+
+  const DataType decoded_type;
+  const DataType encoded_type;
+  const Reach reach;
+};
+
+// Array to array: stored axis i is axis order[i]. No data moves, since selections are permuted instead.
+struct Permutation {
+  Shape order;
+};
+
+// New values for some elements of a chunk.
+struct Patch {
+  Shape shape;
+  Shape extent;  // of the part that lies inside the array
+  Selection selection;
+  Origin origin;
+
+  bool covers_chunk() const { return selection.covers(extent); }
+};
+
+// A chunk's stored bytes. The pieces lie in `buffers`, in `arena`, or in the caller's memory.
+struct Encoded {
+  std::vector<Bytes> pieces;
+  std::vector<Buffer> buffers;
+  Arena arena;
+};
+
+class Chain;
+
+// Array to bytes.
+class Serializer {
+ public:
+  virtual ~Serializer() = default;
+
+  // Also refuses a shape that the serializer cannot take.
+  virtual SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const = 0;
+
+  virtual void read(Source& bytes, ShapeView shape, const Selection& selection, const Target& target,
+                    const Context& context) const = 0;
+  virtual void encode(Bytes elements, ShapeView shape, Encoded& out, const Context& context) const = 0;
+
+  // What read() asks for first, when it does not need all.
+  virtual FirstRead first_read(ShapeView /*shape*/) const { return {}; }
+};
+
+// A serializer whose chunk is made of inner chunks that are coded on their own.
+class Container : public Serializer {
+ public:
+  virtual const Shape& inner_shape() const = 0;
+  virtual const Chain& inner_chain() const = 0;
+
+  // As Chain::write(). Inner chunks that the patch does not touch are copied as stored bytes.
+  virtual bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const = 0;
+};
+
+using Codec = std::variant<Permutation, std::unique_ptr<Filter>, std::unique_ptr<Serializer>,
+                           std::unique_ptr<BytesCodec>>;
+using MakeCodec = Codec(CodecConfig& config, const ChunkInfo& chunk);
+
+// The size of a decoded chunk. Throws Kind::limit past `max_chunk_bytes`.
+size_t decoded_chunk_bytes(ShapeView shape, size_t element_bytes, size_t max_chunk_bytes);
+
+}  // namespace zarr::core

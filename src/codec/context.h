@@ -1,0 +1,69 @@
+// What codecs are told when they are made, and when they run.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/data_type.h"
+#include "base/fork_safety.h"
+#include "base/parallel.h"
+
+namespace zarr::core {
+
+// One element of any type.
+class Element {
+ public:
+  // `bytes` is the element or, for strings, their text.
+  Element(const DataType& type, std::string bytes)
+      : storage_(std::make_shared<const std::string>(std::move(bytes))),
+        cell_(*storage_),
+        variable_(type.is_variable()) {}
+
+  Bytes bytes() const {
+    return variable_ ? Bytes(reinterpret_cast<const Byte*>(&cell_), sizeof cell_) : as_bytes(cell_);
+  }
+
+ private:
+  std::shared_ptr<const std::string> storage_;
+  StringCell cell_;
+  bool variable_;
+};
+
+// The chunk as it reaches a codec. Its shape comes with each call, since chunks may differ.
+struct ChunkInfo {
+  DataType type;
+  Element fill;
+  size_t rank;
+  bool strict = false;  // a person has just written the settings, so an unknown one is a mistake
+};
+
+// An offset and a length for each inner chunk.
+using ShardIndex = std::vector<uint64_t>;
+
+// Keeps the index of one version of one shard between reads.
+class ShardIndexSlot {
+ public:
+  std::shared_ptr<const ShardIndex> get() const {
+    const std::lock_guard lock(mutex_);
+    return index_;
+  }
+  void set(std::shared_ptr<const ShardIndex> index) {
+    const std::lock_guard lock(mutex_);
+    index_ = std::move(index);
+  }
+
+ private:
+  mutable Mutex mutex_;
+  std::shared_ptr<const ShardIndex> index_;
+};
+
+struct Context {
+  Team& team;
+  size_t max_chunk_bytes;
+  bool store_fill_chunks = false;
+  bool missing_chunks_fail = false;
+  ShardIndexSlot* shard_index = nullptr;  // of the outermost shard
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,103 @@
+// delta of numcodecs ("numcodecs.delta" in format 3): the first element, then the differences.
+// numcodecs stores what it cannot give back, as after a NaN or in too narrow a type. We refuse that.
+#include "codec/arithmetic.h"
+#include "codec/registry.h"
+
+namespace zarr::core {
+namespace {
+
+// In T, where integers wrap around.
+template <class T>
+T add(T a, T b, int sign) {
+  T result{};
+  if constexpr (std::is_integral_v<T>) {
+    result =
+        static_cast<T>(static_cast<uint64_t>(+a) + static_cast<uint64_t>(sign) * static_cast<uint64_t>(+b));
+  } else {
+    cast_number(sign > 0 ? widen(a) + widen(b) : widen(a) - widen(b), result);
+  }
+  return result;
+}
+
+// Between integer types, keeps the low bits.
+void wrap_integers(const Byte* from, const DataType& from_type, Byte* to, size_t to_bytes, size_t count) {
+  visit_number(from_type.code, [&](auto zero) {
+    using T = decltype(zero);
+    if constexpr (std::is_integral_v<T>) {
+      with_element_size(to_bytes, [&](auto size) {
+        for (size_t i = 0; i < count; ++i) {
+          const auto wide = static_cast<uint64_t>(+load<T>(from + i * sizeof(T)));
+          std::memcpy(to + i * size, &wide, std::min<size_t>(size, sizeof wide));
+        }
+      });
+    }
+  });
+}
+
+class Delta final : public Filter {
+ public:
+  Delta(const DataType& decoded, const DataType& encoded)
+      : Filter(decoded, encoded, Reach::whole_chunk),
+        integers_(!decoded.is_real() && !encoded.is_real()),
+        // NumPy sums in the wider of the two.
+        sum_type_(!integers_ && encoded.is_real() && (!decoded.is_real() || encoded.size > decoded.size)
+                      ? encoded
+                      : decoded),
+        to_encoded_(decoded, encoded),
+        to_sum_(encoded, sum_type_),
+        to_decoded_(sum_type_, decoded) {}
+
+  void encode(const Byte* from, Byte* to, size_t count) const override {
+    const Buffer differences(count * decoded_type.size);
+    visit_number(decoded_type.code, [&](auto previous) {
+      using T = decltype(previous);
+      for (size_t i = 0; i < count; ++i) {
+        const T value = load<T>(from + i * sizeof(T));
+        const auto before = static_cast<double>(widen(previous));
+        if (!std::isfinite(before) && !std::isnan(static_cast<double>(widen(value)))) {
+          throw Error(Kind::out_of_range, "a value after ", before, " cannot be stored as a difference");
+        }
+        store(differences.data() + i * sizeof(T), add(value, previous, -1));
+        previous = value;
+      }
+    });
+    if (!integers_) return to_encoded_(differences.data(), to, count);
+    wrap_integers(differences.data(), decoded_type, to, encoded_type.size, count);
+    if (encoded_type.size >= decoded_type.size) return;
+    decode(to, differences.data(), count);
+    if (std::memcmp(differences.data(), from, differences.size()) != 0) {
+      throw Error(Kind::out_of_range, "the first value or a difference does not fit ", encoded_type.name());
+    }
+  }
+
+  void decode(const Byte* from, Byte* to, size_t count) const override {
+    const Buffer sums(count * sum_type_.size);
+    integers_ ? wrap_integers(from, encoded_type, sums.data(), sum_type_.size, count)
+              : to_sum_(from, sums.data(), count);
+    visit_number(sum_type_.code, [&](auto sum) {
+      using T = decltype(sum);
+      for (size_t i = 0; i < count; ++i) {
+        const T difference = load<T>(sums.data() + i * sizeof(T));
+        sum = i == 0 ? difference : add(sum, difference, 1);
+        store(sums.data() + i * sizeof(T), sum);
+      }
+    });
+    to_decoded_(sums.data(), to, count);
+  }
+
+ private:
+  bool integers_;
+  DataType sum_type_;
+  Cast to_encoded_;
+  Cast to_sum_;
+  Cast to_decoded_;
+};
+
+}  // namespace
+
+Codec make_delta(CodecConfig& config, const ChunkInfo& chunk) {
+  const DataType decoded = require_number(config.numpy_type("dtype", chunk.type));
+  return std::make_unique<Delta>(decoded, require_number(config.numpy_type("astype", decoded)));
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,304 @@
+// sharding_indexed: core specification. Inner chunks, each coded on its own, and an index of their
+// offsets and lengths at the start or the end.
+#include <algorithm>
+
+#include "base/pieces.h"
+#include "codec/chain.h"
+#include "codec/registry.h"
+#include "index/split.h"
+#include "metadata/array_metadata.h"
+
+namespace zarr::core {
+namespace {
+
+constexpr uint64_t absent = UINT64_MAX;
+
+struct Stored {
+  uint64_t offset;
+  uint64_t bytes;
+
+  bool exists() const { return offset != absent || bytes != absent; }
+  uint64_t end() const { return offset + bytes; }
+};
+
+Stored look_up(const ShardIndex& index, size_t place) { return {index[2 * place], index[2 * place + 1]}; }
+
+// Once whole() has been called on a shard without parts, any thread may do this.
+template <class Use>
+void open_inner(Source& shard, Stored stored, const Use& use) {
+  if (shard.has_parts()) {
+    SliceSource slice(shard, stored.offset, stored.bytes);
+    use(slice);
+  } else {
+    MemorySource slice(shard.whole().subspan(stored.offset, stored.bytes));
+    use(slice);
+  }
+}
+
+template <class Body>
+void in_inner_chunk(const Shape& index, const Body& body) {
+  try {
+    body();
+  } catch (Error& error) {
+    error.add_context(concat("inner chunk ", index));
+    throw;
+  }
+}
+
+class Sharding final : public Container {
+ public:
+  Sharding(Shape inner_shape, Chain inner, Chain index, bool index_first, size_t element_bytes)
+      : inner_shape_(std::move(inner_shape)),
+        grid_(Grid::regular(inner_shape_)),
+        inner_(std::move(inner)),
+        index_(std::move(index)),
+        index_first_(index_first),
+        element_bytes_(element_bytes) {}
+
+  const Shape& inner_shape() const override { return inner_shape_; }
+  const Chain& inner_chain() const override { return inner_; }
+
+  SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const override {
+    for (size_t i = 0; i < shape.size(); ++i) {
+      if (shape[i] % inner_shape_[i] != 0)
+        throw Error(Kind::corrupt, "the shard shape ", shape, " is not a multiple of the chunk shape ",
+                    inner_shape_);
+    }
+    byte_count(shape, element_bytes_);
+    inner_.encoded_size(inner_shape_, max_chunk_bytes);
+    in_context("the shard's index", [&] { index_bytes(shape, max_chunk_bytes); });
+    // This matters only under an outer bytes codec, which decodes the shard whole.
+    return SizeBound::at_most(max_chunk_bytes);
+  }
+
+  FirstRead first_read(ShapeView shape) const override {
+    return {index_first_ ? FirstRead::Part::prefix : FirstRead::Part::suffix, index_bytes(shape, SIZE_MAX)};
+  }
+
+  void read(Source& shard, ShapeView shape, const Selection& selection, const Target& target,
+            const Context& outer) const override {
+    const auto index = find_index(shard, shape, outer);
+    Context context = outer;
+    context.shard_index = nullptr;
+    const Shape counts = grid_.counts(shape);
+    const Split split(grid_, selection);
+    std::vector<Wanted> wanted(split.size());
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      const Shape at = split.index(i);
+      wanted[i] = {i, look_up(*index, flatten_index(at, counts))};
+      in_inner_chunk(at, [&] { check_bounds(wanted[i].stored, shard); });
+    }
+    std::stable_sort(wanted.begin(), wanted.end(),
+                     [](const Wanted& a, const Wanted& b) { return a.stored.offset < b.stored.offset; });
+
+    const auto read_one = [&](Source& source, size_t number, Stored stored) {
+      in_inner_chunk(split.index(number), [&] {
+        if (!stored.exists()) return inner_.read_absent(split.part(number), target, context);
+        open_inner(source, stored, [&](Source& chunk) {
+          inner_.read(chunk, inner_shape_, split.part(number), target, context);
+        });
+      });
+    };
+    const std::vector<Batch> batches = batch_small_neighbours(wanted, shard);
+    context.team.for_each(batches.size(), [&](size_t number) {
+      const Batch& batch = batches[number];
+      if (batch.chunks.size() == 1) return read_one(shard, batch.chunks[0].number, batch.chunks[0].stored);
+      SliceSource fetched(shard, batch.stored.offset, batch.stored.bytes);
+      MemorySource bytes(fetched.whole());
+      context.team.for_each(batch.chunks.size(), [&](size_t i) {
+        const Wanted& chunk = batch.chunks[i];
+        read_one(bytes, chunk.number, {chunk.stored.offset - batch.stored.offset, chunk.stored.bytes});
+      });
+    });
+  }
+
+  void encode(Bytes elements, ShapeView shape, Encoded& out, const Context& context) const override {
+    const Shape whole(shape.begin(), shape.end());
+    write({whole, whole, Selection::whole(shape, element_bytes_), {elements.data()}}, nullptr, out, context);
+  }
+
+  bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const override {
+    const Shape counts = grid_.counts(patch.shape);
+    ShardIndex index = old != nullptr ? read_index(*old, patch.shape, context)
+                                      : ShardIndex(2 * element_count(counts), absent);
+    std::vector<std::optional<Bytes>> chunks(index.size() / 2);
+    for (size_t place = 0; old != nullptr && place < chunks.size(); ++place)
+      check_bounds(look_up(index, place), *old);
+
+    const Split split(grid_, patch.selection);
+    context.team.for_each(split.size(), [&](size_t number) {
+      const Shape at = split.index(number);
+      const size_t place = flatten_index(at, counts);
+      const auto write_over = [&](Source* before) {
+        Encoded encoded;
+        if (!inner_.write(
+                {inner_shape_, grid_.chunk_extent(at, patch.extent), split.part(number), patch.origin},
+                before, encoded, context))
+          return;
+        const MutableBytes kept = out.arena.allocate(total_bytes(encoded.pieces));
+        copy_pieces(encoded.pieces, kept.data());
+        chunks[place] = kept;
+      };
+      const Stored stored = look_up(index, place);
+      in_inner_chunk(at, [&] {
+        stored.exists() ? open_inner(*old, stored, [&](Source& before) { write_over(&before); })
+                        : write_over(nullptr);
+      });
+      index[2 * place] = index[2 * place + 1] = absent;
+    });
+    if (old != nullptr) copy_untouched(*old, index, chunks, out.arena);
+    assemble(chunks, patch.shape, out, context);
+    return std::any_of(chunks.begin(), chunks.end(), [](const auto& chunk) { return chunk.has_value(); });
+  }
+
+ private:
+  struct Wanted {
+    size_t number;  // in the split
+    Stored stored;
+  };
+
+  // Inner chunks that are fetched with one request.
+  struct Batch {
+    std::span<const Wanted> chunks;
+    Stored stored;
+  };
+
+  static std::vector<Batch> batch_small_neighbours(std::span<const Wanted> wanted, const Source& shard) {
+    const size_t cost = shard.request_cost();
+    const auto is_small = [&](const Wanted& chunk) {
+      return shard.has_parts() && chunk.stored.exists() && chunk.stored.bytes <= 2 * cost;
+    };
+    std::vector<Batch> batches;
+    while (!wanted.empty()) {
+      Stored span = wanted[0].stored;
+      size_t count = 1;
+      for (; count < wanted.size() && is_small(wanted[0]) && is_small(wanted[count]); ++count) {
+        const Stored next = wanted[count].stored;
+        if (next.offset > span.end() + cost || next.end() - span.offset > 16 * cost) break;
+        span.bytes = std::max(span.bytes, next.end() - span.offset);
+      }
+      batches.push_back({wanted.first(count), span});
+      wanted = wanted.subspan(count);
+    }
+    return batches;
+  }
+
+  static void check_bounds(Stored stored, const Source& shard) {
+    if (!stored.exists() || (stored.offset <= shard.size() && stored.bytes <= shard.size() - stored.offset))
+      return;
+    throw Error(Kind::corrupt, "the shard's index promises ", stored.bytes, " bytes at offset ",
+                stored.offset, ", but its stored size is ", shard.size());
+  }
+
+  static void copy_untouched(Source& old, const ShardIndex& index, std::vector<std::optional<Bytes>>& chunks,
+                             Arena& arena) {
+    std::vector<Request> requests;
+    for (size_t place = 0; place < chunks.size(); ++place) {
+      const Stored stored = look_up(index, place);
+      if (!stored.exists()) continue;
+      requests.push_back({stored.offset, arena.allocate(stored.bytes)});
+      chunks[place] = requests.back().into;
+    }
+    old.read(requests);
+  }
+
+  void assemble(const std::vector<std::optional<Bytes>>& chunks, ShapeView shape, Encoded& out,
+                const Context& outer) const {
+    ShardIndex index(2 * chunks.size(), absent);
+    const MutableBytes stored_index = out.arena.allocate(index_bytes(shape, SIZE_MAX));
+    uint64_t offset = index_first_ ? stored_index.size() : 0;
+    if (index_first_) out.pieces.push_back(stored_index);
+    for (size_t place = 0; place < chunks.size(); ++place) {
+      if (!chunks[place]) continue;
+      index[2 * place] = offset;
+      index[2 * place + 1] = chunks[place]->size();
+      offset += chunks[place]->size();
+      out.pieces.push_back(*chunks[place]);
+    }
+    if (!index_first_) out.pieces.push_back(stored_index);
+
+    const Shape layout = index_shape(shape);
+    Context context = outer;
+    context.store_fill_chunks = true;
+    Encoded encoded;
+    index_.write({layout,
+                  layout,
+                  Selection::whole(layout, sizeof(uint64_t)),
+                  {reinterpret_cast<const Byte*>(index.data())}},
+                 nullptr, encoded, context);
+    copy_pieces(encoded.pieces, stored_index.data());
+  }
+
+  Shape index_shape(ShapeView shape) const {
+    Shape layout = grid_.counts(shape);
+    layout.push_back(2);
+    return layout;
+  }
+
+  size_t index_bytes(ShapeView shape, size_t max_chunk_bytes) const {
+    const SizeBound size = index_.encoded_size(index_shape(shape), max_chunk_bytes);
+    if (!size.exact) throw Error(Kind::corrupt, "its codecs must have a fixed size");
+    return size.bytes;
+  }
+
+  std::shared_ptr<const ShardIndex> find_index(Source& shard, ShapeView shape, const Context& context) const {
+    if (!shard.has_parts()) shard.whole();
+    auto index = context.shard_index != nullptr ? context.shard_index->get() : nullptr;
+    if (index) return index;
+    index = std::make_shared<const ShardIndex>(read_index(shard, shape, context));
+    if (context.shard_index != nullptr) context.shard_index->set(index);
+    return index;
+  }
+
+  ShardIndex read_index(Source& shard, ShapeView shape, const Context& context) const {
+    const size_t bytes = index_bytes(shape, SIZE_MAX);
+    if (shard.size() < bytes)
+      throw Error(Kind::corrupt, "the shard's stored size of ", shard.size(),
+                  " bytes cannot hold its chunk index of ", bytes);
+    const Shape layout = index_shape(shape);
+    ShardIndex index(element_count(layout));
+    in_context("the shard's chunk index", [&] {
+      open_inner(shard, {index_first_ ? 0 : shard.size() - bytes, bytes}, [&](Source& stored) {
+        index_.read(stored, layout, Selection::whole(layout, sizeof(uint64_t)),
+                    {reinterpret_cast<Byte*>(index.data())}, context);
+      });
+    });
+    return index;
+  }
+
+  Shape inner_shape_;
+  Grid grid_;
+  Chain inner_;
+  Chain index_;
+  bool index_first_;
+  size_t element_bytes_;
+};
+
+Chain make_chain(CodecConfig& config, std::string_view key, const std::vector<CodecSpec>& absent_codecs,
+                 const ChunkInfo& chunk) {
+  const Json& given = config.raw(key);
+  Chain chain(given.is_null() ? absent_codecs : in_context(key, [&] { return parse_codec_list(given); }),
+              chunk);
+  config.note(key, print_codec_list(chain.strict_specs()));
+  return chain;
+}
+
+}  // namespace
+
+Codec make_sharding(CodecConfig& config, const ChunkInfo& chunk) {
+  const Shape shape = in_context("chunk_shape", [&] {
+    Shape lengths = parse_shape(config.raw("chunk_shape"));
+    require_rank(lengths.size(), chunk.rank);
+    if (element_count(lengths) == 0) throw Error(Kind::corrupt, "a chunk length must be at least 1");
+    return lengths;
+  });
+  config.note("chunk_shape", Json::list_of(shape));
+  Chain inner = make_chain(config, "codecs", {}, chunk);
+  Chain index =
+      make_chain(config, "index_codecs", {{"bytes"}, {"crc32c"}},
+                 {Type::uint64, Element(Type::uint64, std::string(8, '\xff')), chunk.rank + 1, chunk.strict});
+  const bool index_first = config.choice("index_location", {"end", "start"}) == "start";
+  return std::make_unique<Sharding>(shape, std::move(inner), std::move(index), index_first, chunk.type.size);
+}
+
+}  // namespace zarr::core

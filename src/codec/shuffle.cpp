@@ -1,0 +1,40 @@
+// shuffle of numcodecs ("numcodecs.shuffle" in format 3): the first byte of every element, then the
+// second, and so on. As in HDF5, bytes after the last whole element stay as they are.
+#include "base/byte_planes.h"
+#include "codec/registry.h"
+
+namespace zarr::core {
+namespace {
+
+class Shuffle final : public BytesCodec {
+ public:
+  explicit Shuffle(size_t width) : width_(width) {}
+
+  SizeBound encoded_size(SizeBound decoded) const override { return decoded; }
+
+  void encode(Bytes in, Output& out, const Context&) const override {
+    // numcodecs could not read it back.
+    if (in.size() % width_ != 0)
+      throw Error(Kind::invalid_argument, in.size(), " bytes is not a multiple of elementsize ", width_);
+    shuffle(in, width_, out.take(in.size()).data());
+  }
+
+  void decode(Bytes in, Output& out, const Context&) const override {
+    unshuffle(in, width_, out.take(in.size()).data());
+  }
+
+ private:
+  size_t width_;
+};
+
+}  // namespace
+
+Codec make_shuffle(CodecConfig& config, const ChunkInfo& chunk) {
+  // netCDF writes 0 to mean the size of the array's own element.
+  const auto given = static_cast<size_t>(config.integer("elementsize", {.absent = 0, .max = INT32_MAX}));
+  const size_t width = given == 0 ? chunk.type.size : given;
+  config.note("elementsize", width);
+  return std::make_unique<Shuffle>(width);
+}
+
+}  // namespace zarr::core

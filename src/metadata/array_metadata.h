@@ -1,0 +1,53 @@
+// The one plain description of an array. Both formats are translated to it and from it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/chunk_edges.h"
+#include "base/data_type.h"
+#include "base/json.h"
+#include "metadata/chunk_key.h"
+#include "metadata/codec_spec.h"
+
+namespace zarr::core {
+
+struct ArrayMetadata {
+  int format = 3;
+  Shape shape;
+  DataType type;
+  std::vector<ChunkEdges> edges;  // of the stored chunks, by axis
+  KeyStyle keys;
+  // One element, or for strings their text. Empty if format 2 records null.
+  std::optional<std::string> fill;
+  // In the order of encoding. Format 2 becomes a transpose, `bytes`, its filters and its compressor.
+  std::vector<CodecSpec> codecs;
+  std::vector<std::string> dimension_names;  // one for each axis, "" if unnamed
+
+  size_t rank() const { return shape.size(); }
+};
+
+// `attributes` holds the dimension names of format 2. Throws Kind::corrupt, unsupported or limit.
+ArrayMetadata parse_array(const Json& document, const Json& attributes);
+
+// Fields of `document` that the description does not cover are kept.
+Json print_array(const ArrayMetadata& metadata, Json document);
+
+// Changes only what a resize must.
+void set_shape(Json& document, ArrayMetadata metadata, const Shape& shape);
+
+// For the parsers of both formats.
+Shape parse_shape(const Json& list);
+ChunkEdges parse_regular_edges(const Json& length, int64_t axis_length);
+char parse_separator(const Json& separator, char absent);
+void require_rank(size_t found, size_t rank);
+
+// Runs parse(the field), naming the field in its errors.
+template <class Parse>
+decltype(auto) parse_field(const Json& document, std::string_view field, const Parse& parse) {
+  const Json& value = document.at(field);
+  return in_context(field, [&] { return parse(value); });
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,21 @@
+// Consolidated metadata: the documents of all nodes below a group, in one.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/json.h"
+
+namespace zarr::core {
+
+// By their keys from the group, such as "atm/tas/zarr.json", in either format.
+using Documents = std::map<std::string, Json>;
+
+// `holder` is the .zmetadata of format 2, or the group's zarr.json. Empty if it holds none.
+std::optional<Documents> parse_consolidated(const Json& holder, int format);
+
+// Documents of the other format are left out.
+void print_consolidated(const Documents& documents, int format, Json& holder);
+
+}  // namespace zarr::core
