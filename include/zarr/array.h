@@ -105,6 +105,16 @@ ZARR_API zarr_status zarr_array_element_bytes(zarr_array *array, size_t *out);
 /* Gets the type in full, as zarr_builder_set_data_type() takes it. Release with zarr_free(). */
 ZARR_API zarr_status zarr_array_data_type(zarr_array *array, char **out);
 
+/* Lists the fields of a ZARR_STRUCT in their order, nested ones as "outer.inner"; none for another
+ * type. Release with zarr_names_free(). */
+ZARR_API zarr_status zarr_array_field_names(zarr_array *array, zarr_names **out);
+
+/* Describes the field at `index` in that list: its type, where it begins in an element, the size of
+ * one value, and how many values follow each other there (1 unless the field has a shape). A nested
+ * struct with a shape is one field of ZARR_STRUCT. Any of the four pointers may be NULL. */
+ZARR_API zarr_status zarr_array_field(zarr_array *array, size_t index, zarr_dtype *type, size_t *offset_bytes,
+                                      size_t *value_bytes, size_t *count);
+
 /* Gets the codecs of a chunk, as zarr_builder_set_codec() takes them. Release with zarr_free(). */
 ZARR_API zarr_status zarr_array_codec(zarr_array *array, char **out);
 

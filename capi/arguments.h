@@ -1,0 +1,71 @@
+// Checks and translates the arguments and results of C functions.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/json.h"
+#include "base/key.h"
+#include "guard.h"
+#include "metadata/fixed_text.h"
+#include "node/values.h"
+#include "store/store.h"
+
+namespace zarr::capi {
+
+template <class T>
+T* not_null(T* pointer, const char* name) {
+  if (pointer == nullptr) throw Error(Kind::invalid_argument, "the argument ", name, " is NULL");
+  return pointer;
+}
+
+// Nulls `*out` first, so that the caller can release it after any failure.
+template <class T, class Make>
+zarr_status produce(T** out, const Make& make) noexcept {
+  return guard([&] {
+    *not_null(out, "out") = nullptr;
+    *out = make();
+  });
+}
+
+template <class T, class Get>
+zarr_status get_value(T* out, const Get& get) noexcept {
+  return guard([&] { *not_null(out, "out") = static_cast<T>(get()); });
+}
+
+template <class T, class Value>
+void set_if_wanted(T* out, Value value) {
+  if (out != nullptr) *out = static_cast<T>(value);
+}
+
+// A pointer may be NULL if there is nothing to point at.
+template <class T>
+std::span<T> to_span(T* items, size_t count, const char* name) {
+  return {count == 0 ? items : not_null(items, name), count};
+}
+
+size_t to_rank(int32_t rank);
+ShapeView to_view(int32_t rank, const int64_t* values, const char* name);
+Shape to_shape(int32_t rank, const int64_t* values, const char* name);
+void copy_shape(ShapeView shape, int32_t rank, int64_t* out, const char* name = "out");
+
+// Empty for ZARR_STORED.
+std::optional<Type> to_type(zarr_dtype type);
+int to_format(int32_t format);
+Json to_json(const char* text, const char* name);
+Json to_json_object(const char* text, const char* name);
+std::vector<std::string> to_texts(size_t count, const char* const* texts, const char* name);
+
+Bytes to_bytes(const void* data, size_t bytes, const char* name);
+BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t bytes);
+BufferSupply to_supply(zarr_dtype memory_type, const void* buffer, size_t bytes);
+StringSupply to_supply(size_t count, const int64_t* offsets, const char* data);
+
+// For zarr_free().
+char* new_text(std::string_view text);
+zarr_status produce_bytes(void** out, size_t* out_bytes,
+                          FunctionRef<void(FunctionRef<MutableBytes(size_t)>)> fill) noexcept;
+// Throws Kind::not_found if the key is absent.
+void read_value(Store& store, const std::string& key, FunctionRef<MutableBytes(size_t)> allocate);
+
+}  // namespace zarr::capi

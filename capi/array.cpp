@@ -1,0 +1,226 @@
+#include "handles.h"
+#include "metadata/type_names.h"
+#include "node/create.h"
+#include "node/read.h"
+#include "node/resize.h"
+#include "node/write.h"
+
+using namespace zarr::capi;
+
+namespace {
+
+zarr_array* new_array(zarr_store* store, const std::string& path) {
+  auto* array = new zarr_array{Array(store->hierarchy, path)};
+  store->hierarchy->add_handle();
+  return array;
+}
+
+zarr_status create(zarr_store* store, const char* path, const zarr_builder* builder, IfExists if_exists,
+                   zarr_array** out) {
+  return produce(out, [&] {
+    const std::string normal = to_path(store, path);
+    create_array(hierarchy_of(store), normal, *not_null(builder, "builder")->state.get(), if_exists);
+    return new_array(store, normal);
+  });
+}
+
+// The rank comes first, since it says how many values the pointers have.
+Query to_box(Array& array, int32_t rank, const int64_t* start, const int64_t* count) {
+  require_same_rank(to_rank(rank), array.layout()->metadata.rank());
+  return Query::box(to_view(rank, start, "start"), to_view(rank, count, "count"));
+}
+
+template <class Get>
+auto from_layout(zarr_array* array, const Get& get) {
+  return with_array(array, [&](Array& node) { return get(*node.layout()); });
+}
+
+zarr_status get_shape(zarr_array* array, int32_t rank, int64_t* out, FunctionRef<Shape(const Layout&)> get) {
+  return guard(
+      [&] { from_layout(array, [&](const Layout& layout) { copy_shape(get(layout), rank, out); }); });
+}
+
+size_t element_bytes(const Layout& layout) {
+  return layout.metadata.type.is_variable() ? 0 : layout.metadata.type.size;
+}
+
+}  // namespace
+
+zarr_status zarr_array_create(zarr_store* store, const char* path, const zarr_builder* builder,
+                              zarr_array** out) {
+  return create(store, path, builder, IfExists::fail, out);
+}
+
+zarr_status zarr_array_open_or_create(zarr_store* store, const char* path, const zarr_builder* builder,
+                                      zarr_array** out) {
+  return create(store, path, builder, IfExists::keep, out);
+}
+
+zarr_status zarr_array_create_json(zarr_store* store, const char* path, const char* metadata,
+                                   zarr_array** out) {
+  return produce(out, [&] {
+    const std::string normal = to_path(store, path);
+    Hierarchy& hierarchy = hierarchy_of(store);
+    create_array(hierarchy, normal,
+                 hierarchy.store().at(normal, [&] { return to_json_object(metadata, "metadata"); }));
+    return new_array(store, normal);
+  });
+}
+
+zarr_status zarr_array_open(zarr_store* store, const char* path, zarr_array** out) {
+  return produce(out, [&] { return new_array(store, to_path(store, path)); });
+}
+
+zarr_status zarr_array_refresh(zarr_array* array) {
+  return guard([&] { array_of(array).refresh(); });
+}
+
+zarr_status zarr_array_close(zarr_array* array) { return close_node(array); }
+
+zarr_status zarr_array_read(zarr_array* array, int32_t rank, const int64_t* start, const int64_t* count,
+                            zarr_dtype memory_type, void* buffer, size_t bytes) {
+  return guard([&] {
+    with_array(array, [&](Array& node) {
+      const Query box = to_box(node, rank, start, count);
+      auto destination = to_destination(memory_type, buffer, bytes);
+      read_array(node, &box, destination);
+    });
+  });
+}
+
+zarr_status zarr_array_write(zarr_array* array, int32_t rank, const int64_t* start, const int64_t* count,
+                             zarr_dtype memory_type, const void* buffer, size_t bytes) {
+  return guard([&] {
+    with_array(array, [&](Array& node) {
+      const Query box = to_box(node, rank, start, count);
+      auto supply = to_supply(memory_type, buffer, bytes);
+      write_array(node, &box, supply);
+    });
+  });
+}
+
+zarr_status zarr_array_resize(zarr_array* array, int32_t rank, const int64_t* shape) {
+  return guard(
+      [&] { with_array(array, [&](Array& node) { resize_array(node, to_shape(rank, shape, "shape")); }); });
+}
+
+zarr_status zarr_array_append(zarr_array* array, int32_t axis, int64_t length, zarr_dtype memory_type,
+                              const void* buffer, size_t bytes) {
+  return guard([&] {
+    with_array(array, [&](Array& node) {
+      auto supply = to_supply(memory_type, buffer, bytes);
+      append_to_array(node, axis, length, supply);
+    });
+  });
+}
+
+zarr_status zarr_array_rank(zarr_array* array, int32_t* out) {
+  return get_value(out, [&] { return array_of(array).layout()->metadata.rank(); });
+}
+
+zarr_status zarr_array_shape(zarr_array* array, int32_t rank, int64_t* out) {
+  return get_shape(array, rank, out, [](const Layout& layout) { return layout.metadata.shape; });
+}
+
+zarr_status zarr_array_chunks(zarr_array* array, int32_t rank, int64_t* out) {
+  return get_shape(array, rank, out, [](const Layout& layout) {
+    return layout.inner_shape().value_or(layout.stored_shape(0));
+  });
+}
+
+zarr_status zarr_array_shards(zarr_array* array, int32_t rank, int64_t* out) {
+  return get_shape(array, rank, out, [](const Layout& layout) {
+    return layout.inner_shape() ? layout.stored_shape(-1) : Shape(layout.metadata.rank());
+  });
+}
+
+zarr_status zarr_array_dtype(zarr_array* array, zarr_dtype* out) {
+  return get_value(out, [&] { return array_of(array).layout()->metadata.type.code; });
+}
+
+zarr_status zarr_array_element_bytes(zarr_array* array, size_t* out) {
+  return get_value(out, [&] { return from_layout(array, element_bytes); });
+}
+
+zarr_status zarr_array_data_type(zarr_array* array, char** out) {
+  return produce(out, [&] { return new_text(print_type_text(array_of(array).layout()->metadata.type)); });
+}
+
+zarr_status zarr_array_field_names(zarr_array* array, zarr_names** out) {
+  return produce(out, [&] {
+    std::vector<std::string> names;
+    for (const Field& field : flat_fields(array_of(array).layout()->metadata.type))
+      names.push_back(field.name);
+    return new zarr_names{std::move(names)};
+  });
+}
+
+zarr_status zarr_array_field(zarr_array* array, size_t index, zarr_dtype* type, size_t* offset_bytes,
+                             size_t* value_bytes, size_t* count) {
+  return guard([&] {
+    from_layout(array, [&](const Layout& layout) {
+      const std::vector<Field> fields = flat_fields(layout.metadata.type);
+      if (index >= fields.size())
+        throw Error(Kind::invalid_argument, "there is no field ", index, " among ", fields.size());
+      size_t offset = 0;
+      for (size_t i = 0; i < index; ++i) offset += fields[i].size();
+      set_if_wanted(type, fields[index].type.code);
+      set_if_wanted(offset_bytes, offset);
+      set_if_wanted(value_bytes, fields[index].type.size);
+      set_if_wanted(count, element_count(fields[index].shape));
+    });
+  });
+}
+
+zarr_status zarr_array_codec(zarr_array* array, char** out) {
+  return produce(out, [&] {
+    return from_layout(array,
+                       [](const Layout& layout) { return new_text(print_codec_text(layout.codecs())); });
+  });
+}
+
+zarr_status zarr_array_has_fill_value(zarr_array* array, int32_t* out) {
+  return get_value(out, [&] { return array_of(array).layout()->metadata.fill.has_value(); });
+}
+
+zarr_status zarr_array_fill_value(zarr_array* array, zarr_dtype memory_type, void* buffer, size_t bytes) {
+  return guard([&] {
+    auto destination = to_destination(memory_type, buffer, bytes);
+    read_fill_value(array_of(array), destination);
+  });
+}
+
+zarr_status zarr_array_dimension_names(zarr_array* array, zarr_names** out) {
+  return produce(out, [&] { return new zarr_names{array_of(array).layout()->metadata.dimension_names}; });
+}
+
+zarr_status zarr_array_format(zarr_array* array, int32_t* out) {
+  return get_value(out, [&] { return array_of(array).layout()->metadata.format; });
+}
+
+zarr_status zarr_array_metadata_json(zarr_array* array, char** out) {
+  return produce(out, [&] { return new_text(array_of(array).record()->document.indented()); });
+}
+
+zarr_status zarr_array_memory_bytes(zarr_array* array, int64_t* out) {
+  return get_value(out, [&] {
+    return from_layout(
+        array, [](const Layout& layout) { return byte_count(layout.metadata.shape, element_bytes(layout)); });
+  });
+}
+
+zarr_status zarr_array_storage(zarr_array* array, int64_t* stored_chunks, int64_t* stored_bytes) {
+  return guard([&] {
+    int64_t chunks = 0;
+    int64_t total = 0;
+    Array& node = array_of(array);
+    visit_stored_chunks(node, *node.layout(), stored_bytes != nullptr, [&](const Shape&, int64_t bytes) {
+      ++chunks;
+      total += bytes;
+    });
+    set_if_wanted(stored_chunks, chunks);
+    set_if_wanted(stored_bytes, total);
+  });
+}
+
+zarr_attrs* zarr_array_attrs(zarr_array* array) { return array != nullptr ? &array->attrs : nullptr; }

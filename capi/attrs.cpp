@@ -1,0 +1,156 @@
+#include "handles.h"
+#include "node/attributes.h"
+
+using namespace zarr::capi;
+
+namespace {
+
+Node& node_of(zarr_attrs* attrs) { return not_null(attrs, "attrs")->node; }
+
+template <class Body>
+decltype(auto) about_attribute(Node& node, const char* key, const Body& body) {
+  return node.at([&] {
+    require_utf8(not_null(key, "key"));
+    return in_context(concat("attribute ", quote(key)), body);
+  });
+}
+
+template <class Use>
+auto with_value(zarr_attrs* attrs, const char* key, const Use& use) {
+  const auto record = node_of(attrs).record();
+  return about_attribute(attrs->node, key, [&] { return use(find_attribute(record->attributes, key)); });
+}
+
+zarr_status set_value(zarr_attrs* attrs, const char* key, FunctionRef<Json()> make) {
+  return guard([&] {
+    const Json value = about_attribute(node_of(attrs), key, make);
+    attrs->node.edit_attributes([&](Json& attributes) { attributes.set(key, value); });
+  });
+}
+
+Type to_number_type(zarr_dtype type) {
+  if (type < ZARR_BOOL || type > ZARR_FLOAT64)
+    throw Error(Kind::invalid_argument, "the type must be ZARR_BOOL, an integer or a real type");
+  return static_cast<Type>(type);
+}
+
+}  // namespace
+
+zarr_status zarr_attrs_keys(zarr_attrs* attrs, zarr_names** out) {
+  return produce(out, [&] {
+    const auto record = node_of(attrs).record();
+    std::vector<std::string> keys;
+    for (const auto& member : record->attributes.object()) keys.push_back(member.first);
+    return new zarr_names{std::move(keys)};
+  });
+}
+
+zarr_status zarr_attrs_describe(zarr_attrs* attrs, const char* key, zarr_dtype* type, size_t* count) {
+  return guard([&] {
+    with_value(attrs, key, [&](const Json& value) {
+      const auto common = common_type(value);
+      *not_null(type, "type") = common ? static_cast<zarr_dtype>(*common) : +ZARR_STORED;
+      *not_null(count, "count") = items_of(value).size();
+    });
+  });
+}
+
+zarr_status zarr_attrs_erase(zarr_attrs* attrs, const char* key) {
+  return guard([&] {
+    not_null(key, "key");
+    node_of(attrs).edit_attributes([&](Json& attributes) { attributes.erase(key); });
+  });
+}
+
+zarr_status zarr_attrs_get_string(zarr_attrs* attrs, const char* key, char** out) {
+  return produce(out, [&] {
+    return with_value(attrs, key,
+                      [](const Json& value) { return new_text(attribute_string(only_item(value))); });
+  });
+}
+
+zarr_status zarr_attrs_set_string(zarr_attrs* attrs, const char* key, const char* value) {
+  return set_value(attrs, key, [&] {
+    require_utf8(not_null(value, "value"));
+    return Json(value);
+  });
+}
+
+zarr_status zarr_attrs_get_strings(zarr_attrs* attrs, const char* key, zarr_names** out) {
+  return produce(out, [&] {
+    return with_value(attrs, key, [](const Json& value) {
+      std::vector<std::string> texts;
+      for (const Json& item : items_of(value)) texts.push_back(attribute_string(item));
+      return new zarr_names{std::move(texts)};
+    });
+  });
+}
+
+zarr_status zarr_attrs_set_strings(zarr_attrs* attrs, const char* key, size_t count,
+                                   const char* const* values) {
+  return set_value(attrs, key, [&] {
+    for (const char* value : to_span(values, count, "values")) not_null(value, "values[i]");
+    return Json::list_of(to_texts(count, values, "values"));
+  });
+}
+
+zarr_status zarr_attrs_get_number(zarr_attrs* attrs, const char* key, zarr_dtype type, void* out) {
+  return guard([&] {
+    with_value(attrs, key, [&](const Json& value) {
+      read_attribute_number(only_item(value), to_number_type(type), static_cast<Byte*>(not_null(out, "out")));
+    });
+  });
+}
+
+zarr_status zarr_attrs_set_number(zarr_attrs* attrs, const char* key, zarr_dtype type, const void* value) {
+  return set_value(attrs, key, [&] {
+    return attribute_number(to_number_type(type), static_cast<const Byte*>(not_null(value, "value")));
+  });
+}
+
+zarr_status zarr_attrs_get_vector(zarr_attrs* attrs, const char* key, zarr_dtype type, size_t count,
+                                  void* out) {
+  return guard([&] {
+    with_value(attrs, key, [&](const Json& value) {
+      const Type code = to_number_type(type);
+      const auto items = items_of(value);
+      if (items.size() != count)
+        throw Error(Kind::invalid_argument, "it has ", items.size(), " values, not ", count);
+      for (size_t i = 0; i < count; ++i)
+        read_attribute_number(items[i], code,
+                              static_cast<Byte*>(not_null(out, "out")) + i * implied_size(code));
+    });
+  });
+}
+
+zarr_status zarr_attrs_set_vector(zarr_attrs* attrs, const char* key, zarr_dtype type, size_t count,
+                                  const void* values) {
+  return set_value(attrs, key, [&] {
+    const Type code = to_number_type(type);
+    const Bytes bytes = to_bytes(values, checked_multiply(count, implied_size(code)), "values");
+    Json::List items;
+    for (size_t at = 0; at < bytes.size(); at += implied_size(code))
+      items.push_back(attribute_number(code, &bytes[at]));
+    return Json(std::move(items));
+  });
+}
+
+zarr_status zarr_attrs_get_json(zarr_attrs* attrs, const char* key, char** out) {
+  return produce(out, [&] {
+    if (key == nullptr) return new_text(node_of(attrs).record()->attributes.compact());
+    return with_value(attrs, key, [](const Json& value) { return new_text(value.compact()); });
+  });
+}
+
+zarr_status zarr_attrs_set_json(zarr_attrs* attrs, const char* key, const char* json) {
+  if (key != nullptr) return set_value(attrs, key, [&] { return to_json(json, "json"); });
+  return guard(
+      [&] { node_of(attrs).at([&] { replace_attributes(attrs->node, to_json_object(json, "json")); }); });
+}
+
+zarr_status zarr_attrs_merge_json(zarr_attrs* attrs, const char* json) {
+  return guard([&] {
+    const Json added = node_of(attrs).at([&] { return to_json_object(json, "json"); });
+    attrs->node.edit_attributes([&](Json& attributes) { attributes.merge(added); });
+  });
+}

@@ -1,0 +1,38 @@
+#include "arguments.h"
+#include "call.h"
+
+using namespace zarr::capi;
+
+void zarr_call::check(zarr_status status, std::string_view what) const {
+  if (failure) std::rethrow_exception(failure);
+  if (status == ZARR_OK) return;
+  const Kind kind = status > ZARR_OK && status <= ZARR_INTERNAL ? static_cast<Kind>(status) : Kind::io;
+  if (!message.empty()) throw Error(kind, message);
+  throw Error(kind, kind == Kind::cancelled ? "cancelled: " : "", "the ", what, " callback returned ",
+              zarr_status_name(status));
+}
+
+zarr_status zarr::capi::answer(zarr_call* call, FunctionRef<void()> body) noexcept {
+  return guard([&] {
+    not_null(call, "call");
+    try {
+      body();
+    } catch (...) {
+      call->failure = std::current_exception();
+      throw;
+    }
+  });
+}
+
+void zarr_call_set_message(zarr_call* call, const char* message) {
+  if (call != nullptr && message != nullptr) answer(call, [&] { call->message = message; });
+}
+
+zarr_status zarr_call_append(zarr_call* call, const void* data, size_t bytes) {
+  return answer(call, [&] {
+    if (call->output == nullptr)
+      throw Error(Kind::invalid_argument, "this callback has no result to append to");
+    const Bytes given = to_bytes(data, bytes, "data");
+    copy_bytes(given, call->output->take(bytes).data());
+  });
+}

@@ -1,0 +1,126 @@
+// What the opaque handles are.
+#pragma once
+
+#include <memory>
+
+#include "arguments.h"
+#include "node/array.h"
+#include "node/builder.h"
+#include "node/chunk_work.h"
+
+namespace zarr::capi {
+
+// A value that setters change while other threads use it. A user gets a version that stays as it is.
+template <class T>
+class Guarded {
+ public:
+  Guarded() : Guarded(T()) {}
+  explicit Guarded(T value) : value_(std::make_shared<const T>(std::move(value))) {}
+
+  std::shared_ptr<const T> get() const {
+    const std::lock_guard lock(mutex_);
+    return value_;
+  }
+
+  // A failed change changes nothing.
+  template <class Change>
+  void change(const Change& apply) {
+    std::shared_ptr<const T> before;  // may own a callback's data, so it dies after the lock
+    const std::lock_guard lock(mutex_);
+    auto changed = std::make_shared<T>(*value_);
+    apply(*changed);
+    before = std::exchange(value_, std::move(changed));
+  }
+
+ private:
+  mutable Mutex mutex_;
+  std::shared_ptr<const T> value_;
+};
+
+struct SelectionState {
+  Query query;
+  Progress progress;
+};
+
+}  // namespace zarr::capi
+
+struct zarr_options {
+  zarr::capi::Guarded<zarr::core::OptionList> list;
+};
+
+struct zarr_store {
+  std::shared_ptr<zarr::core::Hierarchy> hierarchy;
+};
+
+struct zarr_attrs {
+  zarr::core::Node& node;
+};
+
+struct zarr_group {
+  zarr::core::Node node;
+  zarr_attrs attrs{node};
+};
+
+struct zarr_array {
+  zarr::core::Array node;
+  zarr_attrs attrs{node};
+};
+
+struct zarr_builder {
+  zarr::capi::Guarded<zarr::core::ArrayBuilder> state;
+};
+
+struct zarr_selection {
+  zarr::capi::Guarded<zarr::capi::SelectionState> state;
+};
+
+struct zarr_names {
+  std::vector<std::string> items;
+};
+
+struct zarr_strings {
+  zarr::core::Strings strings;
+};
+
+namespace zarr::capi {
+
+inline Hierarchy& hierarchy_of(zarr_store* store) { return *not_null(store, "store")->hierarchy; }
+inline Array& array_of(zarr_array* array) { return not_null(array, "array")->node; }
+
+inline std::string to_path(zarr_store* store, const char* path, const char* name = "path") {
+  return hierarchy_of(store).store().at("", [&] { return normal_path(not_null(path, name)); });
+}
+
+// Runs body(the array), naming it in errors about the arguments too.
+template <class Body>
+decltype(auto) with_array(zarr_array* array, const Body& body) {
+  Array& node = array_of(array);
+  return node.at([&] { return body(node); });
+}
+
+inline Settings to_settings(const zarr_options* options) {
+  return Settings::resolve(options != nullptr ? *options->list.get() : OptionList());
+}
+
+inline zarr_store* new_store(std::shared_ptr<Store> store, const Settings& settings) {
+  auto* handle = new zarr_store{std::make_shared<Hierarchy>(std::move(store), settings)};
+  handle->hierarchy->add_handle();
+  return handle;
+}
+
+template <class Handle>
+zarr_status close_node(Handle* handle) noexcept {
+  return guard([&] {
+    const std::unique_ptr<Handle> owned(handle);
+    if (owned && owned->node.hierarchy().drop_handle_was_last()) owned->node.hierarchy().flush();
+  });
+}
+
+// Runs read(a destination), and returns the strings that it read.
+inline zarr_strings* new_strings(FunctionRef<void(Destination&)> read) {
+  StringDestination destination;
+  read(destination);
+  return new zarr_strings{destination.strings()};
+}
+
+}  // namespace zarr::capi

@@ -1,0 +1,26 @@
+#include "handles.h"
+#include "store/open.h"
+
+using namespace zarr::capi;
+
+zarr_status zarr_store_open(const char* url, const char* mode, const zarr_options* options,
+                            zarr_store** out) {
+  return produce(out, [&] {
+    const Settings settings = to_settings(options);
+    return new_store(open_store(not_null(url, "url"), parse_mode(not_null(mode, "mode")), settings),
+                     settings);
+  });
+}
+
+zarr_status zarr_store_flush(zarr_store* store) {
+  return guard([&] { hierarchy_of(store).flush(); });
+}
+
+zarr_status zarr_store_close(zarr_store* store) {
+  return guard([&] {
+    const std::unique_ptr<zarr_store> owned(store);
+    if (!owned) return;
+    owned->hierarchy->drop_handle_was_last();
+    owned->hierarchy->flush();
+  });
+}

@@ -1,0 +1,126 @@
+#include "node/consolidation.h"
+
+#include <set>
+
+#include "base/key.h"
+
+namespace zarr::core {
+namespace {
+
+std::string holder_key(const std::string& group, int format) {
+  return join_key(group, format == 3 ? v3_document : v2_consolidated_document);
+}
+
+// Builds the entries of one group's consolidated metadata from the nodes' own documents.
+class Entries {
+ public:
+  Entries(Store& store, std::string group, int format, Documents documents)
+      : catalog_(store), group_(std::move(group)), format_(format), documents_(std::move(documents)) {}
+
+  void update(const std::string& path, bool deep) {
+    const std::string folder(relative_to(path, group_));
+    if (deep) {
+      const std::string prefix = folder.empty() ? "" : folder + '/';
+      for (auto at = documents_.lower_bound(prefix); at != documents_.end() && at->first.starts_with(prefix);)
+        at = documents_.erase(at);
+    }
+    const auto kind = update_one(path);
+    if (!kind) return;
+    if (deep && kind == NodeKind::group) {
+      for (const std::string& member : catalog_.descendants(path)) update_one(member);
+    }
+    // Readers fail on a node whose parent is left out.
+    for (std::string above = path; above != group_;) {
+      above = std::string(parent_of(above));
+      const std::string key =
+          join_key(relative_to(above, group_), NodeRecord::new_group(format_).document_name());
+      if (!documents_.contains(key)) update_one(above);
+    }
+  }
+
+  const Documents& documents() const { return documents_; }
+
+ private:
+  std::optional<NodeKind> update_one(const std::string& path) {
+    const std::string folder(relative_to(path, group_));
+    if (folder.empty() && format_ == 3) return NodeKind::group;  // the holder is that document
+    for (const std::string_view name :
+         {v3_document, v2_array_document, v2_group_document, v2_attributes_document})
+      documents_.erase(join_key(folder, name));
+    auto record = catalog_.find(path);
+    if (!record || record->format != format_) return std::nullopt;
+    documents_[join_key(folder, record->document_name())] = std::move(record->document);
+    if (format_ == 2) documents_[join_key(folder, v2_attributes_document)] = std::move(record->attributes);
+    return record->kind;
+  }
+
+  Catalog catalog_;
+  std::string group_;
+  int format_;
+  Documents documents_;
+};
+
+void refresh_group(Store& store, const std::string& group, int format, const ChangedNodes& changed) {
+  // Inside the guard, so that of two writers the later one reads the later documents.
+  edit_document(store, holder_key(group, format), [&](Json& holder) {
+    auto documents = parse_consolidated(holder, format);
+    if (!documents) return false;
+    Entries entries(store, group, format, std::move(*documents));
+    for (const auto& [path, deep] : changed) {
+      if (is_within(path, group)) entries.update(path, deep);
+    }
+    print_consolidated(entries.documents(), format, holder);
+    return true;
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<const Documents> read_consolidated(Store& store) {
+  for (const int format : {3, 2}) {
+    const std::string key = holder_key("", format);
+    auto holder = read_document(store, key);
+    if (!holder) continue;
+    auto documents = store.at(key, [&] { return parse_consolidated(*holder, format); });
+    if (!documents) return nullptr;
+    if (format == 3) (*documents)[key] = std::move(*holder);
+    return std::make_shared<const Documents>(std::move(*documents));
+  }
+  return nullptr;
+}
+
+void consolidate(Store& store, const std::string& group) {
+  const Catalog catalog(store);
+  const auto record = catalog.find(group);
+  if (!record) catalog.fail_missing(group);
+  if (record->kind != NodeKind::group)
+    store.fail(Kind::wrong_kind, group, "this is an array; only a group has consolidated metadata");
+  const auto rebuild = [&](Json& holder) {
+    if (holder.is_null() && record->format == 3) holder = record->document;
+    Entries entries(store, group, record->format, {});
+    entries.update(group, true);
+    print_consolidated(entries.documents(), record->format, holder);
+    return true;
+  };
+  const std::string key = holder_key(group, record->format);
+  if (record->format == 3) return edit_document(store, key, rebuild);
+  // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
+  Json holder;
+  rebuild(holder);
+  store.put(key, as_bytes(store.at(key, [&] { return print_document(holder); })));
+}
+
+void refresh_consolidated(Store& store, const ChangedNodes& changed) {
+  std::set<std::string, std::greater<>> groups;  // members before their parents
+  for (const auto& [path, deep] : changed) {
+    std::string_view above = path;
+    while (groups.emplace(above).second && !above.empty()) above = parent_of(above);
+  }
+  for (const std::string& group : groups) {
+    const auto v3 = read_document(store, holder_key(group, 3));
+    if (v3 && !v3->get("consolidated_metadata").is_null()) refresh_group(store, group, 3, changed);
+    if (!v3 && store.contains(holder_key(group, 2))) refresh_group(store, group, 2, changed);
+  }
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,18 @@
+// Creating arrays and groups. All is checked, and put in its strict form, before anything is written.
+#pragma once
+
+#include "node/builder.h"
+#include "node/hierarchy.h"
+
+namespace zarr::core {
+
+enum class IfExists { fail, keep };
+
+// A `format` of 0 is that of the groups above, or 3.
+void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists);
+
+void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuilder& builder,
+                  IfExists if_exists);
+void create_array(Hierarchy& hierarchy, const std::string& path, const Json& document);
+
+}  // namespace zarr::core

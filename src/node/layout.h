@@ -1,0 +1,44 @@
+// All that follows from an array's metadata: its grid and its codecs. It never changes.
+#pragma once
+
+#include <optional>
+
+#include "codec/chain.h"
+#include "index/grid.h"
+#include "metadata/array_metadata.h"
+
+namespace zarr::core {
+
+class Layout {
+ public:
+  // An unknown codec is no error here, but in chain(). `strict` is as in ChunkInfo.
+  Layout(ArrayMetadata description, size_t max_chunk_bytes, bool strict = false);
+
+  // Throws Kind::unsupported, naming the codec.
+  const Chain& chain() const;
+  bool has_chain() const { return chain_.has_value(); }
+  // In the strict form, if the codecs are known.
+  const std::vector<CodecSpec>& codecs() const { return chain_ ? chain_->strict_specs() : metadata.codecs; }
+
+  Bounds bounds() const { return {metadata.shape, metadata.dimension_names}; }
+  // The lengths of the stored chunks, with `varying` for an axis whose chunks differ.
+  Shape stored_shape(int64_t varying) const;
+  // Of the innermost chunks; empty without shards.
+  std::optional<Shape> inner_shape() const;
+
+  // Throws Kind::invalid_argument unless `index` is a chunk of the grid.
+  void check_index(ShapeView index) const;
+  Shape index_of_key(std::string_view key) const;
+
+  const ArrayMetadata metadata;
+  const Grid grid;
+  const Element fill;
+  const size_t largest_chunk_bytes;  // of a stored chunk, decoded
+  const size_t fingerprint;          // differs between layouts that decode the same bytes differently
+
+ private:
+  std::optional<Chain> chain_;
+  std::optional<Error> no_chain_;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,67 @@
+#include "node/node.h"
+
+#include <algorithm>
+
+#include "base/key.h"
+#include "metadata/v3.h"
+
+namespace zarr::core {
+
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind)
+    : hierarchy_(std::move(hierarchy)), path_(std::move(path)), kind_(kind) {
+  load();
+}
+
+std::shared_ptr<const Node::Loaded> Node::load() {
+  const auto stamp = [&](std::string_view name) { return store().stamp(join_key(path_, name)); };
+  const std::array stamps{stamp(v3_document),
+                          stamp(kind_ == NodeKind::array ? v2_array_document : v2_group_document),
+                          stamp(v2_attributes_document)};
+  const Catalog catalog = hierarchy_->catalog();
+  auto record = catalog.find(path_);
+  if (!record) catalog.fail_missing(path_);
+  if (record->kind == NodeKind::array && kind_ != NodeKind::array)
+    store().fail(Kind::wrong_kind, path_, "this is an array, not a group");
+  if (record->kind != kind_)
+    store().fail(Kind::wrong_kind, path_, "this is a group, not an array", catalog.describe_members(path_));
+  if (kind_ == NodeKind::group && record->format == 3)
+    store().at(join_key(path_, v3_document), [&] { check_v3_group(record->document); });
+  auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(*record)});
+  const std::lock_guard lock(mutex_);
+  return loaded_ = loaded;
+}
+
+std::shared_ptr<const NodeRecord> Node::record() {
+  std::unique_lock lock(mutex_);
+  auto loaded = loaded_;
+  lock.unlock();
+  if (!std::all_of(loaded->stamps.begin(), loaded->stamps.end(),
+                   [](const Stamp& stamp) { return stamp.holds(); }))
+    loaded = load();
+  return {loaded, &loaded->record};
+}
+
+void Node::reload() {
+  hierarchy_->forget_consolidated();
+  load();
+}
+
+void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
+  store().require_writable(path_);
+  const auto known = record();
+  const bool apart = known->format == 2;
+  if (known->implicit)
+    store().create(join_key(path_, known->document_name()), as_bytes(print_document(known->document)));
+  edit_document(store(), join_key(path_, apart ? v2_attributes_document : v3_document), [&](Json& document) {
+    if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
+      throw Error(Kind::not_found, "the node no longer exists");
+    Json attributes = apart ? document : document.get("attributes");
+    if (attributes.is_null()) attributes = Json::Object();
+    edit(attributes);
+    apart ? void(document = std::move(attributes)) : document.set("attributes", std::move(attributes));
+    return true;
+  });
+  hierarchy_->note_change(path_);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,62 @@
+#include "node/stored_chunks.h"
+
+#include <algorithm>
+
+namespace zarr::core {
+namespace {
+
+struct LoneChunk {
+  LoneChunk(const Json& document, const std::optional<Shape>& index)
+      : layout(from_caller([&] { return Layout(parse_array(document, {}), settings.max_chunk_bytes); })),
+        team(layout.chain().runs_on_any_thread() ? settings.threads : 1) {
+    if (index) layout.check_index(*index);
+    shape = layout.grid.chunk_shape(index.value_or(Shape(layout.metadata.rank())));
+  }
+
+  const Settings settings = Settings::resolve({});
+  const Layout layout;
+  Team team;
+  const Context context{.team = team, .max_chunk_bytes = settings.max_chunk_bytes, .store_fill_chunks = true};
+  Shape shape;
+};
+
+}  // namespace
+
+std::string chunk_key(Array& array, ShapeView index) {
+  const auto layout = array.layout();
+  array.at([&] { layout->check_index(index); });
+  return print_chunk_key(index, array.key_style(*layout));
+}
+
+std::vector<std::string> stored_chunk_keys(Array& array) {
+  const auto layout = array.layout();
+  std::vector<Shape> indices;
+  visit_stored_chunks(array, *layout, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  std::sort(indices.begin(), indices.end());
+  const KeyStyle style = array.key_style(*layout);
+  std::vector<std::string> keys;
+  keys.reserve(indices.size());
+  for (const Shape& index : indices) keys.push_back(print_chunk_key(index, style));
+  return keys;
+}
+
+Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply) {
+  LoneChunk chunk(document, index);
+  const auto values =
+      supply.bind(chunk.layout.metadata.type, Query::all(chunk.shape.size()), {chunk.shape, {}}, chunk.team);
+  Encoded encoded;
+  chunk.layout.chain().write({chunk.shape, chunk.shape, values.selection, values.memory}, nullptr, encoded,
+                             chunk.context);
+  return join_pieces(encoded.pieces);
+}
+
+void decode_chunk(const Json& document, const std::optional<Shape>& index, Bytes encoded,
+                  Destination& destination) {
+  const LoneChunk chunk(document, index);
+  const auto bound =
+      destination.bind(chunk.layout.metadata.type, Query::all(chunk.shape.size()), {chunk.shape, {}});
+  MemorySource source(encoded);
+  chunk.layout.chain().read(source, chunk.shape, bound.selection, bound.memory, chunk.context);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,20 @@
+// Chunks as stored bytes: in an array's store, and without any store.
+#pragma once
+
+#include "node/array.h"
+#include "node/values.h"
+
+namespace zarr::core {
+
+// Within the array. Throws Kind::invalid_argument for an index outside the grid.
+std::string chunk_key(Array& array, ShapeView index);
+
+// In grid order.
+std::vector<std::string> stored_chunk_keys(Array& array);
+
+// As an array with this document would.
+Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply);
+void decode_chunk(const Json& document, const std::optional<Shape>& index, Bytes encoded,
+                  Destination& destination);
+
+}  // namespace zarr::core

@@ -1,0 +1,143 @@
+#include "node/tree.h"
+
+#include <algorithm>
+
+#include "base/key.h"
+#include "base/unicode.h"
+#include "store/file.h"
+#include "store/open.h"
+
+namespace zarr::core {
+namespace {
+
+// The root first.
+std::vector<std::string> ancestors_of(std::string_view path) {
+  std::vector<std::string> ancestors;
+  while (!path.empty()) ancestors.emplace_back(path = parent_of(path));
+  std::reverse(ancestors.begin(), ancestors.end());
+  return ancestors;
+}
+
+void check_name(Store& store, const std::string& path) {
+  const std::string_view name = name_of(path);
+  if (path.empty()) return;
+  if (!is_utf8(name)) store.fail(Kind::invalid_argument, path, "a node's name must be UTF-8");
+  const bool reserved = name.starts_with("__") || name.find_first_not_of('.') == std::string_view::npos ||
+                        is_document_name(name) || is_litter_name(name) || is_temporary_name(name);
+  if (reserved) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
+}
+
+struct Ancestry {
+  int format = 0;  // of the nearest group above
+  std::vector<std::string> missing;
+};
+
+Ancestry examine_ancestors(Store& store, const std::string& path, int format) {
+  store.require_writable(path);
+  Ancestry ancestry;
+  for (const std::string& above : ancestors_of(path)) {
+    const auto record = Catalog(store).find_declared(above);
+    if (!record) {
+      check_name(store, above);
+      ancestry.missing.push_back(above);
+    } else if (record->kind == NodeKind::array) {
+      store.fail(Kind::wrong_kind, path, above.empty() ? "the root" : quote(above),
+                 " is an array, which cannot have members");
+    } else {
+      ancestry.format = record->format;
+    }
+  }
+  check_name(store, path);
+  if (format != 0 && ancestry.format != 0 && format != ancestry.format) {
+    store.fail(Kind::invalid_argument, path, "a node of format ", format,
+               " cannot be a member of a group of format ", ancestry.format,
+               ", since other libraries would not find it");
+  }
+  return ancestry;
+}
+
+bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
+  Store& store = hierarchy.store();
+  const auto create = [&](std::string_view name, const Json& document) {
+    const std::string key = join_key(path, name);
+    return store.create(key, as_bytes(store.at(key, [&] { return print_document(document); })));
+  };
+  hierarchy.note_change(path);
+  // The attributes come first, so that xarray never meets an array without its dimension names.
+  const bool attributes_done = record.format == 3 || record.attributes.object().empty() ||
+                               create(v2_attributes_document, record.attributes);
+  if (!create(record.document_name(), record.document)) return false;
+  const std::string attributes_key = join_key(path, v2_attributes_document);
+  if (attributes_done || read_document(store, attributes_key) == record.attributes) return true;
+  // They are those of a writer that was killed, or that lost the race to us.
+  edit_document(store, attributes_key, [&](Json& attributes) {
+    attributes.merge(record.attributes);
+    return true;
+  });
+  return true;
+}
+
+void create_ancestors(Hierarchy& hierarchy, const Ancestry& ancestry, int format) {
+  for (const std::string& above : ancestry.missing)
+    create_documents(hierarchy, above, NodeRecord::new_group(format));
+}
+
+// A node whose metadata is damaged can still be deleted.
+void require_node(Store& store, const std::string& path) {
+  const Catalog catalog(store);
+  try {
+    if (!catalog.find(path)) catalog.fail_missing(path);
+  } catch (const Error& error) {
+    if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
+  }
+}
+
+}  // namespace
+
+int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted) {
+  if (wanted != 0) return wanted;
+  const int above = examine_ancestors(hierarchy.store(), path, 0).format;
+  return above != 0 ? above : 3;
+}
+
+bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
+  Store& store = hierarchy.store();
+  const Catalog catalog(store);
+  const Ancestry ancestry = examine_ancestors(store, path, record.format);
+  if (catalog.find_declared(path)) return false;
+  if (record.kind == NodeKind::array && store.traits().can_list && !catalog.members(path).empty())
+    return false;
+  store.at(path, [&] {
+    return print_document(record.document) + print_document(record.attributes);
+  });  // may refuse, so before any write
+  create_ancestors(hierarchy, ancestry, record.format);
+  return create_documents(hierarchy, path, record);
+}
+
+void delete_node(Hierarchy& hierarchy, const std::string& path) {
+  Store& store = hierarchy.store();
+  store.require_writable(path);
+  require_node(store, path);
+  hierarchy.note_change(path, true);
+  path.empty() ? apply_mode(store, Mode::replace) : store.erase_folder(path);
+}
+
+void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to) {
+  Store& store = hierarchy.store();
+  const Catalog catalog(store);
+  store.require_writable(from);
+  const auto record = catalog.find(from);
+  if (!record) catalog.fail_missing(from);
+  if (is_within(to, from))
+    store.fail(Kind::invalid_argument, from, "cannot move a node to ", quote(to),
+               ", which is itself or lies inside it");
+  const Ancestry ancestry = examine_ancestors(store, to, record->format);
+  if (to.empty() || !store.list(to).empty() || catalog.find(to))
+    store.fail(Kind::exists, to, "it already exists");
+  create_ancestors(hierarchy, ancestry, record->format);
+  hierarchy.note_change(from, true);
+  hierarchy.note_change(to, true);
+  store.move_folder(from, to);
+}
+
+}  // namespace zarr::core

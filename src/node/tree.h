@@ -1,0 +1,18 @@
+// Changes to the tree of nodes: creating, deleting and moving them. Paths are normal.
+#pragma once
+
+#include "node/hierarchy.h"
+
+namespace zarr::core {
+
+// Checks that a node may be put at `path`, and returns its format: `wanted`, or if that is 0 the
+// format of the groups above, or 3.
+int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted);
+
+// Creates the groups above as needed. Returns false, and changes nothing, if a node is there.
+bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
+
+void delete_node(Hierarchy& hierarchy, const std::string& path);
+void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to);
+
+}  // namespace zarr::core
