@@ -1,0 +1,176 @@
+"""Stores and groups: the two things that hold nodes."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from numpy.typing import DTypeLike
+
+from ._array import Array
+from ._attrs import Attributes
+from ._builder import ArraySettings, build
+from ._keys import RawKeys
+from ._library import lib
+from ._marshal import Function, Handle, get_int32, get_names, int32, json_text, made, text
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_ABSENT, _ARRAY, _GROUP = range(3)  # zarr_kind
+_Self = TypeVar("_Self", bound="_Container")
+
+
+class _Container:
+    """Nodes by their path from here."""
+
+    def __init__(self, handle: Handle, store: Handle, path: str) -> None:
+        self._handle = handle
+        self._store = store
+        self.path = path
+
+    def _full(self, path: str) -> str:
+        return "/".join(part for part in (self.path, path.strip("/")) if part)
+
+    def _at(self, path: str) -> tuple[object, bytes]:
+        return self._store.pointer, text(self._full(path))
+
+    def _array(self, function: Function, path: str, *arguments: object) -> Array:
+        return Array(Handle(function, lib.zarr_array_close, *self._at(path), *arguments), self._full(path))
+
+    def _group(self, function: Function, path: str, *arguments: object) -> "Group":
+        handle = Handle(function, lib.zarr_group_close, *self._at(path), *arguments)
+        return Group(handle, self._store, self._full(path))
+
+    def array(self, path: str = "") -> Array:
+        """Opens a node that must be an array."""
+        return self._array(lib.zarr_array_open, path)
+
+    def group(self, path: str = "") -> "Group":
+        """Opens a node that must be a group."""
+        return self._group(lib.zarr_group_open, path)
+
+    def create_array(
+        self, path: str, *, shape: Sequence[int] | int, dtype: DTypeLike, **settings: "Unpack[ArraySettings]"
+    ) -> Array:
+        """Creates an array, and the groups above it. The types str and bytes have any length."""
+        with build(shape, dtype, settings) as builder:
+            return self._array(lib.zarr_array_create, path, builder)
+
+    def open_or_create_array(
+        self, path: str, *, shape: Sequence[int] | int, dtype: DTypeLike, **settings: "Unpack[ArraySettings]"
+    ) -> Array:
+        """Opens the array, which must have this type and rank, or creates it."""
+        with build(shape, dtype, settings) as builder:
+            return self._array(lib.zarr_array_open_or_create, path, builder)
+
+    def create_array_json(self, path: str, metadata: Mapping[str, Any] | str) -> Array:
+        """Creates an array from a zarr.json or .zarray document."""
+        document = text(metadata) if isinstance(metadata, str) else json_text(dict(metadata))
+        return self._array(lib.zarr_array_create_json, path, document)
+
+    def create_group(
+        self, path: str = "", *, format: int | None = None, attrs: Mapping[str, Any] | None = None
+    ) -> "Group":
+        """Creates a group, and those above it. The default format is theirs, and otherwise 3."""
+        document = json_text(dict(attrs)) if attrs else None  # first, so that a bad value creates nothing
+        group = self._group(lib.zarr_group_create, path, int32(format or 0))
+        if document:
+            lib.zarr_attrs_merge_json(lib.zarr_group_attrs(group._handle.pointer), document)
+        return group
+
+    def open_or_create_group(self, path: str = "", *, format: int | None = None) -> "Group":
+        return self._group(lib.zarr_group_open_or_create, path, int32(format or 0))
+
+    def move(self, source: str, destination: str) -> None:
+        """Moves a node and all below it."""
+        lib.zarr_node_move(*self._at(source), text(self._full(destination)))
+
+    def consolidate(self, path: str = "") -> None:
+        """Writes consolidated metadata for a group. From then on each flush or close keeps it fresh."""
+        lib.zarr_node_consolidate(*self._at(path))
+
+    def close(self) -> None:
+        """Finishes what is pending. Open arrays keep working. No other thread may be using this object."""
+        self._handle.close()
+
+    def __getitem__(self, path: str) -> Any:
+        """The Array or Group at `path`. array() and group() tell a type checker which."""
+        is_group = get_int32(lib.zarr_node_kind, *self._at(path)) == _GROUP
+        return self.group(path) if is_group else self.array(path)
+
+    def __contains__(self, path: str) -> bool:
+        return get_int32(lib.zarr_node_kind, *self._at(path)) != _ABSENT
+
+    def __delitem__(self, path: str) -> None:
+        lib.zarr_node_delete(*self._at(path))
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+
+class Group(_Container):
+    """A group. Iterating gives the names of its members, sorted."""
+
+    @property
+    def attrs(self) -> Attributes:
+        return Attributes(self._handle, lib.zarr_group_attrs)
+
+    @property
+    def format(self) -> int:
+        """The Zarr format: 2 or 3."""
+        return get_int32(lib.zarr_group_format, self._handle.pointer)
+
+    def walk(self) -> list[str]:
+        """The paths of all nodes at any depth below, each before its members."""
+        return get_names(lib.zarr_group_walk, self._handle.pointer)
+
+    def refresh(self) -> None:
+        """Reads the metadata again, to see what another process changed."""
+        lib.zarr_group_refresh(self._handle.pointer)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(get_names(lib.zarr_group_list, self._handle.pointer))
+
+    def __repr__(self) -> str:
+        return f"<libzarr.Group {self.path!r}>"
+
+
+class Store(_Container):
+    """A place that holds a hierarchy. `store[""]` is its root; iterating gives the root's members."""
+
+    def __init__(self, handle: Handle, url: str) -> None:
+        super().__init__(handle, handle, "")
+        self.url = url
+
+    @property
+    def raw(self) -> RawKeys:
+        """The stored bytes by key, below the level of arrays and groups."""
+        return RawKeys(self._store)
+
+    def flush(self) -> None:
+        """Refreshes consolidated metadata and writes a zip archive. Other writes need no flush."""
+        lib.zarr_store_flush(self._store.pointer)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.group()) if "" in self else iter(())
+
+    def __repr__(self) -> str:
+        return f"<libzarr.Store {self.url!r}>"
+
+
+def open(url: str | os.PathLike[str], mode: str = "r", **options: str | int | bool) -> Store:
+    """Opens a folder, a path ending in ".zip", or "memory://".
+
+    `mode` is "r", "r+" (must exist), "a" (create if absent), "w" (replace) or "w-" (fail if present).
+    The options are those of zarr_options_set(), such as `threads=4` or `cache_bytes="256M"`.
+    """
+    location = os.fspath(url)
+    with made(lib.zarr_options_new, lib.zarr_options_free) as settings:
+        for key, value in options.items():
+            spelled = str(value).lower() if isinstance(value, bool) else str(value)
+            lib.zarr_options_set(settings, text(key), text(spelled))
+        handle = Handle(lib.zarr_store_open, lib.zarr_store_close, text(location), text(mode), settings)
+    return Store(handle, location)

@@ -1,0 +1,73 @@
+"""Finding and loading the C library, and turning its statuses into exceptions."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+
+from ._signatures import CHECKED, PLAIN, TYPES
+
+_FILE = "libzarr.1.dylib" if sys.platform == "darwin" else "libzarr.so.1"
+_REMEDY = (
+    "Build and install it from the libzarr sources with `cmake -B build -DBUILD_TESTING=OFF && "
+    f"cmake --build build && cmake --install build`, or set ZARR_LIBRARY to the path of {_FILE}."
+)
+
+
+class ZarrError(Exception):
+    """A failure in the library. `status` is its name in the C API, such as "ZARR_NOT_FOUND"."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class MissingError(ZarrError, KeyError):
+    """ZARR_NOT_FOUND, which is also what a mapping must raise."""
+
+
+def _candidates() -> Iterator[str]:
+    if chosen := os.environ.get("ZARR_LIBRARY"):
+        yield chosen  # and nothing else: another copy would hide a mistyped path
+        return
+    yield os.path.join(sys.prefix, "lib", _FILE)
+    yield _FILE  # the loader's own search
+    for prefix in (os.path.expanduser("~/.local"), "/usr/local"):
+        yield os.path.join(prefix, "lib", _FILE)
+
+
+def _find() -> ctypes.CDLL:
+    failures = []
+    for candidate in _candidates():
+        try:
+            return ctypes.CDLL(candidate)
+        except OSError as error:
+            failures.append(f"  {error}")
+    raise ImportError("\n".join(["cannot load the C library libzarr:", *failures, _REMEDY]))
+
+
+def _check(status: int, _function: object, _arguments: object) -> None:
+    if status:
+        name = lib.zarr_status_name(status).decode()
+        kind = MissingError if name == "ZARR_NOT_FOUND" else ZarrError
+        raise kind(name, lib.zarr_last_error().decode(errors="replace"))
+
+
+def _load() -> ctypes.CDLL:
+    library = _find()
+    for name, (result, arguments) in (PLAIN | {n: ("i", a) for n, a in CHECKED.items()}).items():
+        function = getattr(library, f"zarr_{name}", None)
+        if function is None:
+            raise ImportError(f"{library._name} is too old or not libzarr: it lacks zarr_{name}. {_REMEDY}")
+        function.restype = TYPES[result]
+        function.argtypes = [TYPES[letter] for letter in arguments]
+        if name in CHECKED:
+            function.errcheck = _check
+    return library
+
+
+lib = _load()

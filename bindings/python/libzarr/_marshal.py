@@ -1,0 +1,133 @@
+"""Passing plain values to the C library, and taking over what it returns."""
+
+import json
+import operator
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from ctypes import byref, c_char, c_int32, c_int64, c_size_t, c_void_p, string_at
+from struct import error as StructError
+from struct import pack
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from ._library import lib
+
+Function = Callable[..., Any]
+
+
+def text(value: str) -> bytes:
+    if "\0" in value:
+        raise ValueError(f"{value!r} holds a NUL character")
+    return value.encode(errors="surrogateescape")
+
+
+def int32(value: SupportsIndex) -> int:
+    """Checks a number, which ctypes would wrap around without a word."""
+    number = operator.index(value)
+    if not -(2**31) <= number < 2**31:
+        raise OverflowError(f"{number} does not fit in 32 bits")
+    return number
+
+
+def int64s(values: Iterable[SupportsIndex] | SupportsIndex) -> tuple[int, bytes]:
+    """The count and the packed values. A single number counts as one."""
+    items = list(values) if isinstance(values, Iterable) else [values]
+    numbers = [operator.index(item) for item in items]
+    try:
+        return len(numbers), pack(f"{len(numbers)}q", *numbers)
+    except StructError:
+        raise OverflowError(f"{numbers} do not all fit in 64 bits") from None
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
+
+
+def json_text(value: object) -> bytes:
+    return json.dumps(value, default=_plain).encode()
+
+
+def bytes_at(address: int | None, size: int) -> bytes:
+    # string_at() stops at 2 GiB.
+    return (c_char * size).from_address(address).raw if address and size else b""
+
+
+@contextmanager
+def made(create: Function, release: Function, *arguments: object) -> Iterator[c_void_p]:
+    """What `create` returns through its last argument, for the length of a `with` block."""
+    pointer = c_void_p()
+    create(*arguments, byref(pointer))
+    try:
+        yield pointer
+    finally:
+        release(pointer)
+
+
+def get_int32(function: Function, *arguments: object) -> int:
+    out = c_int32()
+    function(*arguments, byref(out))
+    return out.value
+
+
+def get_int64(function: Function, *arguments: object) -> int:
+    out = c_int64()
+    function(*arguments, byref(out))
+    return out.value
+
+
+def get_shape(function: Function, rank: int, *arguments: object) -> tuple[int, ...]:
+    out = (c_int64 * rank)()
+    function(*arguments, rank, out)
+    return tuple(out[:])
+
+
+def get_text(function: Function, *arguments: object) -> str:
+    with made(function, lib.zarr_free, *arguments) as out:
+        return string_at(out).decode(errors="surrogateescape")
+
+
+def get_names(function: Function, *arguments: object) -> list[str]:
+    with made(function, lib.zarr_names_free, *arguments) as names:
+        count = lib.zarr_names_count(names)
+        return [lib.zarr_names_at(names, i).decode(errors="surrogateescape") for i in range(count)]
+
+
+def get_bytes(function: Function, *arguments: object) -> bytes:
+    out, size = c_void_p(), c_size_t()
+    function(*arguments, byref(out), byref(size))
+    try:
+        return bytes_at(out.value, size.value)
+    finally:
+        lib.zarr_free(out)
+
+
+class Handle:
+    """Owns a store, group or array. It is closed by close(), when collected, or at exit."""
+
+    def __init__(self, create: Function, close: Function, *arguments: object) -> None:
+        pointer = c_void_p()
+        create(*arguments, byref(pointer))
+        self._pointer: c_void_p | None = pointer
+        self._close = weakref.finalize(self, self._release, weakref.ref(self), close, pointer)
+
+    @staticmethod
+    def _release(owner: "weakref.ref[Handle]", close: Function, pointer: c_void_p) -> None:
+        if handle := owner():
+            handle._pointer = None
+        close(pointer)
+
+    @property
+    def pointer(self) -> c_void_p:
+        if self._pointer is None:
+            raise ValueError("the store, group or array is closed")
+        return self._pointer
+
+    def close(self) -> None:
+        self._close()
+
+    def __reduce__(self) -> str:
+        raise TypeError("an open store, group or array cannot be pickled or copied; open it again")

@@ -1,0 +1,152 @@
+"""Moving selected elements between an array and NumPy's memory."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ctypes import CFUNCTYPE, c_int32, c_int64, c_void_p
+from struct import pack
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._dtypes import ElementType
+from ._indexing import Selection, Shape
+from ._library import ZarrError, lib
+from ._marshal import Function, int64s, made
+from ._strings import get_strings, pack_strings
+
+Progress = Callable[[int, int], object]
+
+_ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_void_p)
+_CANCELLED = 13
+
+
+@contextmanager
+def _reporting(handle: c_void_p, progress: Progress | None) -> Iterator[None]:
+    """An exception cannot pass through C, so it cancels the call and is raised afterwards."""
+    if progress is None:
+        yield
+        return
+    raised: list[BaseException] = []
+
+    def report(_user: object, done: int, total: int, _call: object) -> int:
+        try:
+            progress(done, total)
+        except BaseException as error:
+            raised.append(error)
+            return _CANCELLED
+        return 0
+
+    callback = _ProgressFunction(report)
+    lib.zarr_selection_set_progress(handle, callback, None, None)
+    try:
+        yield
+    except ZarrError:
+        if not raised:
+            raise
+    if raised:
+        raise raised[0]
+
+
+@contextmanager
+def _c_selection(selection: Selection, progress: Progress | None) -> Iterator[c_void_p]:
+    points = selection.points
+    rank = len(selection.axes) if points is None else points.shape[1]
+    with made(lib.zarr_selection_new, lib.zarr_selection_free, rank) as handle:
+        if points is not None:
+            lib.zarr_selection_set_points(handle, len(points), points.ctypes.data)
+        for axis, along in enumerate(selection.axes):
+            if isinstance(along, range):
+                lib.zarr_selection_set_range(handle, axis, along.start, len(along), along.step)
+            else:
+                lib.zarr_selection_set_indices(handle, axis, len(along), along.ctypes.data)
+        with _reporting(handle, progress):
+            yield handle
+
+
+def _move(
+    functions: tuple[Function, Function],
+    array: c_void_p,
+    selection: Selection,
+    code: int,
+    memory: NDArray[Any],
+    progress: Progress | None,
+) -> None:
+    move_box, move_selection = functions
+    contiguous = memory.flags.c_contiguous
+    if contiguous and selection.is_box and progress is None:
+        rank = len(selection.counts)
+        start = pack(f"{rank}q", *[along.start for along in selection.axes])  # type: ignore[union-attr]
+        count = pack(f"{rank}q", *selection.counts)
+        move_box(array, rank, start, count, code, memory.ctypes.data, memory.nbytes)
+        return
+    with _c_selection(selection, progress) as handle:
+        before, size = 0, memory.nbytes
+        if not contiguous:
+            memory = memory.reshape(selection.counts)
+            reaches = [(n - 1) * stride for n, stride in zip(memory.shape, memory.strides, strict=True)]
+            before = -sum(reach for reach in reaches if reach < 0)
+            size = sum(map(abs, reaches)) + memory.itemsize
+            lib.zarr_selection_set_memory_strides(handle, *int64s(memory.strides), before)
+        move_selection(array, handle, code, memory.ctypes.data - before, size)
+
+
+_READ = (lib.zarr_array_read, lib.zarr_array_read_selection)
+_WRITE = (lib.zarr_array_write, lib.zarr_array_write_selection)
+
+
+def _check_out(out: NDArray[Any], shape: Shape, dtype: DTypeLike | None) -> None:
+    if out.shape != shape:
+        raise ValueError(f"out has the shape {out.shape}, but the selection has {shape}")
+    if dtype is not None and out.dtype != np.dtype(dtype):
+        raise ValueError(f"out has the type {out.dtype}, but dtype is {np.dtype(dtype)}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
+
+
+def read(
+    array: c_void_p,
+    element: ElementType,
+    selection: Selection,
+    dtype: DTypeLike | None,
+    out: NDArray[Any] | None,
+    progress: Progress | None,
+) -> NDArray[Any]:
+    if out is None:
+        out = np.empty(selection.shape, element.dtype if dtype is None else dtype)
+    else:
+        _check_out(out, selection.shape, dtype)
+    if out.dtype.kind in "OT":
+        with _c_selection(selection, progress) as handle:
+            strings = get_strings(element.is_unicode, lib.zarr_array_read_strings, array, handle)
+        out[...] = strings.reshape(selection.shape)
+    elif selection.points is not None and out.ndim > 1 and not out.flags.c_contiguous:
+        # Points have one stride, which cannot describe such memory.
+        out[...] = read(array, element, selection, out.dtype, None, progress)
+    else:
+        code = element.code if out.dtype is element.dtype else element.memory_type(out.dtype)
+        _move(_READ, array, selection, code, out, progress)
+    return out
+
+
+def broadcast(values: NDArray[Any], shape: Shape) -> NDArray[Any]:
+    """As in an assignment, which also drops leading axes of length 1."""
+    if values.shape == shape:
+        return values
+    extra = values.ndim - len(shape)
+    fits = extra > 0 and values.shape[:extra] == (1,) * extra
+    try:
+        return np.broadcast_to(values.reshape(values.shape[extra:]) if fits else values, shape)
+    except ValueError:
+        raise ValueError(f"cannot broadcast values of shape {values.shape} to {shape}") from None
+
+
+def write(
+    array: c_void_p, element: ElementType, selection: Selection, value: object, progress: Progress | None
+) -> None:
+    values = broadcast(element.to_memory(value), selection.shape)
+    if values.dtype.kind == "O":
+        with _c_selection(selection, progress) as handle:
+            lib.zarr_array_write_strings(array, handle, *pack_strings(values))
+    else:
+        _move(_WRITE, array, selection, element.memory_type(values.dtype), values, progress)
