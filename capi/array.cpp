@@ -3,6 +3,7 @@
 #include "node/create.h"
 #include "node/read.h"
 #include "node/resize.h"
+#include "node/stored_chunks.h"
 #include "node/write.h"
 
 using namespace zarr::capi;
@@ -221,6 +222,10 @@ zarr_status zarr_array_storage(zarr_array* array, int64_t* stored_chunks, int64_
     set_if_wanted(stored_chunks, chunks);
     set_if_wanted(stored_bytes, total);
   });
+}
+
+zarr_status zarr_array_stored_elements(zarr_array* array, int64_t* out) {
+  return get_value(out, [&] { return count_stored_elements(array_of(array)); });
 }
 
 zarr_attrs* zarr_array_attrs(zarr_array* array) { return array != nullptr ? &array->attrs : nullptr; }

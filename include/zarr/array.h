@@ -143,6 +143,10 @@ ZARR_API zarr_status zarr_array_memory_bytes(zarr_array *array, int64_t *out);
  * Either pointer may be NULL. */
 ZARR_API zarr_status zarr_array_storage(zarr_array *array, int64_t *stored_chunks, int64_t *stored_bytes);
 
+/* Counts the array's elements that lie in stored chunks, which is what a compression ratio is about.
+ * In a sharded array this reads the index of each shard, and counts its stored inner chunks. */
+ZARR_API zarr_status zarr_array_stored_elements(zarr_array *array, int64_t *out);
+
 /* The array's attributes, or NULL for NULL. The array owns them. */
 ZARR_API zarr_attrs *zarr_array_attrs(zarr_array *array);
 

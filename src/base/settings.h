@@ -20,7 +20,7 @@ struct Settings {
   bool store_fill_chunks = false;
   bool missing_chunks_fail = false;
   bool sole_writer = false;
-  std::optional<bool> consolidated;  // empty: decide by the store
+  std::optional<bool> consolidated = {};  // empty: decide by the store
 
   // The defaults, then ZARR_OPTIONS, then `options`.
   static Settings resolve(const OptionList& options);

@@ -165,6 +165,15 @@ FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
   return container_ != nullptr ? FirstRead() : FirstRead{FirstRead::Part::prefix, 4096};  // a table of blocks
 }
 
+int64_t Chain::stored_elements(Source& stored, Shape shape, Shape extent, const Context& context) const {
+  if (!reads_inner_chunks_alone()) return element_count(extent);
+  for (const Step& step : steps_) {
+    shape = step.encoded_shape(shape);
+    extent = step.encoded_shape(extent);
+  }
+  return container_->stored_elements(stored, shape, extent, context);
+}
+
 void Chain::read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,
                  const Context& context) const {
   read_from(0, stored, shape, selection, target, context);

@@ -27,6 +27,10 @@ class Chain {
 
   FirstRead first_read(ShapeView shape, bool wants_all) const;
 
+  // How many elements within `extent` lie in stored inner chunks; all of them unless
+  // reads_inner_chunks_alone().
+  int64_t stored_elements(Source& stored, Shape shape, Shape extent, const Context& context) const;
+
   // Decodes no more than the selection needs. For strings, `target` must keep their text.
   void read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,
             const Context& context) const;

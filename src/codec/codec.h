@@ -113,6 +113,9 @@ class Container : public Serializer {
   virtual const Shape& inner_shape() const = 0;
   virtual const Chain& inner_chain() const = 0;
 
+  virtual int64_t stored_elements(Source& bytes, ShapeView shape, ShapeView extent,
+                                  const Context& context) const = 0;
+
   // As Chain::write(). Inner chunks that the patch does not touch are copied as stored bytes.
   virtual bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const = 0;
 };

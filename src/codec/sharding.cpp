@@ -112,6 +112,23 @@ class Sharding final : public Container {
     });
   }
 
+  int64_t stored_elements(Source& shard, ShapeView shape, ShapeView extent,
+                          const Context& context) const override {
+    const ShardIndex index = read_index(shard, shape, context);
+    const Shape counts = grid_.counts(shape);
+    int64_t total = 0;
+    for (int64_t place = 0; place < element_count(counts); ++place) {
+      const Stored stored = look_up(index, place);
+      if (!stored.exists()) continue;
+      check_bounds(stored, shard);
+      const Shape inside = grid_.chunk_extent(unflatten_index(place, counts), extent);
+      open_inner(shard, stored, [&](Source& chunk) {
+        total += inner_.stored_elements(chunk, inner_shape_, inside, context);
+      });
+    }
+    return total;
+  }
+
   void encode(Bytes elements, ShapeView shape, Encoded& out, const Context& context) const override {
     const Shape whole(shape.begin(), shape.end());
     write({whole, whole, Selection::whole(shape, element_bytes_), {elements.data()}}, nullptr, out, context);

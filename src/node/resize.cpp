@@ -114,28 +114,27 @@ void append_to_array(Array& array, int64_t axis, int64_t length, Supply& supply)
   const auto layout = current_layout(array);
   const Shape& before = layout->metadata.shape;
   Shape after = before;
-  {
-    ChunkWork work(array, layout);
-    const auto values = array.at([&] {
-      require_axis(axis, before.size());
-      if (length < 0) throw Error(Kind::invalid_argument, "the length ", length, " is negative");
-      after[axis] = checked_add(before[axis], length);
-      Query added = Query::all(before.size());
-      added.axes[axis] = Range{before[axis], length};
-      return supply.bind(layout->metadata.type, added, {after, layout->metadata.dimension_names}, work.team);
-    });
+  ChunkWork work(array, layout);
+  const auto values = array.at([&] {
+    require_axis(axis, before.size());
+    if (length < 0) throw Error(Kind::invalid_argument, "the length ", length, " is negative");
+    after[axis] = checked_add(before[axis], length);
+    Query added = Query::all(before.size());
+    added.axes[axis] = Range{before[axis], length};
+    return supply.bind(layout->metadata.type, added, {after, layout->metadata.dimension_names}, work.team);
+  });
+  try {
+    write_selection(work, values, after);
+    if (length > 0) store_shape(array, *layout, after);
+  } catch (const Error&) {
     try {
-      write_selection(work, values, after);
+      // The shape may have been stored although its store reported a failure.
+      if (array.stored_shape(*layout) == before) cut_back(array, layout, after, before, false);
     } catch (const Error&) {
-      try {
-        cut_back(array, layout, after, before, false);
-      } catch (const Error&) {
-        // The first failure is the one to report. The next append overwrites what is left.
-      }
-      throw;
+      // The first failure is the one to report. The next append overwrites what is left.
     }
+    throw;
   }
-  if (length > 0) store_shape(array, *layout, after);
 }
 
 }  // namespace zarr::core

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "node/chunk_work.h"
+
 namespace zarr::core {
 namespace {
 
@@ -38,6 +40,30 @@ std::vector<std::string> stored_chunk_keys(Array& array) {
   keys.reserve(indices.size());
   for (const Shape& index : indices) keys.push_back(print_chunk_key(index, style));
   return keys;
+}
+
+int64_t count_stored_elements(Array& array) {
+  const auto layout = array.layout();
+  std::vector<Shape> indices;
+  visit_stored_chunks(array, *layout, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  const auto extent = [&](const Shape& index) {
+    return layout->grid.chunk_extent(index, layout->metadata.shape);
+  };
+  std::atomic<int64_t> total{0};
+  if (!layout->has_chain() || !layout->chain().reads_inner_chunks_alone()) {
+    for (const Shape& index : indices) total += element_count(extent(index));
+    return total;
+  }
+  ChunkWork work(array, layout);
+  work.for_each(indices.size(), {}, [&](size_t i) {
+    const std::string key = work.key_of(indices[i]);
+    const Shape shape = layout->grid.chunk_shape(indices[i]);
+    const auto shard = work.store.open(key, work.chain.first_read(shape, false));
+    if (shard)
+      total += work.store.at(
+          key, [&] { return work.chain.stored_elements(*shard, shape, extent(indices[i]), work.context); });
+  });
+  return total;
 }
 
 Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply) {

@@ -12,6 +12,9 @@ std::string chunk_key(Array& array, ShapeView index);
 // In grid order.
 std::vector<std::string> stored_chunk_keys(Array& array);
 
+// Those inside the array that lie in stored chunks, or in the stored inner chunks of shards.
+int64_t count_stored_elements(Array& array);
+
 // As an array with this document would.
 Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply);
 void decode_chunk(const Json& document, const std::optional<Shape>& index, Bytes encoded,
