@@ -1,0 +1,48 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(zarr_test_support INTERFACE)
+target_include_directories(zarr_test_support INTERFACE .)
+target_link_libraries(zarr_test_support INTERFACE GTest::gmock GTest::gtest_main)
+# Optimising the tests themselves takes longer than running them.
+target_compile_options(zarr_test_support INTERFACE -O0)
+
+function(zarr_add_gtest label library)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${label}_test ${sources})
+  target_link_libraries(${label}_test PRIVATE ${library} zarr_test_support)
+  gtest_discover_tests(${label}_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 600)
+endfunction()
+
+zarr_add_gtest(core zarr_core base/*.cpp codec/*.cpp index/*.cpp metadata/*.cpp store/*.cpp)
+# These see only the public headers and the shared library.
+zarr_add_gtest(capi zarr capi/*.cpp)
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.c)
+foreach(source ${examples})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE zarr m)
+  add_test(NAME example.${name} COMMAND example_${name} ${name}.zarr)
+endforeach()
+
+if(NOT ZARR_SANITIZE)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
+endif()
+
+find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
+if(NOT TARGET zarrctl)
+  return()
+endif()
+foreach(suite cli interop python tools)
+  add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
+                  ZARR_EXAMPLES=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|python")
+    # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND environment LD_PRELOAD=${asan}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+  endif()
+  set_tests_properties(python.${suite} PROPERTIES LABELS python ENVIRONMENT "${environment}" TIMEOUT 1500 COST 100)
+endforeach()

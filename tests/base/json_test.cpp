@@ -1,0 +1,77 @@
+#include "base/json.h"
+
+#include <cmath>
+
+#include "support/core.h"
+
+namespace test {
+
+TEST(Json, KeepsWhatPythonWrites) {
+  for (const char* text : {
+           R"([NaN,Infinity,-Infinity,"NaN"])",
+           R"([18446744073709551615,-1267650600228229401496703205383,9007199254740993])",
+           R"([2.0,1e20,-0.0,1E-400,0.1])",
+           R"({"a\u0000b":"\u0000\u0001n5\u0001"})",
+           R"(["\ud800","x\udfff\ud800y","\ud83c\udf21\u00b0"])",
+           R"({"z":1,"a":{"":[[],{},null,true]}})",
+           R"(["\\u0000","\\","\"1\"","\n\t"])",
+       }) {
+    EXPECT_EQ(Json::parse(text).compact(), text);
+    EXPECT_EQ(Json::parse(Json::parse(text).indented()).compact(), text);
+  }
+}
+
+TEST(Json, GivesNumbersTheirValues) {
+  EXPECT_EQ(Json::parse("7.0").integer(), 7);
+  EXPECT_EQ(Json::parse("9007199254740993").integer(), 9007199254740993);
+  EXPECT_EQ(Json::parse("-1e999").real(), -INFINITY);
+  EXPECT_EQ(Json::parse("1e-999").real(), 0);
+  EXPECT_TRUE(std::isnan(Json::parse("NaN").real()));
+  EXPECT_EQ(Json(2.0).compact(), "2.0");
+  EXPECT_EQ(Json(1e20).compact(), "1e+20");
+  EXPECT_TRUE(throws(Kind::corrupt, "integer", [] { Json::parse("7.5").integer(); }));
+  EXPECT_TRUE(throws(Kind::corrupt, "overflow", [] { Json::parse("9223372036854775808").integer(); }));
+}
+
+TEST(Json, ReadsWhatEditorsSave) {
+  using namespace std::string_literals;
+  for (const std::string& text :
+       {"\xef\xbb\xbf{\r\n\t\"\xc3\xa9\": 1\r\n}\r\n"s, "{\"\xc3\xa9\":1}\n\0"s,
+        "\xff\xfe{\0\"\0\xe9\0\"\0:\0001\0}\0"s, "\xfe\xff\0{\0\"\0\xe9\0\"\0:\0001\0}"s}) {
+    EXPECT_EQ(Json::parse(text).compact(), R"({"\u00e9":1})");
+  }
+}
+
+TEST(Json, NamesTheCauseOfAFault) {
+  const struct {
+    const char* text;
+    const char* words;
+  } cases[] = {
+      {"", "empty"},
+      {"{\"a\":\n[1,", "line 2: the text ends too early"},
+      {"{\"a\": \"b", "ends too early"},
+      {"[1,]", "near ']'"},
+      {"{1: 2}", "no quotes"},
+      {"[1 2]", "near '2'"},
+      {"[1.]", "number is malformed"},
+      {"[01]", "JSON"},
+      {"[\"\xe9\"]", "not UTF-8"},
+      {"{'a': 1}", "JSON"},
+      {"[None]", "None"},
+      {"\"\\", "JSON"},
+      {"\"\\u12", "JSON"},
+  };
+  for (const auto& c : cases)
+    EXPECT_TRUE(throws(Kind::corrupt, c.words, [&] { Json::parse(c.text); })) << c.text;
+}
+
+TEST(Json, NestsUpToTheLimit) {
+  const auto nested = [](size_t depth) { return std::string(depth, '[') + std::string(depth, ']'); };
+  EXPECT_EQ(Json::parse(nested(128)).compact(), nested(128));
+  EXPECT_TRUE(throws(Kind::limit, "128", [&] { Json::parse(nested(129)); }));
+  EXPECT_TRUE(throws(Kind::limit, "128", [&] {
+    Json(Json::Object{{"a", Json::parse(nested(128))}}).compact();
+  }));
+}
+
+}  // namespace test

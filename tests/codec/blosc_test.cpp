@@ -1,0 +1,99 @@
+// Our coding of blosc blocks against c-blosc's own.
+#include <blosc.h>
+
+#include "codec/chain_runner.h"
+
+namespace test {
+namespace {
+
+struct Case {
+  explicit Case(Random& random)
+      : compressor(random.pick({"lz4", "lz4", "zstd", "zstd", "lz4hc", "blosclz", "zlib"})),
+        level(random.pick({0, 1, 1, 3, 5})),
+        shuffle(random.pick({0, 1, 1, 1, 2})),
+        width(random.pick({1, 2, 3, 4, 4, 8, 16, 17, 255})),
+        block(random.pick({0, 256, 1000, 4096, 70000})),
+        plain(random.field(random.between(1, random.pick({300, 5000, 400000})))) {
+    if (random.one_in(8)) std::generate(plain.begin(), plain.end(), [&] { return random.between(0, 255); });
+  }
+
+  std::string codec() const {
+    return concat("blosc:cname=", compressor, ",clevel=", level, ",shuffle=", shuffle, ",typesize=", width,
+                  ",blocksize=", block);
+  }
+
+  ByteVector by_library(int threads) const {
+    ByteVector stored(plain.size() + BLOSC_MAX_OVERHEAD);
+    stored.resize(blosc_compress_ctx(level, shuffle, width, plain.size(), plain.data(), stored.data(),
+                                     stored.size(), compressor, block, threads));
+    return stored;
+  }
+
+  const char* compressor;
+  int level, shuffle, width, block;
+  ByteVector plain;
+};
+
+}  // namespace
+
+TEST(Blosc, TheLibraryDecodesWhatWeEncode) {
+  for (uint32_t seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    const Case c(random);
+    const ByteVector stored = ChainRunner(c.codec(), c.plain.size()).encode(c.plain);
+    size_t size = 0;
+    ASSERT_EQ(blosc_cbuffer_validate(stored.data(), stored.size(), &size), 0) << c.codec();
+    ByteVector plain(size);
+    ASSERT_EQ(blosc_decompress_ctx(stored.data(), plain.data(), size, 1), c.plain.size()) << c.codec();
+    ASSERT_TRUE(plain == c.plain) << c.codec();
+  }
+}
+
+TEST(Blosc, AnyPartOfWhatTheLibraryEncodesIsRight) {
+  for (uint32_t seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    const Case c(random);
+    SCOPED_TRACE(concat("seed ", seed, ": ", c.codec()));
+    const ByteVector stored = c.by_library(random.pick({1, 3}));  // threads leave blocks out of order
+    ChainRunner chain("blosc", c.plain.size());
+    ASSERT_TRUE(chain.decode(stored) == c.plain);
+    for (int i = 0; i < 6; ++i) {
+      const auto size = static_cast<int64_t>(c.plain.size());
+      const int64_t unit = random.pick({1, c.width});
+      Axis part{.first = random.between(0, size - 1) / unit * unit,
+                .step = random.pick({1, 1, 7, 3001}),
+                .stride = 1};
+      part.count =
+          std::max<int64_t>(1, random.between(1, divide_up(size - part.first, part.step)) / unit * unit);
+      ByteVector expected;
+      for (int64_t j = 0; j < part.count; ++j) expected.push_back(c.plain[part.position(j)]);
+      ASSERT_TRUE(chain.decode(stored, part) == expected);
+    }
+  }
+}
+
+TEST(Blosc, APartFetchesOnlyItsBlock) {
+  const ByteVector plain = Random(1).field(4 << 20);
+  for (const char* compressor : {"lz4", "zstd", "blosclz"}) {
+    ChainRunner chain(concat("blosc:typesize=4,blocksize=16384,cname=", compressor), plain.size());
+    const ByteVector stored = chain.encode(plain);
+    EXPECT_EQ(chain.decode(stored, {.count = 1, .first = 3000000, .stride = 1})[0], plain[3000000]);
+    EXPECT_LT(chain.fetched, stored.size() / 20) << compressor;
+  }
+}
+
+TEST(Blosc, TheBytesDoNotDependOnTheThreads) {
+  const ByteVector plain = Random(1).field((3 << 20) + 5);
+  EXPECT_TRUE(ChainRunner("blosc:typesize=4", plain.size(), 1).encode(plain) ==
+              ChainRunner("blosc:typesize=4", plain.size(), 4).encode(plain));
+}
+
+TEST(Blosc, APartialReadNoticesATruncatedChunk) {
+  const ByteVector plain = Random(1).field(1 << 20);
+  ChainRunner chain("blosc:typesize=4", plain.size());
+  ByteVector stored = chain.encode(plain);
+  stored.pop_back();
+  EXPECT_TRUE(throws(Kind::corrupt, "truncated", [&] { chain.decode(stored, {.count = 4, .stride = 1}); }));
+}
+
+}  // namespace test

@@ -1,0 +1,62 @@
+#include <sys/stat.h>
+
+#include "store/open.h"
+#include "support/core.h"
+#include "support/files.h"
+
+namespace test {
+
+class Directory : public testing::Test {
+ protected:
+  Scratch scratch_;
+  std::shared_ptr<Store> store_ = open_store(scratch_ / "s", Mode::create_new, {.fsync = true});
+};
+
+TEST_F(Directory, OnlyAnAbsentFileIsAnAbsentKey) {
+  fs::create_symlink("not-fetched", scratch_ / "s/link");
+  fs::create_directory(scratch_ / "s/folder");
+  ASSERT_EQ(mkfifo((scratch_ / "s/pipe").c_str(), 0600), 0);
+  EXPECT_TRUE(throws(Kind::io, "symbolic link", [&] { store_->open("link"); }));
+  EXPECT_TRUE(throws(Kind::io, "found a folder", [&] { store_->open("folder"); }));
+  EXPECT_TRUE(throws(Kind::io, "pipe", [&] { store_->open("pipe"); }));
+}
+
+TEST_F(Directory, ReadsThroughLinksButNeverDeletesThroughThem) {
+  write_file(scratch_ / "outside/deep/precious", "kept");
+  write_file(scratch_ / "s/zarr.json", "{}");
+  for (const char* name : {"s/one", "s/two"})
+    fs::create_directory_symlink(scratch_ / "outside", scratch_ / name);
+  EXPECT_EQ(store_->get("one/deep/precious"), "kept");
+  EXPECT_TRUE(throws(Kind::denied, "symbolic link", [&] { store_->erase_folder("one/deep"); }));
+  store_->erase_folder("one");
+  open_store(scratch_ / "s", Mode::replace, {});
+  EXPECT_TRUE(fs::is_empty(scratch_ / "s"));
+  EXPECT_EQ(read_file(scratch_ / "outside/deep/precious"), "kept");
+}
+
+TEST_F(Directory, AWalkDoesNotGoRoundALoopOfLinks) {
+  store_->put("a/k", as_bytes("1"));
+  fs::create_directory_symlink("..", scratch_ / "s/a/up");
+  int keys = 0;
+  store_->walk("", false, [&](const std::string&, int64_t) { ++keys; });
+  EXPECT_EQ(keys, 1);
+}
+
+TEST_F(Directory, AFailedPutLeavesNoTemporaryFile) {
+  store_->put("a/k", as_bytes("1"));
+  EXPECT_TRUE(throws(Kind::io, "cannot replace", [&] { store_->put("a", as_bytes("2")); }));
+  EXPECT_EQ(read_tree(scratch_ / "s").size(), 1);
+}
+
+TEST_F(Directory, OpensByFileUrl) {
+  write_file(scratch_ / "a b%/k", "1");
+  for (const char* start : {"file://", "file://localhost"})
+    EXPECT_EQ(open_store(start + scratch_ / "a%20b%25/", Mode::read, {})->get("k"), "1");
+}
+
+TEST_F(Directory, AnUnknownSchemeIsNamedWithoutItsSecrets) {
+  EXPECT_TRUE(throws(Kind::unsupported, R"(gopher://host/s: this build has no store for "gopher")",
+                     [] { open_store("gopher://me:secret@host/s?token=secret", Mode::read, {}); }));
+}
+
+}  // namespace test
