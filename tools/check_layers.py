@@ -1,0 +1,45 @@
+"""Checks that each folder includes only the layers below it: check_layers.py ROOT"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# A folder of src/ may include itself and the folders of earlier layers.
+LAYERS = [["base"], ["index", "metadata", "store"], ["codec"], ["node"], ["dataset"], ["ops"]]
+LAYER_OF = {folder: number for number, folders in enumerate(LAYERS) for folder in folders}
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+
+
+def fault(path: Path, header: str) -> str | None:
+    """Why the file at `path`, relative to the root, must not include `header`."""
+    used = header.split("/")[0]
+    if ".." in header.split("/"):
+        return "a path with .. evades the layers"
+    if header == "jansson.h" and path.name != "json_parse.cpp":
+        return "only the JSON wrapper may see jansson"
+    if path.parts[0] in ("bindings", "include"):
+        return "it may use only the public headers" if used in LAYER_OF else None
+    if path.parts[0] != "src":
+        return None
+    own = path.parts[1]
+    if own not in LAYER_OF:
+        return f"src/{own} belongs to no layer"
+    if used in ("zarr.h", "zarr"):
+        return "the core lies below the C API"
+    if used in LAYER_OF and used != own and LAYER_OF[used] >= LAYER_OF[own]:
+        return f"{own} may not use {used}"
+    return None
+
+
+def faults(root: Path) -> Iterator[str]:
+    for top in ("src", "capi", "include", "bindings"):
+        for path in sorted((root / top).rglob("*")):
+            if path.suffix in (".h", ".hpp", ".c", ".cpp"):
+                for header in INCLUDE.findall(path.read_text(encoding="utf-8")):
+                    if reason := fault(path.relative_to(root), header):
+                        yield f"{path.relative_to(root)}: includes {header}, but {reason}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults(Path(sys.argv[1]))) or 0)

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# The checks behind ./dev lint: lint.sh BUILD_FOLDER PYTHON
+set -euo pipefail
+build=$1 python=$2
+cd "$(dirname "$0")/.."
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+step() { echo "lint: $*"; }
+
+step layers
+"$python" tools/check_layers.py .
+
+step "each public header alone, as C99 and as C++"
+for header in include/zarr.h include/zarr/*.h; do
+  for compile in "${CC:-cc} -std=c99 -xc" "${CXX:-c++} -std=c++11 -xc++"; do
+    echo "#include <${header#include/}>" | $compile -pedantic -Wall -Wextra -Werror -Iinclude -fsyntax-only -
+  done
+done
+
+step clang-format
+files '*.h' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror
+
+step shellcheck
+files dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources
+
+step ruff
+"$python" -m ruff check --quiet .
+"$python" -m ruff format --quiet --diff .
+
+step mypy
+"$python" -m mypy --no-error-summary bindings/python/libzarr tools
+
+step clang-tidy
+# Its count of the warnings that it suppressed in system headers is noise.
+files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v 'warnings\? generated' >&2)
