@@ -1,0 +1,1 @@
+"""Times libzarr beside TensorStore and zarr-python. Run it with ./dev bench."""
