@@ -1,0 +1,85 @@
+// Parses a command's arguments and prints its help.
+#include "command.h"
+
+#include <getopt.h>
+
+#include "escape.h"
+#include "failure.h"
+
+namespace zarrctl {
+namespace {
+
+constexpr int operand_code = 1;
+constexpr int first_option_code = 256;  // past every short option
+
+std::vector<Option> all_options(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({"option", "KEY=VALUE", "a store option, such as threads=4; may be repeated"});
+  options.push_back({"help", nullptr, "show this help"});
+  return options;
+}
+
+std::string flag(const Option& option) { return std::string("--") + option.name; }
+
+// After getopt_long has returned ':' or '?' for `word`.
+[[noreturn]] void reject(const std::vector<Option>& options, std::string_view word) {
+  if (optopt >= first_option_code) {
+    const Option& option = options[static_cast<size_t>(optopt - first_option_code)];
+    throw UsageError(flag(option) + (option.value != nullptr ? " needs a value" : " takes no value"));
+  }
+  Words flags;
+  for (const Option& option : options) flags.push_back(flag(option));
+  throw UsageError(unknown_name("option", word.substr(0, word.find('=')), flags));
+}
+
+std::string without_outer_slashes(const std::string& path) {
+  const size_t first = path.find_first_not_of('/');
+  return first == std::string::npos ? "" : path.substr(first, path.find_last_not_of('/') - first + 1);
+}
+
+}  // namespace
+
+Arguments parse_arguments(const Command& command, int argc, char** argv) {
+  const std::vector<Option> options = all_options(command);
+  std::vector<option> table(options.size() + 1);
+  for (size_t i = 0; i < options.size(); ++i) {
+    table[i] = {options[i].name, options[i].value != nullptr ? required_argument : no_argument, nullptr,
+                first_option_code + static_cast<int>(i)};
+  }
+
+  Arguments arguments;
+  Words operands;
+  while (optind < argc) {
+    const char* word = argv[optind];
+    // "-" lets options follow operands even with POSIXLY_CORRECT, and ":" leaves the messages to us.
+    const int code = getopt_long(argc, argv, "-:h", table.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
+    if (code == -1) break;
+    if (code == ':' || code == '?') reject(options, word);
+    if (code == operand_code) {
+      operands.emplace_back(optarg);
+    } else {
+      const char* name = code == 'h' ? "help" : options[static_cast<size_t>(code - first_option_code)].name;
+      arguments.options[name].emplace_back(optarg != nullptr ? optarg : "");
+    }
+  }
+  operands.insert(operands.end(), argv + optind, argv + argc);
+
+  if (arguments.has("help")) return arguments;
+  if (operands.empty()) throw UsageError(std::string(command.name) + " needs a STORE");
+  if (operands.size() > 2) throw UsageError("unexpected " + quote(operands[2]) + " after STORE and NODE");
+  arguments.store = operands[0];
+  if (operands.size() == 2) arguments.node = without_outer_slashes(operands[1]);
+  return arguments;
+}
+
+std::string help_text(const Command& command) {
+  std::vector<Words> rows;
+  for (const Option& option : all_options(command))
+    rows.push_back(
+        {option.value != nullptr ? flag(option) + ' ' + option.value : flag(option), option.about});
+  return std::string("Usage: zarrctl ") + command.name + " STORE [NODE] [options]\n\n" + command.summary +
+         ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") + "\nExamples:\n  zarrctl " +
+         join(command.examples, "\n  zarrctl ") + '\n';
+}
+
+}  // namespace zarrctl

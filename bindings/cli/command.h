@@ -1,0 +1,54 @@
+// What a command is: one table that drives both its parsing and its help.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "output.h"
+#include "wording.h"
+
+namespace zarrctl {
+
+struct Option {
+  const char* name;
+  const char* value;  // its name in the help, or nullptr for a switch
+  const char* about;
+};
+
+struct Arguments {
+  std::string store;
+  std::string node;  // with no slash at either end
+  std::map<std::string, Words> options;
+
+  bool has(const std::string& name) const { return options.contains(name); }
+  Words all(const std::string& name) const { return has(name) ? options.at(name) : Words(); }
+  // The last one given.
+  std::optional<std::string> value(const std::string& name) const {
+    return has(name) ? std::optional(options.at(name).back()) : std::nullopt;
+  }
+};
+
+struct Command {
+  const char* name;
+  const char* summary;
+  const char* details;
+  std::vector<Option> options;  // besides --option and --help
+  Words examples;               // what follows "zarrctl"; the first also goes in the tool's help
+  int (*run)(const Arguments&, Output&);
+};
+
+// `argv[0]` is the command's name. Throws UsageError.
+Arguments parse_arguments(const Command& command, int argc, char** argv);
+
+std::string help_text(const Command& command);
+
+Command attrs_command();
+Command cat_command();
+Command chunk_command();
+Command consolidate_command();
+Command info_command();
+Command tree_command();
+
+}  // namespace zarrctl
