@@ -70,10 +70,9 @@ Fact fill_fact(zarr_array* array) {
   return {"fill_value", json_element(type, element), "Fill value", readable_element(type, element)};
 }
 
-Fact ratio_fact(std::optional<double> ratio, bool is_sharded) {
-  std::string text = ratio ? fixed_text(*ratio, 2) : "";
-  if (ratio && is_sharded) text = "at most " + text + " (if the stored shards are full)";
-  return {"compression_ratio", ratio ? real_text(*ratio) : "null", "Compression ratio", text};
+Fact ratio_fact(std::optional<double> ratio) {
+  return {"compression_ratio", ratio ? real_text(*ratio) : "null", "Compression ratio",
+          ratio ? fixed_text(*ratio, 2) : ""};
 }
 
 Fact attributes_fact(zarr_attrs* attrs) {
@@ -99,7 +98,7 @@ Facts array_facts(zarr_array* array, const ArraySummary& summary) {
       count_fact("stored_chunks", is_sharded ? "Shards stored" : "Chunks stored", summary.stored_chunks),
       size_fact("memory_bytes", "Bytes in memory", summary.memory_bytes),
       size_fact("stored_bytes", "Bytes stored", summary.stored_bytes),
-      ratio_fact(compression_ratio(array, summary), is_sharded),
+      ratio_fact(compression_ratio(array, summary)),
       attributes_fact(zarr_array_attrs(array)),
   };
 }

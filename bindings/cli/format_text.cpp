@@ -41,7 +41,10 @@ std::vector<Ends> choose_ends(const Shape& shape) {
 class Printer {
  public:
   Printer(const Values& values, Output& out)
-      : out_(out), shape_(values.shape()), ends_(choose_ends(shape_)), is_unpadded_(is_text(values.type())) {
+      : out_(out),
+        shape_(values.shape()),
+        ends_(choose_ends(shape_)),
+        is_unpadded_(is_text(values.type()) || is_bytes(values.type())) {
     std::vector<Shape> positions(shape_.size());
     for (size_t axis = 0; axis < shape_.size(); ++axis) {
       for (int64_t i = 0; i < ends_[axis].head; ++i) positions[axis].push_back(i);

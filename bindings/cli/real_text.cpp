@@ -22,11 +22,15 @@ std::string shortest(Real value) {
   return text;
 }
 
-double rounded_to_digits(double value, int digits) {
+// The double that `value` becomes in scientific notation, with so many decimals or else the fewest.
+template <class Real, class... Decimals>
+double reread(Real value, Decimals... decimals) {
   std::array<char, 48> buffer{};
-  const auto end = std::to_chars(buffer.data(), &buffer.back(), value, std::chars_format::general, digits);
-  std::from_chars(buffer.data(), end.ptr, value);
-  return value;
+  const auto end =
+      std::to_chars(buffer.data(), &buffer.back(), value, std::chars_format::scientific, decimals...);
+  double result = 0;
+  std::from_chars(buffer.data(), end.ptr, result);
+  return result;
 }
 
 std::string narrow_text(uint16_t bits, int fraction_bits) {
@@ -47,17 +51,25 @@ std::string narrow_text(uint16_t bits, int fraction_bits) {
   const double value = value_of(code);
   const double low = (value_of(code - 1) + value) / 2;
   const double high = (value_of(code + 1) + value) / 2;
-  for (int digits = 1;; ++digits) {
-    const double near = rounded_to_digits(value, digits);
-    const bool wins_tie = code % 2 == 0 && (near == low || near == high);
-    if ((near > low && near < high) || wins_tie) return shortest(sign * near);
+  for (int decimals = 0;; ++decimals) {
+    // At a power of two the value is off centre, so the nearest number may miss where another fits.
+    for (const double near : {reread(value, decimals), reread((low + high) / 2, decimals)}) {
+      const bool wins_tie = code % 2 == 0 && (near == low || near == high);
+      if ((near > low && near < high) || wins_tie) return shortest(sign * near);
+    }
   }
 }
 
 }  // namespace
 
 std::string real_text(double value) { return shortest(value); }
-std::string real_text(float value) { return shortest(value); }
+
+std::string real_text(float value) {
+  if (!std::isfinite(value) || std::fabs(value) < 0x1p24F) return shortest(value);
+  // In fixed notation to_chars gives every digit of a large whole number, so drop the needless ones first.
+  return shortest(reread(value));
+}
+
 std::string float16_text(uint16_t bits) { return narrow_text(bits, 10); }
 std::string bfloat16_text(uint16_t bits) { return narrow_text(bits, 7); }
 

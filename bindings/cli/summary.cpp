@@ -14,21 +14,6 @@ bool succeeded(zarr_status status, zarr_status excuse) {
   return status == ZARR_OK;
 }
 
-double stored_elements(zarr_array* array, const Shape& shape) {
-  Shape index(shape.size());
-  Shape start(shape.size());
-  Shape lengths(shape.size());
-  double total = 0;
-  for (const std::string& key : take(get<zarr_names*>(zarr_array_stored_chunks, array))) {
-    check(zarr_array_chunk_index(array, key.c_str(), rank_of(index), index.data()));
-    check(zarr_array_chunk_box(array, rank_of(index), index.data(), start.data(), lengths.data()));
-    for (size_t axis = 0; axis < shape.size(); ++axis)
-      lengths[axis] = std::min(lengths[axis], shape[axis] - start[axis]);
-    total += static_cast<double>(element_count(lengths));
-  }
-  return total;
-}
-
 }  // namespace
 
 ArraySummary summarise(zarr_array* array) {
@@ -53,7 +38,11 @@ std::optional<double> compression_ratio(zarr_array* array, const ArraySummary& s
   const auto element_bytes = static_cast<double>(get<size_t>(zarr_array_element_bytes, array));
   const auto stored_bytes = static_cast<double>(summary.stored_bytes.value_or(0));
   if (element_bytes == 0 || stored_bytes == 0) return std::nullopt;
-  return stored_elements(array, summary.shape) * element_bytes / stored_bytes;
+  int64_t elements = 0;
+  const zarr_status status = zarr_array_stored_elements(array, &elements);
+  // Shards with a codec that this build lacks can still be described.
+  if (!succeeded(status, ZARR_UNSUPPORTED)) return std::nullopt;
+  return static_cast<double>(elements) * element_bytes / stored_bytes;
 }
 
 NodeSummary summarise(zarr_store* store, const std::string& path) {
