@@ -77,10 +77,11 @@ Json print_codec(const CodecSpec& codec) {
   return json;
 }
 
+// As a compressor, fletcher32 breaks the reads of whole chunks in zarr-python 2.
 bool is_compressor(const CodecSpec& codec) {
-  constexpr std::string_view filters[] = {"vlen-utf8",        "vlen-bytes", "delta",
-                                          "fixedscaleoffset", "quantize",   "bitround",
-                                          "astype",           "packbits",   "shuffle"};
+  constexpr std::string_view filters[] = {"vlen-utf8", "vlen-bytes", "delta",  "fixedscaleoffset",
+                                          "quantize",  "bitround",   "astype", "packbits",
+                                          "shuffle",   "fletcher32"};
   return std::find(std::begin(filters), std::end(filters), id_of_name(codec.name)) == std::end(filters);
 }
 
