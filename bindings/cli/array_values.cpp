@@ -8,6 +8,7 @@ namespace {
 
 constexpr int64_t usual_slab_bytes = int64_t{16} << 20;
 constexpr int64_t largest_slab_bytes = int64_t{256} << 20;
+constexpr int64_t most_slab_chunks = int64_t{1} << 18;  // each costs the library some memory
 constexpr int64_t string_overhead_bytes = 48;
 
 Shape result_shape(const std::vector<Range>& ranges) {
@@ -40,13 +41,17 @@ int64_t ArrayValues::first_limit() const {
   // A slab thinner than a row of chunks decodes each of them several times, so grow towards that.
   const auto width = static_cast<int64_t>(type().bytes);
   int64_t row_bytes = 0;
-  for (size_t axis = 0; axis < counts_.size() && row_bytes == 0; ++axis) {
+  Shape in_one_chunk;
+  for (size_t axis = 0; axis < counts_.size(); ++axis) {
     const Range& range = ranges_[axis];
-    const int64_t in_chunk = (chunk_around(axis, range.start).count - 1) / std::abs(range.step) + 1;
-    const int64_t thickness = std::min(range.count, in_chunk);
-    if (thickness > 1) row_bytes = element_count({thickness, element_count(after(counts_, axis)), width});
+    const int64_t thickness =
+        std::min(range.count, (chunk_around(axis, range.start).count - 1) / std::abs(range.step) + 1);
+    in_one_chunk.push_back(thickness);
+    if (thickness > 1 && row_bytes == 0)
+      row_bytes = element_count({thickness, element_count(after(counts_, axis)), width});
   }
-  return std::max<int64_t>(1, std::clamp(row_bytes, usual_slab_bytes, largest_slab_bytes) / width);
+  return std::clamp<int64_t>(std::clamp(row_bytes, usual_slab_bytes, largest_slab_bytes) / width, 1,
+                             element_count({element_count(in_one_chunk), most_slab_chunks}));
 }
 
 // The indices of the chunk that holds `index`.

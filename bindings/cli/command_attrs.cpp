@@ -1,6 +1,6 @@
 // zarrctl attrs: prints a node's attributes.
 #include "handles.h"
-#include "json_layout.h"
+#include "json_text.h"
 
 namespace zarrctl {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "element_text.h"
 #include "escape.h"
-#include "json_layout.h"
+#include "json_text.h"
 #include "real_text.h"
 #include "summary.h"
 #include "values.h"

@@ -6,7 +6,7 @@
 
 #include "escape.h"
 #include "failure.h"
-#include "unicode.h"
+#include "json_text.h"
 
 namespace zarrctl {
 namespace {
@@ -50,7 +50,7 @@ class StructText {
   explicit StructText(std::string_view text) : rest_(text) {}
 
   ElementType type() {
-    if (!accept("[")) return from_numpy_code(string());
+    if (!accept("[")) return from_numpy_code(take_json_string(rest_));
     ElementType result{ZARR_STRUCT, 0, {}, {}};
     do {
       Field next = field();
@@ -66,13 +66,13 @@ class StructText {
   Field field() {
     Field result;
     expect("[");
-    result.name = string();
+    result.name = take_json_string(rest_);
     expect(",");
     result.type = type();
     if (accept(",")) {
       expect("[");
       do {
-        result.shape.push_back(number(rest_.size(), 10));
+        result.shape.push_back(number());
       } while (accept(","));
       expect("]");
     }
@@ -80,44 +80,12 @@ class StructText {
     return result;
   }
 
-  std::string string() {
-    expect("\"");
-    std::string text;
-    for (char byte = next_byte(); byte != '"'; byte = next_byte()) {
-      if (byte == '\\') {
-        append_utf8(text, escaped());
-      } else {
-        text += byte;
-      }
-    }
-    return text;
-  }
-
-  char32_t escaped() {
-    const char letter = next_byte();
-    if (const size_t at = std::string_view("bfnrt").find(letter); at != std::string_view::npos)
-      return static_cast<char32_t>("\b\f\n\r\t"[at]);
-    if (letter != 'u') return static_cast<unsigned char>(letter);
-    int64_t code = number(4, 16);
-    if (code >= 0xd800 && code < 0xdc00 && accept("\\u"))
-      code = 0x10000 + (code - 0xd800) * 0x400 + (number(4, 16) - 0xdc00);
-    return static_cast<char32_t>(code);
-  }
-
-  int64_t number(size_t most_digits, int base) {
-    const std::string_view digits = rest_.substr(0, most_digits);
+  int64_t number() {
     int64_t value = 0;
-    const auto end = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+    const auto end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     if (end.ec != std::errc()) fail();
-    rest_.remove_prefix(static_cast<size_t>(end.ptr - digits.data()));
+    rest_.remove_prefix(static_cast<size_t>(end.ptr - rest_.data()));
     return value;
-  }
-
-  char next_byte() {
-    if (rest_.empty()) fail();
-    const char byte = rest_[0];
-    rest_.remove_prefix(1);
-    return byte;
   }
 
   bool accept(std::string_view token) {

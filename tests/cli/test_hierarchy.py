@@ -66,6 +66,7 @@ def test_attrs_keep_every_value(zarrctl: Tool, store: Path) -> None:
     for node in ["", "a"]:
         text = zarrctl.text("attrs", store, node)
         assert repr(json.loads(text)) == repr(attributes)
+        assert "海" in text
         assert len(text.splitlines()) == len(attributes) + 2
 
 
