@@ -42,7 +42,8 @@ ZARR_API zarr_status zarr_builder_set_chunk_lengths(zarr_builder *builder, int32
 ZARR_API zarr_status zarr_builder_set_codec(zarr_builder *builder, const char *codec);
 
 /* Sets what unwritten elements read as: one element of `memory_type`, or with ZARR_STRING `bytes`
- * bytes of text. A NULL `value` sets none: format 2 records null, and zeros are read.
+ * bytes of text. A NULL `value` sets none: format 2 records null, and zeros (for times,
+ * not-a-time) are read.
  *
  * The default is NaN for reals and complex, not-a-time for times, and otherwise none. (xarray masks
  * the fill value of format 2, so a default of 0 would hide real zeros.) */

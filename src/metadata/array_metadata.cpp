@@ -1,9 +1,15 @@
 #include "metadata/array_metadata.h"
 
+#include "metadata/element_json.h"
 #include "metadata/v2.h"
 #include "metadata/v3.h"
 
 namespace zarr::core {
+
+std::string ArrayMetadata::absent_element() const {
+  // Under a null fill value zarr-python leaves out chunks of zeros, or for times of not-a-time.
+  return fill.value_or(type.is_time() ? *missing_element(type) : zero_element(type));
+}
 
 ArrayMetadata parse_array(const Json& document, const Json& attributes) {
   const int64_t format =

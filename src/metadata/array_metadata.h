@@ -26,6 +26,8 @@ struct ArrayMetadata {
   std::vector<std::string> dimension_names;  // one for each axis, "" if unnamed
 
   size_t rank() const { return shape.size(); }
+  // What an absent chunk holds, also where there is no fill value.
+  std::string absent_element() const;
 };
 
 // `attributes` holds the dimension names of format 2. Throws Kind::corrupt, unsupported or limit.

@@ -128,7 +128,7 @@ Json print_v3_grid(const ArrayMetadata& metadata) {
 void print_v3_array(const ArrayMetadata& metadata, Json& document) {
   // Raw types have two spellings that different libraries know, so the author's choice stands.
   const bool is_r_type = metadata.type.code == Type::raw && document.get("data_type").is_string();
-  const std::string fill = metadata.fill.value_or(zero_element(metadata.type));
+  const std::string fill = metadata.absent_element();
   document.set("zarr_format", 3);
   document.set("node_type", "array");
   document.set("shape", Json::list_of(metadata.shape));

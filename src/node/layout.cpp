@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "metadata/element_json.h"
 #include "metadata/type_names.h"
 
 namespace zarr::core {
@@ -23,7 +22,7 @@ Shape largest_chunk(const ArrayMetadata& metadata) {
 Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, bool strict)
     : metadata(std::move(description)),
       grid(metadata.edges),
-      fill(metadata.type, metadata.fill.value_or(zero_element(metadata.type))),
+      fill(metadata.type, metadata.absent_element()),
       largest_chunk_bytes(in_context(
           "the chunk shape", [&] { return byte_count(largest_chunk(metadata), metadata.type.size); })),
       fingerprint(std::hash<std::string>()(concat(print_v2_type(metadata.type).compact(),
