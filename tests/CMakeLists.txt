@@ -31,9 +31,6 @@ if(NOT ZARR_SANITIZE)
 endif()
 
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
-if(NOT TARGET zarrctl)
-  return()
-endif()
 foreach(suite cli interop python tools)
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
