@@ -39,7 +39,7 @@ def v2_array(path: Path, values: Any, chunks: Sequence[int] | None = None, **met
     counts = [-(-length // chunk) for length, chunk in zip(values.shape, chunks, strict=True)]
     for index in itertools.product(*map(range, counts)):
         part = values[(*(slice(i * n, (i + 1) * n) for i, n in zip(index, chunks, strict=True)), ...)]
-        padded = np.zeros(chunks, values.dtype)
+        padded: Any = np.zeros(chunks, values.dtype)
         padded[(*map(slice, part.shape), ...)] = part
         put(path / (".".join(map(str, index)) or "0"), padded.tobytes())
 
