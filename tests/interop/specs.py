@@ -50,7 +50,7 @@ class Spec:
     codecs: tuple[Codec, ...] = ()
     shape: tuple[int, ...] = (13, 10, 7)
     chunks: tuple[Any, ...] = (6, 4, 4)  # as stored; a list for an axis makes the grid rectilinear
-    fill: Any = None  # None is null in format 2, and zero in format 3
+    fill: Any = None  # None is null in format 2, and zero or not-a-time in format 3
     key_style: str | None = None
 
     @property
@@ -75,7 +75,7 @@ class Spec:
         """What an unwritten element reads as."""
         if self.is_variable:
             return self.fill or ("" if self.type == "string" else b"")
-        if self.fill is None and self.format == 2 and self.dtype.kind in "Mm":
+        if self.fill is None and self.dtype.kind in "Mm":
             return np.array("NaT", self.dtype)[()]
         return (np.zeros((), self.dtype) if self.fill is None else np.array(self.fill, self.dtype))[()]
 
