@@ -34,8 +34,7 @@ find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pyte
 foreach(suite cli interop python tools)
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
-                  ZARR_EXAMPLES=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>)
   if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|python")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -1,5 +1,10 @@
 #include "base/fork_safety.h"
 
+#include <pthread.h>
+
+#include <list>
+#include <vector>
+
 namespace zarr::core {
 namespace {
 
@@ -17,7 +22,42 @@ void start_child() {
 
 [[maybe_unused]] const int registered = pthread_atfork(close_gate, open_gate, start_child);
 
+using ThreadObjects = std::vector<std::pair<std::unique_ptr<ThreadObject>, ThreadObject**>>;
+
+// All threads' objects are listed, so that a leak checker in a forked child still finds those of the
+// threads that are gone.
+struct Threads {
+  std::list<ThreadObjects> all;
+  pthread_key_t key{};
+};
+constinit Immortal<Mutex> threads_mutex;
+Threads* threads = nullptr;
+
+void end_thread(void* own) {
+  for (auto& [object, slot] : *static_cast<ThreadObjects*>(own)) {
+    *slot = nullptr;
+    object.reset();
+  }
+  const std::lock_guard lock(threads_mutex.value);
+  threads->all.remove_if([&](const ThreadObjects& objects) { return &objects == own; });
+}
+
 }  // namespace
+
+void ThreadObject::adopt(std::unique_ptr<ThreadObject> object, ThreadObject*& slot) {
+  const std::lock_guard lock(threads_mutex.value);
+  if (threads == nullptr) {
+    auto created = std::make_unique<Threads>();
+    if (pthread_key_create(&created->key, end_thread) != 0) throw std::bad_alloc();
+    threads = created.release();
+  }
+  auto* own = static_cast<ThreadObjects*>(pthread_getspecific(threads->key));
+  if (own == nullptr) {
+    own = &threads->all.emplace_back();
+    if (pthread_setspecific(threads->key, own) != 0) throw std::bad_alloc();
+  }
+  slot = own->emplace_back(std::move(object), &slot).first.get();
+}
 
 void Mutex::lock() {
   if (mutexes_held++ == 0) pthread_rwlock_rdlock(&gate);

@@ -1,13 +1,10 @@
 // Locks and per-process or per-thread state that survive fork() and exit().
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <new>
 
 namespace zarr::core {
 
@@ -57,25 +54,34 @@ class PerProcess {
   mutable std::atomic<Slot*> slot_{nullptr};
 };
 
-// This thread's T. Unlike a thread_local object it stays usable in atexit handlers, where programs
-// close their stores.
+// A global that is ready before any code runs and is never destroyed, since threads outlive exit().
+// Unlike a function's static it has no guard that a fork could leave locked.
+template <class T>
+union Immortal {
+  constexpr Immortal() : value() {}
+  ~Immortal() {}
+  T value;
+};
+
+// Lives until the thread that made it ends. Unlike a thread_local object it stays usable in atexit
+// handlers, where programs close their stores.
+class ThreadObject {
+ public:
+  virtual ~ThreadObject() = default;
+
+  // Gives `object` to this thread, which nulls `slot` when it ends.
+  static void adopt(std::unique_ptr<ThreadObject> object, ThreadObject*& slot);
+};
+
+// This thread's T.
 template <class T>
 T& per_thread() {
-  static thread_local T* object = nullptr;
-  if (object == nullptr) {
-    static const pthread_key_t key = [] {
-      pthread_key_t created{};
-      const auto destroy = [](void* erased) {
-        delete static_cast<T*>(erased);
-        object = nullptr;
-      };
-      if (pthread_key_create(&created, destroy) != 0) throw std::bad_alloc();
-      return created;
-    }();
-    object = new T();
-    pthread_setspecific(key, object);
-  }
-  return *object;
+  struct Holder : ThreadObject {
+    T value;
+  };
+  static thread_local ThreadObject* slot = nullptr;
+  if (slot == nullptr) ThreadObject::adopt(std::make_unique<Holder>(), slot);
+  return static_cast<Holder*>(slot)->value;
 }
 
 }  // namespace zarr::core

@@ -5,8 +5,15 @@
 #include <limits>
 
 #include "base/error.h"
+#include "base/fork_safety.h"
 
 namespace zarr::core {
+
+namespace {
+
+constinit const Immortal<Json> null;
+
+}  // namespace
 
 Json::Json(double value) {
   std::string text = std::isnan(value)   ? "NaN"
@@ -57,9 +64,8 @@ const Json* Json::find(std::string_view key) const {
 }
 
 const Json& Json::get(std::string_view key) const {
-  static const Json* const null = new Json();
   const Json* value = find(key);
-  return value != nullptr ? *value : *null;
+  return value != nullptr ? *value : null.value;
 }
 
 const Json& Json::at(std::string_view key) const {

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -70,12 +71,6 @@ struct Job {
 
 class Pool {
  public:
-  static Pool& instance() {
-    // Never destroyed: its threads outlive exit().
-    static auto* const pool = new PerProcess<Pool>();
-    return pool->get();
-  }
-
   void run(Job& job) {
     post(job);
     job.work();
@@ -114,7 +109,7 @@ class Pool {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);  // the host's signals go to the host's threads
     pthread_t thread{};
-    const auto main = [](void* pool) -> void* { static_cast<Pool*>(pool)->serve(); };
+    const auto main = [](void* self) -> void* { static_cast<Pool*>(self)->serve(); };
     const bool started = pthread_create(&thread, nullptr, main, this) == 0;
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (started) pthread_detach(thread);
@@ -161,6 +156,12 @@ class Pool {
   size_t idle_ = 0;
 };
 
+namespace {
+
+constinit Immortal<PerProcess<Pool>> pool;
+
+}  // namespace
+
 size_t available_cores() {
 #ifdef __linux__
   cpu_set_t mask;
@@ -184,7 +185,7 @@ void Team::for_each(size_t count, FunctionRef<void(size_t)> body) {
     return;
   }
   Job job(*this, count, lanes_, body);
-  Pool::instance().run(job);
+  pool.value.get().run(job);
   if (job.error) std::rethrow_exception(job.error);
 }
 

@@ -65,14 +65,12 @@ const BuiltIn* find_built_in(std::string_view name) {
   return nullptr;
 }
 
-struct Registered {
-  Mutex mutex;
-  std::map<std::string, std::function<MakeCodec>, std::less<>> by_name;
-};
+constinit Immortal<Mutex> registry_mutex;
 
-Registered& registered() {
-  static auto* const codecs = new Registered();
-  return *codecs;
+// Only under that mutex.
+auto& registered() {
+  static auto& by_name = *new std::map<std::string, std::function<MakeCodec>, std::less<>>();
+  return by_name;
 }
 
 }  // namespace
@@ -82,10 +80,10 @@ CodecEntry find_codec(std::string_view name) {
   if (codec != nullptr && codec->make != nullptr)
     return {std::string(codec->name), codec->stage, codec->make};
   {
-    const std::lock_guard lock(registered().mutex);
+    const std::lock_guard lock(registry_mutex.value);
     for (const std::string_view spelling : {name, id_of_name(name)}) {
-      const auto found = registered().by_name.find(spelling);
-      if (found != registered().by_name.end()) return {std::string(name), Stage::bytes, found->second};
+      const auto found = registered().find(spelling);
+      if (found != registered().end()) return {std::string(name), Stage::bytes, found->second};
     }
   }
   if (codec != nullptr)
@@ -101,20 +99,20 @@ CodecEntry find_codec(std::string_view name) {
 
 void register_codec(const std::string& name, std::function<MakeCodec> make) {
   const BuiltIn* codec = find_built_in(name);
-  const std::lock_guard lock(registered().mutex);
-  if ((codec != nullptr && codec->make != nullptr) || registered().by_name.contains(name))
+  const std::lock_guard lock(registry_mutex.value);
+  if ((codec != nullptr && codec->make != nullptr) || registered().contains(name))
     throw Error(Kind::exists, "there already is a codec named ", quote(name));
-  registered().by_name[name] = std::move(make);
+  registered()[name] = std::move(make);
 }
 
 void unregister_codec(const std::string& name) {
   std::function<MakeCodec> removed;  // its destructor calls the application, so not under the lock
-  const std::lock_guard lock(registered().mutex);
-  const auto found = registered().by_name.find(name);
-  if (found == registered().by_name.end())
+  const std::lock_guard lock(registry_mutex.value);
+  const auto found = registered().find(name);
+  if (found == registered().end())
     throw Error(Kind::not_found, "no codec named ", quote(name), " is registered");
   removed = std::move(found->second);
-  registered().by_name.erase(found);
+  registered().erase(found);
 }
 
 }  // namespace zarr::core

@@ -21,6 +21,12 @@ namespace {
 
 constexpr std::string_view temporary_prefix = ".zarr-tmp-";
 
+struct TemporaryNames {
+  uint32_t process = std::random_device()() ^ static_cast<uint32_t>(getpid());
+  std::atomic<uint64_t> next{std::random_device()()};
+};
+constinit Immortal<PerProcess<TemporaryNames>> temporary_names;
+
 template <class Call>
 auto uninterrupted(const Call& call) {
   auto result = call();
@@ -166,12 +172,7 @@ void FileValue::read_sorted(std::span<const Request> requests) {
 }
 
 std::string temporary_beside(const std::string& path) {
-  struct Names {
-    uint32_t process = std::random_device()() ^ static_cast<uint32_t>(getpid());
-    std::atomic<uint64_t> next{std::random_device()()};
-  };
-  static auto* const per_process = new PerProcess<Names>();
-  Names& names = per_process->get();
+  TemporaryNames& names = temporary_names.value.get();
   return concat(parent_of(path), '/', temporary_prefix, names.process, '-', names.next++);
 }
 

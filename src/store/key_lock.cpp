@@ -16,22 +16,19 @@ struct HeldKeys {
   std::unordered_set<uint64_t> hashes;
 };
 
-HeldKeys& held_keys() {
-  static auto* const held = new PerProcess<HeldKeys>();
-  return held->get();
-}
+constinit Immortal<PerProcess<HeldKeys>> held_keys;
 
 }  // namespace
 
 KeyLock::KeyLock(uint64_t place, std::string_view key) : hash_(hash_key(place, key)) {
-  HeldKeys& held = held_keys();
+  HeldKeys& held = held_keys.value.get();
   const Waiting waiting;
   std::unique_lock lock(held.mutex);
   held.released.wait(lock, [&] { return held.hashes.insert(hash_).second; });
 }
 
 KeyLock::~KeyLock() {
-  HeldKeys& held = held_keys();
+  HeldKeys& held = held_keys.value.get();
   const std::lock_guard lock(held.mutex);
   held.hashes.erase(hash_);
   held.released.notify_all();

@@ -55,23 +55,20 @@ class MemoryStore final : public Store {
   std::shared_ptr<Contents> contents_;
 };
 
-struct NamedContents {
-  Mutex mutex;
-  std::map<std::string, std::weak_ptr<Contents>> by_name;
-};
+constinit Immortal<Mutex> names_mutex;
 
 }  // namespace
 
 std::shared_ptr<Store> open_memory(const std::string& name, Mode mode) {
-  static auto* const named = new NamedContents();
-  const std::lock_guard lock(named->mutex);
-  std::erase_if(named->by_name, [](const auto& item) { return item.second.expired(); });
-  std::shared_ptr<Contents> contents = name.empty() ? nullptr : named->by_name[name].lock();
+  const std::lock_guard lock(names_mutex.value);
+  static auto& by_name = *new std::map<std::string, std::weak_ptr<Contents>>();
+  std::erase_if(by_name, [](const auto& item) { return item.second.expired(); });
+  std::shared_ptr<Contents> contents = name.empty() ? nullptr : by_name[name].lock();
   if (!contents) {
     if (mode == Mode::read || mode == Mode::update)
       throw Error(Kind::not_found, "no such store: none of this name is open in memory");
     contents = std::make_shared<Contents>();
-    if (!name.empty()) named->by_name[name] = contents;
+    if (!name.empty()) by_name[name] = contents;
   }
   return std::make_shared<MemoryStore>(name, contents, mode != Mode::read);
 }
