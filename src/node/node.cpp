@@ -42,6 +42,7 @@ std::shared_ptr<const NodeRecord> Node::record() {
 }
 
 void Node::reload() {
+  store().refresh();
   hierarchy_->forget_consolidated();
   load();
 }

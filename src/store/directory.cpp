@@ -36,7 +36,10 @@ class DirectoryStore final : public Store {
   std::string path_of(std::string_view key) const { return join_key(root_, key); }
 
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
-    auto file = File::open(path_of(key));
+    const std::string path = path_of(key);
+    auto file = File::open(path);
+    // Documents are also looked for below stray files.
+    if (!file && !is_document_name(name_of(key))) require_sound_parents(path);
     return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
   }
 

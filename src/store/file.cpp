@@ -39,7 +39,8 @@ FileInfo describe(const struct stat& status) {
           S_ISDIR(status.st_mode),
           S_ISREG(status.st_mode),
           {status.st_dev, status.st_ino},
-          {status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
+          {status.st_ctim.tv_sec, status.st_ctim.tv_nsec},
+          status.st_mode & 0777};
 }
 
 int set_lock(int descriptor, bool locked) {
@@ -134,6 +135,8 @@ void File::write(uint64_t offset, Pieces pieces) const {
 void File::sync() const {
   if (uninterrupted([&] { return fsync(descriptor_); }) != 0) fail_system(errno, "sync to the disk");
 }
+
+void File::set_permissions(unsigned permissions) const { fchmod(descriptor_, permissions); }
 
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail_system(errno, "finish the file");

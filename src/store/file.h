@@ -18,6 +18,7 @@ struct FileInfo {
   bool is_regular = false;
   std::pair<uint64_t, uint64_t> inode;
   std::pair<int64_t, int64_t> changed;  // seconds and nanoseconds
+  unsigned permissions = 0;
 
   bool operator==(const FileInfo&) const = default;
 };
@@ -40,6 +41,8 @@ class File {
   void read(uint64_t offset, MutableBytes into) const;
   void write(uint64_t offset, Pieces pieces) const;
   void sync() const;
+  // As far as the file system has them.
+  void set_permissions(unsigned permissions) const;
   // Reports what a network file system tells only now.
   void close();
 

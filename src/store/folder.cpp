@@ -89,6 +89,15 @@ void sync_parent(const std::string& path) {
   File(descriptor).sync();
 }
 
+void require_sound_parents(const std::string& path) {
+  struct stat status {};
+  std::string above(parent_of(path));
+  while (!above.empty() && lstat(above.c_str(), &status) != 0) above.resize(parent_of(above).size());
+  if (above.empty() || S_ISDIR(status.st_mode) || file_info(above).value_or(FileInfo()).is_folder) return;
+  throw Error(Kind::io, quote(name_of(above)), " should be a folder, but is a ",
+              S_ISLNK(status.st_mode) ? "symbolic link that leads to none" : "file");
+}
+
 std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
   std::vector<Entry> entries;
   for_each_entry(path, [&](const std::string& name, int type) {

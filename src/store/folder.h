@@ -14,6 +14,9 @@ std::string absolute_path(const std::string& path);
 void make_folders(const std::string& path, bool durable);
 void sync_parent(const std::string& path);
 
+// For an absent file: throws if that is because a folder above it is a link to nothing, or a file.
+void require_sound_parents(const std::string& path);
+
 // Follows links, except those that lead back to a folder above. Empty if there is no such folder.
 std::vector<Entry> list_folder(const std::string& path, bool with_sizes);
 

@@ -27,6 +27,16 @@ std::string path_of_file_url(std::string_view rest) {
   return path;
 }
 
+// By its name, or by its first bytes, as for the .ozx of OME-Zarr.
+bool is_zip(const std::string& path) {
+  const auto info = file_info(path);
+  if (lower_case(path).ends_with(".zip")) return !info || !info->is_folder;
+  const auto file = info && info->is_regular && info->bytes >= 4 ? File::open(path) : std::nullopt;
+  Byte start[4] = {};
+  if (file) file->read(0, start);
+  return as_text(start) == "PK\3\4";
+}
+
 std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const Settings& settings) {
   const size_t colon = url.find("://");
   const bool has_scheme = colon != std::string::npos && url.find('/') > colon;
@@ -36,8 +46,7 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
     throw Error(Kind::unsupported, "this build has no store for ", quote(scheme), " URLs");
   const std::string path = has_scheme ? path_of_file_url(url.substr(colon + 3)) : url;
   if (path.empty()) throw Error(Kind::invalid_argument, "the store's path is empty");
-  const bool is_zip = lower_case(path).ends_with(".zip") && !file_info(path).value_or(FileInfo()).is_folder;
-  return is_zip ? open_zip(path, mode, settings) : open_directory(path, mode, settings);
+  return is_zip(path) ? open_zip(path, mode, settings) : open_directory(path, mode, settings);
 }
 
 // A URL may carry a password before its host, or a token in its query.

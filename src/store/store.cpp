@@ -104,6 +104,10 @@ void Store::flush() {
   at("", [&] { do_flush(); });
 }
 
+void Store::refresh() {
+  at("", [&] { do_refresh(); });
+}
+
 bool Store::do_create(const std::string& key, Pieces pieces) {
   const KeyLock lock(place_, key);
   if (contains(key)) return false;

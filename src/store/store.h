@@ -80,6 +80,8 @@ class Store {
   void erase_folder(const std::string& folder);
   void move_folder(const std::string& from, const std::string& to);
   void flush();
+  // For a store that remembers its keys: looks again.
+  void refresh();
 
   // Changes whenever this process changes the key, through any store.
   Stamp stamp(std::string_view key) const { return {place_, key}; }
@@ -114,6 +116,7 @@ class Store {
   virtual void do_erase(const std::string& key) = 0;
   virtual std::vector<Entry> do_list(const std::string& folder, bool with_sizes) = 0;
   virtual void do_flush() {}
+  virtual void do_refresh() {}
 
   // These defaults guard against the threads of this process only.
   virtual bool do_create(const std::string& key, Pieces pieces);

@@ -19,6 +19,13 @@ struct Place {
   uint64_t bytes = 0;
   bool compressed = false;
   uint64_t version = 0;
+
+  ReadOnward open(uint64_t offset) const {
+    if (reader) return reader->open(position, offset);
+    return [file = spool, at = position + offset](MutableBytes into) mutable {
+      file->read(std::exchange(at, at + into.size()), into);
+    };
+  }
 };
 
 using Index = std::map<std::string, Place>;
@@ -41,10 +48,8 @@ class ZipValue final : public Value {
       for (const Request& request : requests) serve_overlap(request, 0, whole());
       return;
     }
-    read_merged(requests, request_cost(), [&](uint64_t offset, MutableBytes into) {
-      place_.reader ? place_.reader->read(place_.position, offset, into)
-                    : place_.spool->read(place_.position + offset, into);
-    });
+    read_merged(requests, request_cost(),
+                [&](uint64_t offset, MutableBytes into) { place_.open(offset)(into); });
   }
 
   Place place_;
@@ -82,25 +87,54 @@ class ZipStore final : public Store {
     auto file = File::open(path_);
     if (!file && (mode == Mode::read || mode == Mode::update))
       throw Error(Kind::not_found, "no such store: the archive does not exist");
-    if (file) load(std::make_unique<FileValue>(std::move(*file)));
+    if (file) load(std::move(*file), mode == Mode::replace);
     if (mode == Mode::read) return;
     spool_ = std::make_shared<File>(PendingFile(path_, false).detach());
     if (!file) ++changes_;
   }
 
  private:
-  void load(std::unique_ptr<FileValue> archive) {
-    loaded_ = archive->info();
-    if (archive->size() == 0 && traits().writable) return;  // as mktemp leaves it
-    const auto reader = std::make_shared<ZipReader>(std::move(archive));
+  void load(File file, bool replacing) {
+    auto archive = std::make_unique<FileValue>(std::move(file));
+    const FileInfo info = archive->info();
+    std::shared_ptr<ZipReader> reader;
+    try {
+      if (info.bytes > 0 || !traits().writable)
+        reader = std::make_shared<ZipReader>(std::move(archive));  // empty, as mktemp leaves it
+    } catch (const Error& error) {
+      if (!replacing || error.kind() != Kind::corrupt)
+        throw;  // a job must be able to start again after a kill
+    }
+    Index index;
     uint64_t number = 0;
+    const uint64_t version = ++loads_ << 48;
     // Of duplicate names the last counts, as in Python.
-    for (const ZipEntry& entry : reader->entries()) {
+    for (const ZipEntry& entry : reader ? reader->entries() : std::vector<ZipEntry>()) {
       if (const std::string key = key_of_entry(entry.name); !key.empty())
-        index_[key] = {reader, nullptr, number, entry.bytes, entry.compressed};
+        index[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version};
       ++number;
     }
-    top_ = find_top_folder(index_);
+    const std::lock_guard lock(mutex_);
+    top_ = find_top_folder(index);
+    index_.swap(index);
+    loaded_ = info;
+    if (!reader) ++changes_;
+  }
+
+  void do_refresh() override {
+    if (traits().writable) return;
+    const KeyLock one_refresh = lock("");
+    auto file = File::open(path_);
+    if (file && file->info() != loaded_) load(std::move(*file), false);
+  }
+
+  void do_erase_folder(const std::string& folder) override {
+    if (!folder.empty()) return Store::do_erase_folder(folder);
+    require_opener();
+    const std::lock_guard lock(mutex_);
+    index_.clear();
+    top_.clear();
+    ++changes_;
   }
 
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
@@ -136,33 +170,57 @@ class ZipStore final : public Store {
   void do_flush() override {
     if (opener_ != fork_generation()) return;  // what is pending is the parent's
     const KeyLock one_flush = lock("");
-    std::vector<ZipEntry> entries;
-    std::vector<Place> places;
     std::unique_lock reading_index(mutex_);
     const uint64_t changes = changes_;
     if (changes == flushed_changes_) return;
-    for (const auto& [key, where] : index_) {
-      entries.push_back({key, where.bytes, false});
-      places.push_back(where);
-    }
+    Items items(index_.begin(), index_.end());
     reading_index.unlock();
-    PendingFile pending(path_, durable_);
-    write_zip(pending.file(), entries, [&](size_t i) -> std::unique_ptr<Source> {
-      return std::make_unique<ZipValue>(places[i], true);
-    });
-    replace_archive(pending);
+    try {
+      PendingFile pending(path_, durable_);
+      write_items(pending.file(), items);
+      replace_archive(pending);
+    } catch (const Error& error) {
+      if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
+      // An old entry that cannot be copied must not cost what was newly written.
+      std::erase_if(items, [](const auto& item) { return item.second.reader != nullptr; });
+      PendingFile rescued(path_, durable_);
+      write_items(rescued.file(), items);
+      throw Error(error.kind(), error.what(), "; the archive is unchanged, and the new entries are in ",
+                  keep_aside(rescued));
+    }
     flushed_changes_ = changes;
+  }
+
+  using Items = std::vector<std::pair<std::string, Place>>;
+
+  static void write_items(const File& file, const Items& items) {
+    std::vector<ZipEntry> entries;
+    entries.reserve(items.size());
+    for (const auto& [key, place] : items) entries.push_back({key, place.bytes, false});
+    size_t last = 0;
+    try {
+      write_zip(file, entries, [&](size_t i) { return items[last = i].second.open(0); });
+    } catch (Error& error) {
+      if (error.kind() == Kind::corrupt || error.kind() == Kind::unsupported)
+        error.add_context(escape_controls(items[last].first));
+      throw;
+    }
+  }
+
+  std::string keep_aside(PendingFile& pending) const {
+    const std::string other = concat(path_, '.', name_of(temporary_beside(path_)).substr(10), ".zip");
+    pending.commit_as(other);
+    return quote(other);
   }
 
   void replace_archive(PendingFile& pending) {
     const auto current = file_info(path_);
     if (current && (!loaded_ || current->inode != loaded_->inode || current->bytes != loaded_->bytes)) {
-      const std::string other = concat(path_, '.', name_of(temporary_beside(path_)).substr(10), ".zip");
-      pending.commit_as(other);
       throw Error(Kind::exists,
                   "another writer replaced the archive while it was open; this writer's version is in ",
-                  quote(other));
+                  keep_aside(pending));
     }
+    if (current) pending.file().set_permissions(current->permissions);
     const FileInfo written = pending.file().info();
     pending.commit();
     loaded_ = written;
@@ -176,16 +234,18 @@ class ZipStore final : public Store {
   const std::string path_;
   const bool durable_;
   const uint64_t opener_ = fork_generation();
-  std::string top_;
+
   std::shared_ptr<const File> spool_;  // has no name, so a killed writer leaves nothing
   std::atomic<uint64_t> spool_end_{0};
 
   Mutex mutex_;
   Index index_;
+  std::string top_;
   uint64_t changes_ = 0;
 
-  std::optional<FileInfo> loaded_;  // these two are guarded by the flush's KeyLock
+  std::optional<FileInfo> loaded_;  // these three are guarded by lock("")
   uint64_t flushed_changes_ = 0;
+  uint64_t loads_ = 0;
 };
 
 }  // namespace

@@ -112,33 +112,28 @@ class ArchiveInput final : public Callbacks {
 
 class EntryInput final : public Callbacks {
  public:
-  using Open = FunctionRef<std::unique_ptr<Source>(size_t)>;
+  using Open = FunctionRef<ReadOnward(size_t)>;
   EntryInput(const Open& open, size_t number, uint64_t bytes, std::exception_ptr& failure)
       : Callbacks(failure), open_(open), number_(number), size_(bytes) {}
 
  private:
   uint64_t size() const override { return size_; }
 
-  void read(uint64_t offset, MutableBytes into) override {
-    if (!source_) source_ = open_(number_);
-    if (!source_->has_parts()) return serve_overlap({offset, into}, 0, source_->whole());
-    if (!window_) window_ = std::make_unique<Window>(*source_, size_t{4} << 20);
-    window_->read(offset, into);
+  // libzip reads an entry once, in order.
+  void read(uint64_t, MutableBytes into) override {
+    if (!next_) next_ = open_(number_);
+    next_(into);
   }
 
   zip_int64_t answer(zip_source_cmd_t command, MutableBytes data) override {
-    if (command == ZIP_SOURCE_CLOSE) {
-      window_.reset();
-      source_.reset();
-    }
+    if (command == ZIP_SOURCE_CLOSE) next_ = nullptr;
     return Callbacks::answer(command, data);
   }
 
   const Open& open_;
   size_t number_;
   uint64_t size_;
-  std::unique_ptr<Source> source_;
-  std::unique_ptr<Window> window_;
+  ReadOnward next_;
 };
 
 // An archive that starts empty, and whose small writes are gathered.
@@ -260,9 +255,13 @@ std::unique_ptr<ZipReader::Handle> ZipReader::take_handle() {
   return handle;
 }
 
-void ZipReader::give_handle(std::unique_ptr<Handle> handle) {
+void ZipReader::give_handle(std::unique_ptr<Handle> handle) noexcept {
   const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(handle));
+  try {
+    idle_.push_back(std::move(handle));
+  } catch (const std::bad_alloc&) {
+    // The handle is closed instead of kept.
+  }
 }
 
 std::vector<ZipEntry> ZipReader::entries() {
@@ -278,30 +277,54 @@ std::vector<ZipEntry> ZipReader::entries() {
   return entries;
 }
 
-void ZipReader::read(uint64_t entry, uint64_t offset, MutableBytes into) {
-  auto handle = take_handle();
-  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(handle->archive.get(), entry, 0),
-                                                          zip_fclose);
-  if (!file) fail_zip(handle->failure, last_code(handle->archive));
-  const auto check = [&](bool succeeded) {
-    if (succeeded) return;
-    const int code = zip_error_code_zip(zip_file_get_error(file.get()));
-    fail_zip(handle->failure, code == ZIP_ER_OK ? ZIP_ER_EOF : code);
-  };
-  if (offset > 0) check(zip_fseek(file.get(), static_cast<zip_int64_t>(offset), SEEK_SET) == 0);
-  while (!into.empty()) {
-    const zip_int64_t count = zip_fread(file.get(), into.data(), std::min<size_t>(into.size(), 1 << 30));
-    check(count > 0);
-    into = into.subspan(count);
+class ZipReader::Cursor {
+ public:
+  Cursor(ZipReader& reader, uint64_t entry, uint64_t offset)
+      : reader_(reader), handle_(reader.take_handle()) {
+    zip_stat_t stat;
+    if (zip_stat_index(handle_->archive.get(), entry, 0, &stat) == 0)
+      file_.reset(zip_fopen_index(handle_->archive.get(), entry, 0));
+    if (!file_) fail_zip(handle_->failure, last_code(handle_->archive));
+    if (offset > 0) check(zip_fseek(file_.get(), static_cast<zip_int64_t>(offset), SEEK_SET) == 0);
+    if (offset == 0) until_checksum_ = stat.size;
   }
-  Byte next = 0;
-  if (offset == 0) check(zip_fread(file.get(), &next, 1) >= 0);  // libzip checks the CRC on meeting the end
-  file.reset();
-  give_handle(std::move(handle));
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor() {
+    file_.reset();
+    if (!handle_->failure) reader_.give_handle(std::move(handle_));
+  }
+
+  void read(MutableBytes into) {
+    while (!into.empty()) {
+      const zip_int64_t count = zip_fread(file_.get(), into.data(), std::min<size_t>(into.size(), 1 << 30));
+      check(count > 0);
+      into = into.subspan(count);
+      until_checksum_ -= count;
+      Byte next = 0;
+      if (until_checksum_ == 0)
+        check(zip_fread(file_.get(), &next, 1) >= 0);  // libzip checks on meeting the end
+    }
+  }
+
+ private:
+  void check(bool succeeded) const {
+    if (succeeded) return;
+    const int code = zip_error_code_zip(zip_file_get_error(file_.get()));
+    fail_zip(handle_->failure, code == ZIP_ER_OK ? ZIP_ER_EOF : code);
+  }
+
+  ZipReader& reader_;
+  std::unique_ptr<Handle> handle_;
+  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_{nullptr, zip_fclose};
+  uint64_t until_checksum_ = UINT64_MAX;
+};
+
+ReadOnward ZipReader::open(uint64_t entry, uint64_t offset) {
+  return [cursor = std::make_shared<Cursor>(*this, entry, offset)](MutableBytes into) { cursor->read(into); };
 }
 
-void write_zip(const File& file, const std::vector<ZipEntry>& entries,
-               FunctionRef<std::unique_ptr<Source>(size_t)> open) {
+void write_zip(const File& file, const std::vector<ZipEntry>& entries, FunctionRef<ReadOnward(size_t)> open) {
   if (entries.empty()) {
     // libzip writes no empty archive: that is an end record with all counts 0.
     const Byte end_record[22] = {'P', 'K', 5, 6};

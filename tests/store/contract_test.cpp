@@ -44,7 +44,7 @@ TEST_P(StoreContract, GivesBackWhatWasPut) {
     EXPECT_EQ(store_->get("x/\xc3\xa9 +%&/0"), "abcde");
     EXPECT_EQ(store_->get("empty"), "");
     EXPECT_EQ(store_->get("x/absent"), std::nullopt);
-    EXPECT_EQ(store_->get("empty/below"), std::nullopt);
+    EXPECT_EQ(store_->get("empty/zarr.json"), std::nullopt);
     reopen(Mode::read);
   }
   EXPECT_TRUE(throws(Kind::read_only, "empty", [&] { store_->erase("empty"); }));

@@ -17,6 +17,8 @@ TEST_F(Directory, OnlyAnAbsentFileIsAnAbsentKey) {
   fs::create_directory(scratch_ / "s/folder");
   ASSERT_EQ(mkfifo((scratch_ / "s/pipe").c_str(), 0600), 0);
   EXPECT_TRUE(throws(Kind::io, "symbolic link", [&] { store_->open("link"); }));
+  EXPECT_TRUE(throws(Kind::io, "symbolic link", [&] { store_->open("link/0/0"); }));
+  EXPECT_TRUE(throws(Kind::io, "should be a folder", [&] { store_->open("pipe/0"); }));
   EXPECT_TRUE(throws(Kind::io, "found a folder", [&] { store_->open("folder"); }));
   EXPECT_TRUE(throws(Kind::io, "pipe", [&] { store_->open("pipe"); }));
 }

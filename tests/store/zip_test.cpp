@@ -65,10 +65,37 @@ TEST_F(Zip, AFlippedBitFailsTheEntrysChecksum) {
   EXPECT_TRUE(throws(Kind::corrupt, "checksum", [&] { open(Mode::read)->get("k"); }));
 }
 
+TEST_F(Zip, ADamagedOldEntryDoesNotCostTheNewOnes) {
+  make_archive({{"old", "precious"}}, ZIP_CM_STORE);
+  replace_in_file("precious", "preciour");
+  const auto store = open(Mode::update);
+  store->put("new", as_bytes("work"));
+  EXPECT_TRUE(throws(Kind::corrupt, "old: zip: the entry does not match", [&] { store->flush(); }));
+  EXPECT_EQ(open_store(scratch_ / read_tree(scratch_.path()).rbegin()->first, Mode::read, {})->get("new"),
+            "work");
+}
+
+TEST_F(Zip, ReplacingDropsTheTopFolderKeepsThePermissionsAndShowsOnRefresh) {
+  make_archive({{"top/zarr.json", "{}"}}, ZIP_CM_STORE);
+  fs::permissions(path_, fs::perms::owner_all);
+  const auto reader = open(Mode::read);
+  const auto store = open(Mode::replace);
+  store->put("k", as_bytes("new"));
+  store->flush();
+  EXPECT_THAT(read_file(path_), testing::Not(testing::HasSubstr("top/")));
+  EXPECT_EQ(fs::status(path_).permissions(), fs::perms::owner_all);
+  reader->refresh();
+  EXPECT_EQ(reader->get("k"), "new");
+  fs::rename(path_, scratch_ / "image.ozx");
+  EXPECT_EQ(open_store(scratch_ / "image.ozx", Mode::read, {})->get("k"), "new");
+}
+
 TEST_F(Zip, AnUnfinishedArchiveIsNamedAsSuch) {
   make_archive({{"k", "value"}}, ZIP_CM_STORE);
   fs::resize_file(path_, 36);
   EXPECT_TRUE(throws(Kind::corrupt, "unfinished", [&] { open(Mode::read); }));
+  open(Mode::replace)->flush();
+  EXPECT_TRUE(open(Mode::read)->list("").empty());
   write_file(path_, "This is a letter, not an archive.");
   EXPECT_TRUE(throws(Kind::wrong_kind, "not a zip", [&] { open(Mode::read); }));
   EXPECT_TRUE(throws(Kind::exists, "not a zip", [&] { open(Mode::replace); }));
