@@ -73,7 +73,9 @@ ZARR_API zarr_status zarr_array_write(zarr_array *array, int32_t rank, const int
                                       size_t bytes);
 
 /* Changes the shape. Growing writes only the metadata. Shrinking also erases what is cut off, so
- * that growing again shows the fill value. One process at a time may change an array's shape. */
+ * that growing again shows the fill value; zarr-python's own shrinking leaves old values in the edge
+ * chunks. One process at a time may change an array's shape. Returns ZARR_OUT_OF_RANGE if a filter
+ * cannot store the fill value that part of a stored chunk would have to show. */
 ZARR_API zarr_status zarr_array_resize(zarr_array *array, int32_t rank, const int64_t *shape);
 
 /* Adds `length` positions at the end of `axis`. `buffer` has the array's shape, but `length` along

@@ -46,7 +46,8 @@ ZARR_API zarr_status zarr_builder_set_codec(zarr_builder *builder, const char *c
  * not-a-time) are read.
  *
  * The default is NaN for reals and complex, not-a-time for times, and otherwise none. (xarray masks
- * the fill value of format 2, so a default of 0 would hide real zeros.) */
+ * the fill value of format 2, so a default of 0 would hide real zeros.) It is none, too, where a filter
+ * could not store NaN. */
 ZARR_API zarr_status zarr_builder_set_fill_value(zarr_builder *builder, zarr_dtype memory_type,
                                                  const void *value, size_t bytes);
 

@@ -18,7 +18,7 @@ template <class Bits>
 void round_reals(const Byte* __restrict from, Byte* __restrict to, size_t count, int mantissa_bits,
                  int dropped, Bits fill) {
   const auto exponent =
-      static_cast<Bits>(std::numeric_limits<Bits>::max() >> 1 >> mantissa_bits << mantissa_bits);
+      static_cast<Bits>(uint64_t{std::numeric_limits<Bits>::max()} >> 1 >> mantissa_bits << mantissa_bits);
   for (size_t i = 0; i < count; ++i) {
     const auto bits = load<Bits>(from + i * sizeof(Bits));
     const Bits rounded = round_off(bits, dropped);
@@ -87,10 +87,10 @@ class BitRound final : public Filter {
 
 Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType part = require_number(chunk.type.component());
-  const int64_t kept =
-      config.integer("keepbits", {.absent = {},
-                                  .min = part.is_real() ? 0 : 1,
-                                  .max = part.is_real() && chunk.strict ? mantissa_bits(part) : 64});
+  const int64_t kept = config.integer(
+      "keepbits", {.absent = {},
+                   .min = part.is_real() ? 0 : 1,
+                   .max = part.is_real() && chunk.rigour != Rigour::stored ? mantissa_bits(part) : 64});
   if (!chunk.type.is_real()) config.rename("bitround");  // numcodecs takes only reals
   return std::make_unique<BitRound>(chunk, static_cast<int>(kept));
 }

@@ -16,26 +16,31 @@ void check_limit(size_t bytes) {
 
 // BLOSC_NOSHUFFLE, BLOSC_SHUFFLE or BLOSC_BITSHUFFLE. Format 2 has those numbers, and -1 for automatic.
 int read_shuffle(CodecConfig& config, size_t element_bytes) {
-  if (!loose_number(config.raw("shuffle")).is_number()) {
-    const std::string name = config.choice("shuffle", {"shuffle", "noshuffle", "bitshuffle"});
-    return name == "shuffle" ? BLOSC_SHUFFLE : name == "noshuffle" ? BLOSC_NOSHUFFLE : BLOSC_BITSHUFFLE;
-  }
-  const auto given = static_cast<int>(config.integer("shuffle", {.absent = 1, .min = -1, .max = 2}));
-  const int shuffle = given >= 0 ? given : element_bytes == 1 ? BLOSC_BITSHUFFLE : BLOSC_SHUFFLE;
   constexpr const char* names[] = {"noshuffle", "shuffle", "bitshuffle"};
+  int64_t shuffle = 0;
+  if (loose_number(config.raw("shuffle")).is_number()) {
+    shuffle = config.encoding_integer("shuffle", {.absent = 1, .min = -1, .max = 2});
+    if (shuffle < 0) shuffle = element_bytes == 1 ? BLOSC_BITSHUFFLE : BLOSC_SHUFFLE;
+  } else {
+    const std::string name =
+        config.encoding_choice("shuffle", {"shuffle", "noshuffle", "bitshuffle", "byte", "none", "bit"});
+    shuffle = name.starts_with("no")    ? BLOSC_NOSHUFFLE
+              : name.starts_with("bit") ? BLOSC_BITSHUFFLE
+                                        : BLOSC_SHUFFLE;
+  }
   config.note("shuffle", names[shuffle]);
-  return shuffle;
+  return static_cast<int>(shuffle);
 }
 
 class Blosc final : public BytesCodec {
  public:
   Blosc(CodecConfig& config, const ChunkInfo& chunk)
-      : compressor_(config.choice("cname", {"zstd", "lz4", "lz4hc", "blosclz", "snappy", "zlib"})),
-        level_(static_cast<int>(config.integer("clevel", {.absent = 1, .max = 9}))),
+      : compressor_(config.encoding_choice("cname", {"zstd", "lz4", "lz4hc", "blosclz", "snappy", "zlib"})),
+        level_(static_cast<int>(config.encoding_integer("clevel", {.absent = 1, .max = 9}))),
         shuffle_(read_shuffle(config, chunk.type.size)),
-        element_bytes_(config.integer("typesize", {.absent = chunk.type.size})),
-        block_bytes_(config.integer("blocksize",
-                                    {.absent = compressor_ == "zstd" ? 256 << 10 : 0, .max = INT32_MAX})) {
+        element_bytes_(config.encoding_integer("typesize", {.absent = chunk.type.size})),
+        block_bytes_(config.encoding_integer(
+            "blocksize", {.absent = compressor_ == "zstd" ? 256 << 10 : 0, .max = INT32_MAX})) {
     if (element_bytes_ == 0 || element_bytes_ > BLOSC_MAX_TYPESIZE)
       config.note("typesize", element_bytes_ = 1);
   }

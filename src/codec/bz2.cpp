@@ -56,7 +56,8 @@ class Bz2 final : public BytesCodec {
 }  // namespace
 
 Codec make_bz2(CodecConfig& config, const ChunkInfo&) {
-  return std::make_unique<Bz2>(static_cast<int>(config.integer("level", {.absent = 1, .min = 1, .max = 9})));
+  return std::make_unique<Bz2>(
+      static_cast<int>(config.encoding_integer("level", {.absent = 1, .min = 1, .max = 9})));
 }
 
 }  // namespace zarr::core

@@ -21,19 +21,25 @@ Selection permute(Selection selection, const Permutation& permutation) {
   return selection;
 }
 
-// What the next codec sees.
-void pass_through(const Filter& filter, ChunkInfo& chunk) {
+// Turns `chunk` into what the next codec sees. Returns whether the filter can store the fill value
+// beside any other; real arrays have fill values that their filters cannot.
+bool pass_through(const Filter& filter, ChunkInfo& chunk) {
+  const bool alone = filter.reach != Filter::Reach::whole_chunk;
   std::string fill = zero_element(filter.encoded_type);
-  if (filter.reach != Filter::Reach::whole_chunk && filter.decoded_type.size == chunk.type.size) {
+  bool stores_fill = alone || !filter.keeps_shape() || filter.encoded_type.size >= filter.decoded_type.size;
+  if (filter.decoded_type.size == chunk.type.size) {
+    const std::string sample = concat(as_text(chunk.fill.bytes()), zero_element(chunk.type));
+    const Buffer encoded(filter.encoded_count(2) * fill.size());
     try {
-      filter.encode(chunk.fill.bytes().data(), reinterpret_cast<Byte*>(fill.data()), 1);
+      filter.encode(as_bytes(sample).data(), encoded.data(), alone ? 1 : 2);
+      fill = as_text(encoded.span().first(fill.size()));
     } catch (const Error&) {
-      fill =
-          zero_element(filter.encoded_type);  // real arrays have fill values that their filters cannot store
+      stores_fill = false;
     }
   }
   chunk.type = filter.encoded_type;
   chunk.fill = Element(chunk.type, fill);
+  return stores_fill;
 }
 
 class FilterDecoder final : public Converter {
@@ -70,15 +76,25 @@ size_t decoded_chunk_bytes(ShapeView shape, size_t element_bytes, size_t max_chu
               max_chunk_bytes, "; use smaller chunks or raise the option max_chunk_bytes");
 }
 
-Chain::Chain(const std::vector<CodecSpec>& specs, ChunkInfo chunk) : type_(chunk.type), fill_(chunk.fill) {
+Chain::Chain(std::vector<CodecSpec> specs, ChunkInfo chunk) : type_(chunk.type), fill_(chunk.fill) {
   // All are looked up first, so that an unknown codec is named whatever else is wrong.
   std::vector<CodecEntry> entries;
+  entries.reserve(specs.size() + 1);
   for (const CodecSpec& spec : specs) entries.push_back(find_codec(spec.name));
+  const auto first_at = [&](Stage stage) {
+    return std::find_if(entries.begin(), entries.end(),
+                        [&](const CodecEntry& entry) { return entry.stage == stage; });
+  };
+  if (first_at(Stage::serializer) == entries.end() && !chunk.type.is_variable()) {
+    // Drafts of format 3, and zarrita.js, leave `bytes` unsaid.
+    specs.insert(specs.begin() + (first_at(Stage::bytes) - entries.begin()), {"bytes"});
+    entries.insert(first_at(Stage::bytes), find_codec("bytes"));
+  }
   for (size_t i = 0; i < specs.size(); ++i) {
-    CodecConfig config(entries[i].name, specs[i].configuration);
+    CodecConfig config(entries[i].name, specs[i].configuration, chunk.rigour);
     in_context(concat("codec ", quote(specs[i].name)), [&] {
       add(entries[i].name, entries[i].make(config, chunk), chunk);
-      if (chunk.strict) config.require_all_known();
+      if (chunk.rigour == Rigour::builder) config.require_all_known();
     });
     specs_.push_back(config.strict_spec());
   }
@@ -93,7 +109,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
       throw Error(Kind::corrupt, "it is set up for ", (*filter)->decoded_type.name(), " but is given ",
                   chunk.type.name());
     }
-    pass_through(**filter, chunk);
+    stores_fill_ = pass_through(**filter, chunk) && stores_fill_;
     if (serializer_) return bytes_.add(std::move(name), filter_on_bytes(std::move(*filter)));
     if (!(*filter)->keeps_shape()) chunk.rank = 1;
     chunk.type.big_endian = false;  // here the byte order is that of `bytes`
@@ -109,8 +125,9 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
   } else {
     serializer_ = std::move(std::get<std::unique_ptr<Serializer>>(codec));
     container_ = dynamic_cast<const Container*>(serializer_.get());
+    if (container_ != nullptr && !container_->inner_chain().stores_fill()) stores_fill_ = false;
     if (chunk.type.is_variable())
-      chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.strict};
+      chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.rigour};
   }
 }
 
@@ -211,8 +228,18 @@ void Chain::read_from(size_t step, Source& stored, ShapeView shape, const Select
   copy_out(decoded.data(), shape, filter.decoded_type.size, selection, target);
 }
 
-bool Chain::write(Patch patch, Source* old, Encoded& out, const Context& context) const {
-  if (old != nullptr && patch.covers_chunk()) old = nullptr;
+bool Chain::write(const Patch& patch, Source* old, Encoded& out, const Context& context) const {
+  if (old == nullptr || patch.covers_all()) return write_over(nullptr, patch, out, context);
+  try {
+    return write_over(old, patch, out, context);
+  } catch (const Error& error) {
+    // Rewriting is how a damaged chunk is mended, at the array's edge too.
+    if (error.kind() != Kind::corrupt || !patch.covers_extent()) throw;
+    return write_over(nullptr, patch, out, context);
+  }
+}
+
+bool Chain::write_over(Source* old, Patch patch, Encoded& out, const Context& context) const {
   size_t step = 0;
   for (; step < steps_.size() && !steps_[step].filter; ++step) {
     const Permutation& permutation = steps_[step].permutation;
@@ -245,7 +272,7 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
     lenient.missing_chunks_fail = false;
     read_from(step, *old, patch.shape, Selection::whole(patch.shape, type_.size),
               {assembled.data(), type_.is_variable() ? &keeper : nullptr}, lenient);
-  } else if (!patch.selection.covers(patch.shape)) {
+  } else if (!patch.covers_all()) {
     fill_elements(assembled.span(), fill_.bytes());
   }
   if (!in_place) copy_in(assembled.data(), patch.shape, type_.size, patch.selection, patch.origin);
@@ -256,7 +283,7 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
     encode_from(step, elements, patch.shape, out, context);
   } catch (const Error& error) {
     // A filter may be unable to store the fill value, which must not make edge chunks unwritable.
-    if (error.kind() != Kind::out_of_range || !has_padding) throw;
+    if (error.kind() != Kind::out_of_range || !has_padding || stores_fill_) throw;
     pad_with_first(assembled.span(), patch, type_.size);
     encode_from(step, elements, patch.shape, out, context);
   }

@@ -11,11 +11,13 @@ namespace zarr::core {
 class Chain {
  public:
   // Throws Kind::unsupported for an unknown codec, and Kind::corrupt for wrong settings or order.
-  Chain(const std::vector<CodecSpec>& specs, ChunkInfo chunk);
+  Chain(std::vector<CodecSpec> specs, ChunkInfo chunk);
 
   // The codecs in the form that is written.
   const std::vector<CodecSpec>& strict_specs() const { return specs_; }
   bool runs_on_any_thread() const;
+  // If false, what a chunk holds past the array's edge may be another value.
+  bool stores_fill() const { return stores_fill_; }
 
   // Also refuses a shape that does not suit the codecs, or passes a limit.
   SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const;
@@ -39,7 +41,7 @@ class Chain {
 
   // Encodes the chunk `old`, or the fill value if that is null, with the patch applied. Returns
   // false if nothing need be stored, since the result holds only the fill value.
-  bool write(Patch patch, Source* old, Encoded& out, const Context& context) const;
+  bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const;
 
  private:
   // A permutation if `filter` is null.
@@ -54,6 +56,7 @@ class Chain {
   void add(std::string name, Codec codec, ChunkInfo& chunk);
   void read_from(size_t step, Source& stored, ShapeView shape, const Selection& selection,
                  const Target& target, const Context& context) const;
+  bool write_over(Source* old, Patch patch, Encoded& out, const Context& context) const;
   bool write_elements(size_t step, const Patch& patch, Source* old, Encoded& out,
                       const Context& context) const;
   void encode_from(size_t step, Bytes elements, Shape shape, Encoded& out, const Context& context) const;
@@ -64,6 +67,7 @@ class Chain {
   std::unique_ptr<Serializer> serializer_;
   const Container* container_ = nullptr;  // the serializer, if it is one
   BytesStack bytes_;
+  bool stores_fill_ = true;
   std::vector<CodecSpec> specs_;
 };
 

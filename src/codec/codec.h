@@ -79,7 +79,8 @@ struct Patch {
   Selection selection;
   Origin origin;
 
-  bool covers_chunk() const { return selection.covers(extent); }
+  bool covers_all() const { return selection.covers(shape); }
+  bool covers_extent() const { return selection.covers(extent); }
 };
 
 // A chunk's stored bytes. The pieces lie in `buffers`, in `arena`, or in the caller's memory.

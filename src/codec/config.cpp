@@ -50,6 +50,26 @@ std::string CodecConfig::choice(std::string_view key, std::initializer_list<std:
   return value;
 }
 
+template <class Value, class Read>
+Value CodecConfig::forgiving(std::string_view key, Value absent, const Read& read) {
+  try {
+    return read();
+  } catch (const Error&) {
+    if (rigour_ != Rigour::stored) throw;
+    note(key, absent);
+    return absent;
+  }
+}
+
+int64_t CodecConfig::encoding_integer(std::string_view key, Bounds bounds) {
+  return forgiving(key, bounds.absent.value_or(0), [&] { return integer(key, bounds); });
+}
+
+std::string CodecConfig::encoding_choice(std::string_view key,
+                                         std::initializer_list<std::string_view> choices) {
+  return forgiving(key, std::string(*choices.begin()), [&] { return choice(key, choices); });
+}
+
 DataType CodecConfig::numpy_type(std::string_view key, const DataType& absent) {
   const Json& given = raw(key);
   DataType type = given.is_null() ? absent : in_context(key, [&] { return parse_v2_type(given); });

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/data_type.h"
+#include "codec/context.h"
 #include "metadata/codec_spec.h"
 
 namespace zarr::core {
@@ -18,12 +19,16 @@ class CodecConfig {
     int64_t max = INT64_MAX;
   };
 
-  CodecConfig(std::string name, const Json& given) : given_(given), spec_{std::move(name)} {}
+  CodecConfig(std::string name, const Json& given, Rigour rigour)
+      : given_(given), spec_{std::move(name)}, rigour_(rigour) {}
 
   int64_t integer(std::string_view key, Bounds bounds);
   bool flag(std::string_view key, bool absent);
   // One of `choices`; the first if absent.
   std::string choice(std::string_view key, std::initializer_list<std::string_view> choices);
+  // For settings that decoding does not need. In a stored array, a bad one counts as absent.
+  int64_t encoding_integer(std::string_view key, Bounds bounds);
+  std::string encoding_choice(std::string_view key, std::initializer_list<std::string_view> choices);
   // A NumPy type, as numcodecs spells it.
   DataType numpy_type(std::string_view key, const DataType& absent);
 
@@ -39,8 +44,12 @@ class CodecConfig {
   const CodecSpec& strict_spec() const { return spec_; }
 
  private:
+  template <class Value, class Read>
+  Value forgiving(std::string_view key, Value absent, const Read& read);
+
   const Json& given_;
   CodecSpec spec_;
+  Rigour rigour_;
   std::vector<std::string> known_;
 };
 

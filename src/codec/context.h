@@ -21,7 +21,7 @@ class Element {
         variable_(type.is_variable()) {}
 
   Bytes bytes() const {
-    return variable_ ? Bytes(reinterpret_cast<const Byte*>(&cell_), sizeof cell_) : as_bytes(cell_);
+    return variable_ ? Bytes(reinterpret_cast<const Byte*>(&cell_), sizeof(StringCell)) : as_bytes(cell_);
   }
 
  private:
@@ -30,12 +30,19 @@ class Element {
   bool variable_;
 };
 
+// How hard a codec's settings are looked at.
+enum class Rigour {
+  stored,    // one that matters only for encoding must not stop us from reading
+  document,  // of a new array: all must be valid
+  builder,   // a person has just typed them, so an unknown one is a mistake too
+};
+
 // The chunk as it reaches a codec. Its shape comes with each call, since chunks may differ.
 struct ChunkInfo {
   DataType type;
   Element fill;
   size_t rank;
-  bool strict = false;  // a person has just written the settings, so an unknown one is a mistake
+  Rigour rigour = Rigour::stored;
 };
 
 // An offset and a length for each inner chunk.

@@ -110,7 +110,8 @@ void inflate_member(Bytes& in, Output& out) {
 class Deflate final : public BytesCodec {
  public:
   Deflate(CodecConfig& config, bool gzip)
-      : level_(static_cast<int>(config.integer("level", {.absent = 5, .min = -1, .max = 9}))), gzip_(gzip) {
+      : level_(static_cast<int>(config.encoding_integer("level", {.absent = 5, .min = -1, .max = 9}))),
+        gzip_(gzip) {
     if (level_ == Z_DEFAULT_COMPRESSION) config.note("level", level_ = 6);
   }
 

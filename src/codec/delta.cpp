@@ -96,7 +96,10 @@ class Delta final : public Filter {
 }  // namespace
 
 Codec make_delta(CodecConfig& config, const ChunkInfo& chunk) {
-  const DataType decoded = require_number(config.numpy_type("dtype", chunk.type));
+  // NumPy cannot sum times, so they count as their ticks.
+  const DataType usual =
+      chunk.type.is_time() ? DataType(Type::int64).with_byte_order(chunk.type.big_endian) : chunk.type;
+  const DataType decoded = require_number(config.numpy_type("dtype", usual));
   return std::make_unique<Delta>(decoded, require_number(config.numpy_type("astype", decoded)));
 }
 

@@ -46,8 +46,8 @@ class Lz4 final : public BytesCodec {
 }  // namespace
 
 Codec make_lz4(CodecConfig& config, const ChunkInfo&) {
-  return std::make_unique<Lz4>(
-      static_cast<int>(config.integer("acceleration", {.absent = 1, .min = INT32_MIN, .max = INT32_MAX})));
+  return std::make_unique<Lz4>(static_cast<int>(
+      config.encoding_integer("acceleration", {.absent = 1, .min = INT32_MIN, .max = INT32_MAX})));
 }
 
 }  // namespace zarr::core

@@ -127,6 +127,8 @@ Codec make_lzma(CodecConfig& config, const ChunkInfo&) {
   const int64_t check = config.integer("check", {.absent = -1, .min = -1, .max = LZMA_CHECK_ID_MAX});
   const int64_t preset = config.integer("preset", {.absent = LZMA_PRESET_DEFAULT, .max = UINT32_MAX});
   const Json& filters = config.raw("filters");
+  if (container == raw && filters.is_null())
+    throw Error(Kind::corrupt, "format 3, the raw one, needs filters");
   if (!filters.is_null()) config.note("preset", Json());  // Python refuses both
   config.note("filters", filters);
   return std::make_unique<Lzma>(container, check < 0 ? LZMA_CHECK_CRC64 : static_cast<lzma_check>(check),

@@ -131,7 +131,10 @@ class Sharding final : public Container {
 
   void encode(Bytes elements, ShapeView shape, Encoded& out, const Context& context) const override {
     const Shape whole(shape.begin(), shape.end());
-    write({whole, whole, Selection::whole(shape, element_bytes_), {elements.data()}}, nullptr, out, context);
+    // Here a filter came before, and libraries differ on what an absent inner chunk then means.
+    Context all = context;
+    all.store_fill_chunks = true;
+    write({whole, whole, Selection::whole(shape, element_bytes_), {elements.data()}}, nullptr, out, all);
   }
 
   bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const override {
@@ -313,7 +316,7 @@ Codec make_sharding(CodecConfig& config, const ChunkInfo& chunk) {
   Chain inner = make_chain(config, "codecs", {}, chunk);
   Chain index =
       make_chain(config, "index_codecs", {{"bytes"}, {"crc32c"}},
-                 {Type::uint64, Element(Type::uint64, std::string(8, '\xff')), chunk.rank + 1, chunk.strict});
+                 {Type::uint64, Element(Type::uint64, std::string(8, '\xff')), chunk.rank + 1, chunk.rigour});
   const bool index_first = config.choice("index_location", {"end", "start"}) == "start";
   return std::make_unique<Sharding>(shape, std::move(inner), std::move(index), index_first, chunk.type.size);
 }

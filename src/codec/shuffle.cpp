@@ -8,9 +8,13 @@ namespace {
 
 class Shuffle final : public BytesCodec {
  public:
-  explicit Shuffle(size_t width) : width_(width) {}
+  Shuffle(size_t width, bool is_new) : width_(width), is_new_(is_new) {}
 
-  SizeBound encoded_size(SizeBound decoded) const override { return decoded; }
+  SizeBound encoded_size(SizeBound decoded) const override {
+    if (is_new_ && width_ > 1 && (!decoded.exact || decoded.bytes % width_ != 0))
+      throw Error(Kind::corrupt, "its input is not always a multiple of elementsize ", width_);
+    return decoded;
+  }
 
   void encode(Bytes in, Output& out, const Context&) const override {
     // numcodecs could not read it back.
@@ -25,6 +29,7 @@ class Shuffle final : public BytesCodec {
 
  private:
   size_t width_;
+  bool is_new_;
 };
 
 }  // namespace
@@ -34,7 +39,7 @@ Codec make_shuffle(CodecConfig& config, const ChunkInfo& chunk) {
   const auto given = static_cast<size_t>(config.integer("elementsize", {.absent = 0, .max = INT32_MAX}));
   const size_t width = given == 0 ? chunk.type.size : given;
   config.note("elementsize", width);
-  return std::make_unique<Shuffle>(width);
+  return std::make_unique<Shuffle>(width, chunk.rigour != Rigour::stored);
 }
 
 }  // namespace zarr::core

@@ -52,7 +52,8 @@ class Zstd final : public BytesCodec {
 }  // namespace
 
 Codec make_zstd(CodecConfig& config, const ChunkInfo&) {
-  const auto level = static_cast<int>(config.integer("level", {.absent = 3, .min = -131072, .max = 22}));
+  const auto level =
+      static_cast<int>(config.encoding_integer("level", {.absent = 3, .min = -131072, .max = 22}));
   return std::make_unique<Zstd>(level, config.flag("checksum", false));
 }
 

@@ -21,6 +21,9 @@ struct ArrayMetadata {
   KeyStyle keys;
   // One element, or for strings their text. Empty if format 2 records null.
   std::optional<std::string> fill;
+  // Why format 2 records a fill value that cannot be one, such as NaN for integers. Stored chunks
+  // can be read all the same.
+  std::string fill_fault;
   // In the order of encoding. Format 2 becomes a transpose, `bytes`, its filters and its compressor.
   std::vector<CodecSpec> codecs;
   std::vector<std::string> dimension_names;  // one for each axis, "" if unnamed

@@ -36,7 +36,7 @@ std::string real_element(double value, const DataType& type) {
 }
 
 std::string parse_real(const Json& json, const DataType& type) {
-  if (!json.is_string()) return real_element(json.real(), type);
+  if (!json.is_string()) return real_element(json == true ? 1 : json.real(), type);
   std::string_view text = json.string();
   if (text.starts_with("0x")) {
     const auto bits = parse_number<uint64_t>(text.substr(2), 16);
@@ -77,7 +77,7 @@ std::string parse_binary(const Json& json, const DataType& type) {
 
 std::string parse_text(const Json& json, const DataType& type) {
   // xarray has given string arrays the fill value NaN.
-  const std::string text = json.is_string() ? json.string() : "";
+  std::string text = json.is_string() ? json.string() : "";
   if (type.is_variable()) return text;
   std::string element(type.size, '\0');
   try {

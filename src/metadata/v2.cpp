@@ -29,7 +29,10 @@ std::vector<CodecSpec> parse_filters_and_compressor(const Json& document) {
     const Json& value = document.get(field);
     in_context(field, [&] {
       for (const Json& codec : value.is_list() ? value.list() : Json::List{value}) {
-        if (!codec.is_null()) codecs.push_back(parse_codec(codec));
+        // n5-zarr has called no compression "raw".
+        const bool is_none = codec.is_null() || codec == Json::Object() || codec.get("type") == "raw" ||
+                             codec.get("id") == "raw";
+        if (!is_none) codecs.push_back(parse_codec(codec));
       }
     });
   }
@@ -125,7 +128,11 @@ ArrayMetadata parse_v2_array(const Json& document, const Json& attributes) {
                    .separator = parse_separator(separator, '.'),
                    .declared = !separator.is_null() || metadata.rank() < 2};
   if (const Json& fill = document.get("fill_value"); !fill.is_null()) {
-    metadata.fill = in_context("fill_value", [&] { return parse_element(fill, metadata.type); });
+    try {
+      metadata.fill = parse_element(fill, metadata.type);
+    } catch (const Error& error) {
+      metadata.fill_fault = concat("fill_value: ", error.what());
+    }
   }
   metadata.dimension_names = parse_dimension_names(attributes, netcdf, metadata.rank());
   return may_be_netcdf_chars(metadata) && !netcdf.is_null() ? as_netcdf_chars(metadata) : metadata;

@@ -94,17 +94,6 @@ std::string Array::document_key(const Layout& layout) const {
   return join_key(path(), layout.metadata.format == 3 ? v3_document : v2_array_document);
 }
 
-Shape Array::stored_shape(const Layout& layout) const {
-  const std::string key = document_key(layout);
-  const auto document = read_document(store(), key);
-  if (!document) store().fail(Kind::not_found, path(), "the array no longer exists");
-  Shape shape = store().at(key, [&] { return parse_field(*document, "shape", parse_shape); });
-  if (shape.size() != layout.metadata.rank())
-    store().fail(Kind::not_found, path(),
-                 "the array was replaced by one of another rank; open or refresh it again");
-  return shape;
-}
-
 void visit_stored_chunks(Array& array, const Layout& layout, bool with_sizes,
                          FunctionRef<void(const Shape&, int64_t)> visit) {
   const KeyStyle style = array.key_style(layout);

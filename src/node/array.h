@@ -20,8 +20,6 @@ class Array : public Node {
   // As the chunks are really stored, which old metadata may not say.
   KeyStyle key_style(const Layout& layout);
 
-  // The shape in the store's document now, without following it.
-  Shape stored_shape(const Layout& layout) const;
   std::string document_key(const Layout& layout) const;
 
  private:

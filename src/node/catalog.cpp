@@ -11,6 +11,19 @@ namespace {
 
 constexpr int implicit_depth = 16;
 
+Json parse_document(Source& value, std::string_view key) {
+  if (value.size() > Json::max_bytes)
+    throw Error(Kind::limit, "a document of ", value.size(), " bytes is past the limit of 128 MiB");
+  // Some writers say in these ways that there are no attributes.
+  const std::string_view text = trim(as_text(value.whole()));
+  if (name_of(key) == v2_attributes_document && (text.empty() || text == "[]" || text == "null"))
+    return Json::Object();
+  Json document = Json::parse(as_text(value.whole()));
+  if (!document.is_object())
+    throw Error(Kind::corrupt, "expected a JSON object but found ", document.brief());
+  return document;
+}
+
 NodeRecord v3_record(Json document) {
   const Json& type = document.at("node_type");
   if (type != "array" && type != "group")
@@ -37,20 +50,9 @@ std::string_view NodeRecord::document_name() const {
   return format == 3 ? v3_document : kind == NodeKind::array ? v2_array_document : v2_group_document;
 }
 
-Json parse_document(Source& value) {
-  if (value.size() > Json::max_bytes)
-    throw Error(Kind::limit, "a document of ", value.size(), " bytes is past the limit of 128 MiB");
-  Json document = Json::parse(as_text(value.whole()));
-  if (!document.is_object())
-    throw Error(Kind::corrupt, "expected a JSON object but found ", document.brief());
-  return document;
-}
-
 std::optional<Json> read_document(Store& store, const std::string& key) {
   const auto value = store.open(key);
-  if (!value) return std::nullopt;
-  if (value->size() == 0 && name_of(key) == v2_attributes_document) return Json::Object();
-  return store.at(key, [&] { return parse_document(*value); });
+  return value ? std::optional(store.at(key, [&] { return parse_document(*value, key); })) : std::nullopt;
 }
 
 std::string print_document(const Json& document) {
@@ -64,7 +66,7 @@ void edit_document(Store& store, const std::string& key, FunctionRef<bool(Json&)
   std::string text;
   Bytes bytes;
   store.update(key, [&](Value* old) -> Change {
-    Json document = old != nullptr && old->size() > 0 ? parse_document(*old) : Json();
+    Json document = old != nullptr ? parse_document(*old, key) : Json();
     if (!edit(document)) return {};
     text = print_document(document);
     bytes = as_bytes(text);
@@ -93,9 +95,10 @@ std::vector<std::string> Catalog::folders(const std::string& path) const {
   return names;
 }
 
-std::optional<NodeRecord> Catalog::find_declared(const std::string& path) const {
+std::optional<NodeRecord> Catalog::find_declared(const std::string& path, bool only_v2) const {
   const std::string v3_key = join_key(path, v3_document);
-  if (auto found = document(v3_key)) return store_.at(v3_key, [&] { return v3_record(std::move(*found)); });
+  if (auto found = only_v2 ? std::nullopt : document(v3_key))
+    return store_.at(v3_key, [&] { return v3_record(std::move(*found)); });
   for (const NodeKind kind : {NodeKind::array, NodeKind::group}) {
     NodeRecord record{kind, 2, {}};
     auto found = document(join_key(path, record.document_name()));
@@ -105,7 +108,7 @@ std::optional<NodeRecord> Catalog::find_declared(const std::string& path) const 
     return record;
   }
   // Consolidated metadata may be older than the node.
-  return snapshot_ ? Catalog(store_).find_declared(path) : std::nullopt;
+  return snapshot_ ? Catalog(store_).find_declared(path, only_v2) : std::nullopt;
 }
 
 std::optional<NodeRecord> Catalog::find(const std::string& path) const {

@@ -28,10 +28,13 @@ class Catalog {
   explicit Catalog(Store& store, std::shared_ptr<const Documents> snapshot = nullptr)
       : store_(store), snapshot_(std::move(snapshot)) {}
 
-  // Only a node with a document of its own. Format 3 wins where both are present.
-  std::optional<NodeRecord> find_declared(const std::string& path) const;
+  // Only a node with a document of its own. Format 3 wins where both are present, unless `only_v2`.
+  std::optional<NodeRecord> find_declared(const std::string& path, bool only_v2 = false) const;
   // Also an implicit group, except at the root.
   std::optional<NodeRecord> find(const std::string& path) const;
+
+  // The format of the node at `path` or, within `depth` levels, of one below it; 0 if there is none.
+  int format_at_or_below(const std::string& path, int depth) const;
 
   std::vector<std::string> members(const std::string& path) const;
   // Full paths, each before its members.
@@ -45,8 +48,6 @@ class Catalog {
  private:
   std::optional<Json> document(const std::string& key) const;
   std::vector<std::string> folders(const std::string& path) const;
-  // The format of the node at `path` or, within `depth` levels, of one below it; 0 if there is none.
-  int format_at_or_below(const std::string& path, int depth) const;
   bool may_have_members(const std::string& path) const;
   std::string describe_surroundings(const std::string& path) const;
 
@@ -56,7 +57,7 @@ class Catalog {
 
 // A metadata document, which is always a JSON object.
 std::optional<Json> read_document(Store& store, const std::string& key);
-Json parse_document(Source& value);
+
 std::string print_document(const Json& document);
 
 // Runs edit(document) under the store's guard and stores the result, unless `edit` returns false.

@@ -35,6 +35,12 @@ std::string ChunkWork::key_of(ShapeView index) const {
   return join_key(array.path(), print_chunk_key(index, key_style));
 }
 
+void ChunkWork::check_array_exists() const {
+  if (store.traits().requests_in_flight > 0 || array.hierarchy().uses_consolidated()) return;
+  if (!store.contains(array.document_key(*layout)))
+    store.fail(Kind::not_found, array.path(), "the array no longer exists");
+}
+
 void ChunkWork::for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task) {
   if (!progress) return team.for_each(count, task);
   const auto total = static_cast<int64_t>(count);

@@ -17,6 +17,10 @@ class ChunkWork {
 
   std::string key_of(ShapeView index) const;
 
+  // Another process may have deleted the array, or its folder may be unmounted. On a slow store that
+  // is not worth a request.
+  void check_array_exists() const;
+
   // Runs task(0) ... task(count - 1) in parallel. `progress` may be empty, and runs on this thread.
   void for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task);
 

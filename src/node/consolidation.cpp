@@ -47,7 +47,8 @@ class Entries {
     for (const std::string_view name :
          {v3_document, v2_array_document, v2_group_document, v2_attributes_document})
       documents_.erase(join_key(folder, name));
-    auto record = catalog_.find(path);
+    auto record = catalog_.find_declared(path, format_ == 2);
+    if (!record) record = catalog_.find(path);
     if (!record || record->format != format_) return std::nullopt;
     documents_[join_key(folder, record->document_name())] = std::move(record->document);
     if (format_ == 2) documents_[join_key(folder, v2_attributes_document)] = std::move(record->attributes);
@@ -119,7 +120,7 @@ void refresh_consolidated(Store& store, const ChangedNodes& changed) {
   for (const std::string& group : groups) {
     const auto v3 = read_document(store, holder_key(group, 3));
     if (v3 && !v3->get("consolidated_metadata").is_null()) refresh_group(store, group, 3, changed);
-    if (!v3 && store.contains(holder_key(group, 2))) refresh_group(store, group, 2, changed);
+    if (store.contains(holder_key(group, 2))) refresh_group(store, group, 2, changed);
   }
 }
 

@@ -23,10 +23,10 @@ void check_v3_order(const std::vector<CodecSpec>& codecs) {
   }
 }
 
-NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document,
-                         bool from_builder) {
+NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document, Rigour rigour) {
+  if (!metadata.fill_fault.empty()) throw Error(Kind::corrupt, metadata.fill_fault);
   if (metadata.format == 2) print_array(metadata, {});  // what needs format 3 is the first thing to say
-  const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, from_builder);
+  const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, rigour);
   metadata.codecs = layout.codecs();
   if (metadata.format == 3 && layout.has_chain()) check_v3_order(metadata.codecs);
   NodeRecord record{NodeKind::array, metadata.format, print_array(metadata, std::move(document))};
@@ -36,7 +36,14 @@ NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Jso
 }
 
 NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format) {
-  NodeRecord record = strict_record(hierarchy, builder.describe(format), {}, true);
+  ArrayMetadata metadata = builder.describe(format);
+  if (!builder.fill && metadata.fill) {
+    // Parts of chunks could not be written under a default that the filters cannot store.
+    const Chain chain(metadata.codecs,
+                      {metadata.type, Element(metadata.type, *metadata.fill), metadata.rank()});
+    if (!chain.stores_fill()) metadata.fill.reset();
+  }
+  NodeRecord record = strict_record(hierarchy, metadata, {}, Rigour::builder);
   record.attributes = builder.attributes;
   if (format == 3) record.document.set("attributes", builder.attributes);
   if (format == 2 && builder.dimension_names) {
@@ -89,7 +96,8 @@ void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuil
 
 void create_array(Hierarchy& hierarchy, const std::string& path, const Json& document) {
   const NodeRecord record = hierarchy.store().at(path, [&] {
-    return from_caller([&] { return strict_record(hierarchy, parse_array(document, {}), document, false); });
+    return from_caller(
+        [&] { return strict_record(hierarchy, parse_array(document, {}), document, Rigour::document); });
   });
   if (!create_node(hierarchy, path, record)) fail_exists(hierarchy, path);
 }

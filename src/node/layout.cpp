@@ -19,7 +19,7 @@ Shape largest_chunk(const ArrayMetadata& metadata) {
 
 }  // namespace
 
-Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, bool strict)
+Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
     : metadata(std::move(description)),
       grid(metadata.edges),
       fill(metadata.type, metadata.absent_element()),
@@ -29,9 +29,9 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, bool strict)
                                                   print_codec_list(metadata.codecs).compact(),
                                                   largest_chunk(metadata), metadata.fill.value_or("")))) {
   try {
-    chain_.emplace(metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), strict});
+    chain_.emplace(metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), rigour});
   } catch (const Error& error) {
-    if (error.kind() != Kind::unsupported || strict) throw;
+    if (error.kind() != Kind::unsupported || rigour == Rigour::builder) throw;
     no_chain_ = error;
     return;
   }

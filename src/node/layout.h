@@ -11,8 +11,8 @@ namespace zarr::core {
 
 class Layout {
  public:
-  // An unknown codec is no error here, but in chain(). `strict` is as in ChunkInfo.
-  Layout(ArrayMetadata description, size_t max_chunk_bytes, bool strict = false);
+  // An unknown codec is no error here, but in chain().
+  Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour = Rigour::stored);
 
   // Throws Kind::unsupported, naming the codec.
   const Chain& chain() const;

@@ -24,40 +24,39 @@ class Reader {
   void read(const Shape& index, const Selection& part) {
     const std::string key = work_.key_of(index);
     const Shape shape = work_.layout->grid.chunk_shape(index);
+    const Shape extent = work_.layout->grid.chunk_extent(index, work_.layout->metadata.shape);
     work_.store.at(key, [&] {
-      if (cached_) return read_cached(key, shape, part);
-      const bool wants_all =
-          part.covers(work_.layout->grid.chunk_extent(index, work_.layout->metadata.shape));
-      const auto value = open(key, work_.chain.first_read(shape, wants_all));
+      if (cached_) return read_cached(key, shape, extent, part);
+      const auto value = open(key, work_.chain.first_read(shape, part.covers(extent)));
       value ? work_.chain.read(*value, shape, part, target_, work_.context)
             : work_.chain.read_absent(part, target_, work_.context);
     });
   }
 
-  // Absent chunks mean the fill value only while the array is there: its folder may have been deleted
-  // or unmounted. On a slow store that is not worth a request.
+  // Absent chunks mean the fill value only while the array is there.
   void check_array_exists() const {
-    if (!met_absent_ || work_.store.traits().requests_in_flight > 0 ||
-        work_.array.hierarchy().uses_consolidated())
-      return;
-    if (!work_.store.contains(work_.array.document_key(*work_.layout)))
-      work_.store.fail(Kind::not_found, work_.array.path(), "the array no longer exists");
+    if (met_absent_) work_.check_array_exists();
   }
 
  private:
   std::unique_ptr<Value> open(const std::string& key, FirstRead first) {
     auto value = work_.store.open(key, first);
-    if (!value) met_absent_ = true;
+    if (value) return value;
+    met_absent_ = true;
+    const std::string& fault = work_.layout->metadata.fill_fault;
+    if (!fault.empty())
+      throw Error(Kind::corrupt, "the chunk is not stored, and nothing can stand in for it: ", fault);
     return value;
   }
 
   // The cache holds whole units: inner chunks where they can be read alone, or else stored chunks.
-  void read_cached(const std::string& key, const Shape& shape, const Selection& part) {
+  void read_cached(const std::string& key, const Shape& shape, const Shape& extent, const Selection& part) {
     const Shape& unit_shape = inner_shape_ ? *inner_shape_ : shape;
     const Grid units = Grid::regular(unit_shape);
     const Split split(units, part);
+    // With the extent in the name, a longer shape is never filled from a chunk of the shorter one.
     const auto name_of_unit = [&](size_t number) {
-      return concat(key, '\0', work_.layout->fingerprint, split.index(number));
+      return concat(key, '\0', work_.layout->fingerprint, extent, split.index(number));
     };
     const auto serve = [&](const Cached& unit, size_t number) {
       if (unit.elements.size() == 0)

@@ -39,9 +39,17 @@ std::vector<Shape> chunks_to_cut(Array& array, const Layout& layout, const Shape
   return {found.begin(), found.end()};
 }
 
-// Gives every element of `before` outside `kept` the fill value.
-void cut_back(Array& array, const std::shared_ptr<const Layout>& layout, const Shape& before,
-              const Shape& kept, bool may_list) {
+struct Clearing {
+  Shape before;   // what may hold other values
+  Shape kept;     // what keeps them
+  Shape visible;  // the array's shape afterwards
+};
+
+// Gives the elements that are not kept the fill value.
+void clear_outside(Array& array, const std::shared_ptr<const Layout>& layout, const Clearing& clearing,
+                   bool may_list) {
+  const Shape& before = clearing.before;
+  const Shape& kept = clearing.kept;
   std::vector<Shape> straddling;
   std::vector<Shape> outside;
   for (Shape& index : chunks_to_cut(array, *layout, before, kept, may_list)) {
@@ -53,15 +61,16 @@ void cut_back(Array& array, const std::shared_ptr<const Layout>& layout, const S
     ChunkWork work(array, layout);
     work.for_each(straddling.size(), {}, [&](size_t number) {
       const Shape& index = straddling[number];
+      const Shape inside = layout->grid.chunk_extent(index, kept);
       Patch patch{layout->grid.chunk_shape(index),
-                  layout->grid.chunk_extent(index, kept),
+                  layout->grid.chunk_extent(index, clearing.visible),
                   {},
                   {layout->fill.bytes().data()}};
       for (size_t axis = 0; axis < before.size(); ++axis) {
-        if (kept[axis] == before[axis] || patch.extent[axis] == patch.shape[axis]) continue;
+        if (kept[axis] == before[axis] || inside[axis] == patch.shape[axis]) continue;
         patch.selection = Selection::whole(patch.shape, 0);
-        patch.selection.axes[axis].first = patch.extent[axis];
-        patch.selection.axes[axis].count -= patch.extent[axis];
+        patch.selection.axes[axis].first = inside[axis];
+        patch.selection.axes[axis].count -= inside[axis];
         update_chunk(work, work.key_of(index), patch, false);
       }
     });
@@ -69,6 +78,18 @@ void cut_back(Array& array, const std::shared_ptr<const Layout>& layout, const S
   const KeyStyle style = array.key_style(*layout);
   for (const Shape& index : outside)
     array.store().erase(join_key(array.path(), print_chunk_key(index, style)));
+}
+
+// Where a filter could not store the fill value past the edge, growing must store it now, or fail.
+void clear_padding(Array& array, const std::shared_ptr<const Layout>& layout, const Shape& shape) {
+  const Shape& before = layout->metadata.shape;
+  Shape padded = before;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const GridAxis& cuts = layout->grid.axis(axis);
+    if (shape[axis] > before[axis])
+      padded[axis] = std::min(shape[axis], cuts.start(cuts.chunks_covering(before[axis])));
+  }
+  clear_outside(array, layout, {padded, before, shape}, true);
 }
 
 void store_shape(Array& array, const Layout& layout, const Shape& shape) {
@@ -104,7 +125,12 @@ void resize_array(Array& array, const Shape& shape) {
   if (shape == before) return;
   // The chunks go first: after a failure or a kill the shape is still the old one, so trying again
   // finishes the job, and no later growth can uncover old data.
-  cut_back(array, layout, before, kept, true);
+  if (kept != before)
+    edit_document(array.store(), array.document_key(*layout),
+                  [](Json&) { return false; });  // fails without a guard
+  if (kept != shape && layout->has_chain() && !layout->chain().stores_fill())
+    clear_padding(array, layout, shape);
+  clear_outside(array, layout, {before, kept, shape}, true);
   store_shape(array, *layout, shape);
   if (kept != before) array.hierarchy().refresh_consolidated();  // it may trail the array, but never lead it
 }
@@ -129,7 +155,8 @@ void append_to_array(Array& array, int64_t axis, int64_t length, Supply& supply)
   } catch (const Error&) {
     try {
       // The shape may have been stored although its store reported a failure.
-      if (array.stored_shape(*layout) == before) cut_back(array, layout, after, before, false);
+      if (current_layout(array)->metadata.shape == before)
+        clear_outside(array, layout, {after, before, before}, false);
     } catch (const Error&) {
       // The first failure is the one to report. The next append overwrites what is left.
     }

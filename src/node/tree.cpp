@@ -4,6 +4,7 @@
 
 #include "base/key.h"
 #include "base/unicode.h"
+#include "metadata/chunk_key.h"
 #include "store/file.h"
 #include "store/open.h"
 
@@ -18,11 +19,13 @@ std::vector<std::string> ancestors_of(std::string_view path) {
   return ancestors;
 }
 
-void check_name(Store& store, const std::string& path) {
+void check_name(Store& store, const std::string& path, int format) {
   const std::string_view name = name_of(path);
   if (path.empty()) return;
   if (!is_utf8(name)) store.fail(Kind::invalid_argument, path, "a node's name must be UTF-8");
-  const bool reserved = name.starts_with("__") || name.find_first_not_of('.') == std::string_view::npos ||
+  // xarray gives an array without a name this one, whatever format 3 says.
+  const bool kept_by_v3 = format == 3 && name.starts_with("__") && name != "__xarray_dataarray_variable__";
+  const bool reserved = kept_by_v3 || name.find_first_not_of('.') == std::string_view::npos ||
                         is_document_name(name) || is_litter_name(name) || is_temporary_name(name);
   if (reserved) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
 }
@@ -38,7 +41,7 @@ Ancestry examine_ancestors(Store& store, const std::string& path, int format) {
   for (const std::string& above : ancestors_of(path)) {
     const auto record = Catalog(store).find_declared(above);
     if (!record) {
-      check_name(store, above);
+      check_name(store, above, format);
       ancestry.missing.push_back(above);
     } else if (record->kind == NodeKind::array) {
       store.fail(Kind::wrong_kind, path, above.empty() ? "the root" : quote(above),
@@ -47,7 +50,7 @@ Ancestry examine_ancestors(Store& store, const std::string& path, int format) {
       ancestry.format = record->format;
     }
   }
-  check_name(store, path);
+  check_name(store, path, format);
   if (format != 0 && ancestry.format != 0 && format != ancestry.format) {
     store.fail(Kind::invalid_argument, path, "a node of format ", format,
                " cannot be a member of a group of format ", ancestry.format,
@@ -82,11 +85,19 @@ void create_ancestors(Hierarchy& hierarchy, const Ancestry& ancestry, int format
     create_documents(hierarchy, above, NodeRecord::new_group(format));
 }
 
-// A node whose metadata is damaged can still be deleted.
+bool holds_chunks(Store& store, const std::string& path) {
+  const std::vector<Entry> entries = store.traits().can_list ? store.list(path) : std::vector<Entry>();
+  return std::any_of(entries.begin(), entries.end(), [](const Entry& entry) {
+    return entry.name == "c" || parse_chunk_key(entry.name, split(entry.name, '.').size() -
+                                                                (entry.name.starts_with("c.") ? 1 : 0));
+  });
+}
+
+// A node whose metadata is damaged or gone can still be deleted.
 void require_node(Store& store, const std::string& path) {
   const Catalog catalog(store);
   try {
-    if (!catalog.find(path)) catalog.fail_missing(path);
+    if (!catalog.find(path) && (path.empty() || !holds_chunks(store, path))) catalog.fail_missing(path);
   } catch (const Error& error) {
     if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
   }
@@ -97,7 +108,9 @@ void require_node(Store& store, const std::string& path) {
 int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted) {
   if (wanted != 0) return wanted;
   const int above = examine_ancestors(hierarchy.store(), path, 0).format;
-  return above != 0 ? above : 3;
+  // TensorStore leaves the root without a document, and a new one must not hide the members there.
+  const int nearby = above != 0 ? above : Catalog(hierarchy.store()).format_at_or_below("", 1);
+  return nearby != 0 ? nearby : 3;
 }
 
 bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
@@ -107,6 +120,12 @@ bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord
   if (catalog.find_declared(path)) return false;
   if (record.kind == NodeKind::array && store.traits().can_list && !catalog.members(path).empty())
     return false;
+  if (record.kind == NodeKind::array && holds_chunks(store, path)) {
+    if (catalog.find_declared(path)) return false;  // another writer came first
+    store.fail(Kind::exists, path,
+               "the chunks of an array without metadata lie here, and would be taken for the new one's; "
+               "delete them first");
+  }
   store.at(path, [&] {
     return print_document(record.document) + print_document(record.attributes);
   });  // may refuse, so before any write

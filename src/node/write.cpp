@@ -1,40 +1,27 @@
 #include "node/write.h"
 
-#include <algorithm>
-
 #include "index/split.h"
 
 namespace zarr::core {
 namespace {
 
-void write_patch(ChunkWork& work, const Shape& index, Selection part, const Origin& origin,
-                 ShapeView array_shape) {
-  const Grid& grid = work.layout->grid;
-  const std::string key = work.key_of(index);
-  Patch patch{grid.chunk_shape(index), grid.chunk_extent(index, array_shape), std::move(part), origin};
-  // No other writer has elements in a chunk that is covered, so that needs no guard.
-  if (!patch.covers_chunk()) return update_chunk(work, key, patch, true);
+void replace_chunk(ChunkWork& work, const std::string& key, const Patch& patch) {
   Encoded encoded;
   const bool stored =
-      work.store.at(key, [&] { return work.chain.write(std::move(patch), nullptr, encoded, work.context); });
+      work.store.at(key, [&] { return work.chain.write(patch, nullptr, encoded, work.context); });
   stored ? work.store.put(key, encoded.pieces) : work.store.erase(key);
 }
 
-// An edge chunk that is covered up to the array's end is replaced whole. If another process has grown
-// the array meanwhile, that would wipe its values, so there the stored shape counts.
-Shape shape_for_writing(ChunkWork& work, FunctionRef<bool(size_t)> reaches_end) {
-  Shape shape = work.layout->metadata.shape;
-  bool at_ragged_edge = false;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const GridAxis& cuts = work.layout->grid.axis(axis);
-    at_ragged_edge =
-        at_ragged_edge || (cuts.start(cuts.chunk_at(shape[axis])) != shape[axis] && reaches_end(axis));
+void write_patch(ChunkWork& work, const std::string& key, const Patch& patch) {
+  if (patch.covers_all()) return replace_chunk(work, key, patch);
+  // Even past the array's edge another writer may have elements, since it may be appending.
+  try {
+    update_chunk(work, key, patch, true);
+  } catch (const Error& error) {
+    // Writing a whole array must not need locks.
+    if (error.kind() != Kind::unsupported || !patch.covers_extent()) throw;
+    replace_chunk(work, key, patch);
   }
-  if (!at_ragged_edge || work.array.hierarchy().settings().sole_writer) return shape;
-  const Shape stored = work.array.stored_shape(*work.layout);
-  std::transform(shape.begin(), shape.end(), stored.begin(), shape.begin(),
-                 [](int64_t a, int64_t b) { return std::max(a, b); });
-  return shape;
 }
 
 }  // namespace
@@ -52,7 +39,11 @@ void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView sha
                      const Progress& progress) {
   const Split split = work.array.at([&] { return Split(work.layout->grid, values.selection); });
   work.for_each(split.size(), progress, [&](size_t number) {
-    write_patch(work, split.index(number), split.part(number), values.memory, shape);
+    const Grid& grid = work.layout->grid;
+    const Shape index = split.index(number);
+    write_patch(
+        work, work.key_of(index),
+        {grid.chunk_shape(index), grid.chunk_extent(index, shape), split.part(number), values.memory});
   });
 }
 
@@ -64,12 +55,8 @@ void write_array(Array& array, const Query* query, Supply& supply, const Progres
   const auto values = array.at([&] {
     return supply.bind(metadata.type, query != nullptr ? *query : all, work.layout->bounds(), work.team);
   });
-  const Shape shape = shape_for_writing(work, [&](size_t number) {
-    const Axis& axis = values.selection.axes[number];
-    return axis.count > 0 &&
-           (values.selection.pointwise || axis.position(axis.count - 1) + 1 == metadata.shape[number]);
-  });
-  write_selection(work, values, shape, progress);
+  work.check_array_exists();
+  write_selection(work, values, metadata.shape, progress);
 }
 
 void write_chunk(Array& array, ShapeView index, Supply& supply) {
@@ -82,11 +69,10 @@ void write_chunk(Array& array, ShapeView index, Supply& supply) {
                        work.team);
   });
   const Shape extent = layout.grid.chunk_extent(index, layout.metadata.shape);
-  const Shape shape =
-      shape_for_writing(work, [&](size_t axis) { return extent[axis] < values.selection.axes[axis].count; });
   Selection inside = values.selection;
   for (size_t axis = 0; axis < extent.size(); ++axis) inside.axes[axis].count = extent[axis];
-  write_patch(work, Shape(index.begin(), index.end()), inside, values.memory, shape);
+  work.check_array_exists();
+  replace_chunk(work, work.key_of(index), {layout.grid.chunk_shape(index), extent, inside, values.memory});
 }
 
 }  // namespace zarr::core

@@ -115,16 +115,26 @@ TEST(FillValue, IsNotReadFromAnArrayThatIsGone) {
   const Array array = create(open_store(scratch / "s"), {});
   fs::remove_all(scratch / "s");
   EXPECT_TRUE(fails(try_read(array), ZARR_NOT_FOUND, {"no longer exists"}));
+  EXPECT_TRUE(fails(try_write(array, counting(4)), ZARR_NOT_FOUND, {"no longer exists"}));
 }
 
 TEST(FillValue, OneThatAFilterCannotStoreSpoilsNoValues) {
   for (const char* codec : {"fixedscaleoffset:offset=1000,scale=2,astype=|u1", "delta"}) {
-    const Array array =
-        create(open_store(), {.shape = {2, 3}, .chunks = {2, 2}, .codec = codec, .type = "float64"});
+    const Builder builder =
+        make_builder({.shape = {2, 3}, .chunks = {2, 2}, .codec = codec, .type = "float64"});
+    Array array;
+    ok(zarr_array_create(open_store(), "v", builder, array.out()));
+    EXPECT_EQ(read(array), Ints(6));  // the default is not NaN here
+    const double nan = NAN;
+    ok(zarr_builder_set_fill_value(builder, ZARR_STORED, &nan, sizeof nan));
+    ok(zarr_array_create(open_store(), "v", builder, array.out()));
     EXPECT_TRUE(fails(try_write(array, {1001}, {{1, 1}, {1, 1}}), ZARR_OUT_OF_RANGE, {"nan"})) << codec;
     const Ints values{1001, 1002, 1003, 1004, 1005, 1006};
     write(array, values);
+    EXPECT_TRUE(fails(zarr_array_resize(array, 2, Shape{2, 4}.data()), ZARR_OUT_OF_RANGE, {"nan"})) << codec;
     EXPECT_EQ(read(array), values);
+    ok(zarr_array_append(array, 1, 1, ZARR_INT32, values.data(), 8));
+    EXPECT_THAT(read(array), ElementsAre(1001, 1002, 1003, 1001, 1004, 1005, 1006, 1002));
   }
 }
 
@@ -169,6 +179,15 @@ TEST(Strings, AndNumbersDoNotMix) {
                     {"functions for strings"}));
   EXPECT_TRUE(fails(try_write_strings(create(open_store(), {.shape = {1}}), {"a"}), ZARR_INVALID_ARGUMENT,
                     {"not strings"}));
+}
+
+TEST(Array, RewritingMendsADamagedEdgeChunk) {
+  for (const Shape& shards : {Shape{}, Shape{6}}) {
+    const Array array = create(open_store(), {.shape = {2}, .chunks = {3}, .shards = shards});
+    ok(zarr_array_write_encoded_by_key(array, "0", "junk", 4));
+    write(array, counting(2));
+    EXPECT_EQ(read(array), counting(2));
+  }
 }
 
 TEST(Resize, GrowingTouchesOnlyTheDocument) {

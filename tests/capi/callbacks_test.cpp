@@ -82,9 +82,11 @@ TEST(CustomStore, OnlyNotFoundIsTheFillValue) {
 
 TEST(CustomStore, WithoutLocksAPartialWriteNeedsASoleWriter) {
   MapBackend backend({.lock = false});
-  const Array array = create(backend.open_store(), {});
+  const Array array = create(backend.open_store(), {.chunks = {3}});
   write(array, counting(4));
   EXPECT_TRUE(fails(try_write(array, {9}, {{0}, {1}}), ZARR_UNSUPPORTED, {"sole_writer"}));
+  const int64_t three = 3;
+  EXPECT_TRUE(fails(zarr_array_resize(array, 1, &three), ZARR_UNSUPPORTED, {"sole_writer"}));
   write(open_array(backend.open_store("r+", {{"sole_writer", "true"}})), {9}, {{0}, {1}});
   EXPECT_THAT(read(array), ElementsAre(9, 2, 3, 4));
 }

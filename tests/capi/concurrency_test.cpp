@@ -96,6 +96,30 @@ TEST_F(Concurrency, AHandleWithAnOldShapeKeepsWhatWasAppended) {
   EXPECT_EQ(read(open_array(open_store(path_))), counting(5));
 }
 
+TEST_F(Concurrency, AWriteUpToTheEndKeepsWhatAnAppendHasNotYetShown) {
+  for (const Shape& shards : {Shape{}, Shape{16}}) {
+    const Store store = open_store(path_, "w");
+    const Array array = create(store, {.shape = {3}, .chunks = {8}, .shards = shards});
+    const std::string before = bytes_of(zarr_store_get, store, "v/zarr.json");
+    ok(zarr_array_append(array, 0, 2, ZARR_INT32, Ints{4, 5}.data(), 8));
+    const std::string after = bytes_of(zarr_store_get, store, "v/zarr.json");
+    put(store, "v/zarr.json", before);  // as between an append's two steps
+    write(array, counting(3));
+    put(store, "v/zarr.json", after);
+    EXPECT_EQ(read(array), counting(5));
+  }
+}
+
+TEST_F(Concurrency, ANewShapeIsNotFilledFromAChunkCachedUnderTheOld) {
+  const Store store = open_store(path_, "w", {{"cache_bytes", "1M"}});
+  write(create(store, {.shape = {3}, .chunks = {8}}), counting(3));
+  EXPECT_EQ(read(open_array(store)), counting(3));
+  ASSERT_TRUE(in_other_process([](zarr_array* array) {
+    ok(zarr_array_append(array, 0, 2, ZARR_INT32, Ints{4, 5}.data(), 8));
+  }));
+  EXPECT_EQ(read(open_array(store)), counting(5));
+}
+
 TEST_F(Concurrency, TheCacheSeesWritesThroughAnyHandleOfTheProcess) {
   const Array writer = create(open_store(path_), {.chunks = {2}, .shards = {4}});
   const Array reader = open_array(open_store(path_ + "/v", "r", {{"cache_bytes", "1M"}}), "");

@@ -153,6 +153,7 @@ TEST_F(Errors, AnArrayThatCannotBeIsNotBegun) {
   EXPECT_TRUE(
       fails(try_create({.codec = "zstd:levl=3"}), ZARR_INVALID_ARGUMENT, {R"(did you mean "level")"}));
   EXPECT_TRUE(fails(try_create({.codec = "gzip:12"}), ZARR_INVALID_ARGUMENT, {"level is 12"}));
+  EXPECT_TRUE(fails(try_create({.codec = "zstd+shuffle"}), ZARR_INVALID_ARGUMENT, {"elementsize"}));
   EXPECT_TRUE(fails(try_create({.codec = "zstd+delta"}), ZARR_INVALID_ARGUMENT, {"must come before"}));
   EXPECT_TRUE(fails(try_create({.chunks = {3}, .shards = {4}}), ZARR_INVALID_ARGUMENT, {"not a multiple"}));
   EXPECT_TRUE(fails(try_create({.shards = {4}, .format = 2}), ZARR_INVALID_ARGUMENT, {"needs format 3"}));

@@ -61,6 +61,19 @@ TEST_P(Hierarchy, ADeletedArrayLeavesNoChunksAndStopsItsHandles) {
   EXPECT_TRUE(fs::is_empty(path_));
 }
 
+TEST_P(Hierarchy, ANewArrayDoesNotAdoptChunksThatWereLeftBehind) {
+  fs::remove(path_ + (GetParam() == 2 ? "/ocean/.zarray" : "/ocean/zarr.json"));
+  EXPECT_TRUE(fails(zarr_array_create(store_, "ocean", make_builder({}), Array().out()), ZARR_EXISTS,
+                    {"without metadata"}));
+  ok(zarr_node_delete(store_, "ocean"));
+  EXPECT_EQ(read(create(store_, {}, "ocean")), Ints(4));
+}
+
+TEST_P(Hierarchy, XarraysNameForAnUnnamedArrayIsAllowed) {
+  create(store_, {}, "__xarray_dataarray_variable__");
+  EXPECT_EQ(kind("__xarray_dataarray_variable__"), ZARR_KIND_ARRAY);
+}
+
 TEST_P(Hierarchy, AMoveTakesAllBelowAndReplacesNothing) {
   EXPECT_TRUE(fails(zarr_node_move(store_, "atm", "ocean"), ZARR_EXISTS));
   EXPECT_TRUE(fails(zarr_node_move(store_, "atm", "atm/in"), ZARR_INVALID_ARGUMENT));

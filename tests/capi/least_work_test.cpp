@@ -75,7 +75,7 @@ TEST_F(LeastWork, EachChunkIsOpenedOnceForAnySelection) {
 }
 
 TEST_F(LeastWork, WholeChunksAreWrittenWithoutReadingOrLocking) {
-  const Array array = filled({.chunks = {8, 50, 50}, .shards = {32, 100, 100}});
+  const Array array = filled({.chunks = {8, 32, 32}, .shards = {32, 64, 64}});
   write(array, values_);
   EXPECT_EQ(backend_.puts, 8);
   EXPECT_EQ(backend_.lock_calls, 0);

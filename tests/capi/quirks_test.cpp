@@ -84,6 +84,9 @@ TEST(Quirks, LooseFormsAreRead) {
     std::string document, key, chunk;
   } cases[] = {
       {v2(R"("filters": [])"), "0", plain},
+      {v2(R"("compressor": {"type": "raw"})"), "0", plain},
+      {v3(R"("codecs": [])"), "c/0", plain},
+      {v3(R"("codecs": ["numcodecs.shuffle"])"), "c/0", shuffled},
       {v2(R"("filters": [{"id": "shuffle", "elementsize": "0"}], "_NCZARR_ARRAY": {})"), "0", shuffled},
       {v2(R"("shape": [2, 1], "chunks": [2, 1])"), "0/0", plain},
       {v2(R"("shape": [2.0], "chunks": ["2"], "dtype": "int32")"), "0", plain},
@@ -95,6 +98,41 @@ TEST(Quirks, LooseFormsAreRead) {
   for (const auto& c : cases)
     EXPECT_THAT(read(open_array(store_with(c.document, {{c.key, c.chunk}}))), ElementsAre(1, 2))
         << c.document;
+}
+
+TEST(Quirks, WhatDecodingDoesNotNeedDoesNotStopIt) {
+  for (const char* fields :
+       {R"("compressor": {"id": "zlib", "level": 12})",
+        R"("compressor": {"id": "blosc", "shuffle": true, "cname": "x"})", R"("fill_value": "NaN")"}) {
+    for (const char* attributes : {"[]", "null", "\n"}) {
+      const Array array = open_array(store_with(v2(fields), {{".zattrs", attributes}}));
+      write(array, {1, 2});
+      EXPECT_THAT(read(array), ElementsAre(1, 2));
+    }
+    EXPECT_TRUE(fails(zarr_array_create_json(open_store(), "", v2(fields).c_str(), Array().out()),
+                      ZARR_INVALID_ARGUMENT))
+        << fields;
+  }
+  EXPECT_TRUE(fails(try_read(open_array(store_with(v2(R"("fill_value": "NaN")")))), ZARR_CORRUPT,
+                    {"v/0", "fill_value"}));
+  EXPECT_THAT(text_of(zarr_array_codec,
+                      open_array(store_with(v2(R"("compressor": {"id": "blosc", "shuffle": "BIT"})")))),
+              HasSubstr("bitshuffle"));
+}
+
+TEST(Quirks, ANewRootTakesTheFormatOfTheMembersThere) {
+  EXPECT_EQ(value_of<int32_t>(zarr_array_format, create(store_with(v2(R"("order": "C")")), {}, "w")), 2);
+}
+
+TEST(Quirks, ConsolidatedMetadataOfFormatTwoStaysFreshBesideAZarrJson) {
+  const Store store = open_store();
+  const Array array = create(store, {.format = 2});
+  ok(zarr_node_consolidate(store, ""));
+  put(store, "zarr.json", R"({"zarr_format": 3, "node_type": "group"})");
+  resize(array, {77});
+  ok(zarr_store_flush(store));
+  EXPECT_THAT(bytes_of(zarr_store_get, store, ".zmetadata"),
+              testing::AllOf(HasSubstr("77"), HasSubstr(".zgroup")));
 }
 
 TEST(Quirks, LooseFormsAreNotWritten) {
@@ -160,14 +198,14 @@ TEST(Quirks, DamagedOrUnknownMetadataIsRefusedByName) {
        "overflow"},
       {v2(R"("dtype": "<f16")"), ZARR_UNSUPPORTED, "f16"},
       {v2(R"("order": "K")"), ZARR_CORRUPT, "order"},
-      {v2(R"("fill_value": 0.5)"), ZARR_CORRUPT, "fill_value: 0.5"},
+      {v3(R"("fill_value": 0.5)"), ZARR_CORRUPT, "fill_value: 0.5"},
       {v2(R"("zarr_format": 4)"), ZARR_UNSUPPORTED, "zarr_format is 4"},
       {"[]", ZARR_CORRUPT, "JSON object"},
       {R"({"zarr_format": 2})", ZARR_CORRUPT, "\"shape\" is missing"},
       {v3(R"("offsets": {"name": "x"})"), ZARR_UNSUPPORTED, "\"offsets\""},
       {v3(R"("storage_transformers": [{"name": "x"}])"), ZARR_UNSUPPORTED, "transformer"},
-      {v3(R"("codecs": ["gzip"])"), ZARR_CORRUPT, "must come before"},
-      {v3(R"("codecs": [])"), ZARR_CORRUPT, "lack"},
+      {v3(R"("codecs": ["gzip", "bytes"])"), ZARR_CORRUPT, "must come before"},
+      {v3(R"("codecs": [], "data_type": "string")"), ZARR_CORRUPT, "lack"},
       {v3(R"("chunk_grid": {"name": "rectilinear", "configuration": {"kind": "inline", "chunk_shapes": [[1]]}})"),
        ZARR_CORRUPT, "add up to 1"},
   };
