@@ -2,6 +2,7 @@
 #include "json_text.h"
 
 #include <charconv>
+#include <cstdint>
 
 #include "escape.h"
 #include "unicode.h"

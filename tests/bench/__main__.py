@@ -90,7 +90,7 @@ def run_workload(name: str, scratch: Path, rounds: int) -> Result:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("words", nargs="*", help="run only the workloads whose names hold one of these")
-    parser.add_argument("--rounds", type=int, default=5, help="interleaved runs, of which the best counts")
+    parser.add_argument("--rounds", type=int, default=3, help="interleaved runs, of which the best counts")
     parser.add_argument("--folder", help="where to put the stores; by default the temporary folder")
     options = parser.parse_args()
     names = [name for name in WORKLOADS if any(word in name for word in options.words or [""])]
