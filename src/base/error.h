@@ -34,6 +34,8 @@ class Error : public std::exception {
   explicit Error(Kind kind, const Parts&... parts) : kind_(kind), message_(concat(parts...)) {}
 
   Kind kind() const { return kind_; }
+  // The store delivered the bytes, but they are damaged or in a form that we do not know.
+  bool is_unreadable() const { return kind_ == Kind::corrupt || kind_ == Kind::unsupported; }
   const char* what() const noexcept override { return message_.c_str(); }
 
   // These three leave an error alone once it is located, so the innermost store and key win.

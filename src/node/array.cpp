@@ -39,7 +39,7 @@ bool Array::holds_netcdf_chars(const ArrayMetadata& metadata) {
     layout.chain().read(*value, shape, Selection::whole(shape, 1), {chars.data()}, {alone, limit});
     return true;
   } catch (const Error& error) {
-    if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
+    if (!error.is_unreadable()) throw;
     return false;
   }
 }

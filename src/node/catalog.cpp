@@ -152,7 +152,7 @@ bool Catalog::may_have_members(const std::string& path) const {
     const auto record = find_declared(path);
     return !record || record->kind == NodeKind::group;
   } catch (const Error& error) {
-    if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
+    if (!error.is_unreadable()) throw;
     return false;
   }
 }

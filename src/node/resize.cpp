@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/key.h"
-#include "index/split.h"
 #include "node/write.h"
 
 namespace zarr::core {

@@ -99,7 +99,7 @@ void require_node(Store& store, const std::string& path) {
   try {
     if (!catalog.find(path) && (path.empty() || !holds_chunks(store, path))) catalog.fail_missing(path);
   } catch (const Error& error) {
-    if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
+    if (!error.is_unreadable()) throw;
   }
 }
 

@@ -42,14 +42,10 @@ std::unique_ptr<Value> Store::open(const std::string& key, FirstRead first) {
   return at(key, [&] { return do_open(key, first); });
 }
 
-std::optional<std::string> Store::get(const std::string& key, size_t limit_bytes) {
+std::optional<std::string> Store::get(const std::string& key) {
   const auto value = open(key);
   if (!value) return std::nullopt;
-  if (value->size() > limit_bytes)
-    fail(Kind::limit, key, "its ", value->size(), " bytes are past the limit of ", limit_bytes);
-  std::string text(value->size(), '\0');
-  at(key, [&] { value->read(0, MutableBytes(reinterpret_cast<Byte*>(text.data()), text.size())); });
-  return text;
+  return std::string(as_text(at(key, [&] { return value->whole(); })));
 }
 
 bool Store::contains(const std::string& key) { return open(key, {FirstRead::Part::prefix, 0}) != nullptr; }

@@ -62,7 +62,7 @@ class Store {
 
   // Null only if the key does not exist.
   std::unique_ptr<Value> open(const std::string& key, FirstRead first = {});
-  std::optional<std::string> get(const std::string& key, size_t limit_bytes = SIZE_MAX);
+  std::optional<std::string> get(const std::string& key);
   bool contains(const std::string& key);
 
   void put(const std::string& key, Pieces pieces);

@@ -180,7 +180,7 @@ class ZipStore final : public Store {
       write_items(pending.file(), items);
       replace_archive(pending);
     } catch (const Error& error) {
-      if (error.kind() != Kind::corrupt && error.kind() != Kind::unsupported) throw;
+      if (!error.is_unreadable()) throw;
       // An old entry that cannot be copied must not cost what was newly written.
       std::erase_if(items, [](const auto& item) { return item.second.reader != nullptr; });
       PendingFile rescued(path_, durable_);
@@ -201,8 +201,7 @@ class ZipStore final : public Store {
     try {
       write_zip(file, entries, [&](size_t i) { return items[last = i].second.open(0); });
     } catch (Error& error) {
-      if (error.kind() == Kind::corrupt || error.kind() == Kind::unsupported)
-        error.add_context(escape_controls(items[last].first));
+      if (error.is_unreadable()) error.add_context(escape_controls(items[last].first));
       throw;
     }
   }
