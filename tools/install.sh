@@ -2,18 +2,18 @@
 # Installs what ./dev needs: from Debian where it may, and otherwise from conda-forge.
 
 declare -A debian_packages=(
-  [build]="g++ make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
+  [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest"
   [lint]="clang-format clang-tidy shellcheck git"
 )
 declare -A conda_packages=(
-  [build]="c-compiler cxx-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
+  [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
            bzip2 liblzma-devel"
   [test]="gtest gmock"
   [lint]="clang-format=14 clang-tools=14 shellcheck git"
 )
-zarr_python_packages="python=3.13 zarr=3.4 numcodecs xarray ml_dtypes pytest ruff=0.16 mypy"
+zarr_python_packages="python=3.13 zarr=3.4 numcodecs xarray cftime awkward s3fs ml_dtypes pytest ruff=0.16 mypy"
 # TensorStore is built for an older Python than zarr-python 3 needs.
 tensorstore_packages="python=3.11 tensorstore zarr=2.18"
 

@@ -46,6 +46,8 @@ struct Option {
 constexpr Option known_options[] = {
     {"threads", [](Settings& s, std::string_view v) { s.threads = parse_threads(v); }},
     {"cache_bytes", [](Settings& s, std::string_view v) { s.cache_bytes = parse_size(v); }},
+    {"write_buffer_bytes", [](Settings& s, std::string_view v) { s.write_buffer_bytes = parse_size(v); }},
+    {"background_bytes", [](Settings& s, std::string_view v) { s.background_bytes = parse_size(v); }},
     {"max_chunk_bytes", [](Settings& s, std::string_view v) { s.max_chunk_bytes = parse_size(v); }},
     {"fsync", [](Settings& s, std::string_view v) { s.fsync = parse_flag(v); }},
     {"store_fill_chunks", [](Settings& s, std::string_view v) { s.store_fill_chunks = parse_flag(v); }},

@@ -15,6 +15,8 @@ using OptionList = std::vector<std::pair<std::string, std::string>>;
 struct Settings {
   size_t threads = 1;
   size_t cache_bytes = 0;
+  size_t write_buffer_bytes = 0;
+  size_t background_bytes = 0;
   size_t max_chunk_bytes = size_t{4} << 30;
   bool fsync = false;
   bool store_fill_chunks = false;

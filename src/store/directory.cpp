@@ -43,17 +43,27 @@ class DirectoryStore final : public Store {
     return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
   }
 
+  // Another process may take our temporary file for a leftover.
+  template <class Result>
+  Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)()) {
+    for (int tries = 1;; ++tries) {
+      PendingFile pending(path_of(key), durable_);
+      try {
+        pending.file().write(0, pieces);
+        return (pending.*commit)();
+      } catch (const Error&) {
+        if (tries == 4 || !pending.was_removed()) throw;
+      }
+    }
+  }
+
   void do_put(const std::string& key, Pieces pieces) override {
-    PendingFile pending(path_of(key), durable_);
-    pending.file().write(0, pieces);
-    pending.commit();
+    write_file(key, pieces, &PendingFile::commit);
   }
 
   bool do_create(const std::string& key, Pieces pieces) override {
     if (sole_writer_) return Store::do_create(key, pieces);
-    PendingFile pending(path_of(key), durable_);
-    pending.file().write(0, pieces);
-    return pending.commit_new();
+    return write_file(key, pieces, &PendingFile::commit_new);
   }
 
   // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
@@ -87,6 +97,8 @@ class DirectoryStore final : public Store {
   std::vector<Entry> do_list(const std::string& folder, bool with_sizes) override {
     return list_folder(path_of(folder), with_sizes);
   }
+
+  void do_remove_leftovers(const std::string& folder) override { remove_temporaries(path_of(folder)); }
 
   void do_erase_folder(const std::string& folder) override {
     if (folder.empty()) {

@@ -85,6 +85,7 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
 
   const File& file() const { return file_; }
+  bool was_removed() const { return !temporary_.empty() && !file_info(temporary_); }
 
   void commit();
   // Returns false, and changes nothing, if the name is taken.

@@ -21,6 +21,16 @@ class Afterwards {
   Action action_;
 };
 
+template <class Guarded, class Unguarded>
+auto with_guard(Guard guard, const Guarded& guarded, const Unguarded& unguarded) {
+  try {
+    return guarded();
+  } catch (const Error& error) {
+    if (guard == Guard::required || error.kind() != Kind::unsupported) throw;
+    return unguarded();
+  }
+}
+
 }  // namespace
 
 Store::Store(std::string name, std::string_view identity, StoreTraits traits)
@@ -54,12 +64,19 @@ void Store::put(const std::string& key, Pieces pieces) {
   change_key(key, [&] { do_put(key, pieces); });
 }
 
-bool Store::create(const std::string& key, Bytes bytes) {
-  return change_key(key, [&] { return do_create(key, Pieces(&bytes, 1)); });
+bool Store::create(const std::string& key, Bytes bytes, Guard guard) {
+  const Pieces pieces(&bytes, 1);
+  return change_key(key, [&] {
+    return with_guard(
+        guard, [&] { return do_create(key, pieces); }, [&] { return Store::do_create(key, pieces); });
+  });
 }
 
-void Store::update(const std::string& key, Updater updater) {
-  change_key(key, [&] { do_update(key, updater); });
+void Store::update(const std::string& key, Updater updater, Guard guard) {
+  change_key(key, [&] {
+    with_guard(
+        guard, [&] { do_update(key, updater); }, [&] { Store::do_update(key, updater); });
+  });
 }
 
 void Store::erase(const std::string& key) {
@@ -102,6 +119,10 @@ void Store::flush() {
 
 void Store::refresh() {
   at("", [&] { do_refresh(); });
+}
+
+void Store::remove_leftovers(const std::string& folder) {
+  at(folder, [&] { do_remove_leftovers(folder); });
 }
 
 bool Store::do_create(const std::string& key, Pieces pieces) {

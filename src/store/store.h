@@ -34,6 +34,9 @@ struct Change {
 // Gets the old value, or null if there is none. It may be called again if another writer came first.
 using Updater = FunctionRef<Change(Value*)>;
 
+// Whether a change may go on where the store cannot keep other processes from the key.
+enum class Guard { required, if_available };
+
 struct Entry {
   std::string name;
   bool is_folder = false;
@@ -68,9 +71,9 @@ class Store {
   void put(const std::string& key, Pieces pieces);
   void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
   // Puts unless the key exists, and returns whether it did. Needs no lock.
-  bool create(const std::string& key, Bytes bytes);
+  bool create(const std::string& key, Bytes bytes, Guard guard = Guard::required);
   // A read-modify-write that no other update of the key interleaves with.
-  void update(const std::string& key, Updater updater);
+  void update(const std::string& key, Updater updater, Guard guard = Guard::required);
   void erase(const std::string& key);
 
   // What lies directly in a folder, sorted by name.
@@ -82,9 +85,13 @@ class Store {
   void flush();
   // For a store that remembers its keys: looks again.
   void refresh();
+  // Removes what killed writers left directly in a folder. Writers that still run are not harmed.
+  void remove_leftovers(const std::string& folder);
 
   // Changes whenever this process changes the key, through any store.
   Stamp stamp(std::string_view key) const { return {place_, key}; }
+
+  void expire_stamps(std::string_view key) const { Stamp::record_change(place_, key); }
 
   // Keeps the other threads of this process from whatever `name` stands for.
   KeyLock lock(std::string_view name) const { return {place_, name}; }
@@ -117,6 +124,7 @@ class Store {
   virtual std::vector<Entry> do_list(const std::string& folder, bool with_sizes) = 0;
   virtual void do_flush() {}
   virtual void do_refresh() {}
+  virtual void do_remove_leftovers(const std::string& /*folder*/) {}
 
   // These defaults guard against the threads of this process only.
   virtual bool do_create(const std::string& key, Pieces pieces);
