@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "metadata/type_names.h"
+
 namespace zarr::capi {
 
 size_t to_rank(int32_t rank) {
@@ -32,6 +34,23 @@ std::optional<Type> to_type(zarr_dtype type) {
   return type == ZARR_STORED ? std::nullopt : std::optional(static_cast<Type>(type));
 }
 
+std::optional<DataType> to_plain_type(zarr_dtype type) {
+  const auto code = to_type(type);
+  if (code && !simple_type_named(DataType(*code).name()))
+    throw Error(Kind::invalid_argument,
+                "this type needs a unit, a width or fields; pass ZARR_STORED and set the data type by name");
+  return code;
+}
+
+DataType to_named_type(const char* text, const char* name) {
+  try {
+    return parse_type_text(not_null(text, name));
+  } catch (Error& error) {
+    error.reclassify(Kind::unsupported, Kind::invalid_argument);
+    throw;
+  }
+}
+
 int to_format(int32_t format) {
   if (format != 0 && format != 2 && format != 3)
     throw Error(Kind::invalid_argument, "the format must be 2, 3 or 0, not ", format);
@@ -56,6 +75,13 @@ std::vector<std::string> to_texts(size_t count, const char* const* texts, const 
   for (const char* text : to_span(texts, count, name))
     require_utf8(copies.emplace_back(text != nullptr ? text : ""));
   return copies;
+}
+
+std::vector<std::string> to_whole_texts(size_t count, const char* const* texts, const char* name) {
+  for (const char* text : to_span(texts, count, name)) {
+    if (text == nullptr) throw Error(Kind::invalid_argument, "the argument ", name, " holds a NULL");
+  }
+  return to_texts(count, texts, name);
 }
 
 Bytes to_bytes(const void* data, size_t bytes, const char* name) {

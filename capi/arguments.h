@@ -51,10 +51,16 @@ void copy_shape(ShapeView shape, int32_t rank, int64_t* out, const char* name = 
 
 // Empty for ZARR_STORED.
 std::optional<Type> to_type(zarr_dtype type);
+// For a new array, whose type the code must tell in full.
+std::optional<DataType> to_plain_type(zarr_dtype type);
+DataType to_named_type(const char* text, const char* name);
 int to_format(int32_t format);
 Json to_json(const char* text, const char* name);
 Json to_json_object(const char* text, const char* name);
 std::vector<std::string> to_texts(size_t count, const char* const* texts, const char* name);
+
+// None of which may be NULL.
+std::vector<std::string> to_whole_texts(size_t count, const char* const* texts, const char* name);
 
 Bytes to_bytes(const void* data, size_t bytes, const char* name);
 BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t bytes);

@@ -10,10 +10,8 @@ using namespace zarr::capi;
 
 namespace {
 
-zarr_array* new_array(zarr_store* store, const std::string& path) {
-  auto* array = new zarr_array{Array(store->hierarchy, path)};
-  store->hierarchy->add_handle();
-  return array;
+zarr_array* open_array(zarr_store* store, const std::string& path) {
+  return new_array(std::make_shared<Array>(store->hierarchy, path));
 }
 
 zarr_status create(zarr_store* store, const char* path, const zarr_builder* builder, IfExists if_exists,
@@ -21,7 +19,7 @@ zarr_status create(zarr_store* store, const char* path, const zarr_builder* buil
   return produce(out, [&] {
     const std::string normal = to_path(store, path);
     create_array(hierarchy_of(store), normal, *not_null(builder, "builder")->state.get(), if_exists);
-    return new_array(store, normal);
+    return open_array(store, normal);
   });
 }
 
@@ -64,19 +62,26 @@ zarr_status zarr_array_create_json(zarr_store* store, const char* path, const ch
     Hierarchy& hierarchy = hierarchy_of(store);
     create_array(hierarchy, normal,
                  hierarchy.store().at(normal, [&] { return to_json_object(metadata, "metadata"); }));
-    return new_array(store, normal);
+    return open_array(store, normal);
   });
 }
 
 zarr_status zarr_array_open(zarr_store* store, const char* path, zarr_array** out) {
-  return produce(out, [&] { return new_array(store, to_path(store, path)); });
+  return produce(out, [&] { return open_array(store, to_path(store, path)); });
 }
 
 zarr_status zarr_array_refresh(zarr_array* array) {
   return guard([&] { array_of(array).refresh(); });
 }
 
-zarr_status zarr_array_close(zarr_array* array) { return close_node(array); }
+zarr_status zarr_array_close(zarr_array* array) {
+  return guard([&] {
+    const std::unique_ptr<zarr_array> owned(array);
+    if (!owned) return;
+    Hierarchy& hierarchy = owned->node->hierarchy();
+    close_handle(hierarchy, [&] { hierarchy.flush_chunks(owned->node->path()); });
+  });
+}
 
 zarr_status zarr_array_read(zarr_array* array, int32_t rank, const int64_t* start, const int64_t* count,
                             zarr_dtype memory_type, void* buffer, size_t bytes) {
@@ -95,7 +100,7 @@ zarr_status zarr_array_write(zarr_array* array, int32_t rank, const int64_t* sta
     with_array(array, [&](Array& node) {
       const Query box = to_box(node, rank, start, count);
       auto supply = to_supply(memory_type, buffer, bytes);
-      write_array(node, &box, supply);
+      write_array(node.view(), &box, supply);
     });
   });
 }
@@ -215,7 +220,7 @@ zarr_status zarr_array_storage(zarr_array* array, int64_t* stored_chunks, int64_
     int64_t chunks = 0;
     int64_t total = 0;
     Array& node = array_of(array);
-    visit_stored_chunks(node, *node.layout(), stored_bytes != nullptr, [&](const Shape&, int64_t bytes) {
+    visit_stored_chunks(node.view(), stored_bytes != nullptr, [&](const Shape&, int64_t bytes) {
       ++chunks;
       total += bytes;
     });

@@ -5,11 +5,11 @@ using namespace zarr::capi;
 
 namespace {
 
-Node& node_of(zarr_attrs* attrs) { return not_null(attrs, "attrs")->node; }
+AttributeHolder& holder_of(zarr_attrs* attrs) { return not_null(attrs, "attrs")->holder; }
 
 template <class Body>
-decltype(auto) about_attribute(Node& node, const char* key, const Body& body) {
-  return node.at([&] {
+decltype(auto) about_attribute(AttributeHolder& holder, const char* key, const Body& body) {
+  return holder.at([&] {
     require_utf8(not_null(key, "key"));
     return in_context(concat("attribute ", quote(key)), body);
   });
@@ -17,14 +17,14 @@ decltype(auto) about_attribute(Node& node, const char* key, const Body& body) {
 
 template <class Use>
 auto with_value(zarr_attrs* attrs, const char* key, const Use& use) {
-  const auto record = node_of(attrs).record();
-  return about_attribute(attrs->node, key, [&] { return use(find_attribute(record->attributes, key)); });
+  const auto attributes = holder_of(attrs).attributes();
+  return about_attribute(attrs->holder, key, [&] { return use(find_attribute(*attributes, key)); });
 }
 
 zarr_status set_value(zarr_attrs* attrs, const char* key, FunctionRef<Json()> make) {
   return guard([&] {
-    const Json value = about_attribute(node_of(attrs), key, make);
-    attrs->node.edit_attributes([&](Json& attributes) { attributes.set(key, value); });
+    const Json value = about_attribute(holder_of(attrs), key, make);
+    attrs->holder.edit_attributes([&](Json& attributes) { attributes.set(key, value); });
   });
 }
 
@@ -38,9 +38,9 @@ Type to_number_type(zarr_dtype type) {
 
 zarr_status zarr_attrs_keys(zarr_attrs* attrs, zarr_names** out) {
   return produce(out, [&] {
-    const auto record = node_of(attrs).record();
+    const auto attributes = holder_of(attrs).attributes();
     std::vector<std::string> keys;
-    for (const auto& member : record->attributes.object()) keys.push_back(member.first);
+    for (const auto& member : attributes->object()) keys.push_back(member.first);
     return new zarr_names{std::move(keys)};
   });
 }
@@ -58,7 +58,7 @@ zarr_status zarr_attrs_describe(zarr_attrs* attrs, const char* key, zarr_dtype* 
 zarr_status zarr_attrs_erase(zarr_attrs* attrs, const char* key) {
   return guard([&] {
     not_null(key, "key");
-    node_of(attrs).edit_attributes([&](Json& attributes) { attributes.erase(key); });
+    holder_of(attrs).edit_attributes([&](Json& attributes) { attributes.erase(key); });
   });
 }
 
@@ -88,10 +88,7 @@ zarr_status zarr_attrs_get_strings(zarr_attrs* attrs, const char* key, zarr_name
 
 zarr_status zarr_attrs_set_strings(zarr_attrs* attrs, const char* key, size_t count,
                                    const char* const* values) {
-  return set_value(attrs, key, [&] {
-    for (const char* value : to_span(values, count, "values")) not_null(value, "values[i]");
-    return Json::list_of(to_texts(count, values, "values"));
-  });
+  return set_value(attrs, key, [&] { return Json::list_of(to_whole_texts(count, values, "values")); });
 }
 
 zarr_status zarr_attrs_get_number(zarr_attrs* attrs, const char* key, zarr_dtype type, void* out) {
@@ -137,7 +134,7 @@ zarr_status zarr_attrs_set_vector(zarr_attrs* attrs, const char* key, zarr_dtype
 
 zarr_status zarr_attrs_get_json(zarr_attrs* attrs, const char* key, char** out) {
   return produce(out, [&] {
-    if (key == nullptr) return new_text(node_of(attrs).record()->attributes.compact());
+    if (key == nullptr) return new_text(holder_of(attrs).attributes()->compact());
     return with_value(attrs, key, [](const Json& value) { return new_text(value.compact()); });
   });
 }
@@ -145,12 +142,12 @@ zarr_status zarr_attrs_get_json(zarr_attrs* attrs, const char* key, char** out) 
 zarr_status zarr_attrs_set_json(zarr_attrs* attrs, const char* key, const char* json) {
   if (key != nullptr) return set_value(attrs, key, [&] { return to_json(json, "json"); });
   return guard(
-      [&] { node_of(attrs).at([&] { replace_attributes(attrs->node, to_json_object(json, "json")); }); });
+      [&] { holder_of(attrs).at([&] { replace_attributes(attrs->holder, to_json_object(json, "json")); }); });
 }
 
 zarr_status zarr_attrs_merge_json(zarr_attrs* attrs, const char* json) {
   return guard([&] {
-    const Json added = node_of(attrs).at([&] { return to_json_object(json, "json"); });
-    attrs->node.edit_attributes([&](Json& attributes) { attributes.merge(added); });
+    const Json added = holder_of(attrs).at([&] { return to_json_object(json, "json"); });
+    attrs->holder.edit_attributes([&](Json& attributes) { attributes.merge(added); });
   });
 }

@@ -1,5 +1,4 @@
 #include "handles.h"
-#include "metadata/type_names.h"
 
 using namespace zarr::capi;
 
@@ -10,14 +9,8 @@ zarr_status change(zarr_builder* builder, FunctionRef<void(ArrayBuilder&)> apply
 }
 
 Shape to_lengths(const ArrayBuilder& builder, int32_t rank, const int64_t* values, const char* name) {
-  Shape lengths = to_shape(rank, values, name);
-  require_same_rank(lengths.size(), builder.shape.size());
-  for (const int64_t length : lengths) {
-    if (length < 1 && length != -1)
-      throw Error(Kind::invalid_argument, name, ' ', lengths,
-                  ": a length must be at least 1, or -1 for a whole axis");
-  }
-  return lengths;
+  const Shape lengths = to_shape(rank, values, name);
+  return in_context(name, [&] { return checked_lengths(lengths, builder.shape.size()); });
 }
 
 }  // namespace
@@ -25,13 +18,7 @@ Shape to_lengths(const ArrayBuilder& builder, int32_t rank, const int64_t* value
 zarr_status zarr_builder_new(zarr_dtype type, int32_t rank, const int64_t* shape, zarr_builder** out) {
   return produce(out, [&] {
     ArrayBuilder builder;
-    if (const auto code = to_type(type)) {
-      builder.type = DataType(*code);
-      if (!simple_type_named(builder.type->name()))
-        throw Error(Kind::invalid_argument,
-                    "this type needs a unit, a width or fields; pass ZARR_STORED and call "
-                    "zarr_builder_set_data_type");
-    }
+    builder.type = to_plain_type(type);
     builder.shape = to_shape(rank, shape, "shape");
     require_no_negative(builder.shape);
     return new zarr_builder{Guarded(std::move(builder))};
@@ -39,14 +26,7 @@ zarr_status zarr_builder_new(zarr_dtype type, int32_t rank, const int64_t* shape
 }
 
 zarr_status zarr_builder_set_data_type(zarr_builder* builder, const char* name) {
-  return change(builder, [&](ArrayBuilder& state) {
-    try {
-      state.type = parse_type_text(not_null(name, "name"));
-    } catch (Error& error) {
-      error.reclassify(Kind::unsupported, Kind::invalid_argument);
-      throw;
-    }
-  });
+  return change(builder, [&](ArrayBuilder& state) { state.type = to_named_type(name, "name"); });
 }
 
 zarr_status zarr_builder_set_chunks(zarr_builder* builder, int32_t rank, const int64_t* chunks) {

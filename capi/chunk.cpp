@@ -38,25 +38,28 @@ zarr_status write_decoded(zarr_array* array, Naming naming, zarr_dtype memory_ty
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto supply = to_supply(memory_type, buffer, bytes);
-      write_chunk(node, naming(node), supply);
+      write_chunk(node.view(), naming(node), supply);
     });
   });
 }
 
-std::string full_key(Array& array, Naming naming) {
-  return join_key(array.path(), chunk_key(array, naming(array)));
+// With what was pending for it stored.
+std::string settled_key(Array& array, Naming naming) {
+  std::string key = join_key(array.path(), chunk_key(array, naming(array)));
+  array.hierarchy().flush_chunks(key);
+  return key;
 }
 
 zarr_status read_encoded(zarr_array* array, Naming naming, void** out, size_t* out_bytes) {
   return produce_bytes(out, out_bytes, [&](auto allocate) {
-    with_array(array, [&](Array& node) { read_value(node.store(), full_key(node, naming), allocate); });
+    with_array(array, [&](Array& node) { read_value(node.store(), settled_key(node, naming), allocate); });
   });
 }
 
 zarr_status write_encoded(zarr_array* array, Naming naming, const void* encoded, size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      node.store().put(full_key(node, naming), to_bytes(encoded, bytes, "encoded"));
+      node.store().put(settled_key(node, naming), to_bytes(encoded, bytes, "encoded"));
     });
   });
 }
@@ -157,7 +160,7 @@ zarr_status zarr_array_write_chunk_strings(zarr_array* array, int32_t rank, cons
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto supply = to_supply(count, offsets, data);
-      write_chunk(node, to_view(rank, index, "index"), supply);
+      write_chunk(node.view(), to_view(rank, index, "index"), supply);
     });
   });
 }

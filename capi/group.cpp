@@ -68,4 +68,9 @@ zarr_status zarr_group_refresh(zarr_group* group) {
   return guard([&] { node_of(group).reload(); });
 }
 
-zarr_status zarr_group_close(zarr_group* group) { return close_node(group); }
+zarr_status zarr_group_close(zarr_group* group) {
+  return guard([&] {
+    const std::unique_ptr<zarr_group> owned(group);
+    if (owned) close_handle(owned->node.hierarchy(), [] {});
+  });
+}

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "arguments.h"
+#include "base/first_failure.h"
 #include "node/array.h"
 #include "node/builder.h"
 #include "node/chunk_work.h"
@@ -53,7 +54,7 @@ struct zarr_store {
 };
 
 struct zarr_attrs {
-  zarr::core::Node& node;
+  zarr::core::AttributeHolder& holder;
 };
 
 struct zarr_group {
@@ -62,8 +63,8 @@ struct zarr_group {
 };
 
 struct zarr_array {
-  zarr::core::Array node;
-  zarr_attrs attrs{node};
+  std::shared_ptr<zarr::core::Array> node;  // a dataset may share it
+  zarr_attrs attrs;
 };
 
 struct zarr_builder {
@@ -85,7 +86,7 @@ struct zarr_strings {
 namespace zarr::capi {
 
 inline Hierarchy& hierarchy_of(zarr_store* store) { return *not_null(store, "store")->hierarchy; }
-inline Array& array_of(zarr_array* array) { return not_null(array, "array")->node; }
+inline Array& array_of(zarr_array* array) { return *not_null(array, "array")->node; }
 
 inline std::string to_path(zarr_store* store, const char* path, const char* name = "path") {
   return hierarchy_of(store).store().at("", [&] { return normal_path(not_null(path, name)); });
@@ -108,12 +109,19 @@ inline zarr_store* new_store(std::shared_ptr<Store> store, const Settings& setti
   return handle;
 }
 
-template <class Handle>
-zarr_status close_node(Handle* handle) noexcept {
-  return guard([&] {
-    const std::unique_ptr<Handle> owned(handle);
-    if (owned && owned->node.hierarchy().drop_handle_was_last()) owned->node.hierarchy().flush();
-  });
+// `attributes` is null, or lives as long as the array.
+inline zarr_array* new_array(const std::shared_ptr<Array>& array, AttributeHolder* attributes = nullptr) {
+  auto* handle = new zarr_array{array, {attributes != nullptr ? *attributes : *array}};
+  array->hierarchy().add_handle();
+  return handle;
+}
+
+// Runs the handle's own flush and, for the last of a store's handles, the store's.
+inline void close_handle(Hierarchy& hierarchy, FunctionRef<void()> flush) {
+  FirstFailure failure;
+  failure.attempt(flush);
+  if (hierarchy.drop_handle_was_last()) failure.attempt([&] { hierarchy.flush(); });
+  failure.rethrow();
 }
 
 // Runs read(a destination), and returns the strings that it read.

@@ -23,5 +23,9 @@ zarr_status zarr_node_move(zarr_store* store, const char* from, const char* to) 
 }
 
 zarr_status zarr_node_consolidate(zarr_store* store, const char* path) {
-  return guard([&] { consolidate(hierarchy_of(store).store(), to_path(store, path)); });
+  return guard([&] {
+    Hierarchy& hierarchy = hierarchy_of(store);
+    hierarchy.background().wait();
+    consolidate(hierarchy.store(), to_path(store, path), hierarchy.metadata_guard());
+  });
 }

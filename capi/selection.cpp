@@ -1,6 +1,7 @@
 #include "call.h"
 #include "handles.h"
 #include "node/read.h"
+#include "node/resize.h"
 #include "node/write.h"
 
 using namespace zarr::capi;
@@ -92,7 +93,19 @@ zarr_status zarr_array_write_selection(zarr_array* array, const zarr_selection* 
     with_array(array, [&](Array& node) {
       const auto state = not_null(selection, "selection")->state.get();
       auto supply = to_supply(memory_type, buffer, bytes);
-      write_array(node, &state->query, supply, state->progress);
+      write_array(node.view(), &state->query, supply, state->progress);
+    });
+  });
+}
+
+zarr_status zarr_array_append_strided(zarr_array* array, int32_t axis, int64_t length, int32_t rank,
+                                      const int64_t* stride_bytes, int64_t offset_bytes,
+                                      zarr_dtype memory_type, const void* buffer, size_t bytes) {
+  return guard([&] {
+    with_array(array, [&](Array& node) {
+      auto supply = to_supply(memory_type, buffer, bytes);
+      append_to_array(node, axis, length, supply,
+                      Query::Strides{to_shape(rank, stride_bytes, "stride_bytes"), offset_bytes});
     });
   });
 }

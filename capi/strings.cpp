@@ -36,7 +36,7 @@ zarr_status zarr_array_write_strings(zarr_array* array, const zarr_selection* se
     with_array(array, [&](Array& node) {
       const auto state = selection != nullptr ? selection->state.get() : nullptr;
       auto supply = to_supply(count, offsets, data);
-      write_array(node, state ? &state->query : nullptr, supply, state ? state->progress : Progress());
+      write_array(node.view(), state ? &state->query : nullptr, supply, state ? state->progress : Progress());
     });
   });
 }

@@ -56,6 +56,11 @@ ZARR_API zarr_status zarr_array_read_selection(zarr_array *array, const zarr_sel
 ZARR_API zarr_status zarr_array_write_selection(zarr_array *array, const zarr_selection *selection,
                                                 zarr_dtype memory_type, const void *buffer, size_t bytes);
 
+/* As zarr_array_append(), from a buffer that is laid out as for zarr_selection_set_memory_strides(). */
+ZARR_API zarr_status zarr_array_append_strided(zarr_array *array, int32_t axis, int64_t length, int32_t rank,
+                                               const int64_t *stride_bytes, int64_t offset_bytes,
+                                               zarr_dtype memory_type, const void *buffer, size_t bytes);
+
 ZARR_END_DECLS
 
 #endif

@@ -38,6 +38,8 @@ class Error : public std::exception {
   bool is_unreadable() const { return kind_ == Kind::corrupt || kind_ == Kind::unsupported; }
   const char* what() const noexcept override { return message_.c_str(); }
 
+  void append(std::string_view remark) { message_ += remark; }
+
   // These three leave an error alone once it is located, so the innermost store and key win.
   void add_context(std::string_view context) {
     if (!located_) message_ = concat(context, ": ", message_);

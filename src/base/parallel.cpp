@@ -1,17 +1,16 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <exception>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/fork_safety.h"
+#include "base/thread.h"
 
 namespace zarr::core {
 namespace {
@@ -94,26 +93,13 @@ class Pool {
     const std::lock_guard lock(mutex_);
     jobs_.push_back(&job);
     const size_t wanted = std::min(job.count - 1, job.team.free_lanes_.load());
-    while (idle_ < wanted && threads_ < job.team.lanes_ - 1 && start_thread()) {
+    // A failure to start is no error: the caller does the work itself.
+    while (idle_ < wanted && threads_ < job.team.lanes_ - 1 && start_thread([this] { serve(); })) {
       ++threads_;
       ++idle_;
     }
     for (size_t i = 0; i < wanted; ++i) posted_.notify_one();
     job.team.changed_.notify_all();
-  }
-
-  // A failure to start is no error: the caller does the work itself.
-  bool start_thread() {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);  // the host's signals go to the host's threads
-    pthread_t thread{};
-    const auto main = [](void* self) -> void* { static_cast<Pool*>(self)->serve(); };
-    const bool started = pthread_create(&thread, nullptr, main, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    if (started) pthread_detach(thread);
-    return started;
   }
 
   [[noreturn]] void serve() {

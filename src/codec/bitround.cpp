@@ -1,6 +1,7 @@
 // bitround: a registered extension, and "numcodecs.bitround", the name that zarr-python reads.
-// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity and the fill value as they
-// are, and never rounds a finite value to infinity. Decoding changes nothing.
+// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity and the fill and missing
+// values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
+#include "base/strided_copy.h"
 #include "codec/arithmetic.h"
 #include "codec/registry.h"
 
@@ -41,9 +42,30 @@ class BitRound final : public Filter {
       : Filter(chunk.type, chunk.type, Reach::nothing),
         part_(chunk.type.component()),
         fill_(chunk.fill),
-        kept_(kept) {}
+        missing_(chunk.missing),
+        kept_(kept) {
+    std::erase(missing_, as_text(fill_.bytes()));
+  }
 
   void encode(const Byte* from, Byte* to, size_t count) const override {
+    round(from, to, count);
+    for (const std::string& missing : missing_) {
+      with_element_size(decoded_type.size, [&](auto size) {
+        for (size_t at = 0; at < count * size; at += size) {
+          if (std::memcmp(from + at, missing.data(), size) == 0 ||
+              std::memcmp(to + at, missing.data(), size) == 0)
+            std::memcpy(to + at, from + at, size);
+        }
+      });
+    }
+  }
+
+  void decode(const Byte* from, Byte* to, size_t count) const override {
+    copy_bytes({from, count * decoded_type.size}, to);
+  }
+
+ private:
+  void round(const Byte* from, Byte* to, size_t count) const {
     if (!part_.is_real()) return round_integers(from, to, count);
     const int dropped = mantissa_bits(part_) - kept_;
     if (dropped <= 0) return decode(from, to, count);
@@ -55,11 +77,6 @@ class BitRound final : public Filter {
     part_.size == 2 ? run(uint16_t{}) : part_.size == 4 ? run(uint32_t{}) : run(uint64_t{});
   }
 
-  void decode(const Byte* from, Byte* to, size_t count) const override {
-    copy_bytes({from, count * decoded_type.size}, to);
-  }
-
- private:
   // Counts the kept bits from the highest that is set.
   void round_integers(const Byte* from, Byte* to, size_t count) const {
     visit_number(part_.code, [&](auto zero) {
@@ -80,6 +97,7 @@ class BitRound final : public Filter {
 
   DataType part_;
   Element fill_;
+  std::vector<std::string> missing_;
   int kept_;
 };
 

@@ -37,6 +37,7 @@ bool pass_through(const Filter& filter, ChunkInfo& chunk) {
       stores_fill = false;
     }
   }
+  if (filter.reach != Filter::Reach::nothing) chunk.missing.clear();
   chunk.type = filter.encoded_type;
   chunk.fill = Element(chunk.type, fill);
   return stores_fill;

@@ -43,6 +43,7 @@ struct ChunkInfo {
   Element fill;
   size_t rank;
   Rigour rigour = Rigour::stored;
+  std::vector<std::string> missing = {};  // elements that a lossy codec must keep, beside the fill value
 };
 
 // An offset and a length for each inner chunk.

@@ -1,6 +1,7 @@
 #include "metadata/array_metadata.h"
 
 #include "metadata/element_json.h"
+#include "metadata/missing_value.h"
 #include "metadata/v2.h"
 #include "metadata/v3.h"
 
@@ -18,6 +19,7 @@ ArrayMetadata parse_array(const Json& document, const Json& attributes) {
     throw Error(Kind::unsupported, "zarr_format is ", format, ", and libzarr knows 2 and 3");
   ArrayMetadata metadata = format == 2 ? parse_v2_array(document, attributes) : parse_v3_array(document);
   metadata.dimension_names.resize(metadata.rank());
+  metadata.missing = find_missing_values(metadata, format == 2 ? attributes : document.get("attributes"));
   return metadata;
 }
 

@@ -24,6 +24,8 @@ struct ArrayMetadata {
   // Why format 2 records a fill value that cannot be one, such as NaN for integers. Stored chunks
   // can be read all the same.
   std::string fill_fault;
+  // The elements that stand for missing data.
+  std::vector<std::string> missing;
   // In the order of encoding. Format 2 becomes a transpose, `bytes`, its filters and its compressor.
   std::vector<CodecSpec> codecs;
   std::vector<std::string> dimension_names;  // one for each axis, "" if unnamed

@@ -148,6 +148,17 @@ ArrayMetadata as_netcdf_chars(ArrayMetadata metadata) {
   return metadata;
 }
 
+ArrayMetadata as_netcdf_variable(ArrayMetadata metadata, const Json& document, const Json& attributes) {
+  if (metadata.format != 2 || metadata.shape != Shape{1} || metadata.edges[0][0].length != 1) return metadata;
+  if (attributes.get(v2_dimensions_attribute) == Json::List() || metadata.dimension_names[0] == "_scalar_" ||
+      netcdf_description(document, attributes).get("storage") == "scalar") {
+    metadata.shape.clear();
+    metadata.edges.clear();
+    metadata.dimension_names.clear();
+  }
+  return metadata;
+}
+
 Json print_v2_chunks(const ArrayMetadata& metadata) {
   Json::List chunks;
   for (const ChunkEdges& edges : metadata.edges) {

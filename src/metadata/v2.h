@@ -14,6 +14,9 @@ ArrayMetadata parse_v2_array(const Json& document, const Json& attributes);
 bool may_be_netcdf_chars(const ArrayMetadata& metadata);
 ArrayMetadata as_netcdf_chars(ArrayMetadata metadata);
 
+// netCDF gives a scalar the shape [1], and no real dimension. Other arrays are returned as they are.
+ArrayMetadata as_netcdf_variable(ArrayMetadata metadata, const Json& document, const Json& attributes);
+
 // Throws Kind::invalid_argument for what only format 3 can say.
 void print_v2_array(const ArrayMetadata& metadata, Json& document);
 Json print_v2_chunks(const ArrayMetadata& metadata);

@@ -7,8 +7,13 @@
 
 namespace zarr::core {
 
-Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path)
-    : Node(std::move(hierarchy), std::move(path), NodeKind::array) {
+Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow)
+    : Node(std::move(hierarchy), std::move(path), NodeKind::array, follow) {
+  built_ = build(record());
+}
+
+Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, bool is_variable)
+    : Node(std::move(hierarchy), std::move(path), std::move(given)), is_variable_(is_variable) {
   built_ = build(record());
 }
 
@@ -19,8 +24,12 @@ std::shared_ptr<const Array::Built> Array::build(std::shared_ptr<const NodeRecor
       throw Error(Kind::corrupt, "zarr_format is ", metadata.format, ", but this document belongs to format ",
                   record->format);
     if (holds_netcdf_chars(metadata)) metadata = as_netcdf_chars(std::move(metadata));
+    if (is_variable_)
+      metadata = as_netcdf_variable(std::move(metadata), record->document, record->attributes);
+    const auto taken = assumed();
+    if (taken && taken->axis < metadata.rank()) metadata.shape[taken->axis] = taken->length;
     return std::shared_ptr<const Built>(
-        new Built{record, Layout(std::move(metadata), hierarchy().settings().max_chunk_bytes)});
+        new Built{record, taken, Layout(std::move(metadata), hierarchy().settings().max_chunk_bytes)});
   });
 }
 
@@ -48,8 +57,9 @@ std::shared_ptr<const Layout> Array::layout() {
   auto current = record();
   std::unique_lock lock(mutex_);
   auto built = built_;
+  const bool is_current = built->record == current && built->assumed == assumed_;
   lock.unlock();
-  if (built->record != current) {
+  if (!is_current) {
     const auto before = std::exchange(built, build(std::move(current)));
     // The caller's buffers were sized for the old type.
     if (built->layout.metadata.type != before->layout.metadata.type) {
@@ -62,8 +72,38 @@ std::shared_ptr<const Layout> Array::layout() {
   return {built, &built->layout};
 }
 
+ArrayView Array::view() {
+  auto current = layout();
+  const KeyStyle style = key_style(*current);
+  return {.hierarchy = &hierarchy(),
+          .path = path(),
+          .layout = std::move(current),
+          .key_style = style,
+          .is_growing = assumed().has_value(),
+          .is_vouched_for = follows() != Follow::all};
+}
+
+void Array::assume(std::optional<Assumed> assumed) {
+  const std::lock_guard lock(mutex_);
+  assumed_ = assumed;
+}
+
+std::optional<Array::Assumed> Array::assumed() {
+  const std::lock_guard lock(mutex_);
+  return assumed_;
+}
+
 void Array::refresh() {
   reload();
+  rebuild();
+}
+
+void Array::adopt(NodeRecord given) {
+  replace_record(std::move(given));
+  rebuild();
+}
+
+void Array::rebuild() {
   const auto built = build(record());
   hierarchy().cache().forget(path().empty() ? "" : path() + '/');
   found_separator_ = 0;
@@ -90,21 +130,12 @@ KeyStyle Array::key_style(const Layout& layout) {
   return style;
 }
 
-std::string Array::document_key(const Layout& layout) const {
-  return join_key(path(), layout.metadata.format == 3 ? v3_document : v2_array_document);
-}
-
-void visit_stored_chunks(Array& array, const Layout& layout, bool with_sizes,
-                         FunctionRef<void(const Shape&, int64_t)> visit) {
-  const KeyStyle style = array.key_style(layout);
-  const Shape counts = layout.grid.counts(layout.metadata.shape);
-  array.store().walk(array.path(), with_sizes, [&](const std::string& key, int64_t bytes) {
-    const std::string_view name = relative_to(key, array.path());
-    const auto index = parse_chunk_key(name, counts.size());
-    if (index && print_chunk_key(*index, style) == name &&
-        std::equal(index->begin(), index->end(), counts.begin(), std::less<>()))
-      visit(*index, bytes);
-  });
+NodeRecord array_record(Json document, Json attributes) {
+  const int format = parse_array(document, attributes).format;
+  if (format == 3) attributes = document.get("attributes");
+  if (attributes.is_null()) attributes = Json::Object();
+  in_context("attributes", [&] { attributes.object(); });
+  return {NodeKind::array, format, std::move(document), std::move(attributes)};
 }
 
 }  // namespace zarr::core

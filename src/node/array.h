@@ -3,41 +3,55 @@
 
 #include <atomic>
 
-#include "node/layout.h"
+#include "node/array_view.h"
 #include "node/node.h"
 
 namespace zarr::core {
 
 class Array : public Node {
  public:
-  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path);
+  // The length that an axis is taken to have, whatever is stored.
+  struct Assumed {
+    size_t axis;
+    int64_t length;
+    bool operator==(const Assumed&) const = default;
+  };
+
+  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all);
+  // Takes the documents on trust. A variable has the shape that netCDF means, not the one that it stores.
+  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, bool is_variable = false);
 
   // Follows this process's changes, and throws Kind::not_found if they replaced the array.
   std::shared_ptr<const Layout> layout();
+  ArrayView view();
   // Follows any change.
   void refresh();
+  // As refresh(), with documents that the caller has just read.
+  void adopt(NodeRecord given);
 
-  // As the chunks are really stored, which old metadata may not say.
-  KeyStyle key_style(const Layout& layout);
-
-  std::string document_key(const Layout& layout) const;
+  void assume(std::optional<Assumed> assumed);
+  std::optional<Assumed> assumed();
 
  private:
   struct Built {
     std::shared_ptr<const NodeRecord> record;
+    std::optional<Assumed> assumed;
     Layout layout;
   };
   std::shared_ptr<const Built> build(std::shared_ptr<const NodeRecord> record);
+  void rebuild();
   bool holds_netcdf_chars(const ArrayMetadata& metadata);
+  // As the chunks are really stored, which old metadata may not say.
+  KeyStyle key_style(const Layout& layout);
 
+  const bool is_variable_ = false;
   Mutex mutex_;
   std::shared_ptr<const Built> built_;
+  std::optional<Assumed> assumed_;
   std::atomic<char> found_separator_{0};
 };
 
-// Calls visit(index, stored bytes) for each stored chunk of the grid, in no order. The bytes are -1
-// unless `with_sizes`.
-void visit_stored_chunks(Array& array, const Layout& layout, bool with_sizes,
-                         FunctionRef<void(const Shape&, int64_t)> visit);
+// For an array whose documents the caller supplies. Format 3 ignores `attributes`.
+NodeRecord array_record(Json document, Json attributes);
 
 }  // namespace zarr::core

@@ -63,13 +63,12 @@ Json attribute_number(Type type, const Byte* from) {
   return visit_number(type, [&](auto zero) { return Json(widen(load<decltype(zero)>(from))); });
 }
 
-void replace_attributes(Node& node, const Json& attributes) {
-  const bool has_names = node.record()->format == 2 && node.record()->kind == NodeKind::array;
-  node.edit_attributes([&](Json& stored) {
-    const Json names = stored.get(v2_dimensions_attribute);
-    stored = attributes;
-    if (has_names && !names.is_null() && stored.find(v2_dimensions_attribute) == nullptr)
-      stored.set(v2_dimensions_attribute, names);
+void replace_attributes(AttributeHolder& holder, const Json& attributes) {
+  holder.edit_attributes([&](Json& stored) {
+    const Json before = std::exchange(stored, attributes);
+    for (const std::string_view key : {v2_dimensions_attribute, dimensions_attribute}) {
+      if (before.find(key) != nullptr && stored.find(key) == nullptr) stored.set(key, before.at(key));
+    }
   });
 }
 

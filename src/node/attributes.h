@@ -5,9 +5,12 @@
 
 #include "base/data_type.h"
 #include "base/json.h"
-#include "node/node.h"
+#include "node/attribute_holder.h"
 
 namespace zarr::core {
+
+// Where a dataset records its dimensions. xarray hides names that start like this one.
+constexpr std::string_view dimensions_attribute = "_nc_dimensions";
 
 // Throws Kind::not_found, naming the nearest key.
 const Json& find_attribute(const Json& attributes, std::string_view key);
@@ -28,8 +31,7 @@ void read_attribute_number(const Json& item, Type type, Byte* to);
 
 Json attribute_number(Type type, const Byte* from);
 
-// Keeps the dimension names of format 2 unless `attributes` has its own, as they are no attribute in
-// format 3.
-void replace_attributes(Node& node, const Json& attributes);
+// Keeps what records dimensions unless `attributes` has its own, since users do not see that as attributes.
+void replace_attributes(AttributeHolder& holder, const Json& attributes);
 
 }  // namespace zarr::core

@@ -15,22 +15,6 @@ constexpr int64_t default_chunk_bytes = 4 << 20;
 // An empty axis is one that will be appended to, and each append rewrites the last chunk.
 constexpr int64_t growing_chunk_bytes = 64 << 10;
 
-// Whole trailing axes, then an even cut, then 1. With `divide`, each length divides its axis.
-Shape default_chunks(const Shape& shape, size_t element_bytes, bool divide) {
-  Shape chunks(shape.size());
-  auto bytes = static_cast<int64_t>(element_bytes);
-  for (size_t axis = shape.size(); axis-- > 0;) {
-    const int64_t length = shape[axis];
-    const int64_t most =
-        std::max<int64_t>(1, (length == 0 ? growing_chunk_bytes : default_chunk_bytes) / bytes);
-    int64_t chunk = length == 0 ? most : divide_up(length, divide_up(length, most));
-    while (divide && length % chunk != 0) --chunk;
-    chunks[axis] = chunk;
-    bytes = length > chunk ? default_chunk_bytes : bytes * chunk;
-  }
-  return chunks;
-}
-
 // Replaces -1 by the least multiple of `units` that covers the axis.
 Shape with_whole_axes(Shape lengths, const Shape& shape, const Shape& units) {
   for (size_t axis = 0; axis < lengths.size(); ++axis) {
@@ -87,6 +71,21 @@ std::vector<CodecSpec> with_serializer(std::vector<CodecSpec> codecs, DataType& 
 
 }  // namespace
 
+Shape default_chunks(const Shape& shape, size_t element_bytes, bool divide) {
+  Shape chunks(shape.size());
+  auto bytes = static_cast<int64_t>(element_bytes);
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    const int64_t length = shape[axis];
+    const int64_t most =
+        std::max<int64_t>(1, (length == 0 ? growing_chunk_bytes : default_chunk_bytes) / bytes);
+    int64_t chunk = length == 0 ? most : divide_up(length, divide_up(length, most));
+    while (divide && length % chunk != 0) --chunk;
+    chunks[axis] = chunk;
+    bytes = length > chunk ? default_chunk_bytes : bytes * chunk;
+  }
+  return chunks;
+}
+
 void ArrayBuilder::set_chunk_lengths(int64_t axis, ShapeView lengths) {
   require_axis(axis, shape.size());
   if (lengths.empty()) throw Error(Kind::invalid_argument, "no chunk lengths were given");
@@ -118,6 +117,13 @@ ArrayMetadata ArrayBuilder::describe(int chosen_format) const {
         {std::string(sharding_name),
          Json::Object{{"chunk_shape", Json::list_of(inner)}, {"codecs", print_codec_list(metadata.codecs)}}}};
   return metadata;
+}
+
+Shape checked_lengths(Shape lengths, size_t rank) {
+  require_same_rank(lengths.size(), rank);
+  if (std::any_of(lengths.begin(), lengths.end(), [](int64_t length) { return length < 1 && length != -1; }))
+    throw Error(Kind::invalid_argument, lengths, ": a length must be at least 1, or -1 for a whole axis");
+  return lengths;
 }
 
 KeyStyle key_style_like(std::string_view example) {

@@ -33,6 +33,12 @@ struct ArrayBuilder {
   ArrayMetadata describe(int chosen_format) const;
 };
 
+// Whole trailing axes, then an even cut, then 1. With `divide`, each length divides its axis.
+Shape default_chunks(const Shape& shape, size_t element_bytes, bool divide);
+
+// Of chunks or shards, as the caller gives them. Throws Kind::invalid_argument.
+Shape checked_lengths(Shape lengths, size_t rank);
+
 // From the key of chunk (0, 0).
 KeyStyle key_style_like(std::string_view example);
 

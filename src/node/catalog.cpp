@@ -62,16 +62,17 @@ std::string print_document(const Json& document) {
   return text;
 }
 
-void edit_document(Store& store, const std::string& key, FunctionRef<bool(Json&)> edit) {
+void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit) {
   std::string text;
   Bytes bytes;
-  store.update(key, [&](Value* old) -> Change {
+  const auto apply = [&](Value* old) -> Change {
     Json document = old != nullptr ? parse_document(*old, key) : Json();
     if (!edit(document)) return {};
     text = print_document(document);
     bytes = as_bytes(text);
     return {Change::Action::put, Pieces(&bytes, 1)};
-  });
+  };
+  store.update(key, apply, guard);
 }
 
 std::optional<Json> Catalog::document(const std::string& key) const {

@@ -62,6 +62,6 @@ std::string print_document(const Json& document);
 
 // Runs edit(document) under the store's guard and stores the result, unless `edit` returns false.
 // An absent document is a JSON null.
-void edit_document(Store& store, const std::string& key, FunctionRef<bool(Json&)> edit);
+void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit);
 
 }  // namespace zarr::core

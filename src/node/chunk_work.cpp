@@ -5,40 +5,27 @@
 #include "base/key.h"
 
 namespace zarr::core {
-namespace {
 
-constexpr size_t bytes_in_flight = size_t{256} << 20;
-
-Team make_team(const Hierarchy& hierarchy, const Layout& layout) {
-  const StoreTraits& traits = hierarchy.store().traits();
-  if (!traits.any_thread || !layout.chain().runs_on_any_thread()) return Team(1);
-  return Team(hierarchy.settings().threads,
-              std::min(traits.requests_in_flight, bytes_in_flight / layout.largest_chunk_bytes));
-}
-
-}  // namespace
-
-ChunkWork::ChunkWork(Array& worked_on, std::shared_ptr<const Layout> current)
-    : array(worked_on),
+ChunkWork::ChunkWork(ArrayView worked_on, Team* outer)
+    : array(std::move(worked_on)),
       store(array.store()),
-      layout(std::move(current)),
+      layout(array.layout),
       chain(array.at([&]() -> const Chain& { return layout->chain(); })),
-      key_style(array.key_style(*layout)),
-      team(make_team(array.hierarchy(), *layout)),
+      team(outer != nullptr       ? *outer
+           : runs_on_any_thread() ? own_team_.emplace(array.hierarchy->settings().threads,
+                                                      array.hierarchy->lanes(layout->largest_chunk_bytes))
+                                  : own_team_.emplace(1)),
       context{.team = team,
-              .max_chunk_bytes = array.hierarchy().settings().max_chunk_bytes,
+              .max_chunk_bytes = array.hierarchy->settings().max_chunk_bytes,
               // Without a fill value, other readers may take an absent chunk for anything.
-              .store_fill_chunks = array.hierarchy().settings().store_fill_chunks || !layout->metadata.fill,
-              .missing_chunks_fail = array.hierarchy().settings().missing_chunks_fail} {}
-
-std::string ChunkWork::key_of(ShapeView index) const {
-  return join_key(array.path(), print_chunk_key(index, key_style));
-}
+              .store_fill_chunks = array.hierarchy->settings().store_fill_chunks || !layout->metadata.fill,
+              .missing_chunks_fail = array.hierarchy->settings().missing_chunks_fail} {}
 
 void ChunkWork::check_array_exists() const {
-  if (store.traits().requests_in_flight > 0 || array.hierarchy().uses_consolidated()) return;
-  if (!store.contains(array.document_key(*layout)))
-    store.fail(Kind::not_found, array.path(), "the array no longer exists");
+  if (array.is_vouched_for || store.traits().requests_in_flight > 0 || array.hierarchy->uses_consolidated())
+    return;
+  if (!store.contains(array.document_key()))
+    store.fail(Kind::not_found, array.path, "the array no longer exists");
 }
 
 void ChunkWork::for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task) {

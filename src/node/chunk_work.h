@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "node/array.h"
+#include "node/array_view.h"
 
 namespace zarr::core {
 
@@ -11,11 +11,15 @@ namespace zarr::core {
 using Progress = std::function<void(int64_t, int64_t)>;
 
 class ChunkWork {
- public:
-  // Throws Kind::unsupported if the array has an unknown codec.
-  ChunkWork(Array& worked_on, std::shared_ptr<const Layout> current);
+ private:
+  std::optional<Team> own_team_;
 
-  std::string key_of(ShapeView index) const;
+ public:
+  // Works in `outer` if that is not null. Throws Kind::unsupported if the array has an unknown codec.
+  explicit ChunkWork(ArrayView worked_on, Team* outer = nullptr);
+
+  // Whether threads other than the caller's may work on the array.
+  bool runs_on_any_thread() const { return store.traits().any_thread && chain.runs_on_any_thread(); }
 
   // Another process may have deleted the array, or its folder may be unmounted. On a slow store that
   // is not worth a request.
@@ -24,12 +28,11 @@ class ChunkWork {
   // Runs task(0) ... task(count - 1) in parallel. `progress` may be empty, and runs on this thread.
   void for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task);
 
-  Array& array;
+  const ArrayView array;
   Store& store;
   const std::shared_ptr<const Layout> layout;
   const Chain& chain;
-  const KeyStyle key_style;
-  Team team;
+  Team& team;
   Context context;
 };
 

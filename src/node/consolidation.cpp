@@ -14,11 +14,24 @@ std::string holder_key(const std::string& group, int format) {
 // Builds the entries of one group's consolidated metadata from the nodes' own documents.
 class Entries {
  public:
-  Entries(Store& store, std::string group, int format, Documents documents)
-      : catalog_(store), group_(std::move(group)), format_(format), documents_(std::move(documents)) {}
+  Entries(Store& store, std::string group, int format, Documents documents, const Amend& amend)
+      : catalog_(store),
+        group_(std::move(group)),
+        format_(format),
+        documents_(std::move(documents)),
+        amend_(amend) {}
 
-  void update(const std::string& path, bool deep) {
+  void update(const std::string& path, const NodeChange& change) {
     const std::string folder(relative_to(path, group_));
+    const bool deep = change.deep;
+    if (!change.array_document.is_null()) {
+      const auto entry = documents_.find(join_key(folder, format_ == 3 ? v3_document : v2_array_document));
+      Json document = change.array_document;
+      if (entry != documents_.end() && shows(path, document)) {
+        entry->second = std::move(document);
+        return;
+      }
+    }
     if (deep) {
       const std::string prefix = folder.empty() ? "" : folder + '/';
       for (auto at = documents_.lower_bound(prefix); at != documents_.end() && at->first.starts_with(prefix);)
@@ -41,6 +54,8 @@ class Entries {
   const Documents& documents() const { return documents_; }
 
  private:
+  bool shows(const std::string& path, Json& document) const { return !amend_ || amend_(path, document); }
+
   std::optional<NodeKind> update_one(const std::string& path) {
     const std::string folder(relative_to(path, group_));
     if (folder.empty() && format_ == 3) return NodeKind::group;  // the holder is that document
@@ -49,7 +64,7 @@ class Entries {
       documents_.erase(join_key(folder, name));
     auto record = catalog_.find_declared(path, format_ == 2);
     if (!record) record = catalog_.find(path);
-    if (!record || record->format != format_) return std::nullopt;
+    if (!record || record->format != format_ || !shows(path, record->document)) return std::nullopt;
     documents_[join_key(folder, record->document_name())] = std::move(record->document);
     if (format_ == 2) documents_[join_key(folder, v2_attributes_document)] = std::move(record->attributes);
     return record->kind;
@@ -59,20 +74,36 @@ class Entries {
   std::string group_;
   int format_;
   Documents documents_;
+  const Amend& amend_;
 };
 
-void refresh_group(Store& store, const std::string& group, int format, const ChangedNodes& changed) {
+// Without a lock, and for format 3 without parsing what may be large.
+bool may_have_copy(Store& store, const std::string& group, int format) {
+  const std::string key = holder_key(group, format);
+  if (format == 2) return store.contains(key);
+  const auto holder = store.open(key);
+  if (!holder || holder->size() > Json::max_bytes) return holder != nullptr;
+  const std::string_view text = as_text(store.at(key, [&] { return holder->whole(); }));
+  return text.find(R"("inline")", text.find(R"("consolidated_metadata")")) != std::string_view::npos;
+}
+
+bool refresh_group(Store& store, const std::string& group, int format, const ChangedNodes& changed,
+                   Guard guard, const Amend& amend) {
+  bool has_copy = false;
   // Inside the guard, so that of two writers the later one reads the later documents.
-  edit_document(store, holder_key(group, format), [&](Json& holder) {
+  const auto refresh = [&](Json& holder) {
     auto documents = parse_consolidated(holder, format);
-    if (!documents) return false;
-    Entries entries(store, group, format, std::move(*documents));
-    for (const auto& [path, deep] : changed) {
-      if (is_within(path, group)) entries.update(path, deep);
+    has_copy = documents.has_value();
+    if (!has_copy) return false;
+    Entries entries(store, group, format, std::move(*documents), amend);
+    for (const auto& [path, change] : changed) {
+      if (is_within(path, group)) entries.update(path, change);
     }
     print_consolidated(entries.documents(), format, holder);
     return true;
-  });
+  };
+  if (may_have_copy(store, group, format)) edit_document(store, holder_key(group, format), guard, refresh);
+  return has_copy;
 }
 
 }  // namespace
@@ -90,7 +121,7 @@ std::shared_ptr<const Documents> read_consolidated(Store& store) {
   return nullptr;
 }
 
-void consolidate(Store& store, const std::string& group) {
+void consolidate(Store& store, const std::string& group, Guard guard, const Amend& amend) {
   const Catalog catalog(store);
   const auto record = catalog.find(group);
   if (!record) catalog.fail_missing(group);
@@ -98,30 +129,32 @@ void consolidate(Store& store, const std::string& group) {
     store.fail(Kind::wrong_kind, group, "this is an array; only a group has consolidated metadata");
   const auto rebuild = [&](Json& holder) {
     if (holder.is_null() && record->format == 3) holder = record->document;
-    Entries entries(store, group, record->format, {});
-    entries.update(group, true);
+    Entries entries(store, group, record->format, {}, amend);
+    entries.update(group, {.deep = true});
     print_consolidated(entries.documents(), record->format, holder);
     return true;
   };
   const std::string key = holder_key(group, record->format);
-  if (record->format == 3) return edit_document(store, key, rebuild);
+  if (record->format == 3) return edit_document(store, key, guard, rebuild);
   // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
   Json holder;
   rebuild(holder);
   store.put(key, as_bytes(store.at(key, [&] { return print_document(holder); })));
 }
 
-void refresh_consolidated(Store& store, const ChangedNodes& changed) {
+bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard, const Amend& amend) {
   std::set<std::string, std::greater<>> groups;  // members before their parents
-  for (const auto& [path, deep] : changed) {
+  for (const auto& [path, change] : changed) {
     std::string_view above = path;
+    if (!change.array_document.is_null()) above = parent_of(above);
     while (groups.emplace(above).second && !above.empty()) above = parent_of(above);
   }
+  bool has_copy = false;
   for (const std::string& group : groups) {
-    const auto v3 = read_document(store, holder_key(group, 3));
-    if (v3 && !v3->get("consolidated_metadata").is_null()) refresh_group(store, group, 3, changed);
-    if (store.contains(holder_key(group, 2))) refresh_group(store, group, 2, changed);
+    has_copy = false;
+    for (const int format : {3, 2}) has_copy |= refresh_group(store, group, format, changed, guard, amend);
   }
+  return has_copy;
 }
 
 }  // namespace zarr::core

@@ -35,6 +35,24 @@ NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Jso
   return record;
 }
 
+void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeRecord& found,
+                   const ArrayBuilder& builder) {
+  if (found.kind != NodeKind::array) return;  // opening it says so
+  hierarchy.store().at(path, [&] {
+    const ArrayMetadata existing = parse_array(found.document, found.attributes);
+    const ArrayMetadata wanted = from_caller([&] { return builder.describe(found.format); });
+    if (existing.type == wanted.type && existing.rank() == wanted.rank()) return;
+    throw Error(Kind::exists, "an array of ", existing.type.name(), ' ', existing.shape,
+                " already exists, but ", wanted.type.name(), ' ', wanted.shape, " was asked for");
+  });
+}
+
+[[noreturn]] void fail_exists(Hierarchy& hierarchy, const std::string& path) {
+  hierarchy.store().fail(Kind::exists, path, "an array or group already exists here");
+}
+
+}  // namespace
+
 NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format) {
   ArrayMetadata metadata = builder.describe(format);
   if (!builder.fill && metadata.fill) {
@@ -54,24 +72,6 @@ NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builde
   }
   return record;
 }
-
-void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeRecord& found,
-                   const ArrayBuilder& builder) {
-  if (found.kind != NodeKind::array) return;  // opening it says so
-  hierarchy.store().at(path, [&] {
-    const ArrayMetadata existing = parse_array(found.document, found.attributes);
-    const ArrayMetadata wanted = from_caller([&] { return builder.describe(found.format); });
-    if (existing.type == wanted.type && existing.rank() == wanted.rank()) return;
-    throw Error(Kind::exists, "an array of ", existing.type.name(), ' ', existing.shape,
-                " already exists, but ", wanted.type.name(), ' ', wanted.shape, " was asked for");
-  });
-}
-
-[[noreturn]] void fail_exists(Hierarchy& hierarchy, const std::string& path) {
-  hierarchy.store().fail(Kind::exists, path, "an array or group already exists here");
-}
-
-}  // namespace
 
 void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists) {
   if (if_exists == IfExists::keep && hierarchy.catalog().find_declared(path)) return;

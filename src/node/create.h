@@ -11,6 +11,8 @@ enum class IfExists { fail, keep };
 // A `format` of 0 is that of the groups above, or 3.
 void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists);
 
+NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format);
+
 void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuilder& builder,
                   IfExists if_exists);
 void create_array(Hierarchy& hierarchy, const std::string& path, const Json& document);

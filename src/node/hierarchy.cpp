@@ -1,10 +1,21 @@
 #include "node/hierarchy.h"
 
-#include <exception>
-
-#include "base/key.h"
+#include "base/first_failure.h"
 
 namespace zarr::core {
+
+size_t Hierarchy::lanes(size_t task_bytes) const {
+  constexpr size_t bytes_in_flight = size_t{256} << 20;
+  return std::min(store_->traits().requests_in_flight, bytes_in_flight / task_bytes);
+}
+
+Team Hierarchy::make_team(size_t task_bytes) const {
+  return store_->traits().any_thread ? Team(settings_.threads, lanes(task_bytes)) : Team(1);
+}
+
+void Hierarchy::for_each_node(size_t count, FunctionRef<void(size_t)> task) const {
+  make_team(1).for_each(count, task);
+}
 
 std::shared_ptr<const Documents> Hierarchy::load_snapshot() {
   const StoreTraits& traits = store_->traits();
@@ -46,7 +57,7 @@ void Hierarchy::forget_consolidated() {
 
 void Hierarchy::note_change(const std::string& path, bool deep) {
   const std::lock_guard lock(mutex_);
-  changed_[path] |= deep;
+  changed_[path].deep |= deep;
 }
 
 void Hierarchy::note_changed_key(std::string_view key) {
@@ -56,29 +67,79 @@ void Hierarchy::note_changed_key(std::string_view key) {
 
 void Hierarchy::refresh_consolidated() {
   // So that a flush does not return while another thread is still storing its changes.
-  const KeyLock one_refresh = store_->lock("/consolidated");
-  ChangedNodes changed;
+  const KeyLock one_refresh = lock_consolidated();
+  refresh_with({}, {});
+}
+
+bool Hierarchy::refresh_with(ChangedNodes changed, const Amend& amend) {
   {
     const std::lock_guard lock(mutex_);
-    changed.swap(changed_);
+    for (auto noted = changed_.begin(); noted != changed_.end();) {
+      const auto& [path, change] = *noted;
+      if (withheld_.contains(path) && !changed.contains(path) && !change.deep) {
+        ++noted;
+        continue;
+      }
+      changed[path] = {changed[path].deep || change.deep};
+      noted = changed_.erase(noted);
+    }
   }
   try {
-    core::refresh_consolidated(*store_, changed);
+    return core::refresh_consolidated(*store_, changed, metadata_guard(), amend);
   } catch (...) {
-    for (const auto& [path, deep] : changed) note_change(path, deep);  // for the next try
+    for (const auto& [path, change] : changed) note_change(path, change.deep);  // for the next try
     throw;
   }
 }
 
-void Hierarchy::flush() {
-  std::exception_ptr failure;
-  try {
-    refresh_consolidated();
-  } catch (...) {
-    failure = std::current_exception();  // which must not cost an archive its chunks
+void Hierarchy::withhold(const ChangedNodes& nodes) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& node : nodes) withheld_.insert(node.first);
+}
+
+void Hierarchy::publish(ChangedNodes nodes, const Amend& amend,
+                        const std::function<void(ChangedNodes&)>& change) {
+  const KeyLock one_refresh = lock_consolidated();
+  withhold(nodes);
+  if (change) change(nodes);
+  const bool has_copy = refresh_with(nodes, amend);
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& node : nodes) withheld_.erase(node.first);
   }
-  store_->flush();
-  if (failure) std::rethrow_exception(failure);
+  if (has_copy || settings_.consolidated == false) return;
+  if (store_->traits().can_list && Catalog(*store_).find_declared(""))
+    consolidate(*store_, "", metadata_guard(), amend);
+}
+
+void Hierarchy::defer(const void* owner, std::function<void()> job) {
+  const std::lock_guard lock(mutex_);
+  job ? void(deferred_[owner] = std::move(job)) : void(deferred_.erase(owner));
+}
+
+void Hierarchy::run_deferred() {
+  std::unique_lock lock(mutex_);
+  const auto jobs = deferred_;
+  lock.unlock();
+  FirstFailure failure;
+  for (const auto& job : jobs) failure.attempt(job.second);
+  failure.rethrow();
+}
+
+void Hierarchy::flush_chunks(std::string_view folder) {
+  FirstFailure failure;
+  failure.attempt([&] { background_.wait(); });
+  failure.attempt([&] { write_buffer_.flush(*this, folder); });
+  failure.rethrow();
+}
+
+void Hierarchy::flush() {
+  FirstFailure failure;
+  failure.attempt([&] { flush_chunks(""); });
+  failure.attempt([&] { run_deferred(); });
+  failure.attempt([&] { refresh_consolidated(); });
+  failure.attempt([&] { store_->flush(); });
+  failure.rethrow();
 }
 
 }  // namespace zarr::core

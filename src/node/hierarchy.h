@@ -2,21 +2,38 @@
 #pragma once
 
 #include <atomic>
+#include <set>
 
+#include "base/key.h"
 #include "base/settings.h"
+#include "node/background.h"
 #include "node/chunk_cache.h"
 #include "node/consolidation.h"
+#include "node/write_buffer.h"
 
 namespace zarr::core {
 
 class Hierarchy {
  public:
   Hierarchy(std::shared_ptr<Store> store, const Settings& settings)
-      : store_(std::move(store)), settings_(settings), cache_(settings.cache_bytes) {}
+      : store_(std::move(store)),
+        settings_(settings),
+        cache_(settings.cache_bytes),
+        write_buffer_(settings.write_buffer_bytes),
+        background_(has_background() ? settings.background_bytes : 0) {}
 
   Store& store() const { return *store_; }
   const Settings& settings() const { return settings_; }
   ChunkCache& cache() { return cache_; }
+  WriteBuffer& write_buffer() { return write_buffer_; }
+  Background& background() { return background_; }
+  bool has_background() const { return settings_.background_bytes > 0 && store_->traits().any_thread; }
+
+  // For tasks that each move about `task_bytes` to or from the store.
+  size_t lanes(size_t task_bytes) const;
+  Team make_team(size_t task_bytes) const;
+  // Runs task(0) ... task(count - 1), each a few small requests, in parallel.
+  void for_each_node(size_t count, FunctionRef<void(size_t)> task) const;
 
   // For finding nodes, and for listing them.
   Catalog catalog() { return Catalog(*store_, snapshot()); }
@@ -24,11 +41,27 @@ class Hierarchy {
   bool uses_consolidated() { return snapshot() != nullptr; }
   void forget_consolidated();
 
+  // One process looks after a dataset's metadata, so from its opening on, that needs no locks.
+  void allow_unguarded_metadata() { metadata_guard_ = Guard::if_available; }
+  Guard metadata_guard() const { return metadata_guard_; }
+
   // `deep`: what lies below the node may have changed too.
   void note_change(const std::string& path, bool deep = false);
   // For a raw key, which may be a node's document.
   void note_changed_key(std::string_view key);
   void refresh_consolidated();
+
+  // Runs change(nodes), which stores the documents of these nodes, and shows the result in the
+  // consolidated metadata: all of it or nothing. Gives the root such metadata if it has none.
+  void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {});
+  // These nodes' documents may disagree, so only publish() shows them again.
+  void withhold(const ChangedNodes& nodes);
+
+  // Has each flush() run `job`, until `owner` gives another or an empty one.
+  void defer(const void* owner, std::function<void()> job);
+
+  // Waits for the background, and stores what the write buffer holds within `folder`.
+  void flush_chunks(std::string_view folder);
   void flush();
 
   // Counts the store's handle and those of its nodes, since the last to close flushes.
@@ -38,15 +71,23 @@ class Hierarchy {
  private:
   std::shared_ptr<const Documents> snapshot();
   std::shared_ptr<const Documents> load_snapshot();
+  KeyLock lock_consolidated() const { return store_->lock("/consolidated"); }
+  bool refresh_with(ChangedNodes changed, const Amend& amend);
+  void run_deferred();
 
   std::shared_ptr<Store> store_;
   Settings settings_;
   ChunkCache cache_;
+  WriteBuffer write_buffer_;
+  Background background_;
   std::atomic<size_t> handles_{0};
+  std::atomic<Guard> metadata_guard_{Guard::required};
 
   Mutex mutex_;
   std::optional<std::shared_ptr<const Documents>> snapshot_;  // empty until it is looked for
   ChangedNodes changed_;
+  std::set<std::string> withheld_;
+  std::map<const void*, std::function<void()>> deferred_;
 };
 
 }  // namespace zarr::core

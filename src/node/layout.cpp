@@ -29,7 +29,8 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
                                                   print_codec_list(metadata.codecs).compact(),
                                                   largest_chunk(metadata), metadata.fill.value_or("")))) {
   try {
-    chain_.emplace(metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), rigour});
+    chain_.emplace(metadata.codecs,
+                   ChunkInfo{metadata.type, fill, metadata.rank(), rigour, metadata.missing});
   } catch (const Error& error) {
     if (error.kind() != Kind::unsupported || rigour == Rigour::builder) throw;
     no_chain_ = error;

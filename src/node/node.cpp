@@ -7,16 +7,28 @@
 
 namespace zarr::core {
 
-Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind)
-    : hierarchy_(std::move(hierarchy)), path_(std::move(path)), kind_(kind) {
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow)
+    : hierarchy_(std::move(hierarchy)), path_(std::move(path)), kind_(kind), follow_(follow) {
   load();
 }
 
-std::shared_ptr<const Node::Loaded> Node::load() {
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record)
+    : hierarchy_(std::move(hierarchy)),
+      path_(std::move(path)),
+      kind_(record.kind),
+      follow_(Follow::attributes),
+      loaded_(std::make_shared<const Loaded>(Loaded{take_stamps(), std::move(record)})) {}
+
+Node::Stamps Node::take_stamps() const {
   const auto stamp = [&](std::string_view name) { return store().stamp(join_key(path_, name)); };
-  const std::array stamps{stamp(v3_document),
-                          stamp(kind_ == NodeKind::array ? v2_array_document : v2_group_document),
-                          stamp(v2_attributes_document)};
+  const Stamp attributes = stamp(v2_attributes_document);  // edit_attributes() expires it in both formats
+  if (follow_ == Follow::attributes) return {attributes, attributes, attributes};
+  return {stamp(v3_document), stamp(kind_ == NodeKind::array ? v2_array_document : v2_group_document),
+          attributes};
+}
+
+std::shared_ptr<const Node::Loaded> Node::load() {
+  const Stamps stamps = take_stamps();
   const Catalog catalog = hierarchy_->catalog();
   auto record = catalog.find(path_);
   if (!record) catalog.fail_missing(path_);
@@ -47,21 +59,44 @@ void Node::reload() {
   load();
 }
 
+void Node::replace_record(NodeRecord record) {
+  auto loaded = std::make_shared<const Loaded>(Loaded{take_stamps(), std::move(record)});
+  const std::lock_guard lock(mutex_);
+  loaded_.swap(loaded);
+}
+
+void Node::note_stored(Json document) {
+  if (follow_ == Follow::all) return;
+  const std::lock_guard lock(mutex_);
+  const NodeRecord& before = loaded_->record;
+  loaded_ = std::make_shared<const Loaded>(
+      Loaded{loaded_->stamps, {before.kind, before.format, std::move(document), before.attributes}});
+}
+
+std::shared_ptr<const Json> Node::attributes() {
+  const auto current = record();
+  return {current, &current->attributes};
+}
+
 void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
   store().require_writable(path_);
+  hierarchy_->background().wait();
+  const Guard guard = hierarchy_->metadata_guard();
   const auto known = record();
   const bool apart = known->format == 2;
   if (known->implicit)
-    store().create(join_key(path_, known->document_name()), as_bytes(print_document(known->document)));
-  edit_document(store(), join_key(path_, apart ? v2_attributes_document : v3_document), [&](Json& document) {
-    if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
-      throw Error(Kind::not_found, "the node no longer exists");
-    Json attributes = apart ? document : document.get("attributes");
-    if (attributes.is_null()) attributes = Json::Object();
-    edit(attributes);
-    apart ? void(document = std::move(attributes)) : document.set("attributes", std::move(attributes));
-    return true;
-  });
+    store().create(join_key(path_, known->document_name()), as_bytes(print_document(known->document)), guard);
+  edit_document(
+      store(), join_key(path_, apart ? v2_attributes_document : v3_document), guard, [&](Json& document) {
+        if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
+          throw Error(Kind::not_found, "the node no longer exists");
+        Json attributes = apart ? document : document.get("attributes");
+        if (attributes.is_null()) attributes = Json::Object();
+        edit(attributes);
+        apart ? void(document = std::move(attributes)) : document.set("attributes", std::move(attributes));
+        return true;
+      });
+  store().expire_stamps(join_key(path_, v2_attributes_document));
   hierarchy_->note_change(path_);
 }
 

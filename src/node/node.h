@@ -3,43 +3,55 @@
 
 #include <array>
 
+#include "node/attribute_holder.h"
 #include "node/hierarchy.h"
 
 namespace zarr::core {
 
-class Node {
+// Which of this process's changes make a node read its documents again. Deletion always does.
+enum class Follow { all, attributes };
+
+class Node : public AttributeHolder {
  public:
   // Throws Kind::not_found or Kind::wrong_kind, saying what is there.
-  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind);
+  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow = Follow::all);
+  // Takes the documents on trust.
+  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record);
 
   Hierarchy& hierarchy() const { return *hierarchy_; }
+  const std::shared_ptr<Hierarchy>& shared_hierarchy() const { return hierarchy_; }
   Store& store() const { return hierarchy_->store(); }
   const std::string& path() const { return path_; }
+  Follow follows() const { return follow_; }
 
   // Read again if this process has changed the node's documents since.
   std::shared_ptr<const NodeRecord> record();
   // Reads them again in any case.
   void reload();
+  // Spares a node that does not follow all changes from reading what was just stored.
+  void note_stored(Json document);
 
-  // Runs edit(the stored attributes) under the store's guard.
-  void edit_attributes(FunctionRef<void(Json&)> edit);
+  std::shared_ptr<const Json> attributes() override;
+  // Under the store's guard.
+  void edit_attributes(FunctionRef<void(Json&)> edit) override;
+  void locate(Error& error) const override { error.locate(store().name(), path_); }
 
-  // Runs `body`, naming the store and this node in its errors.
-  template <class Body>
-  decltype(auto) at(const Body& body) const {
-    return store().at(path_, body);
-  }
+ protected:
+  void replace_record(NodeRecord record);
 
  private:
+  using Stamps = std::array<Stamp, 3>;
   struct Loaded {
-    std::array<Stamp, 3> stamps;
+    Stamps stamps;
     NodeRecord record;
   };
+  Stamps take_stamps() const;
   std::shared_ptr<const Loaded> load();
 
   std::shared_ptr<Hierarchy> hierarchy_;
   std::string path_;
   NodeKind kind_;
+  Follow follow_;
   Mutex mutex_;
   std::shared_ptr<const Loaded> loaded_;
 };

@@ -9,7 +9,7 @@ class Reader {
  public:
   Reader(ChunkWork& work, const Selection& selection, const Target& target)
       : work_(work),
-        cache_(work.array.hierarchy().cache()),
+        cache_(work.array.hierarchy->cache()),
         target_(target),
         element_bytes_(work.layout->metadata.type.size) {
     if (cache_.capacity_bytes() == 0) return;
@@ -22,10 +22,11 @@ class Reader {
   }
 
   void read(const Shape& index, const Selection& part) {
-    const std::string key = work_.key_of(index);
+    const std::string key = work_.array.key_of(index);
     const Shape shape = work_.layout->grid.chunk_shape(index);
     const Shape extent = work_.layout->grid.chunk_extent(index, work_.layout->metadata.shape);
     work_.store.at(key, [&] {
+      if (work_.array.hierarchy->write_buffer().read(work_, key, part, target_)) return;
       if (cached_) return read_cached(key, shape, extent, part);
       const auto value = open(key, work_.chain.first_read(shape, part.covers(extent)));
       value ? work_.chain.read(*value, shape, part, target_, work_.context)
@@ -123,7 +124,8 @@ class Reader {
 }  // namespace
 
 void read_array(Array& array, const Query* query, Destination& destination, const Progress& progress) {
-  ChunkWork work(array, array.layout());
+  array.hierarchy().background().wait();
+  ChunkWork work(array.view());
   const Layout& layout = *work.layout;
   const Query all = query == nullptr ? Query::all(layout.metadata.rank()) : Query();
   const auto bound = array.at([&] {
@@ -137,7 +139,8 @@ void read_array(Array& array, const Query* query, Destination& destination, cons
 }
 
 void read_chunk(Array& array, ShapeView index, Destination& destination) {
-  ChunkWork work(array, array.layout());
+  array.hierarchy().background().wait();
+  ChunkWork work(array.view());
   const auto bound = array.at([&] {
     work.layout->check_index(index);
     return destination.bind(work.layout->metadata.type, Query::all(index.size()),

@@ -1,6 +1,7 @@
 // Reading an array's elements.
 #pragma once
 
+#include "node/array.h"
 #include "node/chunk_work.h"
 #include "node/values.h"
 

@@ -25,27 +25,28 @@ struct LoneChunk {
 }  // namespace
 
 std::string chunk_key(Array& array, ShapeView index) {
-  const auto layout = array.layout();
-  array.at([&] { layout->check_index(index); });
-  return print_chunk_key(index, array.key_style(*layout));
+  const ArrayView view = array.view();
+  array.at([&] { view.layout->check_index(index); });
+  return print_chunk_key(index, view.key_style);
 }
 
 std::vector<std::string> stored_chunk_keys(Array& array) {
-  const auto layout = array.layout();
+  const ArrayView view = array.view();
   std::vector<Shape> indices;
-  visit_stored_chunks(array, *layout, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  visit_stored_chunks(view, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
   std::sort(indices.begin(), indices.end());
-  const KeyStyle style = array.key_style(*layout);
+
   std::vector<std::string> keys;
   keys.reserve(indices.size());
-  for (const Shape& index : indices) keys.push_back(print_chunk_key(index, style));
+  for (const Shape& index : indices) keys.push_back(print_chunk_key(index, view.key_style));
   return keys;
 }
 
 int64_t count_stored_elements(Array& array) {
-  const auto layout = array.layout();
+  const ArrayView view = array.view();
   std::vector<Shape> indices;
-  visit_stored_chunks(array, *layout, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  visit_stored_chunks(view, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  const auto& layout = view.layout;
   const auto extent = [&](const Shape& index) {
     return layout->grid.chunk_extent(index, layout->metadata.shape);
   };
@@ -54,9 +55,9 @@ int64_t count_stored_elements(Array& array) {
     for (const Shape& index : indices) total += element_count(extent(index));
     return total;
   }
-  ChunkWork work(array, layout);
+  ChunkWork work(view);
   work.for_each(indices.size(), {}, [&](size_t i) {
-    const std::string key = work.key_of(indices[i]);
+    const std::string key = view.key_of(indices[i]);
     const Shape shape = layout->grid.chunk_shape(indices[i]);
     const auto shard = work.store.open(key, work.chain.first_read(shape, false));
     if (shard)

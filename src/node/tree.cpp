@@ -59,27 +59,6 @@ Ancestry examine_ancestors(Store& store, const std::string& path, int format) {
   return ancestry;
 }
 
-bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
-  Store& store = hierarchy.store();
-  const auto create = [&](std::string_view name, const Json& document) {
-    const std::string key = join_key(path, name);
-    return store.create(key, as_bytes(store.at(key, [&] { return print_document(document); })));
-  };
-  hierarchy.note_change(path);
-  // The attributes come first, so that xarray never meets an array without its dimension names.
-  const bool attributes_done = record.format == 3 || record.attributes.object().empty() ||
-                               create(v2_attributes_document, record.attributes);
-  if (!create(record.document_name(), record.document)) return false;
-  const std::string attributes_key = join_key(path, v2_attributes_document);
-  if (attributes_done || read_document(store, attributes_key) == record.attributes) return true;
-  // They are those of a writer that was killed, or that lost the race to us.
-  edit_document(store, attributes_key, [&](Json& attributes) {
-    attributes.merge(record.attributes);
-    return true;
-  });
-  return true;
-}
-
 void create_ancestors(Hierarchy& hierarchy, const Ancestry& ancestry, int format) {
   for (const std::string& above : ancestry.missing)
     create_documents(hierarchy, above, NodeRecord::new_group(format));
@@ -113,14 +92,39 @@ int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted) {
   return nearby != 0 ? nearby : 3;
 }
 
-bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
+bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
   Store& store = hierarchy.store();
+  const auto create = [&](std::string_view name, const Json& document) {
+    const std::string key = join_key(path, name);
+    return store.create(key, as_bytes(store.at(key, [&] { return print_document(document); })),
+                        hierarchy.metadata_guard());
+  };
+  hierarchy.note_change(path);
+  // The attributes come first, so that xarray never meets an array without its dimension names.
+  const bool attributes_done = record.format == 3 || record.attributes.object().empty() ||
+                               create(v2_attributes_document, record.attributes);
+  if (!create(record.document_name(), record.document)) return false;
+  const std::string attributes_key = join_key(path, v2_attributes_document);
+  if (attributes_done || read_document(store, attributes_key) == record.attributes) return true;
+  // They are those of a writer that was killed, or that lost the race to us.
+  edit_document(store, attributes_key, hierarchy.metadata_guard(), [&](Json& attributes) {
+    attributes.merge(record.attributes);
+    return true;
+  });
+  return true;
+}
+
+void check_place(Store& store, const std::string& path, int format) {
+  examine_ancestors(store, path, format);
+}
+
+bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, Orphans orphans) {
   const Catalog catalog(store);
-  const Ancestry ancestry = examine_ancestors(store, path, record.format);
+  check_name(store, path, record.format);
   if (catalog.find_declared(path)) return false;
   if (record.kind == NodeKind::array && store.traits().can_list && !catalog.members(path).empty())
     return false;
-  if (record.kind == NodeKind::array && holds_chunks(store, path)) {
+  if (record.kind == NodeKind::array && orphans == Orphans::refuse && holds_chunks(store, path)) {
     if (catalog.find_declared(path)) return false;  // another writer came first
     store.fail(Kind::exists, path,
                "the chunks of an array without metadata lie here, and would be taken for the new one's; "
@@ -129,6 +133,12 @@ bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord
   store.at(path, [&] {
     return print_document(record.document) + print_document(record.attributes);
   });  // may refuse, so before any write
+  return true;
+}
+
+bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
+  const Ancestry ancestry = examine_ancestors(hierarchy.store(), path, record.format);
+  if (!is_vacant(hierarchy.store(), path, record, Orphans::refuse)) return false;
   create_ancestors(hierarchy, ancestry, record.format);
   return create_documents(hierarchy, path, record);
 }
@@ -137,6 +147,8 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   Store& store = hierarchy.store();
   store.require_writable(path);
   require_node(store, path);
+  hierarchy.background().wait();
+  hierarchy.write_buffer().discard(hierarchy, path);
   hierarchy.note_change(path, true);
   path.empty() ? apply_mode(store, Mode::replace) : store.erase_folder(path);
 }
@@ -153,6 +165,7 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
   const Ancestry ancestry = examine_ancestors(store, to, record->format);
   if (to.empty() || !store.list(to).empty() || catalog.find(to))
     store.fail(Kind::exists, to, "it already exists");
+  hierarchy.flush_chunks(from);
   create_ancestors(hierarchy, ancestry, record->format);
   hierarchy.note_change(from, true);
   hierarchy.note_change(to, true);

@@ -12,6 +12,14 @@ int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted);
 // Creates the groups above as needed. Returns false, and changes nothing, if a node is there.
 bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
 
+// The steps of create_node(), for callers that check many nodes before they create one.
+void check_place(Store& store, const std::string& path, int format);
+// Chunks that lie where no array is.
+enum class Orphans { refuse, ignore };
+// False if a node is there. Throws if the record or its name would be refused.
+bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, Orphans orphans);
+bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
+
 void delete_node(Hierarchy& hierarchy, const std::string& path);
 void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to);
 

@@ -63,26 +63,41 @@ size_t count_strings(const DataType& stored, const Query& query, const Bounds& b
 
 Bound<Target> BufferDestination::bind(const DataType& stored, const Query& query, const Bounds& bounds) {
   const DataType type = memory_type(type_, stored);
-  if (type.code != stored.code) converter_ = make_numeric_converter(stored, type);
+  if (!converter_ && type.code != stored.code) converter_ = make_numeric_converter(stored, type);
   resolved_.emplace(query, bounds, type.size, buffer_.size(), Direction::read);
-  return {resolved_->selection(), {buffer_.data(), converter_.get()}};
+  return {resolved_->selection(), resolved_->layout(), {buffer_.data(), converter_.get()}};
 }
 
 Bound<Origin> BufferSupply::bind(const DataType& stored, const Query& query, const Bounds& bounds,
                                  Team& team) {
   const DataType type = memory_type(type_, stored);
-  if (type.code != stored.code) converter_ = make_numeric_converter(type, stored);
+  if (!converter_ && type.code != stored.code) converter_ = make_numeric_converter(type, stored);
   resolved_.emplace(query, bounds, type.size, buffer_.size(), Direction::write);
   if (converter_ && may_not_fit(type, stored))
     try_all(*converter_, buffer_.data(), resolved_->layout(), team);
-  return {resolved_->selection(), {buffer_.data(), converter_.get()}};
+  return {resolved_->selection(), resolved_->layout(), {buffer_.data(), converter_.get()}};
+}
+
+Strings Strings::of(std::span<const std::string> texts) {
+  Strings strings{{0}, {}};
+  for (const std::string& text : texts) strings.offsets.push_back(std::ssize(strings.data += text));
+  return strings;
+}
+
+std::vector<std::string> Strings::split() const {
+  std::vector<std::string> texts;
+  for (size_t i = 1; i < offsets.size(); ++i)
+    texts.push_back(data.substr(offsets[i - 1], offsets[i] - offsets[i - 1]));
+  return texts;
 }
 
 Bound<Target> StringDestination::bind(const DataType& stored, const Query& query, const Bounds& bounds) {
   type_ = stored;
   elements_ = Buffer(count_strings(stored, query, bounds) * stored.size);
   resolved_.emplace(query, bounds, stored.size, elements_.size(), Direction::read);
-  return {resolved_->selection(), {elements_.data(), stored.is_variable() ? &keeper_ : nullptr}};
+  return {resolved_->selection(),
+          resolved_->layout(),
+          {elements_.data(), stored.is_variable() ? &keeper_ : nullptr}};
 }
 
 Strings StringDestination::strings() const {
@@ -117,7 +132,7 @@ Bound<Origin> StringSupply::bind(const DataType& stored, const Query& query, con
     stored.is_variable() ? store(element, text) : pack_fixed_text(text, stored, element);
   }
   resolved_.emplace(query, bounds, stored.size, elements_.size(), Direction::write);
-  return {resolved_->selection(), {elements_.data()}};
+  return {resolved_->selection(), resolved_->layout(), {elements_.data()}};
 }
 
 }  // namespace zarr::core

@@ -13,13 +13,14 @@ namespace zarr::core {
 template <class Memory>
 struct Bound {
   const Selection& selection;
+  const Selection& layout;  // of the result in memory
   Memory memory;
 };
 
 class Destination {
  public:
   virtual ~Destination() = default;
-  // Called once. The result is valid while this object lives.
+  // The result is valid while this object lives, and until the next call.
   virtual Bound<Target> bind(const DataType& stored, const Query& query, const Bounds& bounds) = 0;
 };
 
@@ -31,10 +32,12 @@ class Supply {
                              Team& team) = 0;
 };
 
-// An empty `type` is the array's own.
+// An empty `type` is the array's own. A `converter` takes the place of the plain one between the types.
 class BufferDestination final : public Destination {
  public:
-  BufferDestination(std::optional<Type> type, MutableBytes buffer) : type_(type), buffer_(buffer) {}
+  BufferDestination(std::optional<Type> type, MutableBytes buffer,
+                    std::unique_ptr<Converter> converter = nullptr)
+      : type_(type), buffer_(buffer), converter_(std::move(converter)) {}
   Bound<Target> bind(const DataType& stored, const Query& query, const Bounds& bounds) override;
 
  private:
@@ -46,7 +49,8 @@ class BufferDestination final : public Destination {
 
 class BufferSupply final : public Supply {
  public:
-  BufferSupply(std::optional<Type> type, Bytes buffer) : type_(type), buffer_(buffer) {}
+  BufferSupply(std::optional<Type> type, Bytes buffer, std::unique_ptr<Converter> converter = nullptr)
+      : type_(type), buffer_(buffer), converter_(std::move(converter)) {}
   Bound<Origin> bind(const DataType& stored, const Query& query, const Bounds& bounds, Team& team) override;
 
  private:
@@ -57,6 +61,9 @@ class BufferSupply final : public Supply {
 };
 
 struct Strings {
+  static Strings of(std::span<const std::string> texts);
+  std::vector<std::string> split() const;
+
   std::vector<int64_t> offsets;
   std::string data;
 };

@@ -1,69 +1,109 @@
 #include "node/write.h"
 
 #include "index/split.h"
+#include "node/patch_chunk.h"
 
 namespace zarr::core {
 namespace {
 
-void replace_chunk(ChunkWork& work, const std::string& key, const Patch& patch) {
-  Encoded encoded;
-  const bool stored =
-      work.store.at(key, [&] { return work.chain.write(patch, nullptr, encoded, work.context); });
-  stored ? work.store.put(key, encoded.pieces) : work.store.erase(key);
-}
-
-void write_patch(ChunkWork& work, const std::string& key, const Patch& patch) {
-  if (patch.covers_all()) return replace_chunk(work, key, patch);
-  // Even past the array's edge another writer may have elements, since it may be appending.
-  try {
-    update_chunk(work, key, patch, true);
-  } catch (const Error& error) {
-    // Writing a whole array must not need locks.
-    if (error.kind() != Kind::unsupported || !patch.covers_extent()) throw;
-    replace_chunk(work, key, patch);
+// A write with its own copy of the values, in the array's type and in C order.
+class DetachedWrite {
+ public:
+  DetachedWrite(ArrayView array, Query query, const Bound<Origin>& values)
+      : array_(std::move(array)), query_(std::move(query)) {
+    const DataType& type = array_.layout->metadata.type;
+    const Shape shape = result_shape(query_, array_.layout->bounds());
+    const StringKeeper keeper(text_);
+    elements_ = Buffer(byte_count(shape, type.size));
+    copy_in(elements_.data(), shape, type.size, values.layout,
+            {values.memory.base, type.is_variable() ? &keeper : values.memory.converter});
+    query_.strides.reset();
   }
+
+  void run() const {
+    const Layout& layout = *array_.layout;
+    const Resolved resolved(query_, layout.bounds(), layout.metadata.type.size, elements_.size(),
+                            Direction::write);
+    ChunkWork work(array_);
+    write_selection(work, {resolved.selection(), resolved.layout(), {elements_.data()}},
+                    layout.metadata.shape, Route::through_buffer);
+  }
+
+ private:
+  ArrayView array_;
+  Query query_;
+  Buffer elements_;
+  Arena text_;
+};
+
+size_t text_bytes(const Bound<Origin>& strings) {
+  size_t bytes = 0;
+  for (int64_t i = 0; i < strings.layout.count(); ++i)
+    bytes += load<StringCell>(strings.memory.base + i * sizeof(StringCell)).size();
+  return bytes;
 }
 
 }  // namespace
 
-void update_chunk(ChunkWork& work, const std::string& key, const Patch& patch, bool even_if_absent) {
-  std::optional<Encoded> encoded;
-  work.store.update(key, [&](Value* old) -> Change {
-    if (old == nullptr && !even_if_absent) return {};
-    if (!work.chain.write(patch, old, encoded.emplace(), work.context)) return {Change::Action::erase};
-    return {Change::Action::put, encoded->pieces};
-  });
-}
-
-void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView shape,
+void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView shape, Route route,
                      const Progress& progress) {
   const Split split = work.array.at([&] { return Split(work.layout->grid, values.selection); });
   work.for_each(split.size(), progress, [&](size_t number) {
     const Grid& grid = work.layout->grid;
     const Shape index = split.index(number);
-    write_patch(
-        work, work.key_of(index),
-        {grid.chunk_shape(index), grid.chunk_extent(index, shape), split.part(number), values.memory});
+    const std::string key = work.array.key_of(index);
+    const Patch patch{grid.chunk_shape(index), grid.chunk_extent(index, shape), split.part(number),
+                      values.memory};
+    route == Route::direct ? store_patch(work, key, patch)
+                           : work.array.hierarchy->write_buffer().write(work, key, patch);
   });
 }
 
-void write_array(Array& array, const Query* query, Supply& supply, const Progress& progress) {
-  array.store().require_writable(array.path());
-  ChunkWork work(array, array.layout());
-  const ArrayMetadata& metadata = work.layout->metadata;
-  const Query all = query == nullptr ? Query::all(metadata.rank()) : Query();
-  const auto values = array.at([&] {
-    return supply.bind(metadata.type, query != nullptr ? *query : all, work.layout->bounds(), work.team);
-  });
+CheckedWrite::CheckedWrite(ArrayView array, const Query* query, Supply& supply)
+    : array_(std::move(array)),
+      query_(query),
+      all_(query == nullptr ? Query::all(array_.layout->metadata.rank()) : Query()),
+      values_(bind(supply)) {}
+
+Bound<Origin> CheckedWrite::bind(Supply& supply) const {
+  array_.store().require_writable(array_.path);
+  const ChunkWork work(array_);
+  const auto values = array_.at(
+      [&] { return supply.bind(work.layout->metadata.type, query(), work.layout->bounds(), work.team); });
   work.check_array_exists();
-  write_selection(work, values, metadata.shape, progress);
+  return values;
 }
 
-void write_chunk(Array& array, ShapeView index, Supply& supply) {
-  array.store().require_writable(array.path());
-  ChunkWork work(array, array.layout());
+bool CheckedWrite::run_in_background() {
+  const DataType& type = array_.layout->metadata.type;
+  if (!array_.hierarchy->has_background() || !array_.layout->chain().runs_on_any_thread()) return false;
+  if (values_.layout.count() == 0) return false;
+  const size_t bytes = checked_multiply<size_t>(values_.layout.count(), type.size) +
+                       (type.is_variable() ? text_bytes(values_) : 0);
+  Background& background = array_.hierarchy->background();
+  if (!background.can_take(bytes)) return false;
+  background.submit(bytes, [&]() -> Background::Task {
+    return [write = std::make_shared<DetachedWrite>(array_, query(), values_)] { write->run(); };
+  });
+  return true;
+}
+
+void CheckedWrite::run(const Progress& progress) {
+  if (!progress && run_in_background()) return;
+  array_.hierarchy->background().wait();
+  ChunkWork work(array_);
+  write_selection(work, values_, work.layout->metadata.shape, Route::through_buffer, progress);
+}
+
+void write_array(ArrayView array, const Query* query, Supply& supply, const Progress& progress) {
+  CheckedWrite(std::move(array), query, supply).run(progress);
+}
+
+void write_chunk(ArrayView array, ShapeView index, Supply& supply) {
+  array.store().require_writable(array.path);
+  ChunkWork work(std::move(array));
   const Layout& layout = *work.layout;
-  const auto values = array.at([&] {
+  const auto values = work.array.at([&] {
     layout.check_index(index);
     return supply.bind(layout.metadata.type, Query::all(index.size()), {layout.grid.chunk_shape(index), {}},
                        work.team);
@@ -72,7 +112,9 @@ void write_chunk(Array& array, ShapeView index, Supply& supply) {
   Selection inside = values.selection;
   for (size_t axis = 0; axis < extent.size(); ++axis) inside.axes[axis].count = extent[axis];
   work.check_array_exists();
-  replace_chunk(work, work.key_of(index), {layout.grid.chunk_shape(index), extent, inside, values.memory});
+  const std::string key = work.array.key_of(index);
+  work.array.hierarchy->flush_chunks(key);
+  replace_chunk(work, key, {layout.grid.chunk_shape(index), extent, inside, values.memory});
 }
 
 }  // namespace zarr::core

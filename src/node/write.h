@@ -6,17 +6,35 @@
 
 namespace zarr::core {
 
-// A null query is the whole array.
-void write_array(Array& array, const Query* query, Supply& supply, const Progress& progress = {});
+// A write whose values have all been checked, so that several can be refused together.
+class CheckedWrite {
+ public:
+  // A null query is the whole array. The arguments must outlive this object.
+  CheckedWrite(ArrayView array, const Query* query, Supply& supply);
+
+  // Perhaps into the write buffer, or in the background.
+  void run(const Progress& progress = {});
+
+ private:
+  Bound<Origin> bind(Supply& supply) const;
+  bool run_in_background();
+  const Query& query() const { return query_ != nullptr ? *query_ : all_; }
+
+  ArrayView array_;
+  const Query* query_;
+  Query all_;
+  Bound<Origin> values_;
+};
+
+void write_array(ArrayView array, const Query* query, Supply& supply, const Progress& progress = {});
 
 // From its full shape. What lies past the array's edge is stored as the fill value.
-void write_chunk(Array& array, ShapeView index, Supply& supply);
+void write_chunk(ArrayView array, ShapeView index, Supply& supply);
 
-// Writes into an array that is taken to have `shape`, whatever its metadata says.
-void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView shape,
+enum class Route { direct, through_buffer };
+
+// Writes, never in the background, into an array that is taken to have `shape`.
+void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView shape, Route route,
                      const Progress& progress = {});
-
-// Applies a patch under the store's guard. An absent chunk is created only if `even_if_absent`.
-void update_chunk(ChunkWork& work, const std::string& key, const Patch& patch, bool even_if_absent);
 
 }  // namespace zarr::core

@@ -1,0 +1,27 @@
+// The opaque handles of datasets.
+#pragma once
+
+#include "dataset/dataset.h"
+#include "handles.h"
+
+// Changed in place, since a copy for each of thousands of declarations would take quadratic time.
+struct zarr_schema {
+  zarr::core::Schema declared = {};
+  mutable zarr::core::Mutex mutex = {};
+  std::map<std::string, std::pair<std::unique_ptr<zarr::core::AttributeHolder>, zarr_attrs>> attrs = {};
+};
+
+struct zarr_labels {
+  zarr::capi::Guarded<zarr::core::Labels> state;
+};
+
+struct zarr_dataset {
+  zarr::core::Dataset dataset;
+  zarr_attrs attrs{dataset.group()};
+};
+
+namespace zarr::capi {
+
+inline Dataset& dataset_of(zarr_dataset* dataset) { return not_null(dataset, "dataset")->dataset; }
+
+}  // namespace zarr::capi

@@ -1,0 +1,55 @@
+#include "handles.h"
+
+using namespace zarr::capi;
+
+namespace {
+
+Json to_attributes(const char* attrs) {
+  return attrs != nullptr ? to_json_object(attrs, "attrs") : Json::Object();
+}
+
+}  // namespace
+
+zarr_status zarr_array_open_metadata(zarr_store* store, const char* path, const char* metadata,
+                                     const char* attrs, zarr_array** out) {
+  return produce(out, [&] {
+    const std::string normal = to_path(store, path);
+    NodeRecord record = store->hierarchy->store().at(normal, [&] {
+      return from_caller(
+          [&] { return array_record(to_json_object(metadata, "metadata"), to_attributes(attrs)); });
+    });
+    return new_array(std::make_shared<Array>(store->hierarchy, normal, std::move(record)));
+  });
+}
+
+zarr_status zarr_group_open_metadata(zarr_store* store, const char* path, int32_t format, const char* attrs,
+                                     zarr_group** out) {
+  return produce(out, [&] {
+    const std::string normal = to_path(store, path);
+    if (to_format(format) == 0) throw Error(Kind::invalid_argument, "the format must be 2 or 3");
+    NodeRecord record = NodeRecord::new_group(format);
+    record.attributes = to_attributes(attrs);
+    auto* group = new zarr_group{Node(store->hierarchy, normal, std::move(record))};
+    store->hierarchy->add_handle();
+    return group;
+  });
+}
+
+zarr_status zarr_array_assume_length(zarr_array* array, int32_t axis, int64_t length) {
+  return guard([&] {
+    with_array(array, [&](Array& node) {
+      require_axis(axis, node.layout()->metadata.rank());
+      if (length < -1) throw Error(Kind::invalid_argument, "the length ", length, " is negative");
+      node.assume(length < 0 ? std::nullopt
+                             : std::optional(Array::Assumed{static_cast<size_t>(axis), length}));
+    });
+  });
+}
+
+zarr_status zarr_array_flush(zarr_array* array) {
+  return guard([&] { array_of(array).hierarchy().flush_chunks(array_of(array).path()); });
+}
+
+zarr_status zarr_store_flush_chunks(zarr_store* store) {
+  return guard([&] { hierarchy_of(store).flush_chunks(""); });
+}

@@ -1,0 +1,56 @@
+/* Time stepping: begin a step, write it with zarr_dataset_write(), and commit. */
+#ifndef ZARR_STEPS_H
+#define ZARR_STEPS_H
+
+#include "zarr/dataset.h"
+
+ZARR_BEGIN_DECLS
+
+/* Readers see committed steps only, and a killed writer loses none of them. The steps also cover the
+ * variables in subgroups that use the growing dimension. */
+
+/* Gets the number of committed steps, which is where a resumed run goes on. Returns
+ * ZARR_INVALID_ARGUMENT if no dimension grows. */
+ZARR_API zarr_status zarr_dataset_steps(zarr_dataset *dataset, int64_t *out);
+
+/* Chooses the dimension that grows. That is needed only in a dataset from elsewhere, and only if it is
+ * not the one CF time dimension, or the one named "time". */
+ZARR_API zarr_status zarr_dataset_set_growing(zarr_dataset *dataset, const char *dimension);
+
+/* Begins one step, at `time` in the units of the growing dimension's coordinate. A variable that is
+ * not written before the commit holds its fill value there. More steps may be begun before a commit.
+ * A handle's first step also erases what a killed writer left past the committed steps.
+ *
+ * Returns ZARR_OUT_OF_RANGE for a time that the coordinate cannot hold exactly, and
+ * ZARR_INVALID_ARGUMENT for a label that is already there, or a time before the last. */
+ZARR_API zarr_status zarr_dataset_begin_step(zarr_dataset *dataset, double time);
+
+/* Begins `count` steps at once, which are then written together. `labels` holds one number of
+ * `memory_type` for each, or is NULL if the dimension has no coordinate. */
+ZARR_API zarr_status zarr_dataset_begin_steps(zarr_dataset *dataset, size_t count, zarr_dtype memory_type,
+                                              const void *labels);
+
+/* As zarr_dataset_begin_steps(), with dates such as "2000-01-31 12:00", or with string labels. */
+ZARR_API zarr_status zarr_dataset_begin_steps_strings(zarr_dataset *dataset, size_t count,
+                                                      const char *const *labels);
+
+/* Shows the open steps to readers: empties the write buffer, stores the longer shapes, and last the
+ * consolidated metadata. With the option fsync they then survive a power loss too. With the option
+ * background_bytes this happens later, in order; zarr_store_flush() waits for it.
+ *
+ * Returns ZARR_INVALID_ARGUMENT if the time has bounds that were not written. After a failure the steps
+ * are still open, and the commit may be tried again. */
+ZARR_API zarr_status zarr_dataset_commit(zarr_dataset *dataset);
+
+/* Keeps the first `steps` committed steps and erases the rest, to go on from an earlier restart. It
+ * also drops the open steps. If it is interrupted, call it again. */
+ZARR_API zarr_status zarr_dataset_truncate(zarr_dataset *dataset, int64_t steps);
+
+/* Appends all committed steps of `source`, which may lie in memory, and commits. Times are converted
+ * to the dataset's units. Returns ZARR_INVALID_ARGUMENT, and shows nothing, unless both have the same
+ * variables on the growing dimension, and the same other dimensions and coordinates. */
+ZARR_API zarr_status zarr_dataset_append(zarr_dataset *dataset, zarr_dataset *source);
+
+ZARR_END_DECLS
+
+#endif

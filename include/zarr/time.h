@@ -1,0 +1,37 @@
+/* Dates, and CF time: a number of units since a reference date, in a calendar. */
+#ifndef ZARR_TIME_H
+#define ZARR_TIME_H
+
+#include "zarr/status.h"
+
+ZARR_BEGIN_DECLS
+
+/* `units` is like "days since 1850-01-01 00:00:00", with days, hours, minutes, seconds, milliseconds,
+ * microseconds or nanoseconds; in the 360_day calendar also months.
+ *
+ * `calendar` is "standard" (also "gregorian", "" or NULL: Julian until October 1582),
+ * "proleptic_gregorian", "julian", "noleap" ("365_day"), "all_leap" ("366_day") or "360_day". As in
+ * cftime, the standard and Julian calendars have no year 0.
+ *
+ * A date is like "2000-01-31T12:00:00.5", may have a space for the T, may stop after any part, and may
+ * end in "Z" or an offset such as "+01:00". One that the calendar lacks is ZARR_INVALID_ARGUMENT. */
+
+/* The parts of a date: year, month, day, hour, minute, second, nanosecond. */
+enum { ZARR_DATE_PARTS = 7 };
+
+/* Converts a date to a time. Returns ZARR_OUT_OF_RANGE if no float64 gives that date back. */
+ZARR_API zarr_status zarr_time_from_date(const char *units, const char *calendar, const char *date,
+                                         double *out);
+
+/* Converts a time to a date in UTC, such as "2000-01-31T12:00:00", to the nearest microsecond. Returns
+ * ZARR_OUT_OF_RANGE for NaN, and beyond a billion years. Release `*out` with zarr_free(). */
+ZARR_API zarr_status zarr_time_to_date(const char *units, const char *calendar, double time, char **out);
+
+/* As the two above, with the ZARR_DATE_PARTS numbers of a date. */
+ZARR_API zarr_status zarr_time_from_parts(const char *units, const char *calendar, const int32_t *parts,
+                                          double *out);
+ZARR_API zarr_status zarr_time_to_parts(const char *units, const char *calendar, double time, int32_t *out);
+
+ZARR_END_DECLS
+
+#endif

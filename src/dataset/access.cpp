@@ -1,0 +1,214 @@
+// Reading and writing a dataset by label.
+#include <list>
+
+#include "dataset/conventions.h"
+#include "dataset/dataset.h"
+#include "node/read.h"
+#include "node/write.h"
+
+namespace zarr::core {
+namespace {
+
+std::vector<std::string> variables_named_by(const Labels& labels) {
+  const auto choice = labels.choices.find(Labels::variables);
+  const auto* list = choice != labels.choices.end() ? std::get_if<LabelList>(&choice->second) : nullptr;
+  if (list == nullptr || list->labels.empty() || !std::holds_alternative<std::string>(list->labels[0]))
+    throw Error(Kind::invalid_argument,
+                "no variable was named, neither by itself nor by strings for the label ",
+                quote(Labels::variables));
+  std::vector<std::string> names;
+  for (const Label& label : list->labels) names.push_back(std::get<std::string>(label));
+  return names;
+}
+
+}  // namespace
+
+Query::AxisQuery Dataset::select_axis(std::string_view group, const std::string& dimension, int64_t length,
+                                      const Labels& labels) {
+  const auto choice = labels.choices.find(dimension);
+  if (choice == labels.choices.end()) return WholeAxis();
+  if (const auto* positions = std::get_if<Range>(&choice->second)) return *positions;
+  const auto coordinate = find_coordinate(group, dimension, length);
+  if (!coordinate)
+    group_.store().fail(Kind::not_found, group, "the dimension ", quote(dimension),
+                        " has no coordinate, so select by position");
+  return coordinate->variable().at([&] {
+    if (const auto* range = std::get_if<LabelRange>(&choice->second)) return coordinate->select(*range);
+    const auto tolerance = labels.tolerances.find(dimension);
+    return coordinate->select(std::get<LabelList>(choice->second), tolerance != labels.tolerances.end()
+                                                                       ? std::optional(tolerance->second)
+                                                                       : std::nullopt);
+  });
+}
+
+Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direction) {
+  hierarchy().background().check();
+  Parts result{{}, {}, {}, !name};
+  for (const std::string& one :
+       name ? std::vector{std::string(*name)} : group_.at([&] { return variables_named_by(labels); })) {
+    Part part{find_variable(one), {}};
+    Variable& variable = *part.variable;
+    const auto layout = variable.array().layout();
+    const std::vector<std::string>& dimensions = layout->metadata.dimension_names;
+    const auto require_known = [&](const std::string& dimension) {
+      const bool names_variables = !name && dimension == Labels::variables;
+      if (names_variables && variable.axis_of(dimension))
+        group_.store().fail(Kind::invalid_argument, variable.path(), "it has a dimension ", quote(dimension),
+                            ", so it must be named by itself");
+      if (!names_variables && !variable.axis_of(dimension)) find_dimension(dimension);
+    };
+    for (const auto& choice : labels.choices) require_known(choice.first);
+    for (const auto& tolerance : labels.tolerances) require_known(tolerance.first);
+    for (size_t axis = 0; axis < dimensions.size(); ++axis) {
+      auto& positions = part.query.axes.emplace_back(
+          select_axis(parent_of(variable.path()), dimensions[axis], layout->metadata.shape[axis], labels));
+      if (direction == Direction::read || dimensions[axis] != contents_.growing ||
+          !variable.array().assumed() || !std::holds_alternative<WholeAxis>(positions))
+        continue;
+      if (open_steps_ == 0)
+        group_.store().fail(Kind::invalid_argument, variable.path(),
+                            "no step is open; begin one, or select along ", quote(contents_.growing));
+      positions = Range{length_with_open() - last_begun_, last_begun_};
+    }
+    const Shape shape = variable.at([&] { return result_shape(part.query, layout->bounds()); });
+    if (!result.parts.empty() && (dimensions != result.axis_names || shape != result.shape))
+      group_.store().fail(Kind::invalid_argument, variable.path(), "its dimensions are ",
+                          quote(join(dimensions, ", ")), ' ', shape, ", but those of ",
+                          quote(result.parts[0].variable->name()), " are ",
+                          quote(join(result.axis_names, ", ")), ' ', result.shape);
+    result.shape = shape;
+    result.axis_names = dimensions;
+    result.parts.push_back(std::move(part));
+  }
+  if (!result.are_stacked) return result;
+  result.shape.insert(result.shape.begin(), static_cast<int64_t>(result.parts.size()));
+  result.axis_names.emplace(result.axis_names.begin(), Labels::variables);
+  return result;
+}
+
+void Dataset::lay_out(Parts& parts, const Labels& labels, std::optional<Type> type, size_t bytes) const {
+  if (!labels.memory && !parts.are_stacked) return;
+  Variable& first = *parts.parts[0].variable;
+  first.at([&] {
+    const size_t element_bytes = type && type != first.type().code ? implied_size(*type) : first.type().size;
+    const Query::Strides strides = labels.memory ? labels.memory->strides_for(parts.shape, parts.axis_names)
+                                                 : Query::Strides{c_strides(parts.shape, element_bytes), 0};
+    if (const size_t needed = byte_count(parts.shape, element_bytes); !labels.memory && bytes != needed)
+      throw Error(Kind::invalid_argument, "the buffer's size is ", bytes, " bytes, but shape ", parts.shape,
+                  " with elements of ", element_bytes, " bytes needs ", needed);
+    for (size_t i = 0; i < parts.parts.size(); ++i) {
+      Part& part = parts.parts[i];
+      if (!type && part.variable->type() != first.type())
+        throw Error(Kind::invalid_argument, quote(part.variable->name()),
+                    " has another type, so name a memory type");
+      part.query.strides = strides;
+      if (!parts.are_stacked) continue;
+      part.query.strides->offset =
+          checked_add(strides.offset, checked_multiply<int64_t>(i, strides.bytes[0]));
+      part.query.strides->bytes.erase(part.query.strides->bytes.begin());
+    }
+  });
+}
+
+Shape Dataset::shape(Name name, const Labels& labels) {
+  const Shared lock(mutex_.get());
+  return select(name, labels, Direction::read).shape;
+}
+
+Shape Dataset::positions(std::string_view dimension, const Labels& labels) {
+  const Shared lock(mutex_.get());
+  const Shape length{dimension == contents_.growing ? length_with_open() : find_dimension(dimension).length};
+  const std::string name(dimension);
+  const Query query{{select_axis(group_.path(), name, length[0], labels)}, {}, {}};
+  if (const auto* list = std::get_if<Shape>(query.axes.data())) return *list;
+  Shape positions(group_.at([&] { return result_shape(query, {length, {&name, 1}})[0]; }));
+  const auto* range = std::get_if<Range>(query.axes.data());
+  for (int64_t i = 0; i < std::ssize(positions); ++i)
+    positions[i] = range != nullptr ? range->start + i * range->step : i;
+  return positions;
+}
+
+void Dataset::read(Name name, const Labels& labels, std::optional<Type> type, MutableBytes buffer) {
+  const Shared lock(mutex_.get());
+  Parts parts = select(name, labels, Direction::read);
+  lay_out(parts, labels, type, buffer.size());
+  for (const Part& part : parts.parts)
+    read_array(part.variable->array(), &part.query, *part.variable->destination(type, buffer, labels.raw));
+}
+
+std::vector<std::string> Dataset::read_texts(std::string_view name, const Labels& labels) {
+  const Shared lock(mutex_.get());
+  const Parts parts = select(name, labels, Direction::read);
+  Variable& variable = *parts.parts[0].variable;
+  if (labels.memory) variable.at([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
+  return variable.read_texts(parts.parts[0].query);
+}
+
+void Dataset::write(Name name, const Labels& labels, std::optional<Type> type, Bytes buffer) {
+  group_.store().require_writable(group_.path());
+  const Shared lock(mutex_.get());
+  Parts parts = select(name, labels, Direction::write);
+  lay_out(parts, labels, type, buffer.size());
+  write_parts(parts, labels, [&](Variable& variable) { return variable.supply(type, buffer, labels.raw); });
+}
+
+void Dataset::write_texts(std::string_view name, const Labels& labels, std::span<const std::string> texts) {
+  group_.store().require_writable(group_.path());
+  const Shared lock(mutex_.get());
+  const Parts parts = select(name, labels, Direction::write);
+  if (labels.memory)
+    parts.parts[0].variable->at([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
+  write_parts(parts, labels, [&](Variable& variable) { return variable.supply(texts); });
+}
+
+ArrayView Dataset::view_for_writing(Variable& variable) const {
+  ArrayView view = variable.array().view();
+  if (is_appender_) view.guard = Guard::if_available;
+  return view;
+}
+
+void Dataset::check_coordinate_write(const Part& part, Supply& supply) {
+  Variable& variable = *part.variable;
+  if (variable.array().assumed()) {
+    if (variable.is_index())
+      group_.store().fail(Kind::invalid_argument, variable.path(),
+                          "these labels are given when a step is begun");
+    return;
+  }
+  if (contents_.steps == 0) return;
+  const auto coordinates = contents_.coordinate_names(*group_.attributes());
+  const bool is_coordinate =
+      variable.is_index() || (parent_of(variable.path()) == group_.path() &&
+                              std::binary_search(coordinates.begin(), coordinates.end(), variable.name()));
+  if (is_coordinate && variable.compare(part.query, supply) == Variable::Likeness::different)
+    group_.store().fail(
+        Kind::invalid_argument, variable.path(), "the values differ from those that the ", contents_.steps,
+        " steps so far were written with; to change them all the same, replace the coordinate");
+}
+
+void Dataset::write_parts(const Parts& parts, const Labels& labels,
+                          FunctionRef<std::unique_ptr<Supply>(Variable&)> supply) {
+  std::vector<std::unique_ptr<Supply>> supplies;
+  std::list<CheckedWrite> writes;
+  for (const Part& part : parts.parts) {
+    Supply& values = *supplies.emplace_back(supply(*part.variable));
+    check_coordinate_write(part, values);
+    writes.emplace_back(view_for_writing(*part.variable), &part.query, values);
+  }
+  for (const Part& part : parts.parts) {
+    const auto forget_labels = [&] {
+      const std::lock_guard lock(cache_mutex_);
+      coordinates_.erase(part.variable->path());
+    };
+    forget_labels();
+    writes.front().run();
+    writes.pop_front();
+    forget_labels();
+    int64_t earlier = length_with_open() - last_begun_;
+    if (labels.choices.empty() && part.variable->is_bounds() && part.variable->array().assumed() &&
+        part.variable->holds_times())
+      steps_with_bounds_.compare_exchange_strong(earlier, length_with_open());
+  }
+}
+
+}  // namespace zarr::core

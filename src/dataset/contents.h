@@ -1,0 +1,45 @@
+// What a dataset's group holds: its variables and dimensions, and how many steps are committed.
+#pragma once
+
+#include <map>
+
+#include "dataset/dimensions.h"
+#include "dataset/variable.h"
+
+namespace zarr::core {
+
+using Variables = std::map<std::string, std::shared_ptr<Variable>, std::less<>>;  // by their paths
+
+// A variable on the growing dimension.
+struct Stepped {
+  std::shared_ptr<Variable> variable;
+  size_t axis;
+  int64_t stored_length;
+};
+
+struct Contents {
+  // `chosen` is the growing dimension, or "" to find out. Variables in `known` are brought up to date
+  // and kept, so that handles on them go on working.
+  static Contents load(Node& group, std::string_view chosen = "", const Variables& known = {});
+
+  bool is_torn() const;
+  std::vector<std::string> dimension_names() const;
+  // The variables of the group itself that are coordinates, by name.
+  std::vector<std::string> coordinate_names(const Json& group_attributes) const;
+
+  // Has consolidated metadata show `length` steps.
+  Amend showing(int64_t length) const;
+
+  std::string path;
+  Variables variables;  // of the group itself
+  std::map<std::string, Error> unreadable;
+  Dimensions dimensions;
+
+  std::string growing;  // "" if none grows
+  bool growing_is_recorded = false;
+  std::optional<std::string> stepped_above;  // the group above that the growing dimension belongs to
+  std::vector<Stepped> stepped;              // also of subgroups
+  int64_t steps = 0;                         // the shortest of their lengths
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,215 @@
+#include "dataset/coordinate.h"
+
+#include <cmath>
+#include <set>
+
+#include "node/read.h"
+
+namespace zarr::core {
+namespace {
+
+bool is_nan(const Label& label) {
+  const auto* number = std::get_if<Number>(&label);
+  return number != nullptr && number->is_nan();
+}
+
+// A range is read in strides, and a list element by element.
+Query::AxisQuery as_range_if_even(Shape positions) {
+  if (positions.empty()) return Range{0, 0};
+  const int64_t step = positions.size() > 1 ? positions[1] - positions[0] : 1;
+  for (size_t i = 1; i < positions.size(); ++i) {
+    if (step == 0 || positions[i] - positions[i - 1] != step) return positions;
+  }
+  return Range{positions[0], static_cast<int64_t>(positions.size()), step};
+}
+
+}  // namespace
+
+Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
+    : variable_(std::move(variable)), type_(variable_->type()) {
+  const Query query{{Range{0, length}}, {}, {}};
+  if (type_.is_text()) {
+    for (std::string& text : variable_->read_texts(query)) labels_.emplace_back(std::move(text));
+  } else {
+    const std::vector<Number> numbers = variable_->read_numbers(query);
+    labels_.assign(numbers.begin(), numbers.end());
+  }
+  for (int64_t position = 0; position < length; ++position) {
+    if (!is_nan(labels_[position])) order_.push_back(position);
+  }
+  std::stable_sort(order_.begin(), order_.end(),
+                   [&](int64_t a, int64_t b) { return labels_[a] < labels_[b]; });
+}
+
+template <class IsBefore>
+size_t Coordinate::first_not(const IsBefore& is_before) const {
+  const auto is_early = [&](int64_t position) { return is_before(labels_[position]); };
+  return std::partition_point(order_.begin(), order_.end(), is_early) - order_.begin();
+}
+
+Coordinate::Places Coordinate::equal_to(const Label& label, bool as_float32) const {
+  const auto less = [&](const Label& a, const Label& b) {
+    if (!as_float32) return a < b;
+    return static_cast<float>(std::get<Number>(a).real()) < static_cast<float>(std::get<Number>(b).real());
+  };
+  return {first_not([&](const Label& other) { return less(other, label); }),
+          first_not([&](const Label& other) { return !less(label, other); })};
+}
+
+Coordinate::Places Coordinate::at_instant(const TimeCode& time, Instant instant) const {
+  const auto edge = [&](const Label& label, int side) {
+    const auto& number = std::get<Number>(label);
+    return time.instant(number) + side * time.rounding(number, type_.code);
+  };
+  return {first_not([&](const Label& label) { return edge(label, 1) < instant; }),
+          first_not([&](const Label& label) { return edge(label, -1) <= instant; })};
+}
+
+std::optional<size_t> Coordinate::nearest(const Number& number) const {
+  if (order_.empty()) return std::nullopt;
+  const size_t above = equal_to(number, false).first;
+  if (above == 0 || above == order_.size()) return std::min(above, order_.size() - 1);
+  return number.distance_to(number_at(above - 1)) < number.distance_to(number_at(above)) ? above - 1 : above;
+}
+
+std::string Coordinate::describe(const Label& stored) const {
+  if (!variable_->holds_times()) return label_text(stored);
+  try {
+    return concat(label_text(stored), " (", print_date(variable_->time_code().date(std::get<Number>(stored))),
+                  ')');
+  } catch (const Error&) {
+    return label_text(stored);  // the number is enough for a message
+  }
+}
+
+void Coordinate::require_suitable(const Label& label) const {
+  const bool is_text = std::holds_alternative<std::string>(label);
+  if (is_nan(label)) throw Error(Kind::invalid_argument, "NaN is not a label");
+  if (is_text == type_.is_text() || (is_text && variable_->holds_times())) return;
+  throw Error(Kind::invalid_argument, "its labels are ",
+              is_text ? "numbers without units of time" : "strings", ", but ", label_text(label),
+              " was given");
+}
+
+int64_t Coordinate::position_of(const Label& label, bool was_float32, std::optional<double> tolerance) const {
+  require_suitable(label);
+  std::optional<Number> number;
+  Places places;
+  if (type_.is_text()) {
+    places = equal_to(label, false);
+  } else if (const auto* date = std::get_if<std::string>(&label)) {
+    const TimeCode time = variable_->time_code();
+    const Instant instant = parse_date(*date, time.calendar()).begin;
+    places = at_instant(time, instant);
+    number = time.nearest(instant);
+  } else {
+    number = std::get<Number>(label);
+    places = equal_to(label, false);
+    if (places.first == places.second && (type_.code == Type::float32 || (was_float32 && type_.is_real())))
+      places = equal_to(label, true);
+  }
+  const auto near = number && places.first == places.second ? nearest(*number) : std::nullopt;
+  if (near && tolerance && number->distance_to(number_at(*near)).real() <= *tolerance)
+    places = equal_to(number_at(*near), false);
+  if (places.first + 1 == places.second) return order_[places.first];
+  if (places.first != places.second)
+    throw Error(Kind::invalid_argument, "the label ", label_text(label), " is there ",
+                places.second - places.first, " times; select by range or by position");
+  std::string hint = near ? concat("; the nearest is ", describe(number_at(*near))) : "";
+  if (type_.is_text()) {
+    std::vector<std::string> known;
+    for (const Label& other : labels_) known.push_back(std::get<std::string>(other));
+    hint = (known.size() <= 12 ? suggest : did_you_mean)(std::get<std::string>(label), known);
+  }
+  throw Error(Kind::not_found, "there is no label ", label_text(label),
+              tolerance ? concat(" within ", *tolerance) : "", hint);
+}
+
+Query::AxisQuery Coordinate::select(const LabelList& list, std::optional<double> tolerance) const {
+  Shape positions;
+  positions.reserve(list.labels.size());
+  for (const Label& label : list.labels)
+    positions.push_back(position_of(label, list.were_float32, tolerance));
+  return as_range_if_even(std::move(positions));
+}
+
+Coordinate::Places Coordinate::covered_by(const Label& end) const {
+  require_suitable(end);
+  const auto* date = std::get_if<std::string>(&end);
+  if (date == nullptr) return equal_to(end, type_.code == Type::float32);
+  const TimeCode time = variable_->time_code();
+  const Period period = parse_date(*date, time.calendar());
+  const Places begin = at_instant(time, period.begin);
+  return {begin.first, std::max(begin.second, at_instant(time, period.end).first)};
+}
+
+bool Coordinate::runs_backwards(const LabelRange& range) const {
+  if (!range.first || !range.last) return false;
+  if (std::holds_alternative<Number>(*range.first)) return *range.last < *range.first;
+  const Calendar calendar = variable_->time_code().calendar();
+  return parse_date(std::get<std::string>(*range.last), calendar).end <=
+         parse_date(std::get<std::string>(*range.first), calendar).begin;
+}
+
+Query::AxisQuery Coordinate::select(const LabelRange& range) const {
+  if (type_.is_text() && size() > 0) {
+    const int64_t first = range.first ? position_of(*range.first, false, {}) : 0;
+    const int64_t last = range.last ? position_of(*range.last, false, {}) : size() - 1;
+    return Range{first, std::abs(last - first) + 1, last < first ? -1 : 1};
+  }
+  if (type_.is_text()) return Range{0, 0};
+  const Places first = range.first ? covered_by(*range.first) : Places(0, 0);
+  const Places last = range.last ? covered_by(*range.last) : Places(order_.size(), order_.size());
+  const bool falls = runs_backwards(range);
+  const size_t begin = falls ? last.first : first.first;
+  Shape positions(order_.begin() + begin,
+                  order_.begin() + std::max(begin, falls ? first.second : last.second));
+  if (falls) std::reverse(positions.begin(), positions.end());
+  return as_range_if_even(std::move(positions));
+}
+
+Label Coordinate::as_stored(const Label& given) const {
+  require_suitable(given);
+  if (type_.is_text()) return given;
+  if (const auto* date = std::get_if<std::string>(&given)) {
+    const TimeCode time = variable_->time_code();
+    return time.exactly(parse_date(*date, time.calendar()).begin, type_.code);
+  }
+  const auto& number = std::get<Number>(given);
+  Byte element[sizeof(double)];
+  const bool is_exact = number.store(type_.code, element);
+  const Number held = Number::load_all(type_.code, {element, type_.size})[0];
+  // Other reals than times may be rounded, as their values are.
+  if (std::isfinite(held.real()) && (is_exact || (type_.is_real() && !variable_->holds_times()))) return held;
+  throw Error(Kind::out_of_range, type_.name(), " cannot hold ", describe(given), " exactly",
+              variable_->holds_times() ? "; use finer units, or float64" : "");
+}
+
+std::vector<Label> Coordinate::check_next(const std::vector<Label>& given) const {
+  const bool must_rise = variable_->holds_times() && (order_.empty() || order_.back() == size() - 1);
+  std::vector<Label> checked;
+  std::set<Label> seen;
+  for (const Label& label : given) {
+    const Label stored = as_stored(label);
+    const Places places = equal_to(stored, false);
+    const Label* last = !checked.empty() ? &checked.back() : !labels_.empty() ? &labels_.back() : nullptr;
+    constexpr std::string_view advice = "; to go on from an earlier step, truncate the dataset first";
+    if (places.first != places.second || !seen.insert(stored).second)
+      throw Error(Kind::invalid_argument, "there already is a step at ", describe(stored), advice);
+    if (must_rise && last != nullptr && stored < *last)
+      throw Error(Kind::invalid_argument, "the time ", describe(stored), " is before the last, ",
+                  describe(*last), advice);
+    checked.push_back(stored);
+  }
+  return checked;
+}
+
+void Coordinate::append(const std::vector<Label>& checked) {
+  for (const Label& label : checked) {
+    const size_t place = equal_to(label, false).second;
+    labels_.push_back(label);
+    order_.insert(order_.begin() + place, size() - 1);
+  }
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,48 @@
+// The labels of one dimension, and the search for their positions.
+#pragma once
+
+#include "dataset/labels.h"
+#include "dataset/variable.h"
+
+namespace zarr::core {
+
+class Coordinate {
+ public:
+  // Reads the first `length` labels of a 1-D variable.
+  Coordinate(std::shared_ptr<Variable> variable, int64_t length);
+
+  Variable& variable() const { return *variable_; }
+  int64_t size() const { return static_cast<int64_t>(labels_.size()); }
+  const std::vector<Label>& labels() const { return labels_; }
+
+  // Throws Kind::not_found, naming the label.
+  Query::AxisQuery select(const LabelList& list, std::optional<double> tolerance) const;
+  Query::AxisQuery select(const LabelRange& range) const;
+
+  // The labels as they would be stored. Throws if one cannot be, or may not follow the others.
+  std::vector<Label> check_next(const std::vector<Label>& given) const;
+  void append(const std::vector<Label>& checked);
+
+ private:
+  using Places = std::pair<size_t, size_t>;  // a stretch of `order_`
+
+  Label as_stored(const Label& given) const;
+  Places equal_to(const Label& label, bool as_float32) const;
+  Places at_instant(const TimeCode& time, Instant instant) const;
+  Places covered_by(const Label& end) const;
+  bool runs_backwards(const LabelRange& range) const;
+  template <class IsBefore>
+  size_t first_not(const IsBefore& is_before) const;
+  int64_t position_of(const Label& label, bool was_float32, std::optional<double> tolerance) const;
+  std::optional<size_t> nearest(const Number& number) const;
+  std::string describe(const Label& stored) const;
+  void require_suitable(const Label& label) const;
+  const Number& number_at(size_t place) const { return std::get<Number>(labels_[order_[place]]); }
+
+  std::shared_ptr<Variable> variable_;
+  DataType type_;
+  std::vector<Label> labels_;
+  Shape order_;  // the positions by rising label, without those of NaN
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,165 @@
+// Opening a dataset, and finding what it holds.
+#include "dataset/dataset.h"
+
+#include "base/first_failure.h"
+
+namespace zarr::core {
+
+Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, bool has_declared)
+    : group_(std::move(hierarchy), std::move(path), NodeKind::group) {
+  this->hierarchy().background().wait();
+  load();
+  is_appender_ = has_declared && contents_.growing_is_recorded && !contents_.stepped_above;
+  this->hierarchy().allow_unguarded_metadata();
+}
+
+void Dataset::load() {
+  Variables known = elsewhere_;
+  known.insert(contents_.variables.begin(), contents_.variables.end());
+  for (const Stepped& one : contents_.stepped) known[one.variable->path()] = one.variable;
+  FirstFailure failure;
+  failure.attempt([&] { contents_ = Contents::load(group_, chosen_growing_, known); });
+  assume_steps();  // also after a failure, since loading undoes it
+  failure.rethrow();
+  coordinates_.clear();
+  elsewhere_.clear();
+  ChangedNodes stepped;
+  for (const Stepped& one : contents_.stepped) {
+    elsewhere_[one.variable->path()] = one.variable;
+    stepped[one.variable->path()];
+  }
+  if (contents_.is_torn()) hierarchy().withhold(stepped);
+}
+
+void Dataset::assume_steps() {
+  for (const Stepped& one : contents_.stepped)
+    one.variable->array().assume(Array::Assumed{one.axis, length_with_open()});
+}
+
+void Dataset::add(const Schema& schema, IfDeclared if_declared) {
+  const Exclusive lock(mutex_.get());
+  FirstFailure failure;
+  failure.attempt([&] { declare(group_.shared_hierarchy(), group_.path(), schema, if_declared); });
+  failure.attempt([&] { load(); });
+  failure.rethrow();
+}
+
+void Dataset::refresh() {
+  const Exclusive lock(mutex_.get());
+  if (open_steps_ > 0)
+    group_.store().fail(Kind::invalid_argument, group_.path(), "steps are open; commit them first");
+  hierarchy().background().wait();
+  prepared_in_.reset();
+  group_.reload();
+  load();
+}
+
+void Dataset::close() {
+  const Exclusive lock(mutex_.get());
+  FirstFailure failure;
+  failure.attempt([&] { hierarchy().flush_chunks(group_.path()); });
+  // A forked child must not erase what its parent is writing.
+  if (const int64_t open = open_steps_; open > 0 && prepared_in_ == fork_generation()) {
+    failure.attempt([&] {
+      group_.store().fail(Kind::invalid_argument, group_.path(), open,
+                          open == 1 ? " step was" : " steps were",
+                          " begun but not committed, and so dropped");
+    });
+    failure.attempt([&] { cut_to(contents_.steps); });
+  }
+  failure.attempt([&] { hierarchy().refresh_consolidated(); });
+  failure.rethrow();
+}
+
+std::vector<std::string> Dataset::dimension_names() {
+  const Shared lock(mutex_.get());
+  return contents_.dimension_names();
+}
+
+std::vector<std::string> Dataset::coordinate_names() {
+  const Shared lock(mutex_.get());
+  return contents_.coordinate_names(*group_.attributes());
+}
+
+std::vector<std::string> Dataset::data_names() {
+  const Shared lock(mutex_.get());
+  const std::vector<std::string> coordinates = contents_.coordinate_names(*group_.attributes());
+  std::vector<std::string> names;
+  for (const auto& [path, variable] : contents_.variables) {
+    if (!std::binary_search(coordinates.begin(), coordinates.end(), variable->name()))
+      names.emplace_back(variable->name());
+  }
+  return names;
+}
+
+const Dimension& Dataset::find_dimension(std::string_view name) const {
+  if (const auto found = contents_.dimensions.find(name); found != contents_.dimensions.end())
+    return found->second;
+  group_.store().fail(Kind::not_found, group_.path(), "there is no dimension ", quote(name),
+                      suggest(name, contents_.dimension_names()));
+}
+
+Dimension Dataset::dimension(std::string_view name) {
+  const Shared lock(mutex_.get());
+  Dimension dimension = find_dimension(name);
+  if (dimension.grows) dimension.length = length_with_open();
+  return dimension;
+}
+
+std::shared_ptr<Variable> Dataset::variable(std::string_view name) {
+  const Shared lock(mutex_.get());
+  return find_variable(name);
+}
+
+std::shared_ptr<Variable> Dataset::open_elsewhere(const std::string& path) {
+  std::unique_lock lock(cache_mutex_);
+  if (const auto found = elsewhere_.find(path); found != elsewhere_.end()) return found->second;
+  lock.unlock();
+  auto record = hierarchy().catalog().find_declared(path);
+  if (!record || record->kind != NodeKind::array) return nullptr;
+  const auto variable = std::make_shared<Variable>(group_.shared_hierarchy(), path, std::move(*record));
+  if (variable->axis_of("")) return nullptr;
+  lock.lock();
+  return elsewhere_.try_emplace(path, variable).first->second;
+}
+
+std::shared_ptr<Variable> Dataset::find_variable(std::string_view name) {
+  const std::string path = group_.at([&] { return normal_path(join_key(group_.path(), name)); });
+  if (const auto found = contents_.variables.find(path); found != contents_.variables.end())
+    return found->second;
+  if (const auto found = contents_.unreadable.find(path); found != contents_.unreadable.end())
+    throw Error(found->second);
+  if (auto variable = parent_of(path) != group_.path() ? open_elsewhere(path) : nullptr) return variable;
+  std::vector<std::string> names;
+  for (const auto& [key, variable] : contents_.variables) names.emplace_back(variable->name());
+  const auto record = hierarchy().catalog().find_declared(path);
+  group_.store().fail(Kind::not_found, group_.path(), "there is no variable ", quote(name),
+                      record && record->kind == NodeKind::array
+                          ? "; the array of that name lacks dimension names, or is newer than this handle"
+                          : (names.size() <= 12 ? suggest : did_you_mean)(name, names));
+}
+
+std::shared_ptr<Coordinate> Dataset::find_coordinate(std::string_view group, const std::string& dimension,
+                                                     int64_t length) {
+  const std::string path = join_key(group, dimension);
+  const auto own = contents_.variables.find(path);
+  if (const auto found = contents_.unreadable.find(path); found != contents_.unreadable.end())
+    throw Error(found->second);
+  const auto variable = own != contents_.variables.end()               ? own->second
+                        : group != group_.path() && is_valid_key(path) ? open_elsewhere(path)
+                                                                       : nullptr;
+  if (!variable || !variable->is_index())
+    return group.empty() ? nullptr : find_coordinate(parent_of(group), dimension, length);
+  // The coordinate of a group above may be ahead by a commit.
+  length = std::min(length, variable->shape()[0]);
+  std::unique_lock lock(cache_mutex_);
+  if (const auto found = coordinates_.find(path);
+      found != coordinates_.end() && found->second->size() == length)
+    return found->second;
+  lock.unlock();
+  const auto coordinate = std::make_shared<Coordinate>(variable, length);
+  lock.lock();
+  return coordinates_[path] = coordinate;
+}
+
+}  // namespace zarr::core

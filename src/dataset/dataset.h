@@ -1,0 +1,119 @@
+// An open dataset. Its functions are defined in dataset.cpp, access.cpp and steps.cpp.
+#pragma once
+
+#include <shared_mutex>
+
+#include "dataset/coordinate.h"
+#include "dataset/declare.h"
+
+namespace zarr::core {
+
+class Dataset {
+ public:
+  // Changes nothing in the store. Whoever has declared a growing dataset is taken to be its one appender.
+  Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, bool has_declared);
+
+  Hierarchy& hierarchy() const { return group_.hierarchy(); }
+  Node& group() { return group_; }
+
+  void add(const Schema& schema, IfDeclared if_declared);
+  void refresh();
+  // Throws if steps were still open.
+  void close();
+
+  std::vector<std::string> dimension_names();
+  std::vector<std::string> coordinate_names();
+  std::vector<std::string> data_names();
+  // With the open steps.
+  Dimension dimension(std::string_view name);
+  // `name` may lead into a subgroup.
+  std::shared_ptr<Variable> variable(std::string_view name);
+
+  // An empty `name` stands for the variables that the labels name.
+  using Name = std::optional<std::string_view>;
+  Shape shape(Name name, const Labels& labels);
+  Shape positions(std::string_view dimension, const Labels& labels);
+  void read(Name name, const Labels& labels, std::optional<Type> type, MutableBytes buffer);
+  void write(Name name, const Labels& labels, std::optional<Type> type, Bytes buffer);
+  std::vector<std::string> read_texts(std::string_view name, const Labels& labels);
+  void write_texts(std::string_view name, const Labels& labels, std::span<const std::string> texts);
+
+  // Throws Kind::invalid_argument if no dimension grows, as those below do.
+  std::string growing();
+  void set_growing(std::string_view dimension);
+  int64_t steps();
+  // The names of the variables on a dimension: with those of subgroups, if it is the one that grows.
+  std::vector<std::string> variables_along(std::string_view dimension);
+  // `labels` is null where the dimension has no coordinate.
+  void begin_steps(size_t count, const std::vector<Label>* labels);
+  void commit();
+  void truncate(int64_t steps);
+
+ private:
+  // Reads and writes share it. It is held across I/O.
+  using Shared = std::shared_lock<std::shared_mutex>;
+  using Exclusive = std::unique_lock<std::shared_mutex>;
+
+  // One variable's share of a read or write.
+  struct Part {
+    std::shared_ptr<Variable> variable;
+    Query query;
+  };
+  struct Parts {
+    std::vector<Part> parts;
+    Shape shape;
+    std::vector<std::string> axis_names;
+    bool are_stacked;
+  };
+
+  // All below need the lock.
+
+  void load();
+  void assume_steps();
+  int64_t length_with_open() const { return contents_.steps + open_steps_; }
+  const Dimension& find_dimension(std::string_view name) const;
+  std::shared_ptr<Variable> find_variable(std::string_view name);
+  std::shared_ptr<Variable> open_elsewhere(const std::string& path);
+  // As the variables in `group` see it. Null if the dimension has none.
+  std::shared_ptr<Coordinate> find_coordinate(std::string_view group, const std::string& dimension,
+                                              int64_t length);
+
+  Query::AxisQuery select_axis(std::string_view group, const std::string& dimension, int64_t length,
+                               const Labels& labels);
+  Parts select(Name name, const Labels& labels, Direction direction);
+  void lay_out(Parts& parts, const Labels& labels, std::optional<Type> type, size_t bytes) const;
+  void write_parts(const Parts& parts, const Labels& labels,
+                   FunctionRef<std::unique_ptr<Supply>(Variable&)> supply);
+  void check_coordinate_write(const Part& part, Supply& supply);
+  ArrayView view_for_writing(Variable& variable) const;
+
+  void require_growing() const;
+  void require_own_steps();
+  void prepare_to_step();
+  bool was_stepped_elsewhere();
+  void require_safe_to_cut();
+  void cut_to(int64_t steps);
+  void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
+  void require_bounds();
+
+  Node group_;
+  PerProcess<std::shared_mutex> mutex_;
+  Contents contents_;
+  std::string chosen_growing_;
+
+  int64_t open_steps_ = 0;
+  int64_t last_begun_ = 0;  // how many of them
+  std::atomic<int64_t> steps_with_bounds_{0};
+  // The process in which nothing lies past the open steps, since this handle saw to that.
+  std::optional<uint64_t> prepared_in_;
+  bool is_appender_ = false;
+
+  Mutex cache_mutex_;
+  Variables elsewhere_;                                             // of other groups
+  std::map<std::string, std::shared_ptr<Coordinate>> coordinates_;  // by the path of their variable
+};
+
+// Appends the committed steps of `source`, and commits.
+void append_dataset(Dataset& target, Dataset& source);
+
+}  // namespace zarr::core

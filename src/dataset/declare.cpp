@@ -1,0 +1,111 @@
+#include "dataset/declare.h"
+
+#include "dataset/conventions.h"
+#include "node/create.h"
+#include "node/tree.h"
+#include "node/write.h"
+
+namespace zarr::core {
+namespace {
+
+// With consolidated metadata from its first moment, so that xarray never warns of a new store.
+void create_root(Hierarchy& hierarchy, int format) {
+  Store& store = hierarchy.store();
+  if (hierarchy.settings().consolidated == false || Catalog(store).format_at_or_below("", 1) != 0) return;
+  NodeRecord root = NodeRecord::new_group(format);
+  Json holder;
+  print_consolidated({{std::string(root.document_name()), root.document}}, format,
+                     format == 3 ? root.document : holder);
+  if (format == 2) store.put(std::string(v2_consolidated_document), as_bytes(print_document(holder)));
+  create_documents(hierarchy, "", root);
+}
+
+void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group& group, int format,
+                 IfDeclared if_declared) {
+  const auto add_to = [&](Json& attributes) {
+    for (const auto& [key, value] : group.attributes.object()) {
+      // A run may have changed an attribute since it was declared.
+      if (if_declared != IfDeclared::keep || attributes.find(key) == nullptr) attributes.set(key, value);
+    }
+    if (!group.coordinates.empty() || attributes.get("coordinates").is_list())
+      list_coordinates(attributes, group.coordinates);
+    record_dimensions(attributes, group.dimensions);
+  };
+  create_group(*hierarchy, group.path, format, IfExists::keep);
+  Node node(hierarchy, group.path, NodeKind::group);
+  Json wanted = *node.attributes();
+  add_to(wanted);
+  if (wanted != *node.attributes()) node.edit_attributes(add_to);
+}
+
+void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
+  const std::string& path = member.variable->path();
+  if (member.values) {
+    // The values come before the document, so that a variable which is there is whole.
+    ArrayView view = member.variable->array().view();
+    view.guard = Guard::if_available;
+    ChunkWork work(view);
+    const auto supply = supply_of(*member.variable, *member.values);
+    const ArrayMetadata& metadata = work.layout->metadata;
+    write_selection(
+        work, supply->bind(metadata.type, Query::all(metadata.rank()), work.layout->bounds(), work.team),
+        metadata.shape, Route::direct);
+  }
+  if (member.action != Plan::Action::keep && !create_documents(hierarchy, path, member.record))
+    hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
+}
+
+void remove_replaced(Hierarchy& hierarchy, const Plan& plan) {
+  ChangedNodes replaced;
+  for (const Plan::Member& member : plan.members) {
+    if (member.action == Plan::Action::replace) replaced[member.variable->path()] = {};
+  }
+  if (replaced.empty()) return;
+  // Or a reader would apply the old metadata to the new chunks.
+  hierarchy.publish(replaced, [&](const std::string& path, Json&) { return !replaced.contains(path); });
+  for (const auto& node : replaced) delete_node(hierarchy, node.first);
+}
+
+// Steps that were committed but never shown must not disagree with a new variable's.
+void show(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, ChangedNodes nodes) {
+  std::vector<Amend> amends;
+  for (const auto& [path, dimension] : plan.growing) {
+    Node group(hierarchy, path, NodeKind::group);
+    const Contents contents = Contents::load(group, dimension);
+    for (const Stepped& one : contents.stepped) nodes[one.variable->path()];
+    amends.push_back(contents.showing(contents.steps));
+  }
+  hierarchy->publish(std::move(nodes), [&](const std::string& path, Json& document) {
+    return std::all_of(amends.begin(), amends.end(),
+                       [&](const Amend& amend) { return amend(path, document); });
+  });
+}
+
+}  // namespace
+
+void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
+             IfDeclared if_declared) {
+  hierarchy->store().require_writable(path);
+  hierarchy->flush_chunks(path);
+  const Plan plan = make_plan(hierarchy, path, schema, if_declared);
+  hierarchy->allow_unguarded_metadata();
+  create_root(*hierarchy, plan.format);
+  remove_replaced(*hierarchy, plan);
+  ChangedNodes nodes;
+  for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
+  hierarchy->withhold(nodes);
+  for (const Plan::Group& group : plan.groups) {
+    write_group(hierarchy, group, plan.format, if_declared);
+    nodes[group.path];
+  }
+  // One at a time where a custom codec may need this thread.
+  const bool any_thread =
+      std::all_of(plan.members.begin(), plan.members.end(), [](const Plan::Member& member) {
+        return !member.values || member.variable->array().layout()->chain().runs_on_any_thread();
+      });
+  Team team = any_thread ? hierarchy->make_team(1) : Team(1);
+  team.for_each(plan.members.size(), [&](size_t i) { write_member(*hierarchy, plan.members[i]); });
+  show(hierarchy, plan, std::move(nodes));
+}
+
+}  // namespace zarr::core

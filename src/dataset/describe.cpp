@@ -1,0 +1,148 @@
+#include "dataset/describe.h"
+
+#include "codec/registry.h"
+#include "dataset/conventions.h"
+#include "dataset/time_code.h"
+#include "metadata/element_json.h"
+#include "metadata/missing_value.h"
+#include "metadata/v2.h"
+
+namespace zarr::core {
+namespace {
+
+// A file for each number would be absurd, and each step rewrites the last chunk.
+constexpr int64_t series_chunk_length = 512;
+
+class Describer {
+ public:
+  Describer(const DeclaredVariable& variable, const Surroundings& surroundings)
+      : variable_(variable), around_(surroundings), type_(*variable.type) {
+    builder_.type = type_;
+    builder_.format = around_.format;
+    builder_.dimension_names = variable.dimensions;
+    builder_.attributes = variable.attributes;
+    builder_.attributes.erase(v2_dimensions_attribute);
+    for (const Dimension& dimension : around_.dimensions) builder_.shape.push_back(dimension.length);
+  }
+
+  ArrayBuilder describe() && {
+    choose_chunks();
+    choose_codecs();
+    const auto missing = find_missing();
+    choose_fill(missing);
+    builder_.attributes.erase(missing_attribute);
+    conform_attributes(builder_.attributes, {}, type_, {missing ? &*missing : nullptr, missing ? 1U : 0U});
+    if (around_.format == 3 && missing && missing != missing_element(type_))
+      builder_.attributes.set(missing_attribute, print_missing_value(*missing, type_));
+    list_coordinates(builder_.attributes, around_.coordinates);
+    return std::move(builder_);
+  }
+
+ private:
+  bool is_data() const { return !variable_.is_coordinate && !around_.is_bounds; }
+
+  void choose_chunks() {
+    const size_t rank = around_.dimensions.size();
+    // Every reader loads labels whole, so they are not cut as the data is.
+    const bool follows_dimensions = is_data() || (rank > 1 && !around_.is_bounds);
+    Shape given(rank);
+    Shape shards(rank);
+    Shape room(rank);
+    bool is_sharded = variable_.shards.has_value();
+    for (size_t axis = 0; axis < rank; ++axis) {
+      const Dimension& dimension = around_.dimensions[axis];
+      const int64_t whole = std::max<int64_t>(dimension.length, 1);
+      given[axis] = variable_.chunks ? (*variable_.chunks)[axis] : follows_dimensions ? dimension.chunk : 0;
+      shards[axis] = variable_.shards ? (*variable_.shards)[axis] : is_data() ? dimension.shard : 0;
+      if (dimension.grows && (given[axis] < 0 || shards[axis] < 0))
+        throw Error(Kind::invalid_argument, "a chunk or shard cannot take all of ",
+                    quote(variable_.dimensions[axis]), ", which grows");
+      if (dimension.grows && given[axis] == 0)
+        given[axis] = follows_dimensions && rank > 1 ? 1
+                      : shards[axis] > 0             ? shards[axis]
+                                                     : series_chunk_length;
+      if (!dimension.grows && (given[axis] < 0 || (given[axis] > whole && shards[axis] <= 0)))
+        given[axis] = whole;
+      is_sharded = is_sharded || shards[axis] != 0;
+      room[axis] = given[axis] > 0 ? given[axis] : shards[axis] > 0 ? shards[axis] : whole;
+    }
+    Shape chunks = default_chunks(room, type_.size, is_sharded);
+    for (size_t axis = 0; axis < rank; ++axis) {
+      if (given[axis] > 0) chunks[axis] = given[axis];
+      if (shards[axis] == 0) shards[axis] = around_.dimensions[axis].grows ? chunks[axis] : -1;
+    }
+    builder_.chunks = chunks;
+    if (is_sharded) builder_.shards = shards;
+  }
+
+  void choose_codecs() {
+    const bool may_lose =
+        is_data() && type_.is_numeric() && !TimeCode::describes(type_, variable_.attributes);
+    if (variable_.encoding.codecs) {
+      builder_.codecs = *variable_.encoding.codecs;
+    } else if (around_.inherited.codecs) {
+      builder_.codecs = *around_.inherited.codecs;
+      if (!may_lose)
+        std::erase_if(builder_.codecs,
+                      [](const CodecSpec& codec) { return find_codec(codec.name).stage == Stage::array; });
+    }
+    std::optional<int64_t> bits = variable_.encoding.keep_bits;
+    if (bits && !(may_lose && type_.is_real()))
+      throw Error(Kind::invalid_argument, "bits can be dropped only from real data, not from ",
+                  type_.is_real() ? "coordinates or times" : type_.name());
+    const int64_t mantissa = type_.code == Type::float64   ? 52
+                             : type_.code == Type::float32 ? 23
+                             : type_.code == Type::float16 ? 10
+                                                           : 7;
+    if (!bits && may_lose && type_.is_real() && around_.inherited.keep_bits < mantissa)
+      bits = around_.inherited.keep_bits;
+    if (bits)
+      builder_.codecs.insert(builder_.codecs.begin(), {"bitround", Json::Object{{"keepbits", *bits}}});
+  }
+
+  std::optional<std::string> find_missing() const {
+    std::optional<std::string> missing;
+    for (const Json* value : {&variable_.missing, &variable_.attributes.get(missing_attribute),
+                              &variable_.attributes.get(older_missing_attribute)}) {
+      if (value->is_null()) continue;
+      if (!type_.is_integer() && !type_.component().is_real())
+        throw Error(Kind::invalid_argument, type_.name(), " cannot have a missing value");
+      const std::string element =
+          in_context("the missing value", [&] { return parse_missing_value(*value, type_); });
+      if (missing && missing != element)
+        throw Error(Kind::invalid_argument, "it has two missing values, ",
+                    print_element(*missing, type_, 2).brief(), " and ", value->brief());
+      missing = element;
+    }
+    return missing;
+  }
+
+  void choose_fill(const std::optional<std::string>& missing) {
+    if (variable_.fill.is_null()) {
+      if (missing) builder_.fill = {std::nullopt, missing};
+      return;
+    }
+    const std::string fill =
+        in_context("the fill value", [&] { return parse_element(variable_.fill, type_); });
+    builder_.fill = {std::nullopt, fill};
+    if (around_.format == 3 || fill == (missing ? missing : missing_element(type_))) return;
+    if (missing || fill != zero_element(type_) || type_.is_time())
+      throw Error(Kind::invalid_argument, "in format 2 xarray takes the fill value ", variable_.fill.brief(),
+                  " for the missing value; set both to the same, or use format 3");
+    builder_.fill = ArrayBuilder::Fill();  // null, which reads as zeros and masks none
+  }
+
+  const DeclaredVariable& variable_;
+  const Surroundings& around_;
+  const DataType& type_;
+  ArrayBuilder builder_;
+};
+
+}  // namespace
+
+ArrayBuilder describe_variable(const DeclaredVariable& variable, const Surroundings& surroundings) {
+  if (!variable.type) throw Error(Kind::invalid_argument, "it has no type; call zarr_schema_set_data_type");
+  return Describer(variable, surroundings).describe();
+}
+
+}  // namespace zarr::core

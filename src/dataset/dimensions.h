@@ -1,0 +1,33 @@
+// Dimensions, and the attribute that records what the arrays themselves cannot tell of them.
+#pragma once
+
+#include <map>
+
+#include "base/json.h"
+
+namespace zarr::core {
+
+struct Dimension {
+  int64_t length = 0;
+  bool grows = false;
+  int64_t chunk = 0;  // for new variables; 0 for the default, and -1 for all
+  int64_t shard = 0;
+  int64_t found_chunk = 0;  // of the variables that are there; 0 if they differ
+};
+
+using Dimensions = std::map<std::string, Dimension, std::less<>>;
+
+// A length, or an object as in a schema. Throws Kind::corrupt.
+Dimension parse_dimension(const Json& json);
+// Throws Kind::invalid_argument.
+void check_dimension(const Dimension& dimension);
+
+// From a group's attributes. A record that cannot be read counts as none.
+Dimensions recorded_dimensions(const Json& attributes);
+// Replaces the records of these dimensions, and keeps the others.
+void record_dimensions(Json& attributes, const Dimensions& dimensions);
+
+// "" if none grows.
+std::string growing_among(const Dimensions& dimensions);
+
+}  // namespace zarr::core

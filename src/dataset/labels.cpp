@@ -1,0 +1,45 @@
+#include "dataset/labels.h"
+
+namespace zarr::core {
+
+std::string label_text(const Label& label) {
+  const auto* number = std::get_if<Number>(&label);
+  return number != nullptr ? number->text() : quote(std::get<std::string>(label));
+}
+
+LabelList LabelList::of_numbers(std::optional<Type> type, const void* values, size_t count) {
+  if (!type || !(DataType(*type).is_integer() || DataType(*type).is_real()))
+    throw Error(Kind::invalid_argument, "the memory type of labels must be an integer or a real type");
+  const auto numbers = Number::load_all(
+      *type, {static_cast<const Byte*>(values), checked_multiply(count, implied_size(*type))});
+  return {{numbers.begin(), numbers.end()}, type == Type::float32};
+}
+
+Query::Strides MemoryLayout::strides_for(const Shape& wanted, std::span<const std::string> names) const {
+  Query::Strides result{Shape(wanted.size()), strides.offset};
+  if (shape.size() == 1 && shape[0] == element_count(wanted)) {
+    result.bytes = c_strides(wanted, 1);
+    for (int64_t& stride : result.bytes) stride = checked_multiply(stride, strides.bytes[0]);
+    return result;
+  }
+  size_t given = 0;
+  const auto skip_ones = [&] {
+    while (given < shape.size() && shape[given] == 1) ++given;
+  };
+  bool matches = true;
+  for (size_t axis = 0; axis < wanted.size() && matches; ++axis) {
+    if (wanted[axis] == 1) continue;
+    skip_ones();
+    matches = given < shape.size() && shape[given] == wanted[axis];
+    if (matches) result.bytes[axis] = strides.bytes[given++];
+  }
+  skip_ones();
+  if (matches && given == shape.size()) return result;
+  std::vector<std::string> lengths;
+  for (size_t axis = 0; axis < wanted.size(); ++axis)
+    lengths.push_back(concat(names[axis], ": ", wanted[axis]));
+  throw Error(Kind::invalid_argument, "the values have the shape ", shape, " in C order, but must have (",
+              escape_controls(join(lengths, ", ")), ')');
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,313 @@
+#include "dataset/plan.h"
+
+#include <set>
+
+#include "dataset/conventions.h"
+#include "dataset/describe.h"
+#include "dataset/labels.h"
+#include "node/create.h"
+#include "node/tree.h"
+#include "node/write.h"
+
+namespace zarr::core {
+namespace {
+
+// What a group's variables see.
+struct Scope {
+  struct Visible {
+    Dimension dimension;
+    std::string group;  // that declares it
+  };
+  std::map<std::string, Visible, std::less<>> dimensions;
+  std::map<std::string, std::string, std::less<>> indexes;  // the group of each dimension's coordinate
+  Encoding encoding;
+};
+
+using Declared = std::map<std::string, const DeclaredVariable*>;  // by name, of one group
+
+std::string describe_group(const std::string& path) { return path.empty() ? "the root" : quote(path); }
+
+std::string describe_length(const Dimension& dimension) {
+  return dimension.grows ? "grows" : concat("has the length ", dimension.length);
+}
+
+bool includes(std::vector<std::string> all, const std::vector<std::string>& some) {
+  return std::all_of(some.begin(), some.end(), [&](const std::string& name) {
+    return std::find(all.begin(), all.end(), name) != all.end();
+  });
+}
+
+class Planner {
+ public:
+  Planner(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
+          IfDeclared if_declared)
+      : hierarchy_(hierarchy),
+        store_(hierarchy->store()),
+        root_(path),
+        schema_(schema),
+        if_declared_(if_declared) {}
+
+  Plan make() && {
+    const auto existing = Catalog(store_).find(root_);
+    plan_.format = schema_.format == 0 && existing ? existing->format
+                                                   : choose_format(*hierarchy_, root_, schema_.format);
+    check_place(store_, root_, plan_.format);
+    std::map<std::string, Declared> by_group;
+    for (const auto& [path, variable] : schema_.variables())
+      by_group[std::string(parent_of(path))][std::string(name_of(path))] = &variable;
+    std::map<std::string, Scope> scopes;
+    for (const auto& [name, group] : schema_.groups()) {
+      const Scope outer = name.empty() ? scope_above(root_) : scopes.at(std::string(parent_of(name)));
+      scopes[name] = plan_group(name.empty() ? root_ : join_key(root_, name), group, by_group[name], outer);
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  struct Existing {
+    Contents contents;
+    Json attributes;
+  };
+
+  std::optional<Existing> load(const std::string& path, std::string_view growing) const {
+    if (!Catalog(store_).find(path)) return std::nullopt;
+    Node group(hierarchy_, path, NodeKind::group);
+    if (group.record()->format != plan_.format && is_within(path, root_))
+      store_.fail(Kind::exists, path, "a group of format ", group.record()->format, " is here, but format ",
+                  plan_.format, " was asked for");
+    return Existing{Contents::load(group, growing), *group.attributes()};
+  }
+
+  static void take_in(Scope& scope, const Contents& contents) {
+    for (const auto& [name, dimension] : contents.dimensions)
+      scope.dimensions.try_emplace(name, Scope::Visible{dimension, contents.path});
+    for (const auto& [path, variable] : contents.variables) {
+      if (variable->is_index()) scope.indexes.try_emplace(std::string(variable->name()), contents.path);
+    }
+  }
+
+  Scope scope_above(const std::string& path) const {
+    if (path.empty()) return {};
+    const std::string above(parent_of(path));
+    Scope scope = scope_above(above);
+    if (const auto existing = load(above, "")) take_in(scope, existing->contents);
+    return scope;
+  }
+
+  // Returns those that are the group's own.
+  Dimensions declare_dimensions(const std::string& path, const Dimensions& declared, const Existing* existing,
+                                Scope& scope) const {
+    const Dimensions recorded =
+        existing != nullptr ? recorded_dimensions(existing->attributes) : Dimensions();
+    Dimensions own;
+    for (const auto& [name, dimension] : declared) {
+      if (const std::string other = growing_among(recorded);
+          dimension.grows && !other.empty() && other != name)
+        store_.fail(Kind::exists, path, quote(name), " cannot grow, since ", quote(other), " does");
+      const auto [found, is_new] = scope.dimensions.try_emplace(name, Scope::Visible{dimension, path});
+      Dimension& there = found->second.dimension;
+      const bool is_inherited = found->second.group != path;
+      const bool agrees = dimension.grows ? there.grows
+                                          : there.length == dimension.length &&
+                                                !(there.grows && (is_inherited || recorded.contains(name)));
+      if (!agrees && is_inherited)
+        store_.fail(Kind::invalid_argument, path, "the dimension ", quote(name), ' ',
+                    describe_length(dimension), " here, but ", describe_length(there), " in ",
+                    describe_group(found->second.group),
+                    "; xarray needs them alike, so rename one or use sibling groups");
+      if (!agrees)
+        store_.fail(Kind::exists, path, "the dimension ", quote(name), ' ', describe_length(there),
+                    ", but in the schema it ", describe_length(dimension));
+      if (dimension.chunk != 0) there.chunk = dimension.chunk;
+      if (dimension.shard != 0) there.shard = dimension.shard;
+      there.grows = dimension.grows;
+      if (!is_inherited) own[name] = there;
+    }
+    return own;
+  }
+
+  Scope plan_group(const std::string& path, const DeclaredGroup& declared, const Declared& variables,
+                   Scope scope) {
+    const auto existing = load(path, growing_among(declared.dimensions));
+    if (!existing)
+      is_vacant(store_, path, {NodeKind::group, plan_.format, Json(), declared.attributes}, Orphans::refuse);
+    if (existing) take_in(scope, existing->contents);
+    if (declared.encoding.codecs) scope.encoding.codecs = declared.encoding.codecs;
+    if (declared.encoding.keep_bits) scope.encoding.keep_bits = declared.encoding.keep_bits;
+    Plan::Group group{path,
+                      existing.has_value(),
+                      declared.attributes,
+                      declare_dimensions(path, declared.dimensions, existing ? &*existing : nullptr, scope),
+                      {}};
+    for (const auto& [name, visible] : scope.dimensions) {
+      if (visible.dimension.grows) plan_.growing[visible.group] = name;
+    }
+
+    std::map<std::string, std::vector<std::string>>
+        others;  // the coordinates that are no index, with their dimensions
+    std::set<std::string> bounds;
+    if (existing) {
+      for (const std::string& name : existing->contents.coordinate_names(existing->attributes)) {
+        Variable& coordinate = *existing->contents.variables.at(join_key(path, name));
+        if (!coordinate.is_index() && !variables.contains(name)) others[name] = coordinate.dimensions();
+      }
+      for (const auto& [key, variable] : existing->contents.variables) {
+        bounds.insert(bounds_name(*variable->attributes()));
+        if (group.dimensions.contains(variable->name()) && !variable->is_index() &&
+            !variables.contains(std::string(variable->name())))
+          store_.fail(Kind::exists, key, "a new dimension would have the name of this variable");
+      }
+    }
+    std::set<std::string> unlisted;
+    for (const auto& [name, variable] : variables) {
+      bounds.insert(bounds_name(variable->attributes));
+      if (!variable->is_coordinate || variable->dimensions == std::vector{name}) continue;
+      others[name] = variable->dimensions;
+      unlisted.insert(name);
+    }
+    for (const auto& [name, variable] : variables) {
+      Surroundings around{plan_.format, {}, scope.encoding, bounds.contains(name), {}};
+      for (const auto& [other, dimensions] : others) {
+        if (!variable->is_coordinate && !around.is_bounds && includes(variable->dimensions, dimensions))
+          around.coordinates.push_back(other);
+      }
+      const Plan::Member& member = plan_member(join_key(path, name), *variable, around, scope,
+                                               existing ? &existing->contents : nullptr);
+      for (const std::string& listed : listed_coordinates(*member.variable->attributes()))
+        unlisted.erase(listed);
+    }
+    group.coordinates.assign(unlisted.begin(), unlisted.end());
+    plan_.groups.push_back(std::move(group));
+    return scope;
+  }
+
+  static std::vector<Dimension> find_dimensions(const std::string& path, const DeclaredVariable& variable,
+                                                const Scope& scope) {
+    const std::string name(name_of(path));
+    const bool is_index = variable.dimensions == std::vector{name};
+    if (!is_index && scope.dimensions.contains(name))
+      throw Error(Kind::invalid_argument, "it has the name of a dimension, so that must be its only one");
+    if (const auto index = scope.indexes.find(name);
+        index != scope.indexes.end() && index->second != parent_of(path))
+      throw Error(Kind::invalid_argument, "this group already sees the coordinate of ",
+                  describe_group(index->second));
+    if (!is_index && variable.is_coordinate && name.find(' ') != std::string::npos)
+      throw Error(Kind::invalid_argument, "the name of such a coordinate cannot hold a space");
+    std::vector<Dimension> dimensions;
+    for (const std::string& wanted : variable.dimensions) {
+      const auto found = scope.dimensions.find(wanted);
+      if (found == scope.dimensions.end()) {
+        std::vector<std::string> names;
+        for (const auto& known : scope.dimensions) names.push_back(known.first);
+        throw Error(Kind::invalid_argument, "there is no dimension ", quote(wanted), suggest(wanted, names));
+      }
+      const Dimension& dimension = found->second.dimension;
+      if (std::count(variable.dimensions.begin(), variable.dimensions.end(), wanted) > 1)
+        throw Error(Kind::invalid_argument, "it has the dimension ", quote(wanted), " twice");
+      if (dimension.grows && std::any_of(dimensions.begin(), dimensions.end(),
+                                         [](const Dimension& other) { return other.grows; }))
+        throw Error(Kind::invalid_argument, "it has two dimensions that grow");
+      if (dimension.grows && is_index && found->second.group != parent_of(path))
+        throw Error(Kind::invalid_argument, "the coordinate of a growing dimension belongs in its group, ",
+                    describe_group(found->second.group));
+      if (dimension.grows && variable.values && dimension.length == 0)
+        throw Error(Kind::invalid_argument, "it cannot have values yet, since ", quote(wanted), " grows");
+      dimensions.push_back(dimension);
+    }
+    return dimensions;
+  }
+
+  const Plan::Member& plan_member(const std::string& path, const DeclaredVariable& declared,
+                                  Surroundings around, Scope& scope, const Contents* existing) {
+    const NodeRecord record = store_.at(path, [&] {
+      around.dimensions = find_dimensions(path, declared, scope);
+      return from_caller(
+          [&] { return builder_record(*hierarchy_, describe_variable(declared, around), plan_.format); });
+    });
+    Plan::Member member{std::make_shared<Variable>(hierarchy_, path, record), record, Plan::Action::create,
+                        declared.values};
+    if (member.variable->is_index()) scope.indexes.emplace(name_of(path), parent_of(path));
+    check_values(member);
+    // A coordinate's values are stored before its document, so a killed run may have left them.
+    if (!is_vacant(store_, path, record, declared.values ? Orphans::ignore : Orphans::refuse)) {
+      const bool is_variable = existing != nullptr && existing->variables.contains(path);
+      const bool is_array = is_variable || (existing != nullptr && existing->unreadable.contains(path));
+      if (if_declared_ == IfDeclared::replace && is_array) {
+        member.action = Plan::Action::replace;
+      } else if (if_declared_ == IfDeclared::keep && is_variable) {
+        keep(member, existing->variables.at(path), declared);
+      } else {
+        store_.fail(Kind::exists, path,
+                    is_variable ? "the variable already exists; ask to replace it"
+                                : "something other than a variable is in the way");
+      }
+    }
+    return plan_.members.emplace_back(std::move(member));
+  }
+
+  static void check_values(const Plan::Member& member) {
+    if (!member.values) return;
+    Variable& variable = *member.variable;
+    if (const auto& shape = member.values->shape)
+      variable.at([&] {
+        MemoryLayout{*shape, {Shape(shape->size()), 0}}.strides_for(variable.shape(), variable.dimensions());
+      });
+    const CheckedWrite checked(variable.array().view(), nullptr, *supply_of(variable, *member.values));
+  }
+
+  void keep(Plan::Member& member, const std::shared_ptr<Variable>& there,
+            const DeclaredVariable& declared) const {
+    Variable& wanted = *member.variable;
+    const auto require = [&](bool is_same, std::string_view what) {
+      if (!is_same)
+        store_.fail(Kind::exists, wanted.path(), "the variable that is there differs from the schema in its ",
+                    what);
+    };
+    require(there->type() == wanted.type(), concat("type, which is ", there->type().name()));
+    require(there->dimensions() == wanted.dimensions(),
+            concat("dimensions, which are ", quote(join(there->dimensions(), ", "))));
+    const auto attribute_agrees = [&](std::string_view key) {
+      return wanted.attributes()->get(key).is_null() ||
+             wanted.attributes()->get(key) == there->attributes()->get(key);
+    };
+    const bool are_times = wanted.holds_times() && there->holds_times();
+    require(are_times ? wanted.time_code().means_the_same_as(there->time_code()) : attribute_agrees("units"),
+            concat("units or calendar; its units are ", there->attributes()->get("units").brief()));
+    const auto scaling = [](Variable& variable) {
+      return std::pair(variable.packing().scale, variable.packing().offset);
+    };
+    require((wanted.attributes()->get("scale_factor").is_null() &&
+             wanted.attributes()->get("add_offset").is_null()) ||
+                scaling(wanted) == scaling(*there),
+            "packing");
+    member.variable = there;
+    member.action = Plan::Action::keep;
+    if (!member.values) return;
+    const auto likeness =
+        there->compare(Query::all(declared.dimensions.size()), *supply_of(*there, *member.values));
+    require(likeness != Variable::Likeness::different || !declared.is_coordinate, "values");
+    if (likeness != Variable::Likeness::unwritten) member.values = nullptr;
+  }
+
+  const std::shared_ptr<Hierarchy>& hierarchy_;
+  Store& store_;
+  const std::string& root_;
+  const Schema& schema_;
+  const IfDeclared if_declared_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
+               IfDeclared if_declared) {
+  return Planner(hierarchy, path, schema, if_declared).make();
+}
+
+std::unique_ptr<Supply> supply_of(Variable& variable, const DeclaredValues& values) {
+  if (values.texts || (values.bytes.empty() && variable.type().is_text()))
+    return variable.supply(values.texts.value_or(std::vector<std::string>()));
+  return variable.supply(values.type, as_bytes(values.bytes), false);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,41 @@
+// Checks a schema against itself and the store, and says what must be written. It writes nothing.
+#pragma once
+
+#include "dataset/contents.h"
+#include "dataset/schema.h"
+
+namespace zarr::core {
+
+// What becomes of a variable that is there already.
+enum class IfDeclared { fail, keep, replace };
+
+struct Plan {
+  struct Group {
+    std::string path;
+    bool exists;
+    Json attributes;
+    Dimensions dimensions;                 // to be recorded
+    std::vector<std::string> coordinates;  // to be listed on the group
+  };
+
+  enum class Action { create, replace, keep };
+  struct Member {
+    std::shared_ptr<Variable> variable;
+    NodeRecord record;
+    Action action;
+    std::shared_ptr<const DeclaredValues> values;  // null if there are none to write
+  };
+
+  int format = 0;
+  std::vector<Group> groups;  // each before its members
+  std::vector<Member> members;
+  std::map<std::string, std::string> growing;  // the growing dimension of each group that has one
+};
+
+Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
+               IfDeclared if_declared);
+
+// `values` must outlive the result.
+std::unique_ptr<Supply> supply_of(Variable& variable, const DeclaredValues& values);
+
+}  // namespace zarr::core

@@ -1,0 +1,307 @@
+#include "dataset/ragged.h"
+
+#include <list>
+
+#include "base/first_failure.h"
+#include "codec/registry.h"
+#include "node/create.h"
+#include "node/read.h"
+#include "node/resize.h"
+#include "node/tree.h"
+#include "node/write.h"
+
+namespace zarr::core {
+namespace {
+
+constexpr int64_t usual_chunk_length = 65536;
+
+int64_t length_of(Array& array) { return array.layout()->metadata.shape[0]; }
+
+Query stretch(int64_t first, int64_t count) { return {{Range{first, count}}, {}, {}}; }
+
+Bytes bytes_of(ShapeView numbers) {
+  return {reinterpret_cast<const Byte*>(numbers.data()), numbers.size_bytes()};
+}
+
+ArrayBuilder describe_buffer(const ArrayBuilder& like, std::string name, Type type, int64_t length) {
+  ArrayBuilder builder;
+  builder.type = type;
+  builder.shape = {length};
+  builder.codecs = like.codecs;
+  const auto is_given = [](const std::optional<Shape>& lengths) {
+    return lengths && lengths->size() == 1 && (*lengths)[0] > 0;
+  };
+  if (is_given(like.shards)) builder.shards = like.shards;
+  builder.chunks = is_given(like.chunks) ? *like.chunks
+                   : builder.shards      ? default_chunks(*builder.shards, 64, true)
+                                         : Shape{usual_chunk_length};
+  builder.fill = ArrayBuilder::Fill();
+  // A dimension of its own keeps the store open to xarray.
+  std::replace(name.begin(), name.end(), '-', '_');
+  builder.dimension_names = {{name}};
+  return builder;
+}
+
+int64_t stored_rows(const Json& attributes) {
+  const int64_t rows = parse_field(attributes, "length", [](const Json& length) { return length.integer(); });
+  if (rows < 0 || rows == INT64_MAX) throw Error(Kind::corrupt, "its length cannot be ", rows);
+  return rows;
+}
+
+}  // namespace
+
+void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
+                   std::span<const RaggedField> fields, const ArrayBuilder& like) {
+  Store& store = hierarchy->store();
+  const int format = choose_format(*hierarchy, path, like.format);
+  const Json form = store.at(path, [&] { return print_ragged_form(fields); });
+  std::map<std::string, NodeRecord> buffers;
+  store.at(path, [&] {
+    from_caller([&] {
+      for (const RaggedField& field : parse_ragged_form(form)) {
+        buffers.emplace(field.data,
+                        builder_record(*hierarchy, describe_buffer(like, field.data, field.type, 0), format));
+        ArrayBuilder offsets = describe_buffer(like, field.offsets, Type::int64, 1);
+        // A lossy filter may suit the values, but never their offsets.
+        std::erase_if(offsets.codecs,
+                      [](const CodecSpec& codec) { return find_codec(codec.name).stage == Stage::array; });
+        buffers.emplace(field.offsets, builder_record(*hierarchy, offsets, format));
+      }
+    });
+  });
+  hierarchy->allow_unguarded_metadata();
+  create_group(*hierarchy, path, format, IfExists::fail);
+  for (const auto& [name, record] : buffers) {
+    if (!create_node(*hierarchy, join_key(path, name), record))
+      store.fail(Kind::exists, join_key(path, name), "it already exists");
+    if (!name.ends_with("offsets")) continue;
+    Array offsets(hierarchy, join_key(path, name), record);
+    const Shape zero{0};
+    BufferSupply supply(std::nullopt, bytes_of(zero));
+    write_array(offsets.view(), nullptr, supply);
+  }
+  Node(hierarchy, path, NodeKind::group).edit_attributes([&](Json& attributes) {
+    attributes.merge(Json::Object{{"form", form}, {"length", 0}});
+  });
+  hierarchy->publish({{path, {}}}, {});
+}
+
+Ragged::Ragged(std::shared_ptr<Hierarchy> hierarchy, std::string path)
+    : group_(std::make_shared<Node>(std::move(hierarchy), std::move(path), NodeKind::group)) {
+  this->hierarchy().background().wait();
+  load();
+}
+
+void Ragged::load() {
+  const auto attributes = group_->attributes();
+  std::map<std::string, std::shared_ptr<Array>> arrays;
+  const auto open = [&](const std::string& name, Type type, int64_t least_length) {
+    auto& array = arrays[name];
+    if (!array)
+      array = std::make_shared<Array>(group_->shared_hierarchy(), join_key(group_->path(), name),
+                                      Follow::attributes);
+    const auto layout = array->layout();
+    const ArrayMetadata& metadata = layout->metadata;
+    if (metadata.type.code != type || metadata.rank() != 1 || metadata.shape[0] < least_length)
+      group_->store().fail(Kind::corrupt, array->path(), "it is ", metadata.type.name(), ' ', metadata.shape,
+                           ", but the form and length need at least ", least_length, ' ',
+                           DataType(type).name(), " on one axis");
+  };
+  group_->at([&] {
+    if (attributes->find("form") == nullptr)
+      throw Error(Kind::wrong_kind, R"(this group is no ragged array: it lacks the attribute "form")");
+    const int64_t rows = stored_rows(*attributes);
+    auto fields = parse_field(*attributes, "form", parse_ragged_form);
+    for (const RaggedField& field : fields) {
+      open(field.offsets, field.offsets_type, rows + 1);
+      open(field.data, field.type, 0);
+    }
+    rows_ = rows;
+    fields_ = std::move(fields);
+  });
+  arrays_ = std::move(arrays);
+  ends_.clear();
+}
+
+void Ragged::refresh() {
+  const Exclusive lock(mutex_.get());
+  if (pending_in_ == fork_generation()) store_rows();
+  hierarchy().background().wait();
+  hierarchy().cache().forget(group_->path());
+  group_->reload();
+  load();
+}
+
+void Ragged::close() {
+  const Exclusive lock(mutex_.get());
+  hierarchy().defer(this, {});
+  FirstFailure failure;
+  if (pending_in_ == fork_generation()) failure.attempt([&] { store_rows(); });
+  failure.attempt([&] { hierarchy().flush_chunks(group_->path()); });
+  failure.attempt([&] { hierarchy().refresh_consolidated(); });
+  failure.rethrow();
+}
+
+int64_t Ragged::rows() {
+  const Shared lock(mutex_.get());
+  return rows_;
+}
+
+std::vector<RaggedField> Ragged::fields() {
+  const Shared lock(mutex_.get());
+  return fields_;
+}
+
+const RaggedField& Ragged::find_field(std::string_view name) const {
+  std::vector<std::string> names;
+  for (const RaggedField& field : fields_) {
+    if (field.name == name || (name.empty() && fields_.size() == 1)) return field;
+    names.push_back(field.name);
+  }
+  group_->store().fail(Kind::not_found, group_->path(), "there is no field ", quote(name),
+                       suggest(name, names));
+}
+
+Type Ragged::type(std::string_view field) {
+  const Shared lock(mutex_.get());
+  return find_field(field).type;
+}
+
+Shape Ragged::read_offsets(const RaggedField& field, int64_t first, int64_t count) {
+  if (first < 0 || count < 0 || first > rows_ || count > rows_ - first)
+    group_->store().fail(Kind::invalid_argument, group_->path(), count, " rows from row ", first,
+                         " are out of the bounds of its ", rows_, " rows");
+  Array& array = *arrays_.at(field.offsets);
+  Shape offsets(count + 1);
+  const Query query = stretch(first, count + 1);
+  BufferDestination destination(Type::int64,
+                                {reinterpret_cast<Byte*>(offsets.data()), offsets.size() * sizeof(int64_t)});
+  read_array(array, &query, destination);
+  const int64_t values = length_of(*arrays_.at(field.data));
+  for (int64_t i = 0; i <= count; ++i) {
+    if (offsets[i] < (i > 0 ? offsets[i - 1] : 0) || offsets[i] > values)
+      group_->store().fail(Kind::corrupt, array.path(), "offset ", first + i, " is ", offsets[i],
+                           offsets[i] > values
+                               ? concat(", past the ", values, " values of ", quote(field.data))
+                               : ", so the offsets fall");
+  }
+  return offsets;
+}
+
+Shape Ragged::offsets(std::string_view field, int64_t first, int64_t count) {
+  const Shared lock(mutex_.get());
+  return read_offsets(find_field(field), first, count);
+}
+
+void Ragged::read(std::string_view name, int64_t first, int64_t count, Destination& destination) {
+  const Shared lock(mutex_.get());
+  const RaggedField& field = find_field(name);
+  const Shape offsets = read_offsets(field, first, count);
+  const Query query = stretch(offsets[0], offsets.back() - offsets[0]);
+  read_array(*arrays_.at(field.data), &query, destination);
+}
+
+void Ragged::check_new_rows(ShapeView offsets, std::span<const Values> values) const {
+  if (values.size() != fields_.size())
+    throw Error(Kind::invalid_argument, values.size(), " buffers were given for ", fields_.size(), " fields");
+  if (offsets[0] != 0 || !std::is_sorted(offsets.begin(), offsets.end()))
+    throw Error(Kind::invalid_argument, "the offsets must start at 0 and never fall");
+  for (size_t i = 0; i < values.size(); ++i) {
+    const size_t size = implied_size(values[i].type.value_or(fields_[i].type));
+    if (size > 0 && values[i].bytes.size() != checked_multiply<size_t>(offsets.back(), size))
+      throw Error(Kind::invalid_argument, "the offsets end at ", offsets.back(),
+                  ", but the buffer of the field ", quote(fields_[i].name), " holds ",
+                  values[i].bytes.size() / size, " values in its ", values[i].bytes.size(), " bytes");
+  }
+}
+
+void Ragged::assume_lengths(int64_t more_rows, int64_t more_values) {
+  for (const RaggedField& field : fields_) {
+    arrays_.at(field.offsets)->assume(Array::Assumed{0, checked_add(rows_ + 1, more_rows)});
+    arrays_.at(field.data)->assume(Array::Assumed{0, checked_add(ends_.at(field.offsets), more_values)});
+  }
+}
+
+void Ragged::write_rows(ShapeView offsets, std::span<const Values> values) {
+  struct Write {
+    Write(Array& array, Query where, const Values& what)
+        : query(std::move(where)), supply(what.type, what.bytes), checked(unguarded(array), &query, supply) {}
+    static ArrayView unguarded(Array& array) {
+      ArrayView view = array.view();
+      view.guard = Guard::if_available;
+      return view;
+    }
+    Query query;
+    BufferSupply supply;
+    CheckedWrite checked;
+  };
+  std::list<Write> writes;
+  std::list<Shape> shifted;
+  for (size_t i = 0; i < fields_.size(); ++i)
+    writes.emplace_back(*arrays_.at(fields_[i].data), stretch(ends_.at(fields_[i].offsets), offsets.back()),
+                        values[i]);
+  for (const auto& [name, end] : ends_) {
+    Shape& ends = shifted.emplace_back(offsets.begin() + 1, offsets.end());
+    for (int64_t& offset : ends) offset += end;
+    writes.emplace_back(*arrays_.at(name), stretch(rows_ + 1, std::ssize(ends)),
+                        Values{Type::int64, bytes_of(ends)});
+  }
+  for (Write& write : writes) write.checked.run();
+}
+
+void Ragged::append(ShapeView offsets, std::span<const Values> values) {
+  group_->store().require_writable(group_->path());
+  const Exclusive lock(mutex_.get());
+  hierarchy().allow_unguarded_metadata();
+  hierarchy().background().check();
+  if (pending_in_ != fork_generation() && (ends_.empty() || !hierarchy().has_background())) {
+    // Another handle may have appended meanwhile.
+    hierarchy().background().wait();
+    group_->reload();
+    if (group_->at([&] { return stored_rows(*group_->attributes()); }) != rows_) load();
+  }
+  group_->at([&] { check_new_rows(offsets, values); });
+  const int64_t rows = std::ssize(offsets) - 1;
+  if (rows == 0) return;
+  for (const RaggedField& field : fields_) {
+    if (!ends_.contains(field.offsets)) ends_[field.offsets] = read_offsets(field, rows_, 0)[0];
+  }
+  const auto before = std::pair(rows_, ends_);
+  try {
+    group_->at([&] { assume_lengths(rows, offsets.back()); });
+    write_rows(offsets, values);
+    rows_ += rows;
+    for (auto& end : ends_) end.second += offsets.back();
+    if (hierarchy().settings().write_buffer_bytes == 0) return store_rows();
+  } catch (...) {
+    std::tie(rows_, ends_) = before;
+    assume_lengths(0, 0);
+    throw;
+  }
+  pending_in_ = fork_generation();
+  hierarchy().defer(this, [weak = weak_from_this()] {
+    const auto self = weak.lock();
+    if (!self) return;
+    const Exclusive held(self->mutex_.get());
+    if (self->pending_in_ == fork_generation()) self->store_rows();
+  });
+}
+
+// Longer arrays harm no reader, so the number of rows comes last.
+void Ragged::store_rows() {
+  std::vector<std::pair<std::shared_ptr<Array>, ArrayView>> arrays;
+  for (const auto& [name, array] : arrays_) arrays.emplace_back(array, array->view());
+  const auto store = [group = group_, arrays, rows = rows_] {
+    group->hierarchy().flush_chunks(group->path());
+    for (const auto& [array, view] : arrays) {
+      store_length(*array, view, 0, view.layout->metadata.shape[0], [](int64_t) {});
+      group->hierarchy().note_change(view.path);
+    }
+    group->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
+  };
+  const bool in_background = hierarchy().has_background() && !pending_in_;
+  in_background ? hierarchy().background().submit(0, [&] { return Background::Task(store); }) : store();
+  pending_in_.reset();
+}
+
+}  // namespace zarr::core

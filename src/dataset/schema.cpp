@@ -1,0 +1,106 @@
+#include "dataset/schema.h"
+
+#include "base/key.h"
+#include "dataset/time_code.h"
+#include "metadata/fixed_text.h"
+
+namespace zarr::core {
+namespace {
+
+template <class Map>
+auto& find_declared(Map& declared, std::string_view what, const std::string& name) {
+  if (const auto found = declared.find(name); found != declared.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(declared.size());
+  for (const auto& item : declared) names.push_back(item.first);
+  throw Error(Kind::not_found, "no ", what, ' ', quote(name), " has been declared",
+              did_you_mean(name, names));
+}
+
+}  // namespace
+
+// Checks that the groups above a new name can be declared.
+std::string Schema::new_path(std::string_view path) const {
+  require_utf8(path);
+  std::string normal = normal_path(path);
+  if (normal.empty()) throw Error(Kind::invalid_argument, "a name must not be empty");
+  for (std::string_view above = parent_of(normal); !above.empty(); above = parent_of(above)) {
+    if (variables_.contains(std::string(above)))
+      throw Error(Kind::exists, quote(above), " is a variable, which cannot have members");
+  }
+  return normal;
+}
+
+void Schema::add_group(std::string_view path) {
+  if (normal_path(path).empty()) return;
+  const std::string normal = new_path(path);
+  if (variables_.contains(normal))
+    throw Error(Kind::exists, quote(normal), " is already declared as a variable");
+  for (std::string_view group = normal; !group.empty(); group = parent_of(group))
+    groups_.try_emplace(std::string(group));
+}
+
+void Schema::add_dimension(std::string_view path, const Dimension& dimension) {
+  const std::string normal = new_path(path);
+  const std::string group(parent_of(normal));
+  in_context(concat("dimension ", quote(normal)), [&] {
+    check_dimension(dimension);
+    const auto found = groups_.find(group);
+    if (found == groups_.end()) return;
+    if (found->second.dimensions.contains(name_of(normal)))
+      throw Error(Kind::exists, "it is already declared");
+    if (const std::string other = growing_among(found->second.dimensions); dimension.grows && !other.empty())
+      throw Error(Kind::invalid_argument, "only one dimension of a group can grow, and ", quote(other),
+                  " does");
+  });
+  add_group(group);
+  groups_[group].dimensions.emplace(name_of(normal), dimension);
+}
+
+void Schema::add_variable(std::string_view path, DeclaredVariable variable) {
+  const std::string normal = new_path(path);
+  if (variables_.contains(normal) || groups_.contains(normal))
+    throw Error(Kind::exists, quote(normal), " is already declared");
+  if (variable.dimensions.size() > max_rank)
+    throw Error(Kind::invalid_argument, "rank ", variable.dimensions.size(), " is past the limit of ",
+                max_rank);
+  if (variable.dimensions == std::vector{std::string(name_of(normal))}) variable.is_coordinate = true;
+  add_group(parent_of(normal));
+  variables_.emplace(normal, std::move(variable));
+}
+
+void Schema::add_time(std::string_view dimension, std::string_view units, std::string_view calendar) {
+  const TimeCode time(units, calendar);
+  DeclaredVariable variable{Type::float64, {std::string(name_of(normal_path(dimension)))}};
+  variable.attributes = Json::Object{
+      {"units", units}, {"calendar", calendar.empty() ? calendar_name(time.calendar()) : calendar}};
+  add_variable(dimension, std::move(variable));
+}
+
+Dimension& Schema::dimension(std::string_view path) {
+  const std::string normal = normal_path(path);
+  return find_declared(find_declared(groups_, "group", std::string(parent_of(normal))).dimensions,
+                       "dimension", std::string(name_of(normal)));
+}
+
+DeclaredVariable& Schema::variable(std::string_view path) {
+  return find_declared(variables_, "variable", normal_path(path));
+}
+
+Encoding& Schema::encoding(std::string_view path) {
+  const auto group = groups_.find(normal_path(path));
+  return group != groups_.end() ? group->second.encoding : variable(path).encoding;
+}
+
+Json& Schema::attributes(std::string_view path) {
+  const auto group = groups_.find(normal_path(path));
+  return group != groups_.end() ? group->second.attributes : variable(path).attributes;
+}
+
+int64_t checked_keep_bits(int64_t bits) {
+  if (bits < 0 || bits > 52)
+    throw Error(Kind::invalid_argument, "the bits to keep must be from 0 to 52, not ", bits);
+  return bits;
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,76 @@
+// Datasets as the caller declares them. Paths lead from the dataset's own group, which is "".
+#pragma once
+
+#include <memory>
+
+#include "base/data_type.h"
+#include "dataset/dimensions.h"
+#include "metadata/codec_spec.h"
+
+namespace zarr::core {
+
+// For a group, the defaults of what lies in and below it.
+struct Encoding {
+  std::optional<std::vector<CodecSpec>> codecs;
+  std::optional<int64_t> keep_bits;
+};
+
+struct DeclaredGroup {
+  Dimensions dimensions;
+  Encoding encoding;
+  Json attributes = Json::Object();
+};
+
+struct DeclaredValues {
+  std::optional<Type> type = {};  // of `bytes`; empty for the variable's own
+  std::string bytes = {};
+  std::optional<std::vector<std::string>> texts = {};  // in place of `bytes`
+  std::optional<Shape> shape = {};                     // to be checked
+};
+
+struct DeclaredVariable {
+  std::optional<DataType> type;
+  std::vector<std::string> dimensions;
+  bool is_coordinate = false;
+  std::optional<Shape> chunks = {};
+  std::optional<Shape> shards = {};
+  Encoding encoding = {};
+  Json missing = {};
+  Json fill = {};
+  std::shared_ptr<const DeclaredValues> values = {};
+  Json attributes = Json::Object();
+};
+
+// A function that throws leaves the schema as it was.
+class Schema {
+ public:
+  // Throws Kind::invalid_argument, saying where the fault is.
+  static Schema parse(const Json& json);
+
+  void add_group(std::string_view path);
+  void add_dimension(std::string_view path, const Dimension& dimension);
+  void add_variable(std::string_view path, DeclaredVariable variable);
+  void add_time(std::string_view dimension, std::string_view units, std::string_view calendar);
+
+  // These throw Kind::not_found.
+  Dimension& dimension(std::string_view path);
+  DeclaredVariable& variable(std::string_view path);
+  Encoding& encoding(std::string_view path);
+  Json& attributes(std::string_view path);
+
+  const std::map<std::string, DeclaredGroup>& groups() const { return groups_; }  // each before its members
+  const std::map<std::string, DeclaredVariable>& variables() const { return variables_; }
+
+  int format = 0;  // 0: that of the groups above
+
+ private:
+  std::string new_path(std::string_view path) const;
+
+  std::map<std::string, DeclaredGroup> groups_{{"", {}}};
+  std::map<std::string, DeclaredVariable> variables_;
+};
+
+// Throws Kind::invalid_argument.
+int64_t checked_keep_bits(int64_t bits);
+
+}  // namespace zarr::core

@@ -1,0 +1,156 @@
+// Schemas from JSON.
+#include <cmath>
+
+#include "base/key.h"
+#include "dataset/schema.h"
+#include "metadata/array_metadata.h"
+#include "metadata/type_names.h"
+#include "node/attributes.h"
+#include "node/builder.h"
+
+namespace zarr::core {
+namespace {
+
+void require_known_keys(const Json& json, const std::vector<std::string>& known) {
+  for (const auto& member : json.object()) {
+    if (std::find(known.begin(), known.end(), member.first) == known.end())
+      throw Error(Kind::corrupt, "unknown key ", quote(member.first), suggest(member.first, known));
+  }
+}
+
+void if_present(const Json& json, std::string_view key, FunctionRef<void(const Json&)> use) {
+  if (!json.get(key).is_null()) parse_field(json, key, use);
+}
+
+void for_each_named(const Json& json, std::string_view key,
+                    FunctionRef<void(const std::string&, const Json&)> use) {
+  if_present(json, key, [&](const Json& named) {
+    for (const auto& member : named.object())
+      in_context(quote(member.first), [&] { use(member.first, member.second); });
+  });
+}
+
+void flatten(const Json& json, ShapeView nesting, Json::List& items) {
+  if (nesting.empty() && !json.is_list()) return items.push_back(json.is_null() ? Json(std::nan("")) : json);
+  if (nesting.empty() || !json.is_list() || static_cast<int64_t>(json.list().size()) != nesting[0])
+    throw Error(Kind::corrupt, "the lists differ in length");
+  for (const Json& item : json.list()) flatten(item, nesting.subspan(1), items);
+}
+
+DeclaredValues parse_values(const Json& json) {
+  DeclaredValues values;
+  Shape& nesting = values.shape.emplace();
+  for (const Json* list = &json; list != nullptr && list->is_list();
+       list = list->list().empty() ? nullptr : list->list().data())
+    nesting.push_back(static_cast<int64_t>(list->list().size()));
+  Json::List items;
+  flatten(json, nesting, items);
+  const auto type = common_type(items);
+  if (!type) throw Error(Kind::corrupt, "they must be all numbers, all strings or all booleans");
+  if (type == Type::string) {
+    values.texts.emplace();
+    for (const Json& item : items) values.texts->push_back(item.string());
+    return values;
+  }
+  values.type = type;
+  const size_t size = implied_size(*type);
+  values.bytes.resize(items.size() * size);
+  for (size_t i = 0; i < items.size(); ++i)
+    read_attribute_number(items[i], *type, reinterpret_cast<Byte*>(&values.bytes[i * size]));
+  return values;
+}
+
+Encoding parse_encoding(const Json& json) {
+  Encoding encoding;
+  if_present(json, "codec", [&](const Json& text) { encoding.codecs = parse_codec_text(text.string()); });
+  if_present(json, "keep_bits",
+             [&](const Json& bits) { encoding.keep_bits = checked_keep_bits(bits.integer()); });
+  return encoding;
+}
+
+Shape parse_lengths(const Json& list, size_t rank) {
+  Shape lengths;
+  for (const Json& length : list.list()) lengths.push_back(length.integer());
+  return checked_lengths(std::move(lengths), rank);
+}
+
+bool sees_dimension(const Schema& schema, std::string_view group, std::string_view name) {
+  return schema.groups().at(std::string(group)).dimensions.contains(name) ||
+         (!group.empty() && sees_dimension(schema, parent_of(group), name));
+}
+
+DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual_dimensions) {
+  require_known_keys(json, {"type", "dimensions", "values", "chunks", "shards", "codec", "keep_bits",
+                            "missing_value", "fill_value", "attributes"});
+  DeclaredVariable variable{
+      parse_field(json, "type",
+                  [](const Json& type) {
+                    return parse_type_text(type.is_string() ? type.string() : type.compact());
+                  }),
+      std::move(usual_dimensions)};
+  if_present(json, "dimensions", [&](const Json& names) {
+    variable.dimensions.clear();
+    for (const Json& name : names.list()) variable.dimensions.push_back(name.string());
+  });
+  if_present(json, "values", [&](const Json& values) {
+    variable.values = std::make_shared<DeclaredValues>(parse_values(values));
+  });
+  if_present(json, "chunks",
+             [&](const Json& list) { variable.chunks = parse_lengths(list, variable.dimensions.size()); });
+  if_present(json, "shards",
+             [&](const Json& list) { variable.shards = parse_lengths(list, variable.dimensions.size()); });
+  if_present(json, "attributes", [&](const Json& attributes) { variable.attributes = attributes.object(); });
+  variable.encoding = parse_encoding(json);
+  variable.missing = json.get("missing_value");
+  variable.fill = json.get("fill_value");
+  return variable;
+}
+
+void parse_group(const Json& json, const std::string& path, Schema& schema) {
+  std::vector<std::string> known{"dimensions", "coordinates", "variables", "groups",
+                                 "attributes", "codec",       "keep_bits"};
+  if (path.empty()) known.emplace_back("format");
+  require_known_keys(json, known);
+  schema.add_group(path);
+  schema.encoding(path) = parse_encoding(json);
+  if_present(json, "attributes",
+             [&](const Json& attributes) { schema.attributes(path) = attributes.object(); });
+  for_each_named(json, "dimensions", [&](const std::string& name, const Json& dimension) {
+    if (dimension.is_object()) require_known_keys(dimension, {"length", "grows", "chunk", "shard"});
+    schema.add_dimension(join_key(path, name), parse_dimension(dimension));
+  });
+  for_each_named(json, "coordinates", [&](const std::string& name, const Json& declared) {
+    // A list of values also tells that it is no scalar, where the dimension is a dataset's already.
+    const bool is_index = sees_dimension(schema, path, name) || declared.get("values").is_list();
+    DeclaredVariable coordinate = parse_variable(declared, std::vector(is_index ? 1 : 0, name));
+    coordinate.is_coordinate = true;
+    schema.add_variable(join_key(path, name), std::move(coordinate));
+  });
+  for_each_named(json, "variables", [&](const std::string& name, const Json& declared) {
+    schema.add_variable(join_key(path, name), parse_variable(declared, {}));
+  });
+  for_each_named(json, "groups", [&](const std::string& name, const Json& group) {
+    if (normal_path(name).empty()) throw Error(Kind::corrupt, "a name must not be empty");
+    parse_group(group, normal_path(join_key(path, name)), schema);
+  });
+}
+
+}  // namespace
+
+Schema Schema::parse(const Json& json) {
+  Schema schema;
+  try {
+    if_present(json, "format", [&](const Json& format) {
+      if (format != 2 && format != 3) throw Error(Kind::corrupt, "it must be 2 or 3, not ", format.brief());
+      schema.format = static_cast<int>(format.integer());
+    });
+    parse_group(json, "", schema);
+  } catch (Error& error) {
+    error.reclassify(error.kind(), Kind::invalid_argument);
+    error.add_context("the schema");
+    throw;
+  }
+  return schema;
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,63 @@
+// An array as a member of a dataset: its values and attributes as the CF conventions mean them.
+#pragma once
+
+#include "dataset/packing.h"
+#include "dataset/time_code.h"
+#include "node/array.h"
+#include "node/values.h"
+
+namespace zarr::core {
+
+class Variable final : public AttributeHolder {
+ public:
+  Variable(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record)
+      : array_(std::move(hierarchy), std::move(path), std::move(record), true) {}
+
+  Array& array() { return array_; }
+  const std::string& path() const { return array_.path(); }
+  std::string_view name() const { return name_of(path()); }
+  DataType type() { return array_.layout()->metadata.type; }
+  std::vector<std::string> dimensions() { return array_.layout()->metadata.dimension_names; }
+  Shape shape() { return array_.layout()->metadata.shape; }
+  std::optional<size_t> axis_of(std::string_view dimension);
+  // Whether it holds the labels of the dimension of its name.
+  bool is_index();
+
+  // Bounds share the units and calendar of their coordinate.
+  void set_bounded(const std::shared_ptr<const Json>& coordinate_attributes) {
+    bounded_ = coordinate_attributes;
+  }
+  bool is_bounds() const { return bounded_ != nullptr; }
+  bool holds_times();
+  // Throws Kind::invalid_argument unless it holds times.
+  TimeCode time_code();
+  Packing packing();
+
+  // Unpacked, and NaN where missing.
+  std::vector<Number> read_numbers(const Query& query);
+  // Strings, or dates.
+  std::vector<std::string> read_texts(const Query& query);
+
+  // With `raw`, or a type that is not real, values are as stored.
+  std::unique_ptr<Destination> destination(std::optional<Type> type, MutableBytes buffer, bool raw);
+  std::unique_ptr<Supply> supply(std::optional<Type> type, Bytes buffer, bool raw);
+  // Of strings, or of dates.
+  std::unique_ptr<Supply> supply(std::span<const std::string> texts);
+
+  // Whether the selected elements have these values, or all have the fill value.
+  enum class Likeness { same, unwritten, different };
+  Likeness compare(const Query& query, Supply& values);
+
+  std::shared_ptr<const Json> attributes() override { return array_.attributes(); }
+  // Keeps them in the form that xarray needs.
+  void edit_attributes(FunctionRef<void(Json&)> edit) override;
+  void locate(Error& error) const override { array_.locate(error); }
+
+ private:
+  std::shared_ptr<const Json> time_attributes();
+
+  Array array_;
+  std::shared_ptr<const Json> bounded_;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,64 @@
+#include "metadata/missing_value.h"
+
+#include "base/base64.h"
+#include "metadata/element_json.h"
+
+namespace zarr::core {
+namespace {
+
+// xarray spells a real as the eight bytes of a float64, in base64.
+Json decoded(const Json& value) {
+  const auto bytes =
+      value.is_string() && value.string().ends_with('=') ? from_base64(value.string()) : std::nullopt;
+  return bytes && bytes->size() == sizeof(double) ? Json(load<double>(bytes->data())) : value;
+}
+
+}  // namespace
+
+std::string parse_missing_value(const Json& value, const DataType& type) {
+  if (type.is_complex() && value.is_list() && value.list().size() == 2)
+    return parse_element(Json::List{decoded(value.list()[0]), decoded(value.list()[1])}, type);
+  return parse_element(type.is_real() ? decoded(value) : value, type);
+}
+
+Json print_missing_value(std::string_view element, const DataType& type) {
+  const DataType part = type.component();
+  if (type.is_complex())
+    return Json::List{print_missing_value(element.substr(0, part.size), part),
+                      print_missing_value(element.substr(part.size), part)};
+  if (!type.is_real()) return print_element(element, type, 3);
+  std::string wide(sizeof(double), '\0');
+  visit_number(type.code, [&](auto zero) {
+    store(wide.data(), static_cast<double>(widen(load<decltype(zero)>(element.data()))));
+  });
+  return to_base64(wide);
+}
+
+std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, const Json& attributes) {
+  std::vector<std::string> elements;
+  if (!metadata.type.is_numeric()) return elements;
+  const auto add = [&](const Json& value) {
+    try {
+      if (value.is_null()) return;
+      std::string element = parse_missing_value(value, metadata.type);
+      if (std::find(elements.begin(), elements.end(), element) == elements.end())
+        elements.push_back(std::move(element));
+    } catch (const Error& error) {
+      if (!error.is_unreadable()) throw;
+    }
+  };
+  if (metadata.format == 2 && metadata.fill) {
+    elements.push_back(*metadata.fill);
+  } else {
+    add(attributes.get(missing_attribute));
+  }
+  constexpr size_t most = 16;  // each costs a pass over the values
+  const Json& older = attributes.get(older_missing_attribute);
+  for (const Json& value :
+       older.is_list() && !metadata.type.is_complex() ? older.list() : Json::List{older}) {
+    if (elements.size() < most) add(value);
+  }
+  return elements;
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,20 @@
+// The stored values that xarray shows as NaN. Unlike the fill value, format 3 has them in attributes.
+#pragma once
+
+#include "metadata/array_metadata.h"
+
+namespace zarr::core {
+
+constexpr std::string_view missing_attribute = "_FillValue";
+constexpr std::string_view older_missing_attribute = "missing_value";
+
+// A number, or a spelling of format 3's attribute. Throws Kind::corrupt if it is no value of the type.
+std::string parse_missing_value(const Json& value, const DataType& type);
+
+// As the attribute of format 3 must have it.
+Json print_missing_value(std::string_view element, const DataType& type);
+
+// The one that a writer should use comes first. What cannot be a value of the type masks nothing.
+std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, const Json& attributes);
+
+}  // namespace zarr::core

@@ -1,0 +1,36 @@
+// An array as it is at one moment. Work that outlasts its call, or its handle, keeps one.
+#pragma once
+
+#include "node/hierarchy.h"
+#include "node/layout.h"
+
+namespace zarr::core {
+
+struct ArrayView {
+  Store& store() const { return hierarchy->store(); }
+  std::string key_of(ShapeView index) const { return join_key(path, print_chunk_key(index, key_style)); }
+  std::string document_key() const {
+    return join_key(path, layout->metadata.format == 3 ? v3_document : v2_array_document);
+  }
+
+  // Runs `body`, naming the store and the array in its errors.
+  template <class Body>
+  decltype(auto) at(const Body& body) const {
+    return store().at(path, body);
+  }
+
+  Hierarchy* hierarchy;
+  std::string path;
+  std::shared_ptr<const Layout> layout;
+  KeyStyle key_style;
+  Guard guard = Guard::required;
+  bool is_growing = false;      // its edge chunks may yet get more elements
+  bool is_vouched_for = false;  // nobody need check that its document is still there
+};
+
+// Calls visit(index, stored bytes) for each stored chunk of the grid, in no order. The bytes are -1
+// unless `with_sizes`.
+void visit_stored_chunks(const ArrayView& array, bool with_sizes,
+                         FunctionRef<void(const Shape&, int64_t)> visit);
+
+}  // namespace zarr::core

@@ -1,0 +1,123 @@
+#include "node/background.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <optional>
+
+#include "base/error.h"
+#include "base/thread.h"
+
+namespace zarr::core {
+namespace {
+
+// So that the number of waiting tasks is bounded too.
+constexpr size_t task_overhead_bytes = 4096;
+// The thread stays that long, with its warm buffers and codec contexts, for the next task.
+constexpr std::chrono::seconds linger(5);
+
+// A store's callback may call the library.
+thread_local bool in_task = false;
+
+std::optional<Error> run(const Background::Task& task) {
+  try {
+    task();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(Kind::no_memory, "out of memory");
+  } catch (const std::exception& error) {
+    return Error(Kind::internal, error.what());
+  }
+}
+
+}  // namespace
+
+struct Background::Queue {
+  void serve(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience) {
+    while (changed.wait_for(lock, patience, [&] { return !tasks.empty(); })) {
+      auto [task, bytes] = std::move(tasks.front());
+      tasks.pop_front();
+      const bool skipped = failure.has_value();
+      lock.unlock();
+      in_task = true;
+      std::optional<Error> outcome = skipped ? std::nullopt : run(task);
+      in_task = false;
+      task = nullptr;
+      lock.lock();
+      if (outcome) failure = std::move(outcome);
+      held_bytes -= bytes;
+      ++finished;
+      changed.notify_all();
+    }
+    served = false;
+  }
+
+  void throw_failure() const {
+    if (!failure) return;
+    Error error = *failure;
+    error.append(" (in the background, so later writes were dropped; open the store again)");
+    throw std::move(error);
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<std::pair<Task, size_t>> tasks;
+  size_t held_bytes = 0;
+  uint64_t submitted = 0;
+  uint64_t finished = 0;
+  bool served = false;
+  std::optional<Error> failure;
+};
+
+Background::Holder::Holder() : queue(std::make_shared<Queue>()) {}
+
+void Background::submit(size_t bytes, FunctionRef<Task()> make) {
+  if (in_task) return make()();
+  bytes += task_overhead_bytes;
+  const std::shared_ptr<Queue> queue = holder_.get().queue;
+  std::unique_lock lock(queue->mutex);
+  queue->changed.wait(lock,
+                      [&] { return queue->held_bytes == 0 || queue->held_bytes + bytes <= capacity_bytes_; });
+  queue->throw_failure();
+  queue->held_bytes += bytes;
+  std::function<void()> main;
+  try {
+    lock.unlock();
+    Task task = make();
+    main = [queue] {
+      std::unique_lock serving(queue->mutex);
+      queue->serve(serving, linger);
+    };
+    lock.lock();
+    queue->tasks.emplace_back(std::move(task), bytes);
+  } catch (...) {
+    if (!lock.owns_lock()) lock.lock();
+    queue->held_bytes -= bytes;
+    queue->changed.notify_all();
+    throw;
+  }
+  ++queue->submitted;
+  queue->changed.notify_all();
+  if (std::exchange(queue->served, true) || start_thread(std::move(main))) return;
+  queue->serve(lock, {});
+  queue->throw_failure();
+}
+
+void Background::wait() {
+  if (capacity_bytes_ == 0 || in_task) return;
+  Queue& queue = *holder_.get().queue;
+  std::unique_lock lock(queue.mutex);
+  queue.changed.wait(lock, [&, last = queue.submitted] { return queue.finished >= last; });
+  queue.throw_failure();
+}
+
+void Background::check() {
+  if (capacity_bytes_ == 0) return;
+  Queue& queue = *holder_.get().queue;
+  const std::lock_guard lock(queue.mutex);
+  queue.throw_failure();
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,40 @@
+// A thread that does a store's writes and commits in order, while the caller goes on.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/fork_safety.h"
+#include "base/function_ref.h"
+
+namespace zarr::core {
+
+// After a task has failed, no other runs: a commit must not show a step that was not stored.
+class Background {
+ public:
+  using Task = std::function<void()>;
+
+  explicit Background(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+
+  bool can_take(size_t bytes) const { return capacity_bytes_ > 0 && bytes <= capacity_bytes_; }
+
+  // These three throw the failure, once there is one.
+
+  // Waits until there is room for `bytes`, and only then makes the task, which holds that much.
+  void submit(size_t bytes, FunctionRef<Task()> make);
+  // Waits for the tasks that have been submitted.
+  void wait();
+  void check();
+
+ private:
+  struct Queue;
+  struct Holder {
+    Holder();
+    std::shared_ptr<Queue> queue;  // the thread shares it, so that nobody has to wait for its end
+  };
+
+  const size_t capacity_bytes_;
+  PerProcess<Holder> holder_;  // the tasks are the parent's to do
+};
+
+}  // namespace zarr::core
