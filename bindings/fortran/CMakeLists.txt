@@ -1,0 +1,42 @@
+# The Fortran module, as part of libzarr's own build. It sees only the public C API.
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
+
+# The source is installed in any case, for compilers that this build does not use.
+set(source_destination ${CMAKE_INSTALL_DATADIR}/zarr/fortran)
+file(RELATIVE_PATH source_to_package ${CMAKE_INSTALL_FULL_DATADIR}/zarr/fortran ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/zarr)
+configure_file(standalone.cmake.in standalone.cmake @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/standalone.cmake RENAME CMakeLists.txt DESTINATION ${source_destination})
+install(FILES library.cmake templates.cmake zarr-fortran-config.cmake zarr-fortran.pc.in DESTINATION ${source_destination})
+install(DIRECTORY src DESTINATION ${source_destination})
+
+if(NOT CMAKE_Fortran_COMPILER)
+  message(STATUS "No Fortran module: no Fortran compiler was found")
+  return()
+endif()
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 12)
+  message(STATUS "No Fortran module: it needs gfortran 12 or later, whose C descriptors are reliable")
+  return()
+endif()
+
+# The options from above are a C compiler's.
+get_directory_property(c_options COMPILE_OPTIONS)
+list(TRANSFORM c_options REPLACE "^(.+)$" "$<$<COMPILE_LANGUAGE:C>:\\1>")
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${c_options}")
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  set(options -Wall -std=f2018 $<$<BOOL:${ZARR_WERROR}>:-Werror>)
+  if(ZARR_SANITIZE)
+    list(APPEND options -fsanitize=${ZARR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -fcheck=all)
+  endif()
+  list(TRANSFORM options REPLACE "^(.+)$" "$<$<COMPILE_LANGUAGE:Fortran>:\\1>")
+  add_compile_options(${options})
+endif()
+
+set(zarr_fortran_without_header STATUS)
+include(library.cmake)
+if(TARGET zarr_fortran AND BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(../../tests/fortran tests)
+endif()

@@ -1,0 +1,284 @@
+! Arrays. Shapes and indices have the fastest axis first. An absent path is the root.
+module zarr_array_mod
+  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env
+  use zarr_array_transfer_mod
+  use zarr_attributes_mod
+  use zarr_box_mod
+  use zarr_buffer_mod
+  use zarr_builder_mod
+  use zarr_c_api_mod
+  use zarr_constants_mod
+  use zarr_copy_mod
+  use zarr_handle_mod
+  use zarr_outcome_mod
+  use zarr_returned_mod
+  use zarr_store_mod
+  implicit none
+  private
+  public :: name_array
+
+  type, extends(zarr_attributed), public :: zarr_array
+    character(128), private :: name = "array" ! for messages
+  contains
+    include "array_bindings.inc"
+    procedure :: open, refresh, dtype, data_type, codec, dimension_names, metadata_json, find_attrs
+    procedure :: rank => array_rank, shape => array_shape, chunks => array_chunks, shards => array_shards
+    procedure :: format => array_format
+    ! Every read and write comes through these, so an extension, such as for MPI, overrides only them.
+    procedure :: read_buffer, write_buffer
+    procedure, nopass :: noun, release
+  end type
+
+contains
+
+  include "array_procedures.inc"
+
+  pure character(16) function noun()
+    noun = "zarr_array"
+  end function
+
+  integer(c_int32_t) function release(handle)
+    type(c_ptr), intent(in) :: handle
+
+    release = zarr_array_close(handle)
+  end function
+
+  subroutine find_attrs(self, variable, found, outcome)
+    class(zarr_array), intent(in) :: self
+    character(*), intent(in), optional :: variable
+    type(borrowed_attrs), intent(inout) :: found
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call refuse_variable(variable, outcome)
+    found%attrs = zarr_array_attrs(self%c_handle())
+  end subroutine
+
+  subroutine name_array(self, c_path)
+    class(zarr_array), intent(inout) :: self
+    character(*), intent(in) :: c_path
+
+    self%name = c_path(:len(c_path) - 1)
+    if (self%name == "") self%name = "the root array"
+  end subroutine
+
+  ! Frees `builder`.
+  subroutine create_from(self, store, path, builder, exist_ok, outcome)
+    class(zarr_array), intent(inout) :: self
+    class(zarr_store), intent(in) :: store
+    character(*), intent(in) :: path
+    type(c_ptr), intent(in) :: builder
+    logical, intent(in), optional :: exist_ok
+    type(zarr_outcome), intent(inout) :: outcome
+    character(:), allocatable :: c_path
+    type(c_ptr) :: array
+    logical :: may_exist
+
+    may_exist = .false.
+    if (present(exist_ok)) may_exist = exist_ok
+    call begin_open(self, store, path, c_path, array, outcome)
+    if (outcome%ok() .and. may_exist) then
+      call outcome%check(zarr_array_open_or_create(store%c_handle(), c_path, builder, array))
+    else if (outcome%ok()) then
+      call outcome%check(zarr_array_create(store%c_handle(), c_path, builder, array))
+    end if
+    call zarr_builder_free(builder)
+    call take_over(self, array, outcome)
+    call name_array(self, c_path)
+    call explain_order(outcome)
+  end subroutine
+
+  subroutine open(self, store, path, stat, errmsg)
+    class(zarr_array), intent(inout) :: self
+    class(zarr_store), intent(in) :: store
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_path
+    type(c_ptr) :: array
+
+    call begin_open(self, store, path, c_path, array, outcome)
+    if (outcome%ok()) call outcome%check(zarr_array_open(store%c_handle(), c_path, array))
+    call take_over(self, array, outcome)
+    call name_array(self, c_path)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine refresh(self, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_array_refresh(self%c_handle()), stat, errmsg)
+  end subroutine
+
+  subroutine read_buffer(self, buffer, box, outcome)
+    class(zarr_array), intent(in) :: self
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call require_open(self, outcome)
+    call transfer_box(self%c_handle(), trim(self%name), .false., buffer, box, outcome)
+  end subroutine
+
+  subroutine write_buffer(self, buffer, box, outcome)
+    class(zarr_array), intent(in) :: self
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call require_open(self, outcome)
+    call transfer_box(self%c_handle(), trim(self%name), .true., buffer, box, outcome)
+  end subroutine
+
+  subroutine get_fill_buffer(self, buffer, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    type(zarr_buffer), intent(in) :: buffer
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    type(zarr_copy), target :: copy
+    type(c_ptr) :: strings
+
+    call require_open(self, outcome)
+    call make_room(buffer, copy, outcome)
+    if (buffer%dtype == ZARR_STRING) then
+      call outcome%check(zarr_array_fill_string(self%c_handle(), strings))
+      call take_strings(strings, trim(self%name), copy, outcome)
+    else
+      call outcome%check(zarr_array_fill_value(self%c_handle(), copy%dtype, address_of(copy), bytes_in(copy)))
+    end if
+    call copy_out(copy, buffer, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  integer function inquire_number(self, inquiry, stat, errmsg) result(number)
+    class(zarr_array), intent(in) :: self
+    procedure(zarr_array_rank) :: inquiry
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: status, found
+
+    status = inquiry(self%c_handle(), found)
+    number = merge(int(found), 0, status == ZARR_OK)
+    call finish(self, status, stat, errmsg)
+  end function
+
+  subroutine inquire_lengths(self, inquiry, lengths, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    procedure(zarr_array_shape) :: inquiry
+    integer(int64), allocatable, intent(out) :: lengths(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+
+    call require_open(self, outcome)
+    call get_lengths(self%c_handle(), inquiry, lengths, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine inquire_text(self, inquiry, text, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    procedure(zarr_array_codec) :: inquiry
+    character(:), allocatable, intent(out) :: text
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: returned
+
+    call finish(self, inquiry(self%c_handle(), returned), stat, errmsg)
+    call take_text(returned, text)
+  end subroutine
+
+  integer function array_rank(self, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    array_rank = inquire_number(self, zarr_array_rank, stat, errmsg)
+  end function
+
+  integer function dtype(self, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    dtype = inquire_number(self, zarr_array_dtype, stat, errmsg)
+  end function
+
+  integer function array_format(self, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    array_format = inquire_number(self, zarr_array_format, stat, errmsg)
+  end function
+
+  function array_shape(self, stat, errmsg) result(lengths)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64), allocatable :: lengths(:)
+
+    call inquire_lengths(self, zarr_array_shape, lengths, stat, errmsg)
+  end function
+
+  function array_chunks(self, stat, errmsg) result(lengths)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64), allocatable :: lengths(:)
+
+    call inquire_lengths(self, zarr_array_chunks, lengths, stat, errmsg)
+  end function
+
+  function array_shards(self, stat, errmsg) result(lengths)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64), allocatable :: lengths(:)
+
+    call inquire_lengths(self, zarr_array_shards, lengths, stat, errmsg)
+  end function
+
+  function data_type(self, stat, errmsg) result(text)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: text
+
+    call inquire_text(self, zarr_array_data_type, text, stat, errmsg)
+  end function
+
+  function codec(self, stat, errmsg) result(text)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: text
+
+    call inquire_text(self, zarr_array_codec, text, stat, errmsg)
+  end function
+
+  function metadata_json(self, stat, errmsg) result(text)
+    class(zarr_array), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: text
+
+    call inquire_text(self, zarr_array_metadata_json, text, stat, errmsg)
+  end function
+
+  subroutine dimension_names(self, names, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    character(*), allocatable, intent(inout) :: names(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: list
+    integer(c_int32_t) :: status
+
+    status = zarr_array_dimension_names(self%c_handle(), list)
+    call finish_with_names(self, status, list, names, stat, errmsg)
+    names(:) = names(size(names):1:-1)
+  end subroutine
+end module

@@ -1,0 +1,410 @@
+! Datasets: variables over named dimensions, written step by step. An absent path is the root.
+module zarr_dataset_mod
+  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env
+  use zarr_array_mod
+  use zarr_attributes_mod
+  use zarr_box_mod
+  use zarr_buffer_mod
+  use zarr_c_api_mod
+  use zarr_constants_mod
+  use zarr_copy_mod
+  use zarr_dataset_transfer_mod
+  use zarr_handle_mod
+  use zarr_labels_mod
+  use zarr_outcome_mod
+  use zarr_scalar_mod
+  use zarr_schema_mod
+  use zarr_store_mod
+  use zarr_text_mod
+  implicit none
+  private
+
+  type, extends(zarr_attributed), public :: zarr_dataset
+  contains
+    include "dataset_bindings.inc"
+    procedure :: create, open_or_create, open, add, refresh, open_array, find_attrs
+    procedure :: dimension_names, coordinate_names, variable_names, inquire_dimension, positions
+    procedure :: shape => selected_shape
+    procedure :: steps, set_growing, begin_step, commit, truncate, append
+    procedure, private :: begin_unlabelled_steps
+    generic :: begin_steps => begin_unlabelled_steps
+    ! Every read, write and begin comes through these, so an extension, such as for MPI, overrides only them.
+    procedure :: read_buffer, write_buffer, begin_copy
+    procedure, nopass :: noun, release
+  end type
+
+contains
+
+  include "dataset_procedures.inc"
+
+  pure character(16) function noun()
+    noun = "zarr_dataset"
+  end function
+
+  integer(c_int32_t) function release(handle)
+    type(c_ptr), intent(in) :: handle
+
+    release = zarr_dataset_close(handle)
+  end function
+
+  subroutine find_attrs(self, variable, found, outcome)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in), optional :: variable
+    type(borrowed_attrs), intent(inout) :: found
+    type(zarr_outcome), intent(inout) :: outcome
+
+    found%attrs = zarr_dataset_attrs(self%c_handle())
+    if (.not. present(variable)) return
+    if (variable == "") return
+    call outcome%check(zarr_dataset_array(self%c_handle(), c_text(variable), found%array))
+    found%attrs = zarr_array_attrs(found%array)
+  end subroutine
+
+  subroutine create(self, store, schema, path, stat, errmsg)
+    class(zarr_dataset), intent(inout) :: self
+    class(zarr_store), intent(in) :: store
+    class(zarr_schema), intent(in) :: schema
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call from_schema(self, zarr_dataset_create, store, schema, path, stat, errmsg)
+  end subroutine
+
+  ! For a run that may be resumed: creates what is missing, and keeps what is there.
+  subroutine open_or_create(self, store, schema, path, stat, errmsg)
+    class(zarr_dataset), intent(inout) :: self
+    class(zarr_store), intent(in) :: store
+    class(zarr_schema), intent(in) :: schema
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call from_schema(self, zarr_dataset_open_or_create, store, schema, path, stat, errmsg)
+  end subroutine
+
+  subroutine from_schema(self, make, store, schema, path, stat, errmsg)
+    class(zarr_dataset), intent(inout) :: self
+    procedure(zarr_dataset_create) :: make
+    class(zarr_store), intent(in) :: store
+    class(zarr_schema), intent(in) :: schema
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_path
+    type(c_ptr) :: dataset
+
+    call begin_open(self, store, path, c_path, dataset, outcome)
+    call require_open(schema, outcome)
+    if (outcome%ok()) call outcome%check(make(store%c_handle(), c_path, schema%c_handle(), dataset))
+    call take_over(self, dataset, outcome)
+    call explain_order(outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine open(self, store, path, stat, errmsg)
+    class(zarr_dataset), intent(inout) :: self
+    class(zarr_store), intent(in) :: store
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_path
+    type(c_ptr) :: dataset
+
+    call begin_open(self, store, path, c_path, dataset, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_open(store%c_handle(), c_path, dataset))
+    call take_over(self, dataset, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine add(self, schema, replace, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(zarr_schema), intent(in) :: schema
+    logical, intent(in), optional :: replace
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    integer(c_int32_t) :: replacing
+
+    replacing = 0
+    if (present(replace)) replacing = merge(1_c_int32_t, 0_c_int32_t, replace)
+    call require_open(self, outcome)
+    call require_open(schema, outcome)
+    call outcome%check(zarr_dataset_add(self%c_handle(), schema%c_handle(), replacing))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine refresh(self, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_dataset_refresh(self%c_handle()), stat, errmsg)
+  end subroutine
+
+  ! Opens a variable or coordinate as an array, for its type, chunks and stored values.
+  subroutine open_array(self, name, array, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    class(zarr_array), intent(inout) :: array
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_name
+    type(c_ptr) :: handle
+
+    call begin_open(array, self, name, c_name, handle, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_array(self%c_handle(), c_name, handle))
+    call take_over(array, handle, outcome)
+    call name_array(array, c_name)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  ! The dataset's dimensions, sorted; or those of one variable, the fastest first.
+  subroutine dimension_names(self, names, variable, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), allocatable, intent(inout) :: names(:)
+    character(*), intent(in), optional :: variable
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: list
+    integer(c_int32_t) :: status
+
+    if (present(variable)) then
+      status = zarr_dataset_variable_dimensions(self%c_handle(), c_text(variable), list)
+    else
+      status = zarr_dataset_dimensions(self%c_handle(), list)
+    end if
+    call finish_with_names(self, status, list, names, stat, errmsg)
+    if (present(variable)) names(:) = names(size(names):1:-1)
+  end subroutine
+
+  subroutine coordinate_names(self, names, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), allocatable, intent(inout) :: names(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: list
+    integer(c_int32_t) :: status
+
+    status = zarr_dataset_coordinates(self%c_handle(), list)
+    call finish_with_names(self, status, list, names, stat, errmsg)
+  end subroutine
+
+  subroutine variable_names(self, names, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), allocatable, intent(inout) :: names(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: list
+    integer(c_int32_t) :: status
+
+    status = zarr_dataset_variables(self%c_handle(), list)
+    call finish_with_names(self, status, list, names, stat, errmsg)
+  end subroutine
+
+  subroutine inquire_dimension(self, name, length, chunk, grows, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    class(*), intent(inout), optional :: length, chunk
+    logical, intent(out), optional :: grows
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    integer(c_int64_t) :: found_length, found_chunk
+    integer(c_int32_t) :: growing
+
+    call require_open(self, outcome)
+    call outcome%check(zarr_dataset_dimension(self%c_handle(), c_text(name), found_length, found_chunk, growing))
+    if (.not. outcome%ok()) growing = 0
+    call set_integer(length, 'the length of "'//trim(name)//'"', found_length, outcome)
+    call set_integer(chunk, 'the chunk length of "'//trim(name)//'"', found_chunk, outcome)
+    if (present(grows)) grows = growing /= 0
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  ! The shape of a variable, or of what `labels` select of it.
+  function selected_shape(self, name, labels, stat, errmsg) result(lengths)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_labels), intent(in), optional :: labels
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64), allocatable :: lengths(:)
+    type(zarr_outcome) :: outcome
+
+    call require_open(self, outcome)
+    call get_selected_shape(self%c_handle(), name, labels, lengths, outcome)
+    call outcome%report(stat, errmsg)
+  end function
+
+  ! The indices, from 1, that `labels` select along a dimension with a coordinate.
+  function positions(self, dimension, labels, stat, errmsg) result(indices)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: dimension
+    type(zarr_labels), intent(in) :: labels
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(int64), allocatable :: indices(:), lengths(:)
+    type(zarr_outcome) :: outcome
+    type(c_ptr) :: selection
+
+    call require_open(self, outcome)
+    call get_selected_shape(self%c_handle(), dimension, labels, lengths, outcome)
+    allocate (indices(merge(product(lengths), 0_int64, size(lengths) == 1)), source=-1_int64)
+    call new_c_labels(labels, selection, outcome)
+    call outcome%check(zarr_dataset_positions(self%c_handle(), c_text(dimension), selection, &
+                                              size(indices, kind=c_size_t), indices))
+    call zarr_labels_free(selection)
+    indices(:) = indices + 1
+    call outcome%report(stat, errmsg)
+  end function
+
+  subroutine read_buffer(self, name, buffer, box, labels, raw, outcome)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_labels), intent(in), optional :: labels
+    logical, intent(in), optional :: raw
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call require_open(self, outcome)
+    call transfer_variable(self%c_handle(), name, .false., buffer, box, labels, raw, outcome)
+  end subroutine
+
+  subroutine write_buffer(self, name, buffer, box, labels, raw, outcome)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_labels), intent(in), optional :: labels
+    logical, intent(in), optional :: raw
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call require_open(self, outcome)
+    call transfer_variable(self%c_handle(), name, .true., buffer, box, labels, raw, outcome)
+  end subroutine
+
+  ! The committed steps. A default integer, to bound a DO loop.
+  integer function steps(self, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    integer(c_int64_t) :: committed
+    integer :: narrow
+
+    narrow = 0
+    call require_open(self, outcome)
+    call outcome%check(zarr_dataset_steps(self%c_handle(), committed))
+    call set_integer(narrow, "the number of steps", committed, outcome)
+    steps = narrow
+    call outcome%report(stat, errmsg)
+  end function
+
+  subroutine set_growing(self, dimension, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: dimension
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_dataset_set_growing(self%c_handle(), c_text(dimension)), stat, errmsg)
+  end subroutine
+
+  ! `time` is a number in the coordinate's units, and `date` a date or a string label. A dimension
+  ! without a coordinate takes neither.
+  subroutine begin_step(self, time, date, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(*), intent(in), optional :: time
+    character(*), intent(in), optional :: date
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    type(zarr_copy) :: label
+
+    label%count = 1
+    if (present(time) .and. present(date)) call outcome%refuse("begin_step takes time= or date=, not both")
+    if (present(time)) call copy_scalar(time, "time", label, outcome)
+    if (present(date)) call copy_text(date, label)
+    call self%begin_copy(label, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine begin_unlabelled_steps(self, count, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(*), intent(in) :: count
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    type(zarr_copy) :: no_labels
+    integer(int64) :: number
+
+    number = 0
+    call get_integer(count, "count", number, outcome)
+    if (number < 0) call outcome%refuse("count is "//decimal(number)//", but must not be negative")
+    no_labels%count = number
+    call self%begin_copy(no_labels, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  ! Begins labels%count steps. They have no labels if labels%bytes is not allocated.
+  subroutine begin_copy(self, labels, outcome)
+    class(zarr_dataset), intent(in) :: self
+    type(zarr_copy), intent(in), target :: labels
+    type(zarr_outcome), intent(inout) :: outcome
+    type(c_list), target :: strings
+    type(c_ptr) :: numbers
+
+    call require_open(self, outcome)
+    if (.not. outcome%ok()) return
+    if (labels%dtype == ZARR_STRING) then
+      call padded_to_c_list(labels%bytes, labels%count, strings)
+      call outcome%check(zarr_dataset_begin_steps_strings(self%c_handle(), labels%count, strings%pointers))
+    else
+      numbers = c_null_ptr
+      if (allocated(labels%bytes)) numbers = address_of(labels)
+      call outcome%check(zarr_dataset_begin_steps(self%c_handle(), labels%count, labels%dtype, numbers))
+    end if
+  end subroutine
+
+  subroutine commit(self, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_dataset_commit(self%c_handle()), stat, errmsg)
+  end subroutine
+
+  ! Keeps the first `steps` committed steps, and drops the open ones.
+  subroutine truncate(self, steps, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(*), intent(in) :: steps
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    integer(int64) :: kept
+
+    kept = 0
+    call require_open(self, outcome)
+    call get_integer(steps, "steps", kept, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_truncate(self%c_handle(), kept))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine append(self, source, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(zarr_dataset), intent(in) :: source
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+
+    call require_open(self, outcome)
+    call require_open(source, outcome)
+    call outcome%check(zarr_dataset_append(self%c_handle(), source%c_handle()))
+    call outcome%report(stat, errmsg)
+  end subroutine
+end module

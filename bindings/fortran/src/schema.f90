@@ -1,0 +1,278 @@
+! Schemas: what a dataset is to hold. Lists of dimensions have the fastest first.
+module zarr_schema_mod
+  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env
+  use zarr_attributes_mod
+  use zarr_box_mod, only: reversed
+  use zarr_buffer_mod
+  use zarr_c_api_mod
+  use zarr_constants_mod
+  use zarr_copy_mod
+  use zarr_handle_mod
+  use zarr_outcome_mod
+  use zarr_scalar_mod
+  use zarr_text_mod
+  implicit none
+  private
+
+  type, extends(zarr_attributed), public :: zarr_schema
+  contains
+    include "schema_bindings.inc"
+    procedure :: create, add_group, add_dimension, add_time, add_variable, add_coordinate
+    procedure :: set_codec, set_keep_bits, set_missing_value, set_fill_value, find_attrs
+    procedure, nopass :: noun, release
+  end type
+
+contains
+
+  include "schema_procedures.inc"
+
+  pure character(16) function noun()
+    noun = "zarr_schema"
+  end function
+
+  integer(c_int32_t) function release(handle)
+    type(c_ptr), intent(in) :: handle
+
+    call zarr_schema_free(handle)
+    release = ZARR_OK
+  end function
+
+  subroutine find_attrs(self, variable, found, outcome)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in), optional :: variable
+    type(borrowed_attrs), intent(inout) :: found
+    type(zarr_outcome), intent(inout) :: outcome
+    character(:), allocatable :: c_name
+
+    call to_c_text(variable, c_name)
+    call outcome%check(zarr_schema_attrs(self%c_handle(), c_name, found%attrs))
+  end subroutine
+
+  subroutine create(self, json, format, stat, errmsg)
+    class(zarr_schema), intent(inout) :: self
+    character(*), intent(in), optional :: json
+    integer, intent(in), optional :: format
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    type(c_ptr) :: schema
+
+    call close_handle(self, outcome)
+    if (present(json)) then
+      call outcome%check(zarr_schema_from_json(c_text(json), schema))
+    else
+      call outcome%check(zarr_schema_new(schema))
+    end if
+    if (present(format)) call outcome%check(zarr_schema_set_format(schema, int(format, c_int32_t)))
+    call take_over(self, schema, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine add_group(self, name, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_schema_add_group(self%c_handle(), c_text(name)), stat, errmsg)
+  end subroutine
+
+  subroutine add_dimension(self, name, length, chunk, shard, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    class(*), intent(in) :: length
+    class(*), intent(in), optional :: chunk, shard
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    integer(int64) :: positions
+
+    positions = 0
+    call get_integer(length, "length", positions, outcome)
+    call declare_dimension(self, name, positions, chunk, shard, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine declare_dimension(self, name, length, chunk, shard, outcome)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    integer(int64), intent(in) :: length
+    class(*), intent(in), optional :: chunk, shard
+    type(zarr_outcome), intent(inout) :: outcome
+    integer(int64) :: chunk_length, shard_length
+
+    chunk_length = 0
+    shard_length = 0
+    call require_open(self, outcome)
+    call get_integer(chunk, "chunk", chunk_length, outcome)
+    call get_integer(shard, "shard", shard_length, outcome)
+    if (outcome%ok()) call outcome%check(zarr_schema_add_dimension(self%c_handle(), c_text(name), length, chunk_length))
+    if (outcome%ok() .and. present(shard)) then
+      call outcome%check(zarr_schema_set_shard_length(self%c_handle(), c_text(name), shard_length))
+    end if
+  end subroutine
+
+  ! Gives a declared dimension a coordinate of CF times.
+  subroutine add_time(self, dimension, units, calendar, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: dimension, units
+    character(*), intent(in), optional :: calendar
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: c_calendar
+
+    call to_c_text(calendar, c_calendar)
+    call finish(self, zarr_schema_add_time(self%c_handle(), c_text(dimension), c_text(units), c_calendar), stat, errmsg)
+  end subroutine
+
+  subroutine add_variable(self, name, dtype, dimensions, units, long_name, standard_name, data_type, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(in) :: dtype
+    character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+
+    call declare(self, zarr_schema_add_variable, name, dtype, dimensions, units, long_name, standard_name, data_type, &
+                 outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine add_coordinate(self, name, dtype, dimensions, units, long_name, standard_name, data_type, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(in) :: dtype
+    character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+
+    call declare(self, zarr_schema_add_coordinate, name, dtype, dimensions, units, long_name, standard_name, &
+                 data_type, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine declare(self, add, name, dtype, dimensions, units, long_name, standard_name, data_type, outcome)
+    class(zarr_schema), intent(in) :: self
+    procedure(zarr_schema_add_variable) :: add
+    character(*), intent(in) :: name
+    integer, intent(in) :: dtype
+    character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
+    type(zarr_outcome), intent(inout) :: outcome
+    type(c_list), target :: list
+    type(c_ptr) :: attrs
+
+    call require_open(self, outcome)
+    if (.not. outcome%ok()) return
+    call to_reversed_c_list(dimensions, list)
+    call outcome%check(add(self%c_handle(), c_text(name), int(dtype, c_int32_t), &
+                           size(list%pointers, kind=c_int32_t), list%pointers))
+    if (.not. outcome%ok()) return
+    if (present(data_type)) then
+      call outcome%check(zarr_schema_set_data_type(self%c_handle(), c_text(name), c_text(data_type)))
+    end if
+    call outcome%check(zarr_schema_attrs(self%c_handle(), c_text(name), attrs))
+    if (present(units)) call outcome%check(zarr_attrs_set_string(attrs, c_text("units"), c_text(units)))
+    if (present(long_name)) call outcome%check(zarr_attrs_set_string(attrs, c_text("long_name"), c_text(long_name)))
+    if (present(standard_name)) then
+      call outcome%check(zarr_attrs_set_string(attrs, c_text("standard_name"), c_text(standard_name)))
+    end if
+  end subroutine
+
+  subroutine declare_axis(self, name, buffer, units, long_name, standard_name, chunk, shard, outcome)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    character(*), intent(in), optional :: units, long_name, standard_name
+    class(*), intent(in), optional :: chunk, shard
+    type(zarr_outcome), intent(inout) :: outcome
+    character(len(name)) :: dimensions(1)
+
+    dimensions(1) = name(index(name, "/", back=.true.) + 1:)
+    call declare_dimension(self, name, int(buffer%count, int64), chunk, shard, outcome)
+    call declare(self, zarr_schema_add_coordinate, name, int(buffer%dtype), dimensions, units, long_name, &
+                 standard_name, outcome=outcome)
+    call give_values(self, name, buffer, outcome)
+  end subroutine
+
+  subroutine give_values(self, name, buffer, outcome)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_outcome), intent(inout) :: outcome
+    type(zarr_copy), target :: copy
+    type(c_list), target :: list
+
+    call require_open(self, outcome)
+    call copy_in(buffer, copy, outcome)
+    if (.not. outcome%ok()) return
+    if (copy%dtype == ZARR_STRING) then
+      call padded_to_c_list(copy%bytes, copy%count, list)
+      call outcome%check(zarr_schema_set_strings(self%c_handle(), c_text(name), copy%count, list%pointers))
+    else
+      call outcome%check(zarr_schema_set_values(self%c_handle(), c_text(name), copy%dtype, address_of(copy), &
+                                                bytes_in(copy)))
+    end if
+    if (.not. outcome%ok()) return
+    call outcome%check(zarr_schema_set_values_shape(self%c_handle(), c_text(name), buffer%rank, buffer%shape))
+  end subroutine
+
+  ! Here and in set_keep_bits, `name` may be a group; "" is the whole dataset.
+  subroutine set_codec(self, name, codec, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name, codec
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_schema_set_codec(self%c_handle(), c_text(name), c_text(codec)), stat, errmsg)
+  end subroutine
+
+  subroutine set_keep_bits(self, name, bits, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(in) :: bits
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_schema_set_keep_bits(self%c_handle(), c_text(name), int(bits, c_int32_t)), stat, errmsg)
+  end subroutine
+
+  subroutine set_missing_value(self, name, value, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    class(*), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call set_number(self, zarr_schema_set_missing_value, name, value, stat, errmsg)
+  end subroutine
+
+  subroutine set_fill_value(self, name, value, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    class(*), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call set_number(self, zarr_schema_set_fill_value, name, value, stat, errmsg)
+  end subroutine
+
+  subroutine set_number(self, set, name, value, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    procedure(zarr_schema_set_fill_value) :: set
+    character(*), intent(in) :: name
+    class(*), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    type(zarr_copy), target :: copy
+
+    call require_open(self, outcome)
+    call copy_scalar(value, "value", copy, outcome)
+    if (copy%dtype == ZARR_STRING) call outcome%refuse(trim(name)//": the value must be a number")
+    if (outcome%ok()) call outcome%check(set(self%c_handle(), c_text(name), copy%dtype, address_of(copy)))
+    call outcome%report(stat, errmsg)
+  end subroutine
+end module

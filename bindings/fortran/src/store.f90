@@ -1,0 +1,119 @@
+! Stores, and what applies to any node in them.
+module zarr_store_mod
+  use, intrinsic :: iso_c_binding
+  use zarr_c_api_mod
+  use zarr_constants_mod
+  use zarr_handle_mod
+  use zarr_outcome_mod
+  use zarr_text_mod
+  implicit none
+  private
+
+  type, extends(zarr_handle), public :: zarr_store
+  contains
+    procedure :: open, flush, node_kind, delete, move, consolidate
+    procedure, nopass :: noun, release
+  end type
+
+contains
+
+  pure character(16) function noun()
+    noun = "zarr_store"
+  end function
+
+  integer(c_int32_t) function release(handle)
+    type(c_ptr), intent(in) :: handle
+
+    release = zarr_store_close(handle)
+  end function
+
+  ! `options` is like "threads=4, fsync=true".
+  subroutine open(self, url, mode, options, stat, errmsg)
+    class(zarr_store), intent(inout) :: self
+    character(*), intent(in) :: url, mode
+    character(*), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    type(c_ptr) :: settings, store
+
+    store = c_null_ptr
+    call close_handle(self, outcome)
+    call outcome%check(zarr_options_new(settings))
+    if (present(options)) call set_options(settings, options, outcome)
+    if (outcome%ok()) call outcome%check(zarr_store_open(c_text(url), c_text(mode), settings, store))
+    call zarr_options_free(settings)
+    call take_over(self, store, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine set_options(settings, options, outcome)
+    type(c_ptr), intent(in) :: settings
+    character(*), intent(in) :: options
+    type(zarr_outcome), intent(inout) :: outcome
+    integer :: first, last, equals
+
+    first = 1
+    do while (first <= len_trim(options))
+      last = first + index(options(first:)//",", ",") - 2
+      equals = first + index(options(first:last), "=") - 1
+      if (equals >= first) then
+        call outcome%check(zarr_options_set(settings, c_text(adjustl(options(first:equals - 1))), &
+                                            c_text(adjustl(options(equals + 1:last)))))
+      else if (options(first:last) /= "") then
+        call outcome%refuse('the option "'//trim(adjustl(options(first:last)))//'" is not like key=value')
+      end if
+      first = last + 2
+    end do
+  end subroutine
+
+  subroutine flush(self, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_store_flush(self%c_handle()), stat, errmsg)
+  end subroutine
+
+  ! ZARR_KIND_ABSENT, ZARR_KIND_ARRAY or ZARR_KIND_GROUP.
+  integer function node_kind(self, path, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: status, found
+
+    status = zarr_node_kind(self%c_handle(), c_text(path), found)
+    node_kind = merge(int(found), ZARR_KIND_ABSENT, status == ZARR_OK)
+    call finish(self, status, stat, errmsg)
+  end function
+
+  subroutine delete(self, path, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_node_delete(self%c_handle(), c_text(path)), stat, errmsg)
+  end subroutine
+
+  subroutine move(self, from, to, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    character(*), intent(in) :: from, to
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_node_move(self%c_handle(), c_text(from), c_text(to)), stat, errmsg)
+  end subroutine
+
+  subroutine consolidate(self, path, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: c_path
+
+    call to_c_text(path, c_path)
+    call finish(self, zarr_node_consolidate(self%c_handle(), c_path), stat, errmsg)
+  end subroutine
+end module

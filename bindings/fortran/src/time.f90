@@ -1,0 +1,97 @@
+! Dates and CF times. The calendar is "standard" unless given.
+module zarr_time_mod
+  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env, only: int64, real64
+  use zarr_c_api_mod
+  use zarr_constants_mod, only: ZARR_DATE_PARTS
+  use zarr_outcome_mod
+  use zarr_returned_mod
+  use zarr_scalar_mod
+  use zarr_text_mod
+  implicit none
+  private
+  public :: zarr_time, zarr_date, zarr_date_parts_of
+
+  interface zarr_time
+    module procedure time_of_text, time_of_parts
+  end interface
+
+contains
+
+  real(real64) function time_of_text(date, units, calendar, stat, errmsg) result(time)
+    character(*), intent(in) :: date, units
+    character(*), intent(in), optional :: calendar
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_calendar
+
+    call to_c_text(calendar, c_calendar)
+    call outcome%check(zarr_time_from_date(c_text(units), c_calendar, c_text(date), time))
+    if (.not. outcome%ok()) time = 0
+    call outcome%report(stat, errmsg)
+  end function
+
+  ! `date` is [year, month, day, hour, minute, second, nanosecond], and may stop after any part.
+  real(real64) function time_of_parts(date, units, calendar, stat, errmsg) result(time)
+    integer, intent(in) :: date(:)
+    character(*), intent(in) :: units
+    character(*), intent(in), optional :: calendar
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_calendar
+    integer(c_int32_t) :: parts(ZARR_DATE_PARTS)
+
+    if (size(date) < 1 .or. size(date) > size(parts)) then
+      call outcome%refuse("the date "//listed(int(date, int64))//" must have 1 to 7 parts, from year to nanosecond")
+    else
+      parts = [integer(c_int32_t) :: 0, 1, 1, 0, 0, 0, 0]
+      parts(:size(date)) = int(date, c_int32_t)
+      call to_c_text(calendar, c_calendar)
+      call outcome%check(zarr_time_from_parts(c_text(units), c_calendar, parts, time))
+    end if
+    if (.not. outcome%ok()) time = 0
+    call outcome%report(stat, errmsg)
+  end function
+
+  ! Such as "2000-01-31T12:00:00".
+  function zarr_date(time, units, calendar, stat, errmsg) result(date)
+    class(*), intent(in) :: time
+    character(*), intent(in) :: units
+    character(*), intent(in), optional :: calendar
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: date, c_calendar
+    type(zarr_outcome) :: outcome
+    real(real64) :: number
+    type(c_ptr) :: returned
+
+    returned = c_null_ptr
+    call get_real(time, "time", number, outcome)
+    call to_c_text(calendar, c_calendar)
+    if (outcome%ok()) call outcome%check(zarr_time_to_date(c_text(units), c_calendar, number, returned))
+    call take_text(returned, date)
+    call outcome%report(stat, errmsg)
+  end function
+
+  function zarr_date_parts_of(time, units, calendar, stat, errmsg) result(date)
+    class(*), intent(in) :: time
+    character(*), intent(in) :: units
+    character(*), intent(in), optional :: calendar
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: date(ZARR_DATE_PARTS)
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_calendar
+    real(real64) :: number
+    integer(c_int32_t) :: parts(ZARR_DATE_PARTS)
+
+    call get_real(time, "time", number, outcome)
+    call to_c_text(calendar, c_calendar)
+    call outcome%check(zarr_time_to_parts(c_text(units), c_calendar, number, parts))
+    date = 0
+    if (outcome%ok()) date = parts
+    call outcome%report(stat, errmsg)
+  end function
+end module
