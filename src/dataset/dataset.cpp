@@ -23,12 +23,7 @@ void Dataset::load() {
   failure.rethrow();
   coordinates_.clear();
   elsewhere_.clear();
-  ChangedNodes stepped;
-  for (const Stepped& one : contents_.stepped) {
-    elsewhere_[one.variable->path()] = one.variable;
-    stepped[one.variable->path()];
-  }
-  if (contents_.is_torn()) hierarchy().withhold(stepped);
+  for (const Stepped& one : contents_.stepped) elsewhere_[one.variable->path()] = one.variable;
 }
 
 void Dataset::assume_steps() {

@@ -93,7 +93,7 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
   remove_replaced(*hierarchy, plan);
   ChangedNodes nodes;
   for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
-  hierarchy->withhold(nodes);
+
   for (const Plan::Group& group : plan.groups) {
     write_group(hierarchy, group, plan.format, if_declared);
     nodes[group.path];

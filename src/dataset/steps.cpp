@@ -191,10 +191,8 @@ void Dataset::cut_to(int64_t steps) {
 
   ChangedNodes nodes;
   for (const auto& variable : contents_.variables) nodes[variable.first];
-  ChangedNodes stepped;
-  for (const Stepped& one : contents_.stepped) nodes[one.variable->path()] = stepped[one.variable->path()];
-  hierarchy().publish(nodes, contents_.showing(steps));
-  hierarchy().withhold(stepped);
+  for (const Stepped& one : contents_.stepped) nodes[one.variable->path()];
+  hierarchy().publish(std::move(nodes), contents_.showing(steps));
   const auto for_each_stepped = [&](FunctionRef<void(Stepped&, const ArrayView&)> task) {
     const bool any_thread =
         std::all_of(contents_.stepped.begin(), contents_.stepped.end(), [](const Stepped& one) {
@@ -211,7 +209,7 @@ void Dataset::cut_to(int64_t steps) {
     if (one.stored_length != steps || written != steps)
       store_length(one.variable->array(), view, one.axis, steps, [](int64_t) {});
   });
-  hierarchy().publish(stepped, contents_.showing(steps));
+
   for_each_stepped([&](Stepped& one, const ArrayView& view) {
     clear_past_end(view, one.axis, std::max(written, std::exchange(one.stored_length, steps)));
     view.store().remove_leftovers(view.path);

@@ -23,7 +23,8 @@ class Entries {
 
   void update(const std::string& path, const NodeChange& change) {
     const std::string folder(relative_to(path, group_));
-    const bool deep = change.deep;
+    const bool deep = change.extent == Extent::all_below;
+    if (change.extent == Extent::attributes && update_array_attributes(path)) return;
     if (!change.array_document.is_null()) {
       const auto entry = documents_.find(join_key(folder, format_ == 3 ? v3_document : v2_array_document));
       Json document = change.array_document;
@@ -55,6 +56,18 @@ class Entries {
 
  private:
   bool shows(const std::string& path, Json& document) const { return !amend_ || amend_(path, document); }
+
+  // Returns false unless an array is there.
+  bool update_array_attributes(const std::string& path) {
+    const auto record = catalog_.find_declared(path, format_ == 2);
+    if (!record || record->kind != NodeKind::array) return false;
+    const std::string_view folder = relative_to(path, group_);
+    const auto entry = documents_.find(join_key(folder, record->document_name()));
+    if (entry == documents_.end()) return true;
+    if (record->format == 3) entry->second.set("attributes", record->attributes);
+    if (record->format == 2) documents_[join_key(folder, v2_attributes_document)] = record->attributes;
+    return true;
+  }
 
   std::optional<NodeKind> update_one(const std::string& path) {
     const std::string folder(relative_to(path, group_));
@@ -130,7 +143,7 @@ void consolidate(Store& store, const std::string& group, Guard guard, const Amen
   const auto rebuild = [&](Json& holder) {
     if (holder.is_null() && record->format == 3) holder = record->document;
     Entries entries(store, group, record->format, {}, amend);
-    entries.update(group, {.deep = true});
+    entries.update(group, {Extent::all_below});
     print_consolidated(entries.documents(), record->format, holder);
     return true;
   };

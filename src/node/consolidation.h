@@ -8,8 +8,12 @@
 
 namespace zarr::core {
 
+// How much may have changed. Showing no more than that keeps a change of attributes from showing one
+// array of a dataset longer than the others.
+enum class Extent { attributes, node, all_below };
+
 struct NodeChange {
-  bool deep = false;         // all below the node may have changed too
+  Extent extent = Extent::node;
   Json array_document = {};  // if that is all that changed, and is known; it need then not be read
 };
 using ChangedNodes = std::map<std::string, NodeChange>;

@@ -55,9 +55,10 @@ void Hierarchy::forget_consolidated() {
   snapshot_.reset();
 }
 
-void Hierarchy::note_change(const std::string& path, bool deep) {
+void Hierarchy::note_change(const std::string& path, Extent extent) {
   const std::lock_guard lock(mutex_);
-  changed_[path].deep |= deep;
+  Extent& noted = changed_.try_emplace(path, NodeChange{extent}).first->second.extent;
+  noted = std::max(noted, extent);
 }
 
 void Hierarchy::note_changed_key(std::string_view key) {
@@ -72,42 +73,28 @@ void Hierarchy::refresh_consolidated() {
 }
 
 bool Hierarchy::refresh_with(ChangedNodes changed, const Amend& amend) {
+  ChangedNodes noted;
   {
     const std::lock_guard lock(mutex_);
-    for (auto noted = changed_.begin(); noted != changed_.end();) {
-      const auto& [path, change] = *noted;
-      if (withheld_.contains(path) && !changed.contains(path) && !change.deep) {
-        ++noted;
-        continue;
-      }
-      changed[path] = {changed[path].deep || change.deep};
-      noted = changed_.erase(noted);
-    }
+    noted.swap(changed_);
   }
   try {
+    for (const auto& [path, change] : noted) {
+      NodeChange& both = changed.try_emplace(path, change).first->second;
+      both = {std::max(both.extent, change.extent)};
+    }
     return core::refresh_consolidated(*store_, changed, metadata_guard(), amend);
   } catch (...) {
-    for (const auto& [path, change] : changed) note_change(path, change.deep);  // for the next try
+    for (const auto& [path, change] : noted) note_change(path, change.extent);  // for the next try
     throw;
   }
-}
-
-void Hierarchy::withhold(const ChangedNodes& nodes) {
-  const std::lock_guard lock(mutex_);
-  for (const auto& node : nodes) withheld_.insert(node.first);
 }
 
 void Hierarchy::publish(ChangedNodes nodes, const Amend& amend,
                         const std::function<void(ChangedNodes&)>& change) {
   const KeyLock one_refresh = lock_consolidated();
-  withhold(nodes);
   if (change) change(nodes);
-  const bool has_copy = refresh_with(nodes, amend);
-  {
-    const std::lock_guard lock(mutex_);
-    for (const auto& node : nodes) withheld_.erase(node.first);
-  }
-  if (has_copy || settings_.consolidated == false) return;
+  if (refresh_with(std::move(nodes), amend) || settings_.consolidated == false) return;
   if (store_->traits().can_list && Catalog(*store_).find_declared(""))
     consolidate(*store_, "", metadata_guard(), amend);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <set>
 
 #include "base/key.h"
 #include "base/settings.h"
@@ -45,8 +44,7 @@ class Hierarchy {
   void allow_unguarded_metadata() { metadata_guard_ = Guard::if_available; }
   Guard metadata_guard() const { return metadata_guard_; }
 
-  // `deep`: what lies below the node may have changed too.
-  void note_change(const std::string& path, bool deep = false);
+  void note_change(const std::string& path, Extent extent = Extent::node);
   // For a raw key, which may be a node's document.
   void note_changed_key(std::string_view key);
   void refresh_consolidated();
@@ -54,8 +52,6 @@ class Hierarchy {
   // Runs change(nodes), which stores the documents of these nodes, and shows the result in the
   // consolidated metadata: all of it or nothing. Gives the root such metadata if it has none.
   void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {});
-  // These nodes' documents may disagree, so only publish() shows them again.
-  void withhold(const ChangedNodes& nodes);
 
   // Has each flush() run `job`, until `owner` gives another or an empty one.
   void defer(const void* owner, std::function<void()> job);
@@ -86,7 +82,7 @@ class Hierarchy {
   Mutex mutex_;
   std::optional<std::shared_ptr<const Documents>> snapshot_;  // empty until it is looked for
   ChangedNodes changed_;
-  std::set<std::string> withheld_;
+
   std::map<const void*, std::function<void()>> deferred_;
 };
 

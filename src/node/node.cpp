@@ -97,7 +97,7 @@ void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
         return true;
       });
   store().expire_stamps(join_key(path_, v2_attributes_document));
-  hierarchy_->note_change(path_);
+  hierarchy_->note_change(path_, Extent::attributes);
 }
 
 }  // namespace zarr::core

@@ -149,7 +149,7 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   require_node(store, path);
   hierarchy.background().wait();
   hierarchy.write_buffer().discard(hierarchy, path);
-  hierarchy.note_change(path, true);
+  hierarchy.note_change(path, Extent::all_below);
   path.empty() ? apply_mode(store, Mode::replace) : store.erase_folder(path);
 }
 
@@ -167,8 +167,8 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
     store.fail(Kind::exists, to, "it already exists");
   hierarchy.flush_chunks(from);
   create_ancestors(hierarchy, ancestry, record->format);
-  hierarchy.note_change(from, true);
-  hierarchy.note_change(to, true);
+  hierarchy.note_change(from, Extent::all_below);
+  hierarchy.note_change(to, Extent::all_below);
   store.move_folder(from, to);
 }
 

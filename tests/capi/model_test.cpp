@@ -59,6 +59,8 @@ class Trial {
         {"memory://model", "memory://model", scratch_ / "s.zarr", scratch_ / "s.zip"});
     options_ = {{"threads", random_.pick({"1", "3"})},
                 {"cache_bytes", random_.pick({"0", "0", "3K", "1M"})},
+                {"write_buffer_bytes", random_.pick({"0", "0", "4K", "1M"})},
+                {"background_bytes", random_.pick({"0", "0", "6K", "1M"})},
                 {"store_fill_chunks", random_.pick({"false", "false", "true"})}};
     store_ = open_store(url_, "w", options_);
     create_array();
