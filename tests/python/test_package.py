@@ -1,4 +1,4 @@
-"""Loading the library, agreement with its headers, and the manual's example."""
+"""Loading the library, agreement with its headers, and the manual's examples."""
 
 import os
 import re
@@ -7,9 +7,12 @@ import sys
 from pathlib import Path
 
 import libzarr
+import pytest
 from libzarr._signatures import CHECKED, PLAIN
 
 ROOT = Path(__file__).parents[2]
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+assert EXAMPLES
 
 
 def run_python(code, folder, **variables):
@@ -20,8 +23,8 @@ def run_python(code, folder, **variables):
     return subprocess.run(command, cwd=folder, env=environment | variables, capture_output=True, text=True)
 
 
-def test_the_example_prints_what_its_comments_say(tmp_path):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
+@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_each_example_prints_what_its_comments_say(tmp_path, code):
     result = run_python(code, tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
@@ -46,7 +49,7 @@ def test_the_version_is_that_of_the_package():
 def letter(declaration):
     if "*" in declaration or "_fn " in declaration:
         return "p"
-    return {"int64_t": "l", "size_t": "z", "void": "v"}.get(declaration.split()[0], "i")
+    return {"int64_t": "l", "size_t": "z", "double": "d", "void": "v"}.get(declaration.split()[0], "i")
 
 
 def test_the_signatures_match_the_headers():

@@ -4,9 +4,14 @@ from ._array import Array
 from ._attrs import Attributes
 from ._builder import ArraySettings
 from ._chunks import ChunkGrid
+from ._dataset import Dataset, Dimension
+from ._dates import CFTime, Date
 from ._hierarchy import Group, Store, open
 from ._keys import RawKeys
+from ._labels import Nearest, Positions
 from ._library import ZarrError, lib
+from ._ragged import Ragged, Rows
+from ._schema import GroupSettings, Schema, VariableSettings
 
 __version__: str = lib.zarr_version().decode()
 
@@ -14,10 +19,21 @@ __all__ = [
     "Array",
     "ArraySettings",
     "Attributes",
+    "CFTime",
     "ChunkGrid",
+    "Dataset",
+    "Date",
+    "Dimension",
     "Group",
+    "GroupSettings",
+    "Nearest",
+    "Positions",
+    "Ragged",
     "RawKeys",
+    "Rows",
+    "Schema",
     "Store",
+    "VariableSettings",
     "ZarrError",
     "open",
 ]

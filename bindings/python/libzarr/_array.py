@@ -14,7 +14,7 @@ from ._chunks import ChunkGrid
 from ._dtypes import ElementType
 from ._indexing import Indexer, Shape
 from ._library import lib
-from ._marshal import Handle, get_int32, get_int64, get_names, get_shape, get_text, int64s
+from ._marshal import Handle, get_int32, get_int64, get_names, get_shape, get_text, int32, int64, int64s
 from ._strings import get_strings, pack_strings
 from ._transfer import Progress
 
@@ -182,6 +182,19 @@ class Array(Indexed):
             values = np.ascontiguousarray(values)
             code = self._element.memory_type(values.dtype)
             lib.zarr_array_append(*place, code, values.ctypes.data, values.nbytes)
+
+    def assume_length(self, axis: int, length: int | None) -> None:
+        """Takes `axis` to have `length`, to write into steps that another process will commit.
+
+        Nothing is stored. None returns to the stored length.
+        """
+        lib.zarr_array_assume_length(
+            self._handle.pointer, int32(axis), -1 if length is None else int64(length)
+        )
+
+    def flush(self) -> None:
+        """Stores what waits in the write buffer or the background, and touches no metadata."""
+        lib.zarr_array_flush(self._handle.pointer)
 
     def refresh(self) -> None:
         """Reads the metadata again, to follow a writer in another process."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from ctypes import c_char_p, c_void_p
+from ctypes import c_void_p
 from typing import Any, TypedDict
 
 from numpy.typing import DTypeLike
 
 from ._dtypes import BYTES, STORED, STRING, ElementType, type_name
 from ._library import lib
-from ._marshal import int32, int64s, json_text, made, text
+from ._marshal import c_texts, check_settings, int32, int64s, json_text, made, text
 from ._strings import string_bytes
 
 
@@ -41,9 +41,7 @@ def _set_fill_value(builder: c_void_p, element: ElementType, value: object) -> N
 
 @contextmanager
 def build(shape: Sequence[int] | int, dtype: DTypeLike, settings: ArraySettings) -> Iterator[c_void_p]:
-    known = ArraySettings.__annotations__
-    if unknown := settings.keys() - known.keys():
-        raise TypeError(f"unknown setting {min(unknown)!r}; the settings are {', '.join(known)}")
+    check_settings(settings, ArraySettings)
     name = type_name(dtype)
     with made(lib.zarr_builder_new, lib.zarr_builder_free, STORED, *int64s(shape)) as builder:
         lib.zarr_builder_set_data_type(builder, text(name))
@@ -58,8 +56,7 @@ def build(shape: Sequence[int] | int, dtype: DTypeLike, settings: ArraySettings)
         if "fill_value" in settings:
             _set_fill_value(builder, ElementType(name), settings["fill_value"])
         if (names := settings.get("dimension_names")) is not None:
-            texts = (c_char_p * len(names))(*(text(each or "") for each in names))
-            lib.zarr_builder_set_dimension_names(builder, len(names), texts)
+            lib.zarr_builder_set_dimension_names(builder, *c_texts(each or "" for each in names))
         if (version := settings.get("format")) is not None:
             lib.zarr_builder_set_format(builder, int32(version))
         if (key_style := settings.get("key_style")) is not None:

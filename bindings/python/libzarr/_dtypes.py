@@ -22,6 +22,22 @@ def _number_code(dtype: np.dtype[Any]) -> int:
     return _CODES.get(dtype) or (_BFLOAT16 if dtype.name == "bfloat16" else STORED)
 
 
+def number_code(dtype: np.dtype[Any]) -> int:
+    """The zarr_dtype for a buffer that must hold numbers."""
+    if (code := _number_code(dtype)) == STORED:
+        raise TypeError(f"expected numbers in the machine's byte order, not {dtype}")
+    return code
+
+
+def number_type(code: int) -> np.dtype[Any] | None:
+    """The NumPy type for a zarr_dtype, if that is a number."""
+    return _numpy_type(_NUMBERS[code - 1]) if 0 < code <= len(_NUMBERS) else None
+
+
+def in_native_order(values: NDArray[Any]) -> NDArray[Any]:
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+
+
 def _describe(dtype: np.dtype[Any]) -> object:
     if dtype.names is None:
         return "bfloat16" if dtype.name == "bfloat16" else dtype.str
@@ -80,5 +96,4 @@ class ElementType:
         if self.code == STORED or (kind in "iu" and isinstance(value, list | tuple)):
             # Left to itself, NumPy makes reals of a list with both 1 and 2**63.
             return np.asarray(value, dtype=self.dtype)
-        values = np.asarray(value)
-        return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+        return in_native_order(np.asarray(value))

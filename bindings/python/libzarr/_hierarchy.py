@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import DTypeLike
 
+from . import _ragged
 from ._array import Array
 from ._attrs import Attributes
 from ._builder import ArraySettings, build
+from ._dataset import Dataset
 from ._keys import RawKeys
 from ._library import lib
 from ._marshal import Function, Handle, get_int32, get_names, int32, json_text, made, text
+from ._ragged import Ragged
+from ._schema import SchemaLike, schema_handle
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -41,6 +45,11 @@ class _Container:
         handle = Handle(function, lib.zarr_group_close, *self._at(path), *arguments)
         return Group(handle, self._store, self._full(path))
 
+    def _dataset(self, function: Function, path: str, *arguments: object) -> Dataset:
+        return Dataset(
+            Handle(function, lib.zarr_dataset_close, *self._at(path), *arguments), self._full(path)
+        )
+
     def array(self, path: str = "") -> Array:
         """Opens a node that must be an array."""
         return self._array(lib.zarr_array_open, path)
@@ -48,6 +57,26 @@ class _Container:
     def group(self, path: str = "") -> "Group":
         """Opens a node that must be a group."""
         return self._group(lib.zarr_group_open, path)
+
+    def dataset(self, path: str = "") -> Dataset:
+        """Opens a group as a dataset, whoever wrote it."""
+        return self._dataset(lib.zarr_dataset_open, path)
+
+    def ragged(self, path: str = "") -> Ragged:
+        """Opens a group that holds a ragged array."""
+        return Ragged(Handle(lib.zarr_ragged_open, lib.zarr_ragged_close, *self._at(path)), self._full(path))
+
+    def array_from_metadata(
+        self, path: str, metadata: Mapping[str, Any], attrs: Mapping[str, Any] | None = None
+    ) -> Array:
+        """Opens an array from another process's `Array.metadata`, and in format 2 its attributes."""
+        attributes = None if attrs is None else json_text(dict(attrs))
+        return self._array(lib.zarr_array_open_metadata, path, json_text(dict(metadata)), attributes)
+
+    def group_from_metadata(self, path: str, format: int, attrs: Mapping[str, Any] | None = None) -> "Group":
+        """Opens a group without reading its metadata from the store."""
+        attributes = None if attrs is None else json_text(dict(attrs))
+        return self._group(lib.zarr_group_open_metadata, path, int32(format), attributes)
 
     def create_array(
         self, path: str, *, shape: Sequence[int] | int, dtype: DTypeLike, **settings: "Unpack[ArraySettings]"
@@ -80,6 +109,30 @@ class _Container:
 
     def open_or_create_group(self, path: str = "", *, format: int | None = None) -> "Group":
         return self._group(lib.zarr_group_open_or_create, path, int32(format or 0))
+
+    def create_dataset(self, path: str, schema: SchemaLike) -> Dataset:
+        """Creates all that `schema` declares, or nothing if any of it is wrong or already there."""
+        declared = schema_handle(schema)
+        return self._dataset(lib.zarr_dataset_create, path, declared.pointer)
+
+    def open_or_create_dataset(self, path: str, schema: SchemaLike) -> Dataset:
+        """For a run that may be resumed: creates what is missing. What is there must agree with `schema`."""
+        declared = schema_handle(schema)
+        return self._dataset(lib.zarr_dataset_open_or_create, path, declared.pointer)
+
+    def create_ragged(
+        self,
+        path: str,
+        fields: Mapping[str, DTypeLike] | DTypeLike,
+        *,
+        chunks: int | None = None,
+        shards: int | None = None,
+        codec: str | None = None,
+        format: int | None = None,
+    ) -> Ragged:
+        """Creates a ragged array without rows, from one type of number or from a type for each field."""
+        settings = ArraySettings(chunks=chunks, shards=shards, codec=codec, format=format)
+        return Ragged(_ragged.create(self._at(path), fields, settings), self._full(path))
 
     def move(self, source: str, destination: str) -> None:
         """Moves a node and all below it."""
@@ -151,8 +204,12 @@ class Store(_Container):
         return RawKeys(self._store)
 
     def flush(self) -> None:
-        """Refreshes consolidated metadata and writes a zip archive. Other writes need no flush."""
+        """Finishes buffered and background writes, refreshes consolidated metadata, writes a zip archive."""
         lib.zarr_store_flush(self._store.pointer)
+
+    def flush_chunks(self) -> None:
+        """Stores what waits in the write buffer or the background, and touches no metadata."""
+        lib.zarr_store_flush_chunks(self._store.pointer)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.group()) if "" in self else iter(())

@@ -3,9 +3,9 @@
 import json
 import operator
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import byref, c_char, c_int32, c_int64, c_size_t, c_void_p, string_at
+from ctypes import Array, byref, c_char, c_char_p, c_int32, c_int64, c_size_t, c_void_p, string_at
 from struct import error as StructError
 from struct import pack
 from typing import Any, SupportsIndex
@@ -23,12 +23,33 @@ def text(value: str) -> bytes:
     return value.encode(errors="surrogateescape")
 
 
-def int32(value: SupportsIndex) -> int:
+def c_texts(values: Iterable[str]) -> tuple[int, "Array[c_char_p]"]:
+    """The count and an array of C strings."""
+    items = [text(value) for value in values]
+    return len(items), (c_char_p * len(items))(*items)
+
+
+def check_settings(settings: Mapping[str, object], declared: type) -> None:
+    """Refuses a keyword that the TypedDict `declared` lacks."""
+    known = declared.__annotations__
+    if unknown := settings.keys() - known.keys():
+        raise TypeError(f"unknown setting {min(unknown)!r}; the settings are {', '.join(known)}")
+
+
+def _fitted(value: SupportsIndex, bits: int) -> int:
     """Checks a number, which ctypes would wrap around without a word."""
     number = operator.index(value)
-    if not -(2**31) <= number < 2**31:
-        raise OverflowError(f"{number} does not fit in 32 bits")
+    if not -(2 ** (bits - 1)) <= number < 2 ** (bits - 1):
+        raise OverflowError(f"{number} does not fit in {bits} bits")
     return number
+
+
+def int64(value: SupportsIndex) -> int:
+    return _fitted(value, 64)
+
+
+def int32(value: SupportsIndex) -> int:
+    return _fitted(value, 32)
 
 
 def int64s(values: Iterable[SupportsIndex] | SupportsIndex) -> tuple[int, bytes]:
@@ -106,7 +127,7 @@ def get_bytes(function: Function, *arguments: object) -> bytes:
 
 
 class Handle:
-    """Owns a store, group or array. It is closed by close(), when collected, or at exit."""
+    """Owns an object of the library. It is closed by close(), when collected, or at exit."""
 
     def __init__(self, create: Function, close: Function, *arguments: object) -> None:
         pointer = c_void_p()
@@ -123,11 +144,11 @@ class Handle:
     @property
     def pointer(self) -> c_void_p:
         if self._pointer is None:
-            raise ValueError("the store, group or array is closed")
+            raise ValueError("the store, node or dataset is closed")
         return self._pointer
 
     def close(self) -> None:
         self._close()
 
     def __reduce__(self) -> str:
-        raise TypeError("an open store, group or array cannot be pickled or copied; open it again")
+        raise TypeError("an open store, node or schema cannot be pickled or copied; open it again")

@@ -64,6 +64,14 @@ def _c_selection(selection: Selection, progress: Progress | None) -> Iterator[c_
             yield handle
 
 
+def extent(memory: NDArray[Any]) -> tuple[int, int]:
+    """How many bytes of the buffer lie before the first element, and how many there are in all."""
+    if memory.flags.c_contiguous:
+        return 0, memory.nbytes
+    reaches = [(n - 1) * stride for n, stride in zip(memory.shape, memory.strides, strict=True)]
+    return -sum(reach for reach in reaches if reach < 0), sum(map(abs, reaches)) + memory.itemsize
+
+
 def _move(
     functions: tuple[Function, Function],
     array: c_void_p,
@@ -84,9 +92,7 @@ def _move(
         before, size = 0, memory.nbytes
         if not contiguous:
             memory = memory.reshape(selection.counts)
-            reaches = [(n - 1) * stride for n, stride in zip(memory.shape, memory.strides, strict=True)]
-            before = -sum(reach for reach in reaches if reach < 0)
-            size = sum(map(abs, reaches)) + memory.itemsize
+            before, size = extent(memory)
             lib.zarr_selection_set_memory_strides(handle, *int64s(memory.strides), before)
         move_selection(array, handle, code, memory.ctypes.data - before, size)
 
@@ -95,7 +101,7 @@ _READ = (lib.zarr_array_read, lib.zarr_array_read_selection)
 _WRITE = (lib.zarr_array_write, lib.zarr_array_write_selection)
 
 
-def _check_out(out: NDArray[Any], shape: Shape, dtype: DTypeLike | None) -> None:
+def check_out(out: NDArray[Any], shape: Shape, dtype: DTypeLike | None) -> None:
     if out.shape != shape:
         raise ValueError(f"out has the shape {out.shape}, but the selection has {shape}")
     if dtype is not None and out.dtype != np.dtype(dtype):
@@ -115,7 +121,7 @@ def read(
     if out is None:
         out = np.empty(selection.shape, element.dtype if dtype is None else dtype)
     else:
-        _check_out(out, selection.shape, dtype)
+        check_out(out, selection.shape, dtype)
     if out.dtype.kind in "OT":
         with _c_selection(selection, progress) as handle:
             strings = get_strings(element.is_unicode, lib.zarr_array_read_strings, array, handle)
