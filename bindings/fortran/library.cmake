@@ -1,9 +1,15 @@
 # Builds and installs zarr::fortran on top of zarr::zarr, inside libzarr's build or on its own.
+# `refusal_level` is the level of the message if the compiler does not suit.
 include(CMakePackageConfigHelpers)
 include(${CMAKE_CURRENT_LIST_DIR}/templates.cmake)
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(expanded ${CMAKE_CURRENT_BINARY_DIR}/expanded)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
+
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 12)
+  message(${refusal_level} "No Fortran module: it needs gfortran 12 or later")
+  return()
+endif()
 
 # Descriptors differ between compilers, so the C part needs the Fortran compiler's own header.
 execute_process(COMMAND ${CMAKE_Fortran_COMPILER} -print-file-name=include OUTPUT_VARIABLE compiler_include
@@ -16,7 +22,7 @@ find_path(ZARR_FORTRAN_BINDING_DIR ISO_Fortran_binding.h NO_DEFAULT_PATH
                 ${compiler_folder}/../include
           DOC "The folder with the Fortran compiler's ISO_Fortran_binding.h")
 if(NOT ZARR_FORTRAN_BINDING_DIR)
-  message(${zarr_fortran_without_header}
+  message(${refusal_level}
           "No Fortran module: set ZARR_FORTRAN_BINDING_DIR to the folder with ${compiler}'s ISO_Fortran_binding.h")
   return()
 endif()

@@ -21,7 +21,10 @@ add_test(NAME example.model COMMAND example_model memory:// 5)
 set_tests_properties(example.model PROPERTIES LABELS fortran)
 
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
-add_test(NAME python.fortran COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/fortran
+if(ZARR_SANITIZE)
+  set(selection -k "not example_model") # a whole year is slow here, and example.model runs some days
+endif()
+add_test(NAME python.fortran COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/fortran ${selection}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(python.fortran PROPERTIES LABELS python TIMEOUT 600 ENVIRONMENT
                      "ZARR_FORTRAN_TEST=$<TARGET_FILE:fortran_test>;ZARR_FORTRAN_MODEL=$<TARGET_FILE:example_model>")

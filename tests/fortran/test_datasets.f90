@@ -129,7 +129,8 @@ contains
     call check(a%dtype() == ZARR_FLOAT64, "a variable as an array")
     call a%close()
 
-    call schema%create(json='{"dimensions": {"n": 5000000000}, "variables": {"v": {"type": "int8", "dimensions": ["n"]}}}')
+    call schema%create(json='{"dimensions": {"n": 5000000000},'// &
+                       ' "variables": {"v": {"type": "int8", "dimensions": ["n"]}}}')
     call ds%create(store, schema, "json")
     call ds%inquire_dimension("n", chunk)
     call check(chunk == 5000000000_int64, "a schema from JSON")
@@ -294,6 +295,6 @@ contains
     call check(zarr_time([2001, 2, 29], days, stat=stat, errmsg=errmsg) == 0, "no time")
     call check_failure(ZARR_INVALID_ARGUMENT, "29")
     call check(zarr_date(nan(), days, stat=stat, errmsg=errmsg) == "", "no date")
-    call check_failure(ZARR_OUT_OF_RANGE, "time")
+    call check_failure(ZARR_OUT_OF_RANGE, "not a date")
   end subroutine
 end module

@@ -72,8 +72,10 @@ contains
 
     chosen%dimension = trim(dimension)
     if (.not. allocated(self%choices)) allocate (self%choices(0))
-    if (place_of(self, dimension) > 0) then
-      self%choices(place_of(self, dimension)) = chosen
+    ! Not as the subscript itself: gfortran would search again in the middle of the copy.
+    place = place_of(self, dimension)
+    if (place > 0) then
+      self%choices(place) = chosen
       return
     end if
     allocate (longer(size(self%choices) + 1))
