@@ -1,6 +1,6 @@
 /* Writes a year of daily weather as a dataset for xarray, reads it back, and prints size and speed.
  *
- *   cc climate.c $(pkg-config --cflags --libs zarr) -lm && ./a.out climate.zarr */
+ *   cc climate.c $(pkg-config --cflags --libs zarr) -lm && ./a.out fields.zarr */
 #define _POSIX_C_SOURCE 200809L
 
 #include <math.h>

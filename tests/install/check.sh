@@ -2,10 +2,11 @@
 # Installs a build, moves the prefix, and uses it as a user would: check.sh BUILD_FOLDER
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
+build=$(cd "$1" && pwd)
 example=$here/../../docs/examples/quickstart.c
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cmake --install "$1" --prefix "$scratch/first" >/dev/null
+cmake --install "$build" --prefix "$scratch/first" >/dev/null
 cd "$scratch"
 mv first prefix
 
@@ -25,3 +26,29 @@ echo "With find_package:"
 cmake -S "$here" -B consumer -DCMAKE_PREFIX_PATH="$scratch/prefix" -DEXAMPLE="$example" >/dev/null
 cmake --build consumer >/dev/null
 consumer/quickstart two.zarr
+
+if [[ ! -e prefix/lib/libzarr_fortran.so ]]; then
+  echo "This build has no Fortran module."
+  [[ ${ZARR_NO_SKIPS:-} != 1 ]]
+  exit
+fi
+model=$here/../../docs/examples/model.f90
+FC=$(sed -n 's/^CMAKE_Fortran_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
+export FC
+
+echo "libzarr.so needs no Fortran runtime."
+if readelf --dynamic prefix/lib/libzarr.so | grep -i fortran; then exit 1; fi
+
+echo "Fortran with pkg-config:"
+read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs zarr-fortran)"
+"$FC" "$model" "${flags[@]}" -Wl,-rpath,"$scratch/prefix/lib" -o model
+./model three.zarr 2 | grep -F 'holds 2 of'
+
+echo "Fortran from the installed source, with find_package:"
+rm -r prefix/lib/libzarr_fortran.* prefix/lib/cmake/zarr-fortran prefix/include/zarr-fortran
+cmake -S prefix/share/zarr/fortran -B from-source -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_PREFIX="$scratch/own" >/dev/null
+cmake --build from-source --target install >/dev/null
+cmake -S "$here/fortran" -B fortran-consumer -DCMAKE_PREFIX_PATH="$scratch/own;$scratch/prefix" -DEXAMPLE="$model" >/dev/null
+cmake --build fortran-consumer >/dev/null
+fortran-consumer/model three.zarr 3 >resumed
+grep -F 'resuming after day 2' resumed
