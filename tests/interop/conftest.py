@@ -1,4 +1,4 @@
-"""The peers, as fixtures."""
+"""The peers and the test programs, as fixtures."""
 
 import functools
 import importlib
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pytest
+from interop.model import Programs
 from interop.worker import Worker
 
 
@@ -46,6 +47,11 @@ def zarr2(worker: Worker) -> Any:
 @pytest.fixture(scope="session")
 def tensorstore(worker: Worker) -> Any:
     return _Remote(worker, "interop.peer_tensorstore")
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory: pytest.TempPathFactory) -> Programs:
+    return Programs(tmp_path_factory.mktemp("programs"))
 
 
 @pytest.fixture

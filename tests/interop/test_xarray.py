@@ -1,25 +1,15 @@
 """xarray opens what libzarr writes without a warning, and the other way round."""
 
-import warnings
-
 import libzarr
 import numpy as np
-import pytest
+from interop.strict_xarray import in_both_formats, load, load_tree, xr
 from interop.values import assert_same
 
-xr = pytest.importorskip("xarray")
-
-pytestmark = [pytest.mark.usefixtures("zarr"), pytest.mark.parametrize("version", [2, 3])]
+pytestmark = in_both_formats
 
 TEMPERATURE = np.linspace(270, 300, 12, dtype="float32").reshape(4, 3)
 DAYS = np.datetime64("2000-01-01", "ns") + np.arange(5) * np.timedelta64(1, "D")
 STATIONS = ["Oslo", "Århus", "東京"]
-
-
-def load(path, **options):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        return xr.open_dataset(path, engine="zarr", **options).load()
 
 
 def write_dataset(group):
@@ -65,9 +55,7 @@ def test_xarray_opens_a_group_below_the_consolidated_root(tmp_path, version):
         write_dataset(store.create_group("model/land", format=version))
         store.consolidate()
     assert_same(load(tmp_path, group="model/land").temperature, TEMPERATURE)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert_same(xr.open_datatree(tmp_path, engine="zarr")["model/land"].temperature, TEMPERATURE)
+    assert_same(load_tree(tmp_path)["model/land"].temperature, TEMPERATURE)
 
 
 def test_we_read_and_extend_the_dataset_of_xarray(tmp_path, version):

@@ -31,7 +31,7 @@ class Date(NamedTuple):
 
     def isoformat(self) -> str:
         day = f"{'-' * (self.year < 0)}{abs(self.year):04}-{self.month:02}-{self.day:02}"
-        fraction = f".{self.nanosecond:09}".rstrip("0") if self.nanosecond else ""
+        fraction = f".{self.nanosecond:09}".removesuffix("000") if self.nanosecond else ""
         return f"{day}T{self.hour:02}:{self.minute:02}:{self.second:02}{fraction}"
 
 
