@@ -1,4 +1,4 @@
-"""Times libzarr beside TensorStore and zarr-python, and prints a Markdown table."""
+"""Times libzarr beside TensorStore and zarr-python, and prints Markdown tables."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +19,16 @@ from typing import Any
 
 import numpy as np
 
+from . import commits
 from .libraries import LIBRARIES
 from .workloads import WORKLOADS, make_data
 
 PEER_CACHE_BYTES = 256 << 20
+
+# Benchmarks that print a table of their own. Each is given the command line's options.
+OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
+    "commits": lambda options: commits.main(options.folder),
+}
 
 
 class Runner:
@@ -87,22 +94,13 @@ def run_workload(name: str, scratch: Path, rounds: int) -> Result:
     return Result(runners["libzarr"], [best, runners["zarr-python"]])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("words", nargs="*", help="run only the workloads whose names hold one of these")
-    parser.add_argument("--rounds", type=int, default=3, help="interleaved runs, of which the best counts")
-    parser.add_argument("--folder", help="where to put the stores; by default the temporary folder")
-    options = parser.parse_args()
-    names = [name for name in WORKLOADS if any(word in name for word in options.words or [""])]
-    if not names or options.rounds < 1:
-        parser.error(f"nothing to run; the workloads are {', '.join(WORKLOADS)}")
-
+def print_workloads(names: list[str], folder: str | None, rounds: int) -> None:
     print("| Workload | libzarr, s | TensorStore, s | zarr-python, s | Ratio | Peak MiB of each |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     results = {}
-    with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=options.folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder) as scratch:
         for name in names:
-            result = results[name] = run_workload(name, Path(scratch), options.rounds)
+            result = results[name] = run_workload(name, Path(scratch), rounds)
             runners = [result.ours, *result.peers]
             seconds = " | ".join(f"{runner.seconds:.3g}" for runner in runners)
             memory = " / ".join(f"{runner.peak_bytes / 2**20:.0f}" for runner in runners)
@@ -111,7 +109,26 @@ def main() -> None:
         mean = statistics.geometric_mean(whole)
         print(f"\nGeometric mean of the {len(whole)} whole reads and writes: {mean:.2f}")
     cores = len(os.sched_getaffinity(0))
-    print(f"\n{', '.join(runner.name for runner in runners)}; {cores} cores; best of {options.rounds}")
+    print(f"\n{', '.join(runner.name for runner in runners)}; {cores} cores; best of {rounds}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("words", nargs="*", help="run only the workloads whose names hold one of these")
+    parser.add_argument("--rounds", type=int, default=3, help="interleaved runs, of which the best counts")
+    parser.add_argument("--folder", help="where to put the stores; by default the temporary folder")
+    options = parser.parse_args()
+    known = [*WORKLOADS, *OTHER_TABLES]
+    chosen = [name for name in known if any(word in name for word in options.words or [""])]
+    if not chosen or options.rounds < 1:
+        parser.error(f"nothing to run; the workloads are {', '.join(known)}")
+
+    if workloads := [name for name in chosen if name in WORKLOADS]:
+        print_workloads(workloads, options.folder, options.rounds)
+    for name in chosen:
+        if name in OTHER_TABLES:
+            print()
+            OTHER_TABLES[name](options)
 
 
 if __name__ == "__main__":

@@ -12,10 +12,15 @@ from numpy.typing import NDArray
 
 from .workloads import Key
 
+WRITE_BUFFER_BYTES = 64 << 20  # room for the one chunk that the steps fill
+
 
 class Library(Protocol):
     def version(self) -> str: ...
     def write(self, path: str, metadata: dict[str, Any], values: NDArray[Any]) -> None: ...
+    def write_steps(
+        self, path: str, metadata: dict[str, Any], values: NDArray[Any], cache_bytes: int
+    ) -> None: ...
     def read(self, path: str, keys: Sequence[Key], cache_bytes: int) -> list[NDArray[Any]]: ...
 
 
@@ -34,6 +39,16 @@ class Libzarr:
             store.create_array_json("", json.dumps(metadata)) as array,
         ):
             array[...] = values
+
+    def write_steps(
+        self, path: str, metadata: dict[str, Any], values: NDArray[Any], cache_bytes: int
+    ) -> None:
+        with (
+            self.libzarr.open(path, "w", write_buffer_bytes=WRITE_BUFFER_BYTES) as store,
+            store.create_array_json("", json.dumps(metadata)) as array,
+        ):
+            for step, field in enumerate(values):
+                array[step] = field
 
     def read(self, path: str, keys: Sequence[Key], cache_bytes: int) -> list[NDArray[Any]]:
         with self.libzarr.open(path, "r", cache_bytes=cache_bytes) as store, store.array("") as array:
@@ -60,6 +75,15 @@ class TensorStore:
         array = self._open(path, 0, metadata=metadata, create=True)
         array.write(values, can_reference_source_data_indefinitely=True).result()
 
+    def write_steps(
+        self, path: str, metadata: dict[str, Any], values: NDArray[Any], cache_bytes: int
+    ) -> None:
+        array = self._open(path, cache_bytes, metadata=metadata, create=True)
+        with self.ts.Transaction() as transaction:  # gathers the steps, and encodes each chunk once
+            pending = array.with_transaction(transaction)
+            for step, field in enumerate(values):
+                pending[step].write(field, can_reference_source_data_indefinitely=True).result()
+
     def read(self, path: str, keys: Sequence[Key], cache_bytes: int) -> list[NDArray[Any]]:
         array = self._open(path, cache_bytes, recheck_cached_data=False)
         results = []
@@ -80,10 +104,20 @@ class ZarrPython:
     def version(self) -> str:
         return str(self.zarr.__version__)
 
-    def write(self, path: str, metadata: dict[str, Any], values: NDArray[Any]) -> None:
+    def _create(self, path: str, metadata: dict[str, Any]) -> Any:
         Path(path).mkdir()
         Path(path, "zarr.json").write_text(json.dumps(metadata))
-        self.zarr.open_array(path, mode="r+")[...] = values
+        return self.zarr.open_array(path, mode="r+")
+
+    def write(self, path: str, metadata: dict[str, Any], values: NDArray[Any]) -> None:
+        self._create(path, metadata)[...] = values
+
+    def write_steps(
+        self, path: str, metadata: dict[str, Any], values: NDArray[Any], cache_bytes: int
+    ) -> None:
+        array = self._create(path, metadata)  # it has no write buffer
+        for step, field in enumerate(values):
+            array[step] = field
 
     def read(self, path: str, keys: Sequence[Key], cache_bytes: int) -> list[NDArray[Any]]:
         array = self.zarr.open_array(path, mode="r")  # it has no cache of decoded chunks

@@ -32,8 +32,12 @@ class Worker:
     def version(self) -> str:
         return self.library.version()
 
-    def write(self, path: str) -> list[Any]:
-        self.library.write(path, self.workload.layout.metadata(self.values), self.values)
+    def write(self, path: str, cache_bytes: int = 0) -> list[Any]:
+        metadata = self.workload.layout.metadata(self.values)
+        if self.workload.by_step:
+            self.library.write_steps(path, metadata, self.values, cache_bytes)
+        else:
+            self.library.write(path, metadata, self.values)
         return []
 
     def check(self, path: str) -> None:
@@ -45,7 +49,7 @@ class Worker:
         keys = self.workload.keys
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         start = time.perf_counter()
-        results = self.library.read(path, keys, cache_bytes) if keys else self.write(path)
+        results = self.library.read(path, keys, cache_bytes) if keys else self.write(path, cache_bytes)
         seconds = time.perf_counter() - start
         peak = resident_bytes("VmHWM") - self.resident_before - sum(result.nbytes for result in results)
         for key, result in zip(keys, results, strict=True):

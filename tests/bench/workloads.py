@@ -73,10 +73,11 @@ class Workload:
     layout: Layout
     keys: tuple[Key, ...] = ((),)  # one read for each; none for a write of everything
     cache_bytes: int = 0
+    by_step: bool = False  # writes with one call for each index of the first axis
 
     @property
     def is_whole(self) -> bool:
-        return self.keys in ((), ((),))
+        return self.keys in ((), ((),)) and not self.by_step
 
 
 def _all_workloads() -> dict[str, Workload]:
@@ -99,6 +100,7 @@ def _all_workloads() -> dict[str, Workload]:
     corners = 64 * random.integers(0, 8, (256, 3))
     boxes = tuple(tuple(slice(int(start), int(start) + 64) for start in corner) for corner in corners)
     return workloads | {
+        "steps": Workload(Layout("short", (40, 361, 720), "lz4"), (), by_step=True),
         "series": Workload(layouts["lz4"], points),
         "map": Workload(Layout("climate", (100, 361, 720), "lz4"), ((17,), (150,), (283,))),
         "rows": Workload(Layout("features", (512, 128), "lz4"), rows, cache_bytes=256 << 20),
