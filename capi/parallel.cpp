@@ -18,7 +18,8 @@ zarr_status zarr_array_open_metadata(zarr_store* store, const char* path, const 
       return from_caller(
           [&] { return array_record(to_json_object(metadata, "metadata"), to_attributes(attrs)); });
     });
-    return new_array(std::make_shared<Array>(store->hierarchy, normal, std::move(record)));
+    return new_array(
+        std::make_shared<Array>(store->hierarchy, normal, std::move(record), Follow::only_its_own));
   });
 }
 
@@ -29,7 +30,7 @@ zarr_status zarr_group_open_metadata(zarr_store* store, const char* path, int32_
     if (to_format(format) == 0) throw Error(Kind::invalid_argument, "the format must be 2 or 3");
     NodeRecord record = NodeRecord::new_group(format);
     record.attributes = to_attributes(attrs);
-    auto* group = new zarr_group{Node(store->hierarchy, normal, std::move(record))};
+    auto* group = new zarr_group{Node(store->hierarchy, normal, std::move(record), Follow::only_its_own)};
     store->hierarchy->add_handle();
     return group;
   });

@@ -1,5 +1,7 @@
 #include "dataset/declare.h"
 
+#include <set>
+
 #include "dataset/conventions.h"
 #include "node/create.h"
 #include "node/tree.h"
@@ -55,6 +57,20 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 
+// zarr-python warns of what a killed creation left in a group's folder.
+void remove_leftovers(Store& store, const Plan& plan) {
+  std::set<std::string> folders;
+  for (const Plan::Member& member : plan.members) {
+    std::string_view folder = member.variable->path();
+    while (member.action == Plan::Action::create && folders.emplace(folder).second)
+      folder = parent_of(folder);
+  }
+  for (const Plan::Group& group : plan.groups) {
+    if (!folders.empty()) folders.insert(group.path);
+  }
+  for (const std::string& folder : folders) store.remove_leftovers(folder);
+}
+
 void remove_replaced(Hierarchy& hierarchy, const Plan& plan) {
   ChangedNodes replaced;
   for (const Plan::Member& member : plan.members) {
@@ -90,6 +106,7 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
   const Plan plan = make_plan(hierarchy, path, schema, if_declared);
   hierarchy->allow_unguarded_metadata();
   create_root(*hierarchy, plan.format);
+  remove_leftovers(hierarchy->store(), plan);
   remove_replaced(*hierarchy, plan);
   ChangedNodes nodes;
   for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
@@ -105,6 +122,8 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
       });
   Team team = any_thread ? hierarchy->make_team(1) : Team(1);
   team.for_each(plan.members.size(), [&](size_t i) { write_member(*hierarchy, plan.members[i]); });
+  for (const auto& relisted : plan.relisted)
+    relisted.first->edit_attributes([&](Json& attributes) { list_coordinates(attributes, relisted.second); });
   show(hierarchy, plan, std::move(nodes));
 }
 

@@ -23,7 +23,7 @@ struct Scope {
   Encoding encoding;
 };
 
-using Declared = std::map<std::string, const DeclaredVariable*>;  // by name, of one group
+using Declared = std::map<std::string, DeclaredVariable>;  // by name, of one group
 
 std::string describe_group(const std::string& path) { return path.empty() ? "the root" : quote(path); }
 
@@ -31,10 +31,20 @@ std::string describe_length(const Dimension& dimension) {
   return dimension.grows ? "grows" : concat("has the length ", dimension.length);
 }
 
-bool includes(std::vector<std::string> all, const std::vector<std::string>& some) {
+bool includes(const std::vector<std::string>& all, const std::vector<std::string>& some) {
   return std::all_of(some.begin(), some.end(), [&](const std::string& name) {
     return std::find(all.begin(), all.end(), name) != all.end();
   });
+}
+
+// The coordinates that a variable with these dimensions has.
+std::vector<std::string> those_within(const std::map<std::string, std::vector<std::string>>& coordinates,
+                                      const std::vector<std::string>& dimensions) {
+  std::vector<std::string> names;
+  for (const auto& [name, needed] : coordinates) {
+    if (includes(dimensions, needed)) names.push_back(name);
+  }
+  return names;
 }
 
 class Planner {
@@ -54,11 +64,12 @@ class Planner {
     check_place(store_, root_, plan_.format);
     std::map<std::string, Declared> by_group;
     for (const auto& [path, variable] : schema_.variables())
-      by_group[std::string(parent_of(path))][std::string(name_of(path))] = &variable;
+      by_group[std::string(parent_of(path))][std::string(name_of(path))] = variable;
     std::map<std::string, Scope> scopes;
     for (const auto& [name, group] : schema_.groups()) {
       const Scope outer = name.empty() ? scope_above(root_) : scopes.at(std::string(parent_of(name)));
-      scopes[name] = plan_group(name.empty() ? root_ : join_key(root_, name), group, by_group[name], outer);
+      scopes[name] =
+          plan_group(name.empty() ? root_ : join_key(root_, name), group, std::move(by_group[name]), outer);
     }
     return std::move(plan_);
   }
@@ -126,8 +137,31 @@ class Planner {
     return own;
   }
 
-  Scope plan_group(const std::string& path, const DeclaredGroup& declared, const Declared& variables,
-                   Scope scope) {
+  struct Relations {
+    std::map<std::string, std::vector<std::string>> coordinates;  // that are no index, with their dimensions
+    std::set<std::string> bounds;
+    std::vector<std::shared_ptr<Variable>> data;  // that the schema does not name
+  };
+
+  Relations relate(const Existing& existing, const Declared& declared, const Dimensions& dimensions) const {
+    const std::vector<std::string> coordinates = existing.contents.coordinate_names(existing.attributes);
+    Relations relations;
+    for (const auto& [path, variable] : existing.contents.variables) {
+      const std::string name(variable->name());
+      relations.bounds.insert(bounds_name(*variable->attributes()));
+      if (declared.contains(name) || variable->is_index()) continue;
+      if (dimensions.contains(name))
+        store_.fail(Kind::exists, path, "a new dimension would have the name of this variable");
+      if (std::binary_search(coordinates.begin(), coordinates.end(), name)) {
+        relations.coordinates[name] = variable->dimensions();
+      } else if (!variable->is_bounds()) {
+        relations.data.push_back(variable);
+      }
+    }
+    return relations;
+  }
+
+  Scope plan_group(const std::string& path, const DeclaredGroup& declared, Declared variables, Scope scope) {
     const auto existing = load(path, growing_among(declared.dimensions));
     if (!existing)
       is_vacant(store_, path, {NodeKind::group, plan_.format, Json(), declared.attributes}, Orphans::refuse);
@@ -143,40 +177,35 @@ class Planner {
       if (visible.dimension.grows) plan_.growing[visible.group] = name;
     }
 
-    std::map<std::string, std::vector<std::string>>
-        others;  // the coordinates that are no index, with their dimensions
-    std::set<std::string> bounds;
-    if (existing) {
-      for (const std::string& name : existing->contents.coordinate_names(existing->attributes)) {
-        Variable& coordinate = *existing->contents.variables.at(join_key(path, name));
-        if (!coordinate.is_index() && !variables.contains(name)) others[name] = coordinate.dimensions();
-      }
-      for (const auto& [key, variable] : existing->contents.variables) {
-        bounds.insert(bounds_name(*variable->attributes()));
-        if (group.dimensions.contains(variable->name()) && !variable->is_index() &&
-            !variables.contains(std::string(variable->name())))
-          store_.fail(Kind::exists, key, "a new dimension would have the name of this variable");
-      }
+    for (auto& [name, variable] : variables) {
+      if (variable.may_be_index && scope.dimensions.contains(name)) variable.dimensions = {name};
     }
-    std::set<std::string> unlisted;
+    const Contents* contents = existing ? &existing->contents : nullptr;
+    Relations relations = existing ? relate(*existing, variables, group.dimensions) : Relations();
+    std::map<std::string, std::vector<std::string>> added;
     for (const auto& [name, variable] : variables) {
-      bounds.insert(bounds_name(variable->attributes));
-      if (!variable->is_coordinate || variable->dimensions == std::vector{name}) continue;
-      others[name] = variable->dimensions;
-      unlisted.insert(name);
+      relations.bounds.insert(bounds_name(variable.attributes));
+      if (variable.is_coordinate && variable.dimensions != std::vector{name})
+        relations.coordinates[name] = added[name] = variable.dimensions;
     }
+    std::set<std::string> listed;
     for (const auto& [name, variable] : variables) {
-      Surroundings around{plan_.format, {}, scope.encoding, bounds.contains(name), {}};
-      for (const auto& [other, dimensions] : others) {
-        if (!variable->is_coordinate && !around.is_bounds && includes(variable->dimensions, dimensions))
-          around.coordinates.push_back(other);
-      }
-      const Plan::Member& member = plan_member(join_key(path, name), *variable, around, scope,
-                                               existing ? &existing->contents : nullptr);
-      for (const std::string& listed : listed_coordinates(*member.variable->attributes()))
-        unlisted.erase(listed);
+      Surroundings around{plan_.format, {}, scope.encoding, relations.bounds.contains(name), {}};
+      if (!variable.is_coordinate && !around.is_bounds)
+        around.coordinates = those_within(relations.coordinates, variable.dimensions);
+      const Plan::Member& member = plan_member(join_key(path, name), variable, around, scope, contents);
+      for (const std::string& coordinate : listed_coordinates(*member.variable->attributes()))
+        listed.insert(coordinate);
     }
-    group.coordinates.assign(unlisted.begin(), unlisted.end());
+    for (const auto& variable : relations.data) {
+      const auto names = those_within(added, variable->dimensions());
+      listed.insert(names.begin(), names.end());
+      if (!includes(listed_coordinates(*variable->attributes()), names))
+        plan_.relisted.emplace_back(variable, names);
+    }
+    for (const auto& coordinate : added) {
+      if (!listed.contains(coordinate.first)) group.coordinates.push_back(coordinate.first);
+    }
     plan_.groups.push_back(std::move(group));
     return scope;
   }
@@ -224,8 +253,8 @@ class Planner {
       return from_caller(
           [&] { return builder_record(*hierarchy_, describe_variable(declared, around), plan_.format); });
     });
-    Plan::Member member{std::make_shared<Variable>(hierarchy_, path, record), record, Plan::Action::create,
-                        declared.values};
+    Plan::Member member{std::make_shared<Variable>(hierarchy_, path, record, Follow::only_its_own), record,
+                        Plan::Action::create, declared.values};
     if (member.variable->is_index()) scope.indexes.emplace(name_of(path), parent_of(path));
     check_values(member);
     // A coordinate's values are stored before its document, so a killed run may have left them.

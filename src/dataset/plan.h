@@ -29,6 +29,8 @@ struct Plan {
   int format = 0;
   std::vector<Group> groups;  // each before its members
   std::vector<Member> members;
+  // Variables that are there already, each with the new coordinates to list on it.
+  std::vector<std::pair<std::shared_ptr<Variable>, std::vector<std::string>>> relisted;
   std::map<std::string, std::string> growing;  // the growing dimension of each group that has one
 };
 

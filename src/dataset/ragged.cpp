@@ -75,7 +75,7 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
     if (!create_node(*hierarchy, join_key(path, name), record))
       store.fail(Kind::exists, join_key(path, name), "it already exists");
     if (!name.ends_with("offsets")) continue;
-    Array offsets(hierarchy, join_key(path, name), record);
+    Array offsets(hierarchy, join_key(path, name), record, Follow::only_its_own);
     const Shape zero{0};
     BufferSupply supply(std::nullopt, bytes_of(zero));
     write_array(offsets.view(), nullptr, supply);

@@ -32,6 +32,7 @@ struct DeclaredVariable {
   std::optional<DataType> type;
   std::vector<std::string> dimensions;
   bool is_coordinate = false;
+  bool may_be_index = false;  // a scalar, unless the dataset already has a dimension of its name
   std::optional<Shape> chunks = {};
   std::optional<Shape> shards = {};
   Encoding encoding = {};

@@ -120,10 +120,10 @@ void parse_group(const Json& json, const std::string& path, Schema& schema) {
     schema.add_dimension(join_key(path, name), parse_dimension(dimension));
   });
   for_each_named(json, "coordinates", [&](const std::string& name, const Json& declared) {
-    // A list of values also tells that it is no scalar, where the dimension is a dataset's already.
-    const bool is_index = sees_dimension(schema, path, name) || declared.get("values").is_list();
+    const bool is_index = sees_dimension(schema, path, name);
     DeclaredVariable coordinate = parse_variable(declared, std::vector(is_index ? 1 : 0, name));
     coordinate.is_coordinate = true;
+    coordinate.may_be_index = !is_index && declared.get("dimensions").is_null();
     schema.add_variable(join_key(path, name), std::move(coordinate));
   });
   for_each_named(json, "variables", [&](const std::string& name, const Json& declared) {

@@ -10,8 +10,9 @@ namespace zarr::core {
 
 class Variable final : public AttributeHolder {
  public:
-  Variable(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record)
-      : array_(std::move(hierarchy), std::move(path), std::move(record), true) {}
+  Variable(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record,
+           Follow follow = Follow::attributes)
+      : array_(std::move(hierarchy), std::move(path), std::move(record), follow, true) {}
 
   Array& array() { return array_; }
   const std::string& path() const { return array_.path(); }

@@ -12,8 +12,9 @@ Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow foll
   built_ = build(record());
 }
 
-Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, bool is_variable)
-    : Node(std::move(hierarchy), std::move(path), std::move(given)), is_variable_(is_variable) {
+Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, Follow follow,
+             bool is_variable)
+    : Node(std::move(hierarchy), std::move(path), std::move(given), follow), is_variable_(is_variable) {
   built_ = build(record());
 }
 
@@ -26,11 +27,18 @@ std::shared_ptr<const Array::Built> Array::build(std::shared_ptr<const NodeRecor
     if (holds_netcdf_chars(metadata)) metadata = as_netcdf_chars(std::move(metadata));
     if (is_variable_)
       metadata = as_netcdf_variable(std::move(metadata), record->document, record->attributes);
-    const auto taken = assumed();
-    if (taken && taken->axis < metadata.rank()) metadata.shape[taken->axis] = taken->length;
-    return std::shared_ptr<const Built>(
-        new Built{record, taken, Layout(std::move(metadata), hierarchy().settings().max_chunk_bytes)});
+    const Layout layout(std::move(metadata), hierarchy().settings().max_chunk_bytes);
+    return reshaped(layout, record, layout.metadata.shape, assumed());
   });
+}
+
+std::shared_ptr<const Array::Built> Array::reshaped(const Layout& like,
+                                                    std::shared_ptr<const NodeRecord> record,
+                                                    Shape stored_shape, std::optional<Assumed> assumed) {
+  Shape shape = stored_shape;
+  if (assumed && assumed->axis < shape.size()) shape[assumed->axis] = assumed->length;
+  return std::shared_ptr<const Built>(
+      new Built{std::move(record), assumed, std::move(stored_shape), Layout(like, std::move(shape))});
 }
 
 // In netCDF's plain Zarr mode the metadata does not name its writer, so only a chunk's size can tell.
@@ -57,9 +65,10 @@ std::shared_ptr<const Layout> Array::layout() {
   auto current = record();
   std::unique_lock lock(mutex_);
   auto built = built_;
-  const bool is_current = built->record == current && built->assumed == assumed_;
+  if (built->assumed != assumed_)
+    built_ = built = reshaped(built->layout, built->record, built->stored_shape, assumed_);
   lock.unlock();
-  if (!is_current) {
+  if (built->record != current) {
     const auto before = std::exchange(built, build(std::move(current)));
     // The caller's buffers were sized for the old type.
     if (built->layout.metadata.type != before->layout.metadata.type) {
@@ -81,6 +90,15 @@ ArrayView Array::view() {
           .key_style = style,
           .is_growing = assumed().has_value(),
           .is_vouched_for = follows() != Follow::all};
+}
+
+void Array::note_reshaped(Json document) {
+  if (follows() == Follow::all) return;
+  Shape shape = parse_field(document, "shape", parse_shape);
+  const auto [before, after] = replace_document(std::move(document));
+  const std::lock_guard lock(mutex_);
+  if (built_->record == before && built_->stored_shape.size() == shape.size())
+    built_ = reshaped(built_->layout, after, std::move(shape), assumed_);
 }
 
 void Array::assume(std::optional<Assumed> assumed) {

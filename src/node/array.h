@@ -19,7 +19,8 @@ class Array : public Node {
 
   Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all);
   // Takes the documents on trust. A variable has the shape that netCDF means, not the one that it stores.
-  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, bool is_variable = false);
+  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, Follow follow,
+        bool is_variable = false);
 
   // Follows this process's changes, and throws Kind::not_found if they replaced the array.
   std::shared_ptr<const Layout> layout();
@@ -29,6 +30,9 @@ class Array : public Node {
   // As refresh(), with documents that the caller has just read.
   void adopt(NodeRecord given);
 
+  // Spares an array that does not follow all changes from reading the shape that was just stored.
+  void note_reshaped(Json document);
+
   void assume(std::optional<Assumed> assumed);
   std::optional<Assumed> assumed();
 
@@ -36,9 +40,12 @@ class Array : public Node {
   struct Built {
     std::shared_ptr<const NodeRecord> record;
     std::optional<Assumed> assumed;
+    Shape stored_shape;
     Layout layout;
   };
   std::shared_ptr<const Built> build(std::shared_ptr<const NodeRecord> record);
+  static std::shared_ptr<const Built> reshaped(const Layout& like, std::shared_ptr<const NodeRecord> record,
+                                               Shape stored_shape, std::optional<Assumed> assumed);
   void rebuild();
   bool holds_netcdf_chars(const ArrayMetadata& metadata);
   // As the chunks are really stored, which old metadata may not say.

@@ -7,6 +7,11 @@
 namespace zarr::core {
 namespace {
 
+ArrayMetadata with_shape(ArrayMetadata metadata, Shape shape) {
+  metadata.shape = std::move(shape);
+  return metadata;
+}
+
 Shape largest_chunk(const ArrayMetadata& metadata) {
   Shape shape;
   for (const ChunkEdges& edges : metadata.edges) {
@@ -29,8 +34,8 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
                                                   print_codec_list(metadata.codecs).compact(),
                                                   largest_chunk(metadata), metadata.fill.value_or("")))) {
   try {
-    chain_.emplace(metadata.codecs,
-                   ChunkInfo{metadata.type, fill, metadata.rank(), rigour, metadata.missing});
+    chain_ = std::make_shared<const Chain>(
+        metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), rigour, metadata.missing});
   } catch (const Error& error) {
     if (error.kind() != Kind::unsupported || rigour == Rigour::builder) throw;
     no_chain_ = error;
@@ -47,6 +52,15 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
     }
   }
 }
+
+Layout::Layout(const Layout& like, Shape shape)
+    : metadata(with_shape(like.metadata, std::move(shape))),
+      grid(like.grid),
+      fill(like.fill),
+      largest_chunk_bytes(like.largest_chunk_bytes),
+      fingerprint(like.fingerprint),
+      chain_(like.chain_),
+      no_chain_(like.no_chain_) {}
 
 const Chain& Layout::chain() const {
   if (!chain_) throw Error(*no_chain_);

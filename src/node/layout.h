@@ -14,9 +14,12 @@ class Layout {
   // An unknown codec is no error here, but in chain().
   Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour = Rigour::stored);
 
+  // Cheap, since the codecs are shared.
+  Layout(const Layout& like, Shape shape);
+
   // Throws Kind::unsupported, naming the codec.
   const Chain& chain() const;
-  bool has_chain() const { return chain_.has_value(); }
+  bool has_chain() const { return chain_ != nullptr; }
   // In the strict form, if the codecs are known.
   const std::vector<CodecSpec>& codecs() const { return chain_ ? chain_->strict_specs() : metadata.codecs; }
 
@@ -37,7 +40,7 @@ class Layout {
   const size_t fingerprint;          // differs between layouts that decode the same bytes differently
 
  private:
-  std::optional<Chain> chain_;
+  std::shared_ptr<const Chain> chain_;
   std::optional<Error> no_chain_;
 };
 

@@ -12,11 +12,11 @@ Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind
   load();
 }
 
-Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record)
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow)
     : hierarchy_(std::move(hierarchy)),
       path_(std::move(path)),
       kind_(record.kind),
-      follow_(Follow::attributes),
+      follow_(follow),
       loaded_(std::make_shared<const Loaded>(Loaded{take_stamps(), std::move(record)})) {}
 
 Node::Stamps Node::take_stamps() const {
@@ -47,8 +47,8 @@ std::shared_ptr<const NodeRecord> Node::record() {
   std::unique_lock lock(mutex_);
   auto loaded = loaded_;
   lock.unlock();
-  if (!std::all_of(loaded->stamps.begin(), loaded->stamps.end(),
-                   [](const Stamp& stamp) { return stamp.holds(); }))
+  if (follow_ != Follow::only_its_own && !std::all_of(loaded->stamps.begin(), loaded->stamps.end(),
+                                                      [](const Stamp& stamp) { return stamp.holds(); }))
     loaded = load();
   return {loaded, &loaded->record};
 }
@@ -65,12 +65,13 @@ void Node::replace_record(NodeRecord record) {
   loaded_.swap(loaded);
 }
 
-void Node::note_stored(Json document) {
-  if (follow_ == Follow::all) return;
+std::array<std::shared_ptr<const NodeRecord>, 2> Node::replace_document(Json document) {
   const std::lock_guard lock(mutex_);
-  const NodeRecord& before = loaded_->record;
+  const auto before = loaded_;
+  const NodeRecord& old = before->record;
   loaded_ = std::make_shared<const Loaded>(
-      Loaded{loaded_->stamps, {before.kind, before.format, std::move(document), before.attributes}});
+      Loaded{before->stamps, {old.kind, old.format, std::move(document), old.attributes}});
+  return {{{before, &old}, {loaded_, &loaded_->record}}};
 }
 
 std::shared_ptr<const Json> Node::attributes() {
@@ -98,6 +99,7 @@ void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
       });
   store().expire_stamps(join_key(path_, v2_attributes_document));
   hierarchy_->note_change(path_, Extent::attributes);
+  if (follow_ == Follow::only_its_own) load();
 }
 
 }  // namespace zarr::core

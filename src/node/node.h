@@ -8,15 +8,16 @@
 
 namespace zarr::core {
 
-// Which of this process's changes make a node read its documents again. Deletion always does.
-enum class Follow { all, attributes };
+// Which of this process's changes make a node read its documents again. A deletion counts as a
+// change of attributes.
+enum class Follow { all, attributes, only_its_own };
 
 class Node : public AttributeHolder {
  public:
   // Throws Kind::not_found or Kind::wrong_kind, saying what is there.
   Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow = Follow::all);
   // Takes the documents on trust.
-  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record);
+  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow);
 
   Hierarchy& hierarchy() const { return *hierarchy_; }
   const std::shared_ptr<Hierarchy>& shared_hierarchy() const { return hierarchy_; }
@@ -28,8 +29,6 @@ class Node : public AttributeHolder {
   std::shared_ptr<const NodeRecord> record();
   // Reads them again in any case.
   void reload();
-  // Spares a node that does not follow all changes from reading what was just stored.
-  void note_stored(Json document);
 
   std::shared_ptr<const Json> attributes() override;
   // Under the store's guard.
@@ -38,6 +37,8 @@ class Node : public AttributeHolder {
 
  protected:
   void replace_record(NodeRecord record);
+  // Returns the record before and after.
+  std::array<std::shared_ptr<const NodeRecord>, 2> replace_document(Json document);
 
  private:
   using Stamps = std::array<Stamp, 3>;

@@ -131,7 +131,7 @@ Json store_shape(Array& array, const ArrayView& view, FunctionRef<Shape(Shape)> 
     stored = document;
     return true;
   });
-  array.note_stored(stored);
+  array.note_reshaped(stored);
   return stored;
 }
 

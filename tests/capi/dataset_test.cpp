@@ -142,12 +142,14 @@ TEST_P(BothFormats, TheBuilderDeclaresWhatJsonDoes) {
 TEST_P(BothFormats, ReplacingAVariableMustBeAskedFor) {
   const Dataset dataset = make(forecast);
   const std::string again = R"({"variables": {"t2m": {"type": "int16", "dimensions": ["unused"]},
+                                              "spread": {"type": "int8", "values": 3},
                                               "new": {"type": "float64", "dimensions": ["lat"]}}})";
-  EXPECT_TRUE(fails(try_add(dataset, again), ZARR_EXISTS, {"t2m", "replace"}));
+  EXPECT_TRUE(fails(try_add(dataset, again), ZARR_EXISTS, {"spread", "replace"}));
   EXPECT_TRUE(fails(try_get(dataset, "new", nullptr), ZARR_NOT_FOUND, {"t2m"}));
   EXPECT_EQ(get(dataset, "t2m")[11], 12);
   ok(try_add(dataset, again, 1));
   EXPECT_THAT(get(dataset, "t2m"), are(Reals(7)));
+  EXPECT_THAT(get(dataset, "spread"), are({3}));
   EXPECT_THAT(shape_of(array_of(dataset, "t2m"), zarr_array_chunks), ElementsAre(5));
   EXPECT_THAT(shape_of(array_of(dataset, "new"), zarr_array_chunks), ElementsAre(2));
   EXPECT_EQ(attribute(dataset, "new", "coordinates"), R"("height")");
