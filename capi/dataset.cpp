@@ -9,8 +9,8 @@ Schema copy_of(const zarr_schema* schema) {
   return schema->declared;
 }
 
-zarr_dataset* new_dataset(zarr_store* store, const std::string& path, bool is_declared) {
-  auto* dataset = new zarr_dataset{Dataset(store->hierarchy, path, is_declared)};
+zarr_dataset* new_dataset(zarr_store* store, const std::string& path) {
+  auto* dataset = new zarr_dataset{Dataset(store->hierarchy, path)};
   store->hierarchy->add_handle();
   return dataset;
 }
@@ -20,7 +20,7 @@ zarr_status create(zarr_store* store, const char* path, const zarr_schema* schem
   return produce(out, [&] {
     const std::string normal = to_path(store, path);
     declare(store->hierarchy, normal, copy_of(schema), if_declared);
-    return new_dataset(store, normal, true);
+    return new_dataset(store, normal);
   });
 }
 
@@ -43,7 +43,7 @@ zarr_status zarr_dataset_open_or_create(zarr_store* store, const char* path, con
 }
 
 zarr_status zarr_dataset_open(zarr_store* store, const char* path, zarr_dataset** out) {
-  return produce(out, [&] { return new_dataset(store, to_path(store, path), false); });
+  return produce(out, [&] { return new_dataset(store, to_path(store, path)); });
 }
 
 zarr_status zarr_dataset_add(zarr_dataset* dataset, const zarr_schema* schema, int32_t replace) {

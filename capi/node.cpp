@@ -1,3 +1,4 @@
+#include "dataset/consolidate.h"
 #include "handles.h"
 #include "node/tree.h"
 
@@ -24,8 +25,7 @@ zarr_status zarr_node_move(zarr_store* store, const char* from, const char* to) 
 
 zarr_status zarr_node_consolidate(zarr_store* store, const char* path) {
   return guard([&] {
-    Hierarchy& hierarchy = hierarchy_of(store);
-    hierarchy.background().wait();
-    consolidate(hierarchy.store(), to_path(store, path), hierarchy.metadata_guard());
+    const std::string normal = to_path(store, path);
+    consolidate_committed(store->hierarchy, normal);
   });
 }

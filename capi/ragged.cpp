@@ -82,6 +82,10 @@ zarr_status zarr_ragged_append(zarr_ragged* ragged, int64_t rows, const int64_t*
   });
 }
 
+zarr_status zarr_ragged_truncate(zarr_ragged* ragged, int64_t rows) {
+  return guard([&] { ragged_of(ragged).truncate(rows); });
+}
+
 zarr_status zarr_ragged_offsets(zarr_ragged* ragged, const char* field, int64_t first, int64_t count,
                                 int64_t* out) {
   return guard([&] {

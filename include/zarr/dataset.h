@@ -11,7 +11,8 @@ ZARR_BEGIN_DECLS
 
 /* A handle sees the variables, labels and steps that were there when it was opened or refreshed, and
  * its own changes. A variable's `name` may be a path into a subgroup. One handle at a time may add
- * variables or steps; that needs no locks. */
+ * variables or steps. That needs no locks; but where there are none, only one process at a time may
+ * change the metadata of the whole store. */
 typedef struct zarr_dataset zarr_dataset;
 
 /* Creates all that `schema` declares in the group at `path`, which may exist already, and the store's
@@ -24,7 +25,8 @@ ZARR_API zarr_status zarr_dataset_create(zarr_store *store, const char *path, co
 
 /* For a run that may be resumed: creates what is missing, and keeps what is there. Returns
  * ZARR_EXISTS, and changes nothing, if that differs from the schema in a dimension's length, a
- * variable's type, dimensions, units or packing, or a coordinate's values. */
+ * variable's type or dimensions, or the units, packing, missing value or coordinate values that the
+ * schema gives. */
 ZARR_API zarr_status zarr_dataset_open_or_create(zarr_store *store, const char *path,
                                                  const zarr_schema *schema, zarr_dataset **out);
 
@@ -85,15 +87,15 @@ ZARR_API zarr_status zarr_dataset_positions(zarr_dataset *dataset, const char *d
  * dimension stays an axis. With a NULL `name`, the strings of the label "variable" name several
  * variables with the same dimensions, which become a first axis.
  *
- * With a real `memory_type`, values are as xarray shows them: unpacked, and NaN where missing. Other
- * types, and zarr_labels_set_raw(), give the stored numbers.
+ * Values are as xarray shows them: unpacked, and for a real `memory_type` NaN where missing.
+ * ZARR_STORED and zarr_labels_set_raw() give the stored numbers.
  *
  * Returns ZARR_NOT_FOUND for an unknown variable, dimension or label, and otherwise the errors of
  * zarr_array_read(). */
 ZARR_API zarr_status zarr_dataset_read(zarr_dataset *dataset, const char *name, const zarr_labels *labels,
                                        zarr_dtype memory_type, void *buffer, size_t bytes);
 
-/* The reverse of zarr_dataset_read(): reals are packed, to the nearest stored number, and NaN becomes
+/* The reverse of zarr_dataset_read(): values are packed, to the nearest stored number, and NaN becomes
  * the missing value. Unless `labels` select along the growing dimension, the values belong to the
  * steps that were begun last, and there must be such.
  *

@@ -43,7 +43,7 @@ ZARR_API zarr_status zarr_labels_set_positions(zarr_labels *labels, const char *
  * greater is taken. */
 ZARR_API zarr_status zarr_labels_set_nearest(zarr_labels *labels, const char *dimension, double tolerance);
 
-/* With `raw` 1, reals are read and written as they are stored: not packed, and not masked. */
+/* With `raw` 1, values are read and written as they are stored: not packed, and not masked. */
 ZARR_API zarr_status zarr_labels_set_raw(zarr_labels *labels, int32_t raw);
 
 /* Describes the caller's buffer as an array, for a field with halo cells, and to have its shape

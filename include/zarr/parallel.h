@@ -19,7 +19,7 @@ ZARR_API zarr_status zarr_group_open_metadata(zarr_store *store, const char *pat
 
 /* Lets this handle take `axis` to have `length`, whatever is stored, so that it can write into steps
  * that another process has begun and will commit. Nothing is stored. A `length` of -1 ends that; until
- * then the handle cannot resize or append. */
+ * then the handle cannot resize or append. A handle from zarr_dataset_array() is refused. */
 ZARR_API zarr_status zarr_array_assume_length(zarr_array *array, int32_t axis, int64_t length);
 
 /* These store what waits in the write buffer or the background, and touch no metadata. Each writer

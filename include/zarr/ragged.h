@@ -52,10 +52,13 @@ ZARR_API zarr_attrs *zarr_ragged_attrs(zarr_ragged *ragged);
  * write_buffer_bytes that waits for a flush or close, which makes small appends cheap.
  *
  * Returns ZARR_INVALID_ARGUMENT unless the offsets start at 0, never fall, and end at the number of
- * values in each buffer. After any failure the rows are as before. */
+ * values in each buffer. After any failure the handle has the rows that it had before. */
 ZARR_API zarr_status zarr_ragged_append(zarr_ragged *ragged, int64_t rows, const int64_t *offsets,
                                         size_t fields, const zarr_dtype *memory_types,
                                         const void *const *buffers, const size_t *bytes);
+
+/* Keeps the first `rows` rows, to go on from an earlier restart. */
+ZARR_API zarr_status zarr_ragged_truncate(zarr_ragged *ragged, int64_t rows);
 
 /* Gets the `count` + 1 offsets of `count` rows from row `first`. They start at 0, so the last is the
  * number of values that zarr_ragged_read() gives. Returns ZARR_INVALID_ARGUMENT for rows that are not

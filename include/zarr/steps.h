@@ -35,11 +35,15 @@ ZARR_API zarr_status zarr_dataset_begin_steps_strings(zarr_dataset *dataset, siz
                                                       const char *const *labels);
 
 /* Shows the open steps to readers: empties the write buffer, stores the longer shapes, and last the
- * consolidated metadata. With the option fsync they then survive a power loss too. With the option
- * background_bytes this happens later, in order; zarr_store_flush() waits for it.
+ * consolidated metadata. With the option fsync they then survive a power loss too. Without open steps it
+ * shows changed attributes, and any steps that a killed writer had stored but not shown.
  *
- * Returns ZARR_INVALID_ARGUMENT if the time has bounds that were not written. After a failure the steps
- * are still open, and the commit may be tried again. */
+ * Returns ZARR_INVALID_ARGUMENT if time bounds, or times in a calendar such as noleap, were not written,
+ * and ZARR_EXISTS if another writer has committed meanwhile. After a failure the steps are still open,
+ * and the commit may be tried again.
+ *
+ * With the option background_bytes the commit is only queued. Its steps count at once, but are safe from
+ * a kill only once zarr_store_flush() has returned, and a failure ends all writing to the store. */
 ZARR_API zarr_status zarr_dataset_commit(zarr_dataset *dataset);
 
 /* Keeps the first `steps` committed steps and erases the rest, to go on from an earlier restart. It

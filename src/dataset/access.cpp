@@ -41,6 +41,27 @@ Query::AxisQuery Dataset::select_axis(std::string_view group, const std::string&
   });
 }
 
+// The open steps of another group's dataset are unknown here, and all its steps are hardly meant.
+void Dataset::require_steps_named(Variable& variable, const Labels& labels) {
+  const std::string group(parent_of(variable.path()));
+  if (group == group_.path()) return;
+  std::unique_lock lock(cache_mutex_);
+  if (!growing_elsewhere_.contains(group)) {
+    lock.unlock();
+    auto found = growing_from(hierarchy(), group);
+    lock.lock();
+    growing_elsewhere_.emplace(group, std::move(found));
+  }
+  const auto growing = growing_elsewhere_.at(group);
+  lock.unlock();
+  for (const auto& [dimension, owner] : growing) {
+    if (owner != group_.path() && variable.axis_of(dimension) && !variable.array().assumed() &&
+        !labels.choices.contains(dimension))
+      group_.store().fail(Kind::invalid_argument, variable.path(), "its steps belong to the dataset ",
+                          quote(owner), "; write through that, or select along ", quote(dimension));
+  }
+}
+
 Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direction) {
   hierarchy().background().check();
   Parts result{{}, {}, {}, !name};
@@ -48,6 +69,7 @@ Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direct
        name ? std::vector{std::string(*name)} : group_.at([&] { return variables_named_by(labels); })) {
     Part part{find_variable(one), {}};
     Variable& variable = *part.variable;
+    if (direction == Direction::write) require_steps_named(variable, labels);
     const auto layout = variable.array().layout();
     const std::vector<std::string>& dimensions = layout->metadata.dimension_names;
     const auto require_known = [&](const std::string& dimension) {
@@ -204,10 +226,11 @@ void Dataset::write_parts(const Parts& parts, const Labels& labels,
     writes.front().run();
     writes.pop_front();
     forget_labels();
-    int64_t earlier = length_with_open() - last_begun_;
-    if (labels.choices.empty() && part.variable->is_bounds() && part.variable->array().assumed() &&
-        part.variable->holds_times())
-      steps_with_bounds_.compare_exchange_strong(earlier, length_with_open());
+    if (!labels.choices.empty() || !part.variable->array().assumed() || !part.variable->holds_times())
+      continue;
+    const std::lock_guard lock(cache_mutex_);
+    int64_t& written = times_written_[part.variable->path()];
+    if (std::max(written, contents_.steps) == length_with_open() - last_begun_) written = length_with_open();
   }
 }
 

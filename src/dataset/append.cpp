@@ -41,6 +41,9 @@ void require_alike(Dataset& target, Variable& ours, Variable& theirs, const std:
              calendar_name(other));
     return;
   }
+  if (ours.type().is_integer() && !ours.packing().is_scaled() &&
+      (theirs.type().is_real() || theirs.packing().is_scaled()))
+    refuse(target, quote(ours.name()), " holds integers, but in the source reals");
   const Json mine = ours.attributes()->get("units");
   const Json other = theirs.attributes()->get("units");
   if (ours.holds_times() || theirs.holds_times() || (!mine.is_null() && !other.is_null() && mine != other))
@@ -145,12 +148,8 @@ void append_dataset(Dataset& target, Dataset& source) {
       if (name != growing) copy_steps(target, source, name, growing, first, count);
     }
     target.commit();
-  } catch (const Error&) {
-    try {
-      target.truncate(first);
-    } catch (const Error&) {
-      // The first failure is the one to report. The steps stay open, and so unseen.
-    }
+  } catch (...) {
+    target.drop_open_steps();
     throw;
   }
 }

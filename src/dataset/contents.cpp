@@ -57,19 +57,6 @@ Members load_members(const Node& root, const std::string& group, const std::stri
   return members;
 }
 
-// The growing dimensions of the groups above, each with its group.
-std::map<std::string, std::string> growing_above(const Node& group) {
-  std::map<std::string, std::string> found;
-  for (std::string above = group.path(); !above.empty();) {
-    above = std::string(parent_of(above));
-    const auto record = group.hierarchy().catalog().find_declared(above);
-    if (const std::string name = record ? growing_among(recorded_dimensions(record->attributes)) : "";
-        !name.empty())
-      found[name] = above;
-  }
-  return found;
-}
-
 // Other writers do not record it.
 std::string guess_growing(const Contents& contents, const Dimensions& recorded) {
   std::vector<std::string> times;
@@ -136,26 +123,49 @@ void measure_chunks(Contents& contents, const Json& attributes, const Dimensions
   }
 }
 
-void add_stepped(Contents& contents, const Node& root, const Members& members, bool is_own,
-                 const Variables& known) {
+// In a store from elsewhere, a subgroup may use the name for a dimension of its own.
+std::optional<int64_t> own_length(const Contents& contents, const std::string& group,
+                                  const Members& members) {
   for (const auto& [path, variable] : members.variables) {
     const auto axis = variable->axis_of(contents.growing);
     if (!axis) continue;
     const int64_t length = variable->shape()[*axis];
-    // In a store from elsewhere, a subgroup may use the name for a dimension of its own.
-    if (is_own || contents.growing_is_recorded || length == contents.dimensions[contents.growing].length)
-      contents.stepped.push_back({variable, *axis, length});
+    if (path == join_key(group, contents.growing) ||
+        (!contents.growing_is_recorded && length != contents.dimensions.at(contents.growing).length))
+      return length;
+  }
+  return std::nullopt;
+}
+
+void add_stepped(Contents& contents, const Node& root, const Members& members, const Variables& known) {
+  for (const auto& [path, variable] : members.variables) {
+    if (const auto axis = variable->axis_of(contents.growing))
+      contents.stepped.push_back({variable, *axis, variable->shape()[*axis]});
   }
   for (const auto& [path, attributes] : members.groups) {
     if (recorded_dimensions(attributes).contains(contents.growing)) continue;
     const Members below = load_members(root, path, "", known);
-    if (below.variables.contains(join_key(path, contents.growing))) continue;
+    if (const auto length = own_length(contents, path, below)) {
+      contents.namesakes[path] = *length;
+      continue;
+    }
     contents.unreadable.insert(below.unreadable.begin(), below.unreadable.end());
-    add_stepped(contents, root, below, false, known);
+    add_stepped(contents, root, below, known);
   }
 }
 
 }  // namespace
+
+std::map<std::string, std::string> growing_from(Hierarchy& hierarchy, std::string group) {
+  std::map<std::string, std::string> found;
+  for (;; group = std::string(parent_of(group))) {
+    const auto record = hierarchy.catalog().find_declared(group);
+    if (const std::string name = record ? growing_among(recorded_dimensions(record->attributes)) : "";
+        !name.empty())
+      found[name] = group;
+    if (group.empty()) return found;
+  }
+}
 
 Contents Contents::load(Node& group, std::string_view chosen, const Variables& known) {
   const auto attributes = group.attributes();
@@ -169,7 +179,8 @@ Contents Contents::load(Node& group, std::string_view chosen, const Variables& k
   measure_lengths(contents);
   measure_chunks(contents, *attributes, recorded);
 
-  const auto above = growing_above(group);
+  std::map<std::string, std::string> above;
+  if (!group.path().empty()) above = growing_from(group.hierarchy(), std::string(parent_of(group.path())));
   contents.growing =
       !chosen.empty() && contents.dimensions.contains(chosen) ? chosen : growing_among(recorded);
   for (const auto& [name, owner] : above) {
@@ -186,16 +197,34 @@ Contents Contents::load(Node& group, std::string_view chosen, const Variables& k
   for (auto& [name, dimension] : contents.dimensions) dimension.grows = name == contents.growing;
   if (contents.growing.empty()) return contents;
 
-  add_stepped(contents, group, members, true, known);
+  add_stepped(contents, group, members, known);
   contents.steps = contents.stepped.empty() ? 0 : INT64_MAX;
   for (const Stepped& one : contents.stepped) contents.steps = std::min(contents.steps, one.stored_length);
+  if (contents.stepped_above) {
+    Node owner(group.shared_hierarchy(), *contents.stepped_above, NodeKind::group);
+    const int64_t committed = load(owner).steps;
+    contents.steps = contents.stepped.empty() ? committed : std::min(contents.steps, committed);
+  }
   contents.dimensions[contents.growing].length = contents.steps;
   return contents;
 }
 
-bool Contents::is_torn() const {
-  return std::any_of(stepped.begin(), stepped.end(),
-                     [&](const Stepped& one) { return one.stored_length != steps; });
+void Contents::require_agreement(Store& store) const {
+  const auto [shortest, longest] = std::minmax_element(
+      stepped.begin(), stepped.end(),
+      [](const Stepped& a, const Stepped& b) { return a.stored_length < b.stored_length; });
+  if (stepped.empty() || shortest->stored_length == longest->stored_length) return;
+  const auto shown = growing_is_recorded ? read_consolidated(store) : nullptr;
+  const auto was_shown_longer = [&](const Stepped& one) {
+    const auto document = shown->find(one.variable->array().view().document_key());
+    if (document == shown->end()) return false;
+    const Shape shape = store.at(path, [&] { return parse_field(document->second, "shape", parse_shape); });
+    return one.axis < shape.size() && shape[one.axis] > steps;
+  };
+  if (shown && std::none_of(stepped.begin(), stepped.end(), was_shown_longer)) return;
+  store.fail(Kind::corrupt, path, quote(longest->variable->name()), " has ", longest->stored_length,
+             " steps but ", quote(shortest->variable->name()), " has ", shortest->stored_length,
+             "; lengthen the short one, or truncate the dataset to erase the steps that only some have");
 }
 
 std::vector<std::string> Contents::dimension_names() const {
@@ -222,13 +251,8 @@ std::vector<std::string> Contents::coordinate_names(const Json& group_attributes
 Amend Contents::showing(int64_t length) const {
   std::map<std::string, std::optional<size_t>> axes;
   for (const Stepped& one : stepped) {
-    bool is_left_out = false;
-    try {
-      // xarray cannot open a group that has such times, but none of them.
-      is_left_out = length == 0 && one.variable->holds_times() && one.variable->time_code().needs_cftime();
-    } catch (const Error&) {
-      is_left_out = false;  // units that we cannot read are shown as they are
-    }
+    // xarray cannot open a group that has such times, but none of them.
+    const bool is_left_out = length == 0 && one.variable->needs_cftime();
     axes[one.variable->path()] = is_left_out ? std::nullopt : std::optional(one.axis);
   }
   return [axes, length](const std::string& node, Json& document) {

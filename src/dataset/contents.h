@@ -17,12 +17,17 @@ struct Stepped {
   int64_t stored_length;
 };
 
+// The growing dimensions of `group` and the groups above it, each with its group.
+std::map<std::string, std::string> growing_from(Hierarchy& hierarchy, std::string group);
+
 struct Contents {
   // `chosen` is the growing dimension, or "" to find out. Variables in `known` are brought up to date
   // and kept, so that handles on them go on working.
   static Contents load(Node& group, std::string_view chosen = "", const Variables& known = {});
 
-  bool is_torn() const;
+  // Throws Kind::corrupt if the stepped variables differ in length, unless a commit that was cut short
+  // explains it. Otherwise the longer ones hold somebody's data, and must not be cut.
+  void require_agreement(Store& store) const;
   std::vector<std::string> dimension_names() const;
   // The variables of the group itself that are coordinates, by name.
   std::vector<std::string> coordinate_names(const Json& group_attributes) const;
@@ -38,8 +43,10 @@ struct Contents {
   std::string growing;  // "" if none grows
   bool growing_is_recorded = false;
   std::optional<std::string> stepped_above;  // the group above that the growing dimension belongs to
-  std::vector<Stepped> stepped;              // also of subgroups
-  int64_t steps = 0;                         // the shortest of their lengths
+  std::map<std::string, int64_t>
+      namesakes;                 // subgroups with a dimension of that name that is their own, by its length
+  std::vector<Stepped> stepped;  // also of subgroups
+  int64_t steps = 0;             // the shortest of their lengths
 };
 
 }  // namespace zarr::core

@@ -5,11 +5,11 @@
 
 namespace zarr::core {
 
-Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, bool has_declared)
+Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path)
     : group_(std::move(hierarchy), std::move(path), NodeKind::group) {
   this->hierarchy().background().wait();
   load();
-  is_appender_ = has_declared && contents_.growing_is_recorded && !contents_.stepped_above;
+
   this->hierarchy().allow_unguarded_metadata();
 }
 
@@ -18,11 +18,14 @@ void Dataset::load() {
   known.insert(contents_.variables.begin(), contents_.variables.end());
   for (const Stepped& one : contents_.stepped) known[one.variable->path()] = one.variable;
   FirstFailure failure;
+  const int64_t committed = contents_.steps;
   failure.attempt([&] { contents_ = Contents::load(group_, chosen_growing_, known); });
-  assume_steps();  // also after a failure, since loading undoes it
+  if (open_steps_ > 0) contents_.steps = committed;  // whatever a failed commit has stored
+  assume_steps();                                    // also after a failure, since loading undoes it
   failure.rethrow();
   coordinates_.clear();
   elsewhere_.clear();
+  growing_elsewhere_.clear();
   for (const Stepped& one : contents_.stepped) elsewhere_[one.variable->path()] = one.variable;
 }
 
@@ -53,14 +56,15 @@ void Dataset::close() {
   const Exclusive lock(mutex_.get());
   FirstFailure failure;
   failure.attempt([&] { hierarchy().flush_chunks(group_.path()); });
-  // A forked child must not erase what its parent is writing.
+  // They are not erased, since by now another handle may have committed in their place. In a forked
+  // child they are the parent's.
   if (const int64_t open = open_steps_; open > 0 && prepared_in_ == fork_generation()) {
     failure.attempt([&] {
       group_.store().fail(Kind::invalid_argument, group_.path(), open,
                           open == 1 ? " step was" : " steps were",
                           " begun but not committed, and so dropped");
     });
-    failure.attempt([&] { cut_to(contents_.steps); });
+    forget_open_steps();
   }
   failure.attempt([&] { hierarchy().refresh_consolidated(); });
   failure.rethrow();

@@ -10,8 +10,8 @@ namespace zarr::core {
 
 class Dataset {
  public:
-  // Changes nothing in the store. Whoever has declared a growing dataset is taken to be its one appender.
-  Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, bool has_declared);
+  // Changes nothing in the store.
+  Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path);
 
   Hierarchy& hierarchy() const { return group_.hierarchy(); }
   Node& group() { return group_; }
@@ -48,6 +48,8 @@ class Dataset {
   void begin_steps(size_t count, const std::vector<Label>* labels);
   void commit();
   void truncate(int64_t steps);
+  // Changes nothing in the store; the next step erases what they left.
+  void drop_open_steps();
 
  private:
   // Reads and writes share it. It is held across I/O.
@@ -80,6 +82,7 @@ class Dataset {
 
   Query::AxisQuery select_axis(std::string_view group, const std::string& dimension, int64_t length,
                                const Labels& labels);
+  void require_steps_named(Variable& variable, const Labels& labels);
   Parts select(Name name, const Labels& labels, Direction direction);
   void lay_out(Parts& parts, const Labels& labels, std::optional<Type> type, size_t bytes) const;
   void write_parts(const Parts& parts, const Labels& labels,
@@ -91,10 +94,13 @@ class Dataset {
   void require_own_steps();
   void prepare_to_step();
   bool was_stepped_elsewhere();
-  void require_safe_to_cut();
+  void record_growing();
+  void show_steps();
+  bool has_new_variables();
   void cut_to(int64_t steps);
   void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
-  void require_bounds();
+  void require_times_written();
+  void forget_open_steps();
 
   Node group_;
   PerProcess<std::shared_mutex> mutex_;
@@ -102,14 +108,17 @@ class Dataset {
   std::string chosen_growing_;
 
   int64_t open_steps_ = 0;
-  int64_t last_begun_ = 0;  // how many of them
-  std::atomic<int64_t> steps_with_bounds_{0};
+  int64_t last_begun_ = 0;    // how many of them
+  int64_t tried_length_ = 0;  // of the last commit, which may have stored it in part
+  uint64_t queued_commit_ = 0;
   // The process in which nothing lies past the open steps, since this handle saw to that.
   std::optional<uint64_t> prepared_in_;
-  bool is_appender_ = false;
+  bool is_appender_ = false;  // so its writes need no locks
 
   Mutex cache_mutex_;
-  Variables elsewhere_;                                             // of other groups
+  std::map<std::string, int64_t> times_written_;  // up to which step, for variables that must be
+  std::map<std::string, std::map<std::string, std::string>> growing_elsewhere_;  // by subgroup
+  Variables elsewhere_;                                                          // of other groups
   std::map<std::string, std::shared_ptr<Coordinate>> coordinates_;  // by the path of their variable
 };
 

@@ -82,6 +82,14 @@ void remove_replaced(Hierarchy& hierarchy, const Plan& plan) {
   for (const auto& node : replaced) delete_node(hierarchy, node.first);
 }
 
+// Or another handle's next commit would leave the new variables behind.
+void announce_to_appenders(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan) {
+  for (const std::string& path : plan.joined)
+    Node(hierarchy, path, NodeKind::group).edit_attributes([](Json& attributes) {
+      record_new_variables(attributes);
+    });
+}
+
 // Steps that were committed but never shown must not disagree with a new variable's.
 void show(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, ChangedNodes nodes) {
   std::vector<Amend> amends;
@@ -91,10 +99,7 @@ void show(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, Changed
     for (const Stepped& one : contents.stepped) nodes[one.variable->path()];
     amends.push_back(contents.showing(contents.steps));
   }
-  hierarchy->publish(std::move(nodes), [&](const std::string& path, Json& document) {
-    return std::all_of(amends.begin(), amends.end(),
-                       [&](const Amend& amend) { return amend(path, document); });
-  });
+  hierarchy->publish(std::move(nodes), all_of(std::move(amends)));
 }
 
 }  // namespace
@@ -111,6 +116,7 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
   ChangedNodes nodes;
   for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
 
+  announce_to_appenders(hierarchy, plan);
   for (const Plan::Group& group : plan.groups) {
     write_group(hierarchy, group, plan.format, if_declared);
     nodes[group.path];

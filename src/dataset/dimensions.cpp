@@ -17,7 +17,7 @@ Dimension parse_dimension(const Json& json) {
                      parse_field(json, "grows", [](const Json& value) { return value.boolean(); });
   if (grows == (json.find("length") != nullptr))
     throw Error(Kind::corrupt, R"(it needs either "length" or "grows": true)");
-  return {integer("length"), grows, integer("chunk"), integer("shard")};
+  return {integer("length"), grows, integer("chunk"), integer("shard"), integer("revision")};
 }
 
 void check_dimension(const Dimension& dimension) {
@@ -46,6 +46,7 @@ Dimensions recorded_dimensions(const Json& attributes) {
 void record_dimensions(Json& attributes, const Dimensions& dimensions) {
   if (dimensions.empty()) return;
   Dimensions all = recorded_dimensions(attributes);
+  const int64_t revision = recorded_revision(attributes);
   const bool one_grows = !growing_among(dimensions).empty();
   std::erase_if(all, [&](const auto& dimension) { return one_grows && dimension.second.grows; });
   for (const auto& [name, dimension] : dimensions) all[name] = dimension;
@@ -55,9 +56,25 @@ void record_dimensions(Json& attributes, const Dimensions& dimensions) {
     dimension.grows ? json.set("grows", true) : json.set("length", dimension.length);
     if (dimension.chunk != 0) json.set("chunk", dimension.chunk);
     if (dimension.shard != 0) json.set("shard", dimension.shard);
+    if (const int64_t latest = std::max(revision, dimension.revision); dimension.grows && latest != 0)
+      json.set("revision", latest);
     record.set(name, json);
   }
   attributes.set(dimensions_attribute, record);
+}
+
+void record_new_variables(Json& attributes) {
+  for (auto [name, dimension] : recorded_dimensions(attributes)) {
+    if (!dimension.grows) continue;
+    dimension.revision = checked_add<int64_t>(dimension.revision, 1);
+    record_dimensions(attributes, {{name, dimension}});
+  }
+}
+
+int64_t recorded_revision(const Json& attributes) {
+  const Dimensions dimensions = recorded_dimensions(attributes);
+  const std::string growing = growing_among(dimensions);
+  return growing.empty() ? 0 : dimensions.at(growing).revision;
 }
 
 std::string growing_among(const Dimensions& dimensions) {

@@ -12,6 +12,7 @@ struct Dimension {
   bool grows = false;
   int64_t chunk = 0;  // for new variables; 0 for the default, and -1 for all
   int64_t shard = 0;
+  int64_t revision = 0;     // changes when variables join a growing dimension
   int64_t found_chunk = 0;  // of the variables that are there; 0 if they differ
 };
 
@@ -26,6 +27,10 @@ void check_dimension(const Dimension& dimension);
 Dimensions recorded_dimensions(const Json& attributes);
 // Replaces the records of these dimensions, and keeps the others.
 void record_dimensions(Json& attributes, const Dimensions& dimensions);
+
+void record_new_variables(Json& attributes);
+// Of the growing dimension.
+int64_t recorded_revision(const Json& attributes);
 
 // "" if none grows.
 std::string growing_among(const Dimensions& dimensions);

@@ -125,9 +125,11 @@ double real_attribute(const Json& attributes, std::string_view key, double absen
   return value.is_null() ? absent : in_context(key, [&] { return loose_number(only_item(value)).real(); });
 }
 
-bool applies(const DataType& stored, std::optional<Type> memory) {
-  return memory && DataType(*memory).is_real() &&
-         (stored.is_integer() || stored.is_real() || stored.is_time());
+// Between integers the missing value is a number like any other.
+bool applies(const Packing& packing, std::optional<Type> memory) {
+  const DataType& stored = packing.stored;
+  if (!memory || !(stored.is_integer() || stored.is_real() || stored.is_time())) return false;
+  return DataType(*memory).is_real() || (DataType(*memory).is_integer() && packing.is_scaled());
 }
 
 }  // namespace
@@ -160,12 +162,12 @@ Type Packing::unpacked_type() const {
 }
 
 std::unique_ptr<Converter> Packing::unpacker(std::optional<Type> memory) const {
-  if (!applies(stored, memory) || (stored.is_real() && !is_scaled() && missing.empty())) return nullptr;
+  if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty())) return nullptr;
   return std::make_unique<Unpacker>(*this, *memory);
 }
 
 std::unique_ptr<Converter> Packing::packer(std::optional<Type> memory) const {
-  if (!applies(stored, memory) || (stored.is_real() && !is_scaled() && missing.empty() && !must_be_exact))
+  if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty() && !must_be_exact))
     return nullptr;
   return std::make_unique<Packer>(*this, *memory);
 }

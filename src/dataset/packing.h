@@ -14,7 +14,7 @@ struct Packing {
 
   Type unpacked_type() const;
 
-  // These are null unless `memory` is a real type and needs more than a plain conversion.
+  // These are null where a plain conversion will do.
   std::unique_ptr<Converter> unpacker(std::optional<Type> memory) const;
   std::unique_ptr<Converter> packer(std::optional<Type> memory) const;
 

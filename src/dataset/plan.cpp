@@ -16,7 +16,8 @@ namespace {
 struct Scope {
   struct Visible {
     Dimension dimension;
-    std::string group;  // that declares it
+    std::string group;        // that declares it
+    bool is_stepped = false;  // stored variables grow along it
   };
   std::map<std::string, Visible, std::less<>> dimensions;
   std::map<std::string, std::string, std::less<>> indexes;  // the group of each dimension's coordinate
@@ -86,12 +87,15 @@ class Planner {
     if (group.record()->format != plan_.format && is_within(path, root_))
       store_.fail(Kind::exists, path, "a group of format ", group.record()->format, " is here, but format ",
                   plan_.format, " was asked for");
-    return Existing{Contents::load(group, growing), *group.attributes()};
+    Existing existing{Contents::load(group, growing), *group.attributes()};
+    existing.contents.require_agreement(store_);
+    return existing;
   }
 
   static void take_in(Scope& scope, const Contents& contents) {
     for (const auto& [name, dimension] : contents.dimensions)
-      scope.dimensions.try_emplace(name, Scope::Visible{dimension, contents.path});
+      scope.dimensions.try_emplace(
+          name, Scope::Visible{dimension, contents.path, dimension.grows && !contents.stepped.empty()});
     for (const auto& [path, variable] : contents.variables) {
       if (variable->is_index()) scope.indexes.try_emplace(std::string(variable->name()), contents.path);
     }
@@ -271,7 +275,20 @@ class Planner {
                                 : "something other than a variable is in the way");
       }
     }
+    if (member.action != Plan::Action::keep) join_steps(member, around.is_bounds, scope);
     return plan_.members.emplace_back(std::move(member));
+  }
+
+  void join_steps(const Plan::Member& member, bool is_bounds, const Scope& scope) {
+    for (const std::string& name : member.variable->dimensions()) {
+      const Scope::Visible& visible = scope.dimensions.at(name);
+      if (!visible.is_stepped) continue;
+      plan_.joined.insert(visible.group);
+      if (visible.dimension.length > 0 && !member.values &&
+          (is_bounds || member.variable->is_index() || member.variable->must_be_written()))
+        store_.fail(Kind::invalid_argument, member.variable->path(), "it needs values for the ",
+                    visible.dimension.length, " steps so far");
+    }
   }
 
   static void check_values(const Plan::Member& member) {
@@ -309,6 +326,9 @@ class Planner {
              wanted.attributes()->get("add_offset").is_null()) ||
                 scaling(wanted) == scaling(*there),
             "packing");
+    const auto missing = [](Variable& variable) { return variable.packing().missing; };
+    require(missing(wanted).empty() || (!missing(*there).empty() && missing(wanted)[0] == missing(*there)[0]),
+            "missing value");
     member.variable = there;
     member.action = Plan::Action::keep;
     if (!member.values) return;

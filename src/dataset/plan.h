@@ -1,6 +1,8 @@
 // Checks a schema against itself and the store, and says what must be written. It writes nothing.
 #pragma once
 
+#include <set>
+
 #include "dataset/contents.h"
 #include "dataset/schema.h"
 
@@ -32,6 +34,7 @@ struct Plan {
   // Variables that are there already, each with the new coordinates to list on it.
   std::vector<std::pair<std::shared_ptr<Variable>, std::vector<std::string>>> relisted;
   std::map<std::string, std::string> growing;  // the growing dimension of each group that has one
+  std::set<std::string> joined;                // those of them whose stepped variables get company
 };
 
 Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,

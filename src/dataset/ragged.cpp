@@ -42,6 +42,24 @@ ArrayBuilder describe_buffer(const ArrayBuilder& like, std::string name, Type ty
   return builder;
 }
 
+// Returns whether a group is there that holds nothing but what an interrupted creation leaves.
+bool clear_unfinished(Hierarchy& hierarchy, const std::string& path, int format,
+                      const std::map<std::string, NodeRecord>& buffers) {
+  const Catalog catalog(hierarchy.store());
+  const auto group = catalog.find_declared(path);
+  if (!group || group->kind != NodeKind::group || group->format != format ||
+      !group->attributes.object().empty() || !hierarchy.store().traits().can_list)
+    return false;
+  const std::vector<std::string> members = catalog.members(path);
+  const auto is_new_buffer = [&](const std::string& name) {
+    const auto found = catalog.find_declared(join_key(path, name));
+    return found && buffers.contains(name) && found->document == buffers.at(name).document;
+  };
+  if (!std::all_of(members.begin(), members.end(), is_new_buffer)) return false;
+  for (const std::string& name : members) delete_node(hierarchy, join_key(path, name));
+  return true;
+}
+
 int64_t stored_rows(const Json& attributes) {
   const int64_t rows = parse_field(attributes, "length", [](const Json& length) { return length.integer(); });
   if (rows < 0 || rows == INT64_MAX) throw Error(Kind::corrupt, "its length cannot be ", rows);
@@ -70,7 +88,8 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
     });
   });
   hierarchy->allow_unguarded_metadata();
-  create_group(*hierarchy, path, format, IfExists::fail);
+  if (!clear_unfinished(*hierarchy, path, format, buffers))
+    create_group(*hierarchy, path, format, IfExists::fail);
   for (const auto& [name, record] : buffers) {
     if (!create_node(*hierarchy, join_key(path, name), record))
       store.fail(Kind::exists, join_key(path, name), "it already exists");
@@ -249,17 +268,37 @@ void Ragged::write_rows(ShapeView offsets, std::span<const Values> values) {
   for (Write& write : writes) write.checked.run();
 }
 
-void Ragged::append(ShapeView offsets, std::span<const Values> values) {
+// Another handle may have appended meanwhile.
+void Ragged::take_turn() {
   group_->store().require_writable(group_->path());
-  const Exclusive lock(mutex_.get());
   hierarchy().allow_unguarded_metadata();
   hierarchy().background().check();
-  if (pending_in_ != fork_generation() && (ends_.empty() || !hierarchy().has_background())) {
-    // Another handle may have appended meanwhile.
-    hierarchy().background().wait();
-    group_->reload();
-    if (group_->at([&] { return stored_rows(*group_->attributes()); }) != rows_) load();
-  }
+  const bool kept_turn = hierarchy().keeps_turn(group_->path(), this);
+  if (pending_in_ == fork_generation() ||
+      (kept_turn && !hierarchy().background().has_finished(queued_store_)))
+    return;
+  if (!kept_turn) hierarchy().background().wait();
+  group_->reload();
+  if (!kept_turn || group_->at([&] { return stored_rows(*group_->attributes()); }) != rows_) load();
+}
+
+// What the arrays hold past the last row harms no reader, and the next append overwrites it.
+void Ragged::truncate(int64_t rows) {
+  const Exclusive lock(mutex_.get());
+  take_turn();
+  if (rows < 0 || rows > rows_)
+    group_->store().fail(Kind::invalid_argument, group_->path(), "it cannot keep ", rows,
+                         " rows, since it has ", rows_);
+  if (pending_in_ == fork_generation()) store_rows();
+  group_->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
+  rows_ = rows;
+  ends_.clear();
+  hierarchy().refresh_consolidated();
+}
+
+void Ragged::append(ShapeView offsets, std::span<const Values> values) {
+  const Exclusive lock(mutex_.get());
+  take_turn();
   group_->at([&] { check_new_rows(offsets, values); });
   const int64_t rows = std::ssize(offsets) - 1;
   if (rows == 0) return;
@@ -298,9 +337,12 @@ void Ragged::store_rows() {
       group->hierarchy().note_change(view.path);
     }
     group->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
+    group->hierarchy().refresh_consolidated();
   };
   const bool in_background = hierarchy().has_background() && !pending_in_;
-  in_background ? hierarchy().background().submit(0, [&] { return Background::Task(store); }) : store();
+  in_background
+      ? void(queued_store_ = hierarchy().background().submit(0, [&] { return Background::Task(store); }))
+      : store();
   pending_in_.reset();
 }
 

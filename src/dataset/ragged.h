@@ -35,6 +35,8 @@ class Ragged : public std::enable_shared_from_this<Ragged> {
   };
   void append(ShapeView offsets, std::span<const Values> values);
 
+  void truncate(int64_t rows);
+
   // As they are stored, so the first need not be 0.
   Shape offsets(std::string_view field, int64_t first, int64_t count);
   void read(std::string_view field, int64_t first, int64_t count, Destination& destination);
@@ -51,12 +53,14 @@ class Ragged : public std::enable_shared_from_this<Ragged> {
   void write_rows(ShapeView offsets, std::span<const Values> values);
   void assume_lengths(int64_t more_rows, int64_t more_values);
   void store_rows();
+  void take_turn();
 
   const std::shared_ptr<Node> group_;
   PerProcess<std::shared_mutex> mutex_;
   std::vector<RaggedField> fields_;
   std::map<std::string, std::shared_ptr<Array>> arrays_;
   int64_t rows_ = 0;
+  uint64_t queued_store_ = 0;
   std::map<std::string, int64_t> ends_;  // the last of each array of offsets, once rows are appended
   std::optional<uint64_t> pending_in_;   // the process whose write buffer has rows that are not shown yet
 };

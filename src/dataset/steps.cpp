@@ -14,11 +14,12 @@ namespace {
 
 class Commit {
  public:
-  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length)
+  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length, int64_t tried)
       : hierarchy_(&hierarchy),
         path_(contents.path),
         stepped_(contents.stepped),
         before_(contents.steps),
+        tried_(std::max(before_, tried)),
         after_(length) {
     for (const Stepped& one : stepped_) views_.push_back(one.variable->array().view());
   }
@@ -31,8 +32,7 @@ class Commit {
       hierarchy_->for_each_node(views_.size(), [&](size_t i) {
         changed.at(views_[i].path).array_document = store_length(
             stepped_[i].variable->array(), views_[i], stepped_[i].axis, after_, [&](int64_t stored) {
-              // Past `before_` it is from an earlier try.
-              if (stored < before_ || stored > after_)
+              if (stored < before_ || stored > tried_)
                 throw Error(Kind::exists, "it has ", stored, " steps, not ", before_,
                             ", so another writer is at work");
             });
@@ -46,6 +46,7 @@ class Commit {
   std::vector<Stepped> stepped_;
   std::vector<ArrayView> views_;
   int64_t before_;
+  int64_t tried_;
   int64_t after_;
 };
 
@@ -113,11 +114,16 @@ void Dataset::require_own_steps() {
   for (std::string_view above = group_.path(); !owner && !above.empty() && !contents_.growing_is_recorded;) {
     above = parent_of(above);
     const auto coordinate = open_elsewhere(join_key(above, contents_.growing));
-    if (coordinate && coordinate->is_index()) owner = above;
+    if (coordinate && coordinate->is_index() && coordinate->shape()[0] == contents_.steps) owner = above;
   }
   if (owner)
     store.fail(Kind::invalid_argument, group_.path(), quote(contents_.growing), " belongs to ",
                owner->empty() ? "the root" : quote(*owner), ", so steps must be taken in the dataset there");
+  for (const auto& [path, length] : contents_.namesakes) {
+    if (length == contents_.steps && !contents_.growing_is_recorded)
+      store.fail(Kind::unsupported, path, "it has its own copy of the coordinate ", quote(contents_.growing),
+                 ", which would fall behind; delete the copy, and the group inherits it");
+  }
   if (!contents_.unreadable.empty()) {
     Error error = contents_.unreadable.begin()->second;
     error.append("; it may need the steps too");
@@ -133,66 +139,76 @@ void Dataset::require_own_steps() {
   }
 }
 
-// Lengths may differ for another reason than a commit of ours that was cut short, and then the longer
-// arrays hold somebody's data.
-void Dataset::require_safe_to_cut() {
-  if (!contents_.is_torn()) return;
-  const auto shown = read_consolidated(group_.store());
-  const auto was_shown = [&](const Stepped& one) {
-    const auto document = shown->find(one.variable->array().view().document_key());
-    if (document == shown->end()) return false;
-    const Shape shape = group_.at([&] { return parse_field(document->second, "shape", parse_shape); });
-    return one.axis < shape.size() && shape[one.axis] > contents_.steps;
-  };
-  if (contents_.growing_is_recorded &&
-      (!shown || std::none_of(contents_.stepped.begin(), contents_.stepped.end(), was_shown)))
-    return;
-  const auto [shortest, longest] = std::minmax_element(
-      contents_.stepped.begin(), contents_.stepped.end(),
-      [](const Stepped& a, const Stepped& b) { return a.stored_length < b.stored_length; });
-  group_.store().fail(
-      Kind::corrupt, group_.path(), quote(longest->variable->name()), " has ", longest->stored_length,
-      " steps but ", quote(shortest->variable->name()), " has ", shortest->stored_length,
-      "; lengthen the short one, or truncate the dataset to erase the steps that only some have");
-}
-
 bool Dataset::was_stepped_elsewhere() {
-  if (hierarchy().has_background()) return false;  // the documents trail our own commits
+  // Until then the documents trail our own commits.
+  if (!hierarchy().background().has_finished(queued_commit_)) return false;
   const Stepped& one = contents_.stepped[0];
   const auto document = read_document(group_.store(), one.variable->array().view().document_key());
   const Json& shape = document ? document->get("shape") : Json();
   return !shape.is_list() || shape.list().size() <= one.axis || shape.list()[one.axis] != contents_.steps;
 }
 
+bool Dataset::has_new_variables() {
+  const auto record = Catalog(group_.store()).find_declared(group_.path());
+  return record && recorded_revision(record->attributes) != find_dimension(contents_.growing).revision;
+}
+
 void Dataset::prepare_to_step() {
   hierarchy().background().check();
-  if (open_steps_ > 0 ||
-      (prepared_in_ == fork_generation() && !contents_.stepped.empty() && !was_stepped_elsewhere()))
+  if (open_steps_ > 0) return;
+  const bool kept_turn = hierarchy().keeps_turn(group_.path(), this);
+  if (kept_turn && prepared_in_ == fork_generation() && !contents_.stepped.empty() &&
+      !was_stepped_elsewhere())
     return;
+  prepared_in_.reset();
   require_own_steps();
-  require_safe_to_cut();
+  contents_.require_agreement(group_.store());
   cut_to(contents_.steps);
 }
 
-void Dataset::cut_to(int64_t steps) {
-  prepared_in_.reset();
-  is_appender_ = true;
-  hierarchy().flush_chunks(group_.path());
-  if (!contents_.growing_is_recorded) {
-    const Dimensions growing{{contents_.growing, find_dimension(contents_.growing)}};
-    group_.edit_attributes([&](Json& attributes) { record_dimensions(attributes, growing); });
-    contents_.growing_is_recorded = true;
+void Dataset::record_growing() {
+  if (contents_.growing_is_recorded) return;
+  const auto record = [&](Node& group, const Dimension& dimension) {
+    group.edit_attributes([&](Json& attributes) {
+      record_dimensions(attributes, {{contents_.growing, dimension}});
+    });
+  };
+  for (const auto& [path, length] : contents_.namesakes) {
+    Node subgroup(group_.shared_hierarchy(), path, NodeKind::group);
+    record(subgroup, {length});
   }
-  const int64_t written = length_with_open();
-  open_steps_ = last_begun_ = 0;
-  steps_with_bounds_ = contents_.steps = steps;
-  coordinates_.clear();
-  assume_steps();
+  record(group_, find_dimension(contents_.growing));
+  contents_.growing_is_recorded = true;
+}
 
+void Dataset::show_steps() {
   ChangedNodes nodes;
   for (const auto& variable : contents_.variables) nodes[variable.first];
   for (const Stepped& one : contents_.stepped) nodes[one.variable->path()];
-  hierarchy().publish(std::move(nodes), contents_.showing(steps));
+  hierarchy().publish(std::move(nodes), contents_.showing(contents_.steps));
+}
+
+void Dataset::forget_open_steps() {
+  prepared_in_.reset();
+  open_steps_ = last_begun_ = tried_length_ = 0;
+  times_written_.clear();
+  coordinates_.clear();
+  assume_steps();
+}
+
+void Dataset::drop_open_steps() {
+  const Exclusive lock(mutex_.get());
+  forget_open_steps();
+}
+
+// The contents must be fresh.
+void Dataset::cut_to(int64_t steps) {
+  is_appender_ = true;
+  hierarchy().keeps_turn(group_.path(), this);
+  record_growing();
+  contents_.steps = steps;
+  forget_open_steps();
+  show_steps();
   const auto for_each_stepped = [&](FunctionRef<void(Stepped&, const ArrayView&)> task) {
     const bool any_thread =
         std::all_of(contents_.stepped.begin(), contents_.stepped.end(), [](const Stepped& one) {
@@ -204,14 +220,14 @@ void Dataset::cut_to(int64_t steps) {
       task(contents_.stepped[i], view_for_writing(*contents_.stepped[i].variable));
     });
   };
-  // A failed commit may have stored some of the open steps' lengths.
+
   for_each_stepped([&](Stepped& one, const ArrayView& view) {
-    if (one.stored_length != steps || written != steps)
+    if (one.stored_length != steps)
       store_length(one.variable->array(), view, one.axis, steps, [](int64_t) {});
   });
 
   for_each_stepped([&](Stepped& one, const ArrayView& view) {
-    clear_past_end(view, one.axis, std::max(written, std::exchange(one.stored_length, steps)));
+    clear_past_end(view, one.axis, std::exchange(one.stored_length, steps));
     view.store().remove_leftovers(view.path);
   });
   for (std::string_view folder = group_.path();; folder = parent_of(folder)) {
@@ -224,15 +240,15 @@ void Dataset::cut_to(int64_t steps) {
 void Dataset::truncate(int64_t steps) {
   const Exclusive lock(mutex_.get());
   require_growing();
-  const int64_t known = contents_.steps;
+  const auto require_that_many = [&] {
+    if (steps < 0 || steps > contents_.steps)
+      group_.store().fail(Kind::invalid_argument, group_.path(), "it cannot keep ", steps, " steps, since ",
+                          contents_.steps, " are committed");
+  };
+  if (open_steps_ > 0) require_that_many();
+  forget_open_steps();
   require_own_steps();
-  if (steps < 0 || steps > contents_.steps) {
-    // The open steps follow those that this handle knows to be committed.
-    if (open_steps_ > 0) contents_.steps = known;
-    assume_steps();
-    group_.store().fail(Kind::invalid_argument, group_.path(), "it cannot keep ", steps, " steps, since ",
-                        contents_.steps, " are committed");
-  }
+  require_that_many();
   cut_to(steps);
 }
 
@@ -284,27 +300,22 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
 }
 
 // xarray would show an unwritten time as the reference date.
-void Dataset::require_bounds() {
-  const auto time = contents_.variables.find(join_key(group_.path(), contents_.growing));
-  if (time == contents_.variables.end() || !time->second->holds_times() ||
-      steps_with_bounds_ == length_with_open())
-    return;
-  const auto found =
-      contents_.variables.find(join_key(group_.path(), bounds_name(*time->second->attributes())));
-  const auto axis =
-      found != contents_.variables.end() ? found->second->axis_of(contents_.growing) : std::nullopt;
-  if (!axis) return;
-  Variable& bounds = *found->second;
-  const std::string fill = bounds.array().layout()->metadata.absent_element();
-  Query query = Query::all(bounds.shape().size());
-  for (int64_t step = std::max(contents_.steps, steps_with_bounds_.load()); step < length_with_open();
-       ++step) {
-    query.axes[*axis] = Range{step, 1};
-    const Buffer elements(byte_count(result_shape(query, bounds.array().layout()->bounds()), fill.size()));
-    read_array(bounds.array(), &query, *bounds.destination(std::nullopt, elements.span(), true));
-    if (elements.size() > 0 && all_equal(elements.span(), as_bytes(fill), bounds.type()))
-      group_.store().fail(Kind::invalid_argument, bounds.path(), "the bounds of step ", step,
-                          " (counted from 0) were not written");
+void Dataset::require_times_written() {
+  for (const Stepped& one : contents_.stepped) {
+    Variable& times = *one.variable;
+    if (times.is_index() || !times.must_be_written()) continue;
+    const auto layout = times.array().layout();
+    const std::string fill = layout->metadata.absent_element();
+    Query query = Query::all(layout->metadata.rank());
+    for (int64_t step = std::max(contents_.steps, times_written_[times.path()]); step < length_with_open();
+         ++step) {
+      query.axes[one.axis] = Range{step, 1};
+      const Buffer elements(byte_count(result_shape(query, layout->bounds()), fill.size()));
+      read_array(times.array(), &query, *times.destination(std::nullopt, elements.span(), true));
+      if (elements.size() > 0 && all_equal(elements.span(), as_bytes(fill), times.type()))
+        group_.store().fail(Kind::invalid_argument, times.path(), "its times were not written at step ", step,
+                            " (counted from 0)");
+    }
   }
 }
 
@@ -315,17 +326,35 @@ void Dataset::commit() {
   store.background().check();
   if (open_steps_ == 0) {
     store.flush_chunks(group_.path());
-    return store.refresh_consolidated();
+    if (!contents_.growing_is_recorded || contents_.stepped_above || prepared_in_)
+      return store.refresh_consolidated();
+    // The last writer may have been killed just before it showed its steps.
+    require_own_steps();
+    contents_.require_agreement(group_.store());
+    return show_steps();
   }
-  require_bounds();
-  const Commit commit(store, contents_, length_with_open());
+  if (has_new_variables()) {
+    store.background().wait();
+    group_.reload();
+    load();
+  }
+  require_times_written();
+  const Commit commit(store, contents_, length_with_open(), tried_length_);
   if (store.has_background()) {
-    store.background().submit(contents_.stepped.size() * sizeof(Layout),
-                              [&] { return Background::Task(commit); });
+    queued_commit_ = store.background().submit(contents_.stepped.size() * sizeof(Layout),
+                                               [&] { return Background::Task(commit); });
   } else {
-    commit();
+    try {
+      commit();
+    } catch (const Error& error) {
+      if (error.kind() != Kind::exists) tried_length_ = length_with_open();
+      throw;
+    } catch (const std::bad_alloc&) {
+      tried_length_ = length_with_open();
+      throw;
+    }
   }
-  steps_with_bounds_ = contents_.steps = length_with_open();
+  contents_.steps = length_with_open();
   open_steps_ = last_begun_ = 0;
   for (Stepped& one : contents_.stepped) one.stored_length = contents_.steps;
 }

@@ -73,6 +73,14 @@ TimeCode Variable::time_code() {
   });
 }
 
+bool Variable::needs_cftime() {
+  try {
+    return holds_times() && time_code().needs_cftime();
+  } catch (const Error&) {
+    return false;  // units that we cannot read
+  }
+}
+
 Packing Variable::packing() {
   Packing packing = at([&] { return Packing::of(array_.layout()->metadata, *attributes()); });
   packing.must_be_exact = holds_times() || (is_index() && packing.stored.is_integer());

@@ -32,6 +32,9 @@ class Variable final : public AttributeHolder {
   bool holds_times();
   // Throws Kind::invalid_argument unless it holds times.
   TimeCode time_code();
+  // Whether xarray decodes its times with cftime, which fails on none and takes NaN for a date.
+  bool needs_cftime();
+  bool must_be_written() { return (is_bounds() && holds_times()) || (type().is_real() && needs_cftime()); }
   Packing packing();
 
   // Unpacked, and NaN where missing.
@@ -39,7 +42,7 @@ class Variable final : public AttributeHolder {
   // Strings, or dates.
   std::vector<std::string> read_texts(const Query& query);
 
-  // With `raw`, or a type that is not real, values are as stored.
+  // With `raw`, or without a type, values are as stored.
   std::unique_ptr<Destination> destination(std::optional<Type> type, MutableBytes buffer, bool raw);
   std::unique_ptr<Supply> supply(std::optional<Type> type, Bytes buffer, bool raw);
   // Of strings, or of dates.

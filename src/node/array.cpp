@@ -84,11 +84,13 @@ std::shared_ptr<const Layout> Array::layout() {
 ArrayView Array::view() {
   auto current = layout();
   const KeyStyle style = key_style(*current);
+  const auto taken = assumed();
+  const bool grows = taken && taken->axis < current->metadata.rank();
   return {.hierarchy = &hierarchy(),
           .path = path(),
           .layout = std::move(current),
           .key_style = style,
-          .is_growing = assumed().has_value(),
+          .growing_axis = grows ? std::optional(taken->axis) : std::nullopt,
           .is_vouched_for = follows() != Follow::all};
 }
 

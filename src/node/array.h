@@ -35,6 +35,7 @@ class Array : public Node {
 
   void assume(std::optional<Assumed> assumed);
   std::optional<Assumed> assumed();
+  bool is_variable() const { return is_variable_; }
 
  private:
   struct Built {

@@ -13,6 +13,12 @@ struct ArrayView {
     return join_key(path, layout->metadata.format == 3 ? v3_document : v2_array_document);
   }
 
+  // How much of a chunk will lie inside the array once that has grown past it.
+  Shape final_extent(const Shape& chunk_shape, Shape extent) const {
+    if (growing_axis) extent[*growing_axis] = chunk_shape[*growing_axis];
+    return extent;
+  }
+
   // Runs `body`, naming the store and the array in its errors.
   template <class Body>
   decltype(auto) at(const Body& body) const {
@@ -24,7 +30,7 @@ struct ArrayView {
   std::shared_ptr<const Layout> layout;
   KeyStyle key_style;
   Guard guard = Guard::required;
-  bool is_growing = false;      // its edge chunks may yet get more elements
+  std::optional<size_t> growing_axis = {};
   bool is_vouched_for = false;  // nobody need check that its document is still there
 };
 

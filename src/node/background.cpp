@@ -73,8 +73,11 @@ struct Background::Queue {
 
 Background::Holder::Holder() : queue(std::make_shared<Queue>()) {}
 
-void Background::submit(size_t bytes, FunctionRef<Task()> make) {
-  if (in_task) return make()();
+uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
+  if (in_task) {
+    make()();
+    return 0;
+  }
   bytes += task_overhead_bytes;
   const std::shared_ptr<Queue> queue = holder_.get().queue;
   std::unique_lock lock(queue->mutex);
@@ -98,11 +101,12 @@ void Background::submit(size_t bytes, FunctionRef<Task()> make) {
     queue->changed.notify_all();
     throw;
   }
-  ++queue->submitted;
+  const uint64_t number = ++queue->submitted;
   queue->changed.notify_all();
-  if (std::exchange(queue->served, true) || start_thread(std::move(main))) return;
+  if (std::exchange(queue->served, true) || start_thread(std::move(main))) return number;
   queue->serve(lock, {});
   queue->throw_failure();
+  return number;
 }
 
 void Background::wait() {
@@ -111,6 +115,13 @@ void Background::wait() {
   std::unique_lock lock(queue.mutex);
   queue.changed.wait(lock, [&, last = queue.submitted] { return queue.finished >= last; });
   queue.throw_failure();
+}
+
+bool Background::has_finished(uint64_t task) {
+  if (task == 0) return true;
+  Queue& queue = *holder_.get().queue;
+  const std::lock_guard lock(queue.mutex);
+  return queue.finished >= std::min(task, queue.submitted);
 }
 
 void Background::check() {

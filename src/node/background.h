@@ -21,10 +21,13 @@ class Background {
   // These three throw the failure, once there is one.
 
   // Waits until there is room for `bytes`, and only then makes the task, which holds that much.
-  void submit(size_t bytes, FunctionRef<Task()> make);
+  // Returns its number.
+  uint64_t submit(size_t bytes, FunctionRef<Task()> make);
   // Waits for the tasks that have been submitted.
   void wait();
   void check();
+
+  bool has_finished(uint64_t task);
 
  private:
   struct Queue;

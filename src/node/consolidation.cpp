@@ -121,6 +121,13 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
 
 }  // namespace
 
+Amend all_of(std::vector<Amend> amends) {
+  return [amends = std::move(amends)](const std::string& path, Json& document) {
+    return std::all_of(amends.begin(), amends.end(),
+                       [&](const Amend& amend) { return amend(path, document); });
+  };
+}
+
 std::shared_ptr<const Documents> read_consolidated(Store& store) {
   for (const int format : {3, 2}) {
     const std::string key = holder_key("", format);

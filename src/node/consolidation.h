@@ -21,6 +21,8 @@ using ChangedNodes = std::map<std::string, NodeChange>;
 // Is given a node's path and document. It may change what is shown, or return false to leave it out.
 using Amend = std::function<bool(const std::string&, Json&)>;
 
+Amend all_of(std::vector<Amend> amends);
+
 // The root's consolidated documents, its own included. Null if it has none.
 std::shared_ptr<const Documents> read_consolidated(Store& store);
 

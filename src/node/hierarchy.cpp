@@ -99,6 +99,11 @@ void Hierarchy::publish(ChangedNodes nodes, const Amend& amend,
     consolidate(*store_, "", metadata_guard(), amend);
 }
 
+bool Hierarchy::keeps_turn(const std::string& path, const void* handle) {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(appenders_[path], handle) == handle;
+}
+
 void Hierarchy::defer(const void* owner, std::function<void()> job) {
   const std::lock_guard lock(mutex_);
   job ? void(deferred_[owner] = std::move(job)) : void(deferred_.erase(owner));

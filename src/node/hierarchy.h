@@ -53,6 +53,9 @@ class Hierarchy {
   // consolidated metadata: all of it or nothing. Gives the root such metadata if it has none.
   void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {});
 
+  // Makes `handle` the one that appends to a node, and returns whether it already was.
+  bool keeps_turn(const std::string& path, const void* handle);
+
   // Has each flush() run `job`, until `owner` gives another or an empty one.
   void defer(const void* owner, std::function<void()> job);
 
@@ -82,6 +85,7 @@ class Hierarchy {
   Mutex mutex_;
   std::optional<std::shared_ptr<const Documents>> snapshot_;  // empty until it is looked for
   ChangedNodes changed_;
+  std::map<std::string, const void*> appenders_;
 
   std::map<const void*, std::function<void()>> deferred_;
 };

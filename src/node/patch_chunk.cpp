@@ -9,7 +9,9 @@ void store_patch(ChunkWork& work, const std::string& key, const Patch& patch) {
     update_chunk(work, key, patch, [](Value*) { return true; });
   } catch (const Error& error) {
     // Writing a whole array must not need locks.
-    if (error.kind() != Kind::unsupported || !patch.covers_extent()) throw;
+    if (error.kind() != Kind::unsupported ||
+        !patch.selection.covers(work.array.final_extent(patch.shape, patch.extent)))
+      throw;
     replace_chunk(work, key, patch);
   }
 }

@@ -40,7 +40,7 @@ class WriteBuffer::Gathered {
     if (work.array.guard == Guard::required) array_.guard = Guard::required;
   }
 
-  bool is_full() const { return written_.count() == element_count(array_.is_growing ? shape_ : extent_); }
+  bool is_full() const { return written_.count() == element_count(array_.final_extent(shape_, extent_)); }
 
   void read(ChunkWork& work, const std::string& key, const Selection& selection, const Target& target) {
     bool has_gaps = false;
@@ -106,7 +106,8 @@ bool WriteBuffer::write_if_room(ChunkWork& work, const std::string& key, const P
     remove(key);
     chunk = nullptr;
   }
-  if (patch.covers_all() || (!chunk && !work.array.is_growing && patch.covers_extent())) {
+  if (patch.covers_all() ||
+      (!chunk && patch.selection.covers(work.array.final_extent(patch.shape, patch.extent)))) {
     store_patch(work, key, patch);
     remove(key);
     return true;

@@ -270,6 +270,9 @@ TEST_P(BothFormats, RealsArePackedAndMasked) {
   EXPECT_TRUE(fails(try_set(d, "packed", {0, 0, 0, 1e6}), ZARR_OUT_OF_RANGE, {"scale_factor 0.5"}));
   EXPECT_TRUE(fails(try_set(d, "packed", {0, 0, 0, -16284}), ZARR_OUT_OF_RANGE, {"missing value"}));
   EXPECT_EQ(get(d, "packed")[0], 100);
+  const int32_t whole = 103;
+  ok(zarr_dataset_write(d, "packed", Labels().place("x", 0), ZARR_INT32, &whole, sizeof whole));
+  EXPECT_EQ(get(d, "packed", Labels().raw())[0], 6);
 
   EXPECT_THAT(get(d, "count"), are({0, 0, 0, 0}));
   EXPECT_TRUE(fails(try_set(d, "count", {0, 0, 0, NAN}), ZARR_OUT_OF_RANGE));

@@ -93,12 +93,37 @@ TEST(Ragged, AnAppendThatFailsAnywhereLeavesTheRowsAsTheyWere) {
     };
     status = try_append(ragged, {0, 1, 6}, Ints(6, 9));
     backend.hook = [](auto&, auto&) { return ZARR_OK; };
-    ASSERT_EQ(rows_of(open_ragged(backend.open_store("r"))), status == ZARR_OK ? 3 : 1);
-    if (status == ZARR_OK) break;
+    const int64_t shown = rows_of(open_ragged(backend.open_store("r", {{"consolidated", "true"}})));
+    ASSERT_EQ(shown, status == ZARR_OK ? 3 : 1);
+    ok(zarr_ragged_truncate(ragged, 1));
     ok(try_append(ragged, {0, 2}, {4, 5}));
     EXPECT_THAT(read_rows(open_ragged(backend.open_store("r")), "counts", 0, 2),
                 ElementsAre(Ints{1, 2, 3}, Ints{4, 5}));
   }
+}
+
+TEST(Ragged, AnInterruptedCreationCanBeRepeated) {
+  MapBackend backend;
+  backend.hook = [](auto& verb, auto& key) {
+    return verb == "put" && key == "r/node2-data/zarr.json" ? ZARR_IO : ZARR_OK;
+  };
+  EXPECT_ANY_THROW(create_ragged(backend.open_store()));
+  backend.hook = [](auto&, auto&) { return ZARR_OK; };
+  ok(try_append(create_ragged(backend.open_store()), {0, 1}, {1}));
+  EXPECT_ANY_THROW(create_ragged(backend.open_store()));
+  EXPECT_EQ(rows_of(open_ragged(backend.open_store())), 1);
+}
+
+TEST(Ragged, HandlesTakeTurnsInTheBackgroundToo) {
+  const Store store = open_store("memory://turns", "w", {{"background_bytes", "1M"}});
+  const Ragged first = create_ragged(store);
+  ok(try_append(first, {0, 1}, {1}));
+  ok(try_append(open_ragged(store), {0, 1}, {2}));
+  ok(try_append(first, {0, 1}, {3}));
+  ok(zarr_store_flush(store));
+  ok(try_append(open_ragged(open_store("memory://turns")), {0, 1}, {4}));
+  ok(try_append(first, {0, 1}, {5}));
+  EXPECT_THAT(read_rows(first, "masses", 0, 5), ElementsAre(Ints{1}, Ints{2}, Ints{3}, Ints{4}, Ints{5}));
 }
 
 TEST(Ragged, WithTheWriteBufferRowsAreShownByAFlush) {

@@ -172,16 +172,42 @@ TEST_P(Steps, UncommittedValuesNeverComeBack) {
     EXPECT_THAT(get(dataset, name, Labels().at("x", {10})), are({1, NAN, NAN, NAN, NAN}));
 }
 
-TEST_P(Steps, ClosingWithOpenStepsSaysSo) {
-  Dataset dataset = start(backend);
+TEST_P(Steps, ClosingWithOpenStepsSaysSoAndErasesNobodysSteps) {
+  Dataset abandoned = start(backend);
+  run_to(abandoned, 1);
+  ok(zarr_dataset_begin_step(abandoned, 2));
+  set(abandoned, "a", {9, 9});
+  run_to(open_dataset(store), 3);
+  EXPECT_TRUE(fails(zarr_dataset_close(abandoned.release()), ZARR_INVALID_ARGUMENT,
+                    {"1 step was begun but not committed"}));
+  EXPECT_EQ(check_consolidated(backend), 3);
+}
+
+TEST_P(Steps, HandlesMayTakeTurns) {
+  const Dataset first = start(backend);
+  const Dataset second = open_dataset(store);
+  const Store other = backend.open_store("a", options());
+  const Dataset third = open_dataset(other);
+  int time = 0;
+  for (const Dataset* dataset : {&first, &second, &first, &third, &first}) {
+    if (dataset == &third) ok(zarr_store_flush(store));
+    ok(try_step(*dataset, ++time));
+    ok(zarr_store_flush(other));
+  }
+  ok(zarr_store_flush(store));
+  EXPECT_EQ(check_consolidated(backend), 5);
+}
+
+TEST_P(Steps, AVariableThatAnotherHandleAddsIsSteppedToo) {
+  const Dataset dataset = start(backend);
   run_to(dataset, 1);
   ok(zarr_store_flush(store));
-  const auto before = backend.values;
-  ok(zarr_dataset_begin_step(dataset, 2));
-  set(dataset, "a", {2, 2});
-  EXPECT_TRUE(fails(zarr_dataset_close(dataset.release()), ZARR_INVALID_ARGUMENT,
-                    {"1 step was begun but not committed"}));
-  EXPECT_EQ(backend.values, before);
+  declare(backend.open_store(), R"({"variables": {"late": {"type": "float32", "dimensions": ["time"]}}})", 0,
+          "ice");
+  run_to(dataset, 3);
+  ok(zarr_store_flush(store));
+  EXPECT_EQ(check_consolidated(backend), 3);
+  EXPECT_THAT(get(open_dataset(store), "ice/late"), are({NAN, NAN, NAN}));
 }
 
 TEST_P(Steps, AVariableCanBeAddedInTheMiddleOfAStep) {
@@ -261,24 +287,94 @@ TEST(Stepping, ACommitNeedsTheBoundsOfItsTimes) {
   EXPECT_THAT(get(d, "bnds"), are({0, 1, 1, 2}));
 }
 
+TEST(Stepping, TimesThatCftimeWouldMisreadMustBeWritten) {
+  const Dataset d = declare(open_store(), model);
+  const std::string valid = R"({"variables": {"valid": {"type": "float64", "dimensions": ["time"],
+    "attributes": {"units": "days since 2000-01-01", "calendar": "noleap"}}}})";
+  ok(zarr_dataset_add(d, parse_schema(valid), 0));
+  EXPECT_TRUE(fails(try_step(d, 1), ZARR_INVALID_ARGUMENT, {"valid", "not written"}));
+  set(d, "valid", {0});
+  ok(zarr_dataset_commit(d));
+  EXPECT_TRUE(fails(zarr_dataset_add(d, parse_schema(valid), 1), ZARR_INVALID_ARGUMENT, {"needs values"}));
+}
+
 TEST(Stepping, AShortArrayFromElsewhereNeverCutsTheOthers) {
   const Store store = open_store();
   run_to(declare(store, model), 3);
   resize(open_array(store, "sea/c"), {1});
   const Dataset d = open_dataset(store);
   EXPECT_TRUE(fails(zarr_dataset_begin_step(d, 4), ZARR_CORRUPT, {"3 steps", R"("c" has 1)"}));
+  EXPECT_TRUE(fails(try_declare(store, model, 0, zarr_dataset_open_or_create), ZARR_CORRUPT));
+  ok(zarr_node_consolidate(store, ""));
+  EXPECT_TRUE(fails(zarr_dataset_begin_step(d, 4), ZARR_CORRUPT));
   EXPECT_THAT(read<float>(open_array(store, "a")), ElementsAre(1, -1, 2, -2, 3, -3));
   ok(zarr_dataset_truncate(d, 1));
   run_to(d, 2);
   EXPECT_EQ(check_steps(store), 2);
 }
 
-TEST(Stepping, TwoHandlesMayTakeTurns) {
+// Fails one commit where it stores `key`.
+Dataset fail_second_commit(MapBackend& backend, const char* key) {
+  Dataset dataset = declare(backend.open_store(), model);
+  run_to(dataset, 1);
+  backend.hook = [key](auto& verb, auto& name) { return verb == "put" && name == key ? ZARR_IO : ZARR_OK; };
+  EXPECT_TRUE(fails(try_step(dataset, 2), ZARR_IO, {key}));
+  backend.hook = [](auto&, auto&) { return ZARR_OK; };
+  return dataset;
+}
+
+TEST(Stepping, AFailedCommitCanBeTriedAgainEvenAfterAddingAVariable) {
+  for (const char* key : {"time/zarr.json", "zarr.json"}) {
+    MapBackend backend;
+    const Dataset dataset = fail_second_commit(backend, key);
+    ok(zarr_dataset_add(
+        dataset, parse_schema(R"({"variables": {"late": {"type": "int8", "dimensions": ["time"]}}})"), 0));
+    ok(zarr_dataset_commit(dataset));
+    EXPECT_EQ(check_consolidated(backend), 2);
+  }
+}
+
+TEST(Stepping, NeitherConsolidatingNorASubgroupShowsHalfACommit) {
+  MapBackend backend({.concurrency = 0});
+  fail_second_commit(backend, "sea/c/zarr.json");
+  ok(zarr_node_consolidate(backend.open_store(), ""));
+  EXPECT_EQ(check_consolidated(backend), 1);
+  MapBackend other;
+  fail_second_commit(other, "zarr.json");
+  resize(open_array(other.open_store(), "a"), {1, 2});
+  EXPECT_EQ(steps_of(open_dataset(other.open_store("r"), "sea")), 1);
+}
+
+TEST(Stepping, ACommitWithoutStepsShowsThoseOfAKilledWriter) {
+  MapBackend backend;
+  fail_second_commit(backend, "zarr.json");
+  EXPECT_EQ(check_consolidated(backend), 1);
+  ok(zarr_dataset_commit(open_dataset(backend.open_store())));
+  EXPECT_EQ(check_consolidated(backend), 2);
+}
+
+TEST(Stepping, OnlyTheHandleThatStepsWritesWithoutLocks) {
+  MapBackend backend({.lock = false});
+  run_to(declare(backend.open_store(), model), 1);
+  EXPECT_TRUE(fails(try_set(declare(backend.open_store(), model), "b", {5, 5}, Labels().place("time", 0)),
+                    ZARR_UNSUPPORTED, {"locks"}));
+}
+
+TEST(Stepping, ASubgroupFromElsewhereKeepsADimensionOfItsOwn) {
   const Store store = open_store();
-  const Dataset first = declare(store, model);
-  const Dataset second = open_dataset(store);
-  for (int time = 1; time <= 4; ++time) ok(try_step(time % 2 == 1 ? first : second, time));
-  EXPECT_EQ(check_steps(store), 4);
+  for (const auto& [path, length] : {std::pair("v", 3), {"sub/w", 2}}) {
+    const Builder builder = make_builder({{length}});
+    ok(zarr_builder_set_dimension_names(builder, 1, pointers({"time"}).data()));
+    Array array;
+    ok(zarr_array_create(store, path, builder, array.out()));
+  }
+  for (int64_t steps = 3; steps < 5; ++steps) {
+    const Dataset dataset = open_dataset(store);
+    EXPECT_EQ(steps_of(dataset), steps);
+    ok(zarr_dataset_begin_steps(dataset, 1, ZARR_STORED, nullptr));
+    ok(zarr_dataset_commit(dataset));
+  }
+  EXPECT_THAT(shape_of(open_array(store, "sub/w")), ElementsAre(2));
 }
 
 TEST(Stepping, ADimensionMayGrowWithoutLabelsOrByStrings) {
@@ -293,6 +389,8 @@ TEST(Stepping, ADimensionMayGrowWithoutLabelsOrByStrings) {
   const Dataset named = open_dataset(store, "named");
   ok(zarr_dataset_begin_steps_strings(named, 2, pointers({"z", "a"}).data()));
   ok(zarr_dataset_commit(named));
+  EXPECT_TRUE(
+      fails(try_set(open_dataset(store), "plain/v", {3, 4}), ZARR_INVALID_ARGUMENT, {"steps belong to"}));
   EXPECT_THAT(get(open_dataset(store), "plain/v"), are({1, 2}));
   EXPECT_THAT(strings_of(zarr_dataset_read_strings, open_dataset(store, "named"), "n", nullptr),
               ElementsAre("z", "a"));
