@@ -38,7 +38,7 @@ class RangeValue final : public Value {
 
   uint64_t size() const override { return size_; }
   size_t request_cost() const override {
-    return callbacks_.concurrency > 1 ? 256 << 10 : Value::request_cost();
+    return callbacks_.concurrency > 1 ? round_trip_bytes : Value::request_cost();
   }
 
  private:

@@ -10,7 +10,7 @@ zarr_status zarr_options_set(zarr_options* options, const char* key, const char*
   return guard([&] {
     not_null(options, "options");
     Settings().set(not_null(key, "key"), not_null(value, "value"));
-    options->list.change([&](OptionList& list) { list.emplace_back(key, value); });
+    options->list.change([&](OptionList& list) { list.values.emplace_back(key, value); });
   });
 }
 

@@ -1,4 +1,4 @@
-# Finds the system's libraries. Those that are optional only add codecs or speed.
+# Finds the system's libraries. Those that are optional add codecs, speed or the remote stores.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -31,3 +31,14 @@ zarr_optional_library(LIBDEFLATE libdeflate.h deflate)
 zarr_optional_library(LZ4 lz4.h lz4)
 zarr_optional_library(BZ2 bzlib.h bz2)
 zarr_optional_library(LZMA lzma.h lzma)
+
+option(ZARR_USE_REMOTE "Build the S3, Google, Azure and HTTP stores if libcurl, OpenSSL and pugixml are installed" ON)
+if(ZARR_USE_REMOTE)
+  pkg_check_modules(ZARR_remote IMPORTED_TARGET libcurl>=7.68 libcrypto>=1.1.1 pugixml)
+endif()
+if(ZARR_USE_REMOTE AND ZARR_remote_FOUND)
+  target_link_libraries(zarr_dependencies INTERFACE PkgConfig::ZARR_remote)
+  set(ZARR_HAVE_REMOTE ON)
+else()
+  message(STATUS "Building without the remote stores, which need libcurl, OpenSSL and pugixml")
+endif()

@@ -27,6 +27,21 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   sole_writer        true: no other process writes, so take no locks; default false
  *   max_chunk_bytes    the largest decoded chunk to accept; default 4G
  *
+ * For remote stores; the manual's page on stores says more, and where each default comes from:
+ *
+ *   requests_in_flight    default 64
+ *   retries               further tries of a request that failed for a passing reason; default 10
+ *   timeout_seconds       how long a try may make no progress; default 20
+ *   part_bytes            values over twice this size are uploaded in parts; default 16M
+ *   forbidden_is_missing  true: HTTP 403 for a key means that it does not exist; default false
+ *   anonymous             true: send no credentials, and look for none; default false
+ *   header                "Name: value", for every request; set it again to add another
+ *   endpoint, proxy, ca_bundle
+ *   S3:     region, profile, addressing, requester_pays
+ *   Google: credentials_file, billing_project
+ *   Azure:  account, connection_string
+ *   and each key of zarr_credentials_set()
+ *
  * The environment variable ZARR_OPTIONS, such as "threads=4,fsync=true", changes the defaults.
  * Returns ZARR_INVALID_ARGUMENT for an unknown key, naming the nearest one, or for a bad value. */
 ZARR_API zarr_status zarr_options_set(zarr_options *options, const char *key, const char *value);

@@ -12,13 +12,16 @@ typedef struct zarr_store zarr_store;
 /* Opens a store. It creates no root node. `options` may be NULL. Release with zarr_store_close().
  *
  * `url` is a folder's path or file:// URL; a path ending in ".zip"; "memory://" for a new, private
- * store in memory; or "memory://name" for one that this process shares while any handle is open.
+ * store in memory; "memory://name" for one that this process shares while any handle is open;
+ * "s3://bucket/path", "gs://bucket/path" or "az://container/path"; or, only to read, an http:// or
+ * https:// URL, or a remote ".zip".
  *
  * `mode` is "r" (read), "r+" (read and write; must exist), "a" (create if absent), "w" (replace)
  * or "w-" (fail if present).
  *
  * Returns ZARR_NOT_FOUND if "r" or "r+" finds nothing, and ZARR_EXISTS if "w-" finds anything or
- * "w" finds files that are not a Zarr store. */
+ * "w" finds files that are not a Zarr store. Where keys cannot be listed, as on a web server, a
+ * store that is not there is noticed only when a node is opened. */
 ZARR_API zarr_status zarr_store_open(const char *url, const char *mode, const zarr_options *options,
                                      zarr_store **out);
 

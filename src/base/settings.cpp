@@ -38,6 +38,33 @@ size_t parse_threads(std::string_view value) {
   return *threads == 0 ? available_cores() : *threads;
 }
 
+size_t parse_count(std::string_view value, size_t least, size_t most) {
+  const auto count = parse_number<size_t>(value);
+  if (!count || *count < least || *count > most) refuse(value, concat("a number from ", least, " to ", most));
+  return *count;
+}
+
+double parse_seconds(std::string_view value) {
+  const bool is_plain = value.find_first_not_of("0123456789.") == std::string_view::npos;
+  const double seconds = is_plain ? parse_number<double>(value).value_or(0) : 0;
+  if (seconds < 0.001 || seconds > 86400) refuse(value, "seconds from 0.001 to 86400");
+  return seconds;
+}
+
+// The value may be a secret, so no message shows it.
+void add_header(Fields& headers, std::string_view line) {
+  const size_t colon = line.find(':');
+  const std::string name = lower_case(line.substr(0, colon));
+  if (colon == std::string_view::npos || name.empty() || escape_controls(line) != line ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != std::string::npos)
+    throw Error(Kind::invalid_argument, R"(expected "Name: value" on one line)");
+  for (const char* own : {"host", "range", "content-length", "transfer-encoding", "accept-encoding"}) {
+    if (name == own) throw Error(Kind::invalid_argument, "the library itself sets the header ", name);
+  }
+  std::erase_if(headers, [&](const auto& header) { return header.first == name; });
+  if (const auto value = trim(line.substr(colon + 1)); !value.empty()) headers.emplace_back(name, value);
+}
+
 struct Option {
   const char* key;
   void (*set)(Settings&, std::string_view);
@@ -61,6 +88,35 @@ constexpr Option known_options[] = {
      [](Settings& s, std::string_view v) {
        s.consolidated = v == "auto" ? std::nullopt : std::optional(parse_flag(v));
      }},
+    {"requests_in_flight",
+     [](Settings& s, std::string_view v) { s.remote.requests_in_flight = parse_count(v, 1, 1024); }},
+    {"retries", [](Settings& s, std::string_view v) { s.remote.retries = parse_count(v, 0, 10000); }},
+    {"timeout_seconds", [](Settings& s, std::string_view v) { s.remote.timeout_seconds = parse_seconds(v); }},
+    {"part_bytes",
+     [](Settings& s, std::string_view v) {
+       const size_t bytes = parse_size(v);
+       if (bytes < size_t{5} << 20 || bytes > size_t{2} << 30) refuse(v, "a size from 5M to 2G");
+       s.remote.part_bytes = bytes;
+     }},
+    {"anonymous", [](Settings& s, std::string_view v) { s.remote.anonymous = parse_flag(v); }},
+    {"forbidden_is_missing",
+     [](Settings& s, std::string_view v) { s.remote.forbidden_is_missing = parse_flag(v); }},
+    {"requester_pays", [](Settings& s, std::string_view v) { s.remote.requester_pays = parse_flag(v); }},
+    {"addressing",
+     [](Settings& s, std::string_view v) {
+       if (v != "auto" && v != "path" && v != "host") refuse(v, "auto, path or host");
+       s.remote.path_style = v == "auto" ? std::nullopt : std::optional(v == "path");
+     }},
+    {"header", [](Settings& s, std::string_view v) { add_header(s.remote.headers, v); }},
+    {"endpoint", [](Settings& s, std::string_view v) { s.remote.endpoint = v; }},
+    {"region", [](Settings& s, std::string_view v) { s.remote.region = v; }},
+    {"profile", [](Settings& s, std::string_view v) { s.remote.profile = v; }},
+    {"proxy", [](Settings& s, std::string_view v) { s.remote.proxy = v; }},
+    {"ca_bundle", [](Settings& s, std::string_view v) { s.remote.ca_bundle = v; }},
+    {"credentials_file", [](Settings& s, std::string_view v) { s.remote.credentials_file = v; }},
+    {"billing_project", [](Settings& s, std::string_view v) { s.remote.billing_project = v; }},
+    {"account", [](Settings& s, std::string_view v) { s.remote.account = v; }},
+    {"connection_string", [](Settings& s, std::string_view v) { s.remote.connection_string = v; }},
 };
 
 }  // namespace
@@ -71,6 +127,8 @@ void Settings::set(std::string_view key, std::string_view value) {
     if (key == option.key) return in_context(concat("option ", key), [&] { option.set(*this, trim(value)); });
     keys.emplace_back(option.key);
   }
+  if (remote.credentials.set(key, value)) return;
+  for (std::string& name : Credentials::keys()) keys.push_back(std::move(name));
   throw Error(Kind::invalid_argument, "unknown option ", quote(key), suggest(key, keys));
 }
 
@@ -86,7 +144,8 @@ Settings Settings::resolve(const OptionList& options) {
       settings.set(trim(item.substr(0, equals)), item.substr(equals + 1));
     }
   });
-  for (const auto& [key, value] : options) settings.set(key, value);
+  for (const auto& [key, value] : options.values) settings.set(key, value);
+  settings.remote.credential_source = options.credential_source;
   return settings;
 }
 

@@ -8,9 +8,41 @@
 #include <utility>
 #include <vector>
 
+#include "base/credentials.h"
+
 namespace zarr::core {
 
-using OptionList = std::vector<std::pair<std::string, std::string>>;
+// Names with their values, in order.
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+struct OptionList {
+  Fields values = {};
+  CredentialSource credential_source = {};
+};
+
+// For stores behind a URL. What is left empty comes from the service's own variables and files.
+struct RemoteSettings {
+  size_t requests_in_flight = 64;
+  size_t retries = 10;
+  double timeout_seconds = 20;
+  size_t part_bytes = size_t{16} << 20;
+  bool anonymous = false;
+  bool forbidden_is_missing = false;
+  bool requester_pays = false;
+  std::optional<bool> path_style = {};  // empty: decide by the endpoint and the bucket's name
+  Fields headers = {};                  // with names in lower case
+  std::string endpoint = {};
+  std::string region = {};
+  std::string profile = {};
+  std::string proxy = {};
+  std::string ca_bundle = {};
+  std::string credentials_file = {};
+  std::string billing_project = {};
+  std::string account = {};
+  std::string connection_string = {};
+  Credentials credentials = {};
+  CredentialSource credential_source = {};
+};
 
 struct Settings {
   size_t threads = 1;
@@ -23,6 +55,7 @@ struct Settings {
   bool missing_chunks_fail = false;
   bool sole_writer = false;
   std::optional<bool> consolidated = {};  // empty: decide by the store
+  RemoteSettings remote = {};
 
   // The defaults, then ZARR_OPTIONS, then `options`.
   static Settings resolve(const OptionList& options);

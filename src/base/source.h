@@ -22,7 +22,12 @@ struct FirstRead {
   enum class Part { whole, prefix, suffix };
   Part part = Part::whole;
   uint64_t bytes = 0;
+  // Otherwise a store may fetch more than a short prefix, and only the start of a large whole.
+  bool exact = false;
 };
+
+// The request_cost() of a source that lies across a network.
+constexpr size_t round_trip_bytes = 256 << 10;
 
 class Source {
  public:

@@ -72,7 +72,8 @@ class Sharding final : public Container {
   }
 
   FirstRead first_read(ShapeView shape) const override {
-    return {index_first_ ? FirstRead::Part::prefix : FirstRead::Part::suffix, index_bytes(shape, SIZE_MAX)};
+    return {index_first_ ? FirstRead::Part::prefix : FirstRead::Part::suffix, index_bytes(shape, SIZE_MAX),
+            true};
   }
 
   void read(Source& shard, ShapeView shape, const Selection& selection, const Target& target,
@@ -95,7 +96,11 @@ class Sharding final : public Container {
       in_inner_chunk(split.index(number), [&] {
         if (!stored.exists()) return inner_.read_absent(split.part(number), target, context);
         open_inner(source, stored, [&](Source& chunk) {
-          inner_.read(chunk, inner_shape_, split.part(number), target, context);
+          const Selection part = split.part(number);
+          if (!is_better_fetched_whole(chunk, part))
+            return inner_.read(chunk, inner_shape_, part, target, context);
+          MemorySource fetched(chunk.whole());
+          inner_.read(fetched, inner_shape_, part, target, context);
         });
       });
     };
@@ -182,6 +187,15 @@ class Sharding final : public Container {
     std::span<const Wanted> chunks;
     Stored stored;
   };
+
+  // Finding the parts of a compressed chunk takes a request of its own, which they must repay.
+  bool is_better_fetched_whole(const Source& chunk, const Selection& part) const {
+    if (!chunk.has_parts() || chunk.request_cost() < round_trip_bytes) return false;
+    if (inner_.first_read(inner_shape_, false).bytes == 0) return false;  // it has no table to read first
+    const double unwanted =
+        1 - static_cast<double>(part.count()) / static_cast<double>(element_count(inner_shape_));
+    return unwanted * static_cast<double>(chunk.size()) <= 4.0 * round_trip_bytes;
+  }
 
   static std::vector<Batch> batch_small_neighbours(std::span<const Wanted> wanted, const Source& shard) {
     const size_t cost = shard.request_cost();

@@ -6,25 +6,16 @@
 #include "store/directory.h"
 #include "store/file.h"
 #include "store/memory.h"
+#include "store/remote/open.h"
+#include "store/url.h"
 #include "store/zip.h"
 
 namespace zarr::core {
 namespace {
 
-// Stands in for the documents while a store is emptied, so that "w" accepts it again after a kill.
-constexpr std::string_view replacing_marker = ".zarr-replacing";
-
 std::string path_of_file_url(std::string_view rest) {
   if (rest.starts_with("localhost/")) rest.remove_prefix(9);
-  std::string path;
-  for (size_t i = 0; i < rest.size(); ++i) {
-    const int code = rest[i] == '%' && i + 2 < rest.size()
-                         ? parse_number<uint8_t>(rest.substr(i + 1, 2), 16).value_or(0)
-                         : 0;
-    path += code != 0 ? static_cast<char>(code) : rest[i];
-    if (code != 0) i += 2;
-  }
-  return path;
+  return percent_decode(rest);
 }
 
 // By its name, or by its first bytes, as for the .ozx of OME-Zarr.
@@ -42,19 +33,21 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
   const bool has_scheme = colon != std::string::npos && url.find('/') > colon;
   const std::string scheme = has_scheme ? lower_case(url.substr(0, colon)) : "file";
   if (scheme == "memory") return open_memory(url.substr(colon + 3), mode);
-  if (scheme != "file")
-    throw Error(Kind::unsupported, "this build has no store for ", quote(scheme), " URLs");
+  if (scheme == "s3" || scheme == "gs" || scheme == "az" || scheme == "http" || scheme == "https") {
+#ifdef ZARR_HAVE_REMOTE
+    return open_remote(scheme, url, mode, settings);
+#else
+    throw Error(Kind::unsupported, "this build has no store for ", quote(scheme),
+                " URLs; install libcurl, OpenSSL and pugixml, and rebuild libzarr");
+#endif
+  }
+  if (scheme != "file") {
+    throw Error(Kind::unsupported, "there is no store for ", quote(scheme),
+                " URLs; the choices are file, memory, s3, gs, az, http and https");
+  }
   const std::string path = has_scheme ? path_of_file_url(url.substr(colon + 3)) : url;
   if (path.empty()) throw Error(Kind::invalid_argument, "the store's path is empty");
   return is_zip(path) ? open_zip(path, mode, settings) : open_directory(path, mode, settings);
-}
-
-// A URL may carry a password before its host, or a token in its query.
-std::string without_secrets(const std::string& url) {
-  const size_t colon = url.find("://");
-  if (colon == std::string::npos || url.starts_with("file:")) return url;
-  const std::string rest = url.substr(colon + 3, url.find('?', colon) - colon - 3);
-  return url.substr(0, colon + 3) + rest.substr(rest.substr(0, rest.find('/')).rfind('@') + 1);
 }
 
 }  // namespace
@@ -94,6 +87,7 @@ void apply_mode(Store& store, Mode mode) {
                R"( and is not a Zarr store, so mode "w" does not replace it)");
   }
   store.put(std::string(replacing_marker), Bytes());
+  if (store.traits().requests_in_flight > 0) return store.erase_folder("");  // which takes the marker last
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);
   for (const Entry& entry : entries) {
     if (entry.name == replacing_marker) continue;

@@ -2,11 +2,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "base/key.h"
+#include "base/parallel.h"
 
 namespace zarr::core {
 namespace {
+
+constexpr FirstRead size_only{FirstRead::Part::prefix, 0, true};
+
+// The key that this thread fetches with one request, since it changes too often to be read in parts.
+thread_local const std::string* restless_key = nullptr;
 
 // Runs also after a failure, which may have come after the change.
 template <class Action>
@@ -49,16 +56,31 @@ decltype(auto) Store::change_key(const std::string& key, const Body& body) {
 }
 
 std::unique_ptr<Value> Store::open(const std::string& key, FirstRead first) {
+  if (restless_key != nullptr && *restless_key == key) first = {.exact = true};
   return at(key, [&] { return do_open(key, first); });
 }
 
 std::optional<std::string> Store::get(const std::string& key) {
-  const auto value = open(key);
-  if (!value) return std::nullopt;
-  return std::string(as_text(at(key, [&] { return value->whole(); })));
+  std::optional<std::string> text;
+  consistently(key, [&] {
+    if (const auto value = open(key)) text = as_text(value->whole());
+  });
+  return text;
 }
 
-bool Store::contains(const std::string& key) { return open(key, {FirstRead::Part::prefix, 0}) != nullptr; }
+bool Store::contains(const std::string& key) { return open(key, size_only) != nullptr; }
+
+void Store::consistently(const std::string& key, FunctionRef<void()> body) {
+  for (int tries = 0; tries < 3; ++tries) {
+    try {
+      return at(key, body);
+    } catch (const Replaced&) {
+      continue;
+    }
+  }
+  const Afterwards restore([outer = std::exchange(restless_key, &key)] { restless_key = outer; });
+  at(key, body);
+}
 
 void Store::put(const std::string& key, Pieces pieces) {
   change_key(key, [&] { do_put(key, pieces); });
@@ -91,13 +113,18 @@ std::vector<Entry> Store::list(const std::string& folder) {
 
 void Store::walk(const std::string& folder, bool with_sizes,
                  FunctionRef<void(const std::string&, int64_t)> visit) {
+  do_walk(folder, with_sizes, visit);
+}
+
+void Store::do_walk(const std::string& folder, bool with_sizes,
+                    FunctionRef<void(const std::string&, int64_t)> visit) {
   for (const Entry& entry : at(folder, [&] { return do_list(folder, with_sizes); })) {
     const std::string key = join_key(folder, entry.name);
     if (entry.is_folder) {
       walk(key, with_sizes, visit);
     } else if (!with_sizes || entry.bytes >= 0) {
       visit(key, entry.bytes);
-    } else if (const auto value = open(key, {FirstRead::Part::prefix, 0})) {
+    } else if (const auto value = open(key, size_only)) {
       visit(key, static_cast<int64_t>(value->size()));
     }
   }
@@ -144,25 +171,63 @@ void Store::apply(const std::string& key, Updater updater) {
   if (change.action == Change::Action::erase && old) do_erase(key);
 }
 
-std::vector<std::string> Store::keys_documents_first(const std::string& folder) {
-  std::vector<std::string> keys;
-  walk(folder, false, [&](const std::string& key, int64_t) { keys.push_back(key); });
-  std::partition(keys.begin(), keys.end(),
-                 [](const std::string& key) { return is_document_name(name_of(key)); });
-  return keys;
+void Store::for_each(size_t count, FunctionRef<void(size_t)> body) const {
+  overlap_requests(count, traits_.any_thread ? traits_.requests_in_flight : 0, body);
+}
+
+void Store::do_erase_keys(std::span<const std::string> keys) {
+  for_each(keys.size(), [&](size_t i) { erase(keys[i]); });
+}
+
+void Store::do_copy(const std::string& from, const std::string& to, int64_t) {
+  consistently(from, [&] {
+    if (const auto value = open(from)) put(to, value->whole());
+  });
+}
+
+void Store::erase_documents_first(std::vector<std::string> keys) {
+  const bool replacing = std::erase(keys, replacing_marker) > 0;
+  const auto rest = std::partition(keys.begin(), keys.end(),
+                                   [](const std::string& key) { return is_document_name(name_of(key)); });
+  do_erase_keys({keys.begin(), rest});
+  do_erase_keys({rest, keys.end()});
+  if (replacing) erase(std::string(replacing_marker));
 }
 
 void Store::do_erase_folder(const std::string& folder) {
-  for (const std::string& key : keys_documents_first(folder)) erase(key);
+  std::vector<std::string> keys;
+  walk(folder, false, [&](const std::string& key, int64_t) { keys.push_back(key); });
+  erase_documents_first(std::move(keys));
 }
 
 void Store::do_move_folder(const std::string& from, const std::string& to) {
-  const auto keys = keys_documents_first(from);
-  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-    if (const auto value = open(*key))
-      put(join_key(to, relative_to(*key, from)), at(*key, [&] { return value->whole(); }));
+  std::vector<Entry> chunks;
+  std::vector<Entry> documents;
+  int64_t largest = 1;
+  walk(from, false, [&](const std::string& key, int64_t bytes) {
+    (is_document_name(name_of(key)) ? documents : chunks).push_back({key, false, bytes});
+    largest = std::max(largest, bytes);
+  });
+  // A copy may pass through memory.
+  const size_t lanes = std::min<size_t>(traits_.requests_in_flight, (int64_t{256} << 20) / largest);
+  std::vector<std::string> copied;
+  for (const std::vector<Entry>* keys : {&chunks, &documents}) {
+    overlap_requests(keys->size(), lanes, [&](size_t i) {
+      const Entry& key = (*keys)[i];
+      do_copy(key.name, join_key(to, relative_to(key.name, from)), key.bytes);
+    });
+    for (const Entry& key : *keys) copied.push_back(key.name);
   }
-  for (const std::string& key : keys) erase(key);
+  erase_documents_first(std::move(copied));
+}
+
+void overlap_requests(size_t count, size_t in_flight, FunctionRef<void(size_t)> body) {
+  if (count <= 1 || in_flight <= 1) {
+    for (size_t i = 0; i < count; ++i) body(i);
+    return;
+  }
+  const Waiting waiting;
+  Team(in_flight).for_each(count, body);
 }
 
 std::string unique_identity() {

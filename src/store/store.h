@@ -18,7 +18,16 @@ namespace zarr::core {
 
 enum class Mode { read, update, create_if_absent, replace, create_new };
 
-// An opened key. Every read comes from the one version that was opened.
+// Stands in for the documents while a store is emptied, so that "w" accepts it again after a kill.
+constexpr std::string_view replacing_marker = ".zarr-replacing";
+
+// The version that was opened is gone. Store::consistently() opens the key again.
+class Replaced : public Error {
+ public:
+  Replaced() : Error(Kind::io, "it was replaced while it was being read; read it again") {}
+};
+
+// An opened key. Every read comes from the one version that was opened, or throws Replaced.
 class Value : public Source {
  public:
   // Tells this version of the key from every other. Empty if the store cannot vouch for that.
@@ -31,7 +40,8 @@ struct Change {
   Pieces pieces = {};
 };
 
-// Gets the old value, or null if there is none. It may be called again if another writer came first.
+// Gets the old value, or null if there is none. It may be called again if another writer came first, or
+// if the store only guessed that there is none.
 using Updater = FunctionRef<Change(Value*)>;
 
 // Whether a change may go on where the store cannot keep other processes from the key.
@@ -67,6 +77,8 @@ class Store {
   std::unique_ptr<Value> open(const std::string& key, FirstRead first = {});
   std::optional<std::string> get(const std::string& key);
   bool contains(const std::string& key);
+  // As at(), for a `body` that opens and reads `key`. It runs again if the key is replaced meanwhile.
+  void consistently(const std::string& key, FunctionRef<void()> body);
 
   void put(const std::string& key, Pieces pieces);
   void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
@@ -74,6 +86,8 @@ class Store {
   bool create(const std::string& key, Bytes bytes, Guard guard = Guard::required);
   // A read-modify-write that no other update of the key interleaves with.
   void update(const std::string& key, Updater updater, Guard guard = Guard::required);
+  // If false, an update cannot erase a key that exists, and should put a value that means the same.
+  virtual bool guards_erase() { return true; }
   void erase(const std::string& key);
 
   // What lies directly in a folder, sorted by name.
@@ -87,6 +101,9 @@ class Store {
   void refresh();
   // Removes what killed writers left directly in a folder. Writers that still run are not harmed.
   void remove_leftovers(const std::string& folder);
+
+  // Runs body(0) ... body(count - 1), which mostly wait for this store: many at once if it is slow.
+  void for_each(size_t count, FunctionRef<void(size_t)> body) const;
 
   // Changes whenever this process changes the key, through any store.
   Stamp stamp(std::string_view key) const { return {place_, key}; }
@@ -133,6 +150,12 @@ class Store {
   // These defaults go key by key, in an order that never shows a node without its chunks.
   virtual void do_erase_folder(const std::string& folder);
   virtual void do_move_folder(const std::string& from, const std::string& to);
+  // What those two are made of.
+  virtual void do_walk(const std::string& folder, bool with_sizes,
+                       FunctionRef<void(const std::string&, int64_t)> visit);
+  virtual void do_erase_keys(std::span<const std::string> keys);
+  virtual void do_copy(const std::string& from, const std::string& to, int64_t bytes /* if known */);
+  void erase_documents_first(std::vector<std::string> keys);
 
   // Reads, changes and writes back, with no guard of its own.
   void apply(const std::string& key, Updater updater);
@@ -140,12 +163,14 @@ class Store {
  private:
   template <class Body>
   decltype(auto) change_key(const std::string& key, const Body& body);
-  std::vector<std::string> keys_documents_first(const std::string& folder);
 
   std::string name_;
   uint64_t place_;
   StoreTraits traits_;
 };
+
+// Runs body(0) ... body(count - 1), which mostly wait, up to `in_flight` at once however few the cores.
+void overlap_requests(size_t count, size_t in_flight, FunctionRef<void(size_t)> body);
 
 // An identity for a store that shares its keys with no other.
 std::string unique_identity();

@@ -6,6 +6,7 @@
 #include "base/key.h"
 #include "store/flat_listing.h"
 #include "store/folder.h"
+#include "store/remote_archive.h"
 #include "store/zip_archive.h"
 
 namespace zarr::core {
@@ -40,7 +41,9 @@ class ZipValue final : public Value {
   bool has_parts() const override { return has_parts_; }
   std::string version() const override { return concat(place_.version); }
   // libzip opens the entry anew for each request.
-  size_t request_cost() const override { return 32 << 10; }
+  size_t request_cost() const override {
+    return std::max<size_t>(32 << 10, place_.reader ? place_.reader->request_cost() : 0);
+  }
 
  private:
   void read_sorted(std::span<const Request> requests) override {
@@ -65,6 +68,18 @@ std::string key_of_entry(std::string name) {
   return is_valid_key(name) && !is_litter ? name : "";
 }
 
+Index read_index(const std::shared_ptr<ZipReader>& reader, uint64_t version) {
+  Index index;
+  uint64_t number = 0;
+  // Of duplicate names the last counts, as in Python.
+  for (const ZipEntry& entry : reader->entries()) {
+    if (const std::string key = key_of_entry(entry.name); !key.empty())
+      index[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version};
+    ++number;
+  }
+  return index;
+}
+
 // The folder that a store was zipped with, if it is all that the archive holds.
 std::string find_top_folder(const Index& index) {
   for (std::string folder;;) {
@@ -76,6 +91,17 @@ std::string find_top_folder(const Index& index) {
     if (entries.size() != 1 || !entries[0].is_folder) return "";
     folder = join_key(folder, entries[0].name);
   }
+}
+
+std::unique_ptr<Value> open_entry(const Index& index, const std::string& name, FirstRead first) {
+  const auto found = index.find(name);
+  return found == index.end()
+             ? nullptr
+             : std::make_unique<ZipValue>(found->second, first.part == FirstRead::Part::whole);
+}
+
+std::vector<Entry> list_entries(const Index& index, const std::string& folder) {
+  return list_flat(index, folder, [](const Place& place) { return place.bytes; });
 }
 
 class ZipStore final : public Store {
@@ -105,15 +131,7 @@ class ZipStore final : public Store {
       if (!replacing || error.kind() != Kind::corrupt)
         throw;  // a job must be able to start again after a kill
     }
-    Index index;
-    uint64_t number = 0;
-    const uint64_t version = ++loads_ << 48;
-    // Of duplicate names the last counts, as in Python.
-    for (const ZipEntry& entry : reader ? reader->entries() : std::vector<ZipEntry>()) {
-      if (const std::string key = key_of_entry(entry.name); !key.empty())
-        index[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version};
-      ++number;
-    }
+    Index index = reader ? read_index(reader, ++loads_ << 48) : Index();
     const std::lock_guard lock(mutex_);
     top_ = find_top_folder(index);
     index_.swap(index);
@@ -139,10 +157,7 @@ class ZipStore final : public Store {
 
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
     const std::lock_guard lock(mutex_);
-    const auto found = index_.find(join_key(top_, key));
-    return found == index_.end()
-               ? nullptr
-               : std::make_unique<ZipValue>(found->second, first.part == FirstRead::Part::whole);
+    return open_entry(index_, join_key(top_, key), first);
   }
 
   void do_put(const std::string& key, Pieces pieces) override {
@@ -163,7 +178,7 @@ class ZipStore final : public Store {
 
   std::vector<Entry> do_list(const std::string& folder, bool) override {
     const std::lock_guard lock(mutex_);
-    return list_flat(index_, join_key(top_, folder), [](const Place& place) { return place.bytes; });
+    return list_entries(index_, join_key(top_, folder));
   }
 
   // The index goes on pointing into the old archive and the spool, which stay open.
@@ -247,7 +262,71 @@ class ZipStore final : public Store {
   uint64_t loads_ = 0;
 };
 
+// One version of a remote archive.
+struct RemoteContents {
+  RemoteContents(std::unique_ptr<Value> object, uint64_t number) {
+    if (!object) throw Error(Kind::not_found, "no such store: the archive does not exist");
+    version = object->version();
+    auto archive = std::make_unique<RemoteArchive>(std::move(object));
+    RemoteArchive& kept = *archive;
+    const auto reader = std::make_shared<ZipReader>(std::move(archive));
+    kept.directory_was_read();
+    index = read_index(reader, number);
+    top = find_top_folder(index);
+  }
+
+  std::string version;
+  Index index;
+  std::string top;
+};
+
+class RemoteZipStore final : public Store {
+ public:
+  RemoteZipStore(const std::string& name, size_t requests_in_flight, OpenArchive open_archive,
+                 RemoteContents contents)
+      : Store(name, unique_identity(), {.writable = false, .requests_in_flight = requests_in_flight}),
+        open_archive_(std::move(open_archive)),
+        contents_(std::move(contents)) {}
+
+ private:
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
+    const std::lock_guard lock(mutex_);
+    return open_entry(contents_.index, join_key(contents_.top, key), first);
+  }
+
+  std::vector<Entry> do_list(const std::string& folder, bool) override {
+    const std::lock_guard lock(mutex_);
+    return list_entries(contents_.index, join_key(contents_.top, folder));
+  }
+
+  void do_put(const std::string& key, Pieces) override { require_writable(key); }
+  void do_erase(const std::string& key) override { require_writable(key); }
+
+  void do_refresh() override {
+    const KeyLock one_refresh = lock("");
+    auto object = open_archive_();
+    if (object && !contents_.version.empty() && object->version() == contents_.version) return;
+    RemoteContents fresh(std::move(object), ++loads_);
+    const std::lock_guard lock(mutex_);
+    std::swap(contents_, fresh);
+  }
+
+  const OpenArchive open_archive_;
+  Mutex mutex_;
+  RemoteContents contents_;
+  uint64_t loads_ = 0;
+};
+
 }  // namespace
+
+std::shared_ptr<Store> open_remote_zip(const std::string& name, size_t requests_in_flight,
+                                       const OpenArchive& open_archive) {
+  RemoteContents contents(open_archive(), 0);
+  // Each request in flight has a libzip handle, and each handle its own copy of the directory.
+  const size_t affordable = std::max<size_t>(4, 500000 / (contents.index.size() + 1));
+  return std::make_shared<RemoteZipStore>(name, std::min(requests_in_flight, affordable), open_archive,
+                                          std::move(contents));
+}
 
 std::shared_ptr<Store> open_zip(const std::string& path, Mode mode, const Settings& settings) {
   try {

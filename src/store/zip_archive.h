@@ -26,6 +26,8 @@ class ZipReader {
   explicit ZipReader(std::unique_ptr<Source> archive);
   ~ZipReader();
 
+  size_t request_cost() const { return archive_->request_cost(); }
+
   // In the archive's order, with duplicates.
   std::vector<ZipEntry> entries();
 

@@ -1,0 +1,278 @@
+#include "store/remote/bucket_store.h"
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include "base/shape.h"
+#include "store/file.h"
+#include "store/remote/crypto.h"
+#include "store/remote/remote_store.h"
+
+namespace zarr::core {
+namespace {
+
+using Type = Condition::Type;
+
+// A write whose answer is lost is sent again, and then fails its own condition. To tell that from another
+// writer's success, an object carries the marks of the last writes that it was built from.
+constexpr size_t mark_bytes = 6;
+constexpr size_t most_marks = 32;
+
+// Each conflict means that another writer got on, so many writers of one key may need many rounds.
+constexpr size_t most_conflicts = 1000;
+
+std::string prefix_of(const std::string& folder) { return folder.empty() ? "" : folder + '/'; }
+
+// Visits pages until there are no more, or `visit` returns false.
+void visit_pages(const Bucket& bucket, Bucket::ListQuery query,
+                 FunctionRef<bool(std::vector<Entry>&)> visit) {
+  std::set<std::string> seen;
+  for (;;) {
+    ListedPage page = bucket.list(query);
+    if (!visit(page.entries) || page.next.empty()) return;
+    if (!seen.insert(page.next).second) throw Error(Kind::io, "the server's listing goes round in a circle");
+    query.page = std::move(page.next);
+  }
+}
+
+class BucketStore final : public RemoteStore {
+ public:
+  BucketStore(std::string name, std::shared_ptr<const Bucket> bucket, std::string folder, StoreTraits traits,
+              uint64_t most_bytes, bool sole_writer, bool is_new)
+      : RemoteStore(std::move(name), bucket, std::move(folder), traits, most_bytes),
+        bucket_(std::move(bucket)),
+        sole_writer_(sole_writer),
+        expect_absent_(is_new) {}
+
+  bool guards_erase() override { return sole_writer_ || guards() != Guards::puts; }
+
+ private:
+  enum class Guards { unknown, nothing, puts, puts_and_erases };
+
+  void do_put(const std::string& key, Pieces pieces) override {
+    // Even without a condition, an upload in parts can lose to another writer's.
+    for (size_t tries = 0; !bucket_->put({object_name(key), pieces}); ++tries) {
+      if (tries >= bucket_->settings().retries)
+        throw Error(Kind::io, "the server keeps reporting a conflict with another writer");
+      back_off(0.1);
+    }
+  }
+
+  void do_erase(const std::string& key) override { bucket_->erase(object_name(key)); }
+
+  // Visits what lies below a folder, with names relative to it.
+  void visit_below(const std::string& folder, bool deep, FunctionRef<void(Entry&)> visit) const {
+    const std::string prefix = prefix_of(object_name(folder));
+    visit_pages(*bucket_, {prefix, deep}, [&](std::vector<Entry>& entries) {
+      for (Entry& entry : entries) {
+        if (!entry.name.starts_with(prefix))
+          throw Error(Kind::io, "the server lists objects that were not asked for");
+        entry.name.erase(0, prefix.size());
+        visit(entry);
+      }
+      return true;
+    });
+  }
+
+  static bool is_key(const Entry& entry) {
+    return is_valid_key(entry.name) && !is_temporary_name(name_of(entry.name));
+  }
+
+  std::vector<Entry> do_list(const std::string& folder, bool) override {
+    std::vector<Entry> entries;
+    std::set<std::string> folders;  // one may come on several pages
+    visit_below(folder, false, [&](Entry& entry) {
+      if (entry.name.ends_with('/')) entry.name.pop_back();
+      if (is_key(entry) && (!entry.is_folder || folders.insert(entry.name).second))
+        entries.push_back(std::move(entry));
+    });
+    return entries;
+  }
+
+  void do_walk(const std::string& folder, bool,
+               FunctionRef<void(const std::string&, int64_t)> visit) override {
+    at(folder, [&] {
+      visit_below(folder, true, [&](const Entry& entry) {
+        if (!entry.is_folder && is_key(entry)) visit(join_key(folder, entry.name), entry.bytes);
+      });
+    });
+  }
+
+  void do_erase_keys(std::span<const std::string> keys) override {
+    constexpr size_t batch = 1000;
+    for_each(divide_up(keys.size(), batch), [&](size_t number) {
+      std::vector<std::string> names;
+      for (size_t i = number * batch; i < std::min(keys.size(), (number + 1) * batch); ++i)
+        names.push_back(object_name(keys[i]));
+      names = bucket_->erase_batch(std::move(names));
+      for_each(names.size(), [&](size_t i) { erase(std::string(relative_to(names[i], object_name("")))); });
+    });
+  }
+
+  void do_erase_folder(const std::string& folder) override { erase_below(folder, true); }
+
+  void do_move_folder(const std::string& from, const std::string& to) override {
+    Store::do_move_folder(from, to);
+    erase_below(from, false);
+  }
+
+  // Erases the objects that stand for folders, as consoles and file-system drivers make them.
+  void erase_below(const std::string& folder, bool with_keys) {
+    std::vector<std::string> keys;
+    std::vector<std::string> placeholders;
+    visit_below(folder, true, [&](const Entry& entry) {
+      const std::string name = prefix_of(object_name(folder)) + entry.name;
+      if (with_keys && !entry.is_folder && is_key(entry)) keys.push_back(join_key(folder, entry.name));
+      if (entry.is_folder && is_valid_key(name.substr(0, name.size() - (name.ends_with('/') ? 1 : 0))))
+        placeholders.push_back(name);
+    });
+    erase_documents_first(std::move(keys));
+    std::sort(placeholders.rbegin(), placeholders.rend());  // the innermost first
+    for (const std::string& name : placeholders) bucket_->erase(name);
+  }
+
+  void do_copy(const std::string& from, const std::string& to, int64_t bytes) override {
+    if (!at(from, [&] { return bucket_->copy(object_name(from), object_name(to), bytes); }))
+      Store::do_copy(from, to, bytes);
+  }
+
+  bool do_create(const std::string& key, Pieces pieces) override {
+    if (sole_writer_ || guards() == Guards::nothing) return Store::do_create(key, pieces);
+    const std::string mark = random_hex(mark_bytes);
+    for (size_t tries = 0; tries <= bucket_->settings().retries; ++tries) {
+      if (bucket_->put({object_name(key), pieces, {Type::absent}, mark})) return true;
+      if (const auto found = open_object(key, {FirstRead::Part::prefix, 0, true})) return bears(*found, mark);
+      back_off(0.1);  // the other writer has not finished, or has failed
+    }
+    throw Error(Kind::io, "the server refuses to create the key, though it does not exist");
+  }
+
+  void do_update(const std::string& key, Updater updater) override {
+    if (sole_writer_) return Store::do_update(key, updater);
+    if (guards() == Guards::nothing) refuse_update("this server ignores the conditions that guard an update");
+    const KeyLock among_threads = lock(key);
+    const std::string mark = random_hex(mark_bytes);
+    if (expect_absent_ && !is_document_name(name_of(key)) && create_unseen(key, updater, mark)) return;
+    std::string last_version;
+    for (size_t conflicts = 0, in_vain = 0;
+         conflicts < most_conflicts && in_vain <= bucket_->settings().retries; ++conflicts) {
+      const auto started = std::chrono::steady_clock::now();
+      const auto old = open_object(key, {});
+      if (old && bears(*old, mark)) return;
+      if (!is_document_name(name_of(key))) expect_absent_ = !old;
+      if (try_update(key, updater, old.get(), mark)) return;
+      const std::string version = old ? old->version() : "";
+      in_vain = version == std::exchange(last_version, version) ? in_vain + 1 : 0;
+      // In units of one round, so that the writers take turns however far away the server is.
+      const std::chrono::duration<double> round = std::chrono::steady_clock::now() - started;
+      back_off(std::min(round.count() * random_fraction() * (1 << std::min<size_t>(conflicts, 5)), 10.0));
+    }
+    throw Error(Kind::io,
+                "the conditional write failed again and again; let each writer cover whole chunks or shards");
+  }
+
+  // While chunks are being written for the first time, reading each would only add a round trip.
+  bool create_unseen(const std::string& key, Updater updater, const std::string& mark) {
+    Change change;
+    try {
+      change = updater(nullptr);
+    } catch (const Error&) {
+      return false;  // it may do better with the real value
+    }
+    return change.action == Change::Action::put &&
+           bucket_->put({object_name(key), change.pieces, {Type::absent}, mark});
+  }
+
+  bool try_update(const std::string& key, Updater updater, Object* old, const std::string& mark) {
+    if (old != nullptr && old->version().empty())
+      refuse_update("the server gives no version by which to guard an update");
+    Change change;
+    try {
+      change = updater(old);
+    } catch (const Replaced&) {
+      return false;
+    }
+    const Condition condition =
+        old != nullptr ? Condition{Type::version, old->version()} : Condition{Type::absent};
+    if (change.action == Change::Action::put) {
+      const std::string_view earlier = old != nullptr ? old->header(bucket_->marks_header()) : "";
+      const std::string marks = concat(mark, earlier.substr(0, 2 * mark_bytes * (most_marks - 1)));
+      return bucket_->put({object_name(key), change.pieces, condition, marks});
+    }
+    if (change.action == Change::Action::keep || old == nullptr) return true;
+    if (!guards_erase()) refuse_update("this server ignores the condition that guards a deletion");
+    return bucket_->erase(object_name(key), condition);
+  }
+
+  bool bears(const Object& object, const std::string& mark) const {
+    return object.header(bucket_->marks_header()).find(mark) != std::string_view::npos;
+  }
+
+  [[noreturn]] static void refuse_update(std::string_view cause) {
+    throw Error(Kind::unsupported, cause,
+                "; write whole chunks or, if no other process writes, set the option sole_writer=true");
+  }
+
+  Guards guards() {
+    if (bucket_->surely_honours_conditions()) return Guards::puts_and_erases;
+    if (guards_ != Guards::unknown) return guards_;
+    const KeyLock one_trial = lock("/conditions");
+    if (guards_ == Guards::unknown) guards_ = try_conditions();
+    return guards_;
+  }
+
+  // Sends conditions that cannot hold, for an object that nobody needs.
+  Guards try_conditions() const {
+    const std::string name = object_name(temporary_beside("/").substr(1));
+    const Condition stale{Type::version, R"("00000000000000000000000000000000")"};
+    const auto is_honoured = [](FunctionRef<bool()> write) {
+      try {
+        return !write();
+      } catch (const Refusal&) {
+        return false;
+      }
+    };
+    bucket_->put({name, {}});
+    const bool puts = is_honoured([&] {
+                        return bucket_->put({name, {}, {Type::absent}});
+                      }) &&
+                      is_honoured([&] {
+                        return bucket_->put({name, {}, stale});
+                      });
+    const bool erases = is_honoured([&] { return bucket_->erase(name, stale); });
+    is_honoured([&] { return bucket_->erase(name); });  // a writer need not be allowed to delete
+    return !puts ? Guards::nothing : erases ? Guards::puts_and_erases : Guards::puts;
+  }
+
+  const std::shared_ptr<const Bucket> bucket_;
+  const bool sole_writer_;
+  std::atomic<bool> expect_absent_;  // as the last update of a chunk found it
+  std::atomic<Guards> guards_{Guards::unknown};
+};
+
+}  // namespace
+
+std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const Bucket> bucket,
+                                         std::string folder, Mode mode, bool sole_writer,
+                                         uint64_t most_bytes) {
+  StoreTraits traits{.writable = mode != Mode::read,
+                     .requests_in_flight = bucket->settings().requests_in_flight};
+  bool is_empty = true;
+  // The other modes list the store next, and that tells as much.
+  if (mode != Mode::replace && mode != Mode::create_new) {
+    try {
+      visit_pages(*bucket, {prefix_of(folder), false, 1},
+                  [&](const auto& entries) { return is_empty = entries.empty(); });
+    } catch (const Refusal& refusal) {
+      if (!refusal.lacks_right()) throw;
+      traits.can_list = is_empty = false;  // many public buckets only serve their objects
+    }
+    if (is_empty && mode != Mode::create_if_absent && !folder.empty())
+      throw Error(Kind::not_found, "no such store: the bucket holds nothing under this path");
+  }
+  return std::make_shared<BucketStore>(std::move(name), std::move(bucket), std::move(folder), traits,
+                                       most_bytes, sole_writer, is_empty);
+}
+
+}  // namespace zarr::core

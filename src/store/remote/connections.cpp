@@ -1,0 +1,86 @@
+#include "store/remote/connections.h"
+
+#include <netinet/in.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/fork_safety.h"
+#include "store/remote/crypto.h"
+
+namespace zarr::core {
+namespace {
+
+// Each holds up to three descriptors, of the 1024 that a process often may have.
+constexpr size_t most_idle = 128;
+
+using Idle = std::vector<std::pair<std::string, Connections::Handle>>;
+
+constinit Immortal<Mutex> mutex;
+constinit Immortal<PerProcess<Idle>> idle;
+size_t users = 0;
+bool started = false;
+
+}  // namespace
+
+Connections::Connections() {
+  const std::lock_guard lock(mutex.value);
+  if (!started) {
+    start_crypto();
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Error(Kind::io, "libcurl could not start");
+    started = true;
+  }
+  ++users;
+}
+
+Connections::~Connections() {
+  Idle closed;  // after the lock
+  const std::lock_guard lock(mutex.value);
+  if (--users == 0) closed.swap(idle.value.get());
+}
+
+Connections::Handle Connections::take(const std::string& origin) const {
+  {
+    const std::lock_guard lock(mutex.value);
+    Idle& handles = idle.value.get();
+    const auto found = std::find_if(handles.rbegin(), handles.rend(),
+                                    [&](const auto& item) { return item.first == origin; });
+    if (found != handles.rend()) {
+      Handle handle = std::move(found->second);
+      handles.erase(std::next(found).base());
+      return handle;
+    }
+  }
+  Handle handle(curl_easy_init(), curl_easy_cleanup);
+  if (!handle) throw std::bad_alloc();
+  return handle;
+}
+
+void Connections::give(const std::string& origin, Handle handle) const {
+  curl_easy_reset(handle.get());
+  Handle oldest(nullptr, curl_easy_cleanup);
+  const std::lock_guard lock(mutex.value);
+  Idle& handles = idle.value.get();
+  handles.emplace_back(origin, std::move(handle));
+  if (handles.size() <= most_idle) return;
+  oldest = std::move(handles.front().second);
+  handles.erase(handles.begin());
+}
+
+bool is_metadata_address(const sockaddr& address) {
+  // That of virtual machines, and those of containers.
+  const auto is_ipv4 = [](const Byte* b) {
+    return b[0] == 169 && b[1] == 254 && ((b[2] == 169 && b[3] == 254) || b[2] == 170);
+  };
+  if (address.sa_family == AF_INET)
+    return is_ipv4(reinterpret_cast<const Byte*>(&reinterpret_cast<const sockaddr_in&>(address).sin_addr));
+  if (address.sa_family != AF_INET6) return false;
+  const in6_addr& ipv6 = reinterpret_cast<const sockaddr_in6&>(address).sin6_addr;
+  const std::string start = to_hex(as_text({ipv6.s6_addr, 4}));
+  return start == "fd000ec2" || start == "fd2000ce" ||
+         (IN6_IS_ADDR_V4MAPPED(&ipv6) && is_ipv4(ipv6.s6_addr + 12));
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,51 @@
+// HTTP requests and responses.
+#pragma once
+
+#include "base/pieces.h"
+#include "base/settings.h"
+
+namespace zarr::core {
+
+// Empty if there is none of that name.
+std::string_view find_field(const Fields& fields, std::string_view name);
+// Encoded and sorted, as signatures need it.
+std::string print_query(const Fields& query);
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string origin = {};
+  std::string path = {};         // encoded
+  Fields query = {};             // not encoded
+  std::string given_query = {};  // encoded: that of the store's URL, or a SAS token
+  Fields headers = {};           // with names in lower case
+  Pieces body = {};
+
+  MutableBytes into = {};                   // takes a partial response, if that fits
+  uint64_t most_bytes = uint64_t{1} << 28;  // of the response
+  bool decode = false;                      // undo a Content-Encoding
+  bool patient = false;                     // the server may work for minutes before it answers
+
+  bool has_body() const { return method == "PUT" || method == "POST"; }
+  std::string url() const;
+};
+
+struct HttpResponse {
+  int status = 0;
+  Fields headers;  // with names in lower case
+  Bytes body;      // in `storage`, or in the request's `into`
+  Buffer storage;
+  std::string redirect;
+
+  bool succeeded() const { return status >= 200 && status < 300; }
+  std::string_view header(std::string_view name) const { return find_field(headers, name); }
+};
+
+// What a service says about a failure, in a header, in XML or in the JSON of OAuth. Both may be empty.
+struct Complaint {
+  std::string code;
+  std::string message;
+
+  static Complaint of(const HttpResponse& response);
+};
+
+}  // namespace zarr::core

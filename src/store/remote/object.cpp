@@ -1,0 +1,178 @@
+#include "store/remote/object.h"
+
+#include <algorithm>
+
+namespace zarr::core {
+namespace {
+
+// One connection carries only so much, so more than this is fetched over several.
+constexpr size_t most_per_request = 16 * round_trip_bytes;
+
+// Which bytes of the object a successful response holds.
+struct Extent {
+  uint64_t offset;
+  uint64_t total;
+};
+
+// Empty if the body is not what the headers promise.
+std::optional<Extent> extent_of(const HttpResponse& response) {
+  if (response.status == 200) return Extent{0, response.body.size()};
+  const std::string_view range = response.header("content-range");  // as "bytes 0-9/443"
+  const size_t dash = range.find('-');
+  const size_t slash = range.find('/');
+  if (response.status != 206 || !range.starts_with("bytes ") || dash >= slash ||
+      slash == std::string_view::npos)
+    return std::nullopt;
+  const auto first = parse_number<uint64_t>(range.substr(6, dash - 6));
+  const auto last = parse_number<uint64_t>(range.substr(dash + 1, slash - dash - 1));
+  const auto total = parse_number<int64_t>(range.substr(slash + 1));
+  if (!first || !last || !total || *total < 0 || *first > *last || *last >= static_cast<uint64_t>(*total) ||
+      response.body.size() != *last - *first + 1)
+    return std::nullopt;
+  return Extent{*first, static_cast<uint64_t>(*total)};
+}
+
+// Some servers describe an empty object by a range that cannot exist.
+bool is_empty_object(const HttpResponse& response) {
+  return response.status == 206 && response.body.empty() && response.header("content-range").ends_with("/0");
+}
+
+// Requests that one range serves, and so are fetched together.
+struct Stretch {
+  uint64_t offset;
+  uint64_t end;
+  std::span<const Request> requests;
+};
+
+std::vector<Stretch> merge_neighbours(std::span<const Request> requests) {
+  std::vector<Stretch> stretches;
+  for (const Request& request : requests) {
+    Stretch* last = stretches.empty() ? nullptr : &stretches.back();
+    if (last != nullptr && request.offset <= last->end + round_trip_bytes &&
+        request.end() - last->offset <= most_per_request) {
+      last->end = std::max(last->end, request.end());
+      last->requests = {last->requests.data(), last->requests.size() + 1};
+    } else {
+      stretches.push_back({request.offset, request.end(), {&request, 1}});
+    }
+  }
+  return stretches;
+}
+
+}  // namespace
+
+std::unique_ptr<Object> Object::open(std::shared_ptr<const Service> service, std::string name,
+                                     FirstRead first, uint64_t most_bytes) {
+  std::unique_ptr<Object> object(new Object(std::move(service), std::move(name), most_bytes));
+  object->first_ = object->get_first(first);
+  if (object->is_missing(object->first_)) return nullptr;
+  const Extent extent = *extent_of(object->first_);
+  object->first_offset_ = extent.offset;
+  object->size_ = extent.total;
+  return object;
+}
+
+HttpResponse Object::get(const std::string& range, MutableBytes into) const {
+  HttpRequest request = Service::request_for("GET", name_);
+  if (!range.empty()) request.headers = {{"range", "bytes=" + range}};
+  request.into = into;
+  request.most_bytes = most_bytes_;
+  request.decode = range.empty() && service_->encodes_transfers();
+  const auto start = parse_number<uint64_t>(range.substr(0, range.find('-')));
+  HttpResponse answer = service_->send(request, [&](const HttpResponse& response) -> std::string {
+    if (is_empty_object(response)) return "";
+    const auto extent = extent_of(response);
+    if (!extent)
+      return concat("the body of the server's answer (HTTP ", response.status,
+                    ") is not what its headers promise");
+    const bool is_other = response.status == 206 && (range.empty() || (start && *start != extent->offset));
+    return is_other ? "the server sent another range than was asked for" : "";
+  });
+  if (is_empty_object(answer)) answer.status = 200;
+  return answer;
+}
+
+HttpResponse Object::get_first(FirstRead first) const {
+  if (first.part == FirstRead::Part::whole && first.exact) return get("");
+  const bool is_suffix = first.part == FirstRead::Part::suffix;
+  if (is_suffix && first.bytes > 0 && service_->serves_suffixes()) {
+    HttpResponse response = get(concat('-', first.bytes));
+    if (response.status != 400 && response.status != 416 && response.status != 501 && !is_encoded(response))
+      return response;
+  }
+  // Without suffixes this only learns the size.
+  const uint64_t least = first.part == FirstRead::Part::whole ? most_per_request
+                         : first.exact                        ? 1
+                                                              : round_trip_bytes;
+  HttpResponse response = get(concat("0-", std::max(least, is_suffix ? 0 : first.bytes) - 1));
+  // An empty object has no first byte, and a range of compressed text cannot be decoded.
+  return response.status == 416 || is_encoded(response) ? get("") : std::move(response);
+}
+
+bool Object::is_encoded(const HttpResponse& response) const {
+  const std::string_view encoding = response.header("content-encoding");
+  return response.succeeded() && service_->encodes_transfers() && !encoding.empty() && encoding != "identity";
+}
+
+// Throws for any other failure.
+bool Object::is_missing(const HttpResponse& response) const {
+  if (response.succeeded()) return false;
+  if (service_->says_missing(response)) return true;
+  // A bad signature or an expired token has another code.
+  const Complaint complaint = Complaint::of(response);
+  const bool may_be_missing = response.status == 403 &&
+                              (complaint.code.empty() || complaint.code == "AccessDenied") &&
+                              complaint.message.find("expired") == std::string::npos;
+  if (may_be_missing && service_->settings().forbidden_is_missing) return true;
+  service_->fail(response, may_be_missing
+                               ? "; a bucket that you may not list also answers so for a key that does not "
+                                 "exist, which the option forbidden_is_missing=true accepts"
+                               : "");
+}
+
+void Object::read_sorted(std::span<const Request> requests) {
+  // What the opening request did not bring, in pieces that are not too large.
+  const uint64_t held_end = first_offset_ + first_.body.size();
+  std::vector<Request> wanted;
+  const auto want = [&](const Request& request, uint64_t begin, uint64_t end) {
+    for (; begin < end; begin += most_per_request)
+      wanted.push_back(
+          {begin, request.into.subspan(begin - request.offset, std::min(most_per_request, end - begin))});
+  };
+  for (const Request& request : requests) {
+    serve_overlap(request, first_offset_, first_.body);
+    want(request, request.offset, std::min(request.end(), first_offset_));
+    want(request, std::max(request.offset, held_end), request.end());
+  }
+  std::sort(wanted.begin(), wanted.end(),
+            [](const Request& a, const Request& b) { return a.offset < b.offset; });
+
+  const std::vector<Stretch> stretches = merge_neighbours(wanted);
+  overlap_requests(stretches.size(), service_->settings().requests_in_flight, [&](size_t i) {
+    const Stretch& stretch = stretches[i];
+    if (stretch.requests.size() == 1) return fetch(stretch.offset, stretch.requests[0].into);
+    const Buffer merged(stretch.end - stretch.offset);
+    fetch(stretch.offset, merged.span());
+    for (const Request& request : stretch.requests) serve_overlap(request, stretch.offset, merged.span());
+  });
+}
+
+// The version is checked in the response, since not every server honours If-Match.
+void Object::fetch(uint64_t offset, MutableBytes into) const {
+  while (!into.empty()) {
+    const HttpResponse response = get(concat(offset, '-', offset + into.size() - 1), into);
+    if (response.status == 416 || is_missing(response)) throw Replaced();
+    const Extent extent = *extent_of(response);
+    const bool is_same = version().empty() ? response.header("etag") == header("etag") &&
+                                                 response.header("last-modified") == header("last-modified")
+                                           : service_->version_of(response) == version();
+    if (!is_same || extent.total != size_ || is_encoded(response)) throw Replaced();
+    if (response.body.data() != into.data()) serve_overlap({offset, into}, extent.offset, response.body);
+    // A server may send less than was asked for, if it says so.
+    const size_t count = std::min(into.size(), extent.offset + response.body.size() - offset);
+    offset += count;
+    into = into.subspan(count);
+  }
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,75 @@
+#include "store/remote/s3_like.h"
+
+#include <algorithm>
+
+#include "store/remote/xml.h"
+
+namespace zarr::core {
+
+bool S3Like::says_missing(const HttpResponse& response) const {
+  return response.status == 404 && Complaint::of(response).code == "NoSuchKey";
+}
+
+void S3Like::address(HttpRequest& request, const WebUrl& endpoint, bool path_style) const {
+  request.origin = endpoint.origin;
+  if (!path_style) request.origin.insert(request.origin.find("://") + 3, bucket_ + '.');
+  if (path_style)
+    request.path = concat('/', percent_encode(bucket_), request.path == "/" ? "" : request.path);
+  request.path.insert(0, endpoint.path);
+}
+
+ListedPage S3Like::list(const ListQuery& query) const {
+  HttpRequest request = request_for("GET", "");
+  // XML cannot hold every name.
+  request.query = {{"list-type", "2"}, {"encoding-type", "url"}, {"prefix", query.prefix}};
+  if (!query.deep) request.query.emplace_back("delimiter", "/");
+  if (query.most > 0) request.query.emplace_back("max-keys", concat(query.most));
+  if (!query.page.empty()) request.query.emplace_back("continuation-token", query.page);
+  const Xml xml(send_for_xml(request, "ListBucketResult").body);
+  const bool is_encoded = xml.text("EncodingType") == "url";
+  const auto decode = [&](std::string name) {
+    if (!is_encoded) return name;
+    std::replace(name.begin(), name.end(), '+', ' ');
+    return percent_decode(name);
+  };
+  ListedPage page;
+  for (const pugi::xml_node object : xml.root().children("Contents")) {
+    const std::string name = decode(object.child_value("Key"));
+    page.entries.push_back(
+        {name, name.ends_with('/'), parse_number<int64_t>(object.child_value("Size")).value_or(-1)});
+  }
+  for (const pugi::xml_node folder : xml.root().children("CommonPrefixes"))
+    page.entries.push_back({decode(folder.child_value("Prefix")), true});
+  if (xml.text("IsTruncated") != "true") return page;
+  page.next = xml.text("NextContinuationToken");
+  if (page.next.empty())
+    throw Error(Kind::unsupported,
+                "the server cut a listing short and gave no way to go on; it must support ListObjectsV2");
+  return page;
+}
+
+HttpResponse S3Like::send_long(HttpRequest request, std::string_view root) const {
+  request.patient = true;
+  HttpResponse answer = send(request, [&](const HttpResponse& response) {
+    const std::string code = Complaint::of(response).code;
+    const bool is_final = code.empty()
+                              ? Xml(response.body).root_name() == root
+                              : code != "InternalError" && code != "SlowDown" && code != "ServiceUnavailable";
+    return is_final ? ""
+                    : concat("the server's answer is not a whole ", root, code.empty() ? "" : " but " + code);
+  });
+  if (const std::string code = Complaint::of(answer).code; answer.succeeded() && !code.empty())
+    answer.status = code == "PreconditionFailed" ? 412 : 400;
+  return answer;
+}
+
+bool S3Like::copy(const std::string& from, const std::string& to, int64_t bytes) const {
+  if (bytes < 0 || bytes > 5'000'000'000) return false;
+  HttpRequest request = request_for("PUT", to);
+  request.headers = {
+      {concat(scheme_.header_prefix, "copy-source"), percent_encode(concat('/', bucket_, '/', from), "/")}};
+  const HttpResponse response = send_long(request, "CopyObjectResult");
+  return response.status != 501 && took_effect(response);
+}
+
+}  // namespace zarr::core
