@@ -136,14 +136,15 @@ int Catalog::format_at_or_below(const std::string& path, int depth) const {
 
 std::vector<std::string> Catalog::members(const std::string& path) const {
   std::vector<std::string> names = folders(path);
-  std::erase_if(names, [&](const std::string& name) {
+  store_.for_each(names.size(), [&](size_t i) {
     try {
-      return format_at_or_below(join_key(path, name), implicit_depth) == 0;
+      if (format_at_or_below(join_key(path, names[i]), implicit_depth) == 0) names[i].clear();
     } catch (const Error& error) {
-      if (error.kind() != Kind::denied || name != "lost+found") throw;
-      return true;
+      if (error.kind() != Kind::denied || names[i] != "lost+found") throw;
+      names[i].clear();
     }
   });
+  std::erase(names, "");
   return names;
 }
 
@@ -159,13 +160,16 @@ bool Catalog::may_have_members(const std::string& path) const {
 }
 
 std::vector<std::string> Catalog::descendants(const std::string& path) const {
+  const std::vector<std::string> names = members(path);
+  std::vector<std::vector<std::string>> below(names.size());
+  store_.for_each(names.size(), [&](size_t i) {
+    const std::string member = join_key(path, names[i]);
+    if (may_have_members(member)) below[i] = descendants(member);
+  });
   std::vector<std::string> paths;
-  for (const std::string& name : members(path)) {
-    const std::string member = join_key(path, name);
-    paths.push_back(member);
-    if (!may_have_members(member)) continue;
-    const std::vector<std::string> below = descendants(member);
-    paths.insert(paths.end(), below.begin(), below.end());
+  for (size_t i = 0; i < names.size(); ++i) {
+    paths.push_back(join_key(path, names[i]));
+    paths.insert(paths.end(), below[i].begin(), below[i].end());
   }
   return paths;
 }
