@@ -15,6 +15,12 @@ function(zarr_add_gtest label library)
 endfunction()
 
 zarr_add_gtest(core zarr_core base/*.cpp codec/*.cpp index/*.cpp metadata/*.cpp store/*.cpp)
+if(ZARR_HAVE_REMOTE)
+  target_sources(core_test PRIVATE remote/requests_test.cpp)
+  set(remote_suite remote)
+else()
+  target_sources(core_test PRIVATE remote/local_only_test.cpp)
+endif()
 # These see only the public headers and the shared library.
 zarr_add_gtest(capi zarr capi/*.cpp)
 
@@ -31,11 +37,12 @@ if(NOT ZARR_SANITIZE)
 endif()
 
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
-foreach(suite cli interop python tools)
+foreach(suite cli interop python tools ${remote_suite})
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>)
-  if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|python")
+  set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
+                  ZARR_CORE_TEST=$<TARGET_FILE:core_test>)
+  if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|python|remote")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
     list(APPEND environment LD_PRELOAD=${asan}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)

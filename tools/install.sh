@@ -3,13 +3,13 @@
 
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
-           libdeflate-dev liblz4-dev libbz2-dev liblzma-dev"
-  [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest"
+           libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev"
+  [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl"
   [lint]="clang-format clang-tidy shellcheck git"
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
-           bzip2 liblzma-devel"
+           bzip2 liblzma-devel libcurl openssl pugixml"
   [test]="gtest gmock"
   [lint]="clang-format=14 clang-tools=14 shellcheck git"
 )
@@ -81,10 +81,53 @@ or their equivalents: ${missing[*]}"
 find_peers() {
   python=/usr/bin/python3
   export ZARR_TENSORSTORE_PYTHON=
+  find_servers
   if [[ -z $conda ]]; then
     echo "dev: without micromamba or conda, the tests against zarr-python and TensorStore are skipped" >&2
     return
   fi
   python=$(conda_environment "$zarr_python_packages")/bin/python
   ZARR_TENSORSTORE_PYTHON=$(conda_environment "$tensorstore_packages")/bin/python
+}
+
+# Prints the path of Debian's nginx. It is unpacked, since installing it would start a public web server.
+debian_nginx() {
+  local folder=$environments/nginx
+  if [[ ! -x $folder/usr/sbin/nginx ]]; then
+    type apt-get &>/dev/null || return 1
+    echo "dev: unpacking nginx" >&2
+    mkdir -p "$folder"
+    (cd "$folder" && { apt-get download -qq nginx || { apt-get update -qq && apt-get download -qq nginx; }; } &&
+      dpkg-deb --extract nginx_*.deb . && rm nginx_*.deb) >&2 || return 1
+  fi
+  "$folder/usr/sbin/nginx" -v 2>/dev/null && echo "$folder/usr/sbin/nginx"
+}
+
+# Prints a folder with Azurite and a link to its Node.js, which comes from conda-forge unless a new enough one is here.
+npm_azurite() {
+  local version=3.35.0 folder node
+  folder=$environments/azurite-$version
+  if [[ ! -e $folder/node || ! -e $folder/complete ]]; then
+    if type npm &>/dev/null && node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' 2>/dev/null; then
+      node=$(command -v node)
+    else
+      [[ -n $conda ]] || return 1
+      node=$(conda_environment "nodejs=22")/bin/node || return 1
+    fi
+    echo "dev: installing Azurite from npm" >&2
+    mkdir -p "$folder"
+    PATH=$(dirname "$node"):$PATH npm install --prefix "$folder" --silent --no-audit --no-fund --ignore-scripts \
+      "azurite@$version" >&2 || return 1
+    ln -sf "$node" "$folder/node"
+    touch "$folder/complete"
+  fi
+  echo "$folder"
+}
+
+# Exports where the servers for the remote stores are. The tests of one that is missing are skipped.
+find_servers() {
+  export ZARR_MINIO='' ZARR_NGINX ZARR_AZURITE
+  [[ -z $conda ]] || ZARR_MINIO=$(conda_environment minio-server)/bin/minio
+  ZARR_NGINX=$(PATH=$PATH:/usr/sbin command -v nginx || debian_nginx || true)
+  ZARR_AZURITE=$(npm_azurite || true)
 }

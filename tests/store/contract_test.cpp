@@ -1,18 +1,41 @@
-// What every store must do.
+// What every store must do. tests/remote starts servers, and runs this for the stores on them too.
 #include <thread>
 
+#include "base/key.h"
 #include "store/open.h"
 #include "support/core.h"
 #include "support/files.h"
 
 namespace test {
 
+// The words of a variable.
+std::vector<std::string> listed_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  const auto words = value != nullptr ? split(value, ' ') : std::vector<std::string_view>();
+  return {words.begin(), words.end()};
+}
+
+// The parameter is "memory", the extension of a local store, or the URL of a bucket. A web server's URL
+// stands for the temporary folder, and is followed by an extension.
 class StoreContract : public testing::TestWithParam<std::string> {
  protected:
+  bool is_remote() const { return GetParam().find("://") != std::string::npos; }
+
+  std::string url(Mode mode) const {
+    const std::string& kind = GetParam();
+    if (kind == "memory") return "memory://" + scratch_.path();
+    const std::string name = concat(name_of(scratch_.path()), "/store.");
+    if (is_remote() && !kind.starts_with("http")) return concat(kind, '/', name, "zarr");
+    if (is_remote() && mode == Mode::read) return concat(parent_of(kind), '/', name, name_of(kind));
+    return scratch_ / concat("store.", name_of(kind));
+  }
+
   std::shared_ptr<Store> open(Mode mode) {
-    return open_store(
-        GetParam() == "memory" ? "memory://" + scratch_.path() : scratch_ / ("store." + GetParam()), mode,
-        {});
+    if (!is_remote()) return open_store(url(mode), mode, {});
+    const Settings settings = Settings::resolve({});  // ZARR_OPTIONS names the bucket's server
+    const std::string& server = GetParam().starts_with("http") ? GetParam() : settings.remote.endpoint;
+    if (!server.starts_with("http://127.0.0.1:")) throw std::runtime_error("the server must be on loopback");
+    return open_store(url(mode), mode, settings);
   }
 
   void put(const std::string& key, std::string_view text) { store_->put(key, as_bytes(text)); }
@@ -34,9 +57,12 @@ class StoreContract : public testing::TestWithParam<std::string> {
   std::shared_ptr<Store> store_ = open(Mode::create_new);
 };
 
+// The half that a store which only reads must pass too.
+class StoreReading : public StoreContract {};
+
 using testing::ElementsAre;
 
-TEST_P(StoreContract, GivesBackWhatWasPut) {
+TEST_P(StoreReading, GivesBackWhatWasPut) {
   const Bytes pieces[] = {as_bytes("ab"), {}, as_bytes("cde")};
   store_->put("x/\xc3\xa9 +%&/0", pieces);
   put("empty", "");
@@ -50,7 +76,7 @@ TEST_P(StoreContract, GivesBackWhatWasPut) {
   EXPECT_TRUE(throws(Kind::read_only, "empty", [&] { store_->erase("empty"); }));
 }
 
-TEST_P(StoreContract, ServesRangesInAnyOrder) {
+TEST_P(StoreReading, ServesRangesInAnyOrder) {
   const ByteVector bytes = Random(1).field(600000);
   store_->put("k", bytes);
   reopen(Mode::read);
@@ -67,6 +93,40 @@ TEST_P(StoreContract, ServesRangesInAnyOrder) {
     ASSERT_TRUE(std::equal(request.into.begin(), request.into.end(), bytes.data() + request.offset));
   ByteVector two(2);
   EXPECT_TRUE(throws(Kind::corrupt, "stored size", [&] { value->read(599999, two); }));
+}
+
+TEST_P(StoreReading, ServesTheSameBytesWhateverWasAnnounced) {
+  using Part = FirstRead::Part;
+  const std::string bytes(as_text(Random(3).field(5 << 20)));
+  const size_t sizes[] = {0, 1, 300000, bytes.size()};
+  for (const size_t size : sizes) put(concat(size), bytes.substr(0, size));
+  reopen(Mode::read);
+  for (const size_t size : sizes) {
+    for (const FirstRead first :
+         {FirstRead(), {Part::prefix, 0, true}, {Part::prefix, 4096}, {Part::suffix, 20, true}}) {
+      SCOPED_TRACE(concat(size, " bytes, first ", first.bytes));
+      const auto value = store_->open(concat(size), first);
+      ASSERT_EQ(value->size(), size);
+      EXPECT_TRUE(as_text(value->whole()) == bytes.substr(0, size));
+      EXPECT_EQ(store_->open("absent", first), nullptr);
+    }
+  }
+}
+
+TEST_P(StoreContract, AReadNeverMixesVersions) {
+  std::string bytes(1000, 'a');
+  put("k", bytes);
+  ByteVector first(1);
+  ByteVector last(1);
+  // The key changes between each two requests.
+  store_->consistently("k", [&] {
+    const auto value = store_->open("k", {FirstRead::Part::prefix, 1, true});
+    value->read(0, first);
+    put("k", bytes.assign(1000, static_cast<char>(bytes[0] + 1)));
+    value->read(999, last);
+  });
+  EXPECT_EQ(first, last);
+  EXPECT_EQ(first[0], bytes[0] - 1);
 }
 
 TEST_P(StoreContract, AnOpenedKeyKeepsItsVersion) {
@@ -88,8 +148,9 @@ TEST_P(StoreContract, CreatesOnlyWhatIsAbsent) {
 }
 
 TEST_P(StoreContract, ConcurrentUpdatesLoseNothing) {
+  const int rounds = is_remote() ? 10 : 100;
   const auto count_up = [&] {
-    for (int i = 0; i < 100; ++i) {
+    for (int i = 0; i < rounds; ++i) {
       std::string text;
       Bytes bytes;
       store_->update("k", [&](Value* old) {
@@ -100,7 +161,7 @@ TEST_P(StoreContract, ConcurrentUpdatesLoseNothing) {
     }
   };
   { const std::jthread a(count_up), b(count_up), c(count_up); }
-  EXPECT_EQ(store_->get("k"), std::string(300, 'x'));
+  EXPECT_EQ(store_->get("k"), std::string(3 * rounds, 'x'));
 }
 
 TEST_P(StoreContract, ListsMovesAndErasesFolders) {
@@ -124,11 +185,16 @@ TEST_P(StoreContract, ReplacesOnlyAZarrStore) {
   put("zarr.json", "{}");
   put("v/c/0", "1");
   reopen(Mode::replace);
-  reopen(Mode::read);
+  reopen(is_remote() ? Mode::create_if_absent : Mode::read);  // a bucket has no empty folders
   EXPECT_THAT(keys(), ElementsAre());
 }
 
 INSTANTIATE_TEST_SUITE_P(All, StoreContract, testing::Values("memory", "zarr", "zip"),
                          [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(All, StoreReading, testing::Values("memory", "zarr", "zip"),
+                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Bucket, StoreContract, testing::ValuesIn(listed_in("ZARR_TEST_BUCKETS")));
+INSTANTIATE_TEST_SUITE_P(Bucket, StoreReading, testing::ValuesIn(listed_in("ZARR_TEST_BUCKETS")));
+INSTANTIATE_TEST_SUITE_P(Web, StoreReading, testing::ValuesIn(listed_in("ZARR_TEST_WEB")));
 
 }  // namespace test
