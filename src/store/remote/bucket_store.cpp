@@ -7,6 +7,7 @@
 #include "base/shape.h"
 #include "store/file.h"
 #include "store/remote/crypto.h"
+#include "store/remote/guards.h"
 #include "store/remote/remote_store.h"
 
 namespace zarr::core {
@@ -48,8 +49,6 @@ class BucketStore final : public RemoteStore {
   bool guards_erase() override { return sole_writer_ || guards() != Guards::puts; }
 
  private:
-  enum class Guards { unknown, nothing, puts, puts_and_erases };
-
   void do_put(const std::string& key, Pieces pieces) override {
     // Even without a condition, an upload in parts can lose to another writer's.
     for (size_t tries = 0; !bucket_->put({object_name(key), pieces}); ++tries) {
@@ -137,11 +136,16 @@ class BucketStore final : public RemoteStore {
       Store::do_copy(from, to, bytes);
   }
 
+  bool put_if_absent(const std::string& key, Pieces pieces, const std::string& mark) const {
+    const Condition absent{Type::absent};
+    return bucket_->put({object_name(key), pieces, absent, mark});
+  }
+
   bool do_create(const std::string& key, Pieces pieces) override {
     if (sole_writer_ || guards() == Guards::nothing) return Store::do_create(key, pieces);
     const std::string mark = random_hex(mark_bytes);
     for (size_t tries = 0; tries <= bucket_->settings().retries; ++tries) {
-      if (bucket_->put({object_name(key), pieces, {Type::absent}, mark})) return true;
+      if (put_if_absent(key, pieces, mark)) return true;
       if (const auto found = open_object(key, {FirstRead::Part::prefix, 0, true})) return bears(*found, mark);
       back_off(0.1);  // the other writer has not finished, or has failed
     }
@@ -180,8 +184,7 @@ class BucketStore final : public RemoteStore {
     } catch (const Error&) {
       return false;  // it may do better with the real value
     }
-    return change.action == Change::Action::put &&
-           bucket_->put({object_name(key), change.pieces, {Type::absent}, mark});
+    return change.action == Change::Action::put && put_if_absent(key, change.pieces, mark);
   }
 
   bool try_update(const std::string& key, Updater updater, Object* old, const std::string& mark) {
@@ -218,31 +221,8 @@ class BucketStore final : public RemoteStore {
     if (bucket_->surely_honours_conditions()) return Guards::puts_and_erases;
     if (guards_ != Guards::unknown) return guards_;
     const KeyLock one_trial = lock("/conditions");
-    if (guards_ == Guards::unknown) guards_ = try_conditions();
+    if (guards_ == Guards::unknown) guards_ = try_guards(*bucket_, object_name(""));
     return guards_;
-  }
-
-  // Sends conditions that cannot hold, for an object that nobody needs.
-  Guards try_conditions() const {
-    const std::string name = object_name(temporary_beside("/").substr(1));
-    const Condition stale{Type::version, R"("00000000000000000000000000000000")"};
-    const auto is_honoured = [](FunctionRef<bool()> write) {
-      try {
-        return !write();
-      } catch (const Refusal&) {
-        return false;
-      }
-    };
-    bucket_->put({name, {}});
-    const bool puts = is_honoured([&] {
-                        return bucket_->put({name, {}, {Type::absent}});
-                      }) &&
-                      is_honoured([&] {
-                        return bucket_->put({name, {}, stale});
-                      });
-    const bool erases = is_honoured([&] { return bucket_->erase(name, stale); });
-    is_honoured([&] { return bucket_->erase(name); });  // a writer need not be allowed to delete
-    return !puts ? Guards::nothing : erases ? Guards::puts_and_erases : Guards::puts;
   }
 
   const std::shared_ptr<const Bucket> bucket_;
