@@ -29,7 +29,7 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *
  * For remote stores; the manual's page on stores says more, and where each default comes from:
  *
- *   requests_in_flight    default 64
+ *   requests_in_flight    default 128
  *   retries               further tries of a request that failed for a passing reason; default 10
  *   timeout_seconds       how long a try may make no progress; default 20
  *   part_bytes            values over twice this size are uploaded in parts; default 16M

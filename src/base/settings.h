@@ -22,7 +22,7 @@ struct OptionList {
 
 // For stores behind a URL. What is left empty comes from the service's own variables and files.
 struct RemoteSettings {
-  size_t requests_in_flight = 64;
+  size_t requests_in_flight = 128;
   size_t retries = 10;
   double timeout_seconds = 20;
   size_t part_bytes = size_t{16} << 20;

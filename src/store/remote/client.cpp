@@ -1,5 +1,7 @@
 #include "store/remote/client.h"
 
+#include <curl/curl.h>
+
 #include <algorithm>
 #include <cmath>
 #include <thread>

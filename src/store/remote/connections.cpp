@@ -16,51 +16,38 @@ namespace {
 // Each holds up to three descriptors, of the 1024 that a process often may have.
 constexpr size_t most_idle = 128;
 
-using Idle = std::vector<std::pair<std::string, Connections::Handle>>;
+using Idle = std::vector<std::pair<std::string, CurlHandle>>;
 
 constinit Immortal<Mutex> mutex;
 constinit Immortal<PerProcess<Idle>> idle;
-size_t users = 0;
 bool started = false;
 
 }  // namespace
 
-Connections::Connections() {
-  const std::lock_guard lock(mutex.value);
-  if (!started) {
-    start_crypto();
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Error(Kind::io, "libcurl could not start");
-    started = true;
-  }
-  ++users;
-}
-
-Connections::~Connections() {
-  Idle closed;  // after the lock
-  const std::lock_guard lock(mutex.value);
-  if (--users == 0) closed.swap(idle.value.get());
-}
-
-Connections::Handle Connections::take(const std::string& origin) const {
+CurlHandle take_connection(const std::string& origin) {
   {
     const std::lock_guard lock(mutex.value);
+    if (!started) {
+      if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Error(Kind::io, "libcurl could not start");
+      started = true;
+    }
     Idle& handles = idle.value.get();
     const auto found = std::find_if(handles.rbegin(), handles.rend(),
                                     [&](const auto& item) { return item.first == origin; });
     if (found != handles.rend()) {
-      Handle handle = std::move(found->second);
+      CurlHandle handle = std::move(found->second);
       handles.erase(std::next(found).base());
       return handle;
     }
   }
-  Handle handle(curl_easy_init(), curl_easy_cleanup);
+  CurlHandle handle(curl_easy_init(), curl_easy_cleanup);
   if (!handle) throw std::bad_alloc();
   return handle;
 }
 
-void Connections::give(const std::string& origin, Handle handle) const {
+void keep_connection(const std::string& origin, CurlHandle handle) {
   curl_easy_reset(handle.get());
-  Handle oldest(nullptr, curl_easy_cleanup);
+  CurlHandle oldest(nullptr, curl_easy_cleanup);
   const std::lock_guard lock(mutex.value);
   Idle& handles = idle.value.get();
   handles.emplace_back(origin, std::move(handle));

@@ -8,7 +8,7 @@
 
 namespace zarr::core {
 
-// Call this before libcurl starts OpenSSL.
+// Call this before the others, and before libcurl starts.
 void start_crypto();
 
 std::string sha256(Pieces pieces);

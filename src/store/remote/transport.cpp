@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "store/remote/connections.h"
+#include "store/remote/crypto.h"
 #include "store/remote/environment.h"
 
 namespace zarr::core {
@@ -20,7 +22,7 @@ constexpr size_t most_complaint_bytes = 1 << 20;
 // The state behind libcurl's callbacks. An exception waits in `failure_` until libcurl has returned.
 class Transfer {
  public:
-  Transfer(Connections::Handle curl, const HttpRequest& request, double timeout_seconds)
+  Transfer(CurlHandle curl, const HttpRequest& request, double timeout_seconds)
       : request_(request),
         timeout_seconds_(timeout_seconds * (request.patient ? 10 : 1)),
         curl_(std::move(curl)) {
@@ -60,7 +62,7 @@ class Transfer {
     return folder != nullptr;
   }
 
-  Connections::Handle release() { return std::move(curl_); }
+  CurlHandle release() { return std::move(curl_); }
 
   CURLcode run() {
     const Waiting waiting;
@@ -245,7 +247,7 @@ class Transfer {
   bool cut_complaint_ = false;
   bool met_metadata_address_ = false;
 
-  Connections::Handle curl_;  // last, so that it is closed while its callbacks can still run
+  CurlHandle curl_;  // last, so that it is closed while its callbacks can still run
 };
 
 }  // namespace
@@ -253,10 +255,12 @@ class Transfer {
 Transport::Transport(const RemoteSettings& settings)
     : timeout_seconds_(settings.timeout_seconds),
       proxy_(settings.proxy),
-      ca_bundle_(given_or_variable(settings.ca_bundle, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"})) {}
+      ca_bundle_(given_or_variable(settings.ca_bundle, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"})) {
+  start_crypto();
+}
 
 Exchange Transport::perform(const HttpRequest& request) const {
-  Transfer transfer(connections_.take(request.origin), request, timeout_seconds_);
+  Transfer transfer(take_connection(request.origin), request, timeout_seconds_);
   if (!proxy_.empty()) transfer.set(CURLOPT_PROXY, proxy_ == "none" ? "" : proxy_.c_str());
   // Each connection would parse the system's whole bundle; of its folder only one certificate is read.
   const bool folder_only = ca_bundle_.empty() && try_ca_folder_ && transfer.has_ca_folder();
@@ -265,7 +269,7 @@ Exchange Transport::perform(const HttpRequest& request) const {
   const CURLcode code = transfer.run();
   Exchange exchange = transfer.finish(code);
   // After a failure there is no connection to keep, and libcurl 7.88 may refuse to set the handle up again.
-  if (code == CURLE_OK) connections_.give(request.origin, transfer.release());
+  if (code == CURLE_OK) keep_connection(request.origin, transfer.release());
   if (!folder_only || (code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_SSL_CACERT_BADFILE))
     return exchange;
   try_ca_folder_ = false;

@@ -3,7 +3,6 @@
 
 #include <atomic>
 
-#include "store/remote/connections.h"
 #include "store/remote/message.h"
 
 namespace zarr::core {
@@ -24,7 +23,6 @@ class Transport {
   Exchange perform(const HttpRequest& request) const;
 
  private:
-  Connections connections_;
   double timeout_seconds_;
   std::string proxy_;
   std::string ca_bundle_;
