@@ -7,6 +7,7 @@ import asyncio
 import json
 import math
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -38,7 +39,7 @@ WORKLOADS = {
     ),
 }
 # With their requests in flight; 0 is the library's default. TensorStore also gets as many as libzarr has.
-CONTENDERS = [("libzarr", 0), ("TensorStore", 0), ("TensorStore", 64)]
+CONTENDERS = [("libzarr", 0), ("TensorStore", 0), ("TensorStore", 128)]
 
 
 def make_values(name: str) -> Any:
@@ -175,6 +176,8 @@ def main(rounds: int = 5) -> None:
         )
     for variable in servers.foreign_variables():
         del os.environ[variable]
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # the proxy has two for each request
     nowhere = f"http://127.0.0.1:{servers.free_port()}"  # so that no request can leave this machine
     os.environ.update(
         http_proxy=nowhere,
@@ -193,7 +196,7 @@ def main(rounds: int = 5) -> None:
         proxies = {scheme: SlowProxy(port) for scheme, port in ports.items()}
         root, minio_url = web / servers.NGINX_ROOT, f"http://127.0.0.1:{ports['s3']}"
         print(
-            "| Read, 30 ms away | libzarr, s | TensorStore, s | with 64 in flight, s | Ratio to the faster |"
+            "| Read, 30 ms away | libzarr, s | TensorStore, s | with 128 in flight, s | Ratio to the faster |"
         )
         print("| --- | ---: | ---: | ---: | ---: |")
         for name, folder in write_stores(root, minio_url):

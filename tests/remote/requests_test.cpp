@@ -1,6 +1,7 @@
 // How requests are addressed and signed. Nothing here is sent.
 #include <arpa/inet.h>
 
+#include "store/remote/connections.h"
 #include "store/remote/dates.h"
 #include "store/remote/service.h"
 #include "store/remote/signature.h"

@@ -1,5 +1,6 @@
 """Arrays and hierarchies in each kind of bucket."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -207,3 +208,16 @@ def test_a_forked_child_opens_its_own_connections(s3, stage):
     child = {connection for index, connection in puts if index and int(index) >= 20}
     assert child and not child & parent
     assert parent & {request.connection for request in proxy.requests[-40:]}  # and it left the parent's open
+
+
+def test_a_cleared_chunk_is_deleted_only_where_that_can_be_guarded(s3, boto, gs):
+    boto.put_object(Bucket=BUCKET, Key=f"{s3.folder}-trial")
+    with contextlib.suppress(boto.exceptions.ClientError):
+        boto.delete_object(Bucket=BUCKET, Key=f"{s3.folder}-trial", IfMatch='"0"')
+    minio_guards = "Contents" in boto.list_objects_v2(Bucket=BUCKET, Prefix=f"{s3.folder}-trial")
+    for place, guards in ((s3, minio_guards), (gs, True)):
+        store = place.open("w")
+        array = store.create_array("", shape=2, dtype="i4")
+        array[0] = 1
+        array[0] = 0
+        assert list(store.raw) == (["zarr.json"] if guards else ["c/0", "zarr.json"])

@@ -262,11 +262,11 @@ def test_a_callback_is_asked_when_needed_and_released_once(gs, google):
     assert works(store) and asked == [(7, gs.url)]
 
     google.tokens.remove("first")
-    tokens.append((b"second", 4))
+    tokens.append((b"second", 6))
     assert works(store) and len(asked) == 2
-    time.sleep(2)
+    time.sleep(3)
     assert works(store) and len(asked) > 2  # it failed, but the token still holds
-    time.sleep(2)
+    time.sleep(3)
     with fails("DENIED", "the vault is closed"):
         works(store)
     assert released == []
