@@ -57,7 +57,7 @@ TEST_F(Directory, OpensByFileUrl) {
 }
 
 TEST_F(Directory, AnUnknownSchemeIsNamedWithoutItsSecrets) {
-  EXPECT_TRUE(throws(Kind::unsupported, R"(gopher://host/s: this build has no store for "gopher")",
+  EXPECT_TRUE(throws(Kind::unsupported, R"(gopher://host/s: there is no store for "gopher")",
                      [] { open_store("gopher://me:secret@host/s?token=secret", Mode::read, {}); }));
 }
 
