@@ -31,6 +31,11 @@ foreach(source ${examples})
   add_test(NAME example.${name} COMMAND example_${name} ${name}.zarr)
 endforeach()
 
+# The Python tests compile these themselves. This target only gives clang-tidy their flags.
+file(GLOB programs CONFIGURE_DEPENDS interop/programs/*.c)
+add_library(interop_programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_link_libraries(interop_programs PRIVATE zarr)
+
 if(NOT ZARR_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
 endif()

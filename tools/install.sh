@@ -4,13 +4,13 @@
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev"
-  [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl"
+  [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin"
   [lint]="clang-format clang-tidy shellcheck git"
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
            bzip2 liblzma-devel libcurl openssl pugixml"
-  [test]="gtest gmock"
+  [test]="gtest gmock libnetcdf"
   [lint]="clang-format=14 clang-tools=14 shellcheck git"
 )
 zarr_python_packages="python=3.13 zarr=3.4 numcodecs xarray cftime awkward s3fs ml_dtypes pytest ruff=0.16 mypy"

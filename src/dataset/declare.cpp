@@ -121,13 +121,11 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
     write_group(hierarchy, group, plan.format, if_declared);
     nodes[group.path];
   }
-  // One at a time where a custom codec may need this thread.
-  const bool any_thread =
-      std::all_of(plan.members.begin(), plan.members.end(), [](const Plan::Member& member) {
-        return !member.values || member.variable->array().layout()->chain().runs_on_any_thread();
-      });
-  Team team = any_thread ? hierarchy->make_team(1) : Team(1);
-  team.for_each(plan.members.size(), [&](size_t i) { write_member(*hierarchy, plan.members[i]); });
+  const bool any_thread = std::all_of(
+      plan.members.begin(), plan.members.end(),
+      [](const Plan::Member& member) { return member.variable->array().layout()->runs_on_any_thread(); });
+  hierarchy->for_each_node(
+      plan.members.size(), [&](size_t i) { write_member(*hierarchy, plan.members[i]); }, any_thread);
   for (const auto& relisted : plan.relisted)
     relisted.first->edit_attributes([&](Json& attributes) { list_coordinates(attributes, relisted.second); });
   show(hierarchy, plan, std::move(nodes));

@@ -29,18 +29,23 @@ class Commit {
     ChangedNodes nodes;
     for (const ArrayView& view : views_) nodes[view.path];
     hierarchy_->publish(std::move(nodes), {}, [&](ChangedNodes& changed) {
-      hierarchy_->for_each_node(views_.size(), [&](size_t i) {
-        changed.at(views_[i].path).array_document = store_length(
-            stepped_[i].variable->array(), views_[i], stepped_[i].axis, after_, [&](int64_t stored) {
-              if (stored < before_ || stored > tried_)
-                throw Error(Kind::exists, "it has ", stored, " steps, not ", before_,
-                            ", so another writer is at work");
-            });
-      });
+      hierarchy_->for_each_node(views_.size(),
+                                [&](size_t i) { changed.at(views_[i].path).array_document = lengthen(i); });
     });
   }
 
  private:
+  Json lengthen(size_t i) const {
+    int64_t longest = tried_;
+    return store_length(stepped_[i].variable->array(), views_[i], stepped_[i].axis, after_,
+                        [&](int64_t stored) {
+                          // If the answer to our own put was lost, we come here again and find its length.
+                          if (stored < before_ || stored > std::exchange(longest, after_))
+                            throw Error(Kind::exists, "it has ", stored, " steps, not ", before_,
+                                        ", so another writer is at work");
+                        });
+  }
+
   Hierarchy* hierarchy_;
   std::string path_;
   std::vector<Stepped> stepped_;
@@ -209,18 +214,15 @@ void Dataset::cut_to(int64_t steps) {
   contents_.steps = steps;
   forget_open_steps();
   show_steps();
+  const bool any_thread =
+      std::all_of(contents_.stepped.begin(), contents_.stepped.end(),
+                  [](const Stepped& one) { return one.variable->array().layout()->runs_on_any_thread(); });
   const auto for_each_stepped = [&](FunctionRef<void(Stepped&, const ArrayView&)> task) {
-    const bool any_thread =
-        std::all_of(contents_.stepped.begin(), contents_.stepped.end(), [](const Stepped& one) {
-          return !one.variable->array().layout()->has_chain() ||
-                 one.variable->array().layout()->chain().runs_on_any_thread();
-        });
-    Team team = any_thread ? hierarchy().make_team(1) : Team(1);
-    team.for_each(contents_.stepped.size(), [&](size_t i) {
+    const auto run = [&](size_t i) {
       task(contents_.stepped[i], view_for_writing(*contents_.stepped[i].variable));
-    });
+    };
+    hierarchy().for_each_node(contents_.stepped.size(), run, any_thread);
   };
-
   for_each_stepped([&](Stepped& one, const ArrayView& view) {
     if (one.stored_length != steps)
       store_length(one.variable->array(), view, one.axis, steps, [](int64_t) {});

@@ -51,8 +51,11 @@ std::string_view NodeRecord::document_name() const {
 }
 
 std::optional<Json> read_document(Store& store, const std::string& key) {
-  const auto value = store.open(key);
-  return value ? std::optional(store.at(key, [&] { return parse_document(*value, key); })) : std::nullopt;
+  std::optional<Json> document;
+  store.consistently(key, [&] {
+    if (const auto value = store.open(key)) document = parse_document(*value, key);
+  });
+  return document;
 }
 
 std::string print_document(const Json& document) {

@@ -5,15 +5,26 @@
 #include "base/key.h"
 
 namespace zarr::core {
+namespace {
 
-ChunkWork::ChunkWork(ArrayView worked_on, Team* outer)
+// What one lane holds at a time. A reader of a shard holds an inner chunk, or a batch of small ones.
+size_t lane_bytes(const Layout& layout, Direction direction) {
+  if (direction == Direction::write || !layout.chain().reads_inner_chunks_alone())
+    return layout.largest_chunk_bytes;
+  const size_t inner_bytes = byte_count(*layout.chain().inner_shape(), layout.metadata.type.size);
+  return std::min(layout.largest_chunk_bytes, std::max(inner_bytes, 16 * round_trip_bytes));
+}
+
+}  // namespace
+
+ChunkWork::ChunkWork(ArrayView worked_on, Direction direction, Team* outer)
     : array(std::move(worked_on)),
       store(array.store()),
       layout(array.layout),
       chain(array.at([&]() -> const Chain& { return layout->chain(); })),
       team(outer != nullptr       ? *outer
            : runs_on_any_thread() ? own_team_.emplace(array.hierarchy->settings().threads,
-                                                      array.hierarchy->lanes(layout->largest_chunk_bytes))
+                                                      array.hierarchy->lanes(lane_bytes(*layout, direction)))
                                   : own_team_.emplace(1)),
       context{.team = team,
               .max_chunk_bytes = array.hierarchy->settings().max_chunk_bytes,

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "index/query.h"
 #include "node/array_view.h"
 
 namespace zarr::core {
@@ -16,7 +17,7 @@ class ChunkWork {
 
  public:
   // Works in `outer` if that is not null. Throws Kind::unsupported if the array has an unknown codec.
-  explicit ChunkWork(ArrayView worked_on, Team* outer = nullptr);
+  explicit ChunkWork(ArrayView worked_on, Direction direction = Direction::write, Team* outer = nullptr);
 
   // Whether threads other than the caller's may work on the array.
   bool runs_on_any_thread() const { return store.traits().any_thread && chain.runs_on_any_thread(); }

@@ -15,11 +15,21 @@ std::string holder_key(const std::string& group, int format) {
 class Entries {
  public:
   Entries(Store& store, std::string group, int format, Documents documents, const Amend& amend)
-      : catalog_(store),
+      : store_(store),
+        catalog_(store),
         group_(std::move(group)),
         format_(format),
         documents_(std::move(documents)),
         amend_(amend) {}
+
+  // So that a slow store is asked for many at once.
+  void read_ahead(const std::vector<std::string>& paths) {
+    if (store_.traits().requests_in_flight == 0) return;
+    std::vector<std::optional<NodeRecord>> records(paths.size());
+    store_.for_each(paths.size(),
+                    [&](size_t i) { records[i] = catalog_.find_declared(paths[i], format_ == 2); });
+    for (size_t i = 0; i < paths.size(); ++i) read_ahead_[paths[i]] = std::move(records[i]);
+  }
 
   void update(const std::string& path, const NodeChange& change) {
     const std::string folder(relative_to(path, group_));
@@ -41,7 +51,9 @@ class Entries {
     const auto kind = update_one(path);
     if (!kind) return;
     if (deep && kind == NodeKind::group) {
-      for (const std::string& member : catalog_.descendants(path)) update_one(member);
+      const std::vector<std::string> members = catalog_.descendants(path);
+      read_ahead(members);
+      for (const std::string& member : members) update_one(member);
     }
     // Readers fail on a node whose parent is left out.
     for (std::string above = path; above != group_;) {
@@ -57,9 +69,14 @@ class Entries {
  private:
   bool shows(const std::string& path, Json& document) const { return !amend_ || amend_(path, document); }
 
+  std::optional<NodeRecord> find_declared(const std::string& path) {
+    auto known = read_ahead_.extract(path);
+    return known ? std::move(known.mapped()) : catalog_.find_declared(path, format_ == 2);
+  }
+
   // Returns false unless an array is there.
   bool update_array_attributes(const std::string& path) {
-    const auto record = catalog_.find_declared(path, format_ == 2);
+    const auto record = find_declared(path);
     if (!record || record->kind != NodeKind::array) return false;
     const std::string_view folder = relative_to(path, group_);
     const auto entry = documents_.find(join_key(folder, record->document_name()));
@@ -75,7 +92,7 @@ class Entries {
     for (const std::string_view name :
          {v3_document, v2_array_document, v2_group_document, v2_attributes_document})
       documents_.erase(join_key(folder, name));
-    auto record = catalog_.find_declared(path, format_ == 2);
+    auto record = find_declared(path);
     if (!record) record = catalog_.find(path);
     if (!record || record->format != format_ || !shows(path, record->document)) return std::nullopt;
     documents_[join_key(folder, record->document_name())] = std::move(record->document);
@@ -83,21 +100,28 @@ class Entries {
     return record->kind;
   }
 
+  Store& store_;
   Catalog catalog_;
   std::string group_;
   int format_;
   Documents documents_;
   const Amend& amend_;
+  std::map<std::string, std::optional<NodeRecord>> read_ahead_;
 };
 
 // Without a lock, and for format 3 without parsing what may be large.
 bool may_have_copy(Store& store, const std::string& group, int format) {
   const std::string key = holder_key(group, format);
   if (format == 2) return store.contains(key);
-  const auto holder = store.open(key);
-  if (!holder || holder->size() > Json::max_bytes) return holder != nullptr;
-  const std::string_view text = as_text(store.at(key, [&] { return holder->whole(); }));
-  return text.find(R"("inline")", text.find(R"("consolidated_metadata")")) != std::string_view::npos;
+  bool may_have = false;
+  store.consistently(key, [&] {
+    const auto holder = store.open(key);
+    may_have = holder != nullptr;
+    if (!holder || holder->size() > Json::max_bytes) return;
+    const std::string_view text = as_text(holder->whole());
+    may_have = text.find(R"("inline")", text.find(R"("consolidated_metadata")")) != std::string_view::npos;
+  });
+  return may_have;
 }
 
 bool refresh_group(Store& store, const std::string& group, int format, const ChangedNodes& changed,
@@ -109,13 +133,18 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
     has_copy = documents.has_value();
     if (!has_copy) return false;
     Entries entries(store, group, format, std::move(*documents), amend);
+    std::vector<std::string> unknown;
+    for (const auto& [path, change] : changed) {
+      if (path != group && is_within(path, group) && change.array_document.is_null()) unknown.push_back(path);
+    }
+    entries.read_ahead(unknown);
     for (const auto& [path, change] : changed) {
       if (is_within(path, group)) entries.update(path, change);
     }
     print_consolidated(entries.documents(), format, holder);
     return true;
   };
-  if (may_have_copy(store, group, format)) edit_document(store, holder_key(group, format), guard, refresh);
+  edit_document(store, holder_key(group, format), guard, refresh);
   return has_copy;
 }
 
@@ -169,12 +198,24 @@ bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard
     if (!change.array_document.is_null()) above = parent_of(above);
     while (groups.emplace(above).second && !above.empty()) above = parent_of(above);
   }
-  bool has_copy = false;
+  struct Holder {
+    const std::string& group;
+    int format;
+    bool may_exist = false;
+  };
+  std::vector<Holder> holders;
   for (const std::string& group : groups) {
-    has_copy = false;
-    for (const int format : {3, 2}) has_copy |= refresh_group(store, group, format, changed, guard, amend);
+    for (const int format : {3, 2}) holders.push_back({group, format});
   }
-  return has_copy;
+  store.for_each(holders.size(), [&](size_t i) {
+    holders[i].may_exist = may_have_copy(store, holders[i].group, holders[i].format);
+  });
+  bool root_has_copy = false;
+  for (const Holder& holder : holders) {
+    if (holder.may_exist && refresh_group(store, holder.group, holder.format, changed, guard, amend))
+      root_has_copy = root_has_copy || holder.group.empty();
+  }
+  return root_has_copy;
 }
 
 }  // namespace zarr::core

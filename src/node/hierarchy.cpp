@@ -13,8 +13,9 @@ Team Hierarchy::make_team(size_t task_bytes) const {
   return store_->traits().any_thread ? Team(settings_.threads, lanes(task_bytes)) : Team(1);
 }
 
-void Hierarchy::for_each_node(size_t count, FunctionRef<void(size_t)> task) const {
-  make_team(1).for_each(count, task);
+void Hierarchy::for_each_node(size_t count, FunctionRef<void(size_t)> task, bool any_thread) const {
+  if (any_thread && store_->traits().requests_in_flight > 0) return store_->for_each(count, task);
+  Team(any_thread && store_->traits().any_thread ? settings_.threads : 1).for_each(count, task);
 }
 
 std::shared_ptr<const Documents> Hierarchy::load_snapshot() {

@@ -31,8 +31,9 @@ class Hierarchy {
   // For tasks that each move about `task_bytes` to or from the store.
   size_t lanes(size_t task_bytes) const;
   Team make_team(size_t task_bytes) const;
-  // Runs task(0) ... task(count - 1), each a few small requests, in parallel.
-  void for_each_node(size_t count, FunctionRef<void(size_t)> task) const;
+  // Runs task(0) ... task(count - 1), each a few small requests: in parallel if the store
+  // and the tasks can run on any thread.
+  void for_each_node(size_t count, FunctionRef<void(size_t)> task, bool any_thread = true) const;
 
   // For finding nodes, and for listing them.
   Catalog catalog() { return Catalog(*store_, snapshot()); }

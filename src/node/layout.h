@@ -20,6 +20,7 @@ class Layout {
   // Throws Kind::unsupported, naming the codec.
   const Chain& chain() const;
   bool has_chain() const { return chain_ != nullptr; }
+  bool runs_on_any_thread() const { return !chain_ || chain_->runs_on_any_thread(); }
   // In the strict form, if the codecs are known.
   const std::vector<CodecSpec>& codecs() const { return chain_ ? chain_->strict_specs() : metadata.codecs; }
 

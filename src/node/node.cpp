@@ -29,7 +29,9 @@ Node::Stamps Node::take_stamps() const {
 
 std::shared_ptr<const Node::Loaded> Node::load() {
   const Stamps stamps = take_stamps();
-  const Catalog catalog = hierarchy_->catalog();
+  // An array at the root has no consolidated metadata, and looking for it would cost round trips.
+  const bool is_alone = path_.empty() && kind_ == NodeKind::array && store().traits().requests_in_flight > 0;
+  const Catalog catalog = is_alone ? Catalog(store()) : hierarchy_->catalog();
   auto record = catalog.find(path_);
   if (!record) catalog.fail_missing(path_);
   if (record->kind == NodeKind::array && kind_ != NodeKind::array)

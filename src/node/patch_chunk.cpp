@@ -28,7 +28,13 @@ void update_chunk(ChunkWork& work, const std::string& key, const Patch& patch,
   std::optional<Encoded> encoded;
   const auto apply = [&](Value* old) -> Change {
     if (!prepare(old)) return {};
-    if (!work.chain.write(patch, old, encoded.emplace(), work.context)) return {Change::Action::erase};
+    if (!work.chain.write(patch, old, encoded.emplace(), work.context)) {
+      if (old == nullptr || work.store.guards_erase()) return {Change::Action::erase};
+      // An unguarded deletion could take another writer's elements with it.
+      Context keep_fill = work.context;
+      keep_fill.store_fill_chunks = true;
+      work.chain.write(patch, old, encoded.emplace(), keep_fill);
+    }
     return {Change::Action::put, encoded->pieces};
   };
   work.store.update(key, apply, work.array.guard);

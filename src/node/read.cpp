@@ -25,7 +25,7 @@ class Reader {
     const std::string key = work_.array.key_of(index);
     const Shape shape = work_.layout->grid.chunk_shape(index);
     const Shape extent = work_.layout->grid.chunk_extent(index, work_.layout->metadata.shape);
-    work_.store.at(key, [&] {
+    work_.store.consistently(key, [&] {
       if (work_.array.hierarchy->write_buffer().read(work_, key, part, target_)) return;
       if (cached_) return read_cached(key, shape, extent, part);
       const auto value = open(key, work_.chain.first_read(shape, part.covers(extent)));
@@ -125,7 +125,7 @@ class Reader {
 
 void read_array(Array& array, const Query* query, Destination& destination, const Progress& progress) {
   array.hierarchy().background().wait();
-  ChunkWork work(array.view());
+  ChunkWork work(array.view(), Direction::read);
   const Layout& layout = *work.layout;
   const Query all = query == nullptr ? Query::all(layout.metadata.rank()) : Query();
   const auto bound = array.at([&] {
@@ -140,7 +140,7 @@ void read_array(Array& array, const Query* query, Destination& destination, cons
 
 void read_chunk(Array& array, ShapeView index, Destination& destination) {
   array.hierarchy().background().wait();
-  ChunkWork work(array.view());
+  ChunkWork work(array.view(), Direction::read);
   const auto bound = array.at([&] {
     work.layout->check_index(index);
     return destination.bind(work.layout->metadata.type, Query::all(index.size()),

@@ -55,14 +55,14 @@ int64_t count_stored_elements(Array& array) {
     for (const Shape& index : indices) total += element_count(extent(index));
     return total;
   }
-  ChunkWork work(view);
+  ChunkWork work(view, Direction::read);
   work.for_each(indices.size(), {}, [&](size_t i) {
     const std::string key = view.key_of(indices[i]);
     const Shape shape = layout->grid.chunk_shape(indices[i]);
-    const auto shard = work.store.open(key, work.chain.first_read(shape, false));
-    if (shard)
-      total += work.store.at(
-          key, [&] { return work.chain.stored_elements(*shard, shape, extent(indices[i]), work.context); });
+    work.store.consistently(key, [&] {
+      if (const auto shard = work.store.open(key, work.chain.first_read(shape, false)))
+        total += work.chain.stored_elements(*shard, shape, extent(indices[i]), work.context);
+    });
   });
   return total;
 }

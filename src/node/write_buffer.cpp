@@ -54,7 +54,7 @@ class WriteBuffer::Gathered {
 
   void store(const std::string& key, Team& team) {
     if (written_.count() == 0) return;
-    ChunkWork work(array_, &team);
+    ChunkWork work(array_, Direction::write, &team);
     const Patch patch{shape_, extent_, written_.box(element_bytes_), {elements_.data()}};
     if (patch.selection.count() == written_.count()) return store_patch(work, key, patch);
     update_chunk(work, key, patch, [&](Value* old) {

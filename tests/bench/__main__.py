@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from . import commits
+from . import commits, remote
 from .libraries import LIBRARIES
 from .workloads import WORKLOADS, make_data
 
@@ -28,6 +28,7 @@ PEER_CACHE_BYTES = 256 << 20
 # Benchmarks that print a table of their own. Each is given the command line's options.
 OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "commits": lambda options: commits.main(options.folder),
+    "remote": lambda options: remote.main(options.rounds),
 }
 
 

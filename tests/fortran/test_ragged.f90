@@ -29,6 +29,8 @@ contains
     call r%append(values(6:1:-2))
     call r%append(values(:0))
     call r%append(values, lengths=[1_int64, 5_int64])
+    call r%append(values)
+    call r%truncate(4)
     call r%put_attr("units", "Da")
     call r%open(store, "one")
     call r%refresh()

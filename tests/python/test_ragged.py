@@ -85,6 +85,14 @@ def test_the_settings_reach_the_arrays(store):
     assert [(each.chunks, each.shards, "gzip" in each.codec) for each in arrays] == [((4,), (8,), True)] * 2
 
 
+def test_rows_are_appended_after_those_that_a_truncation_kept(store):
+    ragged = store.create_ragged("a", "i4")
+    ragged.extend([[1], [2, 3], [4]])
+    ragged.truncate(1)
+    ragged.append([5])
+    assert lists(store.ragged("a")) == [[1], [5]]
+
+
 def test_a_reader_follows_after_a_refresh(tmp_path):
     with libzarr.open(tmp_path, "w") as store, store.create_ragged("", "i1", format=2) as writer:
         reader = libzarr.open(tmp_path).ragged()

@@ -867,6 +867,11 @@ module zarr_c_api_mod
       import
       type(c_ptr), value :: ragged
     end function
+    integer(c_int32_t) function zarr_ragged_truncate(ragged, rows) bind(c)
+      import
+      type(c_ptr), value :: ragged
+      integer(c_int64_t), value :: rows
+    end function
     integer(c_int32_t) function zarr_ragged_close(ragged) bind(c)
       import
       type(c_ptr), value :: ragged

@@ -21,7 +21,7 @@ module zarr_ragged_mod
   type, extends(zarr_attributed), public :: zarr_ragged
   contains
     include "ragged_bindings.inc"
-    procedure :: create, open, refresh, field_names, dtype, find_attrs
+    procedure :: create, open, refresh, truncate, field_names, dtype, find_attrs
     procedure :: rows => row_count, lengths => row_lengths
     procedure, nopass :: noun, release
   end type
@@ -126,6 +126,21 @@ contains
     character(*), intent(inout), optional :: errmsg
 
     call finish(self, zarr_ragged_refresh(self%c_handle()), stat, errmsg)
+  end subroutine
+
+  subroutine truncate(self, rows, stat, errmsg)
+    class(zarr_ragged), intent(in) :: self
+    class(*), intent(in) :: rows
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    integer(int64) :: kept
+
+    kept = 0
+    call require_open(self, outcome)
+    call get_integer(rows, "rows", kept, outcome)
+    if (outcome%ok()) call outcome%check(zarr_ragged_truncate(self%c_handle(), kept))
+    call outcome%report(stat, errmsg)
   end subroutine
 
   integer(int64) function row_count(self, stat, errmsg) result(count)

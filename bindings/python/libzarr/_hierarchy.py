@@ -219,7 +219,7 @@ class Store(_Container):
 
 
 def open(url: str | os.PathLike[str], mode: str = "r", **options: str | int | bool) -> Store:
-    """Opens a folder, a path ending in ".zip", or "memory://".
+    """Opens a folder, a path ending in ".zip", "memory://", or an s3://, gs://, az:// or http(s):// URL.
 
     `mode` is "r", "r+" (must exist), "a" (create if absent), "w" (replace) or "w-" (fail if present).
     The options are those of zarr_options_set(), such as `threads=4` or `cache_bytes="256M"`.

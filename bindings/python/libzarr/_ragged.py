@@ -88,6 +88,10 @@ class Ragged:
         bounds = bounds.astype(np.int64, order="C", casting="same_kind", copy=False)
         self._append(bounds, self._columns(values, self.fields))
 
+    def truncate(self, rows: int) -> None:
+        """Keeps the first rows, to go on from an earlier restart."""
+        lib.zarr_ragged_truncate(self._handle.pointer, int64(rows))
+
     def refresh(self) -> None:
         """Reads the metadata again, to follow a writer."""
         lib.zarr_ragged_refresh(self._handle.pointer)

@@ -158,6 +158,7 @@ CHECKED = {
     "ragged_fields": "pp",
     "ragged_dtype": "psp",
     "ragged_append": "plpzppp",
+    "ragged_truncate": "pl",
     "ragged_offsets": "psllp",
     "ragged_read": "psllipz",
     "array_open_metadata": "psssp",
