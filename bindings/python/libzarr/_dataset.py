@@ -99,7 +99,7 @@ class Dataset:
     ) -> NDArray[Any]:
         """Reads a variable, or several as a first axis, in the order asked for. One label drops its axis.
 
-        Values are unpacked, and NaN where missing; `raw` or an integer `dtype` gives them as stored. With
+        Values are unpacked, and NaN where missing; `raw` gives them as stored. With
         `dtype=str` a CF time gives dates. `out` may have any strides.
         """
         labels = {**(labels or {}), **more_labels}
@@ -134,8 +134,6 @@ class Dataset:
         """
         memory = as_values(values)
         with self._labels(names, {**(labels or {}), **more_labels}, raw) as chosen:
-            if memory.dtype.kind in "iu" and not raw and self._default_type(names, raw).kind == "f":
-                memory = memory.astype(np.float64)  # the library would take integers as packed already
             if is_text(memory) and not (memory.dtype.kind == "M" and self._stored_type(names).kind == "M"):
                 name = text(names) if isinstance(names, str) else None
                 lib.zarr_labels_set_memory_layout(chosen, *int64s(memory.shape), int64s(memory.strides)[1], 0)

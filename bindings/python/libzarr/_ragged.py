@@ -13,7 +13,7 @@ from ._attrs import Attributes
 from ._builder import ArraySettings, build
 from ._dtypes import in_native_order, number_code, number_type
 from ._library import lib
-from ._marshal import Handle, c_texts, get_int32, get_int64, get_names, text
+from ._marshal import Handle, c_texts, get_int32, get_int64, get_names, int64, text
 
 _ROWS_PER_READ = 1024  # while iterating
 
