@@ -28,6 +28,7 @@
 #include "zarr/custom_store.h"
 #include "zarr/dataset.h"
 #include "zarr/dtype.h"
+#include "zarr/features.h"
 #include "zarr/group.h"
 #include "zarr/keys.h"
 #include "zarr/labels.h"

@@ -1,5 +1,6 @@
 #include "codec/registry.h"
 
+#include <algorithm>
 #include <map>
 
 namespace zarr::core {
@@ -95,6 +96,17 @@ CodecEntry find_codec(std::string_view name) {
         R"(codec "pickle" is refused, since decoding runs Python code; rewrite the array with "vlen-utf8")");
   throw Error(Kind::unsupported, "codec ", quote(name),
               " is not known; an application can supply it with zarr_codec_register");
+}
+
+std::vector<std::string> codec_names() {
+  std::vector<std::string> names;
+  for (const BuiltIn& codec : built_in) {
+    if (codec.make != nullptr) names.emplace_back(codec.name);
+  }
+  const std::lock_guard lock(registry_mutex.value);
+  for (const auto& entry : registered()) names.push_back(entry.first);
+  std::sort(names.begin(), names.end());
+  return names;
 }
 
 void register_codec(const std::string& name, std::function<MakeCodec> make) {

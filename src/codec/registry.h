@@ -25,6 +25,9 @@ struct CodecEntry {
 // Knows a codec by its name in either format. Throws Kind::unsupported, naming the codec.
 CodecEntry find_codec(std::string_view name);
 
+// The codecs of this build and the application's, sorted.
+std::vector<std::string> codec_names();
+
 // The application's own bytes codecs.
 void register_codec(const std::string& name, std::function<MakeCodec> make);
 void unregister_codec(const std::string& name);

@@ -52,6 +52,14 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
 
 }  // namespace
 
+std::vector<std::string> store_kinds() {
+#ifdef ZARR_HAVE_REMOTE
+  return {"az", "file", "gs", "http", "https", "memory", "s3", "zip"};
+#else
+  return {"file", "memory", "zip"};
+#endif
+}
+
 Mode parse_mode(std::string_view mode) {
   if (mode == "r") return Mode::read;
   if (mode == "r+") return Mode::update;

@@ -6,6 +6,9 @@
 
 namespace zarr::core {
 
+// Those of this build, sorted: the URL schemes, and "zip".
+std::vector<std::string> store_kinds();
+
 Mode parse_mode(std::string_view mode);
 
 std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings);

@@ -1,0 +1,41 @@
+"""The public C API as its headers declare it, for comparing each binding's declarations with."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[2]
+_TEXT = re.sub(
+    r"/\*.*?\*/", "", "".join(h.read_text() for h in sorted(ROOT.glob("include/zarr/*.h"))), flags=re.DOTALL
+)
+
+
+class Signature(NamedTuple):
+    """Types are spelled with single spaces and without names, as in "const char * const *"."""
+
+    result: str
+    parameters: list[str]
+
+
+def _type(text: str) -> str:
+    return " ".join(re.findall(r"\w+|\*", text))
+
+
+def _signature(result: str, parameters: str) -> Signature:
+    named = [] if parameters == "void" else parameters.split(",")
+    return Signature(_type(result), [_type(re.sub(r"\w+\s*$", "", each)) for each in named])
+
+
+FUNCTIONS = {
+    name: _signature(result, parameters)
+    for result, name, parameters in re.findall(r"^ZARR_API ([^(]+?)\b(zarr_\w+)\(([^)]*)\);", _TEXT, re.M)
+}
+CALLBACKS = {
+    name: _signature(result, parameters)
+    for result, name, parameters in re.findall(r"typedef ([^(;]+)\(\*(zarr_\w+)\)\(([^)]*)\);", _TEXT)
+}
+CONSTANTS = {name: int(value) for name, value in re.findall(r"\b(ZARR_\w+) = (-?\d+)", _TEXT)}
+HANDLES = set(re.findall(r"typedef struct (zarr_\w+) \1;", _TEXT))
+INTEGERS = {name: plain for plain, name in re.findall(r"typedef (u?int\d+_t) (zarr_\w+);", _TEXT)}
+
+assert len(FUNCTIONS) == len(re.findall(r"^ZARR_API ", _TEXT, re.M)) > 0
