@@ -11,17 +11,19 @@ function(zarr_add_gtest label library)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${label}_test ${sources})
   target_link_libraries(${label}_test PRIVATE ${library} zarr_test_support)
+  zarr_unite_folders(${label}_test)
   gtest_discover_tests(${label}_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 600)
 endfunction()
 
 zarr_add_gtest(core zarr_core base/*.cpp codec/*.cpp index/*.cpp metadata/*.cpp store/*.cpp)
 if(ZARR_HAVE_REMOTE)
   target_sources(core_test PRIVATE remote/requests_test.cpp)
-  set_source_files_properties(store/open_test.cpp PROPERTIES COMPILE_DEFINITIONS ZARR_HAVE_REMOTE)
   set(remote_suite remote)
 endif()
 # These see only the public headers and the shared library.
 zarr_add_gtest(capi zarr capi/*.cpp)
+zarr_add_gtest(cpp zarr cpp/*.cpp)
+set_target_properties(cpp_test PROPERTIES CXX_STANDARD 17)
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.c)
 foreach(source ${examples})
@@ -32,9 +34,10 @@ foreach(source ${examples})
 endforeach()
 
 # The Python tests compile these themselves. This target only gives clang-tidy their flags.
-file(GLOB programs CONFIGURE_DEPENDS interop/programs/*.c)
-add_library(interop_programs OBJECT EXCLUDE_FROM_ALL ${programs})
-target_link_libraries(interop_programs PRIVATE zarr)
+file(GLOB programs CONFIGURE_DEPENDS interop/programs/*.c bindings/*/*.c* bench/readers/*.c*)
+add_library(test_programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_link_libraries(test_programs PRIVATE zarr)
+set_target_properties(test_programs PROPERTIES UNITY_BUILD OFF)
 
 if(NOT ZARR_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
@@ -53,3 +56,18 @@ foreach(suite cli interop python tools ${remote_suite})
   endif()
   set_tests_properties(python.${suite} PROPERTIES LABELS python ENVIRONMENT "${environment}" TIMEOUT 1500 COST 100)
 endforeach()
+
+# These use the library as it is installed, from other compilers and runtimes, which have no sanitizer.
+if(NOT ZARR_SANITIZE AND ZARR_HAVE_REMOTE)
+  set(prefix ${PROJECT_BINARY_DIR}/prefix)
+  add_test(NAME bindings.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+  set_tests_properties(bindings.install PROPERTIES LABELS python FIXTURES_SETUP prefix COST 100)
+  file(GLOB suites CONFIGURE_DEPENDS bindings/test_*.py)
+  foreach(suite ${suites})
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "bindings.\\1" name ${suite})
+    add_test(NAME ${name} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${suite}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS python FIXTURES_REQUIRED prefix TIMEOUT 1500 COST 100 ENVIRONMENT
+                         "ZARR_PREFIX=${prefix};ZARR_BUILD=${PROJECT_BINARY_DIR};ZARR_LIBRARY=$<TARGET_FILE:zarr>")
+  endforeach()
+endif()

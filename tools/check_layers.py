@@ -1,4 +1,4 @@
-"""Checks that each folder includes only the layers below it: check_layers.py ROOT"""
+"""Checks that each folder includes only the layers below it, and keeps to POSIX: check_layers.py ROOT"""
 
 import re
 import sys
@@ -9,6 +9,12 @@ from pathlib import Path
 LAYERS = [["base"], ["index", "metadata", "store"], ["codec"], ["node"], ["dataset"], ["ops"]]
 LAYER_OF = {folder: number for number, folders in enumerate(LAYERS) for folder in folders}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+PLATFORM = Path("src/base/platform.cpp")
+BEYOND_POSIX = re.compile(
+    r"__linux__|__APPLE__|<(?:linux/\w+|sys/(?:syscall|sendfile|epoll|prctl))\.h>"
+    r"|\b(?:F_OFD_\w+|MADV_\w+|O_TMPFILE|O_DIRECT|O_PATH|SOCK_CLOEXEC|d_type|st_[amc]tim|\w+_np)\b"
+    r"|\b(?:renameat2|pipe2|preadv|pwritev|statx|fallocate|copy_file_range|madvise|sched_\w+affinity)\("
+)
 
 
 def fault(path: Path, header: str) -> str | None:
@@ -36,7 +42,10 @@ def faults(root: Path) -> Iterator[str]:
     for top in ("src", "capi", "include", "bindings"):
         for path in sorted((root / top).rglob("*")):
             if path.suffix in (".h", ".hpp", ".c", ".cpp"):
-                for header in INCLUDE.findall(path.read_text(encoding="utf-8")):
+                text = path.read_text(encoding="utf-8")
+                if path != root / PLATFORM and (found := BEYOND_POSIX.search(text)):
+                    yield f"{path.relative_to(root)}: {found[0]} is not portable, and belongs in {PLATFORM}"
+                for header in INCLUDE.findall(text):
                     if reason := fault(path.relative_to(root), header):
                         yield f"{path.relative_to(root)}: includes {header}, but {reason}"
 

@@ -4,16 +4,20 @@
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev"
-  [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin"
-  [lint]="clang-format clang-tidy shellcheck git"
+  [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
+          abigail-tools"
+  [package]="dpkg-dev file git"
+  [lint]="clang-format clang-tidy shellcheck"
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
            bzip2 liblzma-devel libcurl openssl pugixml"
-  [test]="gtest gmock libnetcdf"
-  [lint]="clang-format=14 clang-tools=14 shellcheck git"
+  [test]="gtest gmock libnetcdf git"
+  [package]="git"
+  [lint]="clang-format=14 clang-tools=14 shellcheck"
 )
-zarr_python_packages="python=3.13 zarr=3.4 numcodecs xarray cftime awkward s3fs ml_dtypes pytest ruff=0.16 mypy"
+zarr_python_packages="python=3.13 zarr=3.4 numcodecs xarray cftime awkward s3fs ml_dtypes dask-core pip setuptools pytest
+                      ruff=0.16 mypy"
 # TensorStore is built for an older Python than zarr-python 3 needs.
 tensorstore_packages="python=3.11 tensorstore zarr=2.18"
 
@@ -130,4 +134,16 @@ find_servers() {
   [[ -z $conda ]] || ZARR_MINIO=$(conda_environment minio-server)/bin/minio
   ZARR_NGINX=$(PATH=$PATH:/usr/sbin command -v nginx || debian_nginx || true)
   ZARR_AZURITE=$(npm_azurite || true)
+}
+
+# Exports the tools of the bindings. The tests of one that is missing are skipped.
+find_languages() {
+  export ZARR_JULIA ZARR_CARGO
+  ZARR_JULIA=$(command -v julia || true)
+  # conda-forge's, even beside another: it is the one that the binding is known to work with.
+  [[ -z $conda ]] || ZARR_JULIA=$(conda_environment julia=1.12)/bin/julia
+  if ! { cargo clippy --version && cargo fmt --version; } &>/dev/null && [[ -n $conda ]]; then
+    PATH=$(conda_environment rust)/bin:$PATH
+  fi
+  ZARR_CARGO=$(command -v cargo || true)
 }

@@ -18,7 +18,7 @@ for header in include/zarr.h include/zarr/*.h; do
 done
 
 step clang-format
-files '*.h' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror
+files '*.h' '*.hpp' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 
 step shellcheck
 files dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources
@@ -30,6 +30,12 @@ step ruff
 step mypy
 "$python" -m mypy --no-error-summary bindings/python/libzarr tools
 
+step "rustfmt and clippy"
+cargo fmt --manifest-path bindings/rust/Cargo.toml --all --check
+cargo clippy --manifest-path bindings/rust/Cargo.toml --quiet --offline --workspace --all-targets -- -D warnings
+
 step clang-tidy
 # Its count of the warnings that it suppressed in system headers is noise.
-files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v 'warnings\? generated' >&2)
+files '*.c' '*.cpp' | "$python" tools/units.py "$build" |
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet --config-file=.clang-tidy -p "$build" \
+    2> >(grep -v 'warnings\? generated' >&2)

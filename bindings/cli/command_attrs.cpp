@@ -9,7 +9,7 @@ void write_attributes(zarr_attrs* attrs, Output& out) {
   out << one_member_per_line(take(get<char*>(zarr_attrs_get_json, attrs, nullptr)));
 }
 
-int run(const Arguments& arguments, Output& out) {
+int run_attrs(const Arguments& arguments, Output& out) {
   const Store store = open_store(arguments);
   if (is_array(store.get(), arguments.node)) {
     write_attributes(zarr_array_attrs(open_array(store.get(), arguments.node).get()), out);
@@ -27,7 +27,7 @@ Command attrs_command() {
           "Numbers are printed as they are stored, including bare NaN and integers of any size.",
           {},
           {"attrs climate.zarr temperature", "attrs climate.zarr"},
-          run};
+          run_attrs};
 }
 
 }  // namespace zarrctl

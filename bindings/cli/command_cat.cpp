@@ -5,7 +5,7 @@
 namespace zarrctl {
 namespace {
 
-int run(const Arguments& arguments, Output& out) {
+int run_cat(const Arguments& arguments, Output& out) {
   const Format write = chosen_format(arguments);
   const Slice slice(arguments.value("slice").value_or(""));
   const Array array = open_array(open_store(arguments).get(), arguments.node);
@@ -24,7 +24,7 @@ Command cat_command() {
           {"cat climate.zarr temperature --slice 0:10,90,180", "cat climate.zarr lat --format json",
            "cat climate.zarr temperature --slice -1 --format csv > last-day.csv",
            "cat climate.zarr temperature --slice ...,0 --format npy > meridian.npy"},
-          run};
+          run_cat};
 }
 
 }  // namespace zarrctl

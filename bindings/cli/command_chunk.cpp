@@ -68,7 +68,7 @@ void write_decoded(const Arguments& arguments, const std::string& key, Output& o
   write(ChunkValues(array.get(), index), out);
 }
 
-int run(const Arguments& arguments, Output& out) {
+int run_chunk(const Arguments& arguments, Output& out) {
   const auto key = arguments.value("key");
   if (!key) throw UsageError("chunk needs --key, such as --key 1.0");
   (arguments.has("encoded") ? write_encoded : write_decoded)(arguments, *key, out);
@@ -86,7 +86,7 @@ Command chunk_command() {
            {"encoded", nullptr, "write the stored bytes, whatever the codec"}},
           {"chunk climate.zarr temperature --key 1.0.0",
            "chunk climate.zarr temperature --key c/1/0/0 --encoded > chunk.bin"},
-          run};
+          run_chunk};
 }
 
 }  // namespace zarrctl

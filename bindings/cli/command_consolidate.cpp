@@ -4,7 +4,7 @@
 namespace zarrctl {
 namespace {
 
-int run(const Arguments& arguments, Output& /*out*/) {
+int run_consolidate(const Arguments& arguments, Output& /*out*/) {
   Store store = open_store(arguments, "r+");
   check(zarr_node_consolidate(store.get(), arguments.node.c_str()));
   check(zarr_store_close(store.release()));  // a zip is written only now
@@ -19,7 +19,7 @@ Command consolidate_command() {
           "Readers such as xarray then open the store with one read. Prints nothing on success.",
           {},
           {"consolidate climate.zarr"},
-          run};
+          run_consolidate};
 }
 
 }  // namespace zarrctl

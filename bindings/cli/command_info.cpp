@@ -159,7 +159,7 @@ Facts group_facts(zarr_group* group, const NodeSummary& summary) {
   };
 }
 
-int run(const Arguments& arguments, Output& out) {
+int run_info(const Arguments& arguments, Output& out) {
   const Store store = open_store(arguments);
   const NodeSummary node = summarise(store.get(), arguments.node);
   const Facts facts = node.array ? array_facts(open_array(store.get(), arguments.node).get(), *node.array)
@@ -183,7 +183,7 @@ Command info_command() {
           "The compression ratio counts only the elements of stored chunks, so gaps do not raise it.",
           {{"json", nullptr, "print one JSON object"}},
           {"info climate.zarr temperature", "info climate.zarr --json"},
-          run};
+          run_info};
 }
 
 }  // namespace zarrctl

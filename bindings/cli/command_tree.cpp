@@ -40,7 +40,7 @@ void write_paths(zarr_store* store, const std::string& path, Output& out) {
     out << printable(member_path(path, below)) << '\n';
 }
 
-int run(const Arguments& arguments, Output& out) {
+int run_tree(const Arguments& arguments, Output& out) {
   const Store store = open_store(arguments);
   if (arguments.has("paths")) {
     write_paths(store.get(), arguments.node, out);
@@ -63,7 +63,7 @@ Command tree_command() {
           "A member that cannot be read is marked, the others are listed, and the exit status is 1.",
           {{"paths", nullptr, "print only the path of each node below NODE, one on a line"}},
           {"tree climate.zarr", "tree climate.zarr --paths"},
-          run};
+          run_tree};
 }
 
 }  // namespace zarrctl

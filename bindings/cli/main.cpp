@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "failure.h"
+#include "handles.h"
 
 namespace zarrctl {
 namespace {
@@ -17,8 +18,8 @@ std::string overview(const std::vector<Command>& commands) {
     examples.push_back(command.examples.front());
   }
   return "Usage: zarrctl COMMAND STORE [NODE] [options]\n\n"
-         "Looks into Zarr v2 and v3 stores. STORE is a folder or a .zip file. NODE is the path of an\n"
-         "array or group in it, and by default the root.\n\nCommands:\n" +
+         "Looks into Zarr v2 and v3 stores. STORE is a folder, a .zip file or a URL. NODE is the path of\n"
+         "an array or group in it, and by default the root.\n\nCommands:\n" +
          columns(rows, "  ") + "\nExamples:\n  zarrctl " + join(examples, "\n  zarrctl ") +
          "\n\n\"zarrctl COMMAND --help\" gives a command's options, and \"zarrctl --version\" the version.\n"
          "The exit status is 0 on success, 1 for a data or store error, and 2 for wrong usage.\n";
@@ -41,6 +42,8 @@ int dispatch(int argc, char** argv, Output& out) {
   const std::string_view first = argv[1];
   if (first == "--version") {
     out << "zarrctl " << zarr_version() << '\n';
+    out << "stores: " << join(take(get<zarr_names*>(zarr_features_stores)), " ") << '\n';
+    out << "codecs: " << join(take(get<zarr_names*>(zarr_features_codecs)), " ") << '\n';
   } else if (first == "--help" || first == "-h" || first == "help") {
     out << (argc > 2 ? help_text(find_command(commands, argv[2])) : overview(commands));
   } else {

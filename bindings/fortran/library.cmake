@@ -46,7 +46,7 @@ target_link_libraries(zarr_fortran PUBLIC zarr::zarr PRIVATE Threads::Threads)
 set_target_properties(zarr_fortran PROPERTIES EXPORT_NAME fortran VERSION ${PROJECT_VERSION} C_STANDARD 99
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                       Fortran_MODULE_DIRECTORY ${modules} Fortran_PREPROCESS OFF INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(TARGET zarr_fortran APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+set_property(TARGET zarr_fortran APPEND PROPERTY INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 file(MAKE_DIRECTORY ${modules})
 # Threads may call at once, so no local variable may be static.
 target_compile_options(zarr_fortran PRIVATE $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-frecursive>

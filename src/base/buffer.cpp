@@ -1,10 +1,10 @@
 #include "base/buffer.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+
+#include "base/platform.h"
 
 namespace zarr::core {
 namespace {
@@ -22,9 +22,7 @@ Byte* allocate(size_t size) {
   const bool huge = size >= huge_page;
   void* memory = nullptr;
   if (posix_memalign(&memory, huge ? huge_page : 64, std::max<size_t>(size, 1)) != 0) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  if (huge) madvise(memory, size, MADV_HUGEPAGE);
-#endif
+  if (huge) prefer_huge_pages(memory, size);
   return static_cast<Byte*>(memory);
 }
 

@@ -12,7 +12,7 @@ namespace {
 template <size_t Width>
 [[gnu::always_inline]] inline void split_fixed(const Byte* __restrict elements, size_t count,
                                                Byte* __restrict planes) {
-#pragma GCC ivdep
+  ZARR_INDEPENDENT_ITERATIONS
   for (size_t i = 0; i < count; ++i) {
     for (size_t byte = 0; byte < Width; ++byte) planes[byte * count + i] = elements[i * Width + byte];
   }
@@ -23,7 +23,7 @@ template <size_t Width>
                                               Byte* __restrict elements) {
   std::array<const Byte*, Width> from{};
   for (size_t byte = 0; byte < Width; ++byte) from[byte] = planes[byte] + first;
-#pragma GCC ivdep
+  ZARR_INDEPENDENT_ITERATIONS
   for (size_t i = 0; i < count; ++i) {
     for (size_t byte = 0; byte < Width; ++byte) elements[i * Width + byte] = from[byte][i];
   }

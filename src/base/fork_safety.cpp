@@ -31,7 +31,7 @@ struct Threads {
   pthread_key_t key{};
 };
 constinit Immortal<Mutex> threads_mutex;
-Threads* threads = nullptr;
+Threads* all_threads = nullptr;
 
 void end_thread(void* own) {
   for (auto& [object, slot] : *static_cast<ThreadObjects*>(own)) {
@@ -39,22 +39,22 @@ void end_thread(void* own) {
     object.reset();
   }
   const std::lock_guard lock(threads_mutex.value);
-  threads->all.remove_if([&](const ThreadObjects& objects) { return &objects == own; });
+  all_threads->all.remove_if([&](const ThreadObjects& objects) { return &objects == own; });
 }
 
 }  // namespace
 
 void ThreadObject::adopt(std::unique_ptr<ThreadObject> object, ThreadObject*& slot) {
   const std::lock_guard lock(threads_mutex.value);
-  if (threads == nullptr) {
+  if (all_threads == nullptr) {
     auto created = std::make_unique<Threads>();
     if (pthread_key_create(&created->key, end_thread) != 0) throw std::bad_alloc();
-    threads = created.release();
+    all_threads = created.release();
   }
-  auto* own = static_cast<ThreadObjects*>(pthread_getspecific(threads->key));
+  auto* own = static_cast<ThreadObjects*>(pthread_getspecific(all_threads->key));
   if (own == nullptr) {
-    own = &threads->all.emplace_back();
-    if (pthread_setspecific(threads->key, own) != 0) throw std::bad_alloc();
+    own = &all_threads->all.emplace_back();
+    if (pthread_setspecific(all_threads->key, own) != 0) throw std::bad_alloc();
   }
   slot = own->emplace_back(std::move(object), &slot).first.get();
 }

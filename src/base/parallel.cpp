@@ -1,11 +1,8 @@
 #include "base/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -147,14 +144,6 @@ namespace {
 constinit Immortal<PerProcess<Pool>> pool;
 
 }  // namespace
-
-size_t available_cores() {
-#ifdef __linux__
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 Team::Team(size_t threads, size_t lanes)
     : threads_(threads),

@@ -10,9 +10,6 @@
 
 namespace zarr::core {
 
-// The cores in this process's affinity mask.
-size_t available_cores();
-
 // The threads that work on one library call, the caller's included.
 //
 // At most `threads` of them compute at once. For a store that is slow to answer there may be more

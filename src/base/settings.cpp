@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/platform.h"
 
 namespace zarr::core {
 namespace {

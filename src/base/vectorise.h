@@ -10,3 +10,10 @@
 #else
 #define ZARR_VECTORISED
 #endif
+
+// Before a loop in which no iteration reads what another writes.
+#ifdef __clang__
+#define ZARR_INDEPENDENT_ITERATIONS
+#else
+#define ZARR_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif

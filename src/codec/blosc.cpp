@@ -8,7 +8,7 @@
 namespace zarr::core {
 namespace {
 
-void check_limit(size_t bytes) {
+void check_blosc_limit(size_t bytes) {
   if (bytes > BloscHeader::max_decoded_bytes)
     throw Error(Kind::limit, "a chunk of ", bytes,
                 " bytes is past its limit of 2 GiB; use smaller chunks or zstd");
@@ -46,7 +46,7 @@ class Blosc final : public BytesCodec {
   }
 
   SizeBound encoded_size(SizeBound decoded) const override {
-    if (decoded.exact) check_limit(decoded.bytes);
+    if (decoded.exact) check_blosc_limit(decoded.bytes);
     return BytesCodec::encoded_size(decoded);
   }
 
@@ -69,7 +69,7 @@ class Blosc final : public BytesCodec {
   }
 
   void encode(Bytes in, Output& out, const Context& context) const override {
-    check_limit(in.size());
+    check_blosc_limit(in.size());
     BloscHeader header = plan(in.size());
     if (level_ == 0 || in.size() < std::max<size_t>(128, element_bytes_) || !is_coded_directly(header))
       return encode_with_library(in, out);

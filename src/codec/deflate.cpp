@@ -1,7 +1,6 @@
 // gzip (core specification) and zlib ("numcodecs.zlib" in format 3), through libdeflate where the
 // build has it. Either reads both framings, since some writers mix up the names, and gzip may hold
 // several members.
-#define ZLIB_CONST
 #include <zlib.h>
 #ifdef ZARR_HAVE_LIBDEFLATE
 #include <libdeflate.h>

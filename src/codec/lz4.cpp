@@ -6,7 +6,7 @@
 namespace zarr::core {
 namespace {
 
-void check_limit(size_t bytes) {
+void check_lz4_limit(size_t bytes) {
   if (bytes > LZ4_MAX_INPUT_SIZE)
     throw Error(Kind::limit, "a chunk of ", bytes, " bytes is past its limit of ", LZ4_MAX_INPUT_SIZE);
 }
@@ -16,12 +16,12 @@ class Lz4 final : public BytesCodec {
   explicit Lz4(int acceleration) : acceleration_(acceleration) {}
 
   SizeBound encoded_size(SizeBound decoded) const override {
-    if (decoded.exact) check_limit(decoded.bytes);
+    if (decoded.exact) check_lz4_limit(decoded.bytes);
     return BytesCodec::encoded_size(decoded);
   }
 
   void encode(Bytes in, Output& out, const Context&) const override {
-    check_limit(in.size());
+    check_lz4_limit(in.size());
     const int size = static_cast<int>(in.size());
     const int bound = LZ4_compressBound(size);
     const MutableBytes room = out.room(4 + static_cast<size_t>(bound));

@@ -140,9 +140,9 @@ void parse_group(const Json& json, const std::string& path, Schema& schema) {
 Schema Schema::parse(const Json& json) {
   Schema schema;
   try {
-    if_present(json, "format", [&](const Json& format) {
-      if (format != 2 && format != 3) throw Error(Kind::corrupt, "it must be 2 or 3, not ", format.brief());
-      schema.format = static_cast<int>(format.integer());
+    if_present(json, "format", [&](const Json& given) {
+      if (given != 2 && given != 3) throw Error(Kind::corrupt, "it must be 2 or 3, not ", given.brief());
+      schema.format = static_cast<int>(given.integer());
     });
     parse_group(json, "", schema);
   } catch (Error& error) {

@@ -1,9 +1,7 @@
 #include "store/file.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -14,6 +12,7 @@
 #include <system_error>
 
 #include "base/key.h"
+#include "base/platform.h"
 #include "store/folder.h"
 
 namespace zarr::core {
@@ -35,22 +34,12 @@ auto uninterrupted(const Call& call) {
 }
 
 FileInfo describe(const struct stat& status) {
-  return {static_cast<uint64_t>(status.st_size),
-          S_ISDIR(status.st_mode),
-          S_ISREG(status.st_mode),
-          {status.st_dev, status.st_ino},
-          {status.st_ctim.tv_sec, status.st_ctim.tv_nsec},
-          status.st_mode & 0777};
+  return {static_cast<uint64_t>(status.st_size), S_ISDIR(status.st_mode), S_ISREG(status.st_mode),
+          {status.st_dev, status.st_ino},        change_time(status),     status.st_mode & 0777};
 }
 
 int set_lock(int descriptor, bool locked) {
-#ifdef F_OFD_SETLKW
-  struct flock whole {};
-  whole.l_type = locked ? F_WRLCK : F_UNLCK;
-  return uninterrupted([&] { return fcntl(descriptor, F_OFD_SETLKW, &whole); });
-#else
-  return uninterrupted([&] { return flock(descriptor, locked ? LOCK_EX : LOCK_UN); });
-#endif
+  return uninterrupted([&] { return set_file_lock(descriptor, locked); });
 }
 
 bool means_unsupported(int code) { return code == ENOSYS || code == EINVAL || code == EOPNOTSUPP; }
@@ -124,8 +113,9 @@ void File::write(uint64_t offset, Pieces pieces) const {
       const Bytes rest = pieces[i].subspan(i == 0 ? written : 0);
       batch[i] = {const_cast<Byte*>(rest.data()), rest.size()};
     }
-    const ssize_t count = uninterrupted(
-        [&] { return pwritev(descriptor_, batch, static_cast<int>(length), static_cast<off_t>(offset)); });
+    const ssize_t count = uninterrupted([&] {
+      return write_some(descriptor_, {batch, length}, static_cast<off_t>(offset));
+    });
     if (count <= 0) fail_system(count == 0 ? ENOSPC : errno, "write the file");
     offset += count;
     written += count;
@@ -133,7 +123,7 @@ void File::write(uint64_t offset, Pieces pieces) const {
 }
 
 void File::sync() const {
-  if (uninterrupted([&] { return fsync(descriptor_); }) != 0) fail_system(errno, "sync to the disk");
+  if (uninterrupted([&] { return sync_to_disk(descriptor_); }) != 0) fail_system(errno, "sync to the disk");
 }
 
 void File::set_permissions(unsigned permissions) const { fchmod(descriptor_, permissions); }
@@ -218,12 +208,8 @@ void PendingFile::commit_as(const std::string& path) {
 
 bool PendingFile::commit_new() {
   finish_writing();
-  int result = -1;
-  errno = ENOSYS;
-#ifdef RENAME_NOREPLACE
-  result = renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(), RENAME_NOREPLACE);
+  int result = rename_if_absent(temporary_.c_str(), path_.c_str());
   if (result == 0) temporary_.clear();
-#endif
   if (result != 0 && means_unsupported(errno)) result = link(temporary_.c_str(), path_.c_str());  // as on NFS
   if (result != 0 && errno == EEXIST) return false;
   if (result != 0 && (errno == EPERM || means_unsupported(errno))) {

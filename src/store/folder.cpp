@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "base/key.h"
+#include "base/platform.h"
 #include "store/file.h"
 
 namespace zarr::core {
@@ -25,19 +26,19 @@ std::optional<std::string> real_path(const std::string& path) {
   return real ? std::optional<std::string>(real.get()) : std::nullopt;
 }
 
-// Calls visit(name, d_type) for each entry, once all are read.
-void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, int)> visit) {
+// Calls visit(name, type) for each entry, once all are read.
+void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, EntryType)> visit) {
   const auto close_folder = [](DIR* opened) { closedir(opened); };
   std::unique_ptr<DIR, decltype(close_folder)> folder(opendir(path.c_str()), close_folder);
   if (!folder && (errno == ENOENT || errno == ENOTDIR)) return;
   if (!folder) fail_system(errno, "list the folder");
-  std::vector<std::pair<std::string, int>> entries;
+  std::vector<std::pair<std::string, EntryType>> entries;
   for (;;) {
     errno = 0;
     const dirent* entry = readdir(folder.get());
     if (entry == nullptr) break;
     const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") entries.emplace_back(name, entry->d_type);
+    if (name != "." && name != "..") entries.emplace_back(name, entry_type(*entry));
   }
   if (errno != 0) fail_system(errno, "list the folder");
   folder.reset();
@@ -58,7 +59,7 @@ void remove_tree(const std::string& path) {
   const int code = errno;
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) fail_system(code, "remove a file");
-  for_each_entry(path, [&](const std::string& name, int) { remove_tree(join_key(path, name)); });
+  for_each_entry(path, [&](const std::string& name, EntryType) { remove_tree(join_key(path, name)); });
   if (rmdir(path.c_str()) != 0 && errno != ENOENT) fail_system(errno, "remove a folder");
 }
 
@@ -100,9 +101,10 @@ void require_sound_parents(const std::string& path) {
 
 std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
   std::vector<Entry> entries;
-  for_each_entry(path, [&](const std::string& name, int type) {
+  for_each_entry(path, [&](const std::string& name, EntryType type) {
     if (is_temporary_name(name)) return;
-    if (type == DT_DIR || (type == DT_REG && !with_sizes)) return entries.push_back({name, type == DT_DIR});
+    if (type == EntryType::folder) return entries.push_back({name, true});
+    if (type == EntryType::regular && !with_sizes) return entries.push_back({name});
     struct stat status {};
     if (stat(join_key(path, name).c_str(), &status) != 0)
       return entries.push_back({name});  // opening it tells why
@@ -125,7 +127,7 @@ void remove_folder(const std::string& path) {
 }
 
 void remove_temporaries(const std::string& path) {
-  for_each_entry(path, [&](const std::string& name, int) {
+  for_each_entry(path, [&](const std::string& name, EntryType) {
     if (is_temporary_name(name)) remove_tree(join_key(path, name));
   });
 }

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <thread>
 
+#include "base/platform.h"
 #include "support/core.h"
 #include "support/processes.h"
 
@@ -74,6 +75,7 @@ TEST(Team, StartsNewThreadsInAForkedChild) {
   EXPECT_TRUE(succeeds(start_child([] { return runs_side_by_side(3); })));
 }
 
+#if defined(__linux__) && !defined(ZARR_POSIX_ONLY)
 TEST(Team, CountsOnlyTheCoresOfTheAffinityMask) {
   EXPECT_TRUE(succeeds(start_child([] {
     cpu_set_t one;
@@ -82,5 +84,6 @@ TEST(Team, CountsOnlyTheCoresOfTheAffinityMask) {
     return sched_setaffinity(0, sizeof one, &one) == 0 && available_cores() == 1;
   })));
 }
+#endif
 
 }  // namespace test

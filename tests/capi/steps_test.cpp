@@ -229,8 +229,10 @@ TEST_P(Steps, TheCostOfAStepDoesNotGrow) {
     ok(zarr_store_flush(store));
     std::atomic<int> requests{0};
     backend.hook = [&](auto&, auto&) { return ++requests, ZARR_OK; };
-    run_to(dataset, steps);
-    ok(zarr_store_flush(store));
+    for (int64_t step = steps - 2; step <= steps; ++step) {
+      run_to(dataset, step);
+      ok(zarr_store_flush(store));  // or the count would depend on how far the background has got
+    }
     backend.hook = [](auto&, auto&) { return ZARR_OK; };
     return requests.load();
   };

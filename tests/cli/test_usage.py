@@ -21,7 +21,9 @@ def test_every_command_has_help_with_examples(zarrctl: Tool, command: str) -> No
 
 
 def test_version(zarrctl: Tool) -> None:
-    assert re.fullmatch(r"zarrctl \d+\.\d+\.\d+\n", zarrctl.text("--version"))
+    assert re.fullmatch(
+        r"zarrctl \d+\.\d+\.\d+\nstores: .*file.*\ncodecs: blosc .*\n", zarrctl.text("--version")
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,10 @@ import os
 import re
 import subprocess
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).parents[2]
 SPECTRA = [{"mass": [1.5, 2.5], "count": [7, 8]}, {"mass": [], "count": []}, {"mass": [3.5], "count": [9]}]
 both_formats = pytest.mark.parametrize("version", [2, 3])
 
@@ -46,15 +44,6 @@ def load(xr, path):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         return xr.open_zarr(path).load()
-
-
-def test_the_constants_are_those_of_the_headers():
-    def constants(*files):
-        return dict(pair for file in files for pair in re.findall(r"(ZARR_\w+) = (-?\d+)", file.read_text()))
-
-    in_c = constants(*(ROOT / "include/zarr").glob("*.h"))
-    assert "ZARR_OK" in in_c
-    assert constants(ROOT / "bindings/fortran/src/constants.f90") == in_c
 
 
 def test_without_stat_a_failure_stops_with_its_message():

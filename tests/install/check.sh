@@ -12,8 +12,9 @@ mv first prefix
 
 readelf --dynamic prefix/lib/libzarr.so | grep -F 'soname: [libzarr.so.1]'
 
-echo "The exported symbols are those that the headers declare."
-diff <(nm --dynamic --defined-only prefix/lib/libzarr.so | awk '{print $3}' | sort) \
+echo "The exported symbols are those that the headers declare, and each has a version."
+diff <(nm --dynamic --defined-only prefix/lib/libzarr.so |
+  awk '$2 != "A" { print sub(/@@ZARR_[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
   <(grep -rhoP '^ZARR_API [^(]*\b\Kzarr_\w+(?=\()' prefix/include | sort)
 
 echo "With pkg-config:"
@@ -26,6 +27,15 @@ echo "With find_package:"
 cmake -S "$here" -B consumer -DCMAKE_PREFIX_PATH="$scratch/prefix" -DEXAMPLE="$example" >/dev/null
 cmake --build consumer >/dev/null
 consumer/quickstart two.zarr
+consumer/quickstart_static two.zarr
+
+echo "The static library, with pkg-config --static:"
+cp -a prefix static
+rm static/lib/libzarr.so*
+read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/static/lib/pkgconfig pkg-config --static --cflags --libs zarr)"
+"${CC:-cc}" "$example" "${flags[@]}" -o quickstart_static
+./quickstart_static one.zarr
+if readelf --dynamic quickstart_static consumer/quickstart_static | grep -F '[libzarr'; then exit 1; fi
 
 if [[ ! -e prefix/lib/libzarr_fortran.so ]]; then
   echo "This build has no Fortran module."

@@ -53,9 +53,12 @@ def unbroken(programs, tmp_path_factory, setup):
 
 
 def consolidated(path):
-    """The consolidated metadata, if there is any."""
+    """The consolidated metadata, if there is any. A resumed creation adds variables, and so a revision."""
     if (path / ".zmetadata").exists():
-        return json.loads((path / ".zmetadata").read_text())
+        return json.loads(
+            (path / ".zmetadata").read_text(),
+            object_hook=lambda fields: {name: fields[name] for name in fields if name != "revision"},
+        )
     if (path / "zarr.json").exists():
         return json.loads((path / "zarr.json").read_text()).get("consolidated_metadata")
     return None

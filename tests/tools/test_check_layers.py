@@ -30,3 +30,11 @@ def test_an_include_is_judged_by_its_layer(tmp_path, path, header, reason):
     done = subprocess.run([sys.executable, SCRIPT, tmp_path], capture_output=True, text=True, check=False)
     assert done.returncode == (1 if reason else 0)
     assert (reason or "") in done.stderr
+
+
+@pytest.mark.parametrize(("path", "status"), [("src/base/platform.cpp", 0), ("src/base/buffer.cpp", 1)])
+def test_only_one_file_may_go_beyond_posix(tmp_path, path, status):
+    (tmp_path / path).parent.mkdir(parents=True)
+    (tmp_path / path).write_text("int made = pipe2(ends, O_CLOEXEC);\n")
+    done = subprocess.run([sys.executable, SCRIPT, tmp_path], capture_output=True, text=True, check=False)
+    assert (done.returncode, "not portable" in done.stderr) == (status, bool(status))

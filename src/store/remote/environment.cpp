@@ -10,13 +10,14 @@
 #include <csignal>
 #include <thread>
 
+#include "base/platform.h"
 #include "base/unicode.h"
 #include "store/file.h"
 
 namespace zarr::core {
 namespace {
 
-constexpr size_t most_bytes = 16 << 20;
+constexpr size_t most_credentials_bytes = 16 << 20;
 
 // Returns -1 if it could not start.
 pid_t start_shell(const std::string& command, int output) {
@@ -33,7 +34,8 @@ pid_t start_shell(const std::string& command, int output) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   const char* arguments[] = {"sh", "-c", command.c_str(), nullptr};
   pid_t child = -1;
-  if (posix_spawn(&child, "/bin/sh", &actions, &attributes, const_cast<char**>(arguments), environ) != 0)
+  if (posix_spawn(&child, "/bin/sh", &actions, &attributes, const_cast<char**>(arguments),
+                  environment_variables()) != 0)
     child = -1;
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
@@ -61,7 +63,8 @@ std::optional<std::string> read_user_file(std::string path) {
     const auto file = info && info->is_regular ? File::open(path) : std::nullopt;
     if (!file) return std::nullopt;
     const uint64_t bytes = file->info().bytes;
-    if (bytes > most_bytes) throw Error(Kind::limit, "this file is too large to be one of credentials");
+    if (bytes > most_credentials_bytes)
+      throw Error(Kind::limit, "this file is too large to be one of credentials");
     const Buffer text(bytes);
     file->read(0, text.span());
     return to_plain_utf8(as_text(text.span()));
@@ -70,9 +73,9 @@ std::optional<std::string> read_user_file(std::string path) {
 
 std::string output_of_command(const std::string& command, double timeout_seconds) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(timeout_seconds);
-  const Buffer output(most_bytes / 16);
+  const Buffer output(most_credentials_bytes / 16);
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw Error(Kind::io, "no pipe could be made for the command");
+  if (private_pipe(ends) != 0) throw Error(Kind::io, "no pipe could be made for the command");
   const pid_t child = start_shell(command, ends[1]);
   close(ends[1]);
   size_t size = 0;

@@ -12,7 +12,7 @@
 namespace zarr::core {
 namespace {
 
-constexpr size_t most_parts = 10000;
+constexpr size_t most_s3_parts = 10000;
 
 // What may become one label of a host's name.
 bool is_label(std::string_view text) {
@@ -127,8 +127,8 @@ class S3 final : public S3Like {
 
   // Returns the list of parts, in XML.
   std::string upload_parts(const Upload& upload, const std::string& id) const {
-    std::vector<std::string> parts(count_parts(upload.pieces, most_parts));
-    send_parts(upload.pieces, most_parts, [&](size_t i, Pieces part) {
+    std::vector<std::string> parts(count_parts(upload.pieces, most_s3_parts));
+    send_parts(upload.pieces, most_s3_parts, [&](size_t i, Pieces part) {
       HttpRequest request = request_for("PUT", upload.name);
       request.query = {{"partNumber", concat(i + 1)}, {"uploadId", id}};
       request.body = part;

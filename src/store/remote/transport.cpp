@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/platform.h"
 #include "store/remote/connections.h"
 #include "store/remote/crypto.h"
 #include "store/remote/environment.h"
@@ -225,7 +226,7 @@ class Transfer {
 
   static curl_socket_t on_socket(void* self, curlsocktype, curl_sockaddr* address) {
     if (!is_metadata_address(address->addr))
-      return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+      return private_socket(address->family, address->socktype, address->protocol);
     static_cast<Transfer*>(self)->met_metadata_address_ = true;
     return CURL_SOCKET_BAD;
   }

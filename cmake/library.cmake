@@ -1,0 +1,49 @@
+# zarr::zarr and zarr::static: the same objects as a shared and as a static library.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+foreach(library LZ4 BZ2 LZMA)
+  if(NOT ZARR_HAVE_${library})
+    string(TOLOWER ${library} codec)
+    list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/src/codec/${codec}.cpp)
+  endif()
+endforeach()
+if(NOT ZARR_HAVE_REMOTE)
+  file(GLOB remote_sources src/store/remote/*.cpp)
+  list(REMOVE_ITEM core_sources ${remote_sources})
+endif()
+add_library(zarr_core OBJECT ${core_sources})
+target_include_directories(zarr_core PUBLIC src)
+target_link_libraries(zarr_core PUBLIC zarr_dependencies)
+target_compile_options(zarr_core PRIVATE -fno-trapping-math -fno-math-errno)
+zarr_unite_folders(zarr_core)
+
+file(GLOB capi_sources CONFIGURE_DEPENDS capi/*.cpp)
+add_library(zarr_capi OBJECT ${capi_sources})
+target_include_directories(zarr_capi PRIVATE include src)
+target_link_libraries(zarr_capi PRIVATE zarr_dependencies)
+target_compile_definitions(zarr_capi PRIVATE ZARR_VERSION_TEXT="${PROJECT_VERSION}")
+zarr_unite_folders(zarr_capi)
+
+add_library(zarr SHARED $<TARGET_OBJECTS:zarr_capi> $<TARGET_OBJECTS:zarr_core>)
+add_library(zarr::zarr ALIAS zarr)
+target_link_libraries(zarr PRIVATE zarr_dependencies)
+set(exports ${PROJECT_SOURCE_DIR}/capi/exports.map)
+set_target_properties(zarr PROPERTIES VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH} SOVERSION 1
+                                      LINK_DEPENDS ${exports})
+if(APPLE)
+  target_link_options(zarr PRIVATE LINKER:-exported_symbol,_zarr_*)
+else()
+  # nodelete: the pool's threads go on running the library's code after a dlclose.
+  target_link_options(zarr PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+endif()
+
+add_library(zarr_static STATIC $<TARGET_OBJECTS:zarr_capi> $<TARGET_OBJECTS:zarr_core>)
+add_library(zarr::static ALIAS zarr_static)
+target_link_libraries(zarr_static INTERFACE ${ZARR_STATIC_LINK_FLAGS})
+set_target_properties(zarr_static PROPERTIES OUTPUT_NAME zarr EXPORT_NAME static
+                                             ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+foreach(target zarr zarr_static)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp/include>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()

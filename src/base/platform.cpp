@@ -1,0 +1,121 @@
+#include "base/platform.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <thread>
+
+#if defined(__linux__) && !defined(ZARR_POSIX_ONLY)
+#define ZARR_LINUX
+#endif
+
+#ifdef __APPLE__
+#include <crt_externs.h>
+#else
+extern "C" char** environ;  // NOLINT(readability-redundant-declaration): POSIX puts it in no header
+#endif
+
+namespace zarr::core {
+
+size_t available_cores() {
+#ifdef ZARR_LINUX
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef ZARR_LINUX
+  madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+std::pair<int64_t, int64_t> change_time(const struct stat& status) {
+#ifdef __APPLE__
+  return {status.st_ctimespec.tv_sec, status.st_ctimespec.tv_nsec};
+#else
+  return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+#endif
+}
+
+EntryType entry_type([[maybe_unused]] const dirent& entry) {
+#if defined(DT_DIR) && !defined(ZARR_POSIX_ONLY)
+  if (entry.d_type == DT_DIR) return EntryType::folder;
+  if (entry.d_type == DT_REG) return EntryType::regular;
+#endif
+  return EntryType::unknown;
+}
+
+ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset) {
+#ifdef ZARR_LINUX
+  return pwritev(descriptor, pieces.data(), static_cast<int>(pieces.size()), offset);
+#else
+  // Some systems refuse 2 GiB at once.
+  return pwrite(descriptor, pieces[0].iov_base, std::min<size_t>(pieces[0].iov_len, 1 << 30), offset);
+#endif
+}
+
+int sync_to_disk(int descriptor) {
+#ifdef F_FULLFSYNC
+  if (fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
+#endif
+  return fsync(descriptor);
+}
+
+int set_file_lock(int descriptor, bool locked) {
+#ifdef ZARR_LINUX
+  struct flock whole {};
+  whole.l_type = locked ? F_WRLCK : F_UNLCK;
+  return fcntl(descriptor, F_OFD_SETLKW, &whole);
+#else
+  // Every Unix has flock(). The classic locks of POSIX belong to the process, and any close() drops them.
+  return flock(descriptor, locked ? LOCK_EX : LOCK_UN);
+#endif
+}
+
+int rename_if_absent([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
+#if defined(ZARR_LINUX) && defined(RENAME_NOREPLACE)
+  return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+#else
+  errno = ENOSYS;
+  return -1;
+#endif
+}
+
+int private_pipe(int (&ends)[2]) {
+#ifdef ZARR_LINUX
+  return pipe2(ends, O_CLOEXEC);
+#else
+  if (pipe(ends) != 0) return -1;
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return 0;
+#endif
+}
+
+int private_socket(int family, int type, int protocol) {
+#ifdef ZARR_LINUX
+  return socket(family, type | SOCK_CLOEXEC, protocol);
+#else
+  const int descriptor = socket(family, type, protocol);
+  if (descriptor >= 0) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  return descriptor;
+#endif
+}
+
+char** environment_variables() {
+#ifdef __APPLE__
+  return *_NSGetEnviron();
+#else
+  return environ;
+#endif
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,45 @@
+// All that the library asks of the system beyond POSIX, each with a fallback. ZARR_POSIX_ONLY selects the
+// fallbacks, so that they are tested too. Functions that return a number fail as system calls do.
+#pragma once
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#include <cstdint>
+#include <span>
+#include <utility>
+
+namespace zarr::core {
+
+// The cores that this process may run on, which an MPI launcher or a batch system may have limited.
+size_t available_cores();
+
+void prefer_huge_pages(void* memory, size_t bytes);
+
+// In seconds and nanoseconds.
+std::pair<int64_t, int64_t> change_time(const struct stat& status);
+
+// What a listing tells without a call of stat().
+enum class EntryType { unknown, folder, regular };
+EntryType entry_type(const dirent& entry);
+
+// Writes at least one byte of the pieces, of which the first is not empty.
+ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset);
+
+// Through the drive's own cache.
+int sync_to_disk(int descriptor);
+
+// Waits for, or releases, a lock that belongs to the open file, and so separates threads too.
+int set_file_lock(int descriptor, bool locked);
+
+// Fails with EEXIST if `to` is there, and with ENOSYS where the system has no such call.
+int rename_if_absent(const char* from, const char* to);
+
+// As pipe() and socket(), but programs that the host starts do not inherit them.
+int private_pipe(int (&ends)[2]);
+int private_socket(int family, int type, int protocol);
+
+char** environment_variables();
+
+}  // namespace zarr::core

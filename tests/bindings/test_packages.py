@@ -1,0 +1,68 @@
+"""A C program outside the checkout uses the .deb, the source tarball, and the git repository."""
+
+import os
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from bindings.headers import ROOT
+
+EXAMPLE = ROOT / "docs/examples/quickstart.c"
+# Unoptimised, and each folder as one file: otherwise each of these builds takes minutes.
+QUICK = ["-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0", "-DCMAKE_UNITY_BUILD=ON"]
+
+
+def run(*command, **variables):
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def assert_c_program_works(prefix, folder):
+    libraries, program, store = prefix / "lib", folder / "quickstart", folder / "first.zarr"
+    flags = run("pkg-config", "--cflags", "--libs", "zarr", PKG_CONFIG_PATH=libraries / "pkgconfig")
+    assert str(prefix) in flags
+    run("cc", EXAMPLE, *shlex.split(flags), "-o", program)
+    assert run(program, store, LD_LIBRARY_PATH=libraries) == "row 1 is 4 5 6\n"
+    assert run(prefix / "bin/zarrctl", "tree", store, "--paths") == "values\n"
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    if not (shutil.which("dpkg-shlibdeps") and (ROOT / ".git").exists() and "ZARR_BUILD" in os.environ):
+        pytest.skip("packaging needs Debian's tools, a git checkout, and ZARR_BUILD as ctest sets it")
+    if os.environ.get("ZARR_DEV_CONDA"):
+        pytest.skip("a .deb cannot depend on conda-forge's libraries")
+    folder = tmp_path_factory.mktemp("packages")
+    return run(ROOT / "tools/package.sh", os.environ["ZARR_BUILD"], folder).splitlines()
+
+
+def test_the_deb_holds_a_working_install(packages, tmp_path):
+    _, deb = packages
+    assert "libblosc1" in run("dpkg-deb", "--field", deb, "Depends")
+    run("dpkg-deb", "--extract", deb, tmp_path / "root")
+    assert_c_program_works(tmp_path / "root/usr", tmp_path)
+
+
+def test_the_tarball_builds_and_installs_into_a_home_folder(packages, tmp_path):
+    tarball, _ = packages
+    run("tar", "--extract", "--file", tarball, "--directory", tmp_path)
+    (source,) = tmp_path.iterdir()
+    build, prefix = source / "build", tmp_path / "my home/.local"
+    run("cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF", "-DZARR_BUILD_FORTRAN=OFF", *QUICK)
+    run("cmake", "--build", build)
+    run("cmake", "--install", build, "--prefix", prefix)
+    shutil.rmtree(source)
+    assert_c_program_works(prefix, tmp_path)
+
+
+def test_fetch_content_builds_the_library_inside_a_c_project(repository, tmp_path):
+    shutil.copy(ROOT / "tests/install/CMakeLists.txt", tmp_path)
+    build = tmp_path / "build"
+    run("cmake", "-S", tmp_path, "-B", build, f"-DREPOSITORY={repository}", f"-DEXAMPLE={EXAMPLE}", *QUICK)
+    run("cmake", "--build", build)
+    for program in ("quickstart", "quickstart_static"):
+        assert run(build / program, tmp_path / "first.zarr") == "row 1 is 4 5 6\n"
+    assert "BUILD_TESTING" not in (build / "CMakeCache.txt").read_text()
