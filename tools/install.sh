@@ -142,8 +142,10 @@ find_languages() {
   ZARR_JULIA=$(command -v julia || true)
   # conda-forge's, even beside another: it is the one that the binding is known to work with.
   [[ -z $conda ]] || ZARR_JULIA=$(conda_environment julia=1.12)/bin/julia
-  if ! { cargo clippy --version && cargo fmt --version; } &>/dev/null && [[ -n $conda ]]; then
-    PATH=$(conda_environment rust)/bin:$PATH
-  fi
-  ZARR_CARGO=$(command -v cargo || true)
+  has_rust || [[ -z $conda ]] || PATH=$(conda_environment "rust>=1.85")/bin:$PATH
+  ZARR_CARGO=$(if has_rust; then command -v cargo; fi)
+}
+
+has_rust() {
+  { cargo clippy --version && cargo fmt --version; } &>/dev/null && (($(cargo --version | cut -d. -f2) >= 85))
 }

@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from . import commits, remote
+from . import commits, languages, remote
 from .libraries import LIBRARIES
 from .workloads import WORKLOADS, make_data
 
@@ -28,6 +28,8 @@ PEER_CACHE_BYTES = 256 << 20
 # Benchmarks that print a table of their own. Each is given the command line's options.
 OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "commits": lambda options: commits.main(options.folder),
+    # The differences are small, so this takes more rounds.
+    "languages": lambda options: languages.main(options.folder, 7 * options.rounds),
     "remote": lambda options: remote.main(options.rounds),
 }
 
