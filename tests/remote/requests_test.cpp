@@ -64,7 +64,8 @@ TEST_F(Requests, GoToTheServicesOwnEndpoints) {
        "https://lab.blob.core.windows.net/data/a%20b/%2B"},
   };
   for (const auto& c : cases) {
-    const HttpRequest request = get(c.scheme, c.bucket, c.options);
+    HttpRequest request = get(c.scheme, c.bucket, c.options);
+    request.query.clear();  // Google's is random
     EXPECT_EQ(request.url(), c.url);
     EXPECT_EQ(find_field(request.headers, "authorization"), "") << c.url;
   }

@@ -30,6 +30,28 @@ def test_odd_names_survive_listing_moving_and_deleting(bucket):
         assert list(store.raw) == ["zarr.json"]
 
 
+def test_a_backslash_does_not_lead_to_another_key_on_azure(az):
+    store = az.open("w")
+    store.raw["a/b"] = b"old"
+    with fails("INVALID_ARGUMENT", "backslash"):
+        store.raw["a\\b"] = b"new"
+    assert store.raw["a/b"] == b"old"
+
+
+def test_googles_cache_of_public_objects_hides_no_write(gs, google, stage):
+    cache = {}
+
+    def caching(request):
+        response = google(request)
+        is_kept = request.method == "GET" and response.status in (200, 206) and "prefix" not in request.query
+        return cache.setdefault(request.target, response) if is_kept else response
+
+    array = gs.behind(stage(caching)).open("w", retries=1).create_array("", shape=3, dtype="i4")
+    for index in range(3):
+        array[index] = 7
+    assert array[...].tolist() == [7, 7, 7]
+
+
 def test_a_store_that_is_not_there_is_an_error(bucket):
     for mode in ("r", "r+"):
         with fails("NOT_FOUND", bucket.url, "no such store"):

@@ -53,6 +53,13 @@ def test_a_secret_that_the_server_repeats_is_not_shown(s3, stage):
         s3.behind(server).open(session_token="top-secret")
 
 
+def test_a_query_that_the_server_repeats_is_not_shown(az, stage):
+    server = stage(lambda request: complaint(403, "AccessDenied", f"bad {request.query['sig']}"))
+    for url in (az.url, server.url):
+        with fails("DENIED", "bad ***", hiding="secret"):
+            libzarr.open(f"{url}?sv=1&sig=top%2Bsecret", endpoint=server.url, account=ACCOUNT).group()
+
+
 @pytest.mark.parametrize(
     "options",
     [
@@ -153,14 +160,31 @@ def test_temporary_keys_from_a_process_are_renewed_before_they_expire(s3, s3fs, 
     assert [request.headers["x-amz-security-token"] for request in proxy.requests] == [first] + [second] * 4
 
 
-def test_keys_that_were_rotated_in_their_file_are_read_again(s3, home, stage):
-    (home / ".aws/credentials").write_text("[default]\naws_access_key_id=old\naws_secret_access_key=old\n")
+@pytest.mark.parametrize("key", ["old", ACCESS_KEY])
+def test_keys_that_were_rotated_in_their_file_are_read_again(s3, home, stage, key):
+    (home / ".aws/credentials").write_text(f"[default]\naws_access_key_id={key}\naws_secret_access_key=old\n")
 
     def rotate(request):
         (home / ".aws/credentials").write_text(f"[default]\n{KEYS}")
         return s3.forward(request)
 
     assert works(s3.without_credentials().behind(stage(rotate)).open("a"))
+
+
+def test_requests_that_wait_for_credentials_share_the_failure_to_get_them(s3, home):
+    output, calls = home / "keys.json", home / "calls"
+    keys = {"Version": 1, "AccessKeyId": ACCESS_KEY, "SecretAccessKey": SECRET_KEY}
+    output.write_text(json.dumps(keys | {"Expiration": "2000-01-01T00:00:00Z"}))
+    command = f"cat {output} || {{ echo >> {calls}; sleep 0.5; exit 3; }}"
+    (home / ".aws/config").write_text(f"[default]\ncredential_process = {command}\n")
+    array = s3.without_credentials().open("w").create_array("", shape=32, dtype="i4", chunks=[1])
+    output.rename(home / "away")
+    time.sleep(1)
+    with fails("DENIED", "status 3"):
+        array[...]
+    assert len(calls.read_text()) < 8
+    (home / "away").rename(output)
+    assert not array[...].any()
 
 
 def test_azure_takes_each_kind_of_credentials(az, monkeypatch):

@@ -1,51 +1,15 @@
 """Servers and networks that fail."""
 
-import collections
 import email.utils
-import itertools
-import threading
 import time
 
 import libzarr
 import numpy as np
 import pytest
 from remote.servers import BUCKET, free_port
-from remote.stage import Response, complaint, forward
+from remote.spoiler import FAULTS, Spoiler
+from remote.stage import Response, complaint
 from remote.support import fails, noise, write_array
-
-FAULTS = ["throttle", "error", "lost answer", "reset", "cut", "gateway", "lost answer", "damage", "busy"]
-
-
-class Spoiler:
-    """Spoils every fifth request. Two of them stall, which takes long."""
-
-    def __init__(self, port):
-        self.port = port
-        self.faults = itertools.chain(FAULTS[:3], ["stall"], FAULTS[3:], ["freeze"], itertools.cycle(FAULTS))
-        self.met = collections.Counter()
-        self.numbers = itertools.count(1)
-        self.lock = threading.Lock()
-
-    def __call__(self, request):
-        with self.lock:
-            fault = next(self.faults) if next(self.numbers) % 5 == 0 else None
-            self.met[fault] += 1
-        refusals = {
-            "throttle": complaint(503, "SlowDown"),
-            "error": complaint(500, "InternalError"),
-            "gateway": Response(502, b"<html>Bad Gateway"),
-            "busy": Response(429, headers={"retry-after": "0"}),
-            "reset": Response(0, fault="reset"),
-            "stall": Response(0, fault="stall"),
-        }
-        if fault in refusals:
-            return refusals[fault]
-        response = forward(self.port, request)
-        if fault == "damage" and (response.status == 206 or response.body.startswith(b"<")):
-            response.body = response.body[: len(response.body) // 2]  # with a Content-Length to match
-        elif fault:
-            response.fault = fault if fault in ("cut", "freeze") and response.body else "reset"
-        return response
 
 
 def test_one_spoiled_request_in_five_changes_no_value(bucket, stage):
@@ -229,6 +193,18 @@ def test_a_wrong_clock_is_corrected(s3, stage):
         return complaint(403, "RequestTimeTooSkewed", date=email.utils.formatdate(4085000000, usegmt=True))
 
     assert list(s3.behind(stage(in_the_future)).open("w").raw) == []
+
+
+def test_azure_is_asked_again_for_a_wrong_clock_but_not_for_a_wrong_key(az, stage):
+    refusal = complaint(403, "AuthenticationFailed", date=email.utils.formatdate(4085000000, usegmt=True))
+    listing = Response(200, b"<EnumerationResults/>")
+    server = stage(lambda request: listing if " 2099 " in request.headers["x-ms-date"] else refusal)
+    store = az.behind(server).open("w")
+    server.answer = lambda _request: refusal
+    server.forget()
+    with fails("DENIED", "AuthenticationFailed"):
+        store.raw["k"] = b"value"
+    assert len(server.requests) == 1
 
 
 def test_host_style_through_a_proxy(s3, stage):

@@ -1,9 +1,14 @@
 """Reading from a web server."""
 
 import gzip
+import os
 import shutil
+import subprocess
+import sys
+import time
 import uuid
 import zipfile
+from pathlib import Path
 
 import libzarr
 import numpy as np
@@ -129,6 +134,34 @@ def test_files_that_are_served_gzipped_are_decoded(nginx, name):
         path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
         path.unlink()
     assert reads_right(f"{nginx.url}/gzipped/{name}")
+
+
+def test_an_encoding_that_is_only_a_label_is_ignored(nginx, name, stage):
+    def label(request):
+        response = forward(nginx.port, request)
+        response.headers["content-encoding"] = "aws-chunked"
+        return response
+
+    proxy = stage(label)
+    assert reads_right(f"{proxy.url}/{name}")
+    assert all("range" in request.headers for request in proxy.requests if "/c/" in request.path)
+
+
+FEW_DESCRIPTORS = """
+import os, resource, sys, libzarr
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+assert libzarr.open(sys.argv[1], retries=0).array()[...].all()
+for _ in range(24):
+    os.open(os.devnull, os.O_RDONLY)
+"""
+
+
+def test_connections_leave_most_descriptors_to_the_program(nginx, stage):
+    write_array(libzarr.open(nginx.root / "many.zarr", "w"), noise(64), chunks=[1])
+    proxy = stage(lambda request: time.sleep(0.05) or forward(nginx.port, request))
+    environment = os.environ | {"PYTHONPATH": str(Path(libzarr.__file__).parents[1])}
+    command = [sys.executable, "-c", FEW_DESCRIPTORS, f"{proxy.url}/many.zarr"]
+    subprocess.run(command, env=environment, check=True, timeout=120)
 
 
 def test_a_server_may_refuse_suffixes_and_shorten_ranges(nginx, name, stage):

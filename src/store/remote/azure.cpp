@@ -105,6 +105,8 @@ class Azure final : public Bucket {
 
  private:
   void prepare(HttpRequest& request, const Credentials& credentials) const override {
+    if (request.path.find("%5C") != std::string::npos)
+      throw Error(Kind::invalid_argument, "a name must not hold a backslash, which Azure takes for a slash");
     request.origin = endpoint_.origin;
     request.path =
         concat(endpoint_.path, '/', percent_encode(container_), request.path == "/" ? "" : request.path);

@@ -35,8 +35,9 @@ bool is_cut_short(const HttpResponse& response) {
 }
 
 bool may_have_expired(int status, std::string_view code) {
-  return status == 401 || is_one_of(code, {"ExpiredToken", "TokenRefreshRequired", "InvalidToken",
-                                           "InvalidTokenId", "InvalidAccessKeyId", "AuthenticationFailed"});
+  return status == 401 ||
+         is_one_of(code, {"ExpiredToken", "TokenRefreshRequired", "InvalidToken", "InvalidTokenId",
+                          "InvalidAccessKeyId", "SignatureDoesNotMatch", "AuthenticationFailed"});
 }
 
 double seconds_before_try(size_t failures, const HttpResponse& response) {
@@ -80,12 +81,13 @@ HttpResponse Client::send(const HttpRequest& request, Check check) const {
   size_t corrections = 0;
   for (;;) {
     const Keyring::Held credentials = keyring_.current();
+    const int64_t clock_offset = clock_offset_;
     const HttpRequest sent = prepared(request, *credentials);
     Exchange exchange = transport_.perform(sent);
     const HttpResponse& response = exchange.response;
     if (exchange.outcome == Outcome::answered && !response.succeeded() && corrections < 3) {
       const std::string code = Complaint::of(response).code;
-      if (adapt(sent, response) || (code == "RequestTimeTooSkewed" && correct_clock(response)) ||
+      if (adapt(sent, response) || correct_clock(response, clock_offset) ||
           (may_have_expired(response.status, code) && keyring_.replace(credentials))) {
         ++corrections;
         continue;
@@ -137,10 +139,15 @@ Exchange Client::follow_redirects(const HttpRequest& sent, const HttpRequest& ba
   return exchange;
 }
 
-bool Client::correct_clock(const HttpResponse& response) const {
+bool Client::correct_clock(const HttpResponse& response, int64_t offset_used) const {
+  const std::string code = Complaint::of(response).code;
+  if (code != "RequestTimeTooSkewed" && code != "AuthenticationFailed") return false;
   const int64_t theirs = curl_getdate(std::string(response.header("date")).c_str(), nullptr);
-  if (theirs > 0) clock_offset_ = theirs - seconds_now();
-  return theirs > 0;
+  if (theirs <= 0) return false;
+  const int64_t offset = theirs - seconds_now();
+  clock_offset_ = offset;
+  // Azure has one code for a wrong time and a wrong key.
+  return code == "RequestTimeTooSkewed" || std::abs(offset - offset_used) > 60;
 }
 
 int64_t Client::time_for_signing() const { return seconds_now() + clock_offset_; }
@@ -154,6 +161,12 @@ std::string Client::describe(const HttpResponse& response) const {
                                     held->bearer_token, held->account_key, held->sas_token})
     hide(said, secret);
   for (const auto& header : settings_.headers) hide(said, header.second);
+  const HttpRequest sample = prepared({.path = "/"}, *held);
+  for (const std::string_view parameter : split(sample.given_query, '&')) {
+    const std::string_view value = parameter.substr(parameter.find('=') + 1);
+    hide(said, value);
+    hide(said, percent_decode(value));
+  }
   return concat("HTTP ", response.status, complaint.code.empty() ? "" : " ",
                 escape_controls(complaint.code.substr(0, 80)), said.empty() ? "" : ": " + quote(said));
 }

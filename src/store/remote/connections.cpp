@@ -1,6 +1,7 @@
 #include "store/remote/connections.h"
 
 #include <netinet/in.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <vector>
@@ -13,7 +14,6 @@
 namespace zarr::core {
 namespace {
 
-// Each holds up to three descriptors, of the 1024 that a process often may have.
 constexpr size_t most_idle = 128;
 
 using Idle = std::vector<std::pair<std::string, CurlHandle>>;
@@ -23,6 +23,12 @@ constinit Immortal<PerProcess<Idle>> idle;
 bool started = false;
 
 }  // namespace
+
+size_t most_connections() {
+  rlimit descriptors{};
+  if (getrlimit(RLIMIT_NOFILE, &descriptors) != 0) return most_idle;
+  return std::max<size_t>(1, descriptors.rlim_cur / 8);
+}
 
 CurlHandle take_connection(const std::string& origin) {
   {
@@ -47,11 +53,12 @@ CurlHandle take_connection(const std::string& origin) {
 
 void keep_connection(const std::string& origin, CurlHandle handle) {
   curl_easy_reset(handle.get());
+  const size_t most = std::min(most_idle, most_connections());
   CurlHandle oldest(nullptr, curl_easy_cleanup);
   const std::lock_guard lock(mutex.value);
   Idle& handles = idle.value.get();
   handles.emplace_back(origin, std::move(handle));
-  if (handles.size() <= most_idle) return;
+  if (handles.size() <= most) return;
   oldest = std::move(handles.front().second);
   handles.erase(handles.begin());
 }

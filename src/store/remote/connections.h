@@ -10,6 +10,9 @@ namespace zarr::core {
 
 using CurlHandle = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
 
+// Each holds up to three descriptors, and most of those that the process may have are its host's.
+size_t most_connections();
+
 // A handle without options; if possible, one that is connected to `origin`.
 CurlHandle take_connection(const std::string& origin);
 // It outlives its store, since programs open one again and again. A forked child opens its own.

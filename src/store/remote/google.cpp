@@ -1,5 +1,6 @@
 // Google Cloud Storage, through its XML API. An object goes up in one request whatever its size, since
 // Google's uploads in parts take no precondition.
+#include "store/remote/crypto.h"
 #include "store/remote/environment.h"
 #include "store/remote/google_login.h"
 #include "store/remote/s3_like.h"
@@ -29,6 +30,8 @@ class Google final : public S3Like {
 
   void prepare(HttpRequest& request, const Credentials& credentials) const override {
     address(request, endpoint_, settings().path_style.value_or(true));
+    // Google caches a public object for an hour, whatever a request's headers ask. A new URL gets past that.
+    if (request.method == "GET" && request.query.empty()) request.query = {{"libzarr", random_hex(8)}};
     if (!settings().billing_project.empty())
       request.headers.emplace_back("x-goog-user-project", settings().billing_project);
     if (!credentials.bearer_token.empty()) {

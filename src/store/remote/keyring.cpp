@@ -25,17 +25,25 @@ Keyring::State Keyring::state() const {
 
 Keyring::Held Keyring::renew(const Held& old) const {
   const Waiting waiting;
+  const State before = state();
   const std::lock_guard one_fetch(one_fetch_.get());
-  if (Held other = state().credentials; other != old) return other;  // another thread has done it
+  // Another thread may have done it. If it failed, all who waited would take as long to fail, one by one.
+  const State now = state();
+  if (now.credentials != old) return now.credentials;
+  if (now.failure && now.failure != before.failure) throw Error(*now.failure);
   Held fresh;
   try {
     fresh = std::make_shared<const Credentials>(fetch_ ? fetch_() : Credentials());
     // As when their file is being rewritten. Going on as a stranger would never ask again.
     if (fresh->empty() && old && !old->empty())
       throw Error(Kind::denied, "the credentials have expired, and no new ones were found");
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // A passing failure of the source must not end a run whose credentials still hold.
-    if (!old || (old->expires != 0 && old->expires <= seconds_now())) throw;
+    if (!old || (old->expires != 0 && old->expires <= seconds_now())) {
+      const std::lock_guard lock(mutex_);
+      state_.failure = std::make_shared<const Error>(error);
+      throw;
+    }
     fresh = std::make_shared<const Credentials>(*old);
   }
   const std::lock_guard lock(mutex_);

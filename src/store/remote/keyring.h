@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/credentials.h"
+#include "base/error.h"
 #include "base/fork_safety.h"
 
 namespace zarr::core {
@@ -25,6 +26,7 @@ class Keyring {
   struct State {
     Held credentials;
     int64_t renew_at = 0;
+    std::shared_ptr<const Error> failure = {};  // of the last fetch
   };
   State state() const;
   Held renew(const Held& old) const;

@@ -31,6 +31,16 @@ std::string HttpRequest::url() const {
   return concat(origin, path.empty() ? "/" : path, all.empty() ? "" : "?", all);
 }
 
+bool HttpResponse::is_compressed() const {
+  const std::string encodings = lower_case(header("content-encoding"));
+  for (const std::string_view encoding : split(encodings, ',')) {
+    for (const char* known : {"gzip", "x-gzip", "deflate", "br", "zstd", "compress"}) {
+      if (trim(encoding) == known) return true;
+    }
+  }
+  return false;
+}
+
 Complaint Complaint::of(const HttpResponse& response) {
   Complaint complaint;
   if (const Xml xml(response.body); xml.root_name() == "Error") {

@@ -38,6 +38,8 @@ struct HttpResponse {
 
   bool succeeded() const { return status >= 200 && status < 300; }
   std::string_view header(std::string_view name) const { return find_field(headers, name); }
+  // By its Content-Encoding, in which uploaders also leave labels such as "aws-chunked" and "UTF-8".
+  bool is_compressed() const;
 };
 
 // What a service says about a failure, in a header, in XML or in the JSON of OAuth. Both may be empty.

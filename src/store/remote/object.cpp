@@ -110,8 +110,7 @@ HttpResponse Object::get_first(FirstRead first) const {
 }
 
 bool Object::is_encoded(const HttpResponse& response) const {
-  const std::string_view encoding = response.header("content-encoding");
-  return response.succeeded() && service_->encodes_transfers() && !encoding.empty() && encoding != "identity";
+  return response.succeeded() && service_->encodes_transfers() && response.is_compressed();
 }
 
 // Throws for any other failure.

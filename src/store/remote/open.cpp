@@ -1,7 +1,10 @@
 #include "store/remote/open.h"
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "store/remote/bucket_store.h"
+#include "store/remote/connections.h"
 #include "store/remote/remote_store.h"
 #include "store/zip.h"
 
@@ -46,6 +49,7 @@ std::shared_ptr<Store> open_web(const std::string& url, Mode mode, const RemoteS
 std::shared_ptr<Store> open_remote(const std::string& scheme, const std::string& url, Mode mode,
                                    const Settings& settings) {
   RemoteSettings remote = settings.remote;
+  remote.requests_in_flight = std::min(remote.requests_in_flight, most_connections());
   // For a server that sends all of an object at once. A codec may enlarge what it cannot compress.
   const uint64_t most_bytes = 2 * std::max(settings.max_chunk_bytes, Json::max_bytes);
   if (scheme.starts_with("http")) return open_web(url, mode, remote, most_bytes);

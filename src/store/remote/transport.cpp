@@ -63,6 +63,8 @@ class Transfer {
     return folder != nullptr;
   }
 
+  bool is_compressed() const { return response_.is_compressed(); }
+
   CurlHandle release() { return std::move(curl_); }
 
   CURLcode run() {
@@ -268,6 +270,11 @@ Exchange Transport::perform(const HttpRequest& request) const {
   if (folder_only) transfer.set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
   if (!ca_bundle_.empty()) transfer.set(CURLOPT_CAINFO, ca_bundle_.c_str());
   const CURLcode code = transfer.run();
+  if (code == CURLE_BAD_CONTENT_ENCODING && request.decode && !transfer.is_compressed()) {
+    HttpRequest as_it_is = request;
+    as_it_is.decode = false;
+    return perform(as_it_is);
+  }
   Exchange exchange = transfer.finish(code);
   // After a failure there is no connection to keep, and libcurl 7.88 may refuse to set the handle up again.
   if (code == CURLE_OK) keep_connection(request.origin, transfer.release());

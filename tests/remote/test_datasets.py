@@ -1,0 +1,130 @@
+"""Datasets and ragged arrays in buckets."""
+
+import contextlib
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import libzarr
+import numpy as np
+import pytest
+from remote.spoiler import Spoiler
+from remote.stage import complaint
+
+BUFFERED = {"write_buffer_bytes": "1M", "background_bytes": "1M"}
+ROWS = [[1, 2], [], [3, 4, 5], [6]]
+
+on_real_servers = pytest.mark.parametrize(
+    ("bucket", "version", "options"),
+    [("s3", 3, {}), ("s3", 2, BUFFERED), ("az", 2, {}), ("az", 3, BUFFERED)],
+    indirect=["bucket"],
+)
+
+
+def schema(version=3):
+    field = {"type": "float32", "dimensions": ["time", "x"]}
+    two_steps = {"chunks": [1, 2], "shards": [2, 4]} if version == 3 else {"chunks": [2, 2]}
+    return {
+        "format": version,
+        "dimensions": {"time": {"grows": True}, "x": 4},
+        "coordinates": {"time": {"type": "float64", "attributes": {"units": "days since 2000-01-01"}}},
+        "variables": {"a": field, "b": field | two_steps},
+    }
+
+
+def step(dataset, day):
+    dataset.begin_step(float(day))
+    dataset.write(["a", "b"], np.full((2, 4), day + 1, "f4"))
+    dataset.commit()
+
+
+def run(store, days, version=3, path=""):
+    """Goes on where the last run stopped."""
+    with store, store.open_or_create_dataset(path, schema(version)) as dataset:
+        for day in range(dataset.steps, days):
+            step(dataset, day)
+
+
+def whole_steps(store, path=""):
+    dataset = store.dataset(path)
+    days = list(range(dataset.steps))
+    assert dataset.read("time").tolist() == days
+    assert dataset.read(["a", "b"]).tolist() == [[[day + 1] * 4 for day in days]] * 2
+    return len(days)
+
+
+@on_real_servers
+def test_a_run_is_resumed_and_cut_back(bucket, version, options):
+    run(bucket.open("a", **options), 2, version)
+    run(bucket.open("a", **options), 3, version)
+    assert whole_steps(bucket.open()) == 3
+    with bucket.open("r+", **options) as store, store.dataset() as dataset:
+        dataset.truncate(1)
+        dataset.begin_steps([1.0, 2.0])
+        dataset.commit()
+    assert np.isnan(bucket.open().dataset().read(["a", "b"])[:, 1:]).all()
+
+
+@pytest.mark.parametrize(("version", "options"), [(3, {}), (2, BUFFERED)])
+def test_xarray_reads_a_run_that_went_through_a_faulty_proxy(s3, s3fs, stage, version, options):
+    pytest.importorskip("zarr", minversion="3.2", reason="zarr-python 3 is not installed")
+    xarray = pytest.importorskip("xarray")
+    run(s3.behind(stage(Spoiler(s3.port, stalls=False))).open("w", **options), 3, version)
+    key, secret = s3.credentials.values()
+    found = xarray.open_zarr(
+        s3.url, consolidated=True, storage_options={"endpoint_url": s3.endpoint, "key": key, "secret": secret}
+    )
+    assert found.time.dt.day.values.tolist() == [1, 2, 3]
+    assert found.a.values.tolist() == found.b.values.tolist() == [[1] * 4, [2] * 4, [3] * 4]
+
+
+@on_real_servers
+def test_rows_are_appended_through_a_faulty_proxy(bucket, stage, version, options):
+    bucket.open("w").create_ragged("r", "i4", chunks=2, format=version).extend([ROWS[0], [9, 9, 9]])
+    store = bucket.behind(stage(Spoiler(bucket.port, stalls=False))).open("r+", **options)
+    with store, store.ragged("r") as ragged:
+        ragged.truncate(1)
+        ragged.extend(ROWS[1:])
+    assert [row.tolist() for row in bucket.open().ragged("r")] == ROWS
+
+
+def test_a_run_survives_an_outage_after_any_write_of_a_step(gs, google, stage):
+    run(gs.open("w"), 1)
+    start = dict(google.blobs)
+    for allowed in itertools.count(1):
+        writes = []
+
+        def go_away(request, allowed=allowed, writes=writes):
+            response = google(request) if len(writes) < allowed else None
+            if request.method != "GET":
+                writes.append(request)
+            return response if len(writes) < allowed else complaint(503, "SlowDown")
+
+        google.blobs = dict(start)
+        with contextlib.suppress(libzarr.ZarrError):
+            run(gs.behind(stage(go_away)).open("a", retries=0), 2)
+        assert whole_steps(gs.open()) in (1, 2)
+        run(gs.open("a"), 2)
+        assert whole_steps(gs.open()) == 2
+        if len(writes) < allowed:
+            break
+    assert allowed > 7
+
+
+def test_writers_of_sibling_datasets_keep_each_others_commits(s3, stage):
+    s3.open("w").create_group()
+    # With an address each, no lock of this process helps them.
+    stores = {path: s3.behind(stage(s3.port)).open("a") for path in ("daily", "monthly")}
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda path: run(stores[path], 3, path=path), stores))
+    assert [whole_steps(s3.open(consolidated=True), path) for path in stores] == [3, 3]
+
+
+def test_a_step_costs_few_requests_and_no_listing(gs, google, stage):
+    proxy = stage(google)
+    dataset = gs.behind(proxy).open("w").create_dataset("", schema())
+    step(dataset, 0)
+    step(dataset, 1)
+    proxy.forget()
+    step(dataset, 2)
+    assert len(proxy.requests) <= 17
+    assert not any("prefix" in request.query for request in proxy.requests)
