@@ -59,5 +59,6 @@ include("ragged.jl")
 
 include("properties.jl")
 include("show.jl")
+include("precompile.jl")
 
 end

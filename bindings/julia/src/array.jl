@@ -5,7 +5,9 @@ function ZarrArray(handle::Handle{C.zarr_array}, store::ZarrStore, path::String)
     return ZarrArray{T,Int(get_value(Int32, C.zarr_array_rank, handle))}(handle, store, path)
 end
 
-array_from(open, arguments...) = ZarrArray(open_node(C.zarr_array, open, C.zarr_array_close, arguments...)...)
+# Only the store tells the type. Hiding what little is known saves compiling callers for every possible array.
+array_from(open, arguments...) =
+    invokelatest(ZarrArray, open_node(C.zarr_array, open, C.zarr_array_close, arguments...)...)
 
 """
     open_array([f], parent, path="") -> ZarrArray

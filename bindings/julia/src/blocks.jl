@@ -42,8 +42,13 @@ function block_shape(dims::Vector{Int}, chunks::Vector{Int}, before::Vector{Int}
 end
 
 "How many elements a block may have. A string is taken to need 64 bytes."
-block_length(x::Stored{T}) where {T} =
-    max(1, parent(x).store.block_bytes ÷ (T <: Stringlike ? 64 : max(1, sizeof(T))))
+function block_length(x::Stored{T}) where {T}
+    bytes = T <: Stringlike ? 64 : max(1, sizeof(T))
+    if x isa ZarrView && isnothing(view_axes(x.selection, dims_of(x)))
+        bytes += 4 * sizeof(Int) * ndims(parent(x))  # it is read as points, whose coordinates are copied
+    end
+    return max(1, parent(x).store.block_bytes ÷ bytes)
+end
 
 "For each dimension, the length of a chunk, and how much of the first chunk lies before the first element."
 function grain(array::ZarrArray{T,N}) where {T,N}
@@ -72,33 +77,42 @@ end
 load(x::Blockwise, ranges::Tuple) = x[ranges...]
 load(x::Blockwise{T,0}, ::Tuple{}) where {T} = Array(x)
 
-"Where an iteration is: the elements of the block at `index`."
-struct Cursor{T,N}
-    blocks::Blocks{N}
-    index::Int
-    values::Vector{T}
+"The same elements in the same order, in the shape that is cheapest to read."
+unreshaped(x::Blockwise) = x
+unreshaped(view::ZarrView) = reshape(view, Tuple(counts(view.selection)))
+
+"The elements of the block at `index`. It never changes, and is mutable only to be passed as one pointer."
+mutable struct Cursor{T}
+    const source::Blockwise{T}
+    const blocks::Blocks
+    const index::Int
+    const values::Vector{T}
 end
 
-function first_of_block(x::Blockwise{T,N}, blocks::Blocks{N}, index::Int) where {T,N}
-    index > length(blocks) && return nothing
-    values::Vector{T} = vec(load(x, blocks[index]))
-    return values[1], (Cursor{T,N}(blocks, index, values), 2)
+Cursor(source::Blockwise{T}, blocks::Blocks, index::Int) where {T} =
+    Cursor{T}(source, blocks, index, index > length(blocks) ? T[] : vec(load(source, blocks[index])))
+
+@noinline function first_block(x::Blockwise{T})::Cursor{T} where {T}
+    source = unreshaped(x)
+    return Cursor(source, blocks(source; in_order=true), 1)
 end
 
-Base.iterate(x::Blockwise) = first_of_block(x, blocks(x; in_order=true), 1)
+@noinline next_block(cursor::Cursor{T}) where {T} = Cursor(cursor.source, cursor.blocks, cursor.index + 1)::Cursor{T}
 
-@inline function Base.iterate(x::Blockwise, (cursor, i)::Tuple{Cursor,Int})
-    i <= length(cursor.values) && return cursor.values[i], (cursor, i + 1)
-    return first_of_block(x, cursor.blocks, cursor.index + 1)
+@inline function Base.iterate(x::Blockwise, (cursor, i)=(first_block(x), 1))
+    if i > length(cursor.values)
+        cursor, i = next_block(cursor), 1
+    end
+    return isempty(cursor.values) ? nothing : (cursor.values[i], (cursor, i + 1))
 end
 
 # findmax, argmin and the like go through `pairs`, which would index each element.
 const BlockwisePairs = Base.Pairs{<:Any,<:Any,<:Any,<:Blockwise}
 
 Base.iterate(pairs::BlockwisePairs) = next_pair(zip(keys(pairs), values(pairs)))
-Base.iterate(::BlockwisePairs, state) = next_pair(state...)
+@inline Base.iterate(::BlockwisePairs, state) = next_pair(state...)
 
-function next_pair(zipped, state...)
+@inline function next_pair(zipped, state...)
     next = iterate(zipped, state...)
     return isnothing(next) ? nothing : (Pair(next[1]...), (zipped, next[2]))
 end

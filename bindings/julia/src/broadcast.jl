@@ -48,7 +48,7 @@ function Base.copy(expression::Broadcasted{BlockStyle})
     for ranges in parts
         result = place!(result, dims, evaluate(expression, ranges), ranges)
     end
-    return result
+    return something(result)
 end
 
 "Copies an argument if writing one block of `target` could change what it gives to a later one."

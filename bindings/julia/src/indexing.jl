@@ -9,6 +9,7 @@ end
 
 Base.size(view::ZarrView) = view.dims
 Base.parent(view::ZarrView) = view.array
+Base.length(x::Stored) = element_count(size(x))
 
 "All elements of `x`, as a selection of its parent."
 selection_of(array::ZarrArray) = whole(dims_of(array))
@@ -65,7 +66,7 @@ function Base.view(x::Stored{T}, given...) where {T}
 end
 
 function Base.reshape(x::Stored{T}, dims::Dims{N}) where {T,N}
-    all(>=(0), dims) && prod(big, dims; init=1) == prod(big, size(x); init=1) ||
+    all(>=(0), dims) && element_count(dims) == length(x) ||
         throw(DimensionMismatch("cannot reshape an array of size $(size(x)) to $dims"))
     return ZarrView{T,N}(parent(x), selection_of(x), dims)
 end

@@ -5,10 +5,6 @@ const COMMUTATIVE = (+, Base.add_sum, max, min, Base._extrema_rf, &, |)
 "`reduce` keeps the order of the elements, so only these operators may take them chunk by chunk."
 blocks_for(op, x::Blockwise) = blocks(x; in_order=!any(known -> known === op, COMMUTATIVE))
 
-"The same elements in the shape that is cheapest to read."
-unreshaped(x::Blockwise) = x
-unreshaped(view::ZarrView) = reshape(view, Tuple(counts(view.selection)))
-
 function Base.mapreduce(f, op, x::Blockwise; dims=:, init...)
     source = dims isa Colon ? unreshaped(x) : x
     parts = blocks_for(op, source)
@@ -37,7 +33,7 @@ function reduce_along(f, op, x::Blockwise{T,N}, parts::Blocks, dims; init...) wh
             Base.mapreducedim!(f, op, view(result, target...), values)
         end
     end
-    return result
+    return something(result)
 end
 
 "Puts a block into a result of size `dims`, which is made for the first block and widened as needed."

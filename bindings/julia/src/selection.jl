@@ -17,6 +17,9 @@ const Selection = Union{Product,Points}
 counts(selection::Product) = Int[length(axis) for axis in selection.axes]
 counts(selection::Points) = [size(selection.coordinates, 2)]
 
+# A sparse array may have more elements than an Int can count.
+element_count(dims) = 0 in dims ? 0 : foldl(Base.checked_mul, dims; init=1)
+
 whole(dims::Vector{Int}) = Product(Axis[1:1:n for n in dims])
 is_whole(selection::Selection, dims::Vector{Int}) = selection isa Product && selection.axes == whole(dims).axes
 
@@ -52,7 +55,7 @@ function select(dims::Vector{Int}, @nospecialize(indices::Tuple))
     end
     spanned, N = sum(rank, parts; init=0), length(dims)
     if spanned == 1 && length(parts) == 1 && N != 1
-        return parts[1] == 1:prod(dims) ? whole(dims) : Points(unravel(dims, parts[1]))
+        return parts[1] == 1:element_count(dims) ? whole(dims) : Points(unravel(dims, parts[1]))
     end
     # Axes of length 1 may be left out at the end, or added there.
     append!(parts, [1:1:1 for _ in spanned+1:N])

@@ -72,6 +72,7 @@ in_memory(; block_bytes=60 * 8) do store
         ("the same with dims", 4, x -> mapreduce(string, *, x; dims=(2, 3), init="")),
         ("==", 4, x -> x == plain),
         ("iteration", 4, x -> [value for value in x]),
+        ("iteration over vec", 4, x -> [value for value in vec(x)]),
         ("map", 4, x -> map(-, x)),
         ("a broadcast", 4, x -> 2 .* x .+ plain .- (1:10)' .+ (1, 2, 3, 4, 5, 6)),
         ("a broadcast whose type widens", 4, x -> (value -> value == plain[end] ? missing : value).(x)),

@@ -62,6 +62,14 @@ in_memory() do store
         @test Array(array) == before
     end
 
+    @testset "more elements than an Int can count" begin
+        vast = create_array(store, "vast", Int, 2^40, 2^40; chunks=(2, 2))
+        vast[end, end] = 1
+        @test vast[end-1:end, end] == [0, 1]
+        @test_throws OverflowError length(vast)
+        @test_throws OverflowError vast[:]
+    end
+
     @testset "no axes, and no elements" begin
         scalar = create_array(store, "scalar", Float64)
         scalar[] = 2
