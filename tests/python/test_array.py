@@ -113,3 +113,9 @@ def test_chunks_of_strings(store):
     array = store.create_array("", shape=3, dtype=str, chunks=2)
     array.grid.write((1,), ["é", "past the edge"])
     assert array.grid.read("c/1").tolist() == ["é", ""]
+
+
+def test_stored_elements_stop_at_the_edge(store):
+    array = store.create_array("", shape=5, dtype="int8", chunks=2)
+    array[3:] = 1
+    assert array.grid.stored_elements() == 3

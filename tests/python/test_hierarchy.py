@@ -111,8 +111,8 @@ def test_nothing_reaches_a_closed_array(store):
 
 
 def test_a_handle_is_not_duplicated(store):
-    with pytest.raises(TypeError, match="open it again"):
-        copy.deepcopy(store)
+    with pytest.raises(TypeError, match="cannot be pickled or copied"):
+        copy.deepcopy(store.raw)
 
 
 @pytest.mark.parametrize("finish", ["flush", "close", "drop"])

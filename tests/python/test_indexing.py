@@ -23,8 +23,18 @@ BASIC = [
     *(..., (), 2, -1, np.uint8(3), s_[1, 2, 3], s_[1, 2, 3, ...], s_[..., 1], s_[1, ..., -2:], s_[2:100]),
     *(s_[::-1], s_[5:1:-2, ::3, ::-4], s_[3:3], s_[-100::-1], s_[:: 10**30], s_[None, 1, :, None]),
 ]
+ADVANCED = [
+    *([5, 0, -1], [], s_[:, [[0, 1], [3, 2]]], s_[1, :, [4, 1]], s_[:, 1, [4, 1]], s_[:, [1], ..., [4, 1]]),
+    *(
+        s_[::-3, [1, 2], [4, 1]],
+        s_[[6, 0], None, :, [1, 2]],
+        np.ix_([5, 0], [1, 2, 3], [4]),
+        s_[[1, 2], :, [[0], [4], [3]]],
+    ),
+    *(MASK, MASK[..., 0], s_[:, MASK[0]], s_[..., MASK[0, 0]], True, np.False_, s_[1, True, :, [0, 1]]),
+]
 CASES = [
-    *((None, key, key) for key in BASIC),
+    *((None, key, key) for key in BASIC + ADVANCED),
     ("oindex", s_[[5, 0, -1], :, [4, 1]], np.ix_([5, 0, 6], range(6), [4, 1])),
     ("oindex", s_[1, [2, 2, 0], ::-2], s_[1, [2, 2, 0], ::-2]),
     ("oindex", MASK[:, 0, 0], MASK[:, 0, 0]),
@@ -82,9 +92,13 @@ def test_writing(array, kind, key, numpy_key, layout):
         (None, s_[0, -7], "index -7 is out of bounds for axis 1"),
         (None, s_[0, 0, 0, 0], "too many"),
         (None, s_[..., ...], "single ellipsis"),
-        (None, [1, 2], "oindex"),
+        (None, [1, 7], "index 7 is out of bounds"),
+        (None, s_[[1, 2], [1, 2, 3]], "broadcast"),
+        (None, s_[..., [1], ...], "single ellipsis"),
+        (None, s_[0, MASK], "too many"),
+        (None, MASK[0], "mask"),
+        (None, "name", "integers"),
         (None, 1.0, "float"),
-        (None, True, "bool"),
         ("oindex", [0, 7], "index 7 is out of bounds"),
         ("oindex", np.array([2**64 - 1], "uint64"), "out of bounds"),
         ("oindex", [0.5], "integers"),
@@ -98,6 +112,63 @@ def test_writing(array, kind, key, numpy_key, layout):
 def test_a_bad_index_is_named(array, kind, key, message):
     with pytest.raises(IndexError, match=message):
         indexed(array, kind)[key]
+
+
+def random_key(random, shape):
+    """Any mix of NumPy's kinds of index, which need not be valid."""
+    items, axis = [], 0
+    for kind in random.choice(
+        ["integer", "slice", "list", "mask", "new", "rest", "bool"],
+        random.integers(5),
+        p=[0.15, 0.2, 0.35, 0.1, 0.08, 0.08, 0.04],
+    ):
+        length = shape[axis] if axis < len(shape) else 2
+        if kind == "integer":
+            item = int(random.integers(-length, length))
+        elif kind == "slice":
+            item = slice(
+                random.choice([None, 1, -2]), random.choice([None, None, 3]), random.choice([1, 2, -1])
+            )
+        elif kind == "list":
+            item = random.integers(-length, length, random.choice([1, 2, 2], random.integers(3)))
+        elif kind == "mask":
+            item = np.asarray(random.random(shape[axis : axis + random.integers(1, 3)]) < 0.5)
+            axis += item.ndim - 1
+        else:
+            item = {"new": None, "rest": ..., "bool": bool(random.random() < 0.8)}[kind]
+            axis -= 1
+        items.append(item)
+        axis += 1
+    return tuple(items)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((4, 3, 5, 2), "int32"), ((3, 4, 3), object), ((5,), "int32"), ((), "int32")]
+)
+@pytest.mark.filterwarnings("ignore:Out of bound index found")
+def test_any_index_does_what_it_does_in_numpy(store, shape, dtype):
+    def numbered(like, first):
+        numbers = np.arange(first, first + np.size(like)).reshape(np.shape(like))
+        return numbers.astype(str if dtype is object else dtype).astype(dtype)
+
+    random = np.random.default_rng(1)
+    expected = numbered(np.empty(shape), 0)
+    array = store.create_array("", shape=shape, dtype=dtype, chunks=[2] * len(shape), codec="none")
+    array[...] = expected
+    for turn in range(1, 400):
+        key = random_key(random, shape)
+        try:
+            selected = expected[key]
+        except IndexError:
+            with pytest.raises(IndexError):
+                array[key]
+            continue
+        if not np.size(selected) and any(isinstance(item, np.ndarray) for item in key):
+            continue  # NumPy may not check the bounds of such an index
+        assert type(array[key]) is type(selected), key
+        assert_array_equal(array[key], selected, str(key), strict=True)
+        expected[key] = array[key] = numbered(selected, 1000 * turn)[()]
+        assert_array_equal(array[...], expected, str(key))
 
 
 def test_values_must_broadcast(array):

@@ -1,5 +1,6 @@
 """Loading the library, agreement with its headers, and the manual's examples."""
 
+import ctypes
 import os
 import re
 import subprocess
@@ -8,7 +9,11 @@ from pathlib import Path
 
 import libzarr
 import pytest
+from libzarr import _credentials, _dataset, _dtypes, _hierarchy, _schema, _transfer
+from libzarr._library import lib
 from libzarr._signatures import CHECKED, PLAIN
+
+from bindings import headers
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
@@ -46,17 +51,77 @@ def test_the_version_is_that_of_the_package():
     assert f'version = "{libzarr.__version__}"' in (ROOT / "bindings/python/pyproject.toml").read_text()
 
 
-def letter(declaration):
-    if "*" in declaration or "_fn " in declaration:
-        return "p"
-    return {"int64_t": "l", "size_t": "z", "double": "d", "void": "v"}.get(declaration.split()[0], "i")
+def test_the_build_tells_its_codecs_and_stores():
+    assert {"blosc", "zstd"} <= set(libzarr.available_codecs())
+    assert {"file", "memory", "zip"} <= set(libzarr.available_stores())
+
+
+def stands_for(ctype, declared):
+    if ctype is ctypes.c_void_p:
+        return "*" in declared or declared in headers.CALLBACKS
+    plain = {
+        "void": None,
+        "const char *": ctypes.c_char_p,
+        "int32_t": ctypes.c_int32,
+        "int64_t": ctypes.c_int64,
+        "size_t": ctypes.c_size_t,
+        "double": ctypes.c_double,
+    }
+    return plain.get(headers.INTEGERS.get(declared, declared), "another") is ctype
+
+
+def matches(result, arguments, declared):
+    pairs = zip([result, *arguments], [declared.result, *declared.parameters], strict=True)
+    return all(stands_for(*pair) for pair in pairs)
 
 
 def test_the_signatures_match_the_headers():
-    headers = "".join(path.read_text() for path in (ROOT / "include/zarr").glob("*.h"))
-    declared = {
-        name: (letter(result), "".join(letter(each) for each in arguments.split(",") if each != "void"))
-        for result, name, arguments in re.findall(r"ZARR_API ([\w ]+ \*?)zarr_(\w+)\(([^)]*)\)", headers)
+    for name in CHECKED | PLAIN:
+        function, declared = getattr(lib, f"zarr_{name}"), headers.FUNCTIONS[f"zarr_{name}"]
+        assert matches(function.restype, function.argtypes, declared), name
+        assert (name in CHECKED) == (declared.result == "zarr_status"), name
+    for name, callback in {
+        "zarr_progress_fn": _transfer.ProgressFunction,
+        "zarr_credentials_fn": _credentials.FetchFunction,
+        "zarr_destroy_fn": _credentials.DestroyFunction,
+    }.items():
+        assert matches(callback._restype_, callback._argtypes_, headers.CALLBACKS[name]), name
+
+
+def test_the_constants_match_the_headers():
+    ours = {name.upper(): code for code, name in enumerate(_dtypes._NUMBERS, 1)}
+    for module, names in {
+        _credentials: ["DENIED"],
+        _dataset: ["_MAX_RANK"],
+        _dtypes: ["STORED", "STRING", "BYTES"],
+        _schema: ["_GROWING"],
+        _transfer: ["CANCELLED"],
+    }.items():
+        ours |= {name.lstrip("_"): getattr(module, name) for name in names}
+    ours |= {
+        "KIND_ABSENT": _hierarchy._ABSENT,
+        "KIND_GROUP": _hierarchy._GROUP,
+        "DATE_PARTS": len(libzarr.Date._fields),
     }
-    for name, (result, arguments) in (PLAIN | {name: ("i", CHECKED[name]) for name in CHECKED}).items():
-        assert (result.replace("s", "p"), arguments.replace("s", "p")) == declared[name], name
+    assert ours == {name: headers.CONSTANTS[f"ZARR_{name}"] for name in ours}
+
+
+NOT_USED = {
+    r"attrs_(keys|describe|[gs]et_(strings?|number|vector))": "JSON is Python's own way to any value",
+    r"array_(dtype|element_bytes|field|field_names)|dtype_bytes": "NumPy knows these from the type's name",
+    r"array_\w+_by_key": "a key is turned into an index",
+    r"array_append_strided|labels_copy": "Python's side copies",
+    r"chunk_(en|de)code(_strings)?": "an array in memory:// does that through its grid",
+    r"backend_\w+|store_open_backend|codec_(un)?register|call_(add_key|append)": "written in compiled code",
+}
+
+
+def test_each_c_function_is_used_or_has_a_reason_not_to_be():
+    code = "".join(path.read_text() for path in Path(libzarr.__file__).parent.glob("*.py"))
+    used = set(re.findall(r"\blib\.(zarr_\w+)", code))
+    assert used == {f"zarr_{name}" for name in CHECKED | PLAIN}
+    excused = [
+        {name for name in headers.FUNCTIONS if re.fullmatch(f"zarr_(?:{each})", name)} for each in NOT_USED
+    ]
+    assert all(excused)
+    assert headers.FUNCTIONS.keys() - used == set().union(*excused)

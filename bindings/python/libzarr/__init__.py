@@ -6,6 +6,7 @@ from ._builder import ArraySettings
 from ._chunks import ChunkGrid
 from ._dataset import Dataset, Dimension
 from ._dates import CFTime, Date
+from ._features import available_codecs, available_stores
 from ._hierarchy import Group, Store, open
 from ._keys import RawKeys
 from ._labels import Nearest, Positions
@@ -35,5 +36,7 @@ __all__ = [
     "Store",
     "VariableSettings",
     "ZarrError",
+    "available_codecs",
+    "available_stores",
     "open",
 ]

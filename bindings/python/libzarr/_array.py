@@ -2,21 +2,38 @@
 
 import json
 import math
+import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _indexing, _transfer
+from . import _advanced, _indexing, _transfer
 from ._attrs import Attributes
 from ._chunks import ChunkGrid
 from ._dtypes import ElementType
 from ._indexing import Indexer, Shape
 from ._library import lib
-from ._marshal import Handle, get_int32, get_int64, get_names, get_shape, get_text, int32, int64, int64s
+from ._location import Location, for_pickle
+from ._marshal import (
+    Handle,
+    get_int32,
+    get_int64,
+    get_names,
+    get_shape,
+    get_text,
+    int32,
+    int64,
+    int64s,
+    json_text,
+    text,
+)
 from ._strings import get_strings, pack_strings
 from ._transfer import Progress
+
+# For each axis an int or, in a rectilinear grid, perhaps a tuple of them.
+Blocks = tuple[Any, ...]
 
 
 class Indexed:
@@ -63,20 +80,31 @@ class Indexed:
 
 
 class Array(Indexed):
-    """An array in a store. It is indexed as in NumPy, with integers, slices, ... and None."""
+    """An array in a store. It is indexed as in NumPy. A pickle of it holds its place, not its values."""
 
-    def __init__(self, handle: Handle, path: str) -> None:
+    def __init__(
+        self,
+        handle: Handle,
+        path: str,
+        location: Location | None,
+        *,
+        from_metadata: bool = False,
+        may_lead: bool = False,
+    ) -> None:
         self.path = path
+        self._location = location
+        self._from_metadata = from_metadata  # which the store may not have
+        self._may_lead = may_lead  # its shape may have steps that are not committed
         self._bind(handle)
 
     def _bind(self, handle: Handle) -> None:
         rank = get_int32(lib.zarr_array_rank, handle.pointer)
         element = ElementType(get_text(lib.zarr_array_data_type, handle.pointer))
-        super().__init__(handle, rank, element, _indexing.basic)
+        super().__init__(handle, rank, element, _advanced.as_numpy)
 
     @property
     def oindex(self) -> Indexed:
-        """Also takes a list or a mask for each axis, and selects every combination."""
+        """Takes a list or a mask for each axis, and selects every combination where NumPy would pair them."""
         return Indexed(self._handle, self._rank, self._element, _indexing.outer)
 
     @property
@@ -121,15 +149,28 @@ class Array(Indexed):
         return self._element.name
 
     @property
-    def chunks(self) -> Shape:
-        """The shape of the blocks that are coded on their own; 0 along an axis where they differ."""
-        return get_shape(lib.zarr_array_chunks, self._rank, self._handle.pointer)
+    def chunks(self) -> Blocks:
+        """The shape of the blocks that are coded on their own. An axis where they differ lists them."""
+        return self._spelled_out(get_shape(lib.zarr_array_chunks, self._rank, self._handle.pointer))
 
     @property
-    def shards(self) -> Shape | None:
-        """The shape of the shards, if there are any; -1 along an axis where they differ."""
+    def shards(self) -> Blocks | None:
+        """The shape of the shards, if there are any. An axis where they differ lists each length."""
         shards = get_shape(lib.zarr_array_shards, self._rank, self._handle.pointer)
-        return shards if any(shards) else None
+        return self._spelled_out(shards) if any(shards) else None
+
+    def _spelled_out(self, blocks: Shape) -> Blocks:
+        return tuple(
+            length if length > 0 else self._lengths_along(axis) for axis, length in enumerate(blocks)
+        )
+
+    def _lengths_along(self, axis: int) -> Shape:
+        """As dask has them: the last one stops at the array's edge."""
+        grid, end = self.grid, self.shape[axis]
+        if not grid.size:
+            return (end,)
+        places = ([i if each == axis else 0 for each in range(self._rank)] for i in range(grid.shape[axis]))
+        return tuple(min(shape[axis], end - start[axis]) for start, shape in map(grid.box, places))
 
     @property
     def codec(self) -> str:
@@ -191,6 +232,7 @@ class Array(Indexed):
         lib.zarr_array_assume_length(
             self._handle.pointer, int32(axis), -1 if length is None else int64(length)
         )
+        self._may_lead = True
 
     def flush(self) -> None:
         """Stores what waits in the write buffer or the background, and touches no metadata."""
@@ -199,6 +241,7 @@ class Array(Indexed):
     def refresh(self) -> None:
         """Reads the metadata again, to follow a writer in another process."""
         lib.zarr_array_refresh(self._handle.pointer)
+        self._from_metadata = False
         self._bind(self._handle)
 
     def close(self) -> None:
@@ -217,6 +260,18 @@ class Array(Indexed):
         values = self.read()
         return values if dtype is None else values.astype(dtype, copy=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        location = for_pickle(self._location, self._handle)
+        self.flush()
+        documents = (
+            (json_text(self.metadata), json_text(self.attrs.asdict())) if self._from_metadata else None
+        )
+        return _reopen, (location, self.path, documents, self.shape if self._may_lead else None)
+
+    def __dask_tokenize__(self) -> tuple[object, ...]:
+        store = self._location.token() if self._location else uuid.uuid4().hex
+        return "libzarr.Array", store, self.path, self.shape, json.dumps(self.metadata)
+
     def __len__(self) -> int:
         if not self._rank:
             raise TypeError("a scalar array has no length")
@@ -230,3 +285,17 @@ class Array(Indexed):
             return f"<libzarr.Array {self.path!r} {self.shape} {self.data_type}>"
         except (ValueError, KeyError):  # closed or deleted
             return f"<libzarr.Array {self.path!r}>"
+
+
+def _reopen(
+    location: Location, path: str, documents: tuple[bytes, bytes] | None, shape: Shape | None
+) -> Array:
+    store = location.open()
+    function = lib.zarr_array_open_metadata if documents else lib.zarr_array_open
+    handle = Handle(function, lib.zarr_array_close, store.pointer, text(path), *(documents or ()))
+    array = Array(handle, path, location, from_metadata=bool(documents))
+    # Or a slice of an open step would be cut to nothing, and a write to it be lost without a word.
+    for axis, (length, stored) in enumerate(zip(shape or (), array.shape, strict=False)):
+        if length > stored:
+            array.assume_length(axis, length)
+    return array

@@ -51,6 +51,10 @@ class ChunkGrid:
         lib.zarr_array_storage(self._array.pointer, None, byref(size))
         return size.value
 
+    def stored_elements(self) -> int:
+        """How many of the array's elements lie in stored chunks, for a compression ratio."""
+        return get_int64(lib.zarr_array_stored_elements, self._array.pointer)
+
     def key(self, chunk: Chunk) -> str:
         """The key of a chunk, as this array spells it."""
         return get_text(lib.zarr_array_chunk_key, *self._locate(chunk))

@@ -15,6 +15,7 @@ from ._dtypes import STORED, number_code, number_type
 from ._indexing import Shape
 from ._labels import Labels, c_labels, is_single
 from ._library import ZarrError, lib
+from ._location import Location, for_pickle
 from ._marshal import Function, Handle, get_int32, get_int64, get_names, int64, int64s, text
 from ._schema import SchemaLike, schema_handle
 from ._strings import get_strings
@@ -45,8 +46,9 @@ class Dataset:
     with both ends included, Nearest or Positions. A label is a number, a string or a date.
     """
 
-    def __init__(self, handle: Handle, path: str) -> None:
+    def __init__(self, handle: Handle, path: str, location: Location | None) -> None:
         self._handle = handle
+        self._location = location
         self.path = path
 
     @property
@@ -192,7 +194,7 @@ class Dataset:
 
     def __getitem__(self, name: str) -> Array:
         handle = Handle(lib.zarr_dataset_array, lib.zarr_array_close, self._handle.pointer, text(name))
-        return Array(handle, f"{self.path}/{name}".strip("/"))
+        return Array(handle, f"{self.path}/{name}".strip("/"), self._location, may_lead=True)
 
     def __contains__(self, name: str) -> bool:
         try:
@@ -214,6 +216,9 @@ class Dataset:
             # The exception is why a step is still open, so it must not be hidden by that.
             if exception is None or error.status != "ZARR_INVALID_ARGUMENT":
                 raise
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (for_pickle(self._location, self._handle), self.path)
 
     def __repr__(self) -> str:
         try:
@@ -275,3 +280,10 @@ class Dataset:
         lib.zarr_labels_set_memory_layout(chosen, *int64s(memory.shape), int64s(memory.strides)[1], before)
         name = text(names) if isinstance(names, str) else None
         function(self._handle.pointer, name, chosen, code, memory.ctypes.data - before, size)
+
+
+def _reopen(location: Location, path: str) -> Dataset:
+    store = location.open()
+    return Dataset(
+        Handle(lib.zarr_dataset_open, lib.zarr_dataset_close, store.pointer, text(path)), path, location
+    )

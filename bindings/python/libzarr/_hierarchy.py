@@ -10,10 +10,12 @@ from . import _ragged
 from ._array import Array
 from ._attrs import Attributes
 from ._builder import ArraySettings, build
+from ._credentials import FetchCredentials
 from ._dataset import Dataset
 from ._keys import RawKeys
 from ._library import lib
-from ._marshal import Function, Handle, get_int32, get_names, int32, json_text, made, text
+from ._location import Location, OptionValue, for_pickle, spell, without_secrets
+from ._marshal import Function, Handle, get_int32, get_names, int32, json_text, text
 from ._ragged import Ragged
 from ._schema import SchemaLike, schema_handle
 
@@ -27,9 +29,10 @@ _Self = TypeVar("_Self", bound="_Container")
 class _Container:
     """Nodes by their path from here."""
 
-    def __init__(self, handle: Handle, store: Handle, path: str) -> None:
+    def __init__(self, handle: Handle, store: Handle, path: str, location: Location | None) -> None:
         self._handle = handle
         self._store = store
+        self._location = location
         self.path = path
 
     def _full(self, path: str) -> str:
@@ -39,16 +42,24 @@ class _Container:
         return self._store.pointer, text(self._full(path))
 
     def _array(self, function: Function, path: str, *arguments: object) -> Array:
-        return Array(Handle(function, lib.zarr_array_close, *self._at(path), *arguments), self._full(path))
+        handle = Handle(function, lib.zarr_array_close, *self._at(path), *arguments)
+        return Array(
+            handle, self._full(path), self._location, from_metadata=function is lib.zarr_array_open_metadata
+        )
 
     def _group(self, function: Function, path: str, *arguments: object) -> "Group":
         handle = Handle(function, lib.zarr_group_close, *self._at(path), *arguments)
-        return Group(handle, self._store, self._full(path))
+        return Group(handle, self._store, self._full(path), self._location)
 
     def _dataset(self, function: Function, path: str, *arguments: object) -> Dataset:
-        return Dataset(
-            Handle(function, lib.zarr_dataset_close, *self._at(path), *arguments), self._full(path)
-        )
+        handle = Handle(function, lib.zarr_dataset_close, *self._at(path), *arguments)
+        return Dataset(handle, self._full(path), self._location)
+
+    def _for_pickle(self) -> Location:
+        location = for_pickle(self._location, self._handle)
+        if self._store.is_open:
+            lib.zarr_store_flush_chunks(self._store.pointer)
+        return location
 
     def array(self, path: str = "") -> Array:
         """Opens a node that must be an array."""
@@ -64,7 +75,8 @@ class _Container:
 
     def ragged(self, path: str = "") -> Ragged:
         """Opens a group that holds a ragged array."""
-        return Ragged(Handle(lib.zarr_ragged_open, lib.zarr_ragged_close, *self._at(path)), self._full(path))
+        handle = Handle(lib.zarr_ragged_open, lib.zarr_ragged_close, *self._at(path))
+        return Ragged(handle, self._full(path), self._location)
 
     def array_from_metadata(
         self, path: str, metadata: Mapping[str, Any], attrs: Mapping[str, Any] | None = None
@@ -132,7 +144,7 @@ class _Container:
     ) -> Ragged:
         """Creates a ragged array without rows, from one type of number or from a type for each field."""
         settings = ArraySettings(chunks=chunks, shards=shards, codec=codec, format=format)
-        return Ragged(_ragged.create(self._at(path), fields, settings), self._full(path))
+        return Ragged(_ragged.create(self._at(path), fields, settings), self._full(path), self._location)
 
     def move(self, source: str, destination: str) -> None:
         """Moves a node and all below it."""
@@ -187,6 +199,9 @@ class Group(_Container):
     def __iter__(self) -> Iterator[str]:
         return iter(get_names(lib.zarr_group_list, self._handle.pointer))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen_group, (self._for_pickle(), self.path)
+
     def __repr__(self) -> str:
         return f"<libzarr.Group {self.path!r}>"
 
@@ -194,8 +209,8 @@ class Group(_Container):
 class Store(_Container):
     """A place that holds a hierarchy. `store[""]` is its root; iterating gives the root's members."""
 
-    def __init__(self, handle: Handle, url: str) -> None:
-        super().__init__(handle, handle, "")
+    def __init__(self, handle: Handle, url: str, location: Location | None = None) -> None:
+        super().__init__(handle, handle, "", location)
         self.url = url
 
     @property
@@ -214,20 +229,34 @@ class Store(_Container):
     def __iter__(self) -> Iterator[str]:
         return iter(self.group()) if "" in self else iter(())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen_store, (self._for_pickle(),)
+
     def __repr__(self) -> str:
-        return f"<libzarr.Store {self.url!r}>"
+        return f"<libzarr.Store {without_secrets(self.url)!r}>"
 
 
-def open(url: str | os.PathLike[str], mode: str = "r", **options: str | int | bool) -> Store:
+def _reopen_store(location: Location) -> Store:
+    return Store(location.open(), location.url, location)
+
+
+def _reopen_group(location: Location, path: str) -> Group:
+    return _reopen_store(location).group(path)
+
+
+def open(
+    url: str | os.PathLike[str],
+    mode: str = "r",
+    *,
+    credentials: FetchCredentials | None = None,
+    **options: OptionValue,
+) -> Store:
     """Opens a folder, a path ending in ".zip", "memory://", or an s3://, gs://, az:// or http(s):// URL.
 
     `mode` is "r", "r+" (must exist), "a" (create if absent), "w" (replace) or "w-" (fail if present).
-    The options are those of zarr_options_set(), such as `threads=4` or `cache_bytes="256M"`.
+    The options are those of zarr_options_set(), such as `threads=4` or `cache_bytes="256M"`; `header` may
+    be a list. A remote store calls `credentials(url)`, on any thread, whenever it needs new ones: that
+    returns the keys of zarr_credentials_set(), and perhaps "lifetime_seconds".
     """
-    location = os.fspath(url)
-    with made(lib.zarr_options_new, lib.zarr_options_free) as settings:
-        for key, value in options.items():
-            spelled = str(value).lower() if isinstance(value, bool) else str(value)
-            lib.zarr_options_set(settings, text(key), text(spelled))
-        handle = Handle(lib.zarr_store_open, lib.zarr_store_close, text(location), text(mode), settings)
-    return Store(handle, location)
+    location = Location(os.fspath(url), mode, spell(options), credentials)
+    return Store(location.open(), location.url, location.again())

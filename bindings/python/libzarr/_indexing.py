@@ -16,6 +16,7 @@ class Selection(NamedTuple):
     shape: Shape  # the shape as NumPy would give it
     is_box: bool
     points: NDArray[np.int64] | None = None  # one row for each
+    order: Shape | None = None  # the axes of `shape` in the library's order, if that may be another
 
 
 Indexer = Callable[[Any, Shape], Selection]
@@ -43,7 +44,7 @@ def _out_of_bounds(index: int, axis: int, length: int) -> IndexError:
     return IndexError(f"index {index} is out of bounds for axis {axis} with length {length}")
 
 
-def _positions(item: Any, axis: int, length: int) -> NDArray[np.int64]:
+def as_positions(item: Any, axis: int, length: int) -> NDArray[np.int64]:
     given = np.asarray(item)
     if given.dtype.kind == "b":
         if given.shape != (length,):
@@ -59,11 +60,18 @@ def _positions(item: Any, axis: int, length: int) -> NDArray[np.int64]:
     return positions
 
 
-def _integer(item: Any) -> int | None:
+def as_integer(item: Any) -> int | None:
     try:
-        return None if isinstance(item, bool) else operator.index(item)
+        return None if isinstance(item, bool | np.bool_) else operator.index(item)
     except TypeError:
         return None
+
+
+def as_span(item: slice, length: int) -> range:
+    span = range(*item.indices(length))
+    if len(span) < 2:  # the step may be too large for C, and an empty range may start at -1
+        return range(span[0], span[0] + 1) if span else range(0)
+    return span
 
 
 def _by_axis(key: Any, lengths: Shape, allow_lists: bool) -> Selection:
@@ -77,28 +85,23 @@ def _by_axis(key: Any, lengths: Shape, allow_lists: bool) -> Selection:
         axis = len(axes)
         length = lengths[axis]
         if isinstance(item, slice):
-            span = range(*item.indices(length))
-            if len(span) < 2:  # the step may be too large for C, and an empty range may start at -1
-                span = range(span[0], span[0] + 1) if span else range(0)
+            span = as_span(item, length)
             is_box = is_box and span.step == 1
             axes.append(span)
             shape.append(len(span))
-        elif (index := _integer(item)) is not None:
+        elif (index := as_integer(item)) is not None:
             if not -length <= index < length:
                 raise _out_of_bounds(index, axis, length)
             axes.append(range(index % length, index % length + 1))
         elif allow_lists:
-            positions = _positions(item, axis, length)
+            positions = as_positions(item, axis, length)
             if positions.ndim != 1:
                 raise IndexError(f"the indices for axis {axis} must be a flat list")
             is_box = False
             axes.append(positions)
             shape.append(len(positions))
         else:
-            raise IndexError(
-                f"an index must be an integer, a slice, ... or None, not {type(item).__name__}; "
-                "use .oindex for a list per axis, and .vindex for points"
-            )
+            raise IndexError(f"an index must be an integer or a slice, not {type(item).__name__}")
     return Selection(axes, tuple(map(len, axes)), tuple(shape), is_box)
 
 
@@ -118,6 +121,6 @@ def points(key: Any, lengths: Shape) -> Selection:
         items = np.nonzero(mask)
     if len(items) != len(lengths) or not lengths:
         raise IndexError(f"points need coordinates for each of the {len(lengths)} axes, not {len(items)}")
-    columns = np.broadcast_arrays(*(_positions(item, i, lengths[i]) for i, item in enumerate(items)))
+    columns = np.broadcast_arrays(*(as_positions(item, i, lengths[i]) for i, item in enumerate(items)))
     rows = np.stack([column.ravel() for column in columns], axis=1)
     return Selection([], (len(rows),), columns[0].shape, False, rows)

@@ -147,8 +147,14 @@ class Handle:
             raise ValueError("the store, node or dataset is closed")
         return self._pointer
 
+    @property
+    def is_open(self) -> bool:
+        return self._pointer is not None
+
     def close(self) -> None:
         self._close()
 
     def __reduce__(self) -> str:
-        raise TypeError("an open store, node or schema cannot be pickled or copied; open it again")
+        raise TypeError(
+            "a schema, or a view such as attrs or oindex, cannot be pickled or copied; a store or a node can"
+        )

@@ -13,6 +13,7 @@ from ._attrs import Attributes
 from ._builder import ArraySettings, build
 from ._dtypes import in_native_order, number_code, number_type
 from ._library import lib
+from ._location import Location, for_pickle
 from ._marshal import Handle, c_texts, get_int32, get_int64, get_names, int64, text
 
 _ROWS_PER_READ = 1024  # while iterating
@@ -39,8 +40,9 @@ def create(
 class Ragged:
     """Rows of varying length. A row is an array, or with named fields a dict of arrays."""
 
-    def __init__(self, handle: Handle, path: str) -> None:
+    def __init__(self, handle: Handle, path: str, location: Location | None) -> None:
         self._handle = handle
+        self._location = location
         self.path = path
 
     @property
@@ -126,6 +128,9 @@ class Ragged:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (for_pickle(self._location, self._handle), self.path)
+
     def __repr__(self) -> str:
         try:
             return f"<libzarr.Ragged {self.path!r} {len(self)} rows {list(self.fields)}>"
@@ -168,3 +173,10 @@ class Ragged:
             (c_void_p * count)(*(column.ctypes.data for column in columns)),
             (c_size_t * count)(*(column.nbytes for column in columns)),
         )
+
+
+def _reopen(location: Location, path: str) -> Ragged:
+    store = location.open()
+    return Ragged(
+        Handle(lib.zarr_ragged_open, lib.zarr_ragged_close, store.pointer, text(path)), path, location
+    )

@@ -17,8 +17,8 @@ from ._strings import get_strings, pack_strings
 
 Progress = Callable[[int, int], object]
 
-_ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_void_p)
-_CANCELLED = 13
+ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_void_p)
+CANCELLED = 13
 
 
 @contextmanager
@@ -34,10 +34,10 @@ def _reporting(handle: c_void_p, progress: Progress | None) -> Iterator[None]:
             progress(done, total)
         except BaseException as error:
             raised.append(error)
-            return _CANCELLED
+            return CANCELLED
         return 0
 
-    callback = _ProgressFunction(report)
+    callback = ProgressFunction(report)
     lib.zarr_selection_set_progress(handle, callback, None, None)
     try:
         yield
@@ -101,6 +101,11 @@ _READ = (lib.zarr_array_read, lib.zarr_array_read_selection)
 _WRITE = (lib.zarr_array_write, lib.zarr_array_write_selection)
 
 
+def _is_void(selection: Selection) -> bool:
+    """A scalar array indexed by False. The library has no empty selection without an axis."""
+    return selection.points is not None and not selection.points.shape[1]
+
+
 def check_out(out: NDArray[Any], shape: Shape, dtype: DTypeLike | None) -> None:
     if out.shape != shape:
         raise ValueError(f"out has the shape {out.shape}, but the selection has {shape}")
@@ -122,16 +127,20 @@ def read(
         out = np.empty(selection.shape, element.dtype if dtype is None else dtype)
     else:
         check_out(out, selection.shape, dtype)
+    if _is_void(selection):
+        return out
+    view = out if selection.order is None else out.transpose(selection.order)
     if out.dtype.kind in "OT":
         with _c_selection(selection, progress) as handle:
             strings = get_strings(element.is_unicode, lib.zarr_array_read_strings, array, handle)
-        out[...] = strings.reshape(selection.shape)
-    elif selection.points is not None and out.ndim > 1 and not out.flags.c_contiguous:
-        # Points have one stride, which cannot describe such memory.
-        out[...] = read(array, element, selection, out.dtype, None, progress)
-    else:
-        code = element.code if out.dtype is element.dtype else element.memory_type(out.dtype)
-        _move(_READ, array, selection, code, out, progress)
+        view[...] = strings.reshape(view.shape)
+        return out
+    code = element.code if out.dtype is element.dtype else element.memory_type(out.dtype)
+    # This copies where several axes are one to the library, and no single stride describes them.
+    memory = view if view.flags.c_contiguous else view.reshape(selection.counts)
+    _move(_READ, array, selection, code, memory, progress)
+    if memory is not view and not np.may_share_memory(memory, view):
+        view[...] = memory.reshape(view.shape)
     return out
 
 
@@ -151,6 +160,10 @@ def write(
     array: c_void_p, element: ElementType, selection: Selection, value: object, progress: Progress | None
 ) -> None:
     values = broadcast(element.to_memory(value), selection.shape)
+    if _is_void(selection):
+        return
+    if selection.order is not None:
+        values = values.transpose(selection.order)
     if values.dtype.kind == "O":
         with _c_selection(selection, progress) as handle:
             lib.zarr_array_write_strings(array, handle, *pack_strings(values))

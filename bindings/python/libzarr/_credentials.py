@@ -1,0 +1,50 @@
+"""Credentials that the application fetches for remote stores."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from ctypes import CFUNCTYPE, c_char_p, c_int32, c_void_p
+from typing import Any
+
+from ._library import lib
+from ._marshal import int64, text
+
+# From a store's URL to the keys of zarr_credentials_set(), and perhaps "lifetime_seconds".
+FetchCredentials = Callable[[str], Mapping[str, Any]]
+
+FetchFunction = CFUNCTYPE(c_int32, c_void_p, c_char_p, c_void_p, c_void_p)
+DestroyFunction = CFUNCTYPE(None, c_void_p)
+DENIED = 6
+
+_in_use: dict[int, FetchCredentials] = {}
+_numbers = itertools.count(1)
+
+
+def _fill_in(credentials: int, given: Mapping[str, Any]) -> None:
+    for key, value in given.items():
+        if key == "lifetime_seconds":
+            lib.zarr_credentials_set_lifetime(credentials, int64(int(value)))
+        elif isinstance(value, str) and "\0" not in value:
+            lib.zarr_credentials_set(credentials, text(key), text(value))
+        else:
+            raise TypeError(f"{key} must be a string without NUL")  # and the message must not show it
+
+
+def _answer(user: int, url: bytes, credentials: int, call: int) -> int:
+    try:
+        _fill_in(credentials, _in_use[user](url.decode(errors="surrogateescape")))
+    except BaseException as error:  # it cannot pass through C, and this may be a thread of the library
+        lib.zarr_call_set_message(call, f"{type(error).__name__}: {error}".encode(errors="replace"))
+        return DENIED
+    return 0
+
+
+_fetch = FetchFunction(_answer)
+_destroy = DestroyFunction(_in_use.pop)
+
+
+def set_credentials(options: c_void_p, fetch: FetchCredentials) -> None:
+    if not callable(fetch):
+        raise TypeError(f"credentials must be a function of the URL, not a {type(fetch).__name__}")
+    number = next(_numbers)
+    _in_use[number] = fetch
+    lib.zarr_options_set_credentials(options, _fetch, number, _destroy)
