@@ -1,0 +1,31 @@
+//! What the loaded library is, and what it can do.
+
+use std::ffi::CStr;
+
+use zarr_sys as sys;
+
+use crate::error::Result;
+use crate::marshal::get_names;
+
+/// The version of the loaded library, such as `"0.1.0"`.
+pub fn version() -> &'static str {
+    // SAFETY: the text is a constant of the library, which is never unloaded.
+    unsafe { CStr::from_ptr(sys::zarr_version()) }.to_str().expect("a version is ASCII")
+}
+
+/// The codecs of this build, sorted, by their names in format 3.
+///
+/// ```
+/// assert!(zarr::codecs()?.iter().any(|name| name == "zstd"));
+/// # Ok::<(), zarr::Error>(())
+/// ```
+pub fn codecs() -> Result<Vec<String>> {
+    // SAFETY: the call gives a list that is ours.
+    unsafe { get_names(|out| sys::zarr_features_codecs(out)) }
+}
+
+/// The kinds of store in this build, sorted: `"file"`, `"memory"`, `"zip"`, and any remote ones such as `"s3"`.
+pub fn stores() -> Result<Vec<String>> {
+    // SAFETY: the call gives a list that is ours.
+    unsafe { get_names(|out| sys::zarr_features_stores(out)) }
+}

@@ -1,0 +1,76 @@
+//! Numbers or strings, alone or in a list, as attributes and labels have them.
+
+use std::slice;
+
+use crate::buffer::Source;
+use crate::element::Number;
+use crate::error::Result;
+use crate::marshal::CTexts;
+
+/// A [`Number`] or a string. The trait is sealed.
+pub trait Scalar: sealed::Scalar {}
+
+/// One [`Scalar`], or a slice, array or vector of them. The trait is sealed.
+pub trait Values: sealed::Values {}
+
+/// The source holds `count` [`Number`]s, whose size the library knows from their code.
+#[derive(Debug)]
+pub enum List<'a> {
+    Numbers(Source<'a>),
+    Texts(CTexts),
+}
+
+pub(crate) mod sealed {
+    use super::{List, Result};
+
+    pub trait Scalar: Sized {
+        fn list_of(values: &[Self]) -> Result<List<'_>>;
+    }
+
+    pub trait Values {
+        const IS_LIST: bool;
+        fn list(&self) -> Result<List<'_>>;
+    }
+}
+
+impl<T: Number> Scalar for T {}
+impl<T: Number> sealed::Scalar for T {
+    fn list_of(values: &[Self]) -> Result<List<'_>> {
+        Ok(List::Numbers(Source::new(values)))
+    }
+}
+
+macro_rules! texts {
+    ($($type:ty),*) => {$(
+        impl Scalar for $type {}
+        impl sealed::Scalar for $type {
+            fn list_of(values: &[Self]) -> Result<List<'_>> {
+                CTexts::new(values).map(List::Texts)
+            }
+        }
+    )*};
+}
+
+texts!(&str, String, &String);
+
+impl<T: Scalar> Values for T {}
+impl<T: Scalar> sealed::Values for T {
+    const IS_LIST: bool = false;
+    fn list(&self) -> Result<List<'_>> {
+        T::list_of(slice::from_ref(self))
+    }
+}
+
+macro_rules! lists {
+    ($($type:ty $(where $length:ident)?),*) => {$(
+        impl<T: Scalar $(, const $length: usize)?> Values for $type {}
+        impl<T: Scalar $(, const $length: usize)?> sealed::Values for $type {
+            const IS_LIST: bool = true;
+            fn list(&self) -> Result<List<'_>> {
+                T::list_of(&self[..])
+            }
+        }
+    )*};
+}
+
+lists!(&[T], Vec<T>, &Vec<T>, [T; N] where N, &[T; N] where N);
