@@ -66,7 +66,8 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
 
   if (arguments.has("help")) return arguments;
   if (operands.empty()) throw UsageError(std::string(command.name) + " needs a STORE");
-  if (operands.size() > 2) throw UsageError("unexpected " + quote(operands[2]) + " after STORE and NODE");
+  if (operands.size() > 2)
+    throw UsageError("unexpected " + quote_argument(operands[2]) + " after STORE and NODE");
   arguments.store = operands[0];
   if (operands.size() == 2) arguments.node = without_outer_slashes(operands[1]);
   return arguments;

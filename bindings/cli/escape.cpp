@@ -93,4 +93,10 @@ std::string base64(std::string_view bytes) {
   return result;
 }
 
+std::string quote_argument(std::string_view word) {
+  const size_t scheme = word.find("://");
+  return scheme == std::string_view::npos ? quote(word)
+                                          : quote(std::string(word.substr(0, scheme)) + "://...");
+}
+
 }  // namespace zarrctl

@@ -13,6 +13,9 @@ std::string printable(std::string_view text, std::string_view kept = "");
 // As printable(), in double quotes, with quotes and backslashes escaped.
 std::string quote(std::string_view text);
 
+// As quote(), for a word of the command line. Of a URL, which may hold secrets, only the scheme is shown.
+std::string quote_argument(std::string_view word);
+
 // ASCII as it is, and other bytes as \xff. Backslashes are doubled.
 std::string printable_bytes(std::string_view bytes);
 

@@ -42,8 +42,7 @@ Store open_store(const Arguments& arguments, const char* mode) {
       get<zarr_options*>(zarr_options_new));
   for (const std::string& setting : arguments.all("option")) {
     const size_t equals = setting.find('=');
-    if (equals == std::string::npos)
-      throw UsageError("--option needs KEY=VALUE, such as threads=4, but got " + quote(setting));
+    if (equals == std::string::npos) throw UsageError("--option needs KEY=VALUE, such as threads=4");
     check(zarr_options_set(options.get(), setting.substr(0, equals).c_str(), &setting[equals + 1]));
   }
   return Store(get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode, options.get()));

@@ -85,7 +85,7 @@ std::string unknown_name(std::string_view noun, std::string_view name, const Wor
     nearest = distance;
     advice = "did you mean " + quote(choice) + '?';
   }
-  return "unknown " + std::string(noun) + ' ' + quote(name) + "; " + advice;
+  return "unknown " + std::string(noun) + ' ' + quote_argument(name) + "; " + advice;
 }
 
 }  // namespace zarrctl

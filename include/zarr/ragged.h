@@ -57,7 +57,8 @@ ZARR_API zarr_status zarr_ragged_append(zarr_ragged *ragged, int64_t rows, const
                                         size_t fields, const zarr_dtype *memory_types,
                                         const void *const *buffers, const size_t *bytes);
 
-/* Keeps the first `rows` rows, to go on from an earlier restart. */
+/* Keeps the first `rows` rows, to go on from an earlier restart. Like any append, also one of no rows, it
+ * brings the consolidated metadata up to date with what a killed writer had stored. */
 ZARR_API zarr_status zarr_ragged_truncate(zarr_ragged *ragged, int64_t rows);
 
 /* Gets the `count` + 1 offsets of `count` rows from row `first`. They start at 0, so the last is the

@@ -138,10 +138,13 @@ Settings Settings::resolve(const OptionList& options) {
   settings.threads = available_cores();
   const char* environment = std::getenv("ZARR_OPTIONS");
   in_context("ZARR_OPTIONS", [&] {
+    size_t number = 0;
     for (const std::string_view item : split(environment != nullptr ? environment : "", ',')) {
+      ++number;
       if (trim(item).empty()) continue;
       const size_t equals = item.find('=');
-      if (equals == std::string_view::npos) refuse(item, "key=value");
+      if (equals == std::string_view::npos)  // and so it may be part of a secret
+        throw Error(Kind::invalid_argument, "expected key=value, but item ", number, " has no \"=\"");
       settings.set(trim(item.substr(0, equals)), item.substr(equals + 1));
     }
   });

@@ -69,8 +69,7 @@ class Planner {
     std::map<std::string, Scope> scopes;
     for (const auto& [name, group] : schema_.groups()) {
       const Scope outer = name.empty() ? scope_above(root_) : scopes.at(std::string(parent_of(name)));
-      scopes[name] =
-          plan_group(name.empty() ? root_ : join_key(root_, name), group, std::move(by_group[name]), outer);
+      scopes[name] = plan_group(name.empty() ? root_ : join_key(root_, name), group, by_group[name], outer);
     }
     return std::move(plan_);
   }
@@ -165,7 +164,7 @@ class Planner {
     return relations;
   }
 
-  Scope plan_group(const std::string& path, const DeclaredGroup& declared, Declared variables, Scope scope) {
+  Scope plan_group(const std::string& path, const DeclaredGroup& declared, Declared& variables, Scope scope) {
     const auto existing = load(path, growing_among(declared.dimensions));
     if (!existing)
       is_vacant(store_, path, {NodeKind::group, plan_.format, Json(), declared.attributes}, Orphans::refuse);
@@ -262,8 +261,11 @@ class Planner {
     if (member.variable->is_index()) scope.indexes.emplace(name_of(path), parent_of(path));
     check_values(member);
     // A coordinate's values are stored before its document, so a killed run may have left them.
-    if (!is_vacant(store_, path, record, declared.values ? Orphans::ignore : Orphans::refuse)) {
-      const bool is_variable = existing != nullptr && existing->variables.contains(path);
+    const Orphans orphans = declared.values ? Orphans::ignore : Orphans::refuse;
+    const bool is_variable = existing != nullptr && existing->variables.contains(path);
+    if (!is_variable && is_unlisted(path)) {
+      check_storable(store_, path, record);
+    } else if (is_variable || !is_vacant(store_, path, record, orphans)) {
       const bool is_array = is_variable || (existing != nullptr && existing->unreadable.contains(path));
       if (if_declared_ == IfDeclared::replace && is_array) {
         member.action = Plan::Action::replace;
@@ -277,6 +279,16 @@ class Planner {
     }
     if (member.action != Plan::Action::keep) join_steps(member, around.is_bounds, scope);
     return plan_.members.emplace_back(std::move(member));
+  }
+
+  // On a slow store, one listing of a group saves several requests for each new variable.
+  bool is_unlisted(const std::string& path) {
+    if (store_.traits().requests_in_flight == 0 || !store_.traits().can_list) return false;
+    const auto [names, is_new] = listings_.try_emplace(std::string(parent_of(path)));
+    if (is_new) {
+      for (const Entry& entry : store_.list(names->first)) names->second.insert(entry.name);
+    }
+    return !names->second.contains(std::string(name_of(path)));
   }
 
   void join_steps(const Plan::Member& member, bool is_bounds, const Scope& scope) {
@@ -303,7 +315,8 @@ class Planner {
 
   void keep(Plan::Member& member, const std::shared_ptr<Variable>& there,
             const DeclaredVariable& declared) const {
-    Variable& wanted = *member.variable;
+    const std::shared_ptr<Variable> planned = std::exchange(member.variable, there);
+    Variable& wanted = *planned;
     const auto require = [&](bool is_same, std::string_view what) {
       if (!is_same)
         store_.fail(Kind::exists, wanted.path(), "the variable that is there differs from the schema in its ",
@@ -329,7 +342,6 @@ class Planner {
     const auto missing = [](Variable& variable) { return variable.packing().missing; };
     require(missing(wanted).empty() || (!missing(*there).empty() && missing(wanted)[0] == missing(*there)[0]),
             "missing value");
-    member.variable = there;
     member.action = Plan::Action::keep;
     if (!member.values) return;
     const auto likeness =
@@ -343,6 +355,7 @@ class Planner {
   const std::string& root_;
   const Schema& schema_;
   const IfDeclared if_declared_;
+  std::map<std::string, std::set<std::string>> listings_;
   Plan plan_;
 };
 

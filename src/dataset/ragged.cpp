@@ -293,6 +293,13 @@ void Ragged::truncate(int64_t rows) {
   group_->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
   rows_ = rows;
   ends_.clear();
+  show_stored_rows();
+}
+
+// An appender that was killed may have stored more than the consolidated metadata shows.
+void Ragged::show_stored_rows() {
+  hierarchy().note_change(group_->path());
+  for (const auto& entry : arrays_) hierarchy().note_change(entry.second->path());
   hierarchy().refresh_consolidated();
 }
 
@@ -301,7 +308,10 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   take_turn();
   group_->at([&] { check_new_rows(offsets, values); });
   const int64_t rows = std::ssize(offsets) - 1;
-  if (rows == 0) return;
+  if (rows == 0) {
+    hierarchy().background().wait();
+    return show_stored_rows();
+  }
   for (const RaggedField& field : fields_) {
     if (!ends_.contains(field.offsets)) ends_[field.offsets] = read_offsets(field, rows_, 0)[0];
   }
@@ -332,10 +342,11 @@ void Ragged::store_rows() {
   for (const auto& [name, array] : arrays_) arrays.emplace_back(array, array->view());
   const auto store = [group = group_, arrays, rows = rows_] {
     group->hierarchy().flush_chunks(group->path());
-    for (const auto& [array, view] : arrays) {
+    group->store().for_each(arrays.size(), [&](size_t i) {
+      const auto& [array, view] = arrays[i];
       store_length(*array, view, 0, view.layout->metadata.shape[0], [](int64_t) {});
       group->hierarchy().note_change(view.path);
-    }
+    });
     group->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
     group->hierarchy().refresh_consolidated();
   };

@@ -95,14 +95,17 @@ void clear_padding(const ArrayView& array, const Shape& shape) {
 // Lists no folder that holds only earlier chunks, so the cost does not follow what is kept.
 void erase_listed_from(const ArrayView& array, const std::string& folder, size_t axis, int64_t first) {
   const size_t rank = array.layout->metadata.rank();
+  std::vector<Entry> doomed;
   for (const Entry& entry : array.store().list(folder)) {
     const std::string key = join_key(folder, entry.name);
     const std::string_view name = relative_to(key, array.path);
     const auto index = parse_chunk_key(name, entry.is_folder ? axis + 1 : rank);
     if (!index && entry.is_folder) erase_listed_from(array, key, axis, first);
-    if (index && (*index)[axis] >= first)
-      entry.is_folder ? array.store().erase_folder(key) : array.store().erase(key);
+    if (index && (*index)[axis] >= first) doomed.push_back({key, entry.is_folder});
   }
+  array.store().for_each(doomed.size(), [&](size_t i) {
+    doomed[i].is_folder ? array.store().erase_folder(doomed[i].name) : array.store().erase(doomed[i].name);
+  });
 }
 
 void erase_probed_from(const ArrayView& array, size_t axis, int64_t first, int64_t searched) {

@@ -118,6 +118,11 @@ void check_place(Store& store, const std::string& path, int format) {
   examine_ancestors(store, path, format);
 }
 
+void check_storable(Store& store, const std::string& path, const NodeRecord& record) {
+  check_name(store, path, record.format);
+  store.at(path, [&] { return print_document(record.document) + print_document(record.attributes); });
+}
+
 bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, Orphans orphans) {
   const Catalog catalog(store);
   check_name(store, path, record.format);
@@ -130,9 +135,7 @@ bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, 
                "the chunks of an array without metadata lie here, and would be taken for the new one's; "
                "delete them first");
   }
-  store.at(path, [&] {
-    return print_document(record.document) + print_document(record.attributes);
-  });  // may refuse, so before any write
+  check_storable(store, path, record);
   return true;
 }
 

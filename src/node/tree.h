@@ -14,9 +14,11 @@ bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord
 
 // The steps of create_node(), for callers that check many nodes before they create one.
 void check_place(Store& store, const std::string& path, int format);
+// Throws if the record or its name would be refused. Asks nothing of the store.
+void check_storable(Store& store, const std::string& path, const NodeRecord& record);
 // Chunks that lie where no array is.
 enum class Orphans { refuse, ignore };
-// False if a node is there. Throws if the record or its name would be refused.
+// False if a node is there. Otherwise as check_storable().
 bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, Orphans orphans);
 bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
 

@@ -137,10 +137,20 @@ void WriteBuffer::flush(Hierarchy& hierarchy, std::string_view folder) {
   if (keys.empty()) return;
   Team team = hierarchy.make_team(largest_bytes);
   FirstFailure failure;
+  // One chunk's failure must not cost the others. But where a server is gone each would wait out its retries.
+  const size_t patience = hierarchy.store().traits().requests_in_flight > 0 ? 8 : keys.size();
+  std::atomic<size_t> failed_in_a_row{0};
   team.for_each(keys.size(), [&](size_t i) {
+    if (failed_in_a_row >= patience) return;
     failure.attempt([&] {
       const KeyLock lock = lock_chunk(hierarchy.store(), keys[i]);
-      store_and_remove(keys[i], team);
+      try {
+        store_and_remove(keys[i], team);
+        failed_in_a_row = 0;
+      } catch (const Error& error) {
+        if (error.kind() == Kind::io) ++failed_in_a_row;
+        throw;
+      }
     });
   });
   failure.rethrow();

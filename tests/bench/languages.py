@@ -12,13 +12,14 @@ from pathlib import Path
 
 import libzarr
 import numpy as np
+
 from bindings import programs
 
 from .workloads import WORKLOADS, make_data
 
 READERS = Path(__file__).with_name("readers")
-# NumPy and Julia ask for huge pages themselves. This gives them to malloc too, so that only the binding differs.
-HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+# NumPy alone asks for huge pages, which would hide what its binding costs.
+SAME_PAGES = {"NUMPY_MADVISE_HUGEPAGE": "0"}
 
 
 def write_store(path: Path) -> float:
@@ -36,9 +37,12 @@ def main(folder: str | None, rounds: int) -> None:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder)))
         store = scratch / "store.zarr"
-        environment = os.environ | programs.variables(Path(os.environ["ZARR_PREFIX"]), scratch) | HUGE_PAGES
+        environment = os.environ | programs.variables(Path(os.environ["ZARR_PREFIX"]), scratch) | SAME_PAGES
         commands = {
-            name: [*programs.build(READERS / f"read{suffix}", scratch, environment, optimise=True), str(store)]
+            name: [
+                *programs.build(READERS / f"read{suffix}", scratch, environment, optimise=True),
+                str(store),
+            ]
             for suffix, name in programs.LANGUAGES.items()
         }
         commands["C++, into a new std::vector"] = [*commands["C++"], "vector"]

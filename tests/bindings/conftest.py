@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from remote import servers
-
 from bindings.headers import ROOT
+from remote import servers
 
 
 @pytest.fixture(scope="session")

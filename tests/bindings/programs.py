@@ -28,7 +28,9 @@ def build(source: Path, folder: Path, environment: dict[str, str], optimise: boo
     """Gives the command that runs the program."""
 
     def run(*command: str | Path) -> str:
-        return subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(
+            command, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
 
     level = "-O2" if optimise else "-O0"
     if source.suffix == ".py":

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from bindings.headers import CONSTANTS, FUNCTIONS, INTEGERS, ROOT
 
 SOURCE = ROOT / "bindings/fortran/src"

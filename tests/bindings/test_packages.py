@@ -6,7 +6,6 @@ import shutil
 import subprocess
 
 import pytest
-
 from bindings.headers import ROOT
 
 EXAMPLE = ROOT / "docs/examples/quickstart.c"

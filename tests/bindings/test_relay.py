@@ -5,10 +5,10 @@ import subprocess
 
 import numpy as np
 import pytest
+from bindings.headers import ROOT
 from interop.strict_xarray import cftime, load
 
 from bindings import programs
-from bindings.headers import ROOT
 
 RELAY = ROOT / "tests/bindings/relay"
 

@@ -158,7 +158,7 @@ TEST_P(BothFormats, ReplacingAVariableMustBeAskedFor) {
 TEST_P(BothFormats, ResumingRefusesAnotherSchema) {
   make(forecast);
   const std::tuple<const char*, const char*, const char*> changes[] = {
-      {"0.1, -30", "0, -30", "values"},
+      {"0.1, -30", "0, -30", "lat: the variable that is there differs from the schema in its values"},
       {R"("warm")", R"("cold")", "values"},
       {"noleap", "365_day", nullptr},
       {"noleap", "julian", "calendar"},

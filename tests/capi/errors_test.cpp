@@ -213,6 +213,10 @@ TEST(Options, AreCheckedAndTakeTheirDefaultsFromTheEnvironment) {
   setenv("ZARR_OPTIONS", "fsnyc=true", 1);
   EXPECT_TRUE(fails(zarr_store_open("memory://", "w", nullptr, Store().out()), ZARR_INVALID_ARGUMENT,
                     {"ZARR_OPTIONS", "\"fsync\""}));
+  setenv("ZARR_OPTIONS", "threads=2,account_key:SECRET", 1);
+  EXPECT_TRUE(
+      fails(zarr_store_open("memory://", "w", nullptr, Store().out()), ZARR_INVALID_ARGUMENT, {"item 2"}));
+  EXPECT_THAT(zarr_last_error(), testing::Not(HasSubstr("SECRET")));
   unsetenv("ZARR_OPTIONS");
 }
 

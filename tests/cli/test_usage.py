@@ -107,3 +107,12 @@ def test_a_full_disk_is_status_1(zarrctl: Tool, store: Path, line: str) -> None:
 def test_binary_output_is_refused_on_a_terminal(zarrctl: Tool, store: Path, line: str) -> None:
     v2_array(store, np.arange(3))
     assert zarrctl.on_terminal(*line.split(), store) == (2, b"")
+
+
+@pytest.mark.parametrize(
+    "line", ["URL", "info a b URL", "info s --option secret_access_key:SECRET", "info s --options=URL"]
+)
+def test_wrong_usage_shows_no_secret(zarrctl: Tool, line: str) -> None:
+    result = zarrctl.run(*line.replace("URL", "http://me:SECRET@127.0.0.1:1/a?token=SECRET").split())
+    assert result.returncode == 2
+    assert b"SECRET" not in result.stderr

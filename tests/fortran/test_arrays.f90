@@ -224,6 +224,6 @@ contains
     call store%open("memory://", "w", options="thread=2", stat=stat, errmsg=errmsg)
     call check_failure(ZARR_INVALID_ARGUMENT, '"threads"')
     call store%open("memory://", "w", options="threads=1,fsync", stat=stat, errmsg=errmsg)
-    call check_failure(ZARR_INVALID_ARGUMENT, '"fsync" is not like key=value')
+    call check_failure(ZARR_INVALID_ARGUMENT, " is not like key=value")
   end subroutine
 end module

@@ -151,6 +151,11 @@ TEST(Connections, TellMetadataAddressesFromOthers) {
   for (const char* text : {"169.254.169.254", "169.254.170.2", "fd00:ec2::254", "::ffff:169.254.169.254"})
     EXPECT_TRUE(is_refused(text)) << text;
   for (const char* text : {"127.0.0.1", "::1"}) EXPECT_FALSE(is_refused(text)) << text;
+  for (const char* host :
+       {"169.254.169.254:80", "2852039166", "[fd00:ec2::254]:80", "Metadata.google.internal."})
+    EXPECT_TRUE(is_metadata_host(host)) << host;
+  for (const char* host : {"127.0.0.1:80", "[::1]", "localhost"})
+    EXPECT_FALSE(is_metadata_host(host)) << host;
 }
 
 }  // namespace

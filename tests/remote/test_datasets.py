@@ -128,3 +128,50 @@ def test_a_step_costs_few_requests_and_no_listing(gs, google, stage):
     step(dataset, 2)
     assert len(proxy.requests) <= 17
     assert not any("prefix" in request.query for request in proxy.requests)
+
+
+def test_each_further_variable_of_a_new_dataset_costs_few_requests(gs, google, stage):
+    def requests_to_create(count):
+        google.blobs = {}
+        proxy = stage(google)
+        variables = {f"v{number}": {"type": "float32", "dimensions": ["x"]} for number in range(count)}
+        gs.behind(proxy).open("w").create_dataset(
+            "", {"dimensions": {"x": 4}, "variables": variables}
+        ).close()
+        return len(proxy.requests)
+
+    assert requests_to_create(12) - requests_to_create(2) <= 10 * 1
+
+
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("resume", [lambda r: r.extend([]), lambda r: r.truncate(len(r))])
+def test_rows_that_an_outage_hid_are_shown_on_resuming(gs, google, stage, version, resume):
+    gs.open("w").create_ragged("r", "i4", format=version).extend(ROWS[:1])
+
+    def refuse_consolidation(request):
+        is_root = request.method == "PUT" and "/r/" not in request.target
+        return complaint(503, "SlowDown") if is_root else google(request)
+
+    failing = gs.behind(stage(refuse_consolidation)).open("a", retries=0)
+    with pytest.raises(libzarr.ZarrError), failing, failing.ragged("r") as ragged:
+        ragged.extend(ROWS[1:])
+    assert len(gs.open().ragged("r")) == 1
+    with gs.open("a") as store, store.ragged("r") as ragged:
+        resume(ragged)
+    assert [row.tolist() for row in gs.open().ragged("r")] == ROWS
+
+
+def test_a_flush_gives_up_on_a_server_that_is_gone_and_keeps_its_chunks(gs, google, stage):
+    is_gone = False
+    proxy = stage(lambda request: complaint(503, "SlowDown") if is_gone else google(request))
+    store = gs.behind(proxy).open("w", write_buffer_bytes="1M", retries=0, requests_in_flight=4)
+    array = store.create_array("", shape=(100, 2), dtype="i1", chunks=(1, 2))
+    array[:, 0] = 7
+    is_gone = True
+    proxy.forget()
+    with pytest.raises(libzarr.ZarrError, match="503"):
+        store.flush()
+    assert len(proxy.requests) < 20
+    is_gone = False
+    store.flush()
+    assert gs.open().array()[...].tolist() == [[7, 0]] * 100

@@ -61,7 +61,8 @@ contains
         call outcome%check(zarr_options_set(settings, c_text(adjustl(options(first:equals - 1))), &
                                             c_text(adjustl(options(equals + 1:last)))))
       else if (options(first:last) /= "") then
-        call outcome%refuse('the option "'//trim(adjustl(options(first:last)))//'" is not like key=value')
+        ! Its text is not shown, since it may be part of a secret.
+        call outcome%refuse("the option at character "//decimal(int(first, c_int64_t))//" is not like key=value")
       end if
       first = last + 2
     end do

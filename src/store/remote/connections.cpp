@@ -1,5 +1,6 @@
 #include "store/remote/connections.h"
 
+#include <netdb.h>
 #include <netinet/in.h>
 #include <sys/resource.h>
 
@@ -75,6 +76,20 @@ bool is_metadata_address(const sockaddr& address) {
   const std::string start = to_hex(as_text({ipv6.s6_addr, 4}));
   return start == "fd000ec2" || start == "fd2000ce" ||
          (IN6_IS_ADDR_V4MAPPED(&ipv6) && is_ipv4(ipv6.s6_addr + 12));
+}
+
+bool is_metadata_host(std::string_view authority) {
+  std::string host = lower_case(authority.starts_with('[') ? authority.substr(1, authority.find(']') - 1)
+                                                           : authority.substr(0, authority.find(':')));
+  if (host.ends_with('.')) host.pop_back();
+  if (host == "metadata.google.internal") return true;
+  addrinfo numeric{};
+  numeric.ai_flags = AI_NUMERICHOST;  // so nothing is looked up
+  addrinfo* found = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, &numeric, &found) != 0) return false;
+  const bool is_metadata = is_metadata_address(*found->ai_addr);
+  freeaddrinfo(found);
+  return is_metadata;
 }
 
 }  // namespace zarr::core

@@ -20,5 +20,7 @@ void keep_connection(const std::string& origin, CurlHandle handle);
 
 // Whether a cloud's machines serve their own credentials there. No redirect may lead a request to it.
 bool is_metadata_address(const sockaddr& address);
+// The same by the spelling of a host, with its port: through a proxy, we never see its address.
+bool is_metadata_host(std::string_view authority);
 
 }  // namespace zarr::core

@@ -11,6 +11,7 @@
 #include "store/remote/connections.h"
 #include "store/remote/crypto.h"
 #include "store/remote/environment.h"
+#include "store/url.h"
 
 namespace zarr::core {
 namespace {
@@ -21,6 +22,10 @@ using Outcome = Exchange::Outcome;
 constexpr size_t most_complaint_bytes = 1 << 20;
 
 // The state behind libcurl's callbacks. An exception waits in `failure_` until libcurl has returned.
+Exchange refuse_metadata_host() {
+  return {Outcome::hopeless, {}, "the host is an instance-metadata address"};
+}
+
 class Transfer {
  public:
   Transfer(CurlHandle curl, const HttpRequest& request, double timeout_seconds)
@@ -126,7 +131,7 @@ class Transfer {
       case CURLE_COULDNT_RESOLVE_PROXY:
       case CURLE_COULDNT_RESOLVE_HOST:
       case CURLE_COULDNT_CONNECT:
-        if (met_metadata_address_) return {Outcome::hopeless, {}, "the host is an instance-metadata address"};
+        if (met_metadata_address_) return refuse_metadata_host();
         return {Outcome::unreachable, {}, cause};
       case CURLE_SSL_CONNECT_ERROR:
         return {Outcome::unreachable, {}, cause};
@@ -263,6 +268,7 @@ Transport::Transport(const RemoteSettings& settings)
 }
 
 Exchange Transport::perform(const HttpRequest& request) const {
+  if (is_metadata_host(authority_of(request.origin))) return refuse_metadata_host();
   Transfer transfer(take_connection(request.origin), request, timeout_seconds_);
   if (!proxy_.empty()) transfer.set(CURLOPT_PROXY, proxy_ == "none" ? "" : proxy_.c_str());
   // Each connection would parse the system's whole bundle; of its folder only one certificate is read.
