@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -98,9 +99,8 @@ def julia(tmp_path_factory, request):
 
 
 def test_the_packages_own_tests_pass(julia):
-    assert re.search(
-        r"^LibZarr +\| +(\d+) +\1 ", julia("--threads=2", julia.package / "test/runtests.jl"), re.M
-    )
+    summary = julia("--threads=2", julia.package / "test/runtests.jl")
+    assert re.search(r"^LibZarr +\| +(\d+) +\1 ", summary, re.M)  # as many passed as ran
 
 
 def test_the_manuals_examples_print_what_they_say(julia, tmp_path):
@@ -109,6 +109,19 @@ def test_the_manuals_examples_print_what_they_say(julia, tmp_path):
     assert len(examples) >= 3 and len(expected) == "".join(examples).count("println")
     code = "foreach(example -> include_string(Module(), example), ARGS)"
     assert julia("-e", code, *examples, cwd=tmp_path, compiled=True).splitlines() == expected
+
+
+def test_what_is_left_open_is_closed_at_exit_and_a_failure_is_printed(julia, tmp_path):
+    code = """
+        using LibZarr
+        redirect_stderr(stdout)
+        store = zarr_open("left.zip", "w")
+        store["a"] = [1, 2]
+        schema = add_dimension!(ZarrSchema(), "n", Inf)
+        run = begin_step!(create_dataset(zarr_open("memory://", "w"), add_variable!(schema, "v", Int, "n")))
+    """
+    assert re.search("closing in a finalizer failed: .*commit", julia("-e", code, cwd=tmp_path))
+    assert "a/c/0" in zipfile.ZipFile(tmp_path / "left.zip").namelist()
 
 
 def test_zstd_and_s3_work_beside_julias_own_libraries(julia, s3_environment):

@@ -1,15 +1,13 @@
 # Copying and filling. `Array`, `collect` and `copy` come here too.
 
-"The first `count` elements of `x`, in the shape `dims`."
-function leading(x::AbstractArray, dims::Dims)
-    count = prod(dims)
-    size(x) == dims && return x
-    count <= length(x) || throw(BoundsError(x, 1:count))
-    return reshape(count == length(x) ? x : view(x, firstindex(x) .+ (0:count-1)), dims)
+"As many of the first elements of `x` as `source` has."
+function leading(x::AbstractArray, source::AbstractArray)
+    part = length(x) == length(source) ? x : view(x, firstindex(x) .+ (0:length(source)-1))
+    return x isa Stored && size(part) != size(source) ? reshape(part, size(source)) : part
 end
 
 function copy_from!(out::AbstractArray, source::Stored)
-    read_selection!(leading(out, size(source)), parent(source), selection_of(source))
+    read_selection!(leading(out, source), parent(source), selection_of(source))
     return out
 end
 
@@ -18,13 +16,13 @@ Base.copyto!(out::PermutedDimsArray, source::Stored) = copy_from!(out, source)
 Base.copyto!(out::PermutedDimsArray{T,N}, source::Stored{T,N}) where {T,N} = copy_from!(out, source)
 
 function Base.copyto!(target::Stored, values::AbstractArray)
-    part = leading(target, size(values))
+    part = leading(target, values)
     write_selection!(parent(part), selection_of(part), values)
     return target
 end
 
 function Base.copyto!(target::Stored, source::Stored)
-    part = leading(target, size(source))
+    part = leading(target, source)
     Base.mightalias(part, source) && return copyto!(target, Array(source))
     for ranges in blocks(part)
         copyto!(view(part, ranges...), load(source, ranges))

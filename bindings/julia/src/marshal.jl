@@ -40,7 +40,7 @@ end
 
 "Lengths in C's order. A colon takes a whole axis."
 c_lengths(lengths) = reverse!(Int64[c_length(each) for each in lengths])
-c_lengths(::Colon) = c_lengths((:,))
+c_lengths(length::Union{Number,Colon}) = c_lengths((length,))
 c_length(::Colon) = -1
 c_length(length::Integer) = length >= 0 ? length : throw(ArgumentError("a length cannot be $length"))
 c_length(other) = throw(ArgumentError("a length must be an integer, not $(repr(other))"))

@@ -25,7 +25,8 @@ Base.show(io::IO, ::ZarrSchema) = print(io, "ZarrSchema")
 
 function show_details(io::IO, object)
     summary(io, object)
-    object isa Union{ZarrView,RawKeys} || !isopen(object) || show_lines(io, something(if_found(() -> details(object)), []))
+    object isa Union{ZarrStore,Node} && isopen(object) || return
+    show_lines(io, something(if_found(() -> details(object)), []))  # it may have been deleted
     return
 end
 

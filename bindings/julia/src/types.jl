@@ -13,7 +13,8 @@ abstract type Stored{T,N} <: Blockwise{T,N} end
     ZarrStore
 
 An open store, from [`zarr_open`](@ref). Like a [`ZarrGroup`](@ref), it is a dictionary of nodes, and
-`store[""]` is the root. Properties: `attrs` (of the root, which must exist) and `raw`, a dictionary of its keys and their bytes.
+`store[""]` is the root. Properties: `attrs` (of the root, which must exist) and `raw`, a dictionary of its keys
+and their bytes.
 """
 mutable struct ZarrStore <: Container
     const handle::Handle{C.zarr_store}

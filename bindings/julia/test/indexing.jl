@@ -47,6 +47,7 @@ in_memory() do store
         @test copyto!(zeros(Int, 3), view(array, 21:22)) == [21, 22, 0]
         @test copyto!(array, [7, 8])[1:3] == [7, 8, 36]
         @test_throws BoundsError copyto!(zeros(59), array)
+        @test_throws BoundsError copyto!(array, zeros(61))
     end
 
     @testset "bad indices change nothing" begin

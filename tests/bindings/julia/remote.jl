@@ -23,5 +23,6 @@ is_loaded(name) = any(path -> startswith(basename(path), name), dllist())
         end
     end
     @test_throws ZarrError zarr_open("s3://data/julia/zstd.zarr"; access_key_id="a", secret_access_key="wrong")["a"]
+    @test repr(zarr_open("$ENDPOINT/data?signature=secret")) == "ZarrStore \"$ENDPOINT/data\""
     @test is_healthy()
 end
