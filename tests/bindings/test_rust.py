@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from bindings import headers
-from bindings.headers import ROOT
 
-WORKSPACE = ROOT / "bindings/rust"
+WORKSPACE = headers.ROOT / "bindings/rust"
 PLAIN_TYPES = {"int32_t": "i32", "int64_t": "i64", "uint64_t": "u64", "size_t": "usize", "double": "f64"}
 PLAIN_TYPES |= {"char": "c_char", "void": "c_void"}
 
@@ -120,7 +119,7 @@ def new_crate(folder: Path, dependency: str, programs: dict[str, str]) -> Path:
 
 
 def test_the_manuals_examples_run_from_a_git_dependency_through_pkg_config(cargo, repository, tmp_path):
-    examples = re.findall(r"```rust\n(.*?)```", (ROOT / "docs/rust.md").read_text(), re.DOTALL)
+    examples = re.findall(r"```rust\n(.*?)```", (headers.ROOT / "docs/rust.md").read_text(), re.DOTALL)
     programs = {f"example{number}": text for number, text in enumerate(examples)}
     assert programs
     crate = new_crate(tmp_path, f'zarr = {{ git = "{repository}" }}', programs)

@@ -67,7 +67,7 @@ impl ChunkCoder {
     pub fn encode_strings(&self, values: &[impl AsRef<[u8]>]) -> Result<Vec<u8>> {
         let ((metadata, rank, index), from) = (self.place(), Packed::new(values));
         let (count, offsets, data) = (from.count(), from.offsets(), from.data());
-        // SAFETY: the place is valid, the offsets lie within the data, and the call gives memory that is ours.
+        // SAFETY: the place is valid, the offsets lie within the data, and the result is ours.
         unsafe {
             get_bytes(|out, bytes| {
                 sys::zarr_chunk_encode_strings(metadata, rank, index, count, offsets, data, out, bytes)
@@ -94,7 +94,7 @@ impl ChunkCoder {
 
     fn strings(&self, encoded: &[u8]) -> Result<Strings> {
         let ((metadata, rank, index), from) = (self.place(), Source::raw(encoded));
-        // SAFETY: the place is valid, the buffer comes with its size, and the call gives strings that are ours.
+        // SAFETY: the place is valid, the buffer comes with its size, and the result is ours.
         unsafe {
             Strings::new(|out| {
                 sys::zarr_chunk_decode_strings(metadata, rank, index, from.data, from.bytes, out)

@@ -24,7 +24,7 @@ pub fn codecs() -> Result<Vec<String>> {
     unsafe { get_names(|out| sys::zarr_features_codecs(out)) }
 }
 
-/// The kinds of store in this build, sorted: `"file"`, `"memory"`, `"zip"`, and any remote ones such as `"s3"`.
+/// The kinds of store in this build, sorted: `"file"`, `"memory"`, `"zip"`, and remote ones like `"s3"`.
 pub fn stores() -> Result<Vec<String>> {
     // SAFETY: the call gives a list that is ours.
     unsafe { get_names(|out| sys::zarr_features_stores(out)) }

@@ -67,7 +67,7 @@ impl From<usize> for Extent {
 /// schema.add_dimension("depth", 3)?;
 /// schema.add_time("time", "days since 2001-01-01", "noleap")?;
 /// schema.add_coordinate("depth", DataType::Float32, &["depth"])?.values([5, 50, 500])?;
-/// schema.add_variable("salinity", DataType::Float32, &["time", "depth"])?.keep_bits(12)?.attr("units", "1e-3")?;
+/// schema.add_variable("salinity", DataType::Float32, &["time", "depth"])?.keep_bits(12)?;
 /// # Ok::<(), zarr::Error>(())
 /// ```
 #[derive(Debug)]

@@ -87,7 +87,7 @@ impl<'a> Selection<'a> {
         self.pick(axis, Pick::Range(range.start_bound().cloned(), range.end_bound().cloned()))
     }
 
-    /// Along `axis`, selects the `count` positions `start`, `start + step`, and so on. `step` may be negative.
+    /// Along `axis`, selects the `count` positions `start`, `start + step`, and so on, up or down.
     pub fn stepped(self, axis: usize, start: usize, count: usize, step: isize) -> Self {
         self.pick(axis, Pick::Stepped { start, count, step })
     }

@@ -94,7 +94,7 @@ impl Strings {
 /// # Ok::<(), zarr::Error>(())
 /// ```
 impl Array {
-    /// Reads text. A byte string that is not UTF-8 is [`ErrorKind::OutOfRange`](crate::ErrorKind::OutOfRange).
+    /// Reads text. Bytes that are not UTF-8 are [`ErrorKind::OutOfRange`](crate::ErrorKind::OutOfRange).
     pub fn read_strings(&self, selection: &Selection<'_>) -> Result<Vec<String>> {
         self.selected_strings(selection)?.into_texts()
     }

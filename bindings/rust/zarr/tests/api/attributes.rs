@@ -16,7 +16,10 @@ fn values_are_stored_as_json_of_their_kind() -> Result<()> {
     attrs.set("one", [1])?;
     attrs.set("names", &names)?;
     attrs.set("none", &names[..0])?;
-    let wanted = r#"{"flag":true,"large":18446744073709551615,"real":2.0,"text":"x","one":[1],"names":["x","y"],"none":[]}"#;
+    let wanted = concat!(
+        r#"{"flag":true,"large":18446744073709551615,"real":2.0,"text":"x","#,
+        r#""one":[1],"names":["x","y"],"none":[]}"#
+    );
     assert_eq!(attrs.to_json()?.replace(' ', ""), wanted);
     Ok(())
 }
