@@ -197,7 +197,10 @@ zarr_status zarr_array_fill_value(zarr_array* array, zarr_dtype memory_type, voi
 }
 
 zarr_status zarr_array_dimension_names(zarr_array* array, zarr_names** out) {
-  return produce(out, [&] { return new zarr_names{array_of(array).layout()->metadata.dimension_names}; });
+  return produce(out, [&] {
+    return with_array(array,
+                      [](Array& node) { return new zarr_names{node.layout()->metadata.dimension_names}; });
+  });
 }
 
 zarr_status zarr_array_format(zarr_array* array, int32_t* out) {

@@ -41,7 +41,7 @@ zarr_status zarr_attrs_keys(zarr_attrs* attrs, zarr_names** out) {
     const auto attributes = holder_of(attrs).attributes();
     std::vector<std::string> keys;
     for (const auto& member : attributes->object()) keys.push_back(member.first);
-    return new zarr_names{std::move(keys)};
+    return attrs->holder.at([&] { return new zarr_names{std::move(keys)}; });
   });
 }
 

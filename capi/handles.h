@@ -76,6 +76,8 @@ struct zarr_selection {
 };
 
 struct zarr_names {
+  explicit zarr_names(std::vector<std::string> names);
+
   std::vector<std::string> items;
 };
 

@@ -5,9 +5,22 @@
 namespace zarr::core {
 namespace {
 
+// NumPy stores any byte as true, but a bool of C++, Rust or Julia must be 0 or 1.
+class StrictBooleans final : public Converter {
+ public:
+  StrictBooleans() : Converter(1, 1) {}
+
+  void convert(const Byte* from, Byte* to, size_t count) const override {
+    for (size_t i = 0; i < count; ++i) to[i] = from[i] != 0;
+  }
+};
+
 class PlainBytes final : public Serializer {
  public:
-  explicit PlainBytes(const DataType& type) : element_bytes_(type.size), swapper_(make_byte_swapper(type)) {}
+  explicit PlainBytes(const DataType& type)
+      : element_bytes_(type.size),
+        converter_(type.code == Type::boolean ? std::make_unique<StrictBooleans>()
+                                              : make_byte_swapper(type)) {}
 
   SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const override {
     return SizeBound::exactly(decoded_chunk_bytes(shape, element_bytes_, max_chunk_bytes));
@@ -17,22 +30,22 @@ class PlainBytes final : public Serializer {
 
   void read(Source& bytes, ShapeView shape, const Selection& selection, const Target& target,
             const Context&) const override {
-    const ChainedConverter converter(swapper_.get(), target.converter);
-    gather(bytes, shape, element_bytes_, selection, {target.base, converter.get()});
+    const ChainedConverter both(converter_.get(), target.converter);
+    gather(bytes, shape, element_bytes_, selection, {target.base, both.get()});
   }
 
   void encode(Bytes elements, ShapeView, Encoded& out, const Context&) const override {
-    if (swapper_) {
-      const MutableBytes swapped = out.buffers.emplace_back(elements.size()).span();
-      swapper_->convert(elements.data(), swapped.data(), elements.size() / element_bytes_);
-      elements = swapped;
+    if (converter_) {
+      const MutableBytes converted = out.buffers.emplace_back(elements.size()).span();
+      converter_->convert(elements.data(), converted.data(), elements.size() / element_bytes_);
+      elements = converted;
     }
     out.pieces.push_back(elements);
   }
 
  private:
   size_t element_bytes_;
-  std::unique_ptr<Converter> swapper_;
+  std::unique_ptr<Converter> converter_;  // the same in both directions
 };
 
 }  // namespace

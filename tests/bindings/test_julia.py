@@ -134,7 +134,7 @@ def test_the_library_is_found_at_run_time_or_the_message_says_how_to_install_it(
         using LibZarr, Libdl
         attempt() = try
             LibZarr.version()
-            only(filter(contains("libzarr"), dllist()))
+            only(filter(startswith("libzarr") ∘ basename, dllist()))
         catch error
             sprint(showerror, error)
         end

@@ -22,7 +22,7 @@ def run(*command, **variables):
 def assert_c_program_works(prefix, folder):
     libraries, program, store = prefix / "lib", folder / "quickstart", folder / "first.zarr"
     flags = run("pkg-config", "--cflags", "--libs", "zarr", PKG_CONFIG_PATH=libraries / "pkgconfig")
-    assert str(prefix) in flags
+    assert any(flag.startswith(f"-I{prefix}") for flag in shlex.split(flags))
     run("cc", EXAMPLE, *shlex.split(flags), "-o", program)
     assert run(program, store, LD_LIBRARY_PATH=libraries) == "row 1 is 4 5 6\n"
     assert run(prefix / "bin/zarrctl", "tree", store, "--paths") == "values\n"

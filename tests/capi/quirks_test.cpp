@@ -257,4 +257,28 @@ TEST(Quirks, ADamagedShardIndexIsNeverFollowed) {
   }
 }
 
+TEST(Quirks, AnyByteButZeroIsTrueAndBecomesOne) {
+  const Store store = open_store();
+  const Array array = create(store, {.codec = "none", .type = "bool"});
+  const std::string loose("\0\1\2\xff", 4);
+  const std::string strict("\0\1\1\1", 4);
+  const int64_t start = 0;
+  const int64_t length = 4;
+  put(store, "v/c/0", loose);
+  for (const zarr_dtype type : {ZARR_BOOL, ZARR_STORED}) {
+    std::string values(4, 'x');
+    ok(zarr_array_read(array, 1, &start, &length, type, values.data(), 4));
+    EXPECT_EQ(values, strict);
+  }
+  ok(zarr_array_write(array, 1, &start, &length, ZARR_BOOL, loose.data(), 4));
+  EXPECT_EQ(bytes_of(zarr_store_get, store, "v/c/0"), strict);
+}
+
+TEST(Quirks, ANameWithANulIsNotCutShort) {
+  const Array array = create(open_store(), {});
+  ok(zarr_attrs_merge_json(zarr_array_attrs(array), R"({"x\u0000y": 1})"));
+  zarr_names* keys = nullptr;
+  EXPECT_TRUE(fails(zarr_attrs_keys(zarr_array_attrs(array), &keys), ZARR_WRONG_KIND, {"v:", "NUL", "JSON"}));
+}
+
 }  // namespace test

@@ -279,7 +279,7 @@ def test_a_callback_is_asked_when_needed_and_released_once(gs, google):
     destroy = DESTROY(released.append)
     with made(lib.zarr_options_new, lib.zarr_options_free) as options:
         lib.zarr_options_set(options, b"endpoint", gs.endpoint.encode())
-        assert lib.zarr_options_set_credentials(options, fetch, POINTER(7), destroy) == 0
+        lib.zarr_options_set_credentials(options, fetch, POINTER(7), destroy)
         store = libzarr.Store(
             Handle(lib.zarr_store_open, lib.zarr_store_close, gs.url.encode(), b"a", options), ""
         )

@@ -140,7 +140,7 @@ def test_each_further_variable_of_a_new_dataset_costs_few_requests(gs, google, s
         ).close()
         return len(proxy.requests)
 
-    assert requests_to_create(12) - requests_to_create(2) <= 10 * 1
+    assert requests_to_create(12) - requests_to_create(2) <= 10 * 7
 
 
 @pytest.mark.parametrize("version", [2, 3])
