@@ -1,4 +1,4 @@
-/* What every other header needs: linkage, the version, and freeing returned memory. */
+/* What every other header needs: linkage, the version, and memory. */
 #ifndef ZARR_COMMON_H
 #define ZARR_COMMON_H
 
@@ -29,6 +29,10 @@ ZARR_API const char *zarr_version(void);
 
 /* Releases text or bytes that the library returned through `char **` or `void **`. Accepts NULL. */
 ZARR_API void zarr_free(void *memory);
+
+/* A hint that fresh memory of the caller's is about to be filled. Where the system has huge pages, that
+ * makes filling many MiB faster. It never fails, and changes no byte. */
+ZARR_API void zarr_memory_prepare(void *memory, size_t bytes);
 
 ZARR_END_DECLS
 

@@ -15,7 +15,6 @@ constexpr bool reuse = false;  // so that the sanitizer sees each buffer's true 
 constexpr bool reuse = true;
 #endif
 
-constexpr size_t huge_page = size_t{2} << 20;
 constexpr size_t most_spare_bytes = size_t{64} << 20;
 
 Byte* allocate(size_t size) {

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <memory>
 #include <thread>
 
 #if defined(__linux__) && !defined(ZARR_POSIX_ONLY)
@@ -34,7 +35,8 @@ size_t available_cores() {
 
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
 #ifdef ZARR_LINUX
-  madvise(memory, bytes, MADV_HUGEPAGE);
+  if (memory != nullptr && std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 #endif
 }
 

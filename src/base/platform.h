@@ -15,6 +15,9 @@ namespace zarr::core {
 // The cores that this process may run on, which an MPI launcher or a batch system may have limited.
 size_t available_cores();
 
+constexpr size_t huge_page = size_t{2} << 20;
+
+// For those that lie wholly within the memory.
 void prefer_huge_pages(void* memory, size_t bytes);
 
 // In seconds and nanoseconds.

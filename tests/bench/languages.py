@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import random
 import subprocess
 import tempfile
 from contextlib import ExitStack
@@ -18,8 +19,8 @@ from bindings import programs
 from .workloads import WORKLOADS, make_data
 
 READERS = Path(__file__).with_name("readers")
-# NumPy alone asks for huge pages, which would hide what its binding costs.
-SAME_PAGES = {"NUMPY_MADVISE_HUGEPAGE": "0"}
+# NumPy and the C++ binding ask for huge pages, so a binding's own cost shows only if malloc has them too.
+PAGES = {"as it comes": {}, "all on huge pages": {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}}
 
 
 def write_store(path: Path) -> float:
@@ -33,36 +34,44 @@ def write_store(path: Path) -> float:
     return float(values.sum(dtype=np.float64))
 
 
-def main(folder: str | None, rounds: int) -> None:
+def race(
+    commands: dict[str, list[str]], environment: dict[str, str], expected: float, rounds: int
+) -> dict[str, float]:
+    best = dict.fromkeys(commands, math.inf)
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder)))
-        store = scratch / "store.zarr"
-        environment = os.environ | programs.variables(Path(os.environ["ZARR_PREFIX"]), scratch) | SAME_PAGES
-        commands = {
-            name: [
-                *programs.build(READERS / f"read{suffix}", scratch, environment, optimise=True),
-                str(store),
-            ]
-            for suffix, name in programs.LANGUAGES.items()
-        }
-        commands["C++, into a new std::vector"] = [*commands["C++"], "vector"]
-        expected = write_store(store)
         pipe = subprocess.PIPE
         readers = [
             (name, stack.enter_context(subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe)))
             for name, command in commands.items()
         ]
-        best = dict.fromkeys(commands, math.inf)
         for number in range(rounds):
-            first = number % len(readers)
-            for name, reader in readers[first:] + readers[:first]:
+            # In a new order each time, since a reader gets the pages that the one before it freed.
+            for name, reader in random.Random(number).sample(readers, len(readers)):
                 os.write(reader.stdin.fileno(), b"\n")
                 seconds, total = map(float, reader.stdout.readline().split() or [math.nan] * 2)
                 if total != expected:
                     raise SystemExit(f"{name} failed, or read wrong values")
                 best[name] = min(best[name], seconds)
+    return best
 
-    print("| Read lz4, through | s | Time / C's |\n| --- | ---: | ---: |")
-    for name, seconds in best.items():
-        print(f"| {name} | {seconds:.3g} | {seconds / best['C']:.2f} |")
+
+def main(folder: str | None, rounds: int) -> None:
+    with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder) as name:
+        scratch, store = Path(name), Path(name, "store.zarr")
+        environment = os.environ | programs.variables(Path(os.environ["ZARR_PREFIX"]), scratch)
+        commands = {}
+        for suffix, language in programs.LANGUAGES.items():
+            program = programs.build(READERS / f"read{suffix}", scratch, environment, optimise=True)
+            commands[language] = [*program, str(store)]
+        commands["C++, into a std::vector"] = [*commands["C++"], "vector"]
+        expected = write_store(store)
+        results = [race(commands, environment | more, expected, rounds) for more in PAGES.values()]
+
+    print("| Read lz4, through |", *(f"{pages.capitalize()}, s | Time / C's |" for pages in PAGES))
+    print("| --- |" + " ---: | ---: |" * len(PAGES))
+    for language in commands:
+        print(
+            f"| {language} |",
+            *(f"{best[language]:.3g} | {best[language] / best['C']:.2f} |" for best in results),
+        )
     print(f"\nBest of {rounds}")

@@ -53,4 +53,11 @@ TEST(Guest, KeepsItsPlaceWhenTheHostChangesFolder) {
   EXPECT_EQ(read(open_array(open_store(scratch / "deep/s.zarr", "r"))), counting(4));
 }
 
+TEST(Guest, PreparingMemoryChangesNoByte) {
+  std::string memory(7 << 20, 'x');
+  zarr_memory_prepare(nullptr, memory.size());
+  for (const size_t bytes : {size_t{0}, size_t{5}, memory.size() - 1}) zarr_memory_prepare(&memory[1], bytes);
+  EXPECT_EQ(memory.find_first_not_of('x'), std::string::npos);
+}
+
 }  // namespace test

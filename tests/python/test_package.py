@@ -109,6 +109,7 @@ def test_the_constants_match_the_headers():
 NOT_USED = {
     r"attrs_(keys|describe|[gs]et_(strings?|number|vector))": "JSON is Python's own way to any value",
     r"array_(dtype|element_bytes|field|field_names)|dtype_bytes": "NumPy knows these from the type's name",
+    r"memory_prepare": "NumPy asks for huge pages itself",
     r"array_\w+_by_key": "a key is turned into an index",
     r"array_append_strided|labels_copy": "Python's side copies",
     r"chunk_(en|de)code(_strings)?": "an array in memory:// does that through its grid",

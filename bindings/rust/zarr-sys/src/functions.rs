@@ -344,6 +344,7 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn zarr_version() -> *const c_char;
     pub fn zarr_free(memory: *mut c_void);
+    pub fn zarr_memory_prepare(memory: *mut c_void, bytes: usize);
 }
 
 // zarr/credentials.h

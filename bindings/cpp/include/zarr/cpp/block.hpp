@@ -29,7 +29,9 @@ class Block {
   explicit Block(const Indices& shape)
       : shape_(shape.values()),
         size_(detail::element_count(shape_, sizeof(T))),
-        data_(static_cast<T*>(::operator new(size_ * sizeof(T)))) {}
+        data_(static_cast<T*>(::operator new(size_ * sizeof(T)))) {
+    zarr_memory_prepare(data_.get(), size_ * sizeof(T));
+  }
 
   const Shape& shape() const noexcept { return shape_; }
   std::size_t size() const noexcept { return data_ ? size_ : 0; }
@@ -65,7 +67,11 @@ std::vector<T> read_vector(const Shape& shape, const Read& read) {
     read(bytes);
     return std::vector<bool>(bytes.begin(), bytes.end());
   } else {
-    std::vector<T> out(element_count(shape, sizeof(T)));
+    const std::size_t count = element_count(shape, sizeof(T));
+    std::vector<T> out;
+    out.reserve(count);
+    zarr_memory_prepare(out.data(), count * sizeof(T));  // or one thread would fault in every small page
+    out.resize(count);
     read(out);
     return out;
   }
