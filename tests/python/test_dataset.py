@@ -276,3 +276,15 @@ def test_cf_time_converts_each_kind_of_date():
     assert (hours.to_date(36), hours.to_text(36)) == (Date(2000, 1, 2, 12), "2000-01-02T12:00:00")
     with pytest.raises(libzarr.ZarrError, match="30"):
         hours.to_time(Date(2000, 2, 30))
+
+
+def test_strings_are_never_cut(dataset):
+    assert dataset.read("site", dtype=bytes).tolist() == [b"a", "bé".encode(), b"c"]
+    assert dataset.read("site", out=np.empty(3, "U2")).tolist() == ["a", "bé", "c"]
+    with pytest.raises(ValueError, match="too narrow"):
+        dataset.read("site", out=np.empty(3, "U1"))
+
+
+def test_masked_values_are_missing(dataset):
+    dataset.write("packed", np.ma.masked_equal([1, 2, 3, 4], 2), time=0, site="a")
+    assert dataset.read("packed", time=0, site="a", raw=True).tolist() == [2, -1, 6, 8]

@@ -1,5 +1,6 @@
 """NumPy's types, and conversions on the way in and out."""
 
+import datetime
 import sys
 
 import libzarr
@@ -34,6 +35,12 @@ def test_the_spellings_of_a_type(store, given, name, dtype):
     ("dtype", "given", "expected"),
     [
         ("uint64", [1, 2**64 - 1], [1, 2**64 - 1]),
+        ("uint64", range(2**63 - 1, 2**63 + 1), [2**63 - 1, 2**63]),
+        ("int64", [2**62 + 1, 1.0], [2**62 + 1, 1]),
+        ("float64", 10**30, [1e30] * 2),
+        ("int16", np.array([1, 2], object), [1, 2]),
+        ("m8[s]", [1, 2], [1, 2]),
+        ("M8[ms]", [datetime.date(2000, 1, 1), None], ["2000-01-01", "NaT"]),
         ("int16", np.array([1.9, -1.9]), [1, -1]),
         ("int16", np.array([1, 256], ">i4"), [1, 256]),
         ("complex64", [True, False], [1, 0]),
@@ -58,6 +65,9 @@ def test_written_values_are_converted(store, dtype, given, expected):
     [
         ("int8", 128),
         ("uint8", np.array([1, -1])),
+        ("uint64", [1, np.int64(-1)]),
+        ("int8", [np.array([1, 300])]),
+        ("int64", 2**70),
         ("int32", np.nan),
         ("f4", 1e300),
         ("U2", "abc"),
@@ -70,6 +80,17 @@ def test_a_value_that_does_not_fit_changes_nothing(store, dtype, value):
         array[:] = value
     assert caught.value.status == "ZARR_OUT_OF_RANGE"
     assert array.grid.stored() == []
+
+
+def test_times_do_not_wrap_around_or_become_numbers(store):
+    array = store.create_array("", shape=2, dtype="M8[ns]")
+    for late in ("3000-01-01", np.datetime64("3000-01-01"), datetime.datetime(3000, 1, 1)):
+        with pytest.raises(OverflowError):
+            array[:] = late
+    with pytest.raises(TypeError, match="cannot convert"):
+        array[:] = np.timedelta64(1, "s")
+    with pytest.raises(TypeError, match="JSON"):
+        array.attrs["start"] = np.datetime64("2000-01-01", "ns")
 
 
 def test_reads_convert_on_request(store):

@@ -3,6 +3,7 @@
 import copy
 import math
 import pickle
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import libzarr
@@ -136,3 +137,42 @@ def test_threads_share_an_array(store):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(write_and_read, range(64))) == list(range(64))
     assert array[:, 0].tolist() == list(range(64))
+
+
+def test_closing_waits_for_the_calls_of_other_threads(store):
+    array = store.create_array("", shape=4, dtype="i4", chunks=1, fill_value=7)
+    closer = threading.Thread(target=array.close)
+
+    def close_meanwhile(_done, _total):
+        if closer.ident is None:
+            closer.start()
+            closer.join(0.05)
+        assert closer.is_alive()
+
+    assert array.read(progress=close_meanwhile).tolist() == [7] * 4
+    closer.join()
+    with pytest.raises(ValueError, match="closed"):
+        array[0]
+
+
+def test_a_call_that_loses_the_race_with_close_is_refused(store):
+    array = store.create_array("", shape=1, dtype="i4")
+
+    class ClosesWhenConverted:
+        def __array__(self, dtype=None, copy=None):
+            array.close()
+            return np.ones(1)
+
+    with pytest.raises(ValueError, match="closed"):
+        array[:] = ClosesWhenConverted()
+
+
+def test_a_progress_function_cannot_close_its_array(store):
+    array = store.create_array("", shape=1, dtype="i4")
+    with pytest.raises(RuntimeError, match="progress"):
+        array.read(progress=lambda done, total: array.close())
+    assert array[0] == 0
+
+
+def test_one_dimension_name_needs_no_list(store):
+    assert store.create_array("", shape=1, dtype="i4", dimension_names="time").dimension_names == ("time",)

@@ -1,6 +1,7 @@
 """Loading the library, agreement with its headers, and the manual's examples."""
 
 import ctypes
+import inspect
 import os
 import re
 import subprocess
@@ -78,6 +79,7 @@ def matches(result, arguments, declared):
 def test_the_signatures_match_the_headers():
     for name in CHECKED | PLAIN:
         function, declared = getattr(lib, f"zarr_{name}"), headers.FUNCTIONS[f"zarr_{name}"]
+        function = inspect.unwrap(function)
         assert matches(function.restype, function.argtypes, declared), name
         assert (name in CHECKED) == (declared.result == "zarr_status"), name
     for name, callback in {

@@ -101,3 +101,10 @@ def test_a_reader_follows_after_a_refresh(tmp_path):
         assert len(reader) == 0
         reader.refresh()
         assert (lists(reader), reader.attrs["units"]) == ([[1]], "m")
+
+
+def test_rows_of_mixed_types_keep_large_integers(store):
+    rows = [[1, 2**63 + 1], [2**62 + 1], [2.0]]
+    ragged = store.create_ragged("", "uint64")
+    ragged.extend(rows)
+    assert lists(ragged) == rows

@@ -245,7 +245,7 @@ class Array(Indexed):
         self._bind(self._handle)
 
     def close(self) -> None:
-        """Finishes what is pending. No other thread may be using the array."""
+        """Finishes what is pending."""
         self._handle.close()
 
     def __enter__(self) -> "Array":

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
+from ._calls import Pointer, tracked
 from ._library import lib
 from ._marshal import Function, Handle, get_text, json_text, text
 
@@ -15,22 +16,22 @@ class Attributes(MutableMapping[str, Any]):
         self._node = node
         self._borrow = borrow
 
-    @property
-    def _pointer(self) -> object:
-        return self._borrow(self._node.pointer)
+    def _call(self, function: Function, *arguments: object) -> None:
+        # The node owns the attributes, so it must stay open from the one call to the end of the other.
+        tracked(lambda node: function(Pointer(self._borrow(node)), *arguments), self._node.pointer)
 
     def asdict(self) -> dict[str, Any]:
         """A copy of all attributes."""
-        values: dict[str, Any] = json.loads(get_text(lib.zarr_attrs_get_json, self._pointer, None))
+        values: dict[str, Any] = json.loads(get_text(self._call, lib.zarr_attrs_get_json, None))
         return values
 
     def replace(self, values: dict[str, Any]) -> None:
         """Replaces all attributes, in one write."""
-        lib.zarr_attrs_set_json(self._pointer, None, json_text(values))
+        self._call(lib.zarr_attrs_set_json, None, json_text(values))
 
     def update(self, other: Any = (), /, **more: Any) -> None:
         """Sets several attributes, in one write."""
-        lib.zarr_attrs_merge_json(self._pointer, json_text(dict(other, **more)))
+        self._call(lib.zarr_attrs_merge_json, json_text(dict(other, **more)))
 
     def clear(self) -> None:
         self.replace({})
@@ -38,7 +39,7 @@ class Attributes(MutableMapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         if not isinstance(key, str) or not key.isprintable():  # a C string cannot hold every JSON key
             return self.asdict()[key]
-        return json.loads(get_text(lib.zarr_attrs_get_json, self._pointer, text(key)))
+        return json.loads(get_text(self._call, lib.zarr_attrs_get_json, text(key)))
 
     def __setitem__(self, key: str, value: Any) -> None:
         self.update({key: value})
@@ -46,7 +47,7 @@ class Attributes(MutableMapping[str, Any]):
     def __delitem__(self, key: str) -> None:
         if key not in self:
             raise KeyError(key)
-        lib.zarr_attrs_erase(self._pointer, text(key))
+        self._call(lib.zarr_attrs_erase, text(key))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.asdict())

@@ -56,7 +56,8 @@ def build(shape: Sequence[int] | int, dtype: DTypeLike, settings: ArraySettings)
         if "fill_value" in settings:
             _set_fill_value(builder, ElementType(name), settings["fill_value"])
         if (names := settings.get("dimension_names")) is not None:
-            lib.zarr_builder_set_dimension_names(builder, *c_texts(each or "" for each in names))
+            listed = [names] if isinstance(names, str) else names
+            lib.zarr_builder_set_dimension_names(builder, *c_texts(each or "" for each in listed))
         if (version := settings.get("format")) is not None:
             lib.zarr_builder_set_format(builder, int32(version))
         if (key_style := settings.get("key_style")) is not None:

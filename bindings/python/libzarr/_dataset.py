@@ -109,12 +109,16 @@ class Dataset:
         with self._labels(names, labels, raw) as chosen:
             shape = self._without_single(names, labels, self._shape(name, chosen))
             if out is None:
-                dtype = self._default_type(names, raw) if dtype is None else dtype
-                out = np.empty(shape, object if np.dtype(dtype).kind == "U" else dtype)
+                wanted = self._default_type(names, raw) if dtype is None else np.dtype(dtype)
+                out = np.empty(shape, object if wanted.kind in "SU" else wanted)
             else:
                 check_out(out, shape, dtype)
-            if out.dtype.kind in "OTSU":
-                strings = get_strings(True, lib.zarr_dataset_read_strings, self._handle.pointer, name, chosen)
+                wanted = out.dtype
+            if wanted.kind in "OTSU":
+                place = self._handle.pointer, name, chosen
+                strings = get_strings(wanted.kind != "S", lib.zarr_dataset_read_strings, *place)
+                if out.dtype.kind in "SU" and strings.astype(wanted.kind).itemsize > out.itemsize:
+                    raise ValueError(f"out has the type {out.dtype}, which is too narrow for these strings")
                 out[...] = strings.reshape(shape)
             else:
                 self._move(lib.zarr_dataset_read, names, chosen, out)

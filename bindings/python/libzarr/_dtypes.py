@@ -2,6 +2,8 @@
 
 import importlib
 import json
+from contextlib import suppress
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -34,8 +36,45 @@ def number_type(code: int) -> np.dtype[Any] | None:
     return _numpy_type(_NUMBERS[code - 1]) if 0 < code <= len(_NUMBERS) else None
 
 
-def in_native_order(values: NDArray[Any]) -> NDArray[Any]:
+def _unrounded(items: NDArray[Any]) -> NDArray[Any] | None:
+    """Python's numbers as 64-bit integers if those hold them all, and otherwise as reals."""
+    if not items.size or not all(isinstance(item, Real) for item in items.flat):
+        return None
+    if all(isinstance(item, Integral) or float(item).is_integer() for item in items.flat):
+        whole = [int(item) for item in items.flat]
+        for limits in np.iinfo(np.int64), np.iinfo(np.uint64):
+            if limits.min <= min(whole) and max(whole) <= limits.max:
+                return np.array(whole, limits.dtype).reshape(items.shape)
+    return items.astype(np.float64)
+
+
+def as_array(value: object) -> NDArray[Any]:
+    """In the machine's byte order, and with no number changed: converting is left to the library."""
+    values = np.asarray(value)
+    # Left to itself, NumPy makes reals of a list with both 1 and 2**63, and an object of 10**30.
+    is_listed = isinstance(value, list | tuple | range)
+    if values.dtype.kind == "O" or (
+        is_listed and values.dtype == np.float64 and (abs(values) >= 2**53).any()
+    ):
+        exact = _unrounded(np.asarray(value, dtype=object))
+        return values if exact is None else exact
     return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+
+
+def _as_times(value: object, dtype: np.dtype[Any]) -> NDArray[Any]:
+    given = np.asarray(value)
+    if given.dtype.kind in "OSU":
+        with suppress(ValueError):  # counts of ticks have no unit of their own
+            given = np.asarray(value, dtype=dtype.char)
+    if given.dtype.kind in "mM" and given.dtype.kind != dtype.kind:
+        raise TypeError(f"cannot convert between {dtype} and {given.dtype}")
+    times = given.astype(dtype, copy=False)
+    if given.dtype.kind == dtype.kind and given.dtype != dtype and np.can_cast(given.dtype, dtype):
+        # An older NumPy wraps around on the way to a finer unit.
+        wrapped = given[(times.astype(given.dtype) != given) & ~np.isnat(given)]
+        if wrapped.size:
+            raise OverflowError(f"the value {wrapped[0]} does not fit {dtype}")
+    return times
 
 
 def _describe(dtype: np.dtype[Any]) -> object:
@@ -93,7 +132,11 @@ class ElementType:
             if isinstance(value, np.ndarray) and value.dtype == self.dtype:
                 return np.asarray(value)
             return np.asarray(value, dtype=object)  # NumPy would cut what is too long for a fixed width
-        if self.code == STORED or (kind in "iu" and isinstance(value, list | tuple)):
-            # Left to itself, NumPy makes reals of a list with both 1 and 2**63.
+        if kind in "mM":
+            return _as_times(value, self.dtype)
+        if self.code == STORED:
             return np.asarray(value, dtype=self.dtype)
-        return in_native_order(np.asarray(value))
+        values = as_array(value)
+        if values.dtype.kind == "O":
+            raise TypeError(f"cannot convert between {self.name} and objects that are not real numbers")
+        return values

@@ -155,7 +155,7 @@ class _Container:
         lib.zarr_node_consolidate(*self._at(path))
 
     def close(self) -> None:
-        """Finishes what is pending. Open arrays keep working. No other thread may be using this object."""
+        """Finishes what is pending. Open arrays keep working."""
         self._handle.close()
 
     def __getitem__(self, path: str) -> Any:

@@ -1,10 +1,12 @@
 """Finding and loading the C library, and turning its statuses into exceptions."""
 
 import ctypes
+import functools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from ._calls import Pointer, tracked
 from ._signatures import CHECKED, PLAIN, TYPES
 
 _FILE = "libzarr.1.dylib" if sys.platform == "darwin" else "libzarr.so.1"
@@ -12,6 +14,7 @@ _REMEDY = (
     "Build and install it from the libzarr sources with `cmake -B build -DBUILD_TESTING=OFF && "
     f"cmake --build build && cmake --install build`, or set ZARR_LIBRARY to the path of {_FILE}."
 )
+CLOSED = "the store, node or dataset is closed"
 
 
 class ZarrError(Exception):
@@ -50,11 +53,16 @@ def _find() -> ctypes.CDLL:
     raise ImportError("\n".join(["cannot load the C library libzarr:", *failures, _REMEDY]))
 
 
-def _check(status: int, _function: object, _arguments: object) -> None:
-    if status:
-        name = lib.zarr_status_name(status).decode()
-        kind = MissingError if name == "ZARR_NOT_FOUND" else ZarrError
-        raise kind(name, lib.zarr_last_error().decode(errors="replace"))
+def _checked(function: Callable[..., int]) -> Callable[..., None]:
+    def call(*arguments: object) -> None:
+        if status := tracked(function, *arguments):
+            name = lib.zarr_status_name(status).decode()
+            if name == "ZARR_INVALID_ARGUMENT" and any(type(a) is Pointer and not a for a in arguments):
+                raise ValueError(CLOSED)
+            kind = MissingError if name == "ZARR_NOT_FOUND" else ZarrError
+            raise kind(name, lib.zarr_last_error().decode(errors="replace"))
+
+    return functools.wraps(function)(call)
 
 
 def _load() -> ctypes.CDLL:
@@ -66,7 +74,7 @@ def _load() -> ctypes.CDLL:
         function.restype = TYPES[result]
         function.argtypes = [TYPES[letter] for letter in arguments]
         if name in CHECKED:
-            function.errcheck = _check
+            setattr(library, f"zarr_{name}", _checked(function))
     return library
 
 

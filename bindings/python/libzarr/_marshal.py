@@ -12,7 +12,8 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from ._library import lib
+from ._calls import Pointer, check_closable, withdraw
+from ._library import CLOSED, lib
 
 Function = Callable[..., Any]
 
@@ -63,7 +64,8 @@ def int64s(values: Iterable[SupportsIndex] | SupportsIndex) -> tuple[int, bytes]
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
+    # tolist() would give the bare ticks of a time in nanoseconds.
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "mM":
         return value.tolist()
     raise TypeError(f"a {type(value).__name__} cannot be stored as JSON")
 
@@ -130,28 +132,23 @@ class Handle:
     """Owns an object of the library. It is closed by close(), when collected, or at exit."""
 
     def __init__(self, create: Function, close: Function, *arguments: object) -> None:
-        pointer = c_void_p()
+        self._pointer = pointer = Pointer()
         create(*arguments, byref(pointer))
-        self._pointer: c_void_p | None = pointer
-        self._close = weakref.finalize(self, self._release, weakref.ref(self), close, pointer)
-
-    @staticmethod
-    def _release(owner: "weakref.ref[Handle]", close: Function, pointer: c_void_p) -> None:
-        if handle := owner():
-            handle._pointer = None
-        close(pointer)
+        self._close = weakref.finalize(self, lambda: close(withdraw(pointer)))
 
     @property
     def pointer(self) -> c_void_p:
-        if self._pointer is None:
-            raise ValueError("the store, node or dataset is closed")
+        if not self._pointer:
+            raise ValueError(CLOSED)
         return self._pointer
 
     @property
     def is_open(self) -> bool:
-        return self._pointer is not None
+        return bool(self._pointer)
 
     def close(self) -> None:
+        """Waits for the calls that other threads are making with it."""
+        check_closable(self._pointer)
         self._close()
 
     def __reduce__(self) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._attrs import Attributes
 from ._builder import ArraySettings, build
-from ._dtypes import in_native_order, number_code, number_type
+from ._dtypes import as_array, number_code, number_type
 from ._library import lib
 from ._location import Location, for_pickle
 from ._marshal import Handle, c_texts, get_int32, get_int64, get_names, int64, text
@@ -35,6 +35,13 @@ def create(
     has_lengths = settings.get("chunks") is not None or settings.get("shards") is not None
     with build((0,) if has_lengths else (), "int64", settings) as like:
         return Handle(lib.zarr_ragged_create, lib.zarr_ragged_close, *place, len(given), names, types, like)
+
+
+def _joined(rows: list[NDArray[Any]]) -> NDArray[Any]:
+    if len({row.dtype for row in rows}) == 1:
+        return np.concatenate(rows)
+    # The common type of the rows may be a real that rounds large integers.
+    return as_array([value for row in rows for value in row.tolist()])
 
 
 class Ragged:
@@ -77,9 +84,7 @@ class Ragged:
         for row in table:
             if len(lengths := set(map(len, row))) > 1:
                 raise ValueError(f"the fields of a row differ in length: {sorted(lengths)}")
-        # An empty list is a float64 to NumPy, which would make reals of large integers.
-        columns = [[row[i] for row in table if row[i].size] for i in range(len(fields))]
-        joined = [np.concatenate(column) if column else np.empty(0) for column in columns]
+        joined = [_joined([row[i] for row in table if row[i].size]) for i in range(len(fields))]
         self._append(np.array([0, *accumulate(len(row[0]) for row in table)], np.int64), joined)
 
     def extend_flat(self, offsets: ArrayLike, values: Mapping[str, ArrayLike] | ArrayLike) -> None:
@@ -99,7 +104,7 @@ class Ragged:
         lib.zarr_ragged_refresh(self._handle.pointer)
 
     def close(self) -> None:
-        """Finishes what is pending. No other thread may be using this object."""
+        """Finishes what is pending."""
         self._handle.close()
 
     @overload
@@ -156,7 +161,7 @@ class Ragged:
         named = given if isinstance(given, Mapping) else {next(iter(fields)): given}
         if named.keys() != fields.keys():
             raise ValueError(f"expected the fields {list(fields)}, not {list(named)}")
-        columns = [in_native_order(np.asarray(named[field])) for field in fields]
+        columns = [as_array(named[field]) for field in fields]
         if any(column.ndim != 1 for column in columns):
             raise ValueError("the values of a field must be a flat list")
         return columns

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._calls import calling_back
 from ._dtypes import ElementType
 from ._indexing import Selection, Shape
 from ._library import ZarrError, lib
@@ -31,7 +32,8 @@ def _reporting(handle: c_void_p, progress: Progress | None) -> Iterator[None]:
 
     def report(_user: object, done: int, total: int, _call: object) -> int:
         try:
-            progress(done, total)
+            with calling_back():
+                progress(done, total)
         except BaseException as error:
             raised.append(error)
             return CANCELLED

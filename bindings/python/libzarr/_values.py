@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._dates import Date, date_text, is_date
-from ._dtypes import in_native_order
+from ._dtypes import as_array
 from ._marshal import c_texts
 
 
@@ -17,7 +17,9 @@ def as_values(given: object) -> NDArray[Any]:
         given = given.isoformat()
     elif isinstance(given, list | tuple) and given and isinstance(given[0], list | tuple):
         given = [as_values(item) for item in given]
-    return in_native_order(np.asarray(given))
+    elif isinstance(given, np.ma.MaskedArray) and given.mask.any() and given.dtype.kind in "biufc":
+        given = np.where(given.mask, np.nan, given.data)  # netCDF4 gives missing values as a mask
+    return as_array(given)
 
 
 def is_text(values: NDArray[Any]) -> bool:
