@@ -100,6 +100,15 @@ def test_a_callback_gives_the_credentials(tmp_path, environment, s3_environment)
     assert re.match("ZARR_DENIED: .*the vault is shut", failure)
 
 
+def test_an_older_standard_is_told_what_to_do(environment):
+    flags = shlex.split(output(["pkg-config", "--cflags", "zarr"], environment))
+    command = ["c++", "-std=c++14", "-Wfatal-errors", "-fsyntax-only", *flags, "-xc++", "-"]
+    result = subprocess.run(
+        command, input="#include <zarr.hpp>", env=environment, capture_output=True, text=True
+    )
+    assert "needs C++17" in result.stderr
+
+
 def test_each_c_function_is_used_or_has_a_reason_not_to_be():
     unused = FUNCTIONS.keys() - set(re.findall(r"\bzarr_\w+", CODE))
     excused = [{name for name in FUNCTIONS if re.fullmatch(f"zarr_(?:{each})", name)} for each in NOT_USED]

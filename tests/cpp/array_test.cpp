@@ -31,6 +31,8 @@ static_assert(std::is_nothrow_move_constructible_v<Array> && !std::is_copy_const
 static_assert(std::is_nothrow_move_assignable_v<Store> && !std::is_copy_constructible_v<zarr::Schema>);
 static_assert(!std::is_convertible_v<const Ints&, zarr::Buffer> &&
               !std::is_convertible_v<std::vector<bool>&, zarr::Buffer>);
+static_assert(!std::is_convertible_v<Ints, zarr::Buffer> && std::is_convertible_v<Ints&, zarr::Buffer>);
+static_assert(std::is_same_v<decltype(zarr::Block<int>().shape()), Shape>);
 static_assert(!std::is_convertible_v<std::vector<char>, zarr::Values> &&
               !std::is_convertible_v<float*, zarr::Values>);
 static_assert(!std::is_convertible_v<double, zarr::Index> &&
@@ -101,6 +103,16 @@ TEST_F(Cpp, WhatIsClosedOrMovedFromThrows) {
 TEST_F(Cpp, AViewOutlivesItsArray) {
   const auto chunk = table().chunk({0, 1});
   EXPECT_EQ(chunk.read<int>(), (Ints{2, 3, 12, 13}));
+}
+
+TEST_F(Cpp, ValuesKeepATemporary) {
+  auto array = table();
+  const auto reversed = zarr::Values(array.read<int>({1, 0}, {1, 4})).strided({4}, {-1}, 3);
+  const zarr::Values block = array.read_block<int>({2, 0}, {1, 4});
+  const Ints usurper(4, -1);  // which would take the freed memory
+  array.write({0, 0}, {1, 4}, reversed);
+  array.write({1, 0}, {1, 4}, block);
+  EXPECT_EQ(array.read<int>({0, 0}, {2, 4}), (Ints{13, 12, 11, 10, 20, 21, 22, 23}));
 }
 
 TEST_F(Cpp, HandlesPassToAndFromC) {

@@ -11,6 +11,10 @@
 #ifndef ZARR_HPP
 #define ZARR_HPP
 
+#if __cplusplus < 201703L
+#error "zarr.hpp needs C++17: compile with -std=c++17, or set CMAKE_CXX_STANDARD to 17"
+#endif
+
 #include "zarr/cpp/array.hpp"
 #include "zarr/cpp/attributes.hpp"
 #include "zarr/cpp/block.hpp"

@@ -33,7 +33,8 @@ class Block {
     zarr_memory_prepare(data_.get(), size_ * sizeof(T));
   }
 
-  const Shape& shape() const noexcept { return shape_; }
+  const Shape& shape() const& noexcept { return shape_; }
+  Shape shape() const&& { return shape_; }  // a reference would dangle
   std::size_t size() const noexcept { return data_ ? size_ : 0; }
   bool empty() const noexcept { return size() == 0; }
 

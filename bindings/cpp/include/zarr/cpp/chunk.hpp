@@ -20,7 +20,7 @@ namespace zarr {
 // chunk has its full shape, even where it passes the array's edge.
 class Chunk {
  public:
-  const Shape& index() const noexcept { return index_; }
+  Shape index() const { return index_; }
 
   // As this array spells it, such as "c/1/0".
   std::string key() const {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,12 @@ using ItemOf = std::remove_pointer_t<decltype(std::data(std::declval<Container&>
 
 template <class Container>
 using NumberOf = typename Innermost<std::remove_const_t<ItemOf<Container>>>::type;
+
+// As for std::span: a container that outlives the expression, or a view, whose items stay writable when
+// it is const.
+template <class Container>
+inline constexpr bool is_writable = !std::is_const_v<
+    ItemOf<std::conditional_t<std::is_lvalue_reference_v<Container>, Container, const Container>>>;
 
 template <class T>
 inline constexpr bool is_text =
@@ -104,7 +111,7 @@ class Buffer {
  public:
   // Anything contiguous with data() and size(), such as a vector or a span, or a C array of any rank.
   template <class Container, class T = detail::NumberOf<Container>,
-            std::enable_if_t<detail::is_number<T> && !std::is_const_v<detail::ItemOf<Container>>, int> = 0>
+            std::enable_if_t<detail::is_number<T> && detail::is_writable<Container>, int> = 0>
   Buffer(Container&& items)
       : Buffer(dtype_of<T>, std::data(items), detail::bytes_of(std::size(items), sizeof(*std::data(items)))) {
   }
@@ -135,7 +142,8 @@ class Buffer {
 };
 
 // Numbers or strings to write: one value, a list in braces, a container, or all that a Buffer takes.
-// Contiguous numbers are viewed, and must outlive this object. The rest is copied.
+// Contiguous numbers are viewed, and must outlive this object, unless their container is a temporary,
+// which is kept. The rest is copied.
 class Values {
  public:
   template <class T, std::enable_if_t<detail::is_number<T> || detail::is_text<T>, int> = 0>
@@ -153,6 +161,12 @@ class Values {
   Values(const Container& items)
       : Values(dtype_of<T>, std::data(items), detail::bytes_of(std::size(items), sizeof(*std::data(items)))) {
   }
+
+  template <class Container, class T = detail::NumberOf<const Container>,
+            std::enable_if_t<detail::is_number<T> && std::is_class_v<Container> &&
+                                 std::is_move_constructible_v<Container>,
+                             int> = 0>
+  Values(Container&& items) : Values(std::make_shared<Container>(std::forward<Container>(items))) {}
 
   template <class Container, class T = std::decay_t<decltype(*std::begin(std::declval<const Container&>()))>,
             std::enable_if_t<detail::is_text<T> && !detail::is_text<Container>, long> = 0>
@@ -183,6 +197,11 @@ class Values {
  private:
   friend struct detail::Access;
 
+  template <class Container>
+  explicit Values(std::shared_ptr<Container> items) : Values(std::as_const(*items)) {
+    kept_ = std::move(items);
+  }
+
   template <class T>
   static constexpr DType dtype_for() {
     return dtype_of<std::conditional_t<detail::is_text<T>, std::string, T>>;
@@ -211,6 +230,7 @@ class Values {
   bool is_view_ = false;
   const void* view_ = nullptr;
   std::size_t view_bytes_ = 0;
+  std::shared_ptr<const void> kept_;  // what view_ lies in, if that was a temporary
   std::vector<char> copy_;
   std::vector<std::int64_t> offsets_;  // of the strings in copy_
   std::optional<detail::Layout> layout_;
