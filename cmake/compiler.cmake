@@ -12,6 +12,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Without contraction, filters round as NumPy does on every processor.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${ZARR_WERROR}>:-Werror>)
+# Models are often built with -ffast-math or -Ofast, under which the library would not recognise NaN.
+if(NOT PROJECT_IS_TOP_LEVEL OR CMAKE_CXX_FLAGS MATCHES "fast|-math")
+  add_compile_options(-fno-fast-math)
+endif()
 # A parent project without a build type would otherwise get a library that is many times slower.
 add_compile_options($<$<CONFIG:>:-O3>)
 if(ZARR_SANITIZE)

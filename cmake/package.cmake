@@ -5,6 +5,9 @@ set(CPACK_PACKAGE_CONTACT "The libzarr developers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The C library with its C++ and Fortran bindings, and the tool zarrctl.")
+# What linking to libzarr.a needs.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libzstd-dev, zlib1g-dev, libzip-dev, libjansson-dev, libdeflate-dev, \
+liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

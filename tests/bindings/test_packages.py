@@ -1,5 +1,6 @@
 """A C program outside the checkout uses the .deb, the source tarball, and the git repository."""
 
+import json
 import os
 import shlex
 import shutil
@@ -35,12 +36,18 @@ def packages(tmp_path_factory):
     if os.environ.get("ZARR_DEV_CONDA"):
         pytest.skip("a .deb cannot depend on conda-forge's libraries")
     folder = tmp_path_factory.mktemp("packages")
-    return run(ROOT / "tools/package.sh", os.environ["ZARR_BUILD"], folder).splitlines()
+    private = 'umask 077 && exec "$@"'
+    return run(
+        "sh", "-c", private, "sh", ROOT / "tools/package.sh", os.environ["ZARR_BUILD"], folder
+    ).splitlines()
 
 
 def test_the_deb_holds_a_working_install(packages, tmp_path):
     _, deb = packages
     assert "libblosc1" in run("dpkg-deb", "--field", deb, "Depends")
+    assert "libblosc-dev" in run("dpkg-deb", "--field", deb, "Suggests")
+    modes = {line.split()[0] for line in run("dpkg-deb", "--contents", deb).splitlines()}
+    assert modes == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx"}
     run("dpkg-deb", "--extract", deb, tmp_path / "root")
     assert_c_program_works(tmp_path / "root/usr", tmp_path)
 
@@ -64,4 +71,6 @@ def test_fetch_content_builds_the_library_inside_a_c_project(repository, tmp_pat
     run("cmake", "--build", build)
     for program in ("quickstart", "quickstart_static"):
         assert run(build / program, tmp_path / "first.zarr") == "row 1 is 4 5 6\n"
+    # The project's -ffast-math has not made the library blind to NaN.
+    assert json.loads((tmp_path / "first.zarr/values/zarr.json").read_text())["fill_value"] == "NaN"
     assert "BUILD_TESTING" not in (build / "CMakeCache.txt").read_text()

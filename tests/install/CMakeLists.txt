@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C)
 
 if(REPOSITORY)
+  add_compile_options(-ffast-math) # as many models have it
   include(FetchContent)
   FetchContent_Declare(zarr GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(zarr)
