@@ -53,14 +53,15 @@ def _find() -> ctypes.CDLL:
     raise ImportError("\n".join(["cannot load the C library libzarr:", *failures, _REMEDY]))
 
 
-def _checked(function: Callable[..., int]) -> Callable[..., None]:
-    def call(*arguments: object) -> None:
+def _checked(function: Callable[..., int]) -> Callable[..., int]:
+    def call(*arguments: object) -> int:
         if status := tracked(function, *arguments):
             name = lib.zarr_status_name(status).decode()
             if name == "ZARR_INVALID_ARGUMENT" and any(type(a) is Pointer and not a for a in arguments):
                 raise ValueError(CLOSED)
             kind = MissingError if name == "ZARR_NOT_FOUND" else ZarrError
             raise kind(name, lib.zarr_last_error().decode(errors="replace"))
+        return 0
 
     return functools.wraps(function)(call)
 
