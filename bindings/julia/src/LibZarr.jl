@@ -6,6 +6,7 @@ Indices start at 1 and axes are reversed: `t[lon, lat, time]` is xarray's `(time
 module LibZarr
 
 using Dates: Dates, Date, DateTime, Period
+using LinearAlgebra: Adjoint, Transpose
 
 export zarr_open, ZarrError, ZarrStore, ZarrGroup, ZarrArray, ZarrDataset, ZarrSchema, ZarrRagged
 export create_array, create_group, create_dataset, create_ragged
@@ -49,6 +50,7 @@ include("blocks.jl")
 include("copying.jl")
 include("reductions.jl")
 include("broadcast.jl")
+include("whole.jl")
 include("chunks.jl")
 
 include("schema.jl")

@@ -24,6 +24,13 @@ function Base.get(attrs::Attributes, key, default)
     return isnothing(text) ? default : parse_json(text)
 end
 
+function Base.pop!(attrs::Attributes, key, default...)
+    haskey(attrs, key) || return isempty(default) ? throw(KeyError(key)) : only(default)
+    value = attrs[key]
+    delete!(attrs, key)
+    return value
+end
+
 Base.setindex!(attrs::Attributes, value, key::Name) = merge!(attrs, Dict{String,Any}(String(key) => value))
 Base.delete!(attrs::Attributes, key::Name) = (C.zarr_attrs_erase(attrs.handle, String(key)); attrs)
 Base.empty!(attrs::Attributes) = (C.zarr_attrs_set_json(attrs.handle, C_NULL, "{}"); attrs)

@@ -22,9 +22,9 @@ own_ranges(x::AbstractArray, ranges) = ntuple(d -> size(x, d) == 1 ? (1:1) : ran
 "One block of the result, as an array."
 function evaluate(expression::Broadcasted, ranges::Tuple)
     part = map_arguments(x -> restrict(x, ranges), expression)
-    # The second argument gives the result the block's size, even if all others are scalars.
-    values = broadcast((value, _) -> value, part, CartesianIndices(map(length, ranges)))
-    return isempty(ranges) ? fill(values) : values
+    # The frame gives the result the block's size, even if all else is scalar. Without an axis it would be a scalar.
+    frame = CartesianIndices(isempty(ranges) ? (1,) : map(length, ranges))
+    return broadcast((value, _) -> value, part, frame)
 end
 
 "The argument whose chunks the blocks follow: the largest that is stored."
@@ -64,13 +64,13 @@ function Broadcast.materialize!(::BlockStyle, target, expression::Broadcasted)
     Broadcast.check_broadcast_axes(axes(target), expression.args...)
     if expression.f === identity && length(expression.args) == 1
         source = only(expression.args)
-        source isa AbstractArray && axes(source) == axes(target) && return copyto!(target, source)
+        source isa AbstractArray && axes(source) == axes(target) && return assign!(target, source)
         source isa Union{Number,Ref} && return fill!(target, source[])
     end
     guide = target isa Blockwise ? target : largest(expression)
     safe = map_arguments(x -> protected(target, x), expression)
     for ranges in blocks_like(guide, size(target))
-        copyto!(view(target, ranges...), evaluate(safe, ranges))
+        assign!(view(target, ranges...), evaluate(safe, ranges))
     end
     return target
 end

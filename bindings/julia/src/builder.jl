@@ -40,7 +40,7 @@ create_array(parent::Container, path::Name, type::ElementType, dims::Integer...;
 function create_array(parent::Container, path::Name, values::AbstractArray; settings...)
     get(settings, :exist_ok, false) && throw(ArgumentError("exist_ok cannot be combined with values"))
     type = values isa Stored ? Base.parent(values).data_type : eltype(values)
-    return copyto!(create_array(parent, path, type, size(values); settings...), values)
+    return assign!(create_array(parent, path, type, size(values); settings...), values)
 end
 
 create_array(parent::Container, path::Name; metadata) =

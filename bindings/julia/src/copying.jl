@@ -15,15 +15,21 @@ Base.copyto!(out::AbstractArray, source::Stored) = copy_from!(out, source)
 Base.copyto!(out::PermutedDimsArray, source::Stored) = copy_from!(out, source)
 Base.copyto!(out::PermutedDimsArray{T,N}, source::Stored{T,N}) where {T,N} = copy_from!(out, source)
 
-function Base.copyto!(target::Stored, values::AbstractArray)
+Base.copyto!(target::Stored, values::AbstractArray) = assign!(target, values)
+Base.copyto!(target::Stored, source::Stored) = assign!(target, source)
+
+"As `copyto!`, which is ambiguous for values that have a method of their own, such as a sparse matrix."
+assign!(out::AbstractArray, values::AbstractArray) = copyto!(out, values)
+
+function assign!(target::Stored, values::AbstractArray)
     part = leading(target, values)
     write_selection!(parent(part), selection_of(part), values)
     return target
 end
 
-function Base.copyto!(target::Stored, source::Stored)
+function assign!(target::Stored, source::Stored)
     part = leading(target, source)
-    Base.mightalias(part, source) && return copyto!(target, Array(source))
+    Base.mightalias(part, source) && return assign!(target, Array(source))
     for ranges in blocks(part)
         copyto!(view(part, ranges...), load(source, ranges))
     end
@@ -36,6 +42,11 @@ for (Target, Source) in ((AbstractArray, Stored), (Stored, AbstractArray), (Stor
         copyto!(view(target, to:to+count-1), view(source, from:from+count-1))
         return target
     end
+    @eval function Base.copyto!(target::$Target, to::CartesianIndices, source::$Source, from::CartesianIndices)
+        size(to) == size(from) || throw(ArgumentError("cannot copy a box of size $(size(from)) to $(size(to))"))
+        copyto!(view(target, to), view(source, from))
+        return target
+    end
 end
 
 function Base.fill!(x::Stored{T}, value) where {T}
@@ -46,5 +57,3 @@ function Base.fill!(x::Stored{T}, value) where {T}
     end
     return x
 end
-
-Base.permutedims(x::Stored, order) = permutedims(Array(x), order)

@@ -53,7 +53,7 @@ function Base.setindex!(x::Stored{T}, values, given...) where {T}
         write_selection!(parent(x), selection, fill(values))
     elseif values isa AbstractArray
         check_fit(size(values), dims)
-        copyto!(ZarrView{T,ndims(values)}(parent(x), selection, size(values)), values)
+        assign!(ZarrView{T,ndims(values)}(parent(x), selection, size(values)), values)
     else
         throw(ArgumentError("to set many elements to one value, broadcast it with `.=`"))
     end

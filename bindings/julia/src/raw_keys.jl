@@ -29,6 +29,9 @@ end
 "Dictionaries that list their keys in one call, and fetch each value when it is asked for."
 const Listed = Union{RawKeys,Container,ZarrDataset}
 
+Base.get(default::Base.Callable, dictionary::Union{Listed,Attributes}, key) =
+    haskey(dictionary, key) ? dictionary[key] : default()
+
 Base.length(listed::Listed) = length(keys(listed))
 Base.isempty(listed::Listed) = isempty(keys(listed))
 

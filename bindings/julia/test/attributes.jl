@@ -33,6 +33,9 @@ in_memory() do store
         @test attrs["odd\0key"] == 3 && attrs[:z] == 1
         @test copy(delete!(attrs, "z")) == Dict("a" => 2, "odd\0key" => 3) == store.attrs
         @test get!(attrs, "new", 4) == 4 && haskey(attrs, "new")
+        @test pop!(attrs, "new") == 4 && pop!(attrs, "new", 5) == get(() -> 5, attrs, "new") == 5
+        @test get(() -> 5, store, "absent") == 5 && get(() -> 5, attrs, "a") == 2
+        @test_throws KeyError pop!(attrs, "z")
         @test_throws KeyError attrs["z"]
     end
 

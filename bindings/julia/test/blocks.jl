@@ -1,5 +1,7 @@
 # Counts the calls into the library, by putting a counter in place of its functions.
 
+using Statistics
+
 const MOVES, SHAPES = Ref(0), Ref(0)
 const REAL = Dict{Symbol,Ptr{Cvoid}}()
 
@@ -46,6 +48,7 @@ end
 in_memory(; block_bytes=60 * 8) do store
     plain = reshape([(37i) % 241 for i in 1:240], 6, 10, 4)
     array = create_array(store, "a", plain; chunks=(3, 5, 2))
+    box = CartesianIndices((2:3, 5:7, 1:4))
 
     @testset "$about takes $calls" for (about, calls, f) in Any[
         ("an element", 1, x -> x[2, 3, 4]),
@@ -57,12 +60,24 @@ in_memory(; block_bytes=60 * 8) do store
         ("Array{Float32}", 1, Array{Float32}),
         ("copyto!", 1, x -> copyto!(zeros(Int, 240), x)),
         ("permutedims", 1, x -> permutedims(x, (3, 1, 2))),
+        ("cumsum", 1, x -> cumsum(x; dims=3)),
+        ("reverse", 1, x -> reverse(vec(x))),
+        ("replace", 1, x -> replace(x, 37 => 0)),
+        ("mapslices", 1, x -> mapslices(sum, x; dims=3)),
+        ("argmax with dims", 1, x -> argmax(x; dims=3)),
+        ("cat", 2, x -> cat(x, x; dims=3)),
+        ("an assignment to memory", 1, x -> setindex!(zero(plain), x, :, :, :)),
+        ("copyto! of a box", 1, x -> copyto!(zero(plain), CartesianIndices((2, 3, 4)), x, box)),
+        ("a product", 1, x -> view(x, :, :, 1) * collect(1:10)),
+        ("copy of an adjoint", 1, x -> copy(view(x, :, :, 1)')),
+        ("a broadcast with an adjoint", 2, x -> view(x, :, 1, 1) .+ view(x, 1, :, 1)'),
         ("sum", 4, sum),
         ("sum of vec", 4, x -> sum(abs2, vec(x); init=7)),
         ("sum of a view", 4, x -> sum(view(x, :, 3:10, 2:4))),
         ("sum with dims", 4, x -> sum(x; dims=(1, 3))),
         ("sum!", 4, x -> sum!(zeros(Int, 6, 1), x)),
         ("maximum with dims and init", 4, x -> maximum(x; dims=2, init=220)),
+        ("maximum!", 5, x -> maximum!(zeros(Int, 6, 1), x)),
         ("minimum", 4, minimum),
         ("extrema", 4, extrema),
         ("count", 4, x -> count(isodd, x)),
@@ -101,6 +116,12 @@ in_memory(; block_bytes=60 * 8) do store
         copyto!(array, plain)
         @test counted(() -> f!(array))[2] == calls
         @test Array(array) == expected
+    end
+
+    @testset "std with dims takes two passes" begin
+        copyto!(array, plain)
+        result, moves = counted(() -> std(array; dims=(1, 3)))
+        @test result ≈ std(plain; dims=(1, 3)) && moves <= 9
     end
 
     @testset "from one stored array to another" begin

@@ -1,5 +1,11 @@
 # An Array in memory tells what each index must do.
 
+"Has a `copyto!` of its own, as a sparse matrix does."
+struct Sevens <: AbstractVector{Int} end
+Base.size(::Sevens) = (2,)
+Base.getindex(::Sevens, ::Int) = 7
+Base.copyto!(out::AbstractVector, ::Sevens) = fill!(out, 7)
+
 in_memory() do store
     plain = reshape(collect(1:60), 5, 4, 3)
     array = create_array(store, "a", plain; chunks=(2, 3, 2))
@@ -50,6 +56,13 @@ in_memory() do store
         @test_throws BoundsError copyto!(array, zeros(61))
     end
 
+    @testset "values with a copyto! of their own" begin
+        sevens = create_array(store, "sevens", Sevens())
+        sevens .= Sevens()
+        sevens[:] = Sevens()
+        @test sevens == [7, 7]
+    end
+
     @testset "bad indices change nothing" begin
         before = Array(array)
         for index in Any[(6, 1, 1), (0,), (61,), (1, 1), (:, 0:2, 1), (1, 1, 1, 2), ([true], 1, 1)]
@@ -73,7 +86,8 @@ in_memory() do store
 
     @testset "no axes, and no elements" begin
         scalar = create_array(store, "scalar", Float64)
-        scalar[] = 2
+        scalar[] = 1
+        scalar .+= [1]
         scalar .+= 1
         @test scalar[] == scalar[1] == sum(scalar) == only(collect(scalar)) == iterate(scalar)[1] == scalar .+ 0 == 3
         empty = create_array(store, "empty", Int, 3, 0)
