@@ -57,17 +57,16 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 
-// zarr-python warns of what a killed creation left in a group's folder.
+// zarr-python warns of what a killed run left in a group's folder, and a resumed one may have no step left.
 void remove_leftovers(Store& store, const Plan& plan) {
   std::set<std::string> folders;
+  const auto add_with_parents = [&](std::string_view folder) {
+    while (folders.emplace(folder).second) folder = parent_of(folder);
+  };
   for (const Plan::Member& member : plan.members) {
-    std::string_view folder = member.variable->path();
-    while (member.action == Plan::Action::create && folders.emplace(folder).second)
-      folder = parent_of(folder);
+    if (member.action == Plan::Action::create) add_with_parents(member.variable->path());
   }
-  for (const Plan::Group& group : plan.groups) {
-    if (!folders.empty()) folders.insert(group.path);
-  }
+  for (const Plan::Group& group : plan.groups) add_with_parents(group.path);
   for (const std::string& folder : folders) store.remove_leftovers(folder);
 }
 

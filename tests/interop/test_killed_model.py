@@ -116,3 +116,11 @@ def assert_no_stray_files(path):
     for folder in (path, path / "ocean"):
         files = {entry.name for entry in folder.iterdir() if not entry.is_dir()}
         assert files <= {"zarr.json", ".zgroup", ".zattrs", ".zmetadata"}, folder
+
+
+def test_a_run_with_no_step_left_removes_what_its_last_commit_left(programs, tmp_path, setup, unbroken):
+    path = shutil.copytree(unbroken.after_first, tmp_path / "run.zarr")
+    (path / ".zarr-tmp-1-2").write_text("{")
+    resumed = programs.run(path, setup, **FIRST_RUN)
+    assert (resumed.status, resumed.errors) == (0, "")
+    assert_no_stray_files(path)

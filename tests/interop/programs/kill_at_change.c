@@ -26,9 +26,11 @@ static bool is_fatal_change(void) {
 
 #define NEXT(name) ((__typeof__(name)*)dlsym(RTLD_NEXT, #name))
 
+/* Threads race to make a folder, so only the one call that succeeds is counted, and afterwards. */
 int mkdir(const char* path, mode_t mode) {
+  if (NEXT(mkdir)(path, mode) != 0) return -1;
   if (is_fatal_change()) raise(SIGKILL);
-  return NEXT(mkdir)(path, mode);
+  return 0;
 }
 
 int rmdir(const char* path) {
