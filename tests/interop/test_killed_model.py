@@ -64,6 +64,10 @@ def consolidated(path):
     return None
 
 
+def has_root(path):
+    return (path / ".zgroup").exists() or (path / "zarr.json").exists()
+
+
 def assert_whole_steps(path, runs, at_least, at_most):
     """For xarray, and for libzarr, which may be ahead of the consolidated metadata."""
     tree = load_tree(path)
@@ -99,7 +103,7 @@ def test_a_kill_loses_nothing(programs, tmp_path, setup, unbroken, phase, attemp
         assert_whole_steps(path, FIRST_OUTPUT, RESTART, STEPS)
     elif phase != "creation":
         assert_whole_steps(path, output, safe, killed.last("stepping", "committing"))
-    elif consolidated(path) and any(node.variables for node in load_tree(path).subtree):
+    elif has_root(path) and any(node.variables for node in load_tree(path).subtree):
         assert_whole_steps(path, output, 0, 0)  # a new dataset shows all at once, or not at all
 
     resumed = programs.run(path, setup, **arguments, restart=RESTART if phase == "truncation" else None)
