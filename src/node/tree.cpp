@@ -82,6 +82,10 @@ void require_node(Store& store, const std::string& path) {
   }
 }
 
+void check_printable(const Store& store, const std::string& path, const NodeRecord& record) {
+  store.at(path, [&] { return print_document(record.document) + print_document(record.attributes); });
+}
+
 }  // namespace
 
 int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted) {
@@ -120,7 +124,7 @@ void check_place(Store& store, const std::string& path, int format) {
 
 void check_storable(Store& store, const std::string& path, const NodeRecord& record) {
   check_name(store, path, record.format);
-  store.at(path, [&] { return print_document(record.document) + print_document(record.attributes); });
+  check_printable(store, path, record);
 }
 
 bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, Orphans orphans) {
@@ -135,7 +139,7 @@ bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, 
                "the chunks of an array without metadata lie here, and would be taken for the new one's; "
                "delete them first");
   }
-  check_storable(store, path, record);
+  check_printable(store, path, record);
   return true;
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import random
@@ -11,11 +10,11 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-import libzarr
 import numpy as np
 
 from bindings import programs
 
+from .libraries import Libzarr
 from .workloads import WORKLOADS, make_data
 
 READERS = Path(__file__).with_name("readers")
@@ -27,9 +26,7 @@ def write_store(path: Path) -> float:
     """Gives the sum of the values, which is exact: they are multiples of 1/256."""
     layout = WORKLOADS["read lz4"].layout
     values = make_data(layout.data)
-    metadata = json.dumps(layout.metadata(values))
-    with libzarr.open(path, "w") as store, store.create_array_json("", metadata) as array:
-        array[...] = values
+    Libzarr().write(str(path), layout.metadata(values), values)
     os.sync()
     return float(values.sum(dtype=np.float64))
 

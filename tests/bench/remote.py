@@ -178,11 +178,8 @@ def main(rounds: int = 5) -> None:
         del os.environ[variable]
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # the proxy has two for each request
-    nowhere = f"http://127.0.0.1:{servers.free_port()}"  # so that no request can leave this machine
     os.environ.update(
-        http_proxy=nowhere,
-        https_proxy=nowhere,
-        no_proxy="127.0.0.1",
+        servers.loopback_only(),
         AWS_ACCESS_KEY_ID=servers.ACCESS_KEY,
         AWS_SECRET_ACCESS_KEY=servers.SECRET_KEY,
         AWS_EC2_METADATA_DISABLED="true",

@@ -18,15 +18,12 @@ def prefix() -> Path:
 
 @pytest.fixture(scope="session")
 def environment(prefix) -> dict[str, str]:
-    """Finds that install. A request for any host but loopback goes to a port where nothing listens."""
+    """Finds that install, and reaches no host but loopback."""
     foreign = servers.foreign_variables()
-    nowhere = f"http://127.0.0.1:{servers.free_port()}"
     return {name: value for name, value in servers.plain_environment().items() if name not in foreign} | {
         "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig"),
         "ZARR_LIBRARY": str(prefix / "lib/libzarr.so"),
-        "http_proxy": nowhere,
-        "https_proxy": nowhere,
-        "no_proxy": "127.0.0.1,localhost",
+        **servers.loopback_only(),
     }
 
 

@@ -36,6 +36,12 @@ def free_port() -> int:
         return server.getsockname()[1]
 
 
+def loopback_only() -> dict[str, str]:
+    """Variables that send a request for any other host to a port where nothing listens."""
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    return {"http_proxy": nowhere, "https_proxy": nowhere, "no_proxy": "127.0.0.1"}
+
+
 def ask(port: int, method: str, path: str, headers: dict[str, str] | None = None) -> int:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
     try:

@@ -87,7 +87,7 @@ HttpResponse Client::send(const HttpRequest& request, Check check) const {
     const HttpResponse& response = exchange.response;
     if (exchange.outcome == Outcome::answered && !response.succeeded() && corrections < 3) {
       const std::string code = Complaint::of(response).code;
-      if (adapt(sent, response) || correct_clock(response, clock_offset) ||
+      if (adapt(sent, response) || correct_clock(response, code, clock_offset) ||
           (may_have_expired(response.status, code) && keyring_.replace(credentials))) {
         ++corrections;
         continue;
@@ -139,8 +139,7 @@ Exchange Client::follow_redirects(const HttpRequest& sent, const HttpRequest& ba
   return exchange;
 }
 
-bool Client::correct_clock(const HttpResponse& response, int64_t offset_used) const {
-  const std::string code = Complaint::of(response).code;
+bool Client::correct_clock(const HttpResponse& response, std::string_view code, int64_t offset_used) const {
   if (code != "RequestTimeTooSkewed" && code != "AuthenticationFailed") return false;
   const int64_t theirs = curl_getdate(std::string(response.header("date")).c_str(), nullptr);
   if (theirs <= 0) return false;

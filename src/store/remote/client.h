@@ -58,7 +58,7 @@ class Client {
  private:
   HttpRequest prepared(const HttpRequest& request, const Credentials& credentials) const;
   Exchange follow_redirects(const HttpRequest& sent, const HttpRequest& bare, Exchange exchange) const;
-  bool correct_clock(const HttpResponse& response, int64_t offset_used) const;
+  bool correct_clock(const HttpResponse& response, std::string_view code, int64_t offset_used) const;
   std::string describe(const HttpResponse& response) const;
 
   const RemoteSettings settings_;

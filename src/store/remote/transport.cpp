@@ -21,11 +21,11 @@ using Outcome = Exchange::Outcome;
 
 constexpr size_t most_complaint_bytes = 1 << 20;
 
-// The state behind libcurl's callbacks. An exception waits in `failure_` until libcurl has returned.
 Exchange refuse_metadata_host() {
   return {Outcome::hopeless, {}, "the host is an instance-metadata address"};
 }
 
+// The state behind libcurl's callbacks. An exception waits in `failure_` until libcurl has returned.
 class Transfer {
  public:
   Transfer(CurlHandle curl, const HttpRequest& request, double timeout_seconds)
