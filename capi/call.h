@@ -6,6 +6,7 @@
 
 #include "codec/output.h"
 #include "guard.h"
+#include "node/chunk_work.h"
 #include "store/store.h"
 
 struct zarr_call {
@@ -26,6 +27,9 @@ inline std::shared_ptr<void> own_user_data(void* user, zarr_destroy_fn destroy) 
             if (destroy != nullptr) destroy(data);
           }};
 }
+
+// Empty for a null `progress`. Owns the user data, as own_user_data() does.
+Progress to_progress(zarr_progress_fn progress, void* user, zarr_destroy_fn destroy);
 
 // Runs `body` for a callback, and leaves any failure for check().
 zarr_status answer(zarr_call* call, FunctionRef<void()> body) noexcept;

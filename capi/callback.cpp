@@ -24,6 +24,15 @@ zarr_status zarr::capi::answer(zarr_call* call, FunctionRef<void()> body) noexce
   });
 }
 
+Progress zarr::capi::to_progress(zarr_progress_fn progress, void* user, zarr_destroy_fn destroy) {
+  const auto data = own_user_data(user, destroy);
+  if (progress == nullptr) return {};
+  return [progress, data](int64_t done, int64_t total) {
+    zarr_call call;
+    call.check(progress(data.get(), done, total, &call), "progress");
+  };
+}
+
 void zarr_call_set_message(zarr_call* call, const char* message) {
   if (call != nullptr && message != nullptr) answer(call, [&] { call->message = message; });
 }

@@ -63,14 +63,8 @@ zarr_status zarr_selection_set_memory_strides(zarr_selection* selection, int32_t
 zarr_status zarr_selection_set_progress(zarr_selection* selection, zarr_progress_fn progress, void* user,
                                         zarr_destroy_fn destroy) {
   return guard([&] {
-    const auto data = own_user_data(user, destroy);
-    const auto report = [progress, data](int64_t done, int64_t total) {
-      zarr_call call;
-      call.check(progress(data.get(), done, total, &call), "progress");
-    };
-    not_null(selection, "selection")->state.change([&](SelectionState& state) {
-      state.progress = progress != nullptr ? Progress(report) : Progress();
-    });
+    const Progress report = to_progress(progress, user, destroy);
+    not_null(selection, "selection")->state.change([&](SelectionState& state) { state.progress = report; });
   });
 }
 

@@ -23,6 +23,7 @@
 #include "zarr/callback.h"
 #include "zarr/chunk.h"
 #include "zarr/common.h"
+#include "zarr/copy.h"
 #include "zarr/credentials.h"
 #include "zarr/custom_codec.h"
 #include "zarr/custom_store.h"

@@ -3,7 +3,8 @@
 
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
-           libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev"
+           libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
+           libpng-dev libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
           abigail-tools"
   [package]="dpkg-dev file git"

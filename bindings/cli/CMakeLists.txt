@@ -3,6 +3,7 @@ file(GLOB zarrctl_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(zarrctl ${zarrctl_sources})
 target_link_libraries(zarrctl PRIVATE zarr::zarr)
 zarr_unite_folders(zarrctl)
+include(netcdf/build.cmake OPTIONAL)
 
 # Relative, so that the prefix can be moved after installing.
 file(RELATIVE_PATH zarrctl_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -48,7 +48,7 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   }
 
   Arguments arguments;
-  Words operands;
+  Words& operands = arguments.operands;
   while (optind < argc) {
     const char* word = argv[optind];
     // "-" lets options follow operands even with POSIXLY_CORRECT, and ":" leaves the messages to us.
@@ -65,9 +65,10 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   operands.insert(operands.end(), argv + optind, argv + argc);
 
   if (arguments.has("help")) return arguments;
-  if (operands.empty()) throw UsageError(std::string(command.name) + " needs a STORE");
-  if (operands.size() > 2)
-    throw UsageError("unexpected " + quote_argument(operands[2]) + " after STORE and NODE");
+  const Operands& wanted = command.operands;
+  if (operands.size() < wanted.least) throw UsageError(std::string(command.name) + " needs " + wanted.usage);
+  if (operands.size() > wanted.most)
+    throw UsageError("unexpected " + quote_argument(operands[wanted.most]) + " after " + wanted.usage);
   arguments.store = operands[0];
   if (operands.size() == 2) arguments.node = without_outer_slashes(operands[1]);
   return arguments;
@@ -78,9 +79,9 @@ std::string help_text(const Command& command) {
   for (const Option& option : all_options(command))
     rows.push_back(
         {option.value != nullptr ? flag(option) + ' ' + option.value : flag(option), option.about});
-  return std::string("Usage: zarrctl ") + command.name + " STORE [NODE] [options]\n\n" + command.summary +
-         ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") + "\nExamples:\n  zarrctl " +
-         join(command.examples, "\n  zarrctl ") + '\n';
+  return std::string("Usage: zarrctl ") + command.name + ' ' + command.operands.usage + " [options]\n\n" +
+         command.summary + ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") +
+         "\nExamples:\n  zarrctl " + join(command.examples, "\n  zarrctl ") + '\n';
 }
 
 }  // namespace zarrctl

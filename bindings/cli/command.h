@@ -18,8 +18,9 @@ struct Option {
 };
 
 struct Arguments {
-  std::string store;
-  std::string node;  // with no slash at either end
+  Words operands;
+  std::string store;  // the first operand
+  std::string node;   // the second, with no slash at either end
   std::map<std::string, Words> options;
 
   bool has(const std::string& name) const { return options.contains(name); }
@@ -30,6 +31,12 @@ struct Arguments {
   }
 };
 
+struct Operands {
+  const char* usage = "STORE [NODE]";
+  size_t least = 1;
+  size_t most = 2;
+};
+
 struct Command {
   const char* name;
   const char* summary;
@@ -37,6 +44,7 @@ struct Command {
   std::vector<Option> options;  // besides --option and --help
   Words examples;               // what follows "zarrctl"; the first also goes in the tool's help
   int (*run)(const Arguments&, Output&);
+  Operands operands = {};
 };
 
 // `argv[0]` is the command's name. Throws UsageError.
@@ -48,7 +56,13 @@ Command attrs_command();
 Command cat_command();
 Command chunk_command();
 Command consolidate_command();
+Command copy_command();
+Command diff_command();
 Command info_command();
+Command plot_command();
+Command stats_command();
 Command tree_command();
+Command tune_command();
+Command verify_command();
 
 }  // namespace zarrctl

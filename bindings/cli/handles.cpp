@@ -37,15 +37,19 @@ int64_t element_count(const Shape& shape) {
   return count;
 }
 
-Store open_store(const Arguments& arguments, const char* mode) {
-  const std::unique_ptr<zarr_options, Releaser<zarr_options_free>> options(
-      get<zarr_options*>(zarr_options_new));
+Options store_options(const Arguments& arguments) {
+  Options options(get<zarr_options*>(zarr_options_new));
   for (const std::string& setting : arguments.all("option")) {
     const size_t equals = setting.find('=');
     if (equals == std::string::npos) throw UsageError("--option needs KEY=VALUE, such as threads=4");
     check(zarr_options_set(options.get(), setting.substr(0, equals).c_str(), &setting[equals + 1]));
   }
-  return Store(get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode, options.get()));
+  return options;
+}
+
+Store open_store(const Arguments& arguments, const char* mode) {
+  return Store(
+      get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode, store_options(arguments).get()));
 }
 
 Array open_array(zarr_store* store, const std::string& path) {

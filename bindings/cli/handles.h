@@ -22,6 +22,7 @@ struct Releaser {
 };
 
 // Closing a handle that only read has nothing to report. Writers close by hand and check.
+using Options = std::unique_ptr<zarr_options, Releaser<zarr_options_free>>;
 using Store = std::unique_ptr<zarr_store, Releaser<zarr_store_close>>;
 using Array = std::unique_ptr<zarr_array, Releaser<zarr_array_close>>;
 using Group = std::unique_ptr<zarr_group, Releaser<zarr_group_close>>;
@@ -52,6 +53,8 @@ inline int32_t rank_of(const Shape& shape) { return static_cast<int32_t>(shape.s
 // The product of the lengths, or INT64_MAX if it is larger.
 int64_t element_count(const Shape& shape);
 
+// From --option.
+Options store_options(const Arguments& arguments);
 Store open_store(const Arguments& arguments, const char* mode = "r");
 Array open_array(zarr_store* store, const std::string& path);
 Group open_group(zarr_store* store, const std::string& path);

@@ -6,6 +6,7 @@
 #include "command.h"
 #include "failure.h"
 #include "handles.h"
+#include "progress.h"
 
 namespace zarrctl {
 namespace {
@@ -36,8 +37,10 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
 }
 
 int dispatch(int argc, char** argv, Output& out) {
-  const std::vector<Command> commands = {info_command(),  tree_command(),  cat_command(),
-                                         attrs_command(), chunk_command(), consolidate_command()};
+  const std::vector<Command> commands = {info_command(),  tree_command(),   cat_command(),
+                                         attrs_command(), chunk_command(),  consolidate_command(),
+                                         copy_command(),  verify_command(), diff_command(),
+                                         stats_command(), tune_command(),   plot_command()};
   if (argc < 2) throw UsageError("a command is needed; see \"zarrctl --help\"");
   const std::string_view first = argv[1];
   if (first == "--version") {
@@ -73,5 +76,6 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     print_error(error.what());
   }
+  end_if_interrupted();
   return exit_failure;
 }

@@ -23,6 +23,9 @@ ZARR_API void zarr_call_set_message(zarr_call *call, const char *message);
  * holds, the library call fails too, whatever the callback returns. */
 ZARR_API zarr_status zarr_call_append(zarr_call *call, const void *data, size_t bytes);
 
+/* Told that `done` of `total` units of work are finished. Any status but ZARR_OK stops the call. */
+typedef zarr_status (*zarr_progress_fn)(void *user, int64_t done, int64_t total, zarr_call *call);
+
 ZARR_END_DECLS
 
 #endif

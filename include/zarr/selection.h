@@ -35,12 +35,9 @@ ZARR_API zarr_status zarr_selection_set_points(zarr_selection *selection, size_t
 ZARR_API zarr_status zarr_selection_set_memory_strides(zarr_selection *selection, int32_t rank,
                                                        const int64_t *stride_bytes, int64_t offset_bytes);
 
-/* Told that `done` of `total` stored chunks are finished. Any status but ZARR_OK stops the call. */
-typedef zarr_status (*zarr_progress_fn)(void *user, int64_t done, int64_t total, zarr_call *call);
-
-/* Reports the progress of each call that uses this selection, on the caller's thread, and last with
- * `done` equal to `total`. To cancel, return ZARR_CANCELLED; a write then leaves each chunk old or
- * new. A NULL `progress` turns the reports off. */
+/* Reports how many stored chunks each call with this selection has finished, on the caller's thread, and
+ * last with `done` equal to `total`. To cancel, return ZARR_CANCELLED; a write then leaves each chunk old
+ * or new. A NULL `progress` turns the reports off. */
 ZARR_API zarr_status zarr_selection_set_progress(zarr_selection *selection, zarr_progress_fn progress,
                                                  void *user, zarr_destroy_fn destroy);
 

@@ -13,6 +13,9 @@ constexpr std::string_view v2_group_document = ".zgroup";
 constexpr std::string_view v2_attributes_document = ".zattrs";
 constexpr std::string_view v2_consolidated_document = ".zmetadata";
 
+// In the target of a copy, until that is whole: its journal, and what else it needs to go on.
+constexpr std::string_view copy_folder = ".zarr-copy";
+
 bool is_document_name(std::string_view name);
 
 // What file managers and archivers leave behind, such as .DS_Store.

@@ -3,52 +3,23 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/option_values.h"
 #include "base/parallel.h"
 #include "base/platform.h"
 
 namespace zarr::core {
 namespace {
 
-[[noreturn]] void refuse(std::string_view value, std::string_view expected) {
-  throw Error(Kind::invalid_argument, "expected ", expected, " but found ", quote(value));
-}
-
-bool parse_flag(std::string_view value) {
-  const std::string word = lower_case(value);
-  if (word == "true" || word == "1" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "0" || word == "no" || word == "off") return false;
-  refuse(value, "true or false");
-}
-
-size_t parse_size(std::string_view value) {
-  const size_t digits = std::min(value.find_first_not_of("0123456789"), value.size());
-  const auto number = parse_number<uint64_t>(value.substr(0, digits));
-  const std::string unit = lower_case(trim(value.substr(digits)));
-  int shift = 0;
-  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
-    if (matches && number && *number <= uint64_t{1} << (62 - shift)) return *number << shift;
-    shift += 10;
-  }
-  refuse(value, "a size such as 65536 or 256M");
-}
-
 size_t parse_threads(std::string_view value) {
   const auto threads = parse_number<size_t>(value);
-  if (!threads || *threads > 4096) refuse(value, "a number up to 4096");
+  if (!threads || *threads > 4096) refuse_value(value, "a number up to 4096");
   return *threads == 0 ? available_cores() : *threads;
-}
-
-size_t parse_count(std::string_view value, size_t least, size_t most) {
-  const auto count = parse_number<size_t>(value);
-  if (!count || *count < least || *count > most) refuse(value, concat("a number from ", least, " to ", most));
-  return *count;
 }
 
 double parse_seconds(std::string_view value) {
   const bool is_plain = value.find_first_not_of("0123456789.") == std::string_view::npos;
   const double seconds = is_plain ? parse_number<double>(value).value_or(0) : 0;
-  if (seconds < 0.001 || seconds > 86400) refuse(value, "seconds from 0.001 to 86400");
+  if (seconds < 0.001 || seconds > 86400) refuse_value(value, "seconds from 0.001 to 86400");
   return seconds;
 }
 
@@ -82,7 +53,7 @@ constexpr Option known_options[] = {
     {"sole_writer", [](Settings& s, std::string_view v) { s.sole_writer = parse_flag(v); }},
     {"missing_chunks",
      [](Settings& s, std::string_view v) {
-       if (v != "fill" && v != "error") refuse(v, "fill or error");
+       if (v != "fill" && v != "error") refuse_value(v, "fill or error");
        s.missing_chunks_fail = v == "error";
      }},
     {"consolidated",
@@ -96,7 +67,7 @@ constexpr Option known_options[] = {
     {"part_bytes",
      [](Settings& s, std::string_view v) {
        const size_t bytes = parse_size(v);
-       if (bytes < size_t{5} << 20 || bytes > size_t{2} << 30) refuse(v, "a size from 5M to 2G");
+       if (bytes < size_t{5} << 20 || bytes > size_t{2} << 30) refuse_value(v, "a size from 5M to 2G");
        s.remote.part_bytes = bytes;
      }},
     {"anonymous", [](Settings& s, std::string_view v) { s.remote.anonymous = parse_flag(v); }},
@@ -105,7 +76,7 @@ constexpr Option known_options[] = {
     {"requester_pays", [](Settings& s, std::string_view v) { s.remote.requester_pays = parse_flag(v); }},
     {"addressing",
      [](Settings& s, std::string_view v) {
-       if (v != "auto" && v != "path" && v != "host") refuse(v, "auto, path or host");
+       if (v != "auto" && v != "path" && v != "host") refuse_value(v, "auto, path or host");
        s.remote.path_style = v == "auto" ? std::nullopt : std::optional(v == "path");
      }},
     {"header", [](Settings& s, std::string_view v) { add_header(s.remote.headers, v); }},

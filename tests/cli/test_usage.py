@@ -33,7 +33,7 @@ def test_version(zarrctl: Tool) -> None:
         ("inof s", 'did you mean "info"?'),
         ("frobnicate s", "choose from info, tree"),
         ("--verison", 'did you mean "--version"?'),
-        ("cat", "needs a STORE"),
+        ("cat", "needs STORE [NODE]"),
         ("cat s a b", 'unexpected "b"'),
         ("cat s --fromat=json", 'unknown option "--fromat"; did you mean "--format"?'),
         ("cat s -x", 'unknown option "-x"'),

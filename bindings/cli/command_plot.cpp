@@ -1,0 +1,9 @@
+#include "command.h"
+
+namespace zarrctl {
+
+Command plot_command() {
+  return {"plot", "Not built yet", "", {}, {"plot --help"}, [](const Arguments&, Output&) { return 1; }};
+}
+
+}  // namespace zarrctl
