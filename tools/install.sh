@@ -7,18 +7,20 @@ declare -A debian_packages=(
            libpng-dev libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
           abigail-tools"
+  [mpi]="libmpich-dev mpich"
   [package]="dpkg-dev file git"
   [lint]="clang-format clang-tidy shellcheck"
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
-           bzip2 liblzma-devel libcurl openssl pugixml"
-  [test]="gtest gmock libnetcdf git"
+           bzip2 liblzma-devel libcurl openssl pugixml libpng libnetcdf"
+  [test]="gtest gmock git"
+  [mpi]="mpich"
   [package]="git"
   [lint]="clang-format=14 clang-tools=14 shellcheck"
 )
 zarr_python_packages="python=3.13 zarr=3.4 numcodecs xarray cftime awkward s3fs ml_dtypes dask-core pip setuptools pytest
-                      ruff=0.16 mypy"
+                      netcdf4 ruff=0.16 mypy"
 # TensorStore is built for an older Python than zarr-python 3 needs.
 tensorstore_packages="python=3.11 tensorstore zarr=2.18"
 
