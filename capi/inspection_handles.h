@@ -1,0 +1,13 @@
+// What the handles of inspections and their reports are.
+#pragma once
+
+#include "handles.h"
+#include "ops/inspection.h"
+
+struct zarr_inspection {
+  zarr::capi::Guarded<zarr::core::Inspection> state;
+};
+
+struct zarr_report {
+  zarr::core::Report rows;
+};
