@@ -12,13 +12,6 @@ namespace {
 constexpr int operand_code = 1;
 constexpr int first_option_code = 256;  // past every short option
 
-std::vector<Option> all_options(const Command& command) {
-  std::vector<Option> options = command.options;
-  options.push_back({"option", "KEY=VALUE", "a store option, such as threads=4; may be repeated"});
-  options.push_back({"help", nullptr, "show this help"});
-  return options;
-}
-
 std::string flag(const Option& option) { return std::string("--") + option.name; }
 
 // After getopt_long has returned ':' or '?' for `word`.
@@ -38,6 +31,13 @@ std::string without_outer_slashes(const std::string& path) {
 }
 
 }  // namespace
+
+std::vector<Option> all_options(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({"option", "KEY=VALUE", "a store option, such as threads=4; may be repeated"});
+  options.push_back({"help", nullptr, "show this help"});
+  return options;
+}
 
 Arguments parse_arguments(const Command& command, int argc, char** argv) {
   const std::vector<Option> options = all_options(command);
@@ -74,14 +74,15 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   return arguments;
 }
 
-std::string help_text(const Command& command) {
+std::string help_text(const std::string& program, const Command& command) {
   std::vector<Words> rows;
   for (const Option& option : all_options(command))
     rows.push_back(
         {option.value != nullptr ? flag(option) + ' ' + option.value : flag(option), option.about});
-  return std::string("Usage: zarrctl ") + command.name + ' ' + command.operands.usage + " [options]\n\n" +
+  const std::string indent = "\n  " + program + ' ';
+  return "Usage: " + program + ' ' + command.name + ' ' + command.operands.usage + " [options]\n\n" +
          command.summary + ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") +
-         "\nExamples:\n  zarrctl " + join(command.examples, "\n  zarrctl ") + '\n';
+         "\nExamples:" + indent + join(command.examples, indent) + '\n';
 }
 
 }  // namespace zarrctl

@@ -13,8 +13,11 @@ namespace zarrctl {
 
 struct Option {
   const char* name;
-  const char* value;  // its name in the help, or nullptr for a switch
+  // Its name in the help, or nullptr for a switch. The shell completes FILE and FOLDER as paths, PATH, NODE
+  // and NAMES as nodes of the store, and "a|b" as these words.
+  const char* value;
   const char* about;
+  const char* choices = nullptr;  // "a|b", where that is too long for `value`
 };
 
 struct Arguments {
@@ -47,10 +50,13 @@ struct Command {
   Operands operands = {};
 };
 
+// With --option and --help.
+std::vector<Option> all_options(const Command& command);
+
 // `argv[0]` is the command's name. Throws UsageError.
 Arguments parse_arguments(const Command& command, int argc, char** argv);
 
-std::string help_text(const Command& command);
+std::string help_text(const std::string& program, const Command& command);
 
 Command attrs_command();
 Command cat_command();
