@@ -3,6 +3,7 @@ program main
   use checks
   use test_arrays
   use test_attributes
+  use test_copies
   use test_datasets
   use test_handles
   use test_kinds
@@ -18,6 +19,7 @@ program main
   select case (name)
   case ("arrays"); call run_arrays()
   case ("attributes"); call run_attributes()
+  case ("copies"); call run_copies()
   case ("datasets"); call run_datasets()
   case ("handles"); call run_handles()
   case ("kinds"); call run_kinds()

@@ -819,6 +819,85 @@ module zarr_c_api_mod
     end function
   end interface
 
+  ! zarr/copy.h
+  interface
+    integer(c_int32_t) function zarr_copy_new(source, path, out) bind(c)
+      import
+      type(c_ptr), value :: source
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int32_t) function zarr_copy_set_target(copy, target, path) bind(c)
+      import
+      type(c_ptr), value :: copy, target
+      character(kind=c_char), intent(in) :: path(*)
+    end function
+    integer(c_int32_t) function zarr_copy_set_target_url(copy, url, options, path) bind(c)
+      import
+      type(c_ptr), value :: copy, options
+      character(kind=c_char), intent(in) :: url(*), path(*)
+    end function
+    integer(c_int32_t) function zarr_copy_set(copy, key, value) bind(c)
+      import
+      type(c_ptr), value :: copy
+      character(kind=c_char), intent(in) :: key(*), value(*)
+    end function
+    integer(c_int32_t) function zarr_copy_set_dimension_chunk(copy, dimension, length) bind(c)
+      import
+      type(c_ptr), value :: copy
+      character(kind=c_char), intent(in) :: dimension(*)
+      integer(c_int64_t), value :: length
+    end function
+    integer(c_int32_t) function zarr_copy_set_dimension_shard(copy, dimension, length) bind(c)
+      import
+      type(c_ptr), value :: copy
+      character(kind=c_char), intent(in) :: dimension(*)
+      integer(c_int64_t), value :: length
+    end function
+    integer(c_int32_t) function zarr_copy_set_dimension_region(copy, dimension, start, stop) bind(c)
+      import
+      type(c_ptr), value :: copy
+      character(kind=c_char), intent(in) :: dimension(*)
+      integer(c_int64_t), value :: start, stop
+    end function
+    integer(c_int32_t) function zarr_copy_set_chunks(copy, rank, chunks) bind(c)
+      import
+      type(c_ptr), value :: copy
+      integer(c_int32_t), value :: rank
+      integer(c_int64_t), intent(in) :: chunks(*)
+    end function
+    integer(c_int32_t) function zarr_copy_set_shards(copy, rank, shards) bind(c)
+      import
+      type(c_ptr), value :: copy
+      integer(c_int32_t), value :: rank
+      integer(c_int64_t), intent(in) :: shards(*)
+    end function
+    integer(c_int32_t) function zarr_copy_set_region(copy, rank, start, stop) bind(c)
+      import
+      type(c_ptr), value :: copy
+      integer(c_int32_t), value :: rank
+      integer(c_int64_t), intent(in) :: start(*), stop(*)
+    end function
+    integer(c_int32_t) function zarr_copy_add_variable(copy, name) bind(c)
+      import
+      type(c_ptr), value :: copy
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+    integer(c_int32_t) function zarr_copy_plan(copy, out) bind(c)
+      import
+      type(c_ptr), value :: copy
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int32_t) function zarr_copy_run(copy) bind(c)
+      import
+      type(c_ptr), value :: copy
+    end function
+    subroutine zarr_copy_free(copy) bind(c)
+      import
+      type(c_ptr), value :: copy
+    end subroutine
+  end interface
+
   ! zarr/time.h
   interface
     integer(c_int32_t) function zarr_time_from_date(units, calendar, date, out) bind(c)

@@ -3,6 +3,7 @@ module zarr
   use zarr_array_mod, only: zarr_array
   use zarr_c_api_mod, only: c_version => zarr_version
   use zarr_constants_mod
+  use zarr_copier_mod, only: zarr_copier
   use zarr_dataset_mod, only: zarr_dataset
   use zarr_group_mod, only: zarr_group
   use zarr_labels_mod, only: zarr_labels
