@@ -347,6 +347,69 @@ unsafe extern "C" {
     pub fn zarr_memory_prepare(memory: *mut c_void, bytes: usize);
 }
 
+// zarr/copy.h
+unsafe extern "C" {
+    pub fn zarr_copy_new(
+        source: *mut zarr_store,
+        path: *const c_char,
+        out: *mut *mut zarr_copy,
+    ) -> zarr_status;
+    pub fn zarr_copy_set_target(
+        copy: *mut zarr_copy,
+        target: *mut zarr_store,
+        path: *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_copy_set_target_url(
+        copy: *mut zarr_copy,
+        url: *const c_char,
+        options: *const zarr_options,
+        path: *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_copy_set(copy: *mut zarr_copy, key: *const c_char, value: *const c_char) -> zarr_status;
+    pub fn zarr_copy_set_dimension_chunk(
+        copy: *mut zarr_copy,
+        dimension: *const c_char,
+        length: i64,
+    ) -> zarr_status;
+    pub fn zarr_copy_set_dimension_shard(
+        copy: *mut zarr_copy,
+        dimension: *const c_char,
+        length: i64,
+    ) -> zarr_status;
+    pub fn zarr_copy_set_dimension_region(
+        copy: *mut zarr_copy,
+        dimension: *const c_char,
+        start: i64,
+        stop: i64,
+    ) -> zarr_status;
+    pub fn zarr_copy_set_chunks(copy: *mut zarr_copy, rank: i32, chunks: *const i64) -> zarr_status;
+    pub fn zarr_copy_set_shards(copy: *mut zarr_copy, rank: i32, shards: *const i64) -> zarr_status;
+    pub fn zarr_copy_set_region(
+        copy: *mut zarr_copy,
+        rank: i32,
+        start: *const i64,
+        stop: *const i64,
+    ) -> zarr_status;
+    pub fn zarr_copy_add_variable(copy: *mut zarr_copy, name: *const c_char) -> zarr_status;
+    pub fn zarr_copy_set_progress(
+        copy: *mut zarr_copy,
+        progress: zarr_progress_fn,
+        user: *mut c_void,
+        destroy: zarr_destroy_fn,
+    ) -> zarr_status;
+    pub fn zarr_copy_set_workers(
+        copy: *mut zarr_copy,
+        worker: i32,
+        workers: i32,
+        gather: zarr_gather_fn,
+        user: *mut c_void,
+        destroy: zarr_destroy_fn,
+    ) -> zarr_status;
+    pub fn zarr_copy_plan(copy: *const zarr_copy, out: *mut *mut c_char) -> zarr_status;
+    pub fn zarr_copy_run(copy: *const zarr_copy) -> zarr_status;
+    pub fn zarr_copy_free(copy: *mut zarr_copy);
+}
+
 // zarr/credentials.h
 unsafe extern "C" {
     pub fn zarr_credentials_set(
@@ -548,6 +611,45 @@ unsafe extern "C" {
     pub fn zarr_group_close(group: *mut zarr_group) -> zarr_status;
 }
 
+// zarr/inspection.h
+unsafe extern "C" {
+    pub fn zarr_inspection_new(
+        store: *mut zarr_store,
+        path: *const c_char,
+        out: *mut *mut zarr_inspection,
+    ) -> zarr_status;
+    pub fn zarr_inspection_set(
+        inspection: *mut zarr_inspection,
+        key: *const c_char,
+        value: *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_inspection_set_progress(
+        inspection: *mut zarr_inspection,
+        progress: zarr_progress_fn,
+        user: *mut c_void,
+        destroy: zarr_destroy_fn,
+    ) -> zarr_status;
+    pub fn zarr_inspection_verify(
+        inspection: *const zarr_inspection,
+        out: *mut *mut zarr_report,
+    ) -> zarr_status;
+    pub fn zarr_inspection_diff(
+        inspection: *const zarr_inspection,
+        other: *mut zarr_store,
+        path: *const c_char,
+        out: *mut *mut zarr_report,
+    ) -> zarr_status;
+    pub fn zarr_inspection_stats(
+        inspection: *const zarr_inspection,
+        out: *mut *mut zarr_report,
+    ) -> zarr_status;
+    pub fn zarr_inspection_tune(
+        inspection: *const zarr_inspection,
+        out: *mut *mut zarr_report,
+    ) -> zarr_status;
+    pub fn zarr_inspection_free(inspection: *mut zarr_inspection);
+}
+
 // zarr/keys.h
 unsafe extern "C" {
     pub fn zarr_store_get(
@@ -721,6 +823,25 @@ unsafe extern "C" {
         buffer: *mut c_void,
         bytes: usize,
     ) -> zarr_status;
+}
+
+// zarr/report.h
+unsafe extern "C" {
+    pub fn zarr_report_count(report: *const zarr_report) -> usize;
+    pub fn zarr_report_text(report: *const zarr_report, row: usize, field: *const c_char) -> *const c_char;
+    pub fn zarr_report_integer(
+        report: *const zarr_report,
+        row: usize,
+        field: *const c_char,
+        out: *mut i64,
+    ) -> zarr_status;
+    pub fn zarr_report_real(
+        report: *const zarr_report,
+        row: usize,
+        field: *const c_char,
+        out: *mut f64,
+    ) -> zarr_status;
+    pub fn zarr_report_free(report: *mut zarr_report);
 }
 
 // zarr/schema.h

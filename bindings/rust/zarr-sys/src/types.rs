@@ -24,13 +24,16 @@ opaque! {
     zarr_backend,
     zarr_builder,
     zarr_call,
+    zarr_copy,
     zarr_credentials,
     zarr_dataset,
     zarr_group,
+    zarr_inspection,
     zarr_labels,
     zarr_names,
     zarr_options,
     zarr_ragged,
+    zarr_report,
     zarr_schema,
     zarr_selection,
     zarr_store,
@@ -94,4 +97,12 @@ pub type zarr_list_fn = Option<
 >;
 pub type zarr_progress_fn = Option<
     unsafe extern "C" fn(user: *mut c_void, done: i64, total: i64, call: *mut zarr_call) -> zarr_status,
+>;
+pub type zarr_gather_fn = Option<
+    unsafe extern "C" fn(
+        user: *mut c_void,
+        data: *const c_void,
+        bytes: usize,
+        call: *mut zarr_call,
+    ) -> zarr_status,
 >;

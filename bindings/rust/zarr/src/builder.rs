@@ -8,7 +8,7 @@ use crate::array::Array;
 use crate::buffer::Source;
 use crate::data_type::TypeSpec;
 use crate::element::Element;
-use crate::error::{Result, check};
+use crate::error::Result;
 use crate::group::Format;
 use crate::handle::Handle;
 use crate::marshal::{Axes, CTexts, c_text, int, ints};
@@ -167,6 +167,6 @@ impl ArrayBuilder {
         arguments: Result<A>,
         setter: impl FnOnce(*mut sys::zarr_builder, &A) -> sys::zarr_status,
     ) -> Self {
-        Self(self.0.and_then(|handle| check(setter(handle.raw(), &arguments?)).map(|()| handle)))
+        Self(self.0.and_then(|handle| handle.changed(arguments, setter)))
     }
 }

@@ -39,6 +39,7 @@ resources! {
 
 resources! {
     zarr_builder: zarr_builder_free;
+    zarr_copy: zarr_copy_free;
     zarr_labels: zarr_labels_free;
     zarr_names: zarr_names_free;
     zarr_options: zarr_options_free;
@@ -67,6 +68,15 @@ impl<T: Resource> Handle<T> {
 
     pub(crate) fn raw(&self) -> *mut T {
         self.0.as_ptr()
+    }
+
+    /// A builder's step: calls `setter` with the live handle, unless the arguments have failed.
+    pub(crate) fn changed<A>(
+        self,
+        arguments: Result<A>,
+        setter: impl FnOnce(*mut T, &A) -> sys::zarr_status,
+    ) -> Result<Self> {
+        check(setter(self.raw(), &arguments?)).map(|()| self)
     }
 
     pub(crate) fn close(self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::ops::{Bound, Range, RangeBounds};
+use std::path::Path;
 use std::{ptr, slice};
 
 use zarr_sys as sys;
@@ -94,6 +95,10 @@ pub(crate) fn c_text(text: &str) -> Result<CString> {
     CString::new(text).map_err(|error| {
         Error::invalid(format!("a text argument has a NUL at byte {}", error.nul_position()))
     })
+}
+
+pub(crate) fn c_path(path: &Path) -> Result<CString> {
+    c_text(path.to_str().ok_or_else(|| Error::invalid(format!("the path {path:?} is not UTF-8")))?)
 }
 
 pub(crate) fn c_text_or_none(text: Option<&str>) -> Result<Option<CString>> {

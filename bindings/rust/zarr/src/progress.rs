@@ -11,9 +11,17 @@ use std::{fmt, ptr};
 use zarr_sys as sys;
 
 use crate::error::{Result, check};
-use crate::handle::Handle;
+use crate::handle::{Handle, Resource};
 
 type Report<'a> = dyn FnMut(u64, u64) -> ControlFlow<()> + Send + 'a;
+
+/// The function that gives a type of handle its callback.
+type Setter<H> = unsafe extern "C" fn(
+    *mut H,
+    sys::zarr_progress_fn,
+    *mut c_void,
+    sys::zarr_destroy_fn,
+) -> sys::zarr_status;
 
 #[derive(Clone)]
 pub(crate) struct Progress<'a>(Arc<Mutex<Report<'a>>>);
@@ -29,17 +37,18 @@ impl<'a> Progress<'a> {
         Self(Arc::new(Mutex::new(report)))
     }
 
-    /// Runs `body` with reports from `selection`. A panic in one cancels the call, and then goes on.
-    pub(crate) fn during<T>(
+    /// Runs `body` with reports from `handle`. A panic in one cancels the call, and then goes on.
+    pub(crate) fn during<H: Resource, T>(
         &self,
-        selection: Handle<sys::zarr_selection>,
-        body: impl FnOnce(&Handle<sys::zarr_selection>) -> Result<T>,
+        handle: Handle<H>,
+        set_progress: Setter<H>,
+        body: impl FnOnce(&Handle<H>) -> Result<T>,
     ) -> Result<T> {
         let call = Call { progress: self.clone(), panic: Cell::new(None) };
         let user = ptr::from_ref(&call).cast_mut().cast();
         // SAFETY: the handle is live, and only `body` can still use it, which `call` outlives.
-        check(unsafe { sys::zarr_selection_set_progress(selection.raw(), Some(report), user, None) })?;
-        let result = body(&selection);
+        check(unsafe { set_progress(handle.raw(), Some(report), user, None) })?;
+        let result = body(&handle);
         match call.panic.take() {
             Some(payload) => panic::resume_unwind(payload),
             None => result,

@@ -138,7 +138,9 @@ impl<'a> Selection<'a> {
             })?;
         }
         match &self.progress {
-            Some(progress) => progress.during(handle, |handle| body(handle, &shape)),
+            Some(progress) => {
+                progress.during(handle, sys::zarr_selection_set_progress, |handle| body(handle, &shape))
+            }
             None => body(&handle, &shape),
         }
     }

@@ -7,7 +7,7 @@ use zarr_sys as sys;
 
 use crate::error::{Error, ErrorKind, Result, check};
 use crate::handle::Handle;
-use crate::marshal::{c_text, get, get_bytes, get_names};
+use crate::marshal::{c_path, c_text, get, get_bytes, get_names};
 use crate::options::Options;
 
 /// How to open a store.
@@ -75,9 +75,7 @@ impl Store {
 
     /// As [`open`](Self::open), with settings.
     pub fn open_with(location: impl AsRef<Path>, mode: Mode, options: &Options) -> Result<Self> {
-        let location = location.as_ref();
-        let refusal = || Error::invalid(format!("the path {location:?} is not UTF-8"));
-        let url = c_text(location.to_str().ok_or_else(refusal)?)?;
+        let url = c_path(location.as_ref())?;
         let options = options.to_handle()?;
         // SAFETY: the strings and the options outlive the call, which gives a handle that is ours.
         unsafe {

@@ -3,6 +3,7 @@
 mod arrays;
 mod attributes;
 mod chunks;
+mod copies;
 mod datasets;
 mod elements;
 mod fixtures;
