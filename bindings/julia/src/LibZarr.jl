@@ -11,7 +11,7 @@ using LinearAlgebra: Adjoint, Transpose
 export zarr_open, ZarrError, ZarrStore, ZarrGroup, ZarrArray, ZarrDataset, ZarrSchema, ZarrRagged
 export create_array, create_group, create_dataset, create_ragged
 export open_array, open_group, open_dataset, open_ragged
-export consolidate!, move!, refresh!
+export consolidate!, move!, refresh!, zarr_copy
 export chunk_index, chunk_indices, chunk_key, chunk_ranges, stored_chunks
 export read_chunk, read_encoded, write_chunk!, write_encoded!
 export add_axis!, add_coordinate!, add_dimension!, add_group!, add_time!, add_variable!
@@ -58,6 +58,7 @@ include("labels.jl")
 include("dataset.jl")
 include("steps.jl")
 include("ragged.jl")
+include("zarr_copy.jl")
 
 include("properties.jl")
 include("show.jl")

@@ -14,14 +14,20 @@ times. `block_bytes`, 32 MiB by default, is how much iteration, reductions and b
 function zarr_open(url::AbstractString, mode::AbstractString="r"; block_bytes=32 * 2^20, options...)
     block_bytes isa Integer && block_bytes > 0 ||
         throw(ArgumentError("block_bytes must be a positive integer, not $(repr(block_bytes))"))
-    handle = temporary(C.zarr_options, C.zarr_options_new, C.zarr_options_free) do settings
-        for (key, given) in options, value in (given isa Union{AbstractVector,Tuple} ? given : (given,))
-            isnothing(value) || C.zarr_options_set(settings, String(key), string(value))
-        end
+    handle = with_options(options) do settings
         Handle{C.zarr_store}(C.zarr_store_open, C.zarr_store_close, url, mode, settings)
     end
     name = occursin("://", url) ? replace(url, r"(?<=://)[^/]*@" => "", r"\?.*"s => "") : url
     return ZarrStore(handle, name, location(name), block_bytes, ReentrantLock(), Resource[], 64)
+end
+
+function with_options(f, options)
+    return temporary(C.zarr_options, C.zarr_options_new, C.zarr_options_free) do settings
+        for (key, given) in pairs(options), value in (given isa Union{AbstractVector,Tuple} ? given : (given,))
+            isnothing(value) || C.zarr_options_set(settings, String(key), string(value))
+        end
+        f(settings)
+    end
 end
 
 function location(url::AbstractString)

@@ -7,6 +7,7 @@ const zarr_kind = Int32
 abstract type zarr_array <: Opaque end
 abstract type zarr_attrs <: Opaque end
 abstract type zarr_builder <: Opaque end
+abstract type zarr_copy <: Opaque end
 abstract type zarr_dataset <: Opaque end
 abstract type zarr_group <: Opaque end
 abstract type zarr_labels <: Opaque end
@@ -116,6 +117,23 @@ const ZARR_DATE_PARTS = 7
     # common.h
     zarr_version()::Cstring
     zarr_free(memory::Ptr{Cvoid})::Cvoid
+
+    # copy.h
+    zarr_copy_new(source::Ptr{zarr_store}, path::Cstring, out::Ptr{Ptr{zarr_copy}})::zarr_status
+    zarr_copy_set_target(copy::Ptr{zarr_copy}, target::Ptr{zarr_store}, path::Cstring)::zarr_status
+    zarr_copy_set_target_url(copy::Ptr{zarr_copy}, url::Cstring, options::Ptr{zarr_options},
+        path::Cstring)::zarr_status
+    zarr_copy_set(copy::Ptr{zarr_copy}, key::Cstring, value::Cstring)::zarr_status
+    zarr_copy_set_dimension_chunk(copy::Ptr{zarr_copy}, dimension::Cstring, length::Int64)::zarr_status
+    zarr_copy_set_dimension_shard(copy::Ptr{zarr_copy}, dimension::Cstring, length::Int64)::zarr_status
+    zarr_copy_set_dimension_region(copy::Ptr{zarr_copy}, dimension::Cstring, start::Int64, stop::Int64)::zarr_status
+    zarr_copy_set_chunks(copy::Ptr{zarr_copy}, rank::Int32, chunks::Ptr{Int64})::zarr_status
+    zarr_copy_set_shards(copy::Ptr{zarr_copy}, rank::Int32, shards::Ptr{Int64})::zarr_status
+    zarr_copy_set_region(copy::Ptr{zarr_copy}, rank::Int32, start::Ptr{Int64}, stop::Ptr{Int64})::zarr_status
+    zarr_copy_add_variable(copy::Ptr{zarr_copy}, name::Cstring)::zarr_status
+    zarr_copy_plan(copy::Ptr{zarr_copy}, out::Ptr{Ptr{UInt8}})::zarr_status
+    zarr_copy_run(copy::Ptr{zarr_copy})::zarr_status
+    zarr_copy_free(copy::Ptr{zarr_copy})::Cvoid
 
     # dataset.h
     zarr_dataset_create(store::Ptr{zarr_store}, path::Cstring, schema::Ptr{zarr_schema},
