@@ -19,6 +19,7 @@ NOT_USED = {
     r"dataset_begin_step": "zarr_dataset_begin_steps takes a label of any type",
     r"backend_\w+|store_open_backend|call_add_key": "a custom store is written in C's terms, and adopted",
     r"codec_(un)?register|call_append": "so is a custom codec",
+    r"copy_set_workers": "it serves the MPI library",
 }
 
 CREDENTIALS = """

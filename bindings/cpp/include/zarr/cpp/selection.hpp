@@ -4,8 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,6 +12,7 @@
 
 #include "zarr/cpp/handle.hpp"
 #include "zarr/cpp/indices.hpp"
+#include "zarr/cpp/progress.hpp"
 
 namespace zarr {
 
@@ -21,7 +20,7 @@ namespace zarr {
 // every axis stays an axis of the result.
 class Selection {
  public:
-  using Progress = std::function<void(std::int64_t done, std::int64_t total)>;
+  using Progress = zarr::Progress;
 
   // Explicit, so that empty braces are never taken for everything.
   explicit Selection() = default;
@@ -77,11 +76,6 @@ class Selection {
     std::optional<Shape> list;
   };
 
-  struct Report {
-    const Progress& progress;
-    std::exception_ptr thrown;
-  };
-
   Selection& along(int axis, Axis positions) {
     if (point_count_) detail::refuse("a selection of points cannot also select along an axis");
     axes_.insert_or_assign(axis, std::move(positions));
@@ -120,7 +114,6 @@ class Selection {
   template <class Call>
   void use(std::int32_t rank, const Call& call) const {
     check_rank(static_cast<std::size_t>(rank));
-    Report report{progress_, nullptr};
     const auto owned = detail::make<zarr_selection, zarr_selection_free>(zarr_selection_new, rank);
     zarr_selection* out = owned.get();
     if (point_count_) check(zarr_selection_set_points(out, *point_count_, points_.data()));
@@ -129,25 +122,7 @@ class Selection {
                 ? zarr_selection_set_indices(out, axis, selected.list->size(), selected.list->data())
                 : zarr_selection_set_range(out, axis, selected.start, selected.count, selected.step));
     }
-    if (progress_) check(zarr_selection_set_progress(out, tell, &report, nullptr));
-    try {
-      call(out);
-    } catch (const Error&) {
-      if (!report.thrown) throw;
-    }
-    if (report.thrown) std::rethrow_exception(report.thrown);
-  }
-
-  // An exception must not pass through C.
-  static zarr_status tell(void* user, std::int64_t done, std::int64_t total, zarr_call*) noexcept {
-    auto& report = *static_cast<Report*>(user);
-    try {
-      report.progress(done, total);
-      return ZARR_OK;
-    } catch (...) {
-      report.thrown = std::current_exception();
-      return ZARR_CANCELLED;
-    }
+    detail::with_progress(zarr_selection_set_progress, out, progress_, [&] { call(out); });
   }
 
   std::optional<std::size_t> rank_;
