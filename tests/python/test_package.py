@@ -10,7 +10,7 @@ from pathlib import Path
 
 import libzarr
 import pytest
-from libzarr import _credentials, _dataset, _dtypes, _hierarchy, _schema, _transfer
+from libzarr import _credentials, _dataset, _dtypes, _hierarchy, _progress, _schema
 from libzarr._library import lib
 from libzarr._signatures import CHECKED, PLAIN
 
@@ -83,7 +83,7 @@ def test_the_signatures_match_the_headers():
         assert matches(function.restype, function.argtypes, declared), name
         assert (name in CHECKED) == (declared.result == "zarr_status"), name
     for name, callback in {
-        "zarr_progress_fn": _transfer.ProgressFunction,
+        "zarr_progress_fn": _progress.ProgressFunction,
         "zarr_credentials_fn": _credentials.FetchFunction,
         "zarr_destroy_fn": _credentials.DestroyFunction,
     }.items():
@@ -97,7 +97,7 @@ def test_the_constants_match_the_headers():
         _dataset: ["_MAX_RANK"],
         _dtypes: ["STORED", "STRING", "BYTES"],
         _schema: ["_GROWING"],
-        _transfer: ["CANCELLED"],
+        _progress: ["CANCELLED"],
     }.items():
         ours |= {name.lstrip("_"): getattr(module, name) for name in names}
     ours |= {
@@ -116,6 +116,7 @@ NOT_USED = {
     r"array_append_strided|labels_copy": "Python's side copies",
     r"chunk_(en|de)code(_strings)?": "an array in memory:// does that through its grid",
     r"backend_\w+|store_open_backend|codec_(un)?register|call_(add_key|append)": "written in compiled code",
+    r"copy_set_workers": "it serves the MPI library",
 }
 
 

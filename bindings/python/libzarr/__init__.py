@@ -4,6 +4,7 @@ from ._array import Array
 from ._attrs import Attributes
 from ._builder import ArraySettings
 from ._chunks import ChunkGrid
+from ._copy import CopySettings, copy
 from ._dataset import Dataset, Dimension
 from ._dates import CFTime, Date
 from ._features import available_codecs, available_stores
@@ -22,6 +23,7 @@ __all__ = [
     "Attributes",
     "CFTime",
     "ChunkGrid",
+    "CopySettings",
     "Dataset",
     "Date",
     "Dimension",
@@ -38,5 +40,6 @@ __all__ = [
     "ZarrError",
     "available_codecs",
     "available_stores",
+    "copy",
     "open",
 ]

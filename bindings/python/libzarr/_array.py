@@ -29,8 +29,8 @@ from ._marshal import (
     json_text,
     text,
 )
+from ._progress import Progress
 from ._strings import get_strings, pack_strings
-from ._transfer import Progress
 
 # For each axis an int or, in a rectilinear grid, perhaps a tuple of them.
 Blocks = tuple[Any, ...]

@@ -4,7 +4,9 @@ import hashlib
 import os
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import c_void_p
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
@@ -60,14 +62,19 @@ class Location:
     credentials: FetchCredentials | None
     memory: tuple[int, str] | None = None  # the process, and a mark that tells this store from others
 
-    def open(self) -> Handle:
-        if self.memory and self.memory[0] != os.getpid():
-            raise ValueError(f"{self.url} is in the memory of another process; use a folder to share a store")
+    @contextmanager
+    def c_options(self) -> Iterator[c_void_p]:
         with made(lib.zarr_options_new, lib.zarr_options_free) as options:
             for key, value in self.options:
                 lib.zarr_options_set(options, text(key), text(value))
             if self.credentials is not None:
                 set_credentials(options, self.credentials)
+            yield options
+
+    def open(self) -> Handle:
+        if self.memory and self.memory[0] != os.getpid():
+            raise ValueError(f"{self.url} is in the memory of another process; use a folder to share a store")
+        with self.c_options() as options:
             return Handle(lib.zarr_store_open, lib.zarr_store_close, text(self.url), text(self.mode), options)
 
     def again(self) -> "Location":

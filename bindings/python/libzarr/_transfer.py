@@ -1,53 +1,20 @@
 """Moving selected elements between an array and NumPy's memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes import CFUNCTYPE, c_int32, c_int64, c_void_p
+from ctypes import c_void_p
 from struct import pack
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._calls import calling_back
 from ._dtypes import ElementType
 from ._indexing import Selection, Shape
-from ._library import ZarrError, lib
+from ._library import lib
 from ._marshal import Function, int64s, made
+from ._progress import Progress, reporting
 from ._strings import get_strings, pack_strings
-
-Progress = Callable[[int, int], object]
-
-ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_void_p)
-CANCELLED = 13
-
-
-@contextmanager
-def _reporting(handle: c_void_p, progress: Progress | None) -> Iterator[None]:
-    """An exception cannot pass through C, so it cancels the call and is raised afterwards."""
-    if progress is None:
-        yield
-        return
-    raised: list[BaseException] = []
-
-    def report(_user: object, done: int, total: int, _call: object) -> int:
-        try:
-            with calling_back():
-                progress(done, total)
-        except BaseException as error:
-            raised.append(error)
-            return CANCELLED
-        return 0
-
-    callback = ProgressFunction(report)
-    lib.zarr_selection_set_progress(handle, callback, None, None)
-    try:
-        yield
-    except ZarrError:
-        if not raised:
-            raise
-    if raised:
-        raise raised[0]
 
 
 @contextmanager
@@ -62,7 +29,7 @@ def _c_selection(selection: Selection, progress: Progress | None) -> Iterator[c_
                 lib.zarr_selection_set_range(handle, axis, along.start, len(along), along.step)
             else:
                 lib.zarr_selection_set_indices(handle, axis, len(along), along.ctypes.data)
-        with _reporting(handle, progress):
+        with reporting(lib.zarr_selection_set_progress, handle, progress):
             yield handle
 
 
