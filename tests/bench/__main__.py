@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from . import commits, languages, remote
+from . import commits, languages, rechunk, remote
 from .libraries import LIBRARIES
 from .workloads import WORKLOADS, make_data
 
@@ -30,6 +30,7 @@ OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "commits": lambda options: commits.main(options.folder),
     # The differences are small, so this takes more rounds.
     "languages": lambda options: languages.main(options.folder, 7 * options.rounds),
+    "rechunk": lambda options: rechunk.main(options.folder, options.rounds, options.gigabytes),
     "remote": lambda options: remote.main(options.rounds),
 }
 
@@ -120,10 +121,13 @@ def main() -> None:
     parser.add_argument("words", nargs="*", help="run only the workloads whose names hold one of these")
     parser.add_argument("--rounds", type=int, default=3, help="interleaved runs, of which the best counts")
     parser.add_argument("--folder", help="where to put the stores; by default the temporary folder")
+    parser.add_argument(
+        "--gigabytes", type=float, default=1, help="what to rechunk; 20 times that must fit the disk"
+    )
     options = parser.parse_args()
     known = [*WORKLOADS, *OTHER_TABLES]
     chosen = [name for name in known if any(word in name for word in options.words or [""])]
-    if not chosen or options.rounds < 1:
+    if not chosen or options.rounds < 1 or not options.gigabytes > 0:
         parser.error(f"nothing to run; the workloads are {', '.join(known)}")
 
     if workloads := [name for name in chosen if name in WORKLOADS]:
