@@ -20,6 +20,16 @@ const ReportRow::Entry& number_field(const zarr_report* report, size_t row, cons
 
 size_t zarr_report_count(const zarr_report* report) { return report != nullptr ? report->rows.size() : 0; }
 
+zarr_status zarr_report_fields(const zarr_report* report, size_t row, zarr_names** out) {
+  return produce(out, [&] {
+    if (row >= not_null(report, "report")->rows.size())
+      throw Error(Kind::not_found, "the report has no row ", row);
+    std::vector<std::string> names;
+    for (const ReportRow::Entry& entry : report->rows[row].entries()) names.emplace_back(entry.name);
+    return new zarr_names(std::move(names));
+  });
+}
+
 const char* zarr_report_text(const zarr_report* report, size_t row, const char* field) {
   const auto* entry = find_field(report, row, field);
   return entry != nullptr ? entry->text.c_str() : nullptr;

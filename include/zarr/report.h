@@ -2,6 +2,7 @@
 #ifndef ZARR_REPORT_H
 #define ZARR_REPORT_H
 
+#include "zarr/names.h"
 #include "zarr/status.h"
 
 ZARR_BEGIN_DECLS
@@ -12,6 +13,10 @@ typedef struct zarr_report zarr_report;
 
 /* The number of rows; 0 for NULL. */
 ZARR_API size_t zarr_report_count(const zarr_report *report);
+
+/* Lists the names of a row's fields. Release with zarr_names_free(). Returns ZARR_NOT_FOUND if there is no
+ * such row. */
+ZARR_API zarr_status zarr_report_fields(const zarr_report *report, size_t row, zarr_names **out);
 
 /* A field as text, or NULL if there is no such row or field. A number is spelled exactly. The report owns
  * the text. */

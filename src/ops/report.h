@@ -25,12 +25,18 @@ class ReportRow {
     entries_.push_back({name, concat(value), value});
     return *this;
   }
+  // Of elements, of which a sparse array may have more than an integer holds.
+  ReportRow& count(const char* name, long double value) {
+    return value < 0x1p63L ? integer(name, static_cast<int64_t>(value))
+                           : real(name, static_cast<double>(value));
+  }
   // `spelling` may be shorter than the double's, as for a float32, or more exact, as for a uint64.
   ReportRow& real(const char* name, double value, const std::string& spelling = "") {
     entries_.push_back({name, spelling.empty() ? concat(value) : spelling, value});
     return *this;
   }
 
+  const std::vector<Entry>& entries() const { return entries_; }
   const Entry* find(std::string_view name) const {
     for (const Entry& entry : entries_) {
       if (entry.name == name) return &entry;
