@@ -105,7 +105,7 @@ def with_rechunker(worker_mib: int) -> Callable[[Path, Path], Run]:
         python = os.environ["ZARR_RECHUNKER_PYTHON"]
         _, peak_mib, printed = measure(python, "-I", script, source, target, SIDE, worker_mib << 20, CORES)
         seconds, name = json.loads(printed)
-        return Run(seconds, peak_mib, f"{name}, {worker_mib} MiB for each thread")
+        return Run(seconds, peak_mib, name)
 
     return run
 
@@ -130,19 +130,19 @@ def race(maps: Maps, contenders: list[Callable[[Path, Path], Run]], rounds: int)
 def main(folder: str | None = None, rounds: int = 3, gigabytes: float = 1) -> None:
     base = make_data("climate")
     steps = math.ceil(gigabytes * 1e9 / base[0].nbytes)
-    # Its budget is for each worker. It gets a share of ours, or all of ours for each, whichever is faster.
-    peers = [with_rechunker(mib) for mib in sorted({max(BUDGET_MIB // CORES, 1), BUDGET_MIB})]
+    # Its budget is for each thread, and ours for all together.
+    peers = [with_rechunker(BUDGET_MIB // CORES), with_rechunker(BUDGET_MIB)]
     with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder) as scratch:
         path = Path(scratch, "maps.zarr")
         ours, *theirs = race(Maps(base, steps, path), [with_libzarr, *peers], rounds)
         (large,) = race(Maps(base, 10 * steps, path), [with_libzarr], rounds)
-    peer = min(theirs, key=lambda run: run.seconds)
 
     size = steps * base[0].nbytes / 1e9
     print(f"| Maps to series in {BUDGET_MIB} MiB | libzarr, s | rechunker, s | Ratio | Peak MiB of each |")
     print("| --- | ---: | ---: | ---: | ---: |")
-    times = f"{ours.seconds:.3g} | {peer.seconds:.3g} | {peer.seconds / ours.seconds:.1f}"
-    print(f"| {size:.3g} GB | {times} | {ours.peak_mib:.0f} / {peer.peak_mib:.0f} |")
+    for note, peer in zip(["", ", if each of rechunker's threads gets all of that"], theirs, strict=True):
+        times = f"{ours.seconds:.3g} | {peer.seconds:.3g} | {peer.seconds / ours.seconds:.1f}"
+        print(f"| {size:.3g} GB{note} | {times} | {ours.peak_mib:.0f} / {peer.peak_mib:.0f} |")
     print(f"| {10 * size:.3g} GB | {large.seconds:.3g} | | | {large.peak_mib:.0f} |")
     growth = f"{large.seconds / 10 / ours.seconds:.2f} | | | {large.peak_mib / ours.peak_mib:.2f}"
     print(f"| large / small: time per byte, and memory | {growth} |")
