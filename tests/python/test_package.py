@@ -116,6 +116,7 @@ NOT_USED = {
     r"array_append_strided|labels_copy": "Python's side copies",
     r"chunk_(en|de)code(_strings)?": "an array in memory:// does that through its grid",
     r"backend_\w+|store_open_backend|codec_(un)?register|call_(add_key|append)": "written in compiled code",
+    r"report_integer": "the text is exact for an integer of any size",
     r"copy_set_workers": "it serves the MPI library",
 }
 

@@ -27,6 +27,7 @@
 #include "zarr/cpp/features.hpp"
 #include "zarr/cpp/group.hpp"
 #include "zarr/cpp/indices.hpp"
+#include "zarr/cpp/inspection.hpp"
 #include "zarr/cpp/labels.hpp"
 #include "zarr/cpp/memory.hpp"
 #include "zarr/cpp/options.hpp"

@@ -9,6 +9,7 @@ from ._dataset import Dataset, Dimension
 from ._dates import CFTime, Date
 from ._features import available_codecs, available_stores
 from ._hierarchy import Group, Store, open
+from ._inspection import diff, stats, tune, verify
 from ._keys import RawKeys
 from ._labels import Nearest, Positions
 from ._library import ZarrError, lib
@@ -41,5 +42,9 @@ __all__ = [
     "available_codecs",
     "available_stores",
     "copy",
+    "diff",
     "open",
+    "stats",
+    "tune",
+    "verify",
 ]

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_void_p
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 from ._library import lib
-from ._location import Location, spell
+from ._location import Location
 from ._marshal import Function, check_settings, get_text, int64, int64s, made, text
-from ._places import Options, Place, located, opened
+from ._places import Options, Place, apply_settings, located, opened
 from ._progress import Progress, reporting, unwatched
 
 if TYPE_CHECKING:
@@ -101,7 +101,6 @@ def copy(
     then does not open, and the same call with `resume=True` finishes it.
     """
     check_settings(settings, CopySettings)
-    given: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
     with (
         opened(source, source_path, source_options) as start,
         made(lib.zarr_copy_new, lib.zarr_copy_free, *start) as handle,
@@ -112,8 +111,7 @@ def copy(
         _set_region(handle, region)
         if variables is not None:
             _add_variables(handle, variables)
-        for key, value in spell(given):
-            lib.zarr_copy_set(handle, text(key), text(value))
+        apply_settings(lib.zarr_copy_set, handle, settings)
         if dry_run:
             return get_text(lib.zarr_copy_plan, handle)
         with reporting(lib.zarr_copy_set_progress, handle, unwatched if progress is None else progress):

@@ -828,6 +828,11 @@ unsafe extern "C" {
 // zarr/report.h
 unsafe extern "C" {
     pub fn zarr_report_count(report: *const zarr_report) -> usize;
+    pub fn zarr_report_fields(
+        report: *const zarr_report,
+        row: usize,
+        out: *mut *mut zarr_names,
+    ) -> zarr_status;
     pub fn zarr_report_text(report: *const zarr_report, row: usize, field: *const c_char) -> *const c_char;
     pub fn zarr_report_integer(
         report: *const zarr_report,
