@@ -15,7 +15,7 @@ constexpr bool reuse = false;  // so that the sanitizer sees each buffer's true 
 constexpr bool reuse = true;
 #endif
 
-constexpr size_t most_spare_bytes = size_t{64} << 20;
+thread_local size_t spare_limit = most_spare_bytes;
 
 Byte* allocate(size_t size) {
   const bool huge = size >= huge_page;
@@ -51,9 +51,10 @@ class Spares {
   }
 
   void give(MutableBytes memory) {
-    while (count_ == spares_.size() || bytes_ + memory.size() > most_spare_bytes) std::free(remove(0).data());
+    if (count_ == spares_.size()) std::free(remove(0).data());
     spares_[count_++] = memory;
     bytes_ += memory.size();
+    while (bytes_ > spare_limit) std::free(remove(0).data());
   }
 
  private:
@@ -71,8 +72,12 @@ class Spares {
 
 }  // namespace
 
+SpareLimit::SpareLimit(size_t bytes) : outer_(std::exchange(spare_limit, std::min(bytes, spare_limit))) {}
+
+SpareLimit::~SpareLimit() { spare_limit = outer_; }
+
 Buffer::Buffer(size_t size) : size_(size) {
-  if (!reuse || size > most_spare_bytes) {
+  if (!reuse || size > spare_limit) {
     data_ = allocate(size);
     return;
   }

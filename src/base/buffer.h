@@ -9,6 +9,21 @@
 
 namespace zarr::core {
 
+// What each thread keeps of its scratch buffers.
+constexpr size_t most_spare_bytes = size_t{64} << 20;
+
+// Lowers that for this thread, for work under a bound on its memory.
+class SpareLimit {
+ public:
+  explicit SpareLimit(size_t bytes);
+  ~SpareLimit();
+  SpareLimit(const SpareLimit&) = delete;
+  SpareLimit& operator=(const SpareLimit&) = delete;
+
+ private:
+  size_t outer_;
+};
+
 class Buffer {
  public:
   Buffer() = default;

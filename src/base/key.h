@@ -15,6 +15,7 @@ constexpr std::string_view v2_consolidated_document = ".zmetadata";
 
 // In the target of a copy, until that is whole: its journal, and what else it needs to go on.
 constexpr std::string_view copy_folder = ".zarr-copy";
+constexpr std::string_view copy_journal = ".zarr-copy/journal";
 
 bool is_document_name(std::string_view name);
 

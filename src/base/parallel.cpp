@@ -125,6 +125,7 @@ class Pool {
   static void help(Job& job, std::unique_lock<std::mutex>& lock) {
     ++job.helpers;
     lock.unlock();
+    const SpareLimit spares(job.team.spare_bytes_);
     job.team.take_turn();
     job.work();
     job.team.give_turn();
@@ -145,9 +146,11 @@ constinit Immortal<PerProcess<Pool>> pool;
 
 }  // namespace
 
-Team::Team(size_t threads, size_t lanes)
+Team::Team(size_t threads, size_t lanes, size_t spare_bytes)
     : threads_(threads),
       lanes_(std::max(threads, lanes)),
+      spare_bytes_(spare_bytes),
+      callers_spares_(spare_bytes),
       outer_(std::exchange(computing_for, this)),
       free_lanes_(lanes_ - 1),
       free_turns_(threads - 1) {}

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <mutex>
 
+#include "base/buffer.h"
 #include "base/function_ref.h"
 
 namespace zarr::core {
@@ -16,7 +17,7 @@ namespace zarr::core {
 // `lanes` than that: the rest are inside a Waiting scope, or waiting their turn to compute.
 class Team {
  public:
-  explicit Team(size_t threads, size_t lanes = 0);
+  explicit Team(size_t threads, size_t lanes = 0, size_t spare_bytes = most_spare_bytes);
   ~Team();
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
@@ -40,6 +41,8 @@ class Team {
 
   size_t threads_;
   size_t lanes_;
+  size_t spare_bytes_;
+  SpareLimit callers_spares_;
   Team* outer_;  // the team this thread was in, if a callback called the library again
 
   std::atomic<size_t> free_lanes_;  // these two change under the pool's mutex

@@ -64,6 +64,11 @@ inline size_t byte_count(ShapeView shape, size_t element_bytes) {
   return checked_multiply(element_count(shape), static_cast<int64_t>(element_bytes));
 }
 
+inline Shape moved_by(Shape position, ShapeView distance) {
+  for (size_t axis = 0; axis < position.size(); ++axis) position[axis] += distance[axis];
+  return position;
+}
+
 // The distance in bytes along each axis of a C-order block. All 0 for an empty one.
 inline Shape c_strides(ShapeView shape, size_t element_bytes) {
   Shape strides(shape.size());

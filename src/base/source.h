@@ -26,6 +26,8 @@ struct FirstRead {
   bool exact = false;
 };
 
+constexpr FirstRead size_only{FirstRead::Part::prefix, 0, true};
+
 // The request_cost() of a source that lies across a network.
 constexpr size_t round_trip_bytes = 256 << 10;
 

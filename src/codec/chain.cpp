@@ -152,15 +152,19 @@ SizeBound Chain::encoded_size(ShapeView shape, size_t max_chunk_bytes) const {
   return bytes_.encoded_size(serializer_->encoded_size(current, max_chunk_bytes));
 }
 
-std::optional<Shape> Chain::inner_shape() const {
-  if (container_ == nullptr) return std::nullopt;
-  Shape shape = container_->inner_chain().inner_shape().value_or(container_->inner_shape());
+Shape Chain::on_own_axes(Shape values) const {
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    if (step->filter && !step->filter->keeps_shape()) return std::nullopt;
-    const Shape stored = shape;
-    for (size_t i = 0; i < step->permutation.order.size(); ++i) shape[step->permutation.order[i]] = stored[i];
+    const Shape stored = values;
+    for (size_t i = 0; i < step->permutation.order.size(); ++i)
+      values[step->permutation.order[i]] = stored[i];
   }
-  return shape;
+  return values;
+}
+
+std::optional<Shape> Chain::inner_shape() const {
+  const auto flattens = [](const Step& step) { return step.filter && !step.filter->keeps_shape(); };
+  if (container_ == nullptr || std::any_of(steps_.begin(), steps_.end(), flattens)) return std::nullopt;
+  return on_own_axes(container_->inner_chain().inner_shape().value_or(container_->inner_shape()));
 }
 
 bool Chain::reads_inner_chunks_alone() const {
@@ -183,13 +187,12 @@ FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
   return container_ != nullptr ? FirstRead() : FirstRead{FirstRead::Part::prefix, 4096};  // a table of blocks
 }
 
-int64_t Chain::stored_elements(Source& stored, Shape shape, Shape extent, const Context& context) const {
-  if (!reads_inner_chunks_alone()) return element_count(extent);
-  for (const Step& step : steps_) {
-    shape = step.encoded_shape(shape);
-    extent = step.encoded_shape(extent);
-  }
-  return container_->stored_elements(stored, shape, extent, context);
+void Chain::visit_stored(Source& stored, Shape shape, const Context& context, VisitBox visit) const {
+  if (!reads_inner_chunks_alone()) return visit(Shape(shape.size()), shape);
+  for (const Step& step : steps_) shape = step.encoded_shape(shape);
+  container_->visit_stored(stored, shape, context, [&](Shape start, Shape inner) {
+    visit(on_own_axes(std::move(start)), on_own_axes(std::move(inner)));
+  });
 }
 
 void Chain::read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,

@@ -29,9 +29,8 @@ class Chain {
 
   FirstRead first_read(ShapeView shape, bool wants_all) const;
 
-  // How many elements within `extent` lie in stored inner chunks; all of them unless
-  // reads_inner_chunks_alone().
-  int64_t stored_elements(Source& stored, Shape shape, Shape extent, const Context& context) const;
+  // Visits the stored inner chunks, or the whole chunk unless reads_inner_chunks_alone().
+  void visit_stored(Source& stored, Shape shape, const Context& context, VisitBox visit) const;
 
   // Decodes no more than the selection needs. For strings, `target` must keep their text.
   void read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,
@@ -54,6 +53,8 @@ class Chain {
   };
 
   void add(std::string name, Codec codec, ChunkInfo& chunk);
+  // Undoes the permutations.
+  Shape on_own_axes(Shape values) const;
   void read_from(size_t step, Source& stored, ShapeView shape, const Selection& selection,
                  const Target& target, const Context& context) const;
   bool write_over(Source* old, Patch patch, Encoded& out, const Context& context) const;

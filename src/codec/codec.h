@@ -92,6 +92,9 @@ struct Encoded {
 
 class Chain;
 
+// Gets the start and the shape of a box.
+using VisitBox = FunctionRef<void(Shape, Shape)>;
+
 // Array to bytes.
 class Serializer {
  public:
@@ -114,8 +117,7 @@ class Container : public Serializer {
   virtual const Shape& inner_shape() const = 0;
   virtual const Chain& inner_chain() const = 0;
 
-  virtual int64_t stored_elements(Source& bytes, ShapeView shape, ShapeView extent,
-                                  const Context& context) const = 0;
+  virtual void visit_stored(Source& bytes, ShapeView shape, const Context& context, VisitBox visit) const = 0;
 
   // As Chain::write(). Inner chunks that the patch does not touch are copied as stored bytes.
   virtual bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const = 0;

@@ -117,21 +117,20 @@ class Sharding final : public Container {
     });
   }
 
-  int64_t stored_elements(Source& shard, ShapeView shape, ShapeView extent,
-                          const Context& context) const override {
+  void visit_stored(Source& shard, ShapeView shape, const Context& context, VisitBox visit) const override {
     const ShardIndex index = read_index(shard, shape, context);
     const Shape counts = grid_.counts(shape);
-    int64_t total = 0;
-    for (int64_t place = 0; place < element_count(counts); ++place) {
+    for (size_t place = 0; place < index.size() / 2; ++place) {
       const Stored stored = look_up(index, place);
       if (!stored.exists()) continue;
       check_bounds(stored, shard);
-      const Shape inside = grid_.chunk_extent(unflatten_index(place, counts), extent);
+      const Shape corner = grid_.chunk_start(unflatten_index(static_cast<int64_t>(place), counts));
       open_inner(shard, stored, [&](Source& chunk) {
-        total += inner_.stored_elements(chunk, inner_shape_, inside, context);
+        inner_.visit_stored(chunk, inner_shape_, context, [&](Shape start, Shape inner) {
+          visit(moved_by(std::move(start), corner), std::move(inner));
+        });
       });
     }
-    return total;
   }
 
   void encode(Bytes elements, ShapeView shape, Encoded& out, const Context& context) const override {

@@ -88,7 +88,8 @@ std::vector<std::string> Catalog::folders(const std::string& path) const {
   std::vector<std::string> names;
   if (!snapshot_) {
     for (const Entry& entry : store_.list(path)) {
-      if (entry.is_folder && !is_litter_name(entry.name)) names.push_back(entry.name);
+      if (entry.is_folder && !is_litter_name(entry.name) && entry.name != copy_folder)
+        names.push_back(entry.name);
     }
     return names;
   }
@@ -188,6 +189,11 @@ std::string Catalog::describe_members(const std::string& path) const {
 }
 
 std::string Catalog::describe_surroundings(const std::string& path) const {
+  for (std::string_view above = path;; above = parent_of(above)) {
+    if (store_.contains(join_key(above, copy_journal)))
+      return "; a copy to here was interrupted, or still runs";
+    if (above.empty()) break;
+  }
   for (std::string below = path; !below.empty(); below = std::string(parent_of(below))) {
     const std::string above(parent_of(below));
     const auto record = find_declared(above);

@@ -23,18 +23,6 @@ void check_v3_order(const std::vector<CodecSpec>& codecs) {
   }
 }
 
-NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document, Rigour rigour) {
-  if (!metadata.fill_fault.empty()) throw Error(Kind::corrupt, metadata.fill_fault);
-  if (metadata.format == 2) print_array(metadata, {});  // what needs format 3 is the first thing to say
-  const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, rigour);
-  metadata.codecs = layout.codecs();
-  if (metadata.format == 3 && layout.has_chain()) check_v3_order(metadata.codecs);
-  NodeRecord record{NodeKind::array, metadata.format, print_array(metadata, std::move(document))};
-  if (metadata.format == 3)
-    record.attributes = in_context("attributes", [&] { return record.document.at("attributes").object(); });
-  return record;
-}
-
 void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeRecord& found,
                    const ArrayBuilder& builder) {
   if (found.kind != NodeKind::array) return;  // opening it says so
@@ -52,6 +40,18 @@ void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeReco
 }
 
 }  // namespace
+
+NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document, Rigour rigour) {
+  if (!metadata.fill_fault.empty()) throw Error(Kind::corrupt, metadata.fill_fault);
+  if (metadata.format == 2) print_array(metadata, {});  // what needs format 3 is the first thing to say
+  const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, rigour);
+  metadata.codecs = layout.codecs();
+  if (metadata.format == 3 && layout.has_chain()) check_v3_order(metadata.codecs);
+  NodeRecord record{NodeKind::array, metadata.format, print_array(metadata, std::move(document))};
+  if (metadata.format == 3)
+    record.attributes = in_context("attributes", [&] { return record.document.at("attributes").object(); });
+  return record;
+}
 
 NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format) {
   ArrayMetadata metadata = builder.describe(format);

@@ -1,6 +1,7 @@
 // Creating arrays and groups. All is checked, and put in its strict form, before anything is written.
 #pragma once
 
+#include "codec/context.h"
 #include "node/builder.h"
 #include "node/hierarchy.h"
 
@@ -11,6 +12,8 @@ enum class IfExists { fail, keep };
 // A `format` of 0 is that of the groups above, or 3.
 void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists);
 
+// Fields of `document` that the description does not cover are kept.
+NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document, Rigour rigour);
 NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format);
 
 void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuilder& builder,

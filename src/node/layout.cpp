@@ -74,6 +74,8 @@ Shape Layout::stored_shape(int64_t varying) const {
   return shape;
 }
 
+Shape Layout::largest_shape() const { return largest_chunk(metadata); }
+
 std::optional<Shape> Layout::inner_shape() const {
   if (chain_) return chain_->inner_shape();
   // With an unknown codec inside the shards, the usual case can still be told.

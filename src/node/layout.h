@@ -30,6 +30,14 @@ class Layout {
   // Of the innermost chunks; empty without shards.
   std::optional<Shape> inner_shape() const;
 
+  // Whether it has shards whose chunks can be read alone.
+  bool has_inner_chunks() const { return chain_ && chain_->reads_inner_chunks_alone(); }
+  // The longest stored chunk along each axis.
+  Shape largest_shape() const;
+  // A unit is what is decoded on its own: such an inner chunk, or else a stored chunk.
+  Shape largest_unit() const { return has_inner_chunks() ? *inner_shape() : largest_shape(); }
+  Grid unit_grid() const { return has_inner_chunks() ? Grid::regular(*inner_shape()) : grid; }
+
   // Throws Kind::invalid_argument unless `index` is a chunk of the grid.
   void check_index(ShapeView index) const;
   Shape index_of_key(std::string_view key) const;

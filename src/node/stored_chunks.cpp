@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "node/chunk_work.h"
-
 namespace zarr::core {
 namespace {
 
@@ -42,28 +40,39 @@ std::vector<std::string> stored_chunk_keys(Array& array) {
   return keys;
 }
 
+void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit) {
+  const std::string key = work.array.key_of(index);
+  const Shape corner = work.layout->grid.chunk_start(index);
+  const Shape shape = work.layout->grid.chunk_shape(index);
+  std::vector<std::pair<Shape, Shape>> boxes;
+  work.store.consistently(key, [&] {
+    boxes.clear();
+    const auto shard = work.store.open(key, work.chain.first_read(shape, false));
+    if (!shard) return;
+    work.chain.visit_stored(*shard, shape, work.context, [&](Shape start, Shape inner) {
+      boxes.emplace_back(moved_by(std::move(start), corner), std::move(inner));
+    });
+  });
+  for (auto& [start, inner] : boxes) visit(std::move(start), std::move(inner));
+}
+
 int64_t count_stored_elements(Array& array) {
   const ArrayView view = array.view();
+  const Layout& layout = *view.layout;
   std::vector<Shape> indices;
   visit_stored_chunks(view, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
-  const auto& layout = view.layout;
-  const auto extent = [&](const Shape& index) {
-    return layout->grid.chunk_extent(index, layout->metadata.shape);
-  };
   std::atomic<int64_t> total{0};
-  if (!layout->has_chain() || !layout->chain().reads_inner_chunks_alone()) {
-    for (const Shape& index : indices) total += element_count(extent(index));
+  const auto count = [&](const Shape& start, Shape shape) {
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+      shape[axis] = std::clamp<int64_t>(layout.metadata.shape[axis] - start[axis], 0, shape[axis]);
+    total += element_count(shape);
+  };
+  if (!layout.has_inner_chunks()) {
+    for (const Shape& index : indices) count(layout.grid.chunk_start(index), layout.grid.chunk_shape(index));
     return total;
   }
   ChunkWork work(view, Direction::read);
-  work.for_each(indices.size(), {}, [&](size_t i) {
-    const std::string key = view.key_of(indices[i]);
-    const Shape shape = layout->grid.chunk_shape(indices[i]);
-    work.store.consistently(key, [&] {
-      if (const auto shard = work.store.open(key, work.chain.first_read(shape, false)))
-        total += work.chain.stored_elements(*shard, shape, extent(indices[i]), work.context);
-    });
-  });
+  work.for_each(indices.size(), {}, [&](size_t i) { visit_inner_chunks(work, indices[i], count); });
   return total;
 }
 

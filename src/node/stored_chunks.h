@@ -2,6 +2,7 @@
 #pragma once
 
 #include "node/array.h"
+#include "node/chunk_work.h"
 #include "node/values.h"
 
 namespace zarr::core {
@@ -11,6 +12,9 @@ std::string chunk_key(Array& array, ShapeView index);
 
 // In grid order.
 std::vector<std::string> stored_chunk_keys(Array& array);
+
+// Those that are stored in one shard, as boxes of the array.
+void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit);
 
 // Those inside the array that lie in stored chunks, or in the stored inner chunks of shards.
 int64_t count_stored_elements(Array& array);

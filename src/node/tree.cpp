@@ -26,7 +26,8 @@ void check_name(Store& store, const std::string& path, int format) {
   // xarray gives an array without a name this one, whatever format 3 says.
   const bool kept_by_v3 = format == 3 && name.starts_with("__") && name != "__xarray_dataarray_variable__";
   const bool reserved = kept_by_v3 || name.find_first_not_of('.') == std::string_view::npos ||
-                        is_document_name(name) || is_litter_name(name) || is_temporary_name(name);
+                        is_document_name(name) || is_litter_name(name) || is_temporary_name(name) ||
+                        name == copy_folder;
   if (reserved) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
 }
 

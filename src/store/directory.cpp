@@ -11,10 +11,14 @@ namespace {
 class DirectoryStore final : public Store {
  public:
   DirectoryStore(const std::string& name, const std::string& root, bool writable, const Settings& settings)
-      : Store(name, root, {.writable = writable}),
+      : Store(name, root, {.writable = writable, .is_folder = true}),
         root_(root),
         durable_(settings.fsync),
         sole_writer_(settings.sole_writer) {}
+
+  std::string location(const std::string& folder) const override {
+    return at(folder, [&] { return absolute_path(path_of(folder)); });
+  }
 
   std::optional<std::string> enclosing_node() const override {
     std::optional<std::string> outermost;
@@ -120,6 +124,13 @@ class DirectoryStore final : public Store {
     sync_parent(path_of(from));
   }
 
+  void do_merge_folder(const std::string& from, const std::string& to) override {
+    require_inside(from);
+    for (const Entry& entry : list(from))
+      rename_folder(path_of(join_key(from, entry.name)), path_of(join_key(to, entry.name)));
+    if (durable_) sync_parent(path_of(join_key(to, v3_document)));
+  }
+
   void require_inside(const std::string& folder) const {
     if (!is_within(absolute_path(path_of(parent_of(folder))), root_)) {
       throw Error(Kind::denied, "it lies behind a symbolic link that leaves the store, so it is not removed");
@@ -132,6 +143,11 @@ class DirectoryStore final : public Store {
 };
 
 }  // namespace
+
+std::shared_ptr<Store> open_if_absent(const std::string& path, const Settings& settings) {
+  const std::string root = absolute_path(path);
+  return file_info(root) ? nullptr : std::make_shared<DirectoryStore>(path, root, true, settings);
+}
 
 std::shared_ptr<Store> open_directory(const std::string& path, Mode mode, const Settings& settings) {
   const std::string root = absolute_path(path);

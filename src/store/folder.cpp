@@ -84,6 +84,10 @@ void make_folders(const std::string& path, bool durable) {
   if (durable) sync_parent(path);
 }
 
+void make_private_folder(const std::string& path) {
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) fail_system(errno, "create the folder");
+}
+
 void sync_parent(const std::string& path) {
   const int descriptor = open(parent_folder(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) fail_system(errno, "open the folder to sync it");

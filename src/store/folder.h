@@ -12,6 +12,8 @@ namespace zarr::core {
 std::string absolute_path(const std::string& path);
 
 void make_folders(const std::string& path, bool durable);
+// Only its owner can enter it.
+void make_private_folder(const std::string& path);
 void sync_parent(const std::string& path);
 
 // For an absent file: throws if that is because a folder above it is a link to nothing, or a file.

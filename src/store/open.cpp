@@ -28,11 +28,20 @@ bool is_zip(const std::string& path) {
   return as_text(start) == "PK\3\4";
 }
 
-std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const Settings& settings) {
+// Empty for a plain path.
+std::optional<std::string> scheme_of(const std::string& url) {
   const size_t colon = url.find("://");
-  const bool has_scheme = colon != std::string::npos && url.find('/') > colon;
-  const std::string scheme = has_scheme ? lower_case(url.substr(0, colon)) : "file";
-  if (scheme == "memory") return open_memory(url.substr(colon + 3), mode);
+  if (colon == std::string::npos || url.find('/') < colon) return std::nullopt;
+  return lower_case(url.substr(0, colon));
+}
+
+std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const Settings& settings) {
+  if (const auto path = local_path(url)) {
+    if (path->empty()) throw Error(Kind::invalid_argument, "the store's path is empty");
+    return is_zip(*path) ? open_zip(*path, mode, settings) : open_directory(*path, mode, settings);
+  }
+  const std::string scheme = scheme_of(url).value_or("");
+  if (scheme == "memory") return open_memory(url.substr(scheme.size() + 3), mode);
   if (scheme == "s3" || scheme == "gs" || scheme == "az" || scheme == "http" || scheme == "https") {
 #ifdef ZARR_HAVE_REMOTE
     return open_remote(scheme, url, mode, settings);
@@ -41,16 +50,18 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
                 " URLs; install libcurl, OpenSSL and pugixml, and rebuild libzarr");
 #endif
   }
-  if (scheme != "file") {
-    throw Error(Kind::unsupported, "there is no store for ", quote(scheme),
-                " URLs; the choices are file, memory, s3, gs, az, http and https");
-  }
-  const std::string path = has_scheme ? path_of_file_url(url.substr(colon + 3)) : url;
-  if (path.empty()) throw Error(Kind::invalid_argument, "the store's path is empty");
-  return is_zip(path) ? open_zip(path, mode, settings) : open_directory(path, mode, settings);
+  throw Error(Kind::unsupported, "there is no store for ", quote(scheme),
+              " URLs; the choices are file, memory, s3, gs, az, http and https");
 }
 
 }  // namespace
+
+std::optional<std::string> local_path(const std::string& url) {
+  const auto scheme = scheme_of(url);
+  if (!scheme) return url;
+  if (scheme == "file") return path_of_file_url(std::string_view(url).substr(scheme->size() + 3));
+  return std::nullopt;
+}
 
 std::vector<std::string> store_kinds() {
 #ifdef ZARR_HAVE_REMOTE
@@ -80,6 +91,11 @@ std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Setti
   }
 }
 
+bool marks_zarr(const Entry& entry) {
+  return entry.is_folder ? entry.name == copy_folder
+                         : is_document_name(entry.name) || entry.name == replacing_marker;
+}
+
 void apply_mode(Store& store, Mode mode) {
   if (mode != Mode::replace && mode != Mode::create_new) return;
   std::vector<Entry> entries = store.list("");
@@ -87,9 +103,6 @@ void apply_mode(Store& store, Mode mode) {
   if (entries.empty()) return;
   if (mode == Mode::create_new)
     store.fail(Kind::exists, "", R"(it already exists, and mode "w-" never replaces)");
-  const auto marks_zarr = [](const Entry& entry) {
-    return !entry.is_folder && (is_document_name(entry.name) || entry.name == replacing_marker);
-  };
   if (std::none_of(entries.begin(), entries.end(), marks_zarr)) {
     store.fail(Kind::exists, "", "it holds ", quote(entries[0].name),
                R"( and is not a Zarr store, so mode "w" does not replace it)");

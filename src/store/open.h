@@ -9,9 +9,15 @@ namespace zarr::core {
 // Those of this build, sorted: the URL schemes, and "zip".
 std::vector<std::string> store_kinds();
 
+// Empty unless the URL names a folder or file.
+std::optional<std::string> local_path(const std::string& url);
+
 Mode parse_mode(std::string_view mode);
 
 std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings);
+
+// Whether a folder that holds this belongs to Zarr, and so may be replaced.
+bool marks_zarr(const Entry& entry);
 
 // Empties the store for "w", and checks that it is empty for "w-". open_store() calls this itself.
 void apply_mode(Store& store, Mode mode);

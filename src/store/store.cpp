@@ -10,8 +10,6 @@
 namespace zarr::core {
 namespace {
 
-constexpr FirstRead size_only{FirstRead::Part::prefix, 0, true};
-
 // The key that this thread fetches with one request, since it changes too often to be read in parts.
 thread_local const std::string* restless_key = nullptr;
 
@@ -41,7 +39,7 @@ auto with_guard(Guard guard, const Guarded& guarded, const Unguarded& unguarded)
 }  // namespace
 
 Store::Store(std::string name, std::string_view identity, StoreTraits traits)
-    : name_(std::move(name)), place_(hash_place(identity)), traits_(traits) {}
+    : name_(std::move(name)), identity_(identity), place_(hash_place(identity)), traits_(traits) {}
 
 void Store::require_writable(std::string_view key) const {
   if (!traits_.writable)
@@ -138,6 +136,11 @@ void Store::erase_folder(const std::string& folder) {
 void Store::move_folder(const std::string& from, const std::string& to) {
   const Afterwards record(Stamp::record_wide_change);
   change_key(from, [&] { do_move_folder(from, to); });
+}
+
+void Store::merge_folder(const std::string& from, const std::string& to) {
+  const Afterwards record(Stamp::record_wide_change);
+  change_key(from, [&] { do_merge_folder(from, to); });
 }
 
 void Store::flush() {

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/function_ref.h"
+#include "base/key.h"
 #include "base/pieces.h"
 #include "base/source.h"
 #include "store/key_lock.h"
@@ -57,6 +58,7 @@ struct StoreTraits {
   bool writable = true;
   bool can_list = true;
   bool any_thread = true;
+  bool is_folder = false;  // of the file system
   // For a store that is slow to answer; 0 for a local one.
   size_t requests_in_flight = 0;
 };
@@ -96,6 +98,8 @@ class Store {
   void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
   void erase_folder(const std::string& folder);
   void move_folder(const std::string& from, const std::string& to);
+  // Moves what lies in `from` to `to`, which may hold other names. If it is interrupted, do it again.
+  void merge_folder(const std::string& from, const std::string& to);
   void flush();
   // For a store that remembers its keys: looks again.
   void refresh();
@@ -112,6 +116,9 @@ class Store {
 
   // Keeps the other threads of this process from whatever `name` stands for.
   KeyLock lock(std::string_view name) const { return {place_, name}; }
+
+  // The same for all ways to a folder. Those that overlap lie within each other.
+  virtual std::string location(const std::string& folder) const { return join_key(identity_, folder); }
 
   // If the store was opened inside a Zarr node, that node's location.
   virtual std::optional<std::string> enclosing_node() const { return std::nullopt; }
@@ -150,7 +157,8 @@ class Store {
   // These defaults go key by key, in an order that never shows a node without its chunks.
   virtual void do_erase_folder(const std::string& folder);
   virtual void do_move_folder(const std::string& from, const std::string& to);
-  // What those two are made of.
+  virtual void do_merge_folder(const std::string& from, const std::string& to) { do_move_folder(from, to); }
+  // What those are made of.
   virtual void do_walk(const std::string& folder, bool with_sizes,
                        FunctionRef<void(const std::string&, int64_t)> visit);
   virtual void do_erase_keys(std::span<const std::string> keys);
@@ -165,6 +173,7 @@ class Store {
   decltype(auto) change_key(const std::string& key, const Body& body);
 
   std::string name_;
+  std::string identity_;
   uint64_t place_;
   StoreTraits traits_;
 };

@@ -119,6 +119,8 @@ class ZipStore final : public Store {
     if (!file) ++changes_;
   }
 
+  std::string location(const std::string& folder) const override { return join_key(path_, folder); }
+
  private:
   void load(File file, bool replacing) {
     auto archive = std::make_unique<FileValue>(std::move(file));

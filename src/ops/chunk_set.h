@@ -1,0 +1,69 @@
+// A set of chunks, at about a bit for each where they lie dense, in a grid of any size.
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "base/function_ref.h"
+#include "index/grid.h"
+
+namespace zarr::core {
+
+// Of elements, or of the indices of chunks.
+struct Box {
+  Shape start;
+  Shape count;
+};
+
+// In C order.
+void visit_box(const Box& box, FunctionRef<void(const Shape&)> visit);
+
+// Any number of threads may read one, or one thread change it.
+class ChunkSet {
+ public:
+  // Empty, for a grid with so many chunks along each axis.
+  explicit ChunkSet(Shape counts = {});
+
+  const Shape& counts() const { return counts_; }
+  int64_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+  void insert(ShapeView index);
+  // Throws Kind::limit for more chunks than could ever be worked through.
+  void insert(const Box& indices);
+  bool contains(ShapeView index) const;
+
+  // In C order.
+  void for_each(FunctionRef<void(const Shape&)> visit) const;
+  ChunkSet filtered(FunctionRef<bool(const Shape&)> keep) const;
+
+ private:
+  static constexpr int64_t page_bits = 512;
+  // The leading axes, if a place in the whole grid would overflow, and the page among the others.
+  using PageKey = std::pair<Shape, int64_t>;
+  std::pair<PageKey, int64_t> locate(ShapeView index) const;
+
+  Shape counts_;
+  size_t leading_ = 0;
+  std::map<PageKey, std::array<uint64_t, page_bits / 64>> pages_;
+  int64_t size_ = 0;
+};
+
+// A grid as it lies over a window. The positions of boxes are counted from the window's start.
+struct Tiling {
+  Grid grid;
+  Box window;
+
+  // Enough for all chunks that the window touches.
+  Shape counts() const { return grid.counts(moved_by(window.start, window.count)); }
+  // The part of a chunk that lies in the window.
+  Box box_of(ShapeView index) const;
+  Box chunks_touching(const Box& box) const;
+  Box all_chunks() const { return chunks_touching({Shape(window.count.size()), window.count}); }
+};
+
+// The chunks of `to` that share elements with those of `set`, which belongs to `from`. The windows have one
+// shape.
+ChunkSet overlapping(const ChunkSet& set, const Tiling& from, const Tiling& to);
+
+}  // namespace zarr::core
