@@ -1,0 +1,11 @@
+// Notices a truncated classic file, whose lost values libnetcdf would read as zeros.
+#pragma once
+
+#include <string>
+
+namespace zarrctl::netcdf {
+
+// Throws Failure if the file is shorter than its header says. Other formats pass.
+void require_whole_if_classic(const std::string& path, const std::string& name);
+
+}  // namespace zarrctl::netcdf

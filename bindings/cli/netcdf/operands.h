@@ -1,0 +1,17 @@
+// Tells which operands of "copy" are netCDF files. It needs no libnetcdf.
+#pragma once
+
+#include "command.h"
+
+namespace zarrctl::netcdf {
+
+// Local paths.
+struct Files {
+  Words sources;       // empty if the source is a store
+  std::string target;  // empty if the target is a store
+};
+
+// Sources are known by their content, and the target by its name. Expands patterns such as "*.nc".
+Files files_among(const Words& operands);
+
+}  // namespace zarrctl::netcdf
