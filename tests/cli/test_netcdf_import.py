@@ -38,7 +38,7 @@ data:
   i1 = -128, 0, 127; i2 = -32768, 0, 1; i4 = 0, 0, 0; i8 = -9223372036854775807, 0, 9007199254740993;
   u1 = 0, 1, 254; u2 = 0, 1, 65534; u4 = 0, 1, 4294967294; u8 = 0, 1, 18446744073709551613;
   f4 = 0.1, _, 0, _, _, _; f8 = NaN, 1e300, -0.; old = 1, -9.9, 0; holes = 0, _, 2;
-  packed = 1, _, 3; wide = -2, _, 1; names = "α", "", "long name"; label = "one";
+  packed = 1, _, 3; wide = -2, _, 1; names = "Ω", "", "long name"; label = "one";
   codes = "ab", "", "abcd"; words = "é", "b", ""; cloud = clear, _, stratus; scalar = 7; seen = 1, 2, 3, 4;
 group: ocean {
   dimensions: depth = 2;
@@ -131,10 +131,12 @@ def test_variables_shorter_than_their_unlimited_dimensions_end_in_fill_values(za
         file.createVariable("inner", "i4", ("x", "t"), fill_value=-1)[:, :2] = [[1, 2], [3, 4], [5, 6]]
         file.createVariable("both", "i4", ("t", "u"), fill_value=-1)[:2, :2] = [[1, 2], [3, 4]]
         file.createVariable("outer", "i4", ("t", "x"), fill_value=-1)[:1] = [[1, 2, 3]]
+        file.createVariable("words", str, ("x", "t"))[:, :1] = np.array([["a"], ["b"], ["c"]], object)
     zarrctl.text("copy", "short.nc", store)
     found = load(store, mask_and_scale=False)
     assert found.inner.values.tolist() == [[1, 2, -1, -1], [3, 4, -1, -1], [5, 6, -1, -1]]
     assert found.both.values.tolist() == [[1, 2, -1, -1, -1], [3, 4, -1, -1, -1], [-1] * 5, [-1] * 5]
+    assert found.words.values.tolist() == [[word, "", "", ""] for word in "abc"]
     assert found.outer.values.tolist() == [[1, 2, 3], [-1] * 3, [-1] * 3, [-1] * 3]
 
 

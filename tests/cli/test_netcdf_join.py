@@ -88,7 +88,7 @@ def test_values_that_the_files_store_differently_keep_their_meaning(zarrctl, sto
         ({}, {"units": "months since 2000-01-01"}, "a.nc and b.nc: time has the units"),
         ({"more": "int v(time);"}, {}, "a.nc has v, but b.nc does not"),
         ({}, {"more": "int v(time);"}, "b.nc has v, but a.nc does not"),
-        ({"more": "int v(time);"}, {"more": "int v(time, x);"}, "v has the dimensions (time) and (time, x=2)"),
+        ({"more": "int v(time);"}, {"more": "int v(time, x);"}, "dimensions (time) and (time, x=2)"),
         ({"more": "int v(time);"}, {"more": "string v(time);"}, "v has different types"),
         ({"more": 'int v(time); v:units = "K";'}, {"more": 'int v(time); v:units = "C";'}, '"K" and "C"'),
         ({"more": "int x(x);", "data": "x = 1, 2;"}, {"more": "int x(x);", "data": "x = 2, 1;"},

@@ -29,7 +29,7 @@ class AttributeExport {
           NETCDF(nc_put_att_text)(owner_.group, owner_.variable, name_.c_str(), json.size(), json.data());
       if (status == NC_NOERR) note("becomes JSON text, since netCDF has no such value");
     }
-    if (status == NC_EBADNAME || status == NC_EMAXNAME || status == NC_ENAMEINUSE)
+    if (*status == NC_EBADNAME || *status == NC_EMAXNAME || *status == NC_ENAMEINUSE)
       return note("is left out, since netCDF does not allow its name");
     require(*status, owner_.label + ": the attribute " + quote(name_));
   }

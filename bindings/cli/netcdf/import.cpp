@@ -109,8 +109,8 @@ void Import::check_node(const std::string& path) {
     for (const Part& part : sources.parts)
       largest_chunk_bytes_ = std::max(largest_chunk_bytes_, part.chunk_bytes);
   }
-  for (const std::string& note : entry.notes)
-    print_error("note: " + name_ + ": " + (path.empty() ? "" : path + ": ") + note);
+  const std::string place = "note: " + name_ + ": " + (path.empty() ? "" : path + ": ");
+  for (const std::string& note : entry.notes) print_error(place + note);
 }
 
 std::unique_ptr<Import::Value> Import::open_key(const std::string& key) {

@@ -14,6 +14,11 @@ namespace {
 
 Header header_at(const std::string& path) { return read_header(File(path, File::Access::read, path)); }
 
+std::string disagreement(const std::string& one, const std::string& other, const std::string& name,
+                         const std::string& conflict) {
+  return one + " and " + other + ": " + name + " has " + conflict;
+}
+
 const Dimension* find_dimension(const Header& header, const std::string& path) {
   for (const Dimension& dimension : header.dimensions) {
     if (header.path_of(dimension) == path) return &dimension;
@@ -118,7 +123,7 @@ std::vector<Span> spans_in_order(const Words& paths, const std::string& along) {
     const std::string conflict = one && other   ? conflict_between(*one, *other)
                                  : one || other ? "a coordinate in only one of them"
                                                 : "";
-    if (!conflict.empty()) throw Failure(paths[0] + " and " + path + ": " + along + " has " + conflict);
+    if (!conflict.empty()) throw Failure(disagreement(paths[0], path, along, conflict));
   }
   if (!spans[0].encoding) return spans;
   const auto empty =
@@ -176,7 +181,7 @@ class Joiner {
       Sources& sources = join_.sources[i];
       add_part(sources, next, *same);
       if (const std::string conflict = conflict_of(variable, sources, next, *same); !conflict.empty())
-        variable.fault = join_.paths[0] + " and " + path + ": " + variable.path + " has " + conflict;
+        variable.fault = disagreement(join_.paths[0], path, variable.path, conflict);
       drop_stale_ranges(variable, sources, *same);
     }
     for (const Variable& variable : next.variables) {
@@ -214,6 +219,10 @@ class Joiner {
                              variable.element_bytes() * static_cast<size_t>(element_count(variable.chunks)),
                              is_as_before ? sources.parts.back().encoding
                                           : std::make_shared<const Encoding>(std::move(encoding))});
+    for (size_t axis = 1; axis < variable.dimensions.size(); ++axis) {
+      if (header.dimensions[variable.dimensions[axis]].unlimited)
+        sources.parts.back().unlimited_axes.push_back(axis);
+    }
   }
 
   std::string dimensions_text(const Header& header, const Variable& variable) const {

@@ -11,6 +11,7 @@ struct Part {
   int id = 0;
   size_t chunk_bytes = 0;
   std::shared_ptr<const Encoding> encoding;
+  std::vector<size_t> unlimited_axes = {};  // besides the first axis
 };
 
 struct Sources {

@@ -18,6 +18,75 @@ bool are_same_values(zarr_dtype type, const std::vector<char>& one, const std::v
   return true;
 }
 
+// Where a variable is shorter than an unlimited dimension, libnetcdf packs the values that exist at the front
+// of the buffer, and adds some fill values. That is right only along the first axis.
+class StoredValues {
+ public:
+  StoredValues(const File& file, const Part& part, std::string action)
+      : part_(part), group_(file.groups().at(part.group)), action_(std::move(action)) {}
+
+  void read(const Box& box, char* out) const {
+    if (part_.unlimited_axes.empty()) return read_at_once(box, out);
+    const bool holds_strings = part_.encoding->type == ZARR_STRING;
+    std::string fill(
+        holds_strings ? sizeof(char*) : std::max<size_t>(zarr_dtype_bytes(part_.encoding->type), 1), '\0');
+    if (!holds_strings) {
+      require(NETCDF(nc_inq_var_fill)(group_, part_.id, nullptr, fill.data()), action_);
+      read_over(fill, box, out);
+      if (reaches_the_end(box, out, fill.size())) return;
+    }
+    read_by_slices(fill, box, out);
+  }
+
+ private:
+  void read_at_once(const Box& box, char* out) const {
+    require(
+        NETCDF(nc_get_vara)(group_, part_.id, as_sizes(box.start).data(), as_sizes(box.count).data(), out),
+        action_);
+  }
+
+  void read_over(const std::string& fill, const Box& box, char* out) const {
+    for (size_t i = 0, count = box.elements(); i < count; ++i) fill.copy(out + i * fill.size(), fill.size());
+    read_at_once(box, out);
+  }
+
+  // A short variable would leave at least one slice's worth of equal elements at the end.
+  bool reaches_the_end(const Box& box, const char* values, size_t width) const {
+    int64_t longest = 1;
+    for (const size_t axis : part_.unlimited_axes) longest = std::max(longest, box.count[axis]);
+    const size_t slice = box.elements() / static_cast<size_t>(longest);
+    const char* tail = values + (box.elements() - slice) * width;
+    return std::memcmp(tail, tail + width, (slice - 1) * width) != 0;
+  }
+
+  // Each slice either exists or does not.
+  void read_by_slices(const std::string& fill, const Box& box, char* out) const {
+    const size_t width = fill.size();
+    Shape grid(box.count.size(), 1);
+    Box slice = box;
+    for (const size_t axis : part_.unlimited_axes) std::swap(grid[axis], slice.count[axis]);
+    std::vector<char> values(slice.elements() * width);
+    set_cache(2 * std::max(part_.chunk_bytes, box.elements() * width));
+    Shape index(grid.size());
+    do {
+      for (const size_t axis : part_.unlimited_axes) slice.start[axis] = box.start[axis] + index[axis];
+      read_over(fill, slice, values.data());
+      for_each_run(slice, box, [&](size_t from, size_t to, size_t length) {
+        std::memcpy(out + to * width, &values[from * width], length * width);
+      });
+    } while (advance(index, grid));
+    set_cache(1);
+  }
+
+  void set_cache(size_t bytes) const {
+    require(NETCDF(nc_set_var_chunk_cache)(group_, part_.id, bytes, 1009, 0), action_);
+  }
+
+  const Part& part_;
+  int group_;
+  std::string action_;
+};
+
 }  // namespace
 
 void Reader::read(size_t variable, const Box& box, char* out) {
@@ -92,9 +161,8 @@ std::vector<Reader::Piece> Reader::pieces_of(size_t variable, const Box& box) co
 void Reader::read_stored(size_t variable, size_t file, const Box& box, void* out) {
   const Part& part = join_.sources[variable].parts[file];
   const File& opened = open(file);
-  require(NETCDF(nc_get_vara)(opened.groups().at(part.group), part.id, as_sizes(box.start).data(),
-                              as_sizes(box.count).data(), out),
-          "cannot read " + join_.header.variables[variable].path + " in " + opened.name());
+  StoredValues(opened, part, "cannot read " + join_.header.variables[variable].path + " in " + opened.name())
+      .read(box, static_cast<char*>(out));
 }
 
 void Reader::read_values(size_t variable, size_t file, const Box& box, char* out) {
