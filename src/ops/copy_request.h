@@ -1,10 +1,10 @@
 // What the caller asks of a copy.
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "node/chunk_work.h"
+#include "ops/copy_crew.h"
 
 namespace zarr::core {
 
@@ -31,14 +31,6 @@ struct Stretch {
 };
 
 enum class OnConflict { fail, replace, skip };
-
-// The processes that share a copy.
-struct Crew {
-  size_t own = 0;
-  size_t size = 1;
-  // Gives the messages of all, joined in their order.
-  std::function<std::string(std::string_view)> gather = {};
-};
 
 struct CopyRequest {
   std::shared_ptr<Hierarchy> source = {};

@@ -40,6 +40,7 @@ StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
   if (!store.traits().can_list) {
     stored.is_exact = false;
     stored.largest = touched.start;
+    stored.largest_bytes = static_cast<int64_t>(array.layout->largest_chunk_bytes);
     array.at([&] { stored.chunks.insert(touched); });
   } else if (wanted <= 1024 && wanted * 64 < all) {  // a small part of a large array is not worth its listing
     std::vector<std::pair<Shape, int64_t>> found;

@@ -8,7 +8,7 @@ namespace zarr::core {
 
 struct StoredSet {
   ChunkSet chunks;
-  // False where the store cannot list. Then all chunks count as stored, and their sizes are not known.
+  // False where the store cannot list. Then all chunks count as stored, and the largest as uncompressed.
   bool is_exact = true;
   int64_t total_bytes = 0;
   int64_t largest_bytes = 0;

@@ -1,0 +1,233 @@
+#include "ops/copy_pass.h"
+
+#include "index/split.h"
+
+namespace zarr::core {
+namespace {
+
+constexpr size_t most_per_round = 4096;
+constexpr size_t bytes_per_round = size_t{256} << 20;
+
+Team team_for(const PassSide& from, const PassSide& to, size_t threads, size_t lanes, size_t spare_bytes) {
+  for (const PassSide* side : {&from, &to}) {
+    if (!side->view.store().traits().any_thread || !side->view.layout->runs_on_any_thread()) lanes = 1;
+  }
+  return Team(std::min(threads, lanes), lanes, spare_bytes);
+}
+
+// Runs work(this worker's share) for each round, which all workers end together.
+void in_rounds(const ChunkSet& tasks, size_t per_worker, const PassSetting& setting,
+               FunctionRef<void(const std::vector<const Shape*>&)> work,
+               FunctionRef<void(const Shape&)> finished) {
+  const Crew& crew = setting.crew;
+  in_batches(tasks, per_worker * crew.size, [&](const std::vector<Shape>& round) {
+    crew.together([&] {
+      std::vector<const Shape*> own;
+      for (size_t i = (crew.own + setting.first_worker) % crew.size; i < round.size(); i += crew.size)
+        own.push_back(&round[i]);
+      setting.meter.add(0);
+      setting.before_round();
+      work(own);
+    });
+    finished(round.back());
+  });
+}
+
+[[noreturn]] void fail_vanished() {
+  throw Error(Kind::io,
+              "the chunk was there when the copy began, but is gone; the source must not change meanwhile");
+}
+
+int64_t bytes_of_chunk(const Tiling& chunks, const Shape& index, size_t element_bytes) {
+  return static_cast<int64_t>(byte_count(chunks.box_of(index).count, element_bytes));
+}
+
+class Recoder {
+ public:
+  Recoder(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
+          const Pass& pass, const PassSetting& setting)
+      : from_(from),
+        chunks_(chunks),
+        units_(units),
+        pass_(pass),
+        meter_(setting.meter),
+        chunk_tiling_(to.chunks()),
+        unit_tiling_(to.units()),
+        element_bytes_(to.view.layout->metadata.type.size),
+        team_(team_for(from, to, setting.threads, pass.lanes, pass.spare_bytes)),
+        reading_(from.view, Direction::read, &team_),
+        writing_(to.view, Direction::write, &team_),
+        buffers_(pass.blocks_at_once) {}
+
+  // Each lane keeps its buffer, so that its pages are faulted in once.
+  void run(const std::vector<const Shape*>& blocks) {
+    std::atomic<size_t> next{0};
+    team_.for_each(std::min(buffers_.size(), blocks.size()), [&](size_t lane) {
+      try {
+        for (size_t i = next++; i < blocks.size(); i = next++) make_block(*blocks[i], buffers_[lane]);
+      } catch (...) {
+        next = blocks.size();
+        throw;
+      }
+    });
+  }
+
+ private:
+  // The least box around the block's units that matter.
+  Box box_of_block(const Shape& block) const {
+    Box indices{block, pass_.block};
+    for (size_t axis = 0; axis < block.size(); ++axis) {
+      indices.start[axis] *= pass_.block[axis];
+      indices.count[axis] = std::min(pass_.block[axis], chunks_.counts()[axis] - indices.start[axis]);
+    }
+    Shape low(block.size(), INT64_MAX);
+    Shape high(block.size(), 0);
+    visit_box(indices, [&](const Shape& chunk) {
+      if (!chunks_.contains(chunk)) return;
+      visit_box(unit_tiling_.chunks_touching(chunk_tiling_.box_of(chunk)), [&](const Shape& unit) {
+        if (!units_.contains(unit)) return;
+        for (size_t axis = 0; axis < unit.size(); ++axis) {
+          low[axis] = std::min(low[axis], unit[axis]);
+          high[axis] = std::max(high[axis], unit[axis]);
+        }
+      });
+    });
+    Box box = unit_tiling_.box_of(low);
+    const Box last = unit_tiling_.box_of(high);
+    for (size_t axis = 0; axis < block.size(); ++axis)
+      box.count[axis] = last.start[axis] + last.count[axis] - box.start[axis];
+    return box;
+  }
+
+  void make_block(const Shape& block, Buffer& buffer) {
+    const Box box = box_of_block(block);
+    if (const size_t bytes = byte_count(box.count, element_bytes_); bytes > buffer.size()) {
+      buffer = {};
+      buffer = Buffer::exactly(bytes);
+    }
+    Selection selection = Selection::whole(box.count, element_bytes_);
+    for (size_t axis = 0; axis < block.size(); ++axis)
+      selection.axes[axis].first = from_.window.start[axis] + box.start[axis];
+    Arena text;
+    const StringKeeper keeper(text);
+    read(selection, {buffer.data(), reading_.layout->metadata.type.is_variable() ? &keeper : nullptr});
+    for (size_t axis = 0; axis < block.size(); ++axis) selection.axes[axis].first = box.start[axis];
+    write(selection, {buffer.data()});
+  }
+
+  void read(const Selection& selection, const Target& target) {
+    const Layout& layout = *reading_.layout;
+    const Split split(layout.grid, selection);
+    team_.for_each(split.size(), [&](size_t number) {
+      const Shape index = split.index(number);
+      const Selection part = split.part(number);
+      if (!from_.stored.contains(index)) return fill_selection(from_.fill, part, target);
+      const std::string key = from_.view.key_of(index);
+      const Shape shape = layout.grid.chunk_shape(index);
+      const bool wants_all = part.covers(layout.grid.chunk_extent(index, layout.metadata.shape));
+      reading_.store.consistently(key, [&] {
+        // A shard may be far larger than the budget.
+        const auto value = reading_.store.open(
+            key, reading_.chain.first_read(shape, wants_all && !layout.has_inner_chunks()));
+        if (!value && from_.is_exact) fail_vanished();
+        value ? reading_.chain.read(*value, shape, part, target, reading_.context)
+              : reading_.chain.read_absent(part, target, reading_.context);
+      });
+      meter_.add(0);
+    });
+  }
+
+  void write(const Selection& selection, const Origin& origin) {
+    const Layout& layout = *writing_.layout;
+    const Split split(layout.grid, selection);
+    team_.for_each(split.size(), [&](size_t number) {
+      const Shape index = split.index(number);
+      if (!chunks_.contains(index)) return;
+      const std::string key = writing_.array.key_of(index);
+      const Patch patch{layout.grid.chunk_shape(index),
+                        layout.grid.chunk_extent(index, layout.metadata.shape), split.part(number), origin};
+      Encoded encoded;
+      if (writing_.store.at(key,
+                            [&] { return writing_.chain.write(patch, nullptr, encoded, writing_.context); }))
+        writing_.store.put(key, encoded.pieces);
+      meter_.add(bytes_of_chunk(chunk_tiling_, index, element_bytes_));
+    });
+  }
+
+  const PassSource& from_;
+  const ChunkSet& chunks_;
+  const ChunkSet& units_;
+  const Pass& pass_;
+  CopyMeter& meter_;
+  const Tiling chunk_tiling_;
+  const Tiling unit_tiling_;
+  const size_t element_bytes_;
+  Team team_;
+  ChunkWork reading_;
+  ChunkWork writing_;
+  std::vector<Buffer> buffers_;
+};
+
+}  // namespace
+
+CopyMeter::CopyMeter(const Progress& progress, int64_t total, size_t workers)
+    : progress_(progress), total_(total), workers_(static_cast<int64_t>(workers)) {}
+
+void CopyMeter::add(int64_t bytes) {
+  const int64_t own = own_ += bytes;
+  if (total_ == 0 || std::this_thread::get_id() != caller_) return;
+  const int64_t done = own < total_ / workers_ ? own * workers_ : total_ - 1;
+  const auto now = std::chrono::steady_clock::now();
+  if (done - reported_ <= total_ / 1000 && now - reported_at_ < std::chrono::milliseconds(50)) return;
+  reported_ = done;
+  reported_at_ = now;
+  progress_(done, total_);
+}
+
+void CopyMeter::finish() { progress_(total_, total_); }
+
+int64_t bytes_in(const PassSide& side, const ChunkSet& chunks) {
+  const Tiling tiling = side.chunks();
+  int64_t bytes = 0;
+  chunks.for_each([&](const Shape& index) {
+    bytes = checked_add(bytes, bytes_of_chunk(tiling, index, side.view.layout->metadata.type.size));
+  });
+  return bytes;
+}
+
+void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chunks, size_t lanes,
+                 size_t spare_bytes, const PassSetting& setting) {
+  Team team = team_for(from, to, setting.threads, lanes, spare_bytes);
+  const Tiling tiling = to.chunks();
+  const Shape first = from.chunks().all_chunks().start;
+  Store& source = from.view.store();
+  in_rounds(
+      chunks, most_per_round, setting,
+      [&](const std::vector<const Shape*>& own) {
+        team.for_each(own.size(), [&](size_t i) {
+          const std::string key = from.view.key_of(moved_by(*own[i], first));
+          source.consistently(key, [&] {
+            const auto value = source.open(key);
+            if (!value && from.is_exact) fail_vanished();
+            if (value) to.view.store().put(to.view.key_of(*own[i]), value->whole());
+          });
+          setting.meter.add(bytes_of_chunk(tiling, *own[i], to.view.layout->metadata.type.size));
+        });
+      },
+      [](const Shape&) {});
+}
+
+void recode(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
+            const Pass& pass, const PassSetting& setting, FunctionRef<void(const Shape&)> finished) {
+  const Box all{Shape(pass.block.size()), chunks.counts()};
+  const ChunkSet blocks = overlapping(chunks, {Grid::regular(Shape(pass.block.size(), 1)), all},
+                                      {Grid::regular(pass.block), all});
+  const size_t turns =
+      std::max<size_t>(std::min(most_per_round, bytes_per_round / pass.block_bytes) / pass.blocks_at_once, 1);
+  Recoder recoder(from, to, chunks, units, pass, setting);
+  in_rounds(
+      blocks, turns * pass.blocks_at_once, setting,
+      [&](const std::vector<const Shape*>& own) { recoder.run(own); }, finished);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,68 @@
+// One sweep over the chunks of an array in a copy.
+#pragma once
+
+#include <chrono>
+#include <thread>
+
+#include "node/chunk_work.h"
+#include "ops/copy_crew.h"
+#include "ops/rechunk_plan.h"
+#include "ops/stored_set.h"
+
+namespace zarr::core {
+
+// Counts bytes on any thread, and reports them on the one that made it.
+class CopyMeter {
+ public:
+  // Each worker takes its own progress for that of all.
+  CopyMeter(const Progress& progress, int64_t total, size_t workers);
+
+  void add(int64_t bytes);
+  void finish();
+
+ private:
+  const Progress& progress_;
+  const int64_t total_;
+  const int64_t workers_;
+  const std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<int64_t> own_{0};
+  int64_t reported_ = 0;
+  std::chrono::steady_clock::time_point reported_at_;
+};
+
+// An array, and where the copied values lie in it.
+struct PassSide {
+  ArrayView view;
+  Box window;
+
+  Tiling chunks() const { return {view.layout->grid, window}; }
+  Tiling units() const { return {view.layout->unit_grid(), window}; }
+};
+
+struct PassSource : PassSide {
+  const ChunkSet& stored;  // the others hold `fill`
+  bool is_exact;           // if false, these may be absent too
+  Bytes fill;
+};
+
+struct PassSetting {
+  const Crew& crew;
+  size_t first_worker;  // so that small arrays do not all fall to the same one
+  size_t threads;
+  CopyMeter& meter;
+  FunctionRef<void()> before_round;
+};
+
+// Of the values in these chunks.
+int64_t bytes_in(const PassSide& side, const ChunkSet& chunks);
+
+// Gives the target's `chunks` the stored bytes of the source's.
+void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chunks, size_t lanes,
+                 size_t spare_bytes, const PassSetting& setting);
+
+// Makes the target's `chunks`, of which only `units` need hold more than the fill value. After each round of
+// blocks, in C order, it tells `finished` the last.
+void recode(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
+            const Pass& pass, const PassSetting& setting, FunctionRef<void(const Shape&)> finished);
+
+}  // namespace zarr::core
