@@ -24,6 +24,7 @@ contains
     call t%create(source, "t", ZARR_INT32, shape(values), chunks=[4, 3, 1], dimension_names=["lon ", "lat ", "time"])
     call t%write(values)
     call names_choose_the_axes()
+    call target%open("memory://", "w") ! for format 3
     call positions_are_in_fortran_order()
     call a_plan_changes_nothing()
     call mistakes_are_refused()

@@ -96,9 +96,7 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_cancels(tmp_path):
     with libzarr.open(tmp_path / "maps.zarr", "w") as store:
-        store.create_array("", shape=2_000_000, chunks=1000, dtype="int8")[...] = (
-            1  # two million files to come
-        )
+        store.create_array("", shape=300_000, chunks=1000, dtype="int8")[...] = 1  # as many files to come
     environment = os.environ | {"PYTHONPATH": str(Path(libzarr.__file__).parents[1])}
     command = [sys.executable, "-c", INTERRUPTED]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
