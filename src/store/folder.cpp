@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 
 #include "base/key.h"
@@ -136,11 +137,48 @@ void remove_temporaries(const std::string& path) {
   });
 }
 
+std::vector<std::string> find_temporaries(const std::string& path) {
+  std::vector<std::string> found;
+  for_each_entry(path, [&](const std::string& name, EntryType type) {
+    if (is_temporary_name(name)) return found.push_back(name);
+    const std::string inner = join_key(path, name);
+    struct stat status {};
+    const bool is_folder =
+        type != EntryType::regular && lstat(inner.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+    if (!is_folder || name == copy_folder || access(inner.c_str(), R_OK) != 0) return;
+    for (const std::string& below : find_temporaries(inner)) found.push_back(join_key(name, below));
+  });
+  return found;
+}
+
+std::optional<int64_t> seconds_since_written(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return std::time(nullptr) - status.st_mtime;
+}
+
 void rename_folder(const std::string& from, const std::string& to) {
   if (std::rename(from.c_str(), to.c_str()) == 0) return;
   if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR)
     throw Error(Kind::exists, "cannot move it: the target holds files");
   fail_system(errno, "move the folder");
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& parent) {
+  const char* const usual = std::getenv("TMPDIR");
+  const std::string place = !parent.empty() ? parent : usual != nullptr && *usual != '\0' ? usual : "/tmp";
+  in_context(concat("the temporary folder ", quote(place)), [&] {
+    path_ = temporary_beside(absolute_path(place) + '/');
+    if (mkdir(path_.c_str(), 0700) != 0) fail_system(errno, "create a folder in it");
+  });
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  try {
+    remove_tree(path_);
+  } catch (const std::exception&) {
+    return;  // its name marks it as a leftover
+  }
 }
 
 }  // namespace zarr::core

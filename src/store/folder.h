@@ -29,7 +29,26 @@ bool remove_file(const std::string& path);
 void remove_folder(const std::string& path);
 // Removes what killed writers left directly in a folder.
 void remove_temporaries(const std::string& path);
+// Lists those at any depth, by their paths from the folder. It follows no link, and enters no copy's folder.
+std::vector<std::string> find_temporaries(const std::string& path);
+// Empty unless it is a plain file.
+std::optional<int64_t> seconds_since_written(const std::string& path);
 
 void rename_folder(const std::string& from, const std::string& to);
+
+// A private folder that is removed with this object.
+class TemporaryFolder {
+ public:
+  // Within `parent` or, if that is empty, TMPDIR.
+  explicit TemporaryFolder(const std::string& parent);
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
 
 }  // namespace zarr::core

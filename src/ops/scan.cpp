@@ -1,0 +1,182 @@
+#include "ops/scan.h"
+
+#include "ops/stored_set.h"
+
+namespace zarr::core {
+namespace {
+
+int64_t bytes_inside(const Layout& layout, const Shape& index) {
+  return static_cast<int64_t>(
+      byte_count(layout.grid.chunk_extent(index, layout.metadata.shape), layout.metadata.type.size));
+}
+
+std::optional<Shape> chunk_named(const ArrayView& array, ShapeView counts, std::string_view name) {
+  auto index = parse_chunk_key(name, counts.size());
+  const bool is_own = index && print_chunk_key(*index, array.key_style) == name &&
+                      std::equal(index->begin(), index->end(), counts.begin(), std::less<>());
+  return is_own ? index : std::nullopt;
+}
+
+// The chunk whose file is a folder that holds `name`, or the first whose folder is the file `name`.
+std::optional<Shape> chunk_blocked_by(const ArrayView& array, ShapeView counts, std::string name) {
+  for (std::string_view above = parent_of(name); !above.empty(); above = parent_of(above)) {
+    if (auto index = chunk_named(array, counts, above)) return index;
+  }
+  for (size_t depth = 0; depth < counts.size(); ++depth) {
+    if (auto index = chunk_named(array, counts, name += "/0")) return index;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ListedArray::ListedArray(ArrayView array, Meter& meter, const std::function<void(const std::string&)>& other)
+    : view(std::move(array)), chunks(view.layout->grid.counts(view.layout->metadata.shape)) {
+  Store& store = view.store();
+  const Shape& counts = chunks.counts();
+  view.hierarchy->flush_chunks(view.path);
+  if (!store.traits().can_list) {
+    view.at([&] { chunks.insert(Box{Shape(counts.size()), counts}); });
+  } else {
+    store.walk(view.path, false, [&](const std::string& key, int64_t) {
+      meter.add(0);
+      const std::string_view name = relative_to(key, view.path);
+      auto index = chunk_named(view, counts, name);
+      if (!index && store.traits().is_folder) index = chunk_blocked_by(view, counts, std::string(name));
+      if (index) chunks.insert(*index);
+      if (!index && other) other(key);
+    });
+  }
+  long double total = 0;
+  chunks.for_each(
+      [&](const Shape& index) { total += static_cast<long double>(bytes_inside(*view.layout, index)); });
+  bytes = capped(total);
+}
+
+void ListedArray::require_readable_absence(int64_t found) const {
+  const int64_t all = capped(size_of_shape(chunks.counts()));
+  const std::string& fault = view.layout->metadata.fill_fault;
+  if (found >= all) return;
+  const std::string absent = concat("only ", found, " of its ", all, " chunks are stored, and ");
+  if (!fault.empty())
+    view.store().fail(Kind::corrupt, view.path, absent, "nothing can stand in for the others: ", fault);
+  if (view.hierarchy->settings().missing_chunks_fail)
+    view.store().fail(Kind::not_found, view.path, absent, "the option missing_chunks is error");
+}
+
+void ListedArray::for_each(ChunkWork& work, FunctionRef<void(const Shape&)> task) const {
+  in_batches(chunks, 16384, [&](const std::vector<Shape>& batch) {
+    work.team.for_each(batch.size(), [&](size_t i) { task(batch[i]); });
+  });
+}
+
+OpenChunk::OpenChunk(ChunkWork& work, const Shape& index, Value& value, Meter* meter,
+                     std::atomic<int64_t>& metered)
+    : work_(work),
+      value_(value),
+      meter_(meter),
+      metered_(metered),
+      shape_(work.layout->grid.chunk_shape(index)),
+      extent_(work.layout->grid.chunk_extent(index, work.layout->metadata.shape)),
+      context_(work.context) {
+  context_.shard_index = &index_;
+  context_.missing_chunks_fail = false;   // a tile may have gaps
+  if (!value.has_parts()) value.whole();  // before the threads share it
+}
+
+void OpenChunk::with(ChunkWork& work, const Shape& index, Meter* meter, FunctionRef<void(OpenChunk&)> body) {
+  const std::string key = work.array.key_of(index);
+  const FirstRead first =
+      work.chain.first_read(work.layout->grid.chunk_shape(index), !work.layout->has_inner_chunks());
+  std::atomic<int64_t> metered{0};
+  work.store.consistently(key, [&] {
+    const auto value = work.store.open(key, first);
+    if (!value) return;
+    OpenChunk chunk(work, index, *value, meter, metered);
+    body(chunk);
+  });
+  if (meter != nullptr) meter->add(std::max<int64_t>(bytes_inside(*work.layout, index) - metered, 0));
+}
+
+void OpenChunk::visit_units(FunctionRef<void(const Box&)> visit) {
+  work_.chain.visit_stored(value_, shape_, context_, [&](Shape start, Shape count) {
+    if (std::equal(start.begin(), start.end(), extent_.begin(), std::less<>()))
+      visit({std::move(start), std::move(count)});
+  });
+}
+
+void OpenChunk::for_each_tile(FunctionRef<void(const Box&)> task) {
+  if (!work_.layout->has_inner_chunks()) return task({Shape(shape_.size()), shape_});
+  const Shape tile = tile_shape(work_.array);
+  std::map<Shape, std::optional<Box>> found;
+  visit_units([&](const Box& unit) {
+    Shape place = unit.start;
+    for (size_t axis = 0; axis < place.size(); ++axis) place[axis] /= tile[axis];
+    include_box(found[place], unit);
+  });
+  std::vector<Box> tiles;
+  tiles.reserve(found.size());
+  for (auto& [place, bounds] : found) tiles.push_back(std::move(*bounds));
+  work_.team.for_each(tiles.size(), [&](size_t i) {
+    task(tiles[i]);
+    const auto bytes =
+        static_cast<int64_t>(byte_count(inside_array(tiles[i]).count, work_.layout->metadata.type.size));
+    metered_ += bytes;
+    if (meter_ != nullptr) meter_->add(bytes);
+  });
+}
+
+Box OpenChunk::inside_array(Box box) const {
+  for (size_t axis = 0; axis < extent_.size(); ++axis)
+    box.count[axis] = std::min(box.count[axis], extent_[axis] - box.start[axis]);
+  return box;
+}
+
+void OpenChunk::read(const Box& box, FunctionRef<void(Bytes)> use) {
+  const DataType& type = work_.layout->metadata.type;
+  const Buffer elements(decoded_chunk_bytes(box.count, type.size, context_.max_chunk_bytes));
+  Arena text;
+  const StringKeeper keeper(text);
+  work_.chain.read(value_, shape_, select_box(box, type.size),
+                   {elements.data(), type.is_variable() ? &keeper : nullptr}, context_);
+  use(elements.span());
+}
+
+Shape tile_shape(const ArrayView& array) {
+  const Layout& layout = *array.layout;
+  const size_t wanted =
+      array.store().traits().requests_in_flight > 0 ? 16 * round_trip_bytes : size_t{1} << 20;
+  const Shape chunk = layout.largest_shape();
+  Shape tile = layout.largest_unit();
+  for (size_t axis = tile.size(); axis-- > 0;) {
+    const auto room = static_cast<int64_t>(wanted / byte_count(tile, layout.metadata.type.size));
+    tile[axis] *= std::clamp<int64_t>(room, 1, chunk[axis] / tile[axis]);
+  }
+  return tile;
+}
+
+void include_box(std::optional<Box>& bounds, const Box& box) {
+  if (!bounds) bounds = box;
+  for (size_t axis = 0; axis < box.start.size(); ++axis) {
+    const int64_t end =
+        std::max(bounds->start[axis] + bounds->count[axis], box.start[axis] + box.count[axis]);
+    bounds->start[axis] = std::min(bounds->start[axis], box.start[axis]);
+    bounds->count[axis] = end - bounds->start[axis];
+  }
+}
+
+Selection select_box(const Box& box, size_t element_bytes) {
+  Selection selection = Selection::whole(box.count, element_bytes);
+  for (size_t axis = 0; axis < box.start.size(); ++axis) selection.axes[axis].first = box.start[axis];
+  return selection;
+}
+
+long double size_of_shape(ShapeView shape) {
+  long double size = 1;
+  for (const int64_t length : shape) size *= static_cast<long double>(length);
+  return size;
+}
+
+int64_t capped(long double number) { return number < 0x1p63L ? static_cast<int64_t>(number) : INT64_MAX; }
+
+}  // namespace zarr::core
