@@ -4,17 +4,17 @@
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
-           libpng-dev libnetcdf-dev"
+           libpng-dev libfreetype-dev libfontconfig-dev fonts-dejavu-core libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
-          abigail-tools"
+          abigail-tools groff-base"
   [mpi]="libmpich-dev mpich"
   [package]="dpkg-dev file git"
   [lint]="clang-format clang-tidy shellcheck"
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
-           bzip2 liblzma-devel libcurl openssl pugixml libpng libnetcdf"
-  [test]="gtest gmock git"
+           bzip2 liblzma-devel libcurl openssl pugixml libpng freetype fontconfig expat libnetcdf"
+  [test]="gtest gmock git groff"
   [mpi]="mpich"
   [package]="git"
   [lint]="clang-format=14 clang-tools=14 shellcheck"
