@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "progress.h"
+
 namespace zarrctl {
 namespace {
 
@@ -25,11 +27,12 @@ Shape after(const Shape& shape, size_t axis) {
 
 }  // namespace
 
-ArrayValues::ArrayValues(zarr_array* array, const std::vector<Range>& ranges)
+ArrayValues::ArrayValues(zarr_array* array, const std::vector<Range>& ranges, const char* progress)
     : Values(element_type_of(array), result_shape(ranges)),
       array_(array),
       ranges_(ranges),
-      chunks_(per_axis(zarr_array_chunks, array)) {
+      chunks_(per_axis(zarr_array_chunks, array)),
+      progress_(progress) {
   for (const Range& range : ranges) counts_.push_back(range.count);
 }
 
@@ -115,7 +118,12 @@ void ArrayValues::stream(const std::function<void(const Slab&)>& visit) const {
   Shape position(counts_.size());
   int64_t limit = first_limit();
   Slab slab;
+  std::optional<ProgressBar> bar;
+  if (progress_ != nullptr) bar.emplace(progress_);
+  double bytes = 0;
+  double share = 0;
   for (bool done = false; !done;) {
+    if (bar && share > 0) bar->update(bytes, bytes / share);
     const Shape extent = next_extent(position, limit);
     for (size_t axis = 0; axis < extent.size(); ++axis) {
       const Range& range = ranges_[axis];
@@ -125,6 +133,8 @@ void ArrayValues::stream(const std::function<void(const Slab&)>& visit) const {
     }
     read(selection.get(), element_count(extent), slab);
     visit(slab);
+    bytes += static_cast<double>(slab.data.size());
+    share += static_cast<double>(slab.count) / static_cast<double>(element_count(counts_));
     done = advance(position, counts_) == counts_.size();
     if (type().is_variable()) {
       const int64_t each = static_cast<int64_t>(slab.data.size() / slab.count) + string_overhead_bytes;

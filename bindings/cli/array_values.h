@@ -8,8 +8,8 @@ namespace zarrctl {
 
 class ArrayValues final : public Values {
  public:
-  // `array` must outlive this.
-  ArrayValues(zarr_array* array, const std::vector<Range>& ranges);
+  // `array` must outlive this. With a `progress` label, streaming shows a bar.
+  ArrayValues(zarr_array* array, const std::vector<Range>& ranges, const char* progress = nullptr);
 
   void stream(const std::function<void(const Slab&)>& visit) const override;
   Slab pick(const std::vector<Shape>& positions) const override;
@@ -25,6 +25,7 @@ class ArrayValues final : public Values {
   std::vector<Range> ranges_;
   Shape counts_;  // for every axis of the array, dropped or not
   Shape chunks_;
+  const char* progress_;
 };
 
 }  // namespace zarrctl

@@ -10,7 +10,9 @@ int run_cat(const Arguments& arguments, Output& out) {
   const Slice slice(arguments.value("slice").value_or(""));
   const Array array = open_array(open_store(arguments).get(), arguments.node);
   const Words names = take(get<zarr_names*>(zarr_array_dimension_names, array.get()));
-  write(ArrayValues(array.get(), slice.resolve(per_axis(zarr_array_shape, array.get()), names)), out);
+  const std::vector<Range> ranges = slice.resolve(per_axis(zarr_array_shape, array.get()), names);
+  // A pipe may lead to a pager, on the same terminal as the bar.
+  write(ArrayValues(array.get(), ranges, output_is_file() ? "cat" : nullptr), out);
   return 0;
 }
 

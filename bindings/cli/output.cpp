@@ -2,6 +2,7 @@
 #include "output.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -58,6 +59,11 @@ void Output::finish() {
 }
 
 bool output_is_terminal() { return isatty(STDOUT_FILENO) == 1; }
+
+bool output_is_file() {
+  struct stat status {};
+  return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
 
 void refuse_terminal(std::string_view what) {
   if (output_is_terminal())

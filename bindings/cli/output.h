@@ -22,6 +22,7 @@ class Output {
 };
 
 bool output_is_terminal();
+bool output_is_file();
 
 // `what` names the binary output in the message.
 void refuse_terminal(std::string_view what);

@@ -67,6 +67,7 @@ int run_program(const Program& program, int argc, char** argv) {
     Output out;
     const int status = dispatch(program, argc, argv, out);
     out.finish();
+    end_if_interrupted();
     return status;
   } catch (const UsageError& error) {
     if (program.speaks) print_error(error.what());

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "failure.h"
 #include "wording.h"
 
 namespace zarrctl {
@@ -61,23 +62,28 @@ zarr_status ProgressBar::report(void* user, int64_t done, int64_t total, zarr_ca
     return ZARR_CANCELLED;
   }
   try {
-    static_cast<ProgressBar*>(user)->draw(done, total);
+    static_cast<ProgressBar*>(user)->draw(static_cast<double>(done), static_cast<double>(total));
     return ZARR_OK;
   } catch (const std::bad_alloc&) {
     return ZARR_NO_MEMORY;
   }
 }
 
-void ProgressBar::draw(int64_t done, int64_t total) {
+void ProgressBar::update(double done_bytes, double total_bytes) {
+  if (caught_signal != 0) throw Failure("interrupted");
+  draw(done_bytes, total_bytes);
+}
+
+void ProgressBar::draw(double done, double total) {
   const Clock::time_point now = Clock::now();
   if (!shown_ || done <= 0 || (drawn_ && now - last_ < std::chrono::milliseconds(100))) return;
   last_ = now;
   drawn_ = true;
-  const double share = static_cast<double>(done) / static_cast<double>(std::max(done, total));
+  const double share = done / std::max(done, total);
   const double seconds = std::max(std::chrono::duration<double>(now - start_).count(), 1e-6);
   const std::string figures = ' ' + std::to_string(static_cast<int>(100 * share)) + "%  " +
-                              size_text(static_cast<double>(done) / seconds) + "/s  " +
-                              duration_text(seconds / share - seconds) + " left";
+                              size_text(done / seconds) + "/s  " + duration_text(seconds / share - seconds) +
+                              " left";
   constexpr int room_for_figures = 42;
   const int columns = error_columns() - 1;
   const int width = std::min(columns - room_for_figures - static_cast<int>(label_.size()), 40);

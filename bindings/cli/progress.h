@@ -21,9 +21,12 @@ class ProgressBar {
   // A zarr_progress_fn that counts bytes. Its `user` is the bar.
   static zarr_status report(void* user, int64_t done, int64_t total, zarr_call* call);
 
+  // The same for the tool's own loops. Throws Failure after a signal.
+  void update(double done_bytes, double total_bytes);
+
  private:
   using Clock = std::chrono::steady_clock;
-  void draw(int64_t done, int64_t total);
+  void draw(double done, double total);
 
   std::string label_;
   bool shown_;

@@ -1,4 +1,4 @@
-"""The examples in docs/cli.md and in the help run as they are written."""
+"""The examples in the manual and in the help run as they are written."""
 
 import os
 import re
@@ -10,7 +10,12 @@ import pytest
 from cli.stores import put, v3_group, v3_metadata
 from cli.tool import Tool
 
-PAGE = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = {
+    name: (DOCS / name).read_text(encoding="utf-8")
+    for name in ["cli.md", "copy.md", "netcdf.md", "inspect.md"]
+    if (DOCS / name).exists()
+}
 
 
 @pytest.fixture(autouse=True)
@@ -18,44 +23,71 @@ def climate(tmp_path: Path) -> None:
     """Shaped like the store of the demo."""
     store = tmp_path / "climate.zarr"
     v3_group(store)
-    v3_metadata(store / "lat", "float64", [180], [180], dimension_names=["lat"])
-    put(store / "lat/c/0", np.arange(-89.5, 90, dtype="<f8").tobytes())
-    names = ["time", "lat", "lon"]
-    v3_metadata(store / "temperature", "float32", [365, 180, 360], [73, 45, 90], dimension_names=names)
-    put(store / "temperature/c/1/0/0", bytes(73 * 45 * 90 * 4))
+    for name, labels, units in [
+        ("time", np.arange(0.5, 365), "days since 2021-01-01"),
+        ("lat", np.arange(-89.5, 90), "degrees_north"),
+        ("lon", np.arange(0.5, 360), "degrees_east"),
+    ]:
+        shape = labels.shape
+        v3_metadata(
+            store / name, "float64", shape, shape, dimension_names=[name], attributes={"units": units}
+        )
+        put(store / name / "c/0", labels.astype("<f8").tobytes())
+    for name, units in [("temperature", "K"), ("precipitation", "mm day-1")]:
+        about = {"dimension_names": ["time", "lat", "lon"], "attributes": {"units": units}}
+        v3_metadata(store / name, "float32", [365, 180, 360], [1, 180, 360], **about)
+        for day in [0, 1, *range(30, 365, 30)]:
+            put(store / name / f"c/{day}/0/0", np.linspace(250, 300, 180 * 360, dtype="<f4").tobytes())
 
 
 def shell(zarrctl: Tool, line: str) -> str:
+    """What the line prints. It exits with 0, unless a comment says otherwise."""
     path = f"{Path(zarrctl.program).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        line, shell=True, cwd=zarrctl.folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        ["bash", "-c", line],
+        cwd=zarrctl.folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
     )
-    assert (done.returncode, done.stderr) == (0, ""), line
-    return done.stdout
+    status = re.search(r"# exits with (\d)$", line)
+    assert done.returncode == (int(status[1]) if status else 0), f"{line}\n{done.stderr}"
+    return done.stdout + done.stderr
 
 
-def commands(zarrctl: Tool) -> list[str]:
-    return re.findall(r"^  zarrctl (\w+)", zarrctl.text("--help"), re.M)
+def examples(page: str) -> list[tuple[str, str]]:
+    """Each command of the page's console blocks, with the lines below it."""
+    blocks = re.findall(r"^```console\n(.*?)^```", page, re.M | re.S)
+    return [
+        found
+        for block in blocks
+        for found in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
+    ]
 
 
-def test_the_page_examples_run_and_print_what_it_shows(zarrctl: Tool) -> None:
-    examples = re.findall(r"^\$ (zarrctl .*)\n((?:[^$`\n].*\n)*)", PAGE, re.M)
-    assert len(examples) >= 6
-    for line, shown in examples:
+@pytest.mark.parametrize("page", PAGES)
+def test_the_examples_of_a_page_run_and_print_what_it_shows(zarrctl: Tool, page: str) -> None:
+    assert examples(PAGES[page])
+    for line, shown in examples(PAGES[page]):
         printed = shell(zarrctl, line)
-        assert not shown or printed == shown, line
+        pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
+        pattern = re.sub(r"(\\ )+", " +", pattern)  # columns are as wide as what was measured
+        assert not shown or re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"
 
 
 def test_the_help_examples_run(zarrctl: Tool) -> None:
-    for command in commands(zarrctl):
+    for command in zarrctl.commands():
         lines = zarrctl.text(command, "--help").split("Examples:\n")[1].splitlines()
         assert lines
         for line in lines:
+            for name in ["series.zarr", "copy.zarr"]:
+                if command != "copy" and name in line and not (zarrctl.folder / name).exists():
+                    zarrctl.output("copy", "climate.zarr", name)
             shell(zarrctl, line)
 
 
-def test_the_page_names_every_command_and_option(zarrctl: Tool) -> None:
-    assert commands(zarrctl)
-    for command in commands(zarrctl):
-        for name in [command, *re.findall(r"^  (--[\w-]+)", zarrctl.text(command, "--help"), re.M)]:
-            assert f"`{name}" in PAGE
+def test_the_pages_name_every_command_and_option(zarrctl: Tool) -> None:
+    everything = "".join(PAGES.values())
+    for command in zarrctl.commands():
+        assert f"`{command}`" in PAGES["cli.md"]
+        assert [name for name in zarrctl.options(command) if f"`{name}" not in everything] == []

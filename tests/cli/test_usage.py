@@ -8,7 +8,20 @@ import pytest
 from cli.stores import put, v2_array, v2_group
 from cli.tool import Tool
 
-COMMANDS = ["info", "tree", "cat", "attrs", "chunk", "consolidate"]
+COMMANDS = [
+    "info",
+    "tree",
+    "cat",
+    "attrs",
+    "chunk",
+    "consolidate",
+    "copy",
+    "verify",
+    "diff",
+    "stats",
+    "tune",
+    "plot",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -44,6 +57,13 @@ def test_version(zarrctl: Tool) -> None:
         ("info s --option thread=2", 'did you mean "threads"?'),
         ("info s --option threads=many", "many"),
         ("chunk s", "needs --key"),
+        ("plot s --output map.pdf", "should end in .png"),
+        ("plot s --output map.png --size 10x10", "from 320x200"),
+        ("plot s --size 80x", "WIDTHxHEIGHT"),
+        ("plot s --range 5", "LOW:HIGH"),
+        ("plot s --range 0:nan", "LOW:HIGH"),
+        ("plot s --range 2:1", "less than"),
+        ("plot s --colors divergin", 'did you mean "diverging"?'),
         ("chunk s --key 0 --encoded --format json", "--encoded"),
     ],
 )
@@ -51,13 +71,13 @@ def test_wrong_usage_is_status_2_before_any_store_is_opened(zarrctl: Tool, line:
     assert message in zarrctl.error(2, *line.split())
 
 
-@pytest.mark.parametrize("command", ["info", "tree", "cat", "attrs", "consolidate"])
+@pytest.mark.parametrize("command", ["info", "tree", "cat", "attrs", "consolidate", "plot"])
 def test_a_missing_store_is_status_1_and_is_not_created(zarrctl: Tool, store: Path, command: str) -> None:
     assert store.name in zarrctl.error(1, command, store)
     assert not store.exists()
 
 
-@pytest.mark.parametrize("command", ["info", "tree", "cat", "attrs"])
+@pytest.mark.parametrize("command", ["info", "tree", "cat", "attrs", "plot"])
 def test_a_misspelt_node_gets_the_nearest_name(zarrctl: Tool, store: Path, command: str) -> None:
     v2_group(store)
     v2_array(store / "temperature", np.arange(3))
@@ -91,7 +111,18 @@ def test_a_damaged_chunk_is_status_1_with_no_result(zarrctl: Tool, store: Path, 
 
 
 @pytest.mark.parametrize(
-    "line", ["cat", "cat --format raw", "cat --format json", "info", "tree", "attrs", "cat --help"]
+    "line",
+    [
+        "cat",
+        "cat --format raw",
+        "cat --format json",
+        "info",
+        "tree",
+        "attrs",
+        "cat --help",
+        "plot",
+        "plot --output -",
+    ],
 )
 def test_a_full_disk_is_status_1(zarrctl: Tool, store: Path, line: str) -> None:
     v2_array(store, np.arange(50_000))
@@ -102,7 +133,14 @@ def test_a_full_disk_is_status_1(zarrctl: Tool, store: Path, line: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "line", ["cat --format raw", "cat --format npy", "chunk --key 0 --format raw", "chunk --key 0 --encoded"]
+    "line",
+    [
+        "cat --format raw",
+        "cat --format npy",
+        "chunk --key 0 --format raw",
+        "chunk --key 0 --encoded",
+        "plot --output -",
+    ],
 )
 def test_binary_output_is_refused_on_a_terminal(zarrctl: Tool, store: Path, line: str) -> None:
     v2_array(store, np.arange(3))

@@ -5,7 +5,9 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
+import termios
 import tty
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,21 +45,35 @@ class Tool:
     def npy(self, *arguments: object) -> Any:
         return np.load(io.BytesIO(self.output(*arguments, "--format", "npy")), max_header_size=10**6)
 
+    def commands(self) -> list[str]:
+        return re.findall(r"^  zarrctl (\w+)", self.text("--help"), re.M)
+
+    def options(self, command: str) -> list[str]:
+        return re.findall(r"^  (--[\w-]+)", self.text(command, "--help"), re.M)
+
     def error(self, status: int, *arguments: object) -> str:
         """The message of a run that must end with `status` and print no result."""
         done = self.run(*arguments)
         assert (done.returncode, done.stdout) == (status, b""), done.stderr
         return done.stderr.decode()
 
-    def on_terminal(self, *arguments: object) -> tuple[int, bytes]:
-        """The exit status, and the little that the tool wrote to a terminal."""
+    def on_terminal(
+        self,
+        *arguments: object,
+        stream: str = "stdout",
+        columns: int = 80,
+        other: int | IO[bytes] = subprocess.DEVNULL,
+    ) -> tuple[int, bytes]:
+        """The exit status, and what the tool wrote to a terminal on `stream`. `other` gets the rest."""
         screen, terminal = pty.openpty()
         tty.setraw(terminal)
-        status = self.run(*arguments, stdout=terminal).returncode
-        os.close(terminal)
-        shown = b""
-        with contextlib.suppress(OSError):  # Linux ends a closed terminal with EIO
-            while more := os.read(screen, 4096):
-                shown += more
+        termios.tcsetwinsize(terminal, (30, columns))
+        streams: dict[str, Any] = {"stdout": other, "stderr": other, stream: terminal}
+        with subprocess.Popen([self.program, *map(str, arguments)], cwd=self.folder, **streams) as process:
+            os.close(terminal)
+            shown = b""
+            with contextlib.suppress(OSError):  # Linux ends a closed terminal with EIO
+                while more := os.read(screen, 4096):
+                    shown += more
         os.close(screen)
-        return status, shown
+        return process.returncode, shown
