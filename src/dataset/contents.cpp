@@ -50,10 +50,7 @@ Members load_members(const Node& root, const std::string& group, const std::stri
       members.unreadable.emplace(path, error);
     }
   });
-  for (const auto& [path, variable] : members.variables) {
-    const auto bounds = members.variables.find(join_key(group, bounds_name(*variable->attributes())));
-    if (bounds != members.variables.end()) bounds->second->set_bounded(variable->attributes());
-  }
+  link_bounds(members.variables);
   return members;
 }
 
@@ -155,6 +152,13 @@ void add_stepped(Contents& contents, const Node& root, const Members& members, c
 }
 
 }  // namespace
+
+void link_bounds(const Variables& variables) {
+  for (const auto& [path, variable] : variables) {
+    const auto bounds = variables.find(join_key(parent_of(path), bounds_name(*variable->attributes())));
+    if (bounds != variables.end()) bounds->second->set_bounded(variable->attributes());
+  }
+}
 
 std::map<std::string, std::string> growing_from(Hierarchy& hierarchy, std::string group) {
   std::map<std::string, std::string> found;

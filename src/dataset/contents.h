@@ -20,6 +20,9 @@ struct Stepped {
 // The growing dimensions of `group` and the groups above it, each with its group.
 std::map<std::string, std::string> growing_from(Hierarchy& hierarchy, std::string group);
 
+// Tells each variable that holds bounds the attributes of its coordinate.
+void link_bounds(const Variables& variables);
+
 struct Contents {
   // `chosen` is the growing dimension, or "" to find out. Variables in `known` are brought up to date
   // and kept, so that handles on them go on working.

@@ -36,6 +36,7 @@ void Dataset::assume_steps() {
 
 void Dataset::add(const Schema& schema, IfDeclared if_declared) {
   const Exclusive lock(mutex_.get());
+  require_leader();
   FirstFailure failure;
   failure.attempt([&] { declare(group_.shared_hierarchy(), group_.path(), schema, if_declared); });
   failure.attempt([&] { load(); });

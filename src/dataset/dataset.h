@@ -1,4 +1,4 @@
-// An open dataset. Its functions are defined in dataset.cpp, access.cpp and steps.cpp.
+// An open dataset. Its functions are defined in dataset.cpp, access.cpp, steps.cpp and follow.cpp.
 #pragma once
 
 #include <shared_mutex>
@@ -8,10 +8,22 @@
 
 namespace zarr::core {
 
+class DatasetGroup final : public Node {
+ public:
+  using Node::Node;
+  using Node::replace_record;
+
+  void edit_attributes(FunctionRef<void(Json&)> edit) override;
+
+  std::atomic<bool> is_follower{false};  // so changes stay in this handle
+};
+
 class Dataset {
  public:
   // Changes nothing in the store.
   Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path);
+  // A follower, from the state of a handle in another process, which looks after the metadata.
+  Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, const Json& state);
 
   Hierarchy& hierarchy() const { return group_.hierarchy(); }
   Node& group() { return group_; }
@@ -50,6 +62,14 @@ class Dataset {
   void truncate(int64_t steps);
   // Changes nothing in the store; the next step erases what they left.
   void drop_open_steps();
+
+  Json state(bool with_metadata);
+  void follow(const Json& state);
+  struct StepAxis {
+    std::optional<size_t> axis;
+    Range begun;
+  };
+  StepAxis step_axis(std::string_view name);
 
  private:
   // Reads and writes share it. It is held across I/O.
@@ -90,6 +110,9 @@ class Dataset {
   void check_coordinate_write(const Part& part, Supply& supply);
   ArrayView view_for_writing(Variable& variable) const;
 
+  void follow_metadata(const Json& state);
+  void require_leader() const;
+
   void require_growing() const;
   void require_own_steps();
   void prepare_to_step();
@@ -102,7 +125,7 @@ class Dataset {
   void require_times_written();
   void forget_open_steps();
 
-  Node group_;
+  DatasetGroup group_;
   PerProcess<std::shared_mutex> mutex_;
   Contents contents_;
   std::string chosen_growing_;

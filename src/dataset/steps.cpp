@@ -241,6 +241,7 @@ void Dataset::cut_to(int64_t steps) {
 
 void Dataset::truncate(int64_t steps) {
   const Exclusive lock(mutex_.get());
+  require_leader();
   require_growing();
   const auto require_that_many = [&] {
     if (steps < 0 || steps > contents_.steps)
@@ -272,6 +273,7 @@ void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& label
 void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   const Exclusive lock(mutex_.get());
   Store& store = group_.store();
+  require_leader();
   require_growing();
   if (count == 0 || count > INT64_MAX)
     store.fail(Kind::invalid_argument, group_.path(), "cannot begin ", count, " steps");
@@ -323,6 +325,7 @@ void Dataset::require_times_written() {
 
 void Dataset::commit() {
   const Exclusive lock(mutex_.get());
+  require_leader();
   group_.store().require_writable(group_.path());
   Hierarchy& store = hierarchy();
   store.background().check();

@@ -188,7 +188,7 @@ Variable::Likeness Variable::compare(const Query& query, Supply& values) {
 
 void Variable::edit_attributes(FunctionRef<void(Json&)> edit) {
   const auto layout = array_.layout();
-  array_.edit_attributes([&](Json& attributes) {
+  const auto edit_and_conform = [&](Json& attributes) {
     const Json before = attributes;
     edit(attributes);
     // An attribute that is being replaced says nothing about the missing value.
@@ -198,7 +198,12 @@ void Variable::edit_attributes(FunctionRef<void(Json&)> edit) {
       conform_attributes(attributes, before, layout->metadata.type,
                          find_missing_values(layout->metadata, rest));
     });
-  });
+  };
+  if (!is_follower_) return array_.edit_attributes(edit_and_conform);
+  NodeRecord record = *array_.record();
+  edit_and_conform(record.attributes);
+  if (record.format == 3) record.document.set("attributes", record.attributes);
+  array_.adopt(std::move(record));
 }
 
 }  // namespace zarr::core

@@ -28,6 +28,8 @@ class Variable final : public AttributeHolder {
   void set_bounded(const std::shared_ptr<const Json>& coordinate_attributes) {
     bounded_ = coordinate_attributes;
   }
+  // From then on, changes of attributes stay in this object.
+  void set_follower() { is_follower_ = true; }
   bool is_bounds() const { return bounded_ != nullptr; }
   bool holds_times();
   // Throws Kind::invalid_argument unless it holds times.
@@ -62,6 +64,7 @@ class Variable final : public AttributeHolder {
 
   Array array_;
   std::shared_ptr<const Json> bounded_;
+  std::atomic<bool> is_follower_{false};
 };
 
 }  // namespace zarr::core
