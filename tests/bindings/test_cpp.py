@@ -20,6 +20,8 @@ NOT_USED = {
     r"backend_\w+|store_open_backend|call_add_key": "a custom store is written in C's terms, and adopted",
     r"codec_(un)?register|call_append": "so is a custom codec",
     r"copy_set_workers": "it serves the MPI library",
+    r"set_last_error|options_share_cores|array_(follow|release|location|(un)?pack|\w+_boxes)": "so do these",
+    r"dataset_(flush|follow|(open_)?state|step_axis)": "and these",
 }
 
 CREDENTIALS = """

@@ -118,6 +118,8 @@ NOT_USED = {
     r"backend_\w+|store_open_backend|codec_(un)?register|call_(add_key|append)": "written in compiled code",
     r"report_integer": "the text is exact for an integer of any size",
     r"copy_set_workers": "it serves the MPI library",
+    r"set_last_error|options_share_cores|array_(follow|release|location|(un)?pack|\w+_boxes)": "so do these",
+    r"dataset_(flush|follow|(open_)?state|step_axis)": "and these",
 }
 
 

@@ -769,6 +769,73 @@ unsafe extern "C" {
     pub fn zarr_array_assume_length(array: *mut zarr_array, axis: i32, length: i64) -> zarr_status;
     pub fn zarr_array_flush(array: *mut zarr_array) -> zarr_status;
     pub fn zarr_store_flush_chunks(store: *mut zarr_store) -> zarr_status;
+    pub fn zarr_dataset_flush(dataset: *mut zarr_dataset) -> zarr_status;
+    pub fn zarr_set_last_error(status: zarr_status, message: *const c_char) -> zarr_status;
+    pub fn zarr_options_share_cores(
+        options: *const zarr_options,
+        sharers: i32,
+        out: *mut *mut zarr_options,
+    ) -> zarr_status;
+    pub fn zarr_array_follow(array: *mut zarr_array, metadata: *const c_char) -> zarr_status;
+    pub fn zarr_array_release(array: *mut zarr_array) -> zarr_status;
+    pub fn zarr_array_location(
+        array: *mut zarr_array,
+        store: *mut *mut c_char,
+        path: *mut *mut c_char,
+        is_private: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_array_pack(
+        array: *mut zarr_array,
+        memory_type: zarr_dtype,
+        raw: i32,
+        count: usize,
+        values: *const c_void,
+        stored: *mut c_void,
+        is_copy: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_array_unpack(
+        array: *mut zarr_array,
+        memory_type: zarr_dtype,
+        raw: i32,
+        count: usize,
+        stored: *const c_void,
+        values: *mut c_void,
+        is_copy: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_array_write_boxes(
+        array: *mut zarr_array,
+        sharers: i32,
+        count: usize,
+        boxes: *const i64,
+        buffers: *const *const c_void,
+    ) -> zarr_status;
+    pub fn zarr_array_read_boxes(
+        array: *mut zarr_array,
+        sharers: i32,
+        to_update: i32,
+        count: usize,
+        boxes: *const i64,
+        buffers: *const *mut c_void,
+    ) -> zarr_status;
+    pub fn zarr_dataset_state(
+        dataset: *mut zarr_dataset,
+        with_metadata: i32,
+        out: *mut *mut c_char,
+    ) -> zarr_status;
+    pub fn zarr_dataset_open_state(
+        store: *mut zarr_store,
+        path: *const c_char,
+        state: *const c_char,
+        out: *mut *mut zarr_dataset,
+    ) -> zarr_status;
+    pub fn zarr_dataset_follow(dataset: *mut zarr_dataset, state: *const c_char) -> zarr_status;
+    pub fn zarr_dataset_step_axis(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        axis: *mut i32,
+        first: *mut i64,
+        count: *mut i64,
+    ) -> zarr_status;
 }
 
 // zarr/ragged.h
