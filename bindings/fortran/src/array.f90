@@ -16,7 +16,7 @@ module zarr_array_mod
   use zarr_store_mod
   implicit none
   private
-  public :: name_array
+  public :: name_array, array_name
 
   type, extends(zarr_attributed), public :: zarr_array
     character(128), private :: name = "array" ! for messages
@@ -25,8 +25,8 @@ module zarr_array_mod
     procedure :: open, refresh, dtype, data_type, codec, dimension_names, metadata_json, find_attrs
     procedure :: rank => array_rank, shape => array_shape, chunks => array_chunks, shards => array_shards
     procedure :: format => array_format
-    ! Every read and write comes through these, so an extension, such as for MPI, overrides only them.
-    procedure :: read_buffer, write_buffer
+    ! Every kind and rank comes through these, so an extension, such as for MPI, overrides only them.
+    procedure :: read_buffer, write_buffer, append_buffer, create_from, resize_to
     procedure, nopass :: noun, release
   end type
 
@@ -61,6 +61,12 @@ contains
     self%name = c_path(:len(c_path) - 1)
     if (self%name == "") self%name = "the root array"
   end subroutine
+
+  pure character(128) function array_name(self)
+    class(zarr_array), intent(in) :: self
+
+    array_name = self%name
+  end function
 
   ! Frees `builder`.
   subroutine create_from(self, store, path, builder, exist_ok, outcome)
@@ -131,6 +137,25 @@ contains
 
     call require_open(self, outcome)
     call transfer_box(self%c_handle(), trim(self%name), .true., buffer, box, outcome)
+  end subroutine
+
+  subroutine append_buffer(self, buffer, dim, outcome)
+    class(zarr_array), intent(in) :: self
+    type(zarr_buffer), intent(in) :: buffer
+    integer, intent(in), optional :: dim
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call require_open(self, outcome)
+    call append_values(self%c_handle(), trim(self%name), buffer, dim, outcome)
+  end subroutine
+
+  subroutine resize_to(self, shape, stat, errmsg)
+    class(zarr_array), intent(in) :: self
+    integer(int64), intent(in) :: shape(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+
+    call finish(self, zarr_array_resize(self%c_handle(), size(shape, kind=c_int32_t), reversed(shape)), stat, errmsg)
   end subroutine
 
   subroutine get_fill_buffer(self, buffer, stat, errmsg)

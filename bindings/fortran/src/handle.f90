@@ -16,7 +16,7 @@ module zarr_handle_mod
   contains
     procedure :: is_open, close
     ! For libraries that build on this one, and for calls into the C API.
-    procedure :: c_handle, adopt
+    procedure :: c_handle, adopt, detach
     procedure(noun_of), deferred, nopass :: noun
     procedure(release_of), deferred, nopass :: release
   end type
@@ -78,6 +78,14 @@ contains
     call outcome%report(stat, errmsg)
   end subroutine
 
+  ! The reverse of adopt: gives the handle away, or NULL, and counts as closed.
+  type(c_ptr) function detach(self)
+    class(zarr_handle), intent(inout) :: self
+
+    detach = zarr_fortran_redeem(self%ticket)
+    self%ticket = 0
+  end function
+
   subroutine close(self, stat, errmsg)
     class(zarr_handle), intent(inout) :: self
     integer, intent(out), optional :: stat
@@ -93,8 +101,7 @@ contains
     class(zarr_handle), intent(inout) :: self
     type(zarr_outcome), intent(inout) :: outcome
 
-    call outcome%check(self%release(zarr_fortran_redeem(self%ticket)))
-    self%ticket = 0
+    call outcome%check(self%release(self%detach()))
   end subroutine
 
   ! Begins to open the node at `path` in `parent`. take_over ends that, with the `handle` that C gave.

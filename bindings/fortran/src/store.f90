@@ -8,10 +8,13 @@ module zarr_store_mod
   use zarr_text_mod
   implicit none
   private
+  public :: set_options
 
   type, extends(zarr_handle), public :: zarr_store
   contains
-    procedure :: open, flush, node_kind, delete, move, consolidate
+    procedure, private :: open_alone
+    generic :: open => open_alone
+    procedure :: flush, node_kind, delete, move, consolidate
     procedure, nopass :: noun, release
   end type
 
@@ -28,7 +31,7 @@ contains
   end function
 
   ! `options` is like "threads=4, fsync=true".
-  subroutine open(self, url, mode, options, stat, errmsg)
+  subroutine open_alone(self, url, mode, options, stat, errmsg)
     class(zarr_store), intent(inout) :: self
     character(*), intent(in) :: url, mode
     character(*), intent(in), optional :: options
