@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(libzarr VERSION 0.1.0 DESCRIPTION "Zarr v2 and v3 for compiled code" LANGUAGES C CXX)
 
-# Inside another project only the library is built, and the Fortran module if that project has Fortran.
+# Inside another project only the library is built, and the Fortran module and libzarr_mpi if that project
+# has Fortran and has found MPI.
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -13,8 +14,13 @@ set(wants_fortran ${PROJECT_IS_TOP_LEVEL})
 if(CMAKE_Fortran_COMPILER_LOADED)
   set(wants_fortran ON)
 endif()
+set(wants_mpi ${PROJECT_IS_TOP_LEVEL})
+if(MPI_FOUND)
+  set(wants_mpi ON)
+endif()
 option(ZARR_BUILD_CLI "Build zarrctl" ${PROJECT_IS_TOP_LEVEL})
 option(ZARR_BUILD_FORTRAN "Build the Fortran module if there is a compiler" ${wants_fortran})
+option(ZARR_BUILD_MPI "Build libzarr_mpi if there is an MPI" ${wants_mpi})
 option(ZARR_WERROR "Treat warnings as errors" OFF)
 set(ZARR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -30,6 +36,9 @@ endif()
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(ZARR_BUILD_MPI)
+  add_subdirectory(bindings/mpi)
 endif()
 if(ZARR_BUILD_FORTRAN)
   add_subdirectory(bindings/fortran)

@@ -8,6 +8,7 @@ declare -A debian_packages=(
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
           abigail-tools groff-base"
   [mpi]="libmpich-dev mpich"
+  [hdf5]="libhdf5-mpich-dev"
   [package]="dpkg-dev file git"
   [lint]="clang-format clang-tidy shellcheck"
 )
@@ -16,6 +17,7 @@ declare -A conda_packages=(
            bzip2 liblzma-devel libcurl openssl pugixml libpng freetype fontconfig expat libnetcdf"
   [test]="gtest gmock git groff"
   [mpi]="mpich"
+  [hdf5]="hdf5=*=mpi_mpich*"
   [package]="git"
   [lint]="clang-format=14 clang-tools=14 shellcheck"
 )

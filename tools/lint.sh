@@ -16,12 +16,14 @@ for header in include/zarr.h include/zarr/*.h; do
     echo "#include <${header#include/}>" | $compile -pedantic -Wall -Wextra -Werror -Iinclude -fsyntax-only -
   done
 done
+read -r -a mpi_flags <<<"$(pkg-config --cflags-only-I mpi | sed 's/-I/-isystem /g')"
+"${CC:-cc}" -std=c99 -pedantic -Wall -Wextra -Werror -Iinclude "${mpi_flags[@]}" -fsyntax-only -xc bindings/mpi/include/zarr_mpi.h
 
 step clang-format
 files '*.h' '*.hpp' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 
 step shellcheck
-files dev .ci/run '*.sh' | xargs -0 shellcheck --external-sources
+files dev .ci/run '*.sh' '*.bash' | xargs -0 shellcheck --external-sources
 
 step ruff
 "$python" -m ruff check --quiet .

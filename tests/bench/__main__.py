@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from . import commits, languages, rechunk, remote
+from . import commits, languages, mpi, rechunk, remote
 from .libraries import LIBRARIES
 from .workloads import WORKLOADS, make_data
 
@@ -30,6 +30,7 @@ OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "commits": lambda options: commits.main(options.folder),
     # The differences are small, so this takes more rounds.
     "languages": lambda options: languages.main(options.folder, 7 * options.rounds),
+    "mpi": lambda options: mpi.main(options.folder, options.rounds),
     "rechunk": lambda options: rechunk.main(options.folder, options.rounds, options.gigabytes),
     "remote": lambda options: remote.main(options.rounds),
 }

@@ -13,9 +13,12 @@ mv first prefix
 readelf --dynamic prefix/lib/libzarr.so | grep -F 'soname: [libzarr.so.1]'
 
 echo "The exported symbols are those that the headers declare, and each has a version."
-diff <(nm --dynamic --defined-only prefix/lib/libzarr.so |
-  awk '$2 != "A" { print sub(/@@ZARR_[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
-  <(grep -rhoP '^ZARR_API [^(]*\b\Kzarr_\w+(?=\()' prefix/include | sort)
+check_exports() { # LIBRARY HEADER...
+  diff <(nm --dynamic --defined-only "$1" |
+    awk '$2 != "A" { print sub(/@@ZARR_(MPI_)?[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
+    <(grep -hoP '^ZARR_API [^(]*\b\Kzarr_\w+(?=\()' "${@:2}" | sort)
+}
+check_exports prefix/lib/libzarr.so prefix/include/zarr/*.h
 
 echo "With pkg-config:"
 read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs zarr)"
@@ -37,14 +40,43 @@ read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/static/lib/pkgconfig pkg-config 
 ./quickstart_static one.zarr
 if readelf --dynamic quickstart_static consumer/quickstart_static | grep -F '[libzarr'; then exit 1; fi
 
+echo "libzarr.so and zarrctl need no MPI."
+if readelf --dynamic prefix/lib/libzarr.so prefix/bin/zarrctl | grep -i 'NEEDED.*mpi'; then exit 1; fi
+
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
+FC=$(cached CMAKE_Fortran_COMPILER)
+export FC
+mpi_examples=$here/../../docs/examples/mpi
+if [[ -e prefix/lib/libzarr_mpi.so ]]; then
+  echo "MPI, with pkg-config and with find_package:"
+  check_exports prefix/lib/libzarr_mpi.so prefix/include/zarr_mpi.h
+  read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs zarr-mpi)"
+  "${CC:-cc}" -std=c99 -Wall -Werror "$mpi_examples/steps.c" "${flags[@]}" -Wl,-rpath,"$scratch/prefix/lib" -o steps
+  ./steps rain.zarr
+  prefix/bin/zarrctl-mpi copy rain.zarr copied.zarr
+  with_fortran=OFF
+  if [[ -e prefix/lib/libzarr_mpi_fortran.so ]]; then
+    with_fortran=ON
+    read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs zarr-mpi-fortran)"
+    "$(cached MPI_Fortran_COMPILER)" "$mpi_examples/heat.f90" "${flags[@]}" -Wl,-rpath,"$scratch/prefix/lib" -o heat
+    ./heat heat.zarr 1
+  fi
+  cmake -S "$here/mpi" -B mpi-consumer -DCMAKE_PREFIX_PATH="$scratch/prefix" -DEXAMPLES="$mpi_examples" \
+    -DWITH_FORTRAN=$with_fortran >/dev/null
+  cmake --build mpi-consumer >/dev/null
+  mpi-consumer/steps rain.zarr
+  [[ $with_fortran == OFF ]] || mpi-consumer/heat heat.zarr 2 | grep -F 'holds 2 days'
+else
+  echo "This build has no libzarr_mpi."
+  [[ ${ZARR_NO_SKIPS:-} != 1 ]]
+fi
+
 if [[ ! -e prefix/lib/libzarr_fortran.so ]]; then
   echo "This build has no Fortran module."
   [[ ${ZARR_NO_SKIPS:-} != 1 ]]
   exit
 fi
 model=$here/../../docs/examples/model.f90
-FC=$(sed -n 's/^CMAKE_Fortran_COMPILER:[A-Z]*=//p' "$build/CMakeCache.txt")
-export FC
 
 echo "libzarr.so needs no Fortran runtime."
 if readelf --dynamic prefix/lib/libzarr.so | grep -i fortran; then exit 1; fi

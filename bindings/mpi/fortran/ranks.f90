@@ -1,0 +1,60 @@
+! The communicator of a handle, and how a collective call ends alike on all its ranks.
+module zarr_mpi_ranks_mod
+  use, intrinsic :: iso_c_binding
+  use mpi_f08, only: MPI_COMM_NULL
+  use zarr_handle_mod
+  use zarr_mpi_c_api_mod
+  use zarr_outcome_mod
+  use zarr_text_mod, only: c_text
+  implicit none
+  private
+  public :: close_together
+
+  type, public :: zarr_ranks
+    integer(c_int) :: comm = MPI_COMM_NULL%MPI_VAL
+  contains
+    procedure :: is_root, announce, call_on
+  end type
+
+contains
+
+  ! Also without a communicator, which the next call refuses.
+  logical function is_root(self)
+    class(zarr_ranks), intent(in) :: self
+
+    is_root = self%comm == MPI_COMM_NULL%MPI_VAL
+    if (.not. is_root) is_root = zarr_fortran_mpi_rank(self%comm) == 0
+  end function
+
+  ! Hands a failure of this rank to the collective call that must follow, which fails with it on every rank.
+  subroutine announce(self, outcome, handle)
+    class(zarr_ranks), intent(in) :: self
+    type(zarr_outcome), intent(inout) :: outcome
+    class(zarr_handle), intent(in), optional :: handle
+
+    if (present(handle)) call require_open(handle, outcome)
+    if (outcome%ok()) return
+    if (zarr_fortran_mpi_raise(self%comm, outcome%status, c_text(outcome%message)) == 0) outcome = zarr_outcome()
+  end subroutine
+
+  ! For a call that takes only the handle.
+  subroutine call_on(self, handle, zarr_collective, outcome)
+    class(zarr_ranks), intent(in) :: self
+    class(zarr_handle), intent(in) :: handle
+    procedure(zarr_fortran_mpi_array_flush) :: zarr_collective
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call self%announce(outcome, handle)
+    call outcome%check(zarr_collective(self%comm, handle%c_handle()))
+  end subroutine
+
+  subroutine close_together(handle, ranks, zarr_collective, outcome)
+    class(zarr_handle), intent(inout) :: handle
+    type(zarr_ranks), value :: ranks
+    procedure(zarr_fortran_mpi_array_close) :: zarr_collective
+    type(zarr_outcome), intent(inout) :: outcome
+
+    if (ranks%comm == MPI_COMM_NULL%MPI_VAL) call close_handle(handle, outcome)
+    if (handle%is_open()) call outcome%check(zarr_collective(ranks%comm, handle%detach()))
+  end subroutine
+end module

@@ -1,0 +1,71 @@
+// Failures: thrown within a rank, and kept until the ranks can agree on one.
+#pragma once
+
+#include <new>
+#include <sstream>
+#include <zarr/cpp/handle.hpp>
+
+namespace zarr::mpi {
+
+using detail::get;
+using detail::Owned;
+
+template <class... Parts>
+[[noreturn]] void fail(zarr_status status, const Parts&... parts) {
+  std::ostringstream message;
+  message.imbue(std::locale::classic());
+  (message << ... << parts);
+  throw Error(static_cast<ErrorKind>(status), message.str());
+}
+
+template <class T>
+T* not_null(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(ZARR_INVALID_ARGUMENT, "the argument ", name, " is NULL");
+  return pointer;
+}
+
+inline std::string take(char* text) { return Owned<char, zarr_free>(text).get(); }
+
+// Keeps the first failure, without allocating.
+struct Outcome {
+  bool ok() const { return status == ZARR_OK; }
+
+  template <class Body>
+  void attempt(const Body& body) noexcept {
+    if (ok()) attempt_anyway(body);
+  }
+
+  template <class Body>
+  void attempt_anyway(const Body& body) noexcept {
+    try {
+      body();
+    } catch (const Error& error) {
+      keep(static_cast<zarr_status>(error.kind()), error.what());
+    } catch (const std::bad_alloc&) {
+      keep(ZARR_NO_MEMORY, "out of memory");
+    } catch (const std::length_error&) {
+      keep(ZARR_NO_MEMORY, "out of memory");
+    } catch (const std::exception& error) {
+      keep(ZARR_INTERNAL, error.what());
+    }
+  }
+
+  void keep(zarr_status failure, std::string_view text) noexcept {
+    if (!ok()) return;
+    status = failure;
+    message[text.copy(message, sizeof message - 1)] = '\0';
+  }
+
+  zarr_status status = ZARR_OK;
+  char message[4096] = {};
+};
+
+// The barrier between this library, which throws, and C.
+template <class Body>
+zarr_status guard(const Body& body) noexcept {
+  Outcome outcome;
+  outcome.attempt(body);
+  return zarr_set_last_error(outcome.status, outcome.message);
+}
+
+}  // namespace zarr::mpi

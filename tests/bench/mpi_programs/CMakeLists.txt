@@ -1,0 +1,16 @@
+# The programs of ./dev bench mpi, added by bindings/mpi. The tests run them at a small size.
+if(NOT BUILD_TESTING)
+  set(on_request EXCLUDE_FROM_ALL)
+endif()
+add_executable(bench_mpi_planner ${on_request} planner.cpp)
+target_link_libraries(bench_mpi_planner PRIVATE zarr_mpi_plan)
+
+pkg_search_module(ZARR_PARALLEL_HDF5 QUIET IMPORTED_TARGET hdf5-mpi hdf5-mpich hdf5)
+find_file(settings H5pubconf.h PATHS ${ZARR_PARALLEL_HDF5_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
+if(settings)
+  file(STRINGS ${settings} is_parallel REGEX "define H5_HAVE_PARALLEL 1")
+endif()
+if(is_parallel)
+  add_executable(bench_mpi_write ${on_request} write.cpp)
+  target_link_libraries(bench_mpi_write PRIVATE zarr::mpi MPI::MPI_CXX PkgConfig::ZARR_PARALLEL_HDF5)
+endif()

@@ -1,0 +1,34 @@
+# Added by bindings/mpi, where MPI has been found.
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp main.cpp)
+add_executable(mpi_test ${sources})
+target_link_libraries(mpi_test PRIVATE zarr::mpi MPI::MPI_CXX zarr_test_support)
+zarr_unite_folders(mpi_test)
+
+add_executable(example_mpi_steps ${PROJECT_SOURCE_DIR}/docs/examples/mpi/steps.c)
+add_executable(mpi_model model.c)
+foreach(target example_mpi_steps mpi_model)
+  target_link_libraries(${target} PRIVATE zarr::mpi MPI::MPI_CXX)
+  target_include_directories(${target} SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
+endforeach()
+add_library(mpi_no_locks MODULE ../interop/programs/no_locks.c)
+
+# Open MPI refuses more ranks than cores unless it is told otherwise.
+set(environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+                LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0)
+function(zarr_add_mpi_test name ranks)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS mpi TIMEOUT 600 ENVIRONMENT "${mpi_test_environment}")
+endfunction()
+set(mpi_test_environment ${environment} CACHE INTERNAL "")
+
+foreach(ranks 1 3 4)
+  zarr_add_mpi_test(mpi.on_${ranks}_ranks ${ranks} $<TARGET_FILE:mpi_test> --gtest_filter=-Huge.*)
+endforeach()
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  zarr_add_mpi_test(mpi.huge 2 $<TARGET_FILE:mpi_test> --gtest_filter=Huge.*)
+endif()
+
+add_test(NAME python.mpi COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/mpi
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(python.mpi PROPERTIES LABELS python TIMEOUT 900 COST 100 ENVIRONMENT
+                     "${environment};ZARR_BUILD=${PROJECT_BINARY_DIR};ZARR_MPIEXEC=${MPIEXEC_EXECUTABLE}")
