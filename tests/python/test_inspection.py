@@ -1,5 +1,7 @@
 """verify, diff, stats and tune."""
 
+import os
+
 import libzarr
 import numpy as np
 import pytest
@@ -52,3 +54,11 @@ def test_raising_cancels_and_a_wrong_setting_is_refused(path):
         libzarr.verify(path, progress=lambda done, total: 1 / 0)
     with pytest.raises(libzarr.ZarrError, match="atol"):
         libzarr.diff(path, path, atoll=1)
+
+
+def test_verify_opens_a_url_for_writing_to_clean_it(path):
+    leftover = path / "t/c/0/.zarr-tmp-1"
+    leftover.touch()
+    os.utime(leftover, (0, 0))  # so that no live writer can own it
+    assert "leftover" in [row["kind"] for row in libzarr.verify(path)] and leftover.exists()
+    assert "removed" in [row["kind"] for row in libzarr.verify(path, clean=True)] and not leftover.exists()
