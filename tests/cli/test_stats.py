@@ -41,7 +41,7 @@ def test_each_array_of_a_group_is_taken_as_xarray_shows_it(zarrctl, store, versi
         "older": {"dtype": "i4", "missing_value": -9},
         "packed": {"dtype": "i2", "_FillValue": -1, "scale_factor": -0.01, "add_offset": 600.0},
     }
-    dataset = xr.Dataset({name: (("t", "x"), values) for name in encoding})
+    dataset = xr.Dataset(dict.fromkeys(encoding, (("t", "x"), values)))
     dataset.to_zarr(
         store,
         group="g",
