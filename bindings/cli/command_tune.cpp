@@ -38,7 +38,7 @@ Command tune_command() {
           "time that the store takes to move the bytes. Nothing is changed.",
           {{"codec", "CODEC", "try this, as copy takes it, and not the usual ones; may be repeated"},
            {"sample", "SIZE", "how many bytes of values to try; default 16M"},
-           {"bandwidth", "SIZE", "what the store moves in a second for each core; default 50M"},
+           {"bandwidth", "SIZE", "what the store moves in a second for each core; default 20M"},
            json_report_option},
           {"tune climate.zarr", "tune climate.zarr temperature --codec zstd:5 --codec bitround:10+blosc"},
           run_tune};

@@ -70,7 +70,7 @@ ZARR_API zarr_status zarr_inspection_stats(const zarr_inspection *inspection, za
  *
  *   codec      as for zarr_builder_set_codec(); set it again to add another; default: a usual choice
  *   sample     how many bytes of values to try; default 16M
- *   bandwidth  the bytes that the store moves in a second for each core; default 50M
+ *   bandwidth  the bytes that the store moves in a second for each core; default 20M
  *
  * There is a row for each codec, the smallest first: "codec", the "bytes" that all would take, "ratio", and
  * "write_speed" and "read_speed" in bytes of values a second. These are 0 or 1: "lossy"; "current", which has

@@ -25,7 +25,7 @@ DiffedNode open_diffed(const std::shared_ptr<Hierarchy>& hierarchy, const std::s
   auto record = hierarchy->catalog().find(path);
   if (!record) hierarchy->catalog().fail_missing(path);
   if (record->kind == NodeKind::group) return {std::move(*record), nullptr, nullptr};
-  auto array = std::make_unique<Array>(hierarchy, path, *record, Follow::all);
+  auto array = std::make_unique<Array>(hierarchy, path, *record, Follow::all, /*is_variable=*/true);
   auto layout = array->layout();
   return {std::move(*record), std::move(array), std::move(layout)};
 }
@@ -50,8 +50,10 @@ void report_metadata(NodePair& pair, const Inspection& inspection) {
 
 // A scale that is no number unpacks nothing, and is compared as an attribute.
 Packing packing_of(const DiffedNode& node) {
-  Packing packing{node.layout->metadata.type};
-  failure_of([&] { packing = Packing::of(node.layout->metadata, node.record.attributes); });
+  ArrayMetadata metadata = node.layout->metadata;
+  metadata.missing = meant_missing_values({node.record, node.layout.get()});
+  Packing packing{metadata.type};
+  failure_of([&] { packing = Packing::of(metadata, node.record.attributes); });
   return packing;
 }
 

@@ -35,7 +35,7 @@ struct Inspection {
 
   std::vector<std::string> codecs = {};
   size_t sample_bytes = size_t{16} << 20;
-  size_t bandwidth = size_t{50} << 20;
+  size_t bandwidth = size_t{20} << 20;
 
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);

@@ -37,8 +37,8 @@ std::set<std::string> find_leftovers(Store& store, const std::string& root, cons
   }
   std::vector<std::string> young;
   std::copy_if(keys.begin(), keys.end(), std::back_inserter(young), [&](const std::string& key) {
-    const bool is_recent = age_of(store, key).value_or(own_leftover_seconds) < own_leftover_seconds;
-    return is_temporary_name(name_of(key)) && (is_recent || store.traits().requests_in_flight > 0);
+    return is_temporary_name(name_of(key)) &&
+           age_of(store, key).value_or(own_leftover_seconds) < own_leftover_seconds;
   });
   if (!wait || young.empty()) return keys;
   std::this_thread::sleep_for(std::chrono::seconds(own_leftover_seconds));

@@ -56,9 +56,10 @@ std::string stored_element_text(const std::string& element, const DataType& type
 }
 
 // NaN is missing whether that is said or not.
-std::string missing_text(const ArrayMetadata& metadata) {
+std::string missing_text(const DescribedNode& array) {
+  const ArrayMetadata& metadata = array.layout->metadata;
   std::vector<std::string> texts;
-  for (const std::string& element : metadata.missing) {
+  for (const std::string& element : meant_missing_values(array)) {
     const bool is_nat = metadata.type.is_time() && element == missing_element(metadata.type);
     if (!is_nat && !is_nan_element(element, metadata.type))
       texts.push_back(stored_element_text(element, metadata.type));
@@ -99,17 +100,6 @@ std::string grid_text(const Layout& layout) {
   return listed(axes);
 }
 
-// A fill value of format 2 is a missing value too. Without dimension names xarray never sees it, so nobody
-// meant that.
-bool differs_only_by_format(const ArrayMetadata& a, const ArrayMetadata& b) {
-  const ArrayMetadata& v2 = a.format == 2 ? a : b;
-  const ArrayMetadata& v3 = a.format == 2 ? b : a;
-  const bool is_plain = std::all_of(v2.dimension_names.begin(), v2.dimension_names.end(),
-                                    [](const std::string& name) { return name.empty(); });
-  return a.format != b.format && is_plain && v2.missing.size() == 1 && v3.missing.empty() &&
-         v2.fill == v3.fill;
-}
-
 class MetadataComparison {
  public:
   std::vector<MetadataDifference> found;
@@ -118,21 +108,23 @@ class MetadataComparison {
     if (first != second) found.push_back({aspect, what, std::move(first), std::move(second)});
   }
 
-  void compare_arrays(const Layout& first, const Layout& second) {
-    const ArrayMetadata& a = first.metadata;
-    const ArrayMetadata& b = second.metadata;
+  void compare_arrays(const DescribedNode& first, const DescribedNode& second) {
+    const ArrayMetadata& a = first.layout->metadata;
+    const ArrayMetadata& b = second.layout->metadata;
     const auto compare = [&](Aspect aspect, const char* what, const auto& text) {
-      note(aspect, what, text(first), text(second));
+      note(aspect, what, text(*first.layout), text(*second.layout));
     };
     note(Aspect::meaning, "shape", concat(a.shape), concat(b.shape));
     note(Aspect::meaning, "type", type_text(a), type_text(b));
     if (a.rank() == b.rank()) note(Aspect::meaning, "dimensions", names_text(a), names_text(b));
-    note(differs_only_by_format(a, b) ? Aspect::encoding : Aspect::meaning, "missing value", missing_text(a),
-         missing_text(b));
+    note(Aspect::meaning, "missing value", missing_text(first), missing_text(second));
     // Between the formats, and back again, the fill value gives way to the missing value.
-    const bool fill_is_free = a.format == 3 && b.format == 3 && a.missing.empty() && b.missing.empty();
-    note(fill_is_free && a.type == b.type ? Aspect::meaning : Aspect::encoding, "fill value", fill_text(a),
-         fill_text(b));
+    const auto has_own_fill = [](const DescribedNode& array) {
+      return array.layout->metadata.fill && meant_missing_values(array).empty();
+    };
+    const bool fill_counts =
+        a.format == b.format && a.type == b.type && has_own_fill(first) && has_own_fill(second);
+    note(fill_counts ? Aspect::meaning : Aspect::encoding, "fill value", fill_text(a), fill_text(b));
     compare(Aspect::encoding, "chunks", [](const Layout& layout) {
       const auto inner = layout.inner_shape();
       return inner ? concat(*inner) : grid_text(layout);
@@ -179,10 +171,26 @@ class MetadataComparison {
 
 }  // namespace
 
+bool has_dimension_names(const DescribedNode& array) {
+  const ArrayMetadata& metadata = array.layout->metadata;
+  if (metadata.rank() == 0)
+    return metadata.format == 3 || array.record.attributes.get(v2_dimensions_attribute).is_list();
+  return std::any_of(metadata.dimension_names.begin(), metadata.dimension_names.end(),
+                     [](const std::string& name) { return !name.empty(); }) ||
+         array.record.attributes.get(v2_dimensions_attribute) == Json::List();  // a scalar of netCDF's
+}
+
+std::vector<std::string> meant_missing_values(const DescribedNode& array) {
+  ArrayMetadata metadata = array.layout->metadata;
+  if (metadata.format == 3 || has_dimension_names(array)) return metadata.missing;
+  metadata.fill.reset();
+  return find_missing_values(metadata, array.record.attributes);
+}
+
 std::vector<MetadataDifference> diff_metadata(const DescribedNode& first, const DescribedNode& second) {
   MetadataComparison comparison;
   comparison.note(Aspect::encoding, "format", concat(first.record.format), concat(second.record.format));
-  if (first.layout != nullptr) comparison.compare_arrays(*first.layout, *second.layout);
+  if (first.layout != nullptr) comparison.compare_arrays(first, second);
   comparison.compare_attributes(first, second);
   return std::move(comparison.found);
 }

@@ -11,6 +11,12 @@ struct DescribedNode {
   const Layout* layout;  // null for a group
 };
 
+// Whether xarray finds the dimensions of an array.
+bool has_dimension_names(const DescribedNode& array);
+
+// xarray masks the fill value of format 2. Of an array that it cannot open, nobody meant that.
+std::vector<std::string> meant_missing_values(const DescribedNode& array);
+
 struct MetadataDifference {
   enum class Aspect { meaning, attribute, encoding };
 

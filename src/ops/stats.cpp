@@ -4,6 +4,7 @@
 #include "dataset/time_code.h"
 #include "metadata/element_json.h"
 #include "ops/inspection.h"
+#include "ops/metadata_diff.h"
 #include "ops/scan.h"
 #include "ops/summary.h"
 #include "ops/value_diff.h"
@@ -13,7 +14,7 @@ namespace {
 
 struct SummarisedArray {
   std::optional<ListedArray> listed;
-  Json attributes;
+  std::shared_ptr<const NodeRecord> record;
   std::optional<Error> failure;
 };
 
@@ -97,15 +98,19 @@ void add_figures(ReportRow& row, const NumberSummary& summary, const Packing& pa
 
 void add_statistics(ReportRow& row, const SummarisedArray& array, bool raw, Meter& meter) {
   const ArrayView& view = array.listed->view;
-  const ArrayMetadata& metadata = view.layout->metadata;
+  const Json& attributes = array.record->attributes;
+  ArrayMetadata metadata = view.layout->metadata;
+  // Writers of plain arrays give them the fill value 0 unasked, but any other on purpose.
+  if (metadata.fill == zero_element(metadata.type))
+    metadata.missing = meant_missing_values({*array.record, view.layout.get()});
   row.text("type", metadata.type.name()).count("count", size_of_shape(metadata.shape));
   if (!metadata.type.is_numeric()) return;
   Packing packing{metadata.type};
-  if (!raw) packing = view.at([&] { return Packing::of(metadata, array.attributes); });
-  if (metadata.type.is_time() || (!raw && holds_xarray_times(metadata.type, array.attributes)))
+  if (!raw) packing = view.at([&] { return Packing::of(metadata, attributes); });
+  if (metadata.type.is_time() || (!raw && holds_xarray_times(metadata.type, attributes)))
     packing.missing.push_back(*missing_element(Type::datetime));
-  add_figures(row, summarise(*array.listed, packing, meter), packing, raw ? Json() : array.attributes);
-  const Json& units = array.attributes.get("units");
+  add_figures(row, summarise(*array.listed, packing, meter), packing, raw ? Json() : attributes);
+  const Json& units = attributes.get("units");
   if (!raw && units.is_string()) row.text("units", units.string());
 }
 
@@ -120,7 +125,7 @@ Report run_stats(const Inspection& inspection) {
       arrays[i].failure = failure_of([&] {
         const auto array = array_at(inspection.hierarchy, join_key(inspection.path, paths[i]));
         if (!array) return;
-        arrays[i].attributes = array->record()->attributes;
+        arrays[i].record = array->record();
         arrays[i].listed.emplace(array->view(), meter);
       });
     });

@@ -83,11 +83,12 @@ CodecTrial try_codec(const Layout& layout, Bytes elements) {
   Team alone(1);
   const Context context{.team = alone, .max_chunk_bytes = SIZE_MAX / 2, .store_fill_chunks = true};
   CodecTrial trial;
-  std::optional<Encoded> encoded;
+  Buffer stored;
   trial.write_seconds = cpu_seconds_of([&] {
-    layout.chain().write({shape, shape, all, {elements.data()}}, nullptr, encoded.emplace(), context);
+    Encoded encoded;
+    layout.chain().write({shape, shape, all, {elements.data()}}, nullptr, encoded, context);
+    stored = join_pieces(encoded.pieces);
   });
-  const Buffer stored = join_pieces(encoded->pieces);
   const Buffer decoded(elements.size());
   Arena text;
   const StringKeeper keeper(text);

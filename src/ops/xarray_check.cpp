@@ -6,22 +6,12 @@
 #include "base/key.h"
 #include "dataset/time_code.h"
 #include "metadata/missing_value.h"
-#include "metadata/v2.h"
 #include "node/attributes.h"
 
 namespace zarr::core {
 namespace {
 
 using Causes = std::vector<std::string>;
-
-bool has_dimension_names(const DescribedNode& array) {
-  const ArrayMetadata& metadata = array.layout->metadata;
-  if (metadata.rank() == 0)
-    return metadata.format == 3 || array.record.attributes.get(v2_dimensions_attribute).is_list();
-  return std::any_of(metadata.dimension_names.begin(), metadata.dimension_names.end(),
-                     [](const std::string& name) { return !name.empty(); }) ||
-         array.record.attributes.get(v2_dimensions_attribute) == Json::List();  // a scalar of netCDF's
-}
 
 bool is_encoded_real(const Json& value) {
   return value.is_string() && from_base64(value.string()).value_or("").size() == sizeof(double);

@@ -164,9 +164,13 @@ void rename_folder(const std::string& from, const std::string& to) {
   fail_system(errno, "move the folder");
 }
 
+std::string usual_temporary_folder() {
+  const char* const folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 TemporaryFolder::TemporaryFolder(const std::string& parent) {
-  const char* const usual = std::getenv("TMPDIR");
-  const std::string place = !parent.empty() ? parent : usual != nullptr && *usual != '\0' ? usual : "/tmp";
+  const std::string place = parent.empty() ? usual_temporary_folder() : parent;
   in_context(concat("the temporary folder ", quote(place)), [&] {
     path_ = temporary_beside(absolute_path(place) + '/');
     if (mkdir(path_.c_str(), 0700) != 0) fail_system(errno, "create a folder in it");

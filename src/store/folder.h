@@ -36,10 +36,13 @@ std::optional<int64_t> seconds_since_written(const std::string& path);
 
 void rename_folder(const std::string& from, const std::string& to);
 
+// TMPDIR, or else /tmp.
+std::string usual_temporary_folder();
+
 // A private folder that is removed with this object.
 class TemporaryFolder {
  public:
-  // Within `parent` or, if that is empty, TMPDIR.
+  // Within `parent` or, if that is empty, the usual one.
   explicit TemporaryFolder(const std::string& parent);
   ~TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;

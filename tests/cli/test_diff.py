@@ -95,6 +95,21 @@ def test_packed_values_are_compared_unpacked_and_missing_ones_are_alike(zarrctl,
     assert differences(zarrctl, "tas", "masked", "--metadata-only")[0]["name"] == "missing value"
 
 
+def test_the_fill_value_of_a_plain_array_is_a_number_like_any_other(zarrctl, tmp_path):
+    v2_array(tmp_path / "a", np.array([0, 0, 1]), fill_value=0)
+    v2_array(tmp_path / "b", np.array([5, 1, 1]), fill_value=5)
+    fill, values = differences(zarrctl, "--atol", 1)
+    assert (fill["name"], values["count"], values["largest"]) == ("fill value", 1, 5)
+
+
+def test_copies_into_the_other_format_and_back_are_equal(zarrctl, tmp_path):
+    write_dataset(dataset(), tmp_path / "a")
+    zarr.create_array(tmp_path / "a/plain", data=np.arange(3))
+    for source, target, version in ("a", "b", 2), ("b", "c", 3):
+        zarrctl.text("copy", source, target, "--zarr-format", version, "--chunks", "t=4", "--codec", "gzip")
+        assert zarrctl.text("diff", "a", target) == ""
+
+
 RECORD = np.dtype([("n", "<i2"), ("v", "<f4", (2,))])
 
 

@@ -106,6 +106,13 @@ def test_absent_chunks_count_without_being_read(zarrctl, store, shards, fill):
     )
 
 
+@pytest.mark.parametrize(("fill", "names", "missing"), [(0, None, 0), (0, ["x"], 2), (-9, None, 1)])
+def test_zeros_are_missing_only_where_xarray_would_mask_them(zarrctl, store, fill, names, missing):
+    v2_array(store, np.array([0, 0, -9, 1]), fill_value=fill)
+    put(store / ".zattrs", {"_ARRAY_DIMENSIONS": names} if names else {})
+    assert figures(zarrctl, store)[1] == missing
+
+
 def test_the_table_gives_units_and_dates_and_goes_on_past_damage(zarrctl, store):
     times = np.array(["2020-01-01", "NaT", "2020-01-04"], "M8[ns]")
     dataset = xr.Dataset(

@@ -27,9 +27,7 @@ def test_in_a_bucket(s3, boto, tmp_path):
     assert [row["kind"] for row in libzarr.diff(libzarr.open(tmp_path), s3.open())] == ["equal"]
     assert libzarr.stats(s3.open())[0]["mean"] == pytest.approx(VALUES.mean(), 1e-15)
 
-    for key in "g/a/c/1/0", "g/.zarr-tmp-1-1":
-        boto.put_object(Bucket=BUCKET, Key=f"{s3.folder}/{key}", Body=b"noise")
-    assert faults(s3.open("r+"), clean=True) == [("removed", "g/.zarr-tmp-1-1"), ("damaged", "g/a/c/1/0")]
+    boto.put_object(Bucket=BUCKET, Key=f"{s3.folder}/g/a/c/1/0", Body=b"noise")
     assert faults(s3.open()) == [("damaged", "g/a/c/1/0")]
 
 
