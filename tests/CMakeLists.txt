@@ -44,17 +44,20 @@ if(NOT ZARR_SANITIZE)
 endif()
 
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
-foreach(suite cli interop python tools ${remote_suite})
+function(zarr_add_pytest suite) # with any further variables
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
-                  ZARR_CORE_TEST=$<TARGET_FILE:core_test>)
-  if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|python|remote")
+                  ZARR_CORE_TEST=$<TARGET_FILE:core_test> ${ARGN})
+  if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|mpi|python|remote")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
     list(APPEND environment LD_PRELOAD=${asan}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
   endif()
   set_tests_properties(python.${suite} PROPERTIES LABELS python ENVIRONMENT "${environment}" TIMEOUT 1500 COST 100)
+endfunction()
+foreach(suite cli interop python tools ${remote_suite})
+  zarr_add_pytest(${suite})
 endforeach()
 
 # These use the library as it is installed, from other compilers and runtimes, which have no sanitizer.

@@ -28,7 +28,4 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   zarr_add_mpi_test(mpi.huge 2 $<TARGET_FILE:mpi_test> --gtest_filter=Huge.*)
 endif()
 
-add_test(NAME python.mpi COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/mpi
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(python.mpi PROPERTIES LABELS python TIMEOUT 900 COST 100 ENVIRONMENT
-                     "${environment};ZARR_BUILD=${PROJECT_BINARY_DIR};ZARR_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+zarr_add_pytest(mpi ${environment} ZARR_BUILD=${PROJECT_BINARY_DIR} ZARR_MPIEXEC=${MPIEXEC_EXECUTABLE})

@@ -11,6 +11,7 @@ import pytest
 from bench import mpi as bench
 from interop.strict_xarray import load, xr
 from remote.conftest import _strangers_machine, minio_port, s3, s3fs, stage  # noqa: F401
+from remote.servers import plain_environment
 
 ROOT = Path(__file__).parents[2]
 NAMES = ["plain", "sharded", "slow"]
@@ -25,7 +26,9 @@ def job(ranks, program, *arguments, status=0, **variables):
         pytest.skip(f"{program} was not built")
     settings = [f"{name}={value}" for name, value in variables.items()]
     command = [os.environ["ZARR_MPIEXEC"], "-n", ranks, "env", *settings, path, *arguments]
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300)
+    result = subprocess.run(
+        list(map(str, command)), env=plain_environment(), capture_output=True, text=True, timeout=300
+    )
     assert result.returncode == status or (status is None and result.returncode != 0), result.stderr
     return result
 
