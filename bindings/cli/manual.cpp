@@ -33,8 +33,8 @@ std::string roff_command(const std::string& program, const Command& command) {
                      "\"\n" + roff_text(command.summary + std::string(".\n") + command.details) + '\n';
   for (const Option& option : command.options) roff += roff_option(option);
   roff += ".PP\nExamples:\n.RS 4\n";
-  for (const std::string& example : command.examples)
-    roff += ".ti -2\n" + roff_text(program + ' ' + example) + '\n';
+  const std::string start = ".ti -2\n" + program + ' ';
+  for (const std::string& example : command.examples) roff += start + roff_text(example) + '\n';
   return roff + ".RE\n";
 }
 

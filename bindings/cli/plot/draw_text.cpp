@@ -49,7 +49,7 @@ int letters_in(const std::string& text) { return static_cast<int>(count_code_poi
 std::string spaces(int count) { return std::string(static_cast<size_t>(std::max(count, 0)), ' '); }
 
 std::string cut_to(std::string_view text, int most) {
-  const std::string safe = printable(text);
+  std::string safe = printable(text);
   if (letters_in(safe) <= most) return safe;
   std::string_view rest = safe;
   for (int i = 1; i < most; ++i) take_code_point(rest);
