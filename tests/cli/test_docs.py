@@ -68,6 +68,11 @@ def examples(page: str) -> list[tuple[str, str]]:
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_of_a_page_run_and_print_what_it_shows(zarrctl: Tool, page: str) -> None:
     assert examples(PAGES[page])
+    if (
+        page == "netcdf.md"
+        and b"built without netCDF" in zarrctl.run("copy", "climate.zarr/lat", "a.nc").stderr
+    ):
+        pytest.skip("zarrctl was built without netCDF")
     for line, shown in examples(PAGES[page]):
         printed = shell(zarrctl, line)
         pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
