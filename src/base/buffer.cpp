@@ -25,6 +25,13 @@ Byte* allocate(size_t size) {
   return static_cast<Byte*>(memory);
 }
 
+// The allocator keeps freed memory for each thread, which would break a bound on all of them together.
+void deallocate(MutableBytes memory) {
+  if (spare_limit < most_spare_bytes && memory.size() >= 128 << 10)
+    release_pages(memory.data(), memory.size());
+  std::free(memory.data());
+}
+
 // Four sizes for each power of two, so that chunks of nearly equal size share a buffer.
 size_t size_class(size_t size) {
   const size_t unit = std::max<size_t>(std::bit_floor(size) / 4, 1024);
@@ -51,10 +58,10 @@ class Spares {
   }
 
   void give(MutableBytes memory) {
-    if (count_ == spares_.size()) std::free(remove(0).data());
+    if (count_ == spares_.size()) deallocate(remove(0));
     spares_[count_++] = memory;
     bytes_ += memory.size();
-    while (bytes_ > spare_limit) std::free(remove(0).data());
+    while (bytes_ > spare_limit) deallocate(remove(0));
   }
 
  private:
@@ -103,7 +110,7 @@ Buffer::~Buffer() {
   } catch (const std::bad_alloc&) {
     // No memory for this thread's list of spares, so the buffer is freed like any other.
   }
-  std::free(data_);
+  deallocate(span());
 }
 
 MutableBytes Arena::allocate(size_t size) {

@@ -40,6 +40,13 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t by
 #endif
 }
 
+void release_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef ZARR_LINUX
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  if (std::align(page, page, memory, bytes) != nullptr) madvise(memory, bytes / page * page, MADV_DONTNEED);
+#endif
+}
+
 std::pair<int64_t, int64_t> change_time(const struct stat& status) {
 #ifdef __APPLE__
   return {status.st_ctimespec.tv_sec, status.st_ctimespec.tv_nsec};

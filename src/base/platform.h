@@ -19,6 +19,8 @@ constexpr size_t huge_page = size_t{2} << 20;
 
 // For those that lie wholly within the memory.
 void prefer_huge_pages(void* memory, size_t bytes);
+// Gives the system the pages that lie wholly within the memory, whose contents are lost.
+void release_pages(void* memory, size_t bytes);
 
 // In seconds and nanoseconds.
 std::pair<int64_t, int64_t> change_time(const struct stat& status);

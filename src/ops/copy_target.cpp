@@ -1,7 +1,5 @@
 #include "ops/copy_target.h"
 
-#include <cstdlib>
-
 #include "base/first_failure.h"
 #include "node/tree.h"
 #include "store/directory.h"
@@ -11,11 +9,6 @@
 
 namespace zarr::core {
 namespace {
-
-std::string default_temporary() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
 
 std::string local_scratch(const Journal& journal) {
   return join_key(journal.temporary, "zarr-copy-" + journal.id);
@@ -106,7 +99,7 @@ void CopyTarget::examine() {
       store().traits().is_folder && !(is_absent_ && lower_case(store().name()).ends_with(".zip"));
   const bool is_shared = request_.crew.size > 1 && can_list;
   if (!request_.temporary.empty() || (!is_folder && !is_shared)) {
-    const std::string folder = request_.temporary.empty() ? default_temporary() : request_.temporary;
+    const std::string folder = request_.temporary.empty() ? usual_temporary_folder() : request_.temporary;
     journal_.temporary = in_context(escape_controls(folder), [&] { return absolute_path(folder); });
   }
 }

@@ -53,7 +53,7 @@ std::pair<Shape, Shape> first_and_last(const ChunkSet& set) {
   return {first.value_or(last), last};
 }
 
-// Uncompressed, and without a fill value: every chunk is stored, so an absent one is yet to be made.
+// Without a fill value: every chunk is stored, so an absent one is yet to be made.
 std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const Shape& chunk) {
   ArrayMetadata metadata;
   metadata.shape = like.shape;
@@ -61,6 +61,9 @@ std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const 
   for (const int64_t length : chunk) metadata.edges.push_back({{length, 1}});
   metadata.keys = {false, '.'};
   metadata.codecs = {{like.type.is_variable() ? "vlen-bytes" : "bytes"}};
+  // It costs about what the page cache saves, and much less than a disk.
+  if (byte_count(chunk, like.type.size) < 1 << 30)
+    metadata.codecs.push_back({"blosc", Json::Object{{"cname", "lz4"}}});
   metadata.dimension_names.resize(chunk.size());
   return std::make_shared<const Layout>(metadata, SIZE_MAX);
 }
@@ -69,6 +72,18 @@ ChunkSet without_stored(const ChunkSet& chunks, const PassSide& side) {
   if (chunks.empty() || !side.view.store().traits().can_list) return chunks;
   const ChunkSet stored = find_stored_chunks(side.view, side.window).chunks;
   return chunks.filtered([&](const Shape& index) { return !stored.contains(index); });
+}
+
+// Many at once, since a file system may wait for the disk at each.
+void erase_temporary(const PassSource& array) {
+  constexpr size_t lanes = 16;
+  Store& store = array.view.store();
+  if (store.traits().is_folder) {
+    in_batches(array.stored, 4096, [&](const std::vector<Shape>& chunks) {
+      overlap_requests(chunks.size(), lanes, [&](size_t i) { store.erase(array.view.key_of(chunks[i])); });
+    });
+  }
+  store.erase_folder(array.view.path);
 }
 
 std::string count_text(int64_t count, std::string_view noun) {
@@ -243,15 +258,15 @@ std::vector<std::string> ValueCopy::describe() const {
     for (size_t axis = 0; axis < block.size(); ++axis)
       block[axis] = std::min(block[axis] * pass.block[axis], source_.window.count[axis]);
     const auto tenths = static_cast<int64_t>(pass.reads * 10 + 0.49);
-    lines.push_back(
-        concat(passes_.size() == 1 ? "one pass" : concat("pass ", i + 1, " of ", passes_.size()), ": ",
-               i == stages_.size()
-                   ? count_text(recoded_.size(), noun)
-                   : concat(count_text(stages_[i].needed.size(), "temporary chunk"), " of ", pass.chunk, ", ",
-                            size_text(stages_[i].needed.size() * stages_[i].layout->largest_chunk_bytes),
-                            " in all,"),
-               " from blocks of ", block, ", ", size_text(pass.block_bytes), " each",
-               tenths > 10 ? concat("; each chunk is read ", tenths / 10, '.', tenths % 10, " times") : ""));
+    lines.push_back(concat(
+        passes_.size() == 1 ? "one pass" : concat("pass ", i + 1, " of ", passes_.size()), ": ",
+        i == stages_.size()
+            ? count_text(recoded_.size(), noun)
+            : concat(
+                  count_text(stages_[i].needed.size(), "temporary chunk"), " of ", pass.chunk, ", at most ",
+                  size_text(stages_[i].needed.size() * stages_[i].layout->largest_chunk_bytes), " in all,"),
+        " from blocks of ", block, ", ", size_text(pass.block_bytes), " each",
+        tenths > 10 ? concat("; each chunk is read ", tenths / 10, '.', tenths % 10, " times") : ""));
   }
   if (verbatim_.empty() && passes_.empty()) lines.emplace_back("no chunks to copy");
   return lines;
@@ -269,9 +284,7 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
 
   Scratch scratch;
   if (needs_scratch()) crew.together([&] { scratch = target_.scratch(); });
-  const auto erase_source = [&] {
-    crew.by_leader([&] { from->view.store().erase_folder(from->view.path); });
-  };
+  const auto erase_source = [&] { crew.by_leader([&] { erase_temporary(*from); }); };
   // A killed run may have left a stage whole, which spares all before it.
   std::vector<ChunkSet> missing(stages_.size());
   size_t first = 0;

@@ -7,7 +7,7 @@ namespace zarr::core {
 namespace {
 
 constexpr size_t most_passes = 5;
-constexpr double largest_temporary_chunk = 2 << 20;
+constexpr double largest_temporary_chunk = 8 << 20;
 
 // Costs, in bytes that could be decoded in the same time.
 constexpr double temporary_write_cost = 1;
@@ -173,7 +173,7 @@ class Planner {
       const double fitting =
           std::floor(real(chunk[axis]) * wanted_bytes / bytes_of(chunk) / real(goal[axis]));
       const int64_t goals = divide_up(chunk[axis], goal[axis]);
-      // Evenly, since a short last chunk is stored in full.
+      // Evenly, since a short last chunk is coded in full.
       chunk[axis] = goal[axis] *
                     divide_up(goals, divide_up(goals, std::max<int64_t>(1, static_cast<int64_t>(fitting))));
     }
@@ -183,7 +183,7 @@ class Planner {
       const int64_t units = divide_up(goal[axis], unit);
       chunk[axis] = unit * divide_up(units, divide_up(units, chunk[axis] / unit));
     }
-    return {chunk, Shape(rank), static_cast<size_t>(bytes_of(chunk))};
+    return {chunk, Shape(rank), static_cast<size_t>(2 * bytes_of(chunk))};
   }
 
   const RechunkProblem& problem_;
