@@ -172,7 +172,7 @@ def test_the_options_of_a_copy_apply(zarrctl, store, tmp_path):
     zarrctl.text("copy", "run.nc", store, *options)
     expected = weather()[["tas", "time_bnds"]].isel(time=slice(1, 5), lon=slice(1, None))
     xr.testing.assert_identical(load(store).to_dataset(), expected)
-    assert (chunks_of(store / "tas"), "gzip" in (store / "tas/zarr.json").read_text()) == ([3, 2, 4], True)
+    assert (chunks_of(store / "tas"), "gzip" in (store / "tas/zarr.json").read_text()) == ([3, 2, 5], True)
     assert "exists" in zarrctl.error(1, "copy", "run.nc", store)
     zarrctl.text("copy", "run.nc", store, "--if-exists", "replace")
     assert_same(tmp_path / "run.nc", store)
@@ -182,10 +182,11 @@ def test_a_budget_must_also_hold_the_chunks_that_hdf5_decodes(zarrctl, store, tm
     with netcdf4.Dataset(tmp_path / "run.nc", "w") as file:
         file.createDimension("x", 2**21)
         file.createVariable("v", "f4", ("x",), chunksizes=(2**21,), fill_value=0)
-    assert "33M for the netCDF file's chunks" in zarrctl.error(
-        1, "copy", "run.nc", store, "--max-memory", "32M"
-    )
-    zarrctl.text("copy", "run.nc", store, "--max-memory", "128M")
+    message = zarrctl.error(1, "copy", "run.nc", store, "--max-memory", "32M")
+    least = int(message.split("the least that would do is ")[1].removesuffix("M\n"))
+    assert least >= 32 + 8
+    zarrctl.error(1, "copy", "run.nc", store, "--max-memory", f"{least - 2}M")
+    zarrctl.text("copy", "run.nc", store, "--max-memory", f"{least}M")
 
 
 @pytest.mark.parametrize("kind", [*CLASSIC, "NETCDF4"])

@@ -1,5 +1,6 @@
 #include "netcdf/copy.h"
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 
@@ -43,24 +44,33 @@ void check_chosen_nodes(Import& import, zarr_store* source, const Arguments& arg
     import.check_node(member_path(top, path));
 }
 
+// Of a size such as 256M that the library has checked or written.
+uint64_t bytes_in(const std::string& size) {
+  char* unit = nullptr;
+  const uint64_t number = std::strtoull(size.c_str(), &unit, 10);
+  while (*unit == ' ') ++unit;
+  const size_t power = std::string_view("kmgt").find(static_cast<char>(std::tolower(*unit)));
+  return power == std::string_view::npos ? number : number << 10 * (power + 1);
+}
+
 // libnetcdf works on one chunk at a time, of which it holds several copies. Small ones are lost in the memory
 // that any process needs; large ones are taken from the budget.
 void reserve_memory(zarr_copy* copy, const Arguments& arguments, size_t chunk_bytes) {
   const auto given = arguments.value("max-memory");
   if (!given || chunk_bytes <= (4 << 20)) return;
-  const size_t reserved = 4 * chunk_bytes;
-  char* unit = nullptr;
-  uint64_t bytes = std::strtoull(given->c_str(), &unit, 10);  // the library has checked the text
-  while (*unit == ' ') ++unit;
-  const size_t power = std::string_view("kmgt").find(static_cast<char>(std::tolower(*unit)));
-  if (power != std::string_view::npos) bytes <<= 10 * (power + 1);
-  check(zarr_copy_set(copy, "max_memory", std::to_string(bytes > reserved ? bytes - reserved : 1).c_str()));
+  const uint64_t reserved = 4 * chunk_bytes;
+  const uint64_t left = std::max(bytes_in(*given), reserved + 1) - reserved;
+  check(zarr_copy_set(copy, "max_memory", std::to_string(left).c_str()));
   char* plan = nullptr;
   const zarr_status status = zarr_copy_plan(copy, &plan);
   zarr_free(plan);
-  if (status == ZARR_LIMIT)
-    throw Failure(std::string(zarr_last_error()) + "; besides that, --max-memory must hold " +
-                  std::to_string((reserved >> 20) + 1) + "M for the netCDF file's chunks");
+  constexpr std::string_view advice = "the least that would do is ";
+  const std::string message = zarr_last_error();
+  if (status != ZARR_LIMIT || message.rfind(advice) == std::string::npos) return check(status);
+  const uint64_t least = reserved + bytes_in(message.substr(message.rfind(advice) + advice.size()));
+  throw Failure("--max-memory " + *given + " is too small for netCDF chunks of " +
+                size_text(static_cast<double>(chunk_bytes)) + "; " + std::string(advice) +
+                std::to_string((least + (1 << 20) - 1) >> 20) + 'M');
 }
 
 int deflate_level(const Arguments& arguments) {
@@ -137,7 +147,9 @@ void export_file(const Files& files, Arguments arguments, zarr_store* source, si
   if (is_dry) return plan_or_copy(copy.get(), arguments, out);
 
   check(zarr_copy_set_progress(copy.get(), ProgressBar::report, &bar, nullptr));
-  check(zarr_copy_run(copy.get()));
+  const zarr_status status = zarr_copy_run(copy.get());
+  if (status == ZARR_CANCELLED) throw Failure(files.target + ": interrupted");  // with no offer to resume
+  check(status);
   target.finish(bar);
   file.close();
   if (ProgressBar::report(&bar, 0, 0, nullptr) != ZARR_OK) throw Failure(files.target + ": interrupted");

@@ -157,6 +157,7 @@ std::string group_document(const Header& header, size_t group) {
   Words attributes;
   Words types;
   Words enumerations;
+  Words digits;
   for (const Attribute& attribute : header.groups[group].attributes) {
     if (!attribute.name.starts_with("_nc_"))
       attributes.push_back(json_member(attribute.name, json_value(attribute)));
@@ -165,11 +166,14 @@ std::string group_document(const Header& header, size_t group) {
   for (const Variable& variable : header.variables) {
     if (variable.group != group) continue;
     add_attribute_types(variable, variable.name(), types);
+    if (const Attribute* found = variable.find(digits_attribute))
+      digits.push_back(json_member(variable.name(), json_value(*found)));
     if (!variable.enumeration.name.empty())
       enumerations.push_back(json_member(variable.name(), json_enumeration(variable.enumeration)));
   }
   add_dimension_records(header, group, attributes);
   if (!types.empty()) attributes.push_back(json_member(attribute_types_record, json_object(types)));
+  if (!digits.empty()) attributes.push_back(json_member(digits_record, json_object(digits)));
   if (!enumerations.empty())
     attributes.push_back(json_member(enumerations_record, json_object(enumerations)));
   return R"({"zarr_format":3,"node_type":"group","attributes":)" + json_object(attributes) + '}';
@@ -179,9 +183,10 @@ std::string array_document(const Header& header, Variable& variable, const Shape
   Words attributes;
   for (const Attribute& attribute : variable.attributes) {
     const std::string& name = attribute.name;
-    if (name == "_FillValue" || name == "_ARRAY_DIMENSIONS" || (name == "dtype" && holds_booleans(variable)))
+    if (name == "_FillValue" || name == "_ARRAY_DIMENSIONS" || name == digits_attribute ||
+        (name == "dtype" && holds_booleans(variable)))
       continue;
-    attributes.push_back(json_member(name == digits_attribute ? digits_record : name, json_value(attribute)));
+    attributes.push_back(json_member(name, json_value(attribute)));
   }
   const std::string fill_value = translate_fill_value(variable, attributes);
   Words dimensions;

@@ -86,8 +86,8 @@ void define_group(const ExportLayout& layout, const std::string& path, int id, S
   };
   const Group group = open_group(layout.store, path);
   zarr_attrs* attributes = zarr_group_attrs(group.get());
-  const JsonObject types(attributes, attribute_types_record);
-  export_attributes(attributes, types, {id, NC_GLOBAL, "", label_of(path)});
+  const GroupRecords records(attributes);
+  export_attributes(attributes, records, {id, NC_GLOBAL, "", label_of(path)});
   Scope scope(id, parent, attributes, label_of(path));
 
   std::set<std::string> arrays;
@@ -113,7 +113,7 @@ void define_group(const ExportLayout& layout, const std::string& path, int id, S
     members.emplace_back(std::move(array), std::move(placement));
   }
   for (auto& [array, placement] : members)
-    variables.try_emplace(member_path(path, placement.name), std::move(array), placement, attributes, types);
+    variables.try_emplace(member_path(path, placement.name), std::move(array), placement, records);
 
   for (const std::string& name : groups) {
     int member = 0;

@@ -12,11 +12,8 @@ namespace {
 
 class AttributeExport {
  public:
-  AttributeExport(zarr_attrs* attributes, const std::string& key, const Owner& owner)
-      : attributes_(attributes),
-        key_(key),
-        name_(key == digits_record ? digits_attribute : key),
-        owner_(owner) {
+  AttributeExport(zarr_attrs* attributes, const std::string& key, std::string name, const Owner& owner)
+      : attributes_(attributes), key_(key), name_(std::move(name)), owner_(owner) {
     check(zarr_attrs_describe(attributes, key.c_str(), &type_, &count_));
   }
 
@@ -132,13 +129,20 @@ bool has_attribute(zarr_attrs* attributes, const std::string& key) {
   return zarr_attrs_describe(attributes, key.c_str(), &type, &count) == ZARR_OK;
 }
 
-void export_attributes(zarr_attrs* attributes, const JsonObject& types, const Owner& owner) {
+GroupRecords::GroupRecords(zarr_attrs* attributes)
+    : types(attributes, attribute_types_record),
+      digits(attributes, digits_record),
+      enumerations(attributes, enumerations_record) {}
+
+void export_attributes(zarr_attrs* attributes, const GroupRecords& records, const Owner& owner) {
   for (const std::string& key : take(get<zarr_names*>(zarr_attrs_keys, attributes))) {
     const bool is_hidden = key.starts_with("_nc_") || key.starts_with("_nczarr") ||
                            key.starts_with("_NCZARR") || key == "_NCProperties" || key == "_ARRAY_DIMENSIONS";
-    if ((is_hidden && key != digits_record) || (key == "_FillValue" && owner.variable != NC_GLOBAL)) continue;
-    AttributeExport(attributes, key, owner).put(types);
+    if (is_hidden || (key == "_FillValue" && owner.variable != NC_GLOBAL)) continue;
+    AttributeExport(attributes, key, key, owner).put(records.types);
   }
+  if (has_attribute(records.digits.members(), owner.name))
+    AttributeExport(records.digits.members(), owner.name, digits_attribute, owner).put(records.types);
 }
 
 void put_text(const Owner& owner, const char* name, const std::string& text) {

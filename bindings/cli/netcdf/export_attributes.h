@@ -21,6 +21,15 @@ class JsonObject {
 std::optional<std::string> find_string(zarr_attrs* attributes, const std::string& key);
 bool has_attribute(zarr_attrs* attributes, const std::string& key);
 
+// What an import has kept in a group's attributes.
+struct GroupRecords {
+  explicit GroupRecords(zarr_attrs* attributes);
+
+  JsonObject types;
+  JsonObject digits;
+  JsonObject enumerations;
+};
+
 // A group or variable that is being defined.
 struct Owner {
   int group = 0;
@@ -30,9 +39,8 @@ struct Owner {
   zarr_dtype type = ZARR_STORED;
 };
 
-// Leaves _FillValue to the caller. `types` is the group's record of them. Prints a note on each attribute
-// that netCDF cannot hold as it is.
-void export_attributes(zarr_attrs* attributes, const JsonObject& types, const Owner& owner);
+// Leaves _FillValue to the caller. Prints a note on each attribute that netCDF cannot hold as it is.
+void export_attributes(zarr_attrs* attributes, const GroupRecords& records, const Owner& owner);
 
 void put_text(const Owner& owner, const char* name, const std::string& text);
 

@@ -8,7 +8,6 @@
 #include "element_type.h"
 #include "escape.h"
 #include "failure.h"
-#include "netcdf/records.h"
 #include "netcdf/types.h"
 
 namespace zarrctl::netcdf {
@@ -57,8 +56,7 @@ int64_t character_count(zarr_array* array) {
   return get<zarr_dtype>(zarr_array_dtype, array) == ZARR_FIXED_BYTES && bytes > 1 ? bytes : 0;
 }
 
-ExportVariable::ExportVariable(Array array, const Placement& placement, zarr_attrs* group_attributes,
-                               const JsonObject& types)
+ExportVariable::ExportVariable(Array array, const Placement& placement, const GroupRecords& records)
     : array_(std::move(array)),
       metadata_(take(get<char*>(zarr_array_metadata_json, array_.get()))),
       shape_(per_axis(zarr_array_shape, array_.get())),
@@ -67,21 +65,20 @@ ExportVariable::ExportVariable(Array array, const Placement& placement, zarr_att
       owner_{placement.group, 0, placement.name, placement.label, memory_type_for(stored_type_)} {
   element_bytes_ = stored_type_ == ZARR_FIXED_BYTES ? get<size_t>(zarr_array_element_bytes, array_.get())
                                                     : zarr_dtype_bytes(owner_.type);
-  require(NETCDF(nc_def_var)(owner_.group, owner_.name.c_str(), define_type(group_attributes),
+  require(NETCDF(nc_def_var)(owner_.group, owner_.name.c_str(), define_type(records.enumerations),
                              static_cast<int>(placement.dimensions.size()), placement.dimensions.data(),
                              &owner_.variable),
           owner_.label);
   define_storage(placement);
   define_fill(placement);
-  export_attributes(zarr_array_attrs(array_.get()), types, owner_);
+  export_attributes(zarr_array_attrs(array_.get()), records, owner_);
   if (stored_type_ == ZARR_BOOL) put_text(owner_, "dtype", "bool");
   if (is_time(stored_type_)) define_time();
 }
 
-nc_type ExportVariable::define_type(zarr_attrs* group_attributes) {
-  if (is_integer(stored_type_) && has_attribute(group_attributes, enumerations_record)) {
-    const JsonObject all(group_attributes, enumerations_record);
-    if (const auto type = define_enumeration(JsonObject(all.members(), owner_.name))) return *type;
+nc_type ExportVariable::define_type(const JsonObject& enumerations) {
+  if (is_integer(stored_type_) && has_attribute(enumerations.members(), owner_.name)) {
+    if (const auto type = define_enumeration(JsonObject(enumerations.members(), owner_.name))) return *type;
   }
   if (const SharedType* number = from_zarr(owner_.type)) return number->netcdf;
   if (owner_.type == ZARR_STRING) return NC_STRING;

@@ -21,9 +21,8 @@ int64_t character_count(zarr_array* array);
 
 class ExportVariable {
  public:
-  // Defines the variable, from an array that has no chunks and from the attributes of its group.
-  ExportVariable(Array array, const Placement& placement, zarr_attrs* group_attributes,
-                 const JsonObject& types);
+  // Defines the variable, from an array that has no chunks.
+  ExportVariable(Array array, const Placement& placement, const GroupRecords& records);
 
   size_t chunk_bytes() const { return chunk_bytes_; }
 
@@ -36,7 +35,7 @@ class ExportVariable {
   bool write_missing();
 
  private:
-  nc_type define_type(zarr_attrs* group_attributes);
+  nc_type define_type(const JsonObject& enumerations);
   nc_type define_complex() const;
   std::optional<nc_type> define_enumeration(const JsonObject& record) const;
   void define_storage(const Placement& placement);

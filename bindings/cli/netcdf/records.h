@@ -12,8 +12,9 @@ constexpr const char* attribute_types_record = "_nc_attribute_types";
 // Of a group: {"cloud": {"name": "cloud_t", "labels": ["clear", "stratus"], "values": [0, 1]}}.
 constexpr const char* enumerations_record = "_nc_enumerations";
 
-// Of an array. xarray hides this attribute of a netCDF variable, but would show it in Zarr.
+// xarray hides this attribute of a netCDF variable, but would show it in Zarr. The group keeps it: {"tas":
+// 2}.
 constexpr const char* digits_attribute = "least_significant_digit";
-constexpr const char* digits_record = "_nc_least_significant_digit";
+constexpr const char* digits_record = "_nc_least_significant_digits";
 
 }  // namespace zarrctl::netcdf
