@@ -32,7 +32,8 @@ class ConsolidatedCopy {
     }
     for (auto at = survey.nodes.lower_bound(top); at != survey.nodes.end() && at->first.starts_with(top);
          ++at) {
-      const auto& [path, node] = *at;
+      const std::string& path = at->first;
+      const SurveyedNode& node = at->second;
       if (!is_within(path, top) || !node.is_sound || node.record->format != format_ ||
           (format_ == 3 && path == group_))
         continue;

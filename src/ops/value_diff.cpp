@@ -41,7 +41,7 @@ class RealComparer final : public ValueComparer {
                       : copy_bytes({stored[side], count * sizeof(Value)}, to);
     }
     const auto is_void = [&](size_t side, size_t i) {
-      return values[side][i] != values[side][i] ||
+      return std::isnan(std::real(values[side][i])) || std::isnan(std::imag(values[side][i])) ||
              is_missing(side, stored[side] + i * sides_[side].stored.size);
     };
     for (size_t i = 0; i < count; ++i) {
