@@ -137,6 +137,7 @@ zarr_status zarr_array_follow(zarr_array* array, const char* metadata) {
     with_array(array, [&](Array& node) {
       node.adopt(from_caller(
           [&] { return array_record(to_json_object(metadata, "metadata"), *node.attributes()); }));
+      node.hierarchy().allow_unguarded_metadata();
     });
   });
 }

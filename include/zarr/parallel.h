@@ -40,7 +40,8 @@ ZARR_API zarr_status zarr_set_last_error(zarr_status status, const char *message
 ZARR_API zarr_status zarr_options_share_cores(const zarr_options *options, int32_t sharers,
                                               zarr_options **out);
 
-/* As zarr_array_refresh(), from what zarr_array_metadata_json() gave elsewhere. */
+/* As zarr_array_refresh(), from what zarr_array_metadata_json() gave elsewhere. One process is then taken to
+ * look after the store's metadata, so changing that needs no locks. */
 ZARR_API zarr_status zarr_array_follow(zarr_array *array, const char *metadata);
 
 /* As zarr_array_close(), but what is pending stays so, unless this is the last handle of its store. */

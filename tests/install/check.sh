@@ -25,6 +25,7 @@ read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config 
 "${CC:-cc}" -std=c99 -pedantic -Wall -Werror "$example" "${flags[@]}" -o quickstart
 LD_LIBRARY_PATH=prefix/lib ./quickstart one.zarr
 prefix/bin/zarrctl tree one.zarr
+ls prefix/share/man/man1/zarrctl.1 prefix/share/bash-completion/completions/zarrctl
 
 echo "With find_package:"
 cmake -S "$here" -B consumer -DCMAKE_PREFIX_PATH="$scratch/prefix" -DEXAMPLE="$example" >/dev/null

@@ -130,6 +130,11 @@ TEST(Steps, TheSerialRulesHold) {
   if (ranks > 1) {
     EXPECT_TRUE(fails(zarr_mpi_dataset_begin_step(world, dataset, 5 + me), ZARR_INVALID_ARGUMENT,
                       {"different steps"}));
+    const Store store = open_together({}, "r+");
+    Dataset other;
+    ok(zarr_mpi_dataset_open(world, store, "ice", other.out()));
+    EXPECT_TRUE(fails(zarr_mpi_dataset_commit(world, me == 0 ? dataset : other), ZARR_INVALID_ARGUMENT,
+                      {"different datasets"}));
   }
   if (me > 0) {
     EXPECT_TRUE(fails(zarr_dataset_commit(dataset), ZARR_INVALID_ARGUMENT, {"collective"}));

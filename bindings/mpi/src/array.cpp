@@ -41,6 +41,7 @@ zarr_status change_array(MPI_Comm comm, const char* call, zarr_array* array, con
     std::string metadata;
     if (ranks.is_root()) {
       outcome.attempt([&] {
+        check(zarr_array_follow(array, metadata_of(array).c_str()));  // so that it needs no locks
         check(change());
         metadata = metadata_of(array);
       });

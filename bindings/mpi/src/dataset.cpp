@@ -86,12 +86,26 @@ void forget_dropped_steps(Session& session, zarr_dataset* dataset) {
                   [&](const auto& entry) { return !has_open_steps(dataset, entry.first.c_str()); });
 }
 
+// The first step of beginning and of committing.
+template <class Prepare>
+void meet_at_step(Session& session, const char* call, zarr_dataset* dataset, const Digest& labels,
+                  const Prepare& prepare) {
+  std::string state;
+  Outcome outcome;
+  outcome.attempt([&] {
+    state = state_of(dataset, Tell::steps);
+    forget_dropped_steps(session, dataset);
+    prepare();
+  });
+  session.ranks.agree(outcome, {same_call(call),
+                                {"name different datasets, or see different steps of one", Digest(state)},
+                                {"begin different steps", labels}});
+}
+
 template <class Begin>
 zarr_status begin_steps(MPI_Comm comm, zarr_dataset* dataset, const Digest& labels, const Begin& begin) {
   return collective(comm, [&](Session& session) {
-    Outcome outcome;
-    outcome.attempt([&] { forget_dropped_steps(session, not_null(dataset, "dataset")); });
-    session.ranks.agree(outcome, {same_call("dataset_begin_steps"), {"begin different steps", labels}});
+    meet_at_step(session, "dataset_begin_steps", dataset, labels, [] {});
     lead(session.ranks, dataset, Tell::steps, begin);
   });
 }
@@ -182,9 +196,8 @@ zarr_status zarr_mpi_dataset_begin_steps_strings(MPI_Comm comm, zarr_dataset* da
 
 zarr_status zarr_mpi_dataset_commit(MPI_Comm comm, zarr_dataset* dataset) {
   return collective(comm, [&](Session& session) {
-    flush_together<zarr_dataset_flush>(session.ranks, "dataset_commit", dataset);
+    meet_at_step(session, "dataset_commit", dataset, Digest(), [&] { check(zarr_dataset_flush(dataset)); });
     lead(session.ranks, dataset, Tell::steps, [&] {
-      forget_dropped_steps(session, dataset);
       const auto failed = session.failed_writes.find(dataset);
       if (failed == session.failed_writes.end() || failed->second.empty())
         return zarr_dataset_commit(dataset);

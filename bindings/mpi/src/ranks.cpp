@@ -58,7 +58,12 @@ Ranks::Ranks(MPI_Comm comm) {
   find_sharers();
 }
 
-Ranks::~Ranks() { MPI_Comm_free(&comm_); }
+// Some MPIs drop the attributes of MPI_COMM_WORLD only once they take no more calls.
+Ranks::~Ranks() {
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (has_ended == 0) MPI_Comm_free(&comm_);
+}
 
 void Ranks::find_sharers() {
   MPI_Comm node = MPI_COMM_NULL;
