@@ -91,8 +91,8 @@ def test_a_job_killed_in_mid_step_resumes_on_other_ranks_without_locks(tmp_path)
 def test_the_c_example_is_the_manuals_and_runs(tmp_path):
     assert (ROOT / "docs/examples/mpi/steps.c").read_text() in (ROOT / "docs/mpi.md").read_text()
     job(2, "example_mpi_steps", tmp_path / "rain.zarr")
-    day, lat, _ = np.mgrid[:5, :180, :360]
-    np.testing.assert_array_equal(load(tmp_path / "rain.zarr").rain, day + lat)
+    day, lat, lon = np.mgrid[:5, :180, :360]
+    np.testing.assert_array_equal(load(tmp_path / "rain.zarr").rain, day + 360 * lat + lon)
 
 
 def test_the_fortran_example_exchanges_halos_and_resumes(tmp_path):

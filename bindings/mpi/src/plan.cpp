@@ -319,10 +319,10 @@ Letters Planner::assign(Touched touched) {
   return letters;
 }
 
-Plan Planner::finish(Letters received) {
+Plan Planner::finish(const Letters& received) {
   const size_t rank = setting_.cuts.size();
   std::map<int64_t, std::vector<Arrival>> by_chunk;
-  for (auto& [holder, letter] : received) read_letter(holder, Shape(std::move(letter)), rank, by_chunk);
+  for (const auto& [holder, letter] : received) read_letter(holder, letter, rank, by_chunk);
   StreamTable owned(setting_.ranks);
   size_t used_bytes = 0;
   for (const auto& [chunk, arrivals] : by_chunk) {

@@ -97,7 +97,7 @@ class Planner {
   Touched touched() const;
   // From the union of all ranks' touched(). Each letter goes to an owner.
   Letters assign(Touched touched);
-  Plan finish(Letters received);
+  Plan finish(const Letters& received);
 
  private:
   struct Piece {

@@ -289,9 +289,7 @@ class Transfer {
     letters = ranks_.deliver(letters, outcome_);
     ranks_.agree(outcome_);
     std::list<KeptPlan> made;
-    ranks_.all([&] {
-      made.push_back({setting_, std::move(blocks_), planner.value().finish(std::move(letters))});
-    });
+    ranks_.all([&] { made.push_back({setting_, std::move(blocks_), planner.value().finish(letters)}); });
     return made;
   }
 

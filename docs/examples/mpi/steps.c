@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
                zarr_mpi_dataset_open_or_create(comm, store, "", schema, &out) ||
                zarr_dataset_steps(out, &day);
   for (; !failed && day < 5; ++day) {
-    for (size_t i = 0; i < cells; ++i) rain[i] = (double)(day + start[0] + (int64_t)i / 360);
+    for (size_t i = 0; i < cells; ++i) rain[i] = (double)(day + start[0] * 360 + (int64_t)i);
     failed = zarr_mpi_dataset_begin_step(comm, out, (double)day + 0.5) ||
              zarr_mpi_dataset_write(comm, out, "rain", band, ZARR_FLOAT64, rain, cells * sizeof *rain) ||
              zarr_mpi_dataset_commit(comm, out);
