@@ -143,6 +143,9 @@ class Pool {
 namespace {
 
 constinit Immortal<PerProcess<Pool>> pool;
+// Each thread keeps scratch, so work under a memory bound must not wander over all that other work has
+// started.
+constinit Immortal<PerProcess<Pool>> frugal_pool;
 
 }  // namespace
 
@@ -163,7 +166,7 @@ void Team::for_each(size_t count, FunctionRef<void(size_t)> body) {
     return;
   }
   Job job(*this, count, lanes_, body);
-  pool.value.get().run(job);
+  (spare_bytes_ < most_spare_bytes ? frugal_pool : pool).value.get().run(job);
   if (job.error) std::rethrow_exception(job.error);
 }
 
