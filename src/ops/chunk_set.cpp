@@ -51,7 +51,8 @@ std::pair<ChunkSet::PageKey, int64_t> ChunkSet::locate(ShapeView index) const {
 
 void ChunkSet::insert(ShapeView index) {
   const auto [key, bit] = locate(index);
-  uint64_t& word = pages_[key][bit / 64];
+  const bool is_last = !pages_.empty() && pages_.rbegin()->first == key;  // most come in order
+  uint64_t& word = (is_last ? pages_.rbegin()->second : pages_[key])[bit / 64];
   const uint64_t mask = uint64_t{1} << (bit % 64);
   size_ += (word & mask) == 0 ? 1 : 0;
   word |= mask;
@@ -91,6 +92,28 @@ ChunkSet ChunkSet::filtered(FunctionRef<bool(const Shape&)> keep) const {
     if (keep(index)) kept.insert(index);
   });
   return kept;
+}
+
+ChunkSet ChunkSet::masked(const ChunkSet& other, uint64_t flip) const {
+  ChunkSet kept(counts_);
+  for (const auto& [key, words] : pages_) {
+    const auto found = other.pages_.find(key);
+    Page page = found == other.pages_.end() ? Page() : found->second;
+    const int64_t before = kept.size_;
+    for (size_t i = 0; i < page.size(); ++i) {
+      page[i] = words[i] & (page[i] ^ flip);
+      kept.size_ += std::popcount(page[i]);
+    }
+    if (kept.size_ > before) kept.pages_.emplace_hint(kept.pages_.end(), key, page);
+  }
+  return kept;
+}
+
+int64_t Tiling::elements_of(ShapeView index) const {
+  int64_t count = 1;
+  for (size_t axis = 0; axis < index.size(); ++axis)
+    count = checked_multiply(count, stretch_of_chunk(*this, axis, index[axis]).second);
+  return count;
 }
 
 Box Tiling::box_of(ShapeView index) const {

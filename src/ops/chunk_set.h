@@ -36,16 +36,21 @@ class ChunkSet {
   // In C order.
   void for_each(FunctionRef<void(const Shape&)> visit) const;
   ChunkSet filtered(FunctionRef<bool(const Shape&)> keep) const;
+  // Both sets belong to one grid.
+  ChunkSet shared_with(const ChunkSet& other) const { return masked(other, 0); }
+  ChunkSet without(const ChunkSet& other) const { return masked(other, ~uint64_t{0}); }
 
  private:
   static constexpr int64_t page_bits = 512;
   // The leading axes, if a place in the whole grid would overflow, and the page among the others.
   using PageKey = std::pair<Shape, int64_t>;
+  using Page = std::array<uint64_t, page_bits / 64>;
   std::pair<PageKey, int64_t> locate(ShapeView index) const;
+  ChunkSet masked(const ChunkSet& other, uint64_t flip) const;
 
   Shape counts_;
   size_t leading_ = 0;
-  std::map<PageKey, std::array<uint64_t, page_bits / 64>> pages_;
+  std::map<PageKey, Page> pages_;
   int64_t size_ = 0;
 };
 
@@ -58,6 +63,7 @@ struct Tiling {
   Shape counts() const { return grid.counts(moved_by(window.start, window.count)); }
   // The part of a chunk that lies in the window.
   Box box_of(ShapeView index) const;
+  int64_t elements_of(ShapeView index) const;
   Box chunks_touching(const Box& box) const;
   Box all_chunks() const { return chunks_touching({Shape(window.count.size()), window.count}); }
 };

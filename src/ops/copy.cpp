@@ -37,7 +37,7 @@ class CopyJob {
       if (nodes_[i].array && !skipped_[i]) contents[i] = values_[i].emplace(nodes_[i], i, target_).contents();
     });
     target_.admit_contents(digest_of(join(contents, " ")));
-    if (target_.resumes()) for_each_array([](ValueCopy& values, size_t) { values.drop_finished(); });
+    if (target_.resumes()) drop_finished();
     choose_budget();
     for_each_array([&](ValueCopy& values, size_t) {
       values.plan(budget_);
@@ -54,8 +54,7 @@ class CopyJob {
       text += concat(indent, escape_controls(line), '\n');
     };
     if (target_.resumes()) add("", "This goes on with an interrupted copy.");
-    if (target_.journal().is_staged)
-      add("", "What is there stays until the copy is whole, so both need room.");
+    if (target_.keeps_old_node()) add("", "What is there stays until the copy is whole, so both need room.");
     for (size_t i = 0; i < nodes_.size(); ++i) {
       const CopiedNode& node = nodes_[i];
       if (!node.array || !node.source) continue;
@@ -72,8 +71,8 @@ class CopyJob {
       for (const std::string& line : values ? values->describe() : std::vector<std::string>())
         add("  ", line);
     }
-    if (budget_.bytes > 0)
-      add("", concat("Memory: at most ", size_text(budget_.bytes), "; the least that would do is ",
+    if (max_memory_ > 0)
+      add("", concat("Memory: at most ", size_text(max_memory_), "; the least that would do is ",
                      memory_text(least_), '.'));
     if (needs_scratch_) add("", concat("The temporary store goes in ", target_.scratch_name(), '.'));
     return text;
@@ -115,11 +114,24 @@ class CopyJob {
     }
   }
 
+  void drop_finished() {
+    Watermark reached = target_.journal().reached;
+    int64_t absent = 0;
+    for_each_array([&](ValueCopy& values, size_t) { absent += values.drop_stored(); });
+    // Someone has deleted chunks, and nothing tells them from the blank ones.
+    if (absent > reached.blank_chunks) return target_.note({});
+    for_each_array([](ValueCopy& values, size_t) { values.drop_passed(); });
+    reached.blank_chunks = absent;
+    target_.note(std::move(reached));
+  }
+
   void choose_budget() {
     size_t neediest = 0;
+    size_t compressor_bytes = 0;
     for_each_array([&](ValueCopy& values, size_t i) {
       if (values.least_memory() > least_) neediest = i;
       least_ = std::max(least_, values.least_memory());
+      compressor_bytes = std::max(compressor_bytes, values.compressor_bytes());
     });
     Store& source = request_.source->store();
     if (request_.max_memory && *request_.max_memory < least_) {
@@ -127,9 +139,11 @@ class CopyJob {
                   size_text(*request_.max_memory),
                   " is too small for its chunks; the least that would do is ", memory_text(least_));
     }
-    budget_ = {request_.max_memory.value_or(std::max(default_copy_memory, least_)),
-               std::max({threads_, source.traits().requests_in_flight, target_.requests_in_flight()}),
-               request_.crew.size};
+    max_memory_ = request_.max_memory.value_or(std::max(default_copy_memory, least_));
+    size_t lanes = std::max({threads_, source.traits().requests_in_flight, target_.requests_in_flight()});
+    if (compressor_bytes > 0)
+      lanes = std::min(lanes, 1 + std::min(max_memory_ - least_, max_memory_ / 3) / compressor_bytes);
+    budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.crew.size};
   }
 
   const CopyRequest& request_;
@@ -139,6 +153,7 @@ class CopyJob {
   const std::vector<bool> skipped_;
   std::vector<std::optional<ValueCopy>> values_;  // by node
   size_t least_ = 0;
+  size_t max_memory_ = 0;
   Budget budget_{0, 1};
   bool needs_scratch_ = false;
   int64_t total_bytes_ = 0;

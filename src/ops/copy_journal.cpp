@@ -19,15 +19,16 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
   if (!json) return std::nullopt;
   return store.at(key, [&] {
     const int64_t stage = json->at("stage").integer();
-    Journal journal{json->at("id").string(),
-                    json->at("fingerprint").string(),
-                    json->at("contents").string(),
-                    json->at("staged").boolean(),
-                    json->at("merged").boolean(),
-                    static_cast<Journal::Stage>(stage),
-                    json->at("temporary").string(),
-                    {static_cast<size_t>(json->at("node").integer()),
-                     parse_field(*json, "block", parse_shape), parse_field(*json, "last", parse_shape)}};
+    Journal journal{
+        json->at("id").string(),
+        json->at("fingerprint").string(),
+        json->at("contents").string(),
+        json->at("staged").boolean(),
+        json->at("merged").boolean(),
+        static_cast<Journal::Stage>(stage),
+        json->at("temporary").string(),
+        {static_cast<size_t>(json->at("node").integer()), parse_field(*json, "block", parse_shape),
+         parse_field(*json, "last", parse_shape), json->at("blank").integer()}};
     // The id names folders that get removed.
     const bool is_sound = parse_number<uint64_t>(journal.id) && stage >= 0 && stage <= 2 &&
                           journal.reached.block.size() == journal.reached.last.size() &&
@@ -47,7 +48,8 @@ void write_journal(Store& store, const std::string& path, const Journal& journal
                                  {"temporary", journal.temporary},
                                  {"node", journal.reached.node},
                                  {"block", Json::list_of(journal.reached.block)},
-                                 {"last", Json::list_of(journal.reached.last)}};
+                                 {"last", Json::list_of(journal.reached.last)},
+                                 {"blank", journal.reached.blank_chunks}};
   store.put(join_key(path, copy_journal), as_bytes(print_document(json)));
 }
 

@@ -12,6 +12,7 @@ struct Watermark {
   size_t node = 0;   // those before are finished
   Shape block = {};  // in chunks; the blocks up to `last`, in C order, are finished
   Shape last = {};
+  int64_t blank_chunks = 0;  // how many of those were not stored; if more are absent, some were lost
 };
 
 struct Journal {

@@ -164,7 +164,10 @@ class ArrayTranslation {
       return role_.is_coordinate || (!rounds && (is_named(codec, "bitround") || is_named(codec, "quantize")));
     });
     if (request_.keep_bits && rounds) {
-      const int64_t mantissa = old_.type.size == 8 ? 52 : old_.type.size == 4 ? 23 : 10;
+      const int64_t mantissa = old_.type.size == 8               ? 52
+                               : old_.type.size == 4             ? 23
+                               : old_.type.code == Type::float16 ? 10
+                                                                 : 7;
       const auto place = std::find_if(codecs.begin(), codecs.end(),
                                       [](const auto& codec) { return codec.name != "transpose"; });
       codecs.insert(place, {"bitround", Json::Object{{"keepbits", std::min(*request_.keep_bits, mantissa)}}});

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "dataset/conventions.h"
+#include "dataset/time_code.h"
 #include "node/array.h"
 
 namespace zarr::core {
@@ -55,6 +56,9 @@ class SourceTree {
         next.array =
             copied_array(request_, node.record, *node.view, {node.is_coordinate, !dimensions_.empty()});
         next.record = next.array->record;
+        if (!next.name.empty() && is_ragged(std::string(parent_of(next.name))) &&
+            next.array->layout->metadata.shape != node.view->layout->metadata.shape)
+          refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
       } else {
         next.record =
             hierarchy_.store().at(path_of(next.name), [&] { return copied_group(request_, node.record); });
@@ -72,6 +76,11 @@ class SourceTree {
     all.reserve(nodes_.size());
     for (auto& node : nodes_) all.push_back(&node);
     hierarchy_.store().for_each(all.size(), [&](size_t i) { visit(all[i]->first, all[i]->second); });
+  }
+
+  bool is_ragged(const std::string& group) const {
+    const Json& attributes = nodes_.at(group).record.attributes;
+    return attributes.find("form") != nullptr && attributes.find("length") != nullptr;
   }
 
   bool is_consolidated(const std::string& name, const NodeRecord& group) const {
@@ -146,6 +155,9 @@ class SourceTree {
       SourceNode& node = nodes_.at(name);
       if (std::exchange(node.is_chosen, true)) continue;
       open(name, node);
+      // Times lie far from zero, so they cannot spare a bit either.
+      node.is_coordinate |= node.view && !name.empty() &&
+                            TimeCode::describes(node.view->layout->metadata.type, node.record.attributes);
       pending.emplace_back(parent_of(name));
       for (const std::string& coordinate : coordinates_of(name, node)) {
         nodes_.at(coordinate).is_coordinate = true;

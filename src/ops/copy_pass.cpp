@@ -15,21 +15,22 @@ Team team_for(const PassSide& from, const PassSide& to, size_t threads, size_t l
   return Team(std::min(threads, lanes), lanes, spare_bytes);
 }
 
-// Runs work(this worker's share) for each round, which all workers end together.
+// Runs work(this worker's share), which counts blank chunks, for each round. All workers end it together.
 void in_rounds(const ChunkSet& tasks, size_t per_worker, const PassSetting& setting,
-               FunctionRef<void(const std::vector<const Shape*>&)> work,
-               FunctionRef<void(const Shape&)> finished) {
+               FunctionRef<int64_t(const std::vector<const Shape*>&)> work, RoundDone finished) {
   const Crew& crew = setting.crew;
   in_batches(tasks, per_worker * crew.size, [&](const std::vector<Shape>& round) {
-    crew.together([&] {
+    const auto counts = crew.share([&] {
       std::vector<const Shape*> own;
       for (size_t i = (crew.own + setting.first_worker) % crew.size; i < round.size(); i += crew.size)
         own.push_back(&round[i]);
       setting.meter.add(0);
       setting.before_round();
-      work(own);
+      return concat(work(own));
     });
-    finished(round.back());
+    int64_t blank_chunks = 0;
+    for (const std::string& count : counts) blank_chunks += parse_number<int64_t>(count).value_or(0);
+    finished(round.back(), blank_chunks);
   });
 }
 
@@ -39,7 +40,7 @@ void in_rounds(const ChunkSet& tasks, size_t per_worker, const PassSetting& sett
 }
 
 int64_t bytes_of_chunk(const Tiling& chunks, const Shape& index, size_t element_bytes) {
-  return static_cast<int64_t>(byte_count(chunks.box_of(index).count, element_bytes));
+  return checked_multiply(chunks.elements_of(index), static_cast<int64_t>(element_bytes));
 }
 
 class Recoder {
@@ -59,8 +60,8 @@ class Recoder {
         writing_(to.view, Direction::write, &team_),
         buffers_(pass.blocks_at_once) {}
 
-  // Each lane keeps its buffer, so that its pages are faulted in once.
-  void run(const std::vector<const Shape*>& blocks) {
+  // Each lane keeps its buffer, so that its pages are faulted in once. Returns the number of blank chunks.
+  int64_t run(const std::vector<const Shape*>& blocks) {
     std::atomic<size_t> next{0};
     team_.for_each(std::min(buffers_.size(), blocks.size()), [&](size_t lane) {
       try {
@@ -70,6 +71,7 @@ class Recoder {
         throw;
       }
     });
+    return blank_chunks_.exchange(0);
   }
 
  private:
@@ -147,9 +149,12 @@ class Recoder {
       const Patch patch{layout.grid.chunk_shape(index),
                         layout.grid.chunk_extent(index, layout.metadata.shape), split.part(number), origin};
       Encoded encoded;
-      if (writing_.store.at(key,
-                            [&] { return writing_.chain.write(patch, nullptr, encoded, writing_.context); }))
+      if (writing_.store.at(
+              key, [&] { return writing_.chain.write(patch, nullptr, encoded, writing_.context); })) {
         writing_.store.put(key, encoded.pieces);
+      } else {
+        ++blank_chunks_;
+      }
       meter_.add(bytes_of_chunk(chunk_tiling_, index, element_bytes_));
     });
   }
@@ -166,6 +171,7 @@ class Recoder {
   ChunkWork reading_;
   ChunkWork writing_;
   std::vector<Buffer> buffers_;
+  std::atomic<int64_t> blank_chunks_{0};
 };
 
 }  // namespace
@@ -213,12 +219,13 @@ void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chu
           });
           setting.meter.add(bytes_of_chunk(tiling, *own[i], to.view.layout->metadata.type.size));
         });
+        return int64_t{0};
       },
-      [](const Shape&) {});
+      [](const Shape&, int64_t) {});
 }
 
 void recode(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
-            const Pass& pass, const PassSetting& setting, FunctionRef<void(const Shape&)> finished) {
+            const Pass& pass, const PassSetting& setting, RoundDone finished) {
   const Box all{Shape(pass.block.size()), chunks.counts()};
   const ChunkSet blocks = overlapping(chunks, {Grid::regular(Shape(pass.block.size(), 1)), all},
                                       {Grid::regular(pass.block), all});
@@ -227,7 +234,7 @@ void recode(const PassSource& from, const PassSide& to, const ChunkSet& chunks, 
   Recoder recoder(from, to, chunks, units, pass, setting);
   in_rounds(
       blocks, turns * pass.blocks_at_once, setting,
-      [&](const std::vector<const Shape*>& own) { recoder.run(own); }, finished);
+      [&](const std::vector<const Shape*>& own) { return recoder.run(own); }, finished);
 }
 
 }  // namespace zarr::core

@@ -60,9 +60,12 @@ int64_t bytes_in(const PassSide& side, const ChunkSet& chunks);
 void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chunks, size_t lanes,
                  size_t spare_bytes, const PassSetting& setting);
 
-// Makes the target's `chunks`, of which only `units` need hold more than the fill value. After each round of
-// blocks, in C order, it tells `finished` the last.
+// Gets the last block of a round, in C order, and how many of the round's chunks were not stored since they
+// hold only the fill value.
+using RoundDone = FunctionRef<void(const Shape&, int64_t)>;
+
+// Makes the target's `chunks`, of which only `units` need hold more than the fill value.
 void recode(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
-            const Pass& pass, const PassSetting& setting, FunctionRef<void(const Shape&)> finished);
+            const Pass& pass, const PassSetting& setting, RoundDone finished);
 
 }  // namespace zarr::core

@@ -1,5 +1,7 @@
 #include "ops/copy_target.h"
 
+#include <map>
+
 #include "base/first_failure.h"
 #include "node/tree.h"
 #include "store/directory.h"
@@ -26,6 +28,35 @@ std::vector<Entry> entries_of(Store& store, const std::string& path) {
   return entries;
 }
 
+// xarray would no longer open a group in which a dimension has two lengths.
+void check_shared_dimensions(const Store& store, const std::string& path,
+                             const std::vector<CopiedNode>& nodes,
+                             const std::vector<std::optional<Shape>>& shapes_there) {
+  std::map<std::pair<std::string_view, std::string_view>, int64_t> lengths;  // by group and dimension
+  for (const bool is_there : {true, false}) {
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      const auto& array = nodes[i].array;
+      const auto& there = shapes_there[i];
+      if (!array || there.has_value() != is_there) continue;
+      const ArrayMetadata& metadata = array->layout->metadata;
+      for (size_t axis = 0; axis < metadata.rank(); ++axis) {
+        const std::string& dimension = metadata.dimension_names[axis];
+        const std::pair<std::string_view, std::string_view> key(parent_of(nodes[i].name), dimension);
+        if (dimension.empty()) continue;
+        if (there) {
+          if (there->size() == metadata.rank() && (*there)[axis] != metadata.shape[axis])
+            lengths[key] = (*there)[axis];
+        } else if (const auto found = lengths.find(key);
+                   found != lengths.end() && found->second != metadata.shape[axis]) {
+          store.fail(Kind::exists, join_key(path, nodes[i].name), "its dimension ", quote(dimension),
+                     " would have the length ", metadata.shape[axis], ", but has ", found->second,
+                     " in the arrays that are skipped; choose a region, or replace them");
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 CopyTarget::CopyTarget(const CopyRequest& request)
@@ -33,6 +64,10 @@ CopyTarget::CopyTarget(const CopyRequest& request)
   if (!hierarchy_) open(false);
   store().require_writable(path_);
   refuse_overlap(request.source_path);
+  // The store removes no folder there, which would show only once the old node is half gone.
+  if (store().traits().is_folder && !is_within(store().location(path_), store().location("")))
+    store().fail(Kind::denied, path_, "it lies behind a symbolic link that leaves the store; copy to ",
+                 quote(store().location(path_)), " itself");
   examine();
 }
 
@@ -57,6 +92,11 @@ void CopyTarget::refuse_overlap(const std::string& source_path) const {
   if (is_within(from, to) || is_within(to, from))
     source.fail(Kind::invalid_argument, source_path, "it overlaps the target ", quote(name()),
                 "; copy to another place");
+}
+
+void CopyTarget::refuse_unshared() const {
+  store().fail(Kind::unsupported, path_,
+               "the workers do not share this store; they need a common folder or a bucket");
 }
 
 void CopyTarget::examine() {
@@ -93,10 +133,15 @@ void CopyTarget::examine() {
   if (has_node && request_.on_conflict == OnConflict::skip)
     format_there_ = catalog.format_at_or_below(path_, 0);
   journal_.is_staged = replaces && !entries.empty();
+  holds_only_scraps_ = journal_.is_staged && !has_node && abandoned_ && !abandoned_->is_staged &&
+                       abandoned_->stage == Journal::Stage::chunks;
   journal_.is_merged = has_node && request_.on_conflict == OnConflict::skip;
 
   const bool is_folder =
       store().traits().is_folder && !(is_absent_ && lower_case(store().name()).ends_with(".zip"));
+  if (request_.crew.size > 1 && !is_folder && !request_.target &&
+      local_path(request_.target_url.value_or("")))
+    refuse_unshared();
   const bool is_shared = request_.crew.size > 1 && can_list;
   if (!request_.temporary.empty() || (!is_folder && !is_shared)) {
     const std::string folder = request_.temporary.empty() ? usual_temporary_folder() : request_.temporary;
@@ -125,9 +170,12 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
         Kind::exists, path_,
         "the interrupted copy here had another source or layout; repeat its settings, or replace it");
   }
+  return journal_.is_merged ? find_skipped(nodes) : std::vector<bool>(nodes.size());
+}
 
+std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes) const {
   std::vector<char> skipped(nodes.size());
-  if (!journal_.is_merged) return {skipped.begin(), skipped.end()};
+  std::vector<std::optional<Shape>> shapes(nodes.size());
   store().for_each(nodes.size(), [&](size_t i) {
     const std::string path = join_key(path_, nodes[i].name);
     const auto there = Catalog(store()).find_declared(path);
@@ -136,9 +184,12 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
                    there->format, " is here, which does not suit the copy");
     }
     skipped[i] = there ? 1 : 0;
+    if (there && there->kind == NodeKind::array)
+      shapes[i] = store().at(path, [&] { return parse_array(there->document, there->attributes).shape; });
     if (!there && !is_vacant(store(), path, nodes[i].record, resumes_ ? Orphans::ignore : Orphans::refuse))
       store().fail(Kind::exists, path, "a group is here, which does not suit the copy");
   });
+  check_shared_dimensions(store(), path_, nodes, shapes);
   return {skipped.begin(), skipped.end()};
 }
 
@@ -168,12 +219,13 @@ void CopyTarget::begin(bool needs_scratch) {
     if (abandoned_ && (abandoned_->temporary != journal_.temporary || !resumes_))
       remove_local_scratch(*abandoned_);
     write_journal();
-    for (const Entry& entry : abandoned_&& store().traits().can_list
-                                  ? store().list(join_key(path_, copy_folder))
-                                  : std::vector<Entry>()) {
-      if (entry.is_folder && entry.name != journal_.id)
-        store().erase_folder(join_key(path_, join_key(copy_folder, entry.name)));
+    if (abandoned_ && store().traits().can_list) {
+      for (const Entry& entry : store().list(join_key(path_, copy_folder))) {
+        if (entry.is_folder && entry.name != journal_.id)
+          store().erase_folder(join_key(path_, join_key(copy_folder, entry.name)));
+      }
     }
+    if (holds_only_scraps_ && !resumes_) clear_old_node();
     if (needs_scratch && !journal_.temporary.empty())
       in_context(escape_controls(journal_.temporary), [&] { make_private_folder(local_scratch(journal_)); });
     return journal_.id;
@@ -183,9 +235,7 @@ void CopyTarget::begin(bool needs_scratch) {
     journal_.id = id;
     if (is_absent_) open(true);
     if (store().traits().is_folder) store().list(path_);  // so that NFS forgets that the journal was absent
-    if (read_journal(store(), path_).value_or(Journal()).id != id)
-      store().fail(Kind::unsupported, path_,
-                   "the workers do not share this store; they need a common folder or a bucket");
+    if (read_journal(store(), path_).value_or(Journal()).id != id) refuse_unshared();
     if (needs_scratch && !journal_.temporary.empty() && !file_info(local_scratch(journal_)))
       throw Error(Kind::unsupported, escape_controls(journal_.temporary),
                   ": the workers do not share this folder");
@@ -206,6 +256,9 @@ Scratch CopyTarget::scratch() const {
 }
 
 void CopyTarget::write_journal() {
+  // Whoever took the journal has taken this copy's chunks too.
+  if (has_journal_ && read_journal(store(), path_).value_or(Journal()).id != journal_.id)
+    store().fail(Kind::io, path_, "another copy has taken this place meanwhile, or it was deleted");
   core::write_journal(store(), path_, journal_);
   has_journal_ = true;
   noted_at_ = std::chrono::steady_clock::now();
@@ -215,10 +268,25 @@ void CopyTarget::checkpoint() {
   if (has_journal_ && std::chrono::steady_clock::now() - noted_at_ > std::chrono::seconds(1)) write_journal();
 }
 
+void CopyTarget::refresh_groups_above(bool shows_node) {
+  const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
+  const auto refresh = [&](Store& root, const std::string& node) {
+    refresh_consolidated(root, {{node, {extent}}}, Guard::if_available, [&](const std::string& path, Json&) {
+      return shows_node || !is_within(path, node);
+    });
+  };
+  // The target may have been named as a folder in a group of a larger store.
+  if (const auto outer = store().enclosing_node()) {
+    const auto root = open_directory(*outer, Mode::update, settings());
+    const std::string folder(relative_to(store().location(""), *outer));
+    if (Catalog(*root).format_at_or_below(std::string(parent_of(folder)), 0) != 0)
+      return refresh(*root, join_key(folder, path_));
+  }
+  refresh(store(), path_);
+}
+
 void CopyTarget::clear_old_node() {
-  // Or the groups above would go on showing it, with absent chunks.
-  refresh_consolidated(store(), {{path_, {Extent::all_below}}}, Guard::if_available,
-                       [&](const std::string& path, Json&) { return !is_within(path, path_); });
+  refresh_groups_above(false);  // or they would go on showing it, with absent chunks
   std::vector<Entry> entries = entries_of(store(), path_);
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);
   const auto folders = std::stable_partition(entries.begin(), entries.end(),
@@ -232,10 +300,31 @@ void CopyTarget::clear_old_node() {
   });
 }
 
-void CopyTarget::write_documents(const std::string& path, const NodeRecord& record) {
-  if (record.format == 2 && !record.attributes.object().empty())
-    store().put(join_key(path, v2_attributes_document), as_bytes(print_document(record.attributes)));
-  store().put(join_key(path, record.document_name()), as_bytes(print_document(record.document)));
+// The deepest first, so that a group which opens has all its members.
+void CopyTarget::write_documents(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped) {
+  std::map<size_t, std::vector<const CopiedNode*>, std::greater<>> levels;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!skipped[i]) levels[i == 0 ? 0 : split(nodes[i].name, '/').size()].push_back(&nodes[i]);
+  }
+  for (const auto& level : levels) {
+    store().for_each(level.second.size(), [&](size_t i) {
+      const CopiedNode& node = *level.second[i];
+      const NodeRecord& record = node.record;
+      const std::string path = join_key(path_, node.name);
+      if (abandoned_) remove_leftovers(node);
+      if (record.format == 2 && !record.attributes.object().empty())
+        store().put(join_key(path, v2_attributes_document), as_bytes(print_document(record.attributes)));
+      store().put(join_key(path, record.document_name()), as_bytes(print_document(record.document)));
+    });
+  }
+}
+
+// What a killed run was writing, or the old node that it was removing.
+void CopyTarget::remove_leftovers(const CopiedNode& node) {
+  const std::string path = join_key(path_, node.name);
+  if (!node.array || !store().traits().is_folder) return store().remove_leftovers(path);
+  for (const std::string& name : find_temporaries(store().location(path)))
+    store().remove_leftovers(join_key(path, parent_of(name)));
 }
 
 void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped) {
@@ -251,11 +340,7 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
   }
   if (journal_.is_staged) store().merge_folder(staging(), path_);
 
-  const auto write = [&](size_t i) {
-    if (!skipped[i]) write_documents(join_key(path_, nodes[i].name), nodes[i].record);
-  };
-  store().for_each(nodes.size() - 1, [&](size_t i) { write(i + 1); });
-  write(0);
+  write_documents(nodes, skipped);
   const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);
   for (std::string above = path_; !above.empty();) {
     above = std::string(parent_of(above));
@@ -264,8 +349,7 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
                      Guard::if_available);
   }
   const bool can_list = store().traits().can_list;
-  refresh_consolidated(store(), {{path_, {can_list ? Extent::all_below : Extent::node}}}, Guard::if_available,
-                       {});
+  refresh_groups_above(true);
   for (size_t i = 0; can_list && settings().consolidated != false && i < nodes.size(); ++i) {
     if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), Guard::if_available);
   }

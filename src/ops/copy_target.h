@@ -30,6 +30,7 @@ class CopyTarget {
   void admit_contents(const std::string& contents);
 
   bool resumes() const { return resumes_; }
+  bool keeps_old_node() const { return journal_.is_staged && !holds_only_scraps_; }
   bool needs_chunks() const { return journal_.stage == Journal::Stage::chunks; }
   const Journal& journal() const { return journal_; }
   const Settings& settings() const { return hierarchy_->settings(); }
@@ -58,16 +59,21 @@ class CopyTarget {
   std::string staging() const { return join_key(own_folder(), "new"); }
   void open(bool creates);
   void refuse_overlap(const std::string& source_path) const;
+  [[noreturn]] void refuse_unshared() const;
   void examine();
+  std::vector<bool> find_skipped(const std::vector<CopiedNode>& nodes) const;
   void write_journal();
+  void refresh_groups_above(bool shows_node);
   void clear_old_node();
-  void write_documents(const std::string& path, const NodeRecord& record);
+  void write_documents(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
+  void remove_leftovers(const CopiedNode& node);
 
   const CopyRequest& request_;
   const std::string& path_;
   std::shared_ptr<Hierarchy> hierarchy_;
-  bool is_absent_ = false;    // the store is yet to be created, and an empty one stands in
-  bool has_journal_ = false;  // that this process wrote
+  bool is_absent_ = false;          // the store is yet to be created, and an empty one stands in
+  bool has_journal_ = false;        // that this process wrote
+  bool holds_only_scraps_ = false;  // the chunks of an unfinished copy, which are not worth keeping
   int format_there_ = 0;
   Journal journal_;
   std::optional<Journal> abandoned_;

@@ -1,21 +1,43 @@
 #include "ops/copy_values.h"
 
+#include "codec/registry.h"
 #include "ops/size_text.h"
 
 namespace zarr::core {
 namespace {
 
 // Each codec holds its input and its output, and a chunk may have to be gathered first.
-size_t scratch_bytes_of(const Layout& layout, size_t element_bytes, bool is_remote) {
+size_t scratch_bytes_of(const Layout& layout, size_t element_bytes, Direction direction, bool is_remote) {
   const std::string codecs = print_codec_text(layout.codecs());
   const size_t copies =
       (codecs == "none" ? 1 : std::min<size_t>(1 + split(codecs, '+').size(), 3)) + (is_remote ? 1 : 0);
   const size_t unit_bytes = checked_multiply(byte_count(layout.largest_unit(), element_bytes), copies);
   if (!layout.has_inner_chunks()) return unit_bytes;
-  constexpr size_t per_inner_chunk = 64;  // its entry in the index, and what is known of it
+  // Its entry in the index, and what is known of it. A writer also holds its header, and its place among the
+  // pieces.
+  const size_t per_inner_chunk = direction == Direction::read ? 64 : 192;
   const size_t inner_chunks = element_count(layout.unit_grid().counts(layout.largest_shape()));
   return checked_add(
       unit_bytes, checked_multiply(inner_chunks, per_inner_chunk) + (is_remote ? 16 * round_trip_bytes : 0));
+}
+
+// An upper estimate, for those whose tables are large. None makes them much larger than a chunk needs.
+size_t compressor_bytes_of(const std::vector<CodecSpec>& codecs, size_t unit_bytes) {
+  size_t bytes = 0;
+  for (const CodecSpec& codec : codecs) {
+    const std::string_view id = id_of_name(codec.name);
+    const Json& settings = codec.configuration;
+    if (codec.name == sharding_name) {
+      bytes += compressor_bytes_of(parse_codec_list(settings.at("codecs")), unit_bytes);
+    } else if (id == "zstd") {
+      bytes += size_t{3} << (18 + std::clamp<int64_t>(settings.at("level").integer(), 2, 22) / 2);
+    } else if (id == "lzma") {
+      bytes += size_t{100} << 20;
+    } else if (id == "bz2" || (id == "blosc" && settings.get("cname") == "zstd")) {
+      bytes += size_t{8} << 20;
+    }
+  }
+  return std::min(bytes / 32, unit_bytes) * 32;
 }
 
 // The average length of the strings in one unit.
@@ -43,14 +65,16 @@ size_t sample_text_bytes(const PassSide& source, const Shape& unit) {
   return text.held_bytes() / element_count(extent);
 }
 
-std::pair<Shape, Shape> first_and_last(const ChunkSet& set) {
-  std::optional<Shape> first;
-  Shape last;
+// Up to `most` members, evenly spread, with the first and the last.
+std::vector<Shape> spread_over(const ChunkSet& set, int64_t most) {
+  const int64_t step = std::max<int64_t>(divide_up(set.size() - 1, most - 1), 1);
+  std::vector<Shape> chosen;
+  int64_t place = 0;
   set.for_each([&](const Shape& index) {
-    if (!first) first = index;
-    last = index;
+    if (place % step == 0 || place == set.size() - 1) chosen.push_back(index);
+    ++place;
   });
-  return {first.value_or(last), last};
+  return chosen;
 }
 
 // Without a fill value: every chunk is stored, so an absent one is yet to be made.
@@ -69,9 +93,10 @@ std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const 
 }
 
 ChunkSet without_stored(const ChunkSet& chunks, const PassSide& side) {
-  if (chunks.empty() || !side.view.store().traits().can_list) return chunks;
-  const ChunkSet stored = find_stored_chunks(side.view, side.window).chunks;
-  return chunks.filtered([&](const Shape& index) { return !stored.contains(index); });
+  if (chunks.empty()) return chunks;
+  Store& store = side.view.store();
+  if (store.traits().can_list) return chunks.without(find_stored_chunks(side.view, side.window).chunks);
+  return chunks.filtered([&](const Shape& index) { return !store.contains(side.view.key_of(index)); });
 }
 
 // Many at once, since a file system may wait for the disk at each.
@@ -135,34 +160,32 @@ void ValueCopy::choose_chunks() {
     });
   }
   if (stores_absent_) recoded_.insert(chunks.all_chunks());
-  recoded_ = recoded_.filtered([&](const Shape& index) { return !verbatim_.contains(index); });
+  recoded_ = recoded_.without(verbatim_);
   if (recoded_.empty()) return;
 
   from.chain();
   if (is_verbatim) {
     const ChunkSet cut = overlapping(recoded_, chunks, source_.chunks());
-    source_units_ =
-        find_stored_units(source_.view, source_.window,
-                          cut.filtered([&](const Shape& index) { return stored_.chunks.contains(index); }));
+    source_units_ = find_stored_units(source_.view, source_.window, cut.shared_with(stored_.chunks));
   }
-  recoded_units_ = stores_absent_ ? overlapping(recoded_, chunks, target.units())
-                                  : overlapping(source_units_, source_.units(), target.units());
+  recoded_units_ = recoded_;
+  if (target.view.layout->has_inner_chunks()) {
+    recoded_units_ = stores_absent_ ? overlapping(recoded_, chunks, target.units())
+                                    : overlapping(source_units_, source_.units(), target.units());
+  }
   // A shard may be stored without any chunk in the region.
-  const ChunkSet with_units = overlapping(recoded_units_, target.units(), chunks);
-  recoded_ = recoded_.filtered([&](const Shape& index) { return with_units.contains(index); });
-  if (from.metadata.type.is_variable() && !source_units_.empty()) {
-    const bool knows_largest = !from.has_inner_chunks() && stored_.largest.size() == from.metadata.rank();
-    text_bytes_ =
-        sample_text_bytes(source_, knows_largest ? stored_.largest : first_and_last(source_units_).first);
-  }
+  if (is_verbatim && !stores_absent_)
+    recoded_ = recoded_.shared_with(overlapping(source_units_, source_.units(), chunks));
+  if (!from.metadata.type.is_variable()) return;
+  std::vector<Shape> sample = spread_over(source_units_, 8);
+  if (!from.has_inner_chunks() && !sample.empty()) sample.push_back(stored_.largest);
+  for (const Shape& unit : sample) text_bytes_ = std::max(text_bytes_, sample_text_bytes(source_, unit));
 }
 
 std::string ValueCopy::contents() const {
   std::string sample = concat(stored_.chunks.size(), ' ', stored_.total_bytes, ' ');
-  if (stored_.chunks.empty()) return sample;
-  const auto [first, last] = first_and_last(stored_.chunks);
-  for (const Shape* index : {&first, &last}) {
-    const std::string key = source_.view.key_of(*index);
+  for (const Shape& index : spread_over(stored_.chunks, 2)) {
+    const std::string key = source_.view.key_of(index);
     source_.view.store().consistently(key, [&] {
       const auto value = source_.view.store().open(key, size_only);
       if (!value) return;
@@ -175,20 +198,25 @@ std::string ValueCopy::contents() const {
   return sample;
 }
 
-void ValueCopy::drop_finished() {
+ChunkSet ValueCopy::passed() const {
   const Watermark& reached = target_.journal().reached;
-  const auto is_open = [&](const Shape& index) {
-    if (number_ != reached.node) return number_ > reached.node;
-    if (reached.block.empty() || reached.block.size() != index.size()) return true;
-    Shape block = index;
+  Shape block;
+  return recoded_.filtered([&](const Shape& index) {
+    if (number_ != reached.node) return number_ < reached.node;
+    if (reached.block.empty() || reached.block.size() != index.size()) return false;
+    block = index;
     for (size_t axis = 0; axis < block.size(); ++axis) block[axis] /= reached.block[axis];
-    return block > reached.last;
-  };
-  verbatim_ = without_stored(verbatim_, target_side());
-  const ChunkSet absent = without_stored(recoded_, target_side());
-  // With no chunk at all there, someone may have deleted them and overlooked the hidden journal.
-  recoded_ = absent.size() < recoded_.size() ? absent.filtered(is_open) : absent;
+    return block <= reached.last;
+  });
 }
+
+int64_t ValueCopy::drop_stored() {
+  verbatim_ = without_stored(verbatim_, target_side());
+  recoded_ = without_stored(recoded_, target_side());
+  return passed().size();
+}
+
+void ValueCopy::drop_passed() { recoded_ = recoded_.without(passed()); }
 
 RechunkProblem ValueCopy::problem() const {
   const Layout& from = *source_.view.layout;
@@ -197,14 +225,21 @@ RechunkProblem ValueCopy::problem() const {
   const bool is_remote = source_.view.store().traits().requests_in_flight > 0;
   return {source_.window.count,
           element_bytes,
-          {from.largest_unit(), source_.window.start, scratch_bytes_of(from, element_bytes, is_remote)},
-          {to.largest_shape(), Shape(to.metadata.rank()), scratch_bytes_of(to, element_bytes, false),
-           to.has_inner_chunks()}};
+          {from.largest_unit(), source_.window.start,
+           scratch_bytes_of(from, element_bytes, Direction::read, is_remote)},
+          {to.largest_shape(), Shape(to.metadata.rank()),
+           scratch_bytes_of(to, element_bytes, Direction::write, false), to.has_inner_chunks()}};
 }
 
 size_t ValueCopy::least_memory() const {
   return std::max<size_t>(verbatim_.empty() ? 0 : stored_.largest_bytes,
                           recoded_.empty() ? 0 : core::least_memory(problem()));
+}
+
+size_t ValueCopy::compressor_bytes() const {
+  if (recoded_.empty()) return 0;
+  const Layout& to = *node_.array->layout;
+  return compressor_bytes_of(to.codecs(), byte_count(to.largest_unit(), to.metadata.type.size + text_bytes_));
 }
 
 void ValueCopy::plan(const Budget& budget) {
@@ -220,9 +255,7 @@ void ValueCopy::plan(const Budget& budget) {
     stages_[i].layout = temporary_layout(target.view.layout->metadata, passes_[i].chunk);
     const Tiling tiling{stages_[i].layout->grid, target.window};
     const ChunkSet asked = overlapping(*wanted, later, tiling);
-    stages_[i].needed = overlapping(source_units_, source_.units(), tiling).filtered([&](const Shape& index) {
-      return asked.contains(index);
-    });
+    stages_[i].needed = overlapping(source_units_, source_.units(), tiling).shared_with(asked);
     later = tiling;
     wanted = &stages_[i].needed;
   }
@@ -297,15 +330,18 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
   }
   for (size_t i = first; i < stages_.size(); ++i) {
     const PassSide to = side_of(stages_[i], scratch);
-    recode(*from, to, missing[i], missing[i], passes_[i], setting, [](const Shape&) {});
+    recode(*from, to, missing[i], missing[i], passes_[i], setting, [](const Shape&, int64_t) {});
     if (i > first) erase_source();
     from.emplace(PassSource{to, stages_[i].needed, true, fill});
   }
   if (passes_.empty()) return;
-  recode(*from, target, recoded_, recoded_units_, passes_.back(), setting, [&](const Shape& last) {
-    target_.note({number_, passes_.back().block, last});
-  });
-  target_.note({number_ + 1});
+  int64_t blank_chunks = target_.journal().reached.blank_chunks;
+  recode(*from, target, recoded_, recoded_units_, passes_.back(), setting,
+         [&](const Shape& last, int64_t blank) {
+           blank_chunks += blank;
+           target_.note({number_, passes_.back().block, last, blank_chunks});
+         });
+  target_.note({number_ + 1, {}, {}, blank_chunks});
   if (needs_scratch()) erase_source();
 }
 

@@ -13,10 +13,14 @@ class ValueCopy {
 
   // Differs between sources, as far as their sizes and a sample can tell.
   std::string contents() const;
-  // Leaves out what an interrupted copy has finished.
-  void drop_finished();
+  // Leaves out what an interrupted copy has stored. Returns how many other chunks its watermark has passed.
+  int64_t drop_stored();
+  // Leaves those out too.
+  void drop_passed();
 
   size_t least_memory() const;
+  // What a compressor keeps for each thread that has used it.
+  size_t compressor_bytes() const;
   void plan(const Budget& budget);
   bool needs_scratch() const { return passes_.size() > 1; }
   // Over all passes.
@@ -34,6 +38,7 @@ class ValueCopy {
   PassSide target_side() const;
   PassSide side_of(const Stage& stage, const Scratch& scratch) const;
   void choose_chunks();
+  ChunkSet passed() const;
   RechunkProblem problem() const;
 
   const CopiedNode& node_;
@@ -42,7 +47,7 @@ class ValueCopy {
   const PassSide source_;
   StoredSet stored_;
   bool stores_absent_ = false;
-  size_t text_bytes_ = 0;  // of a string, on average
+  size_t text_bytes_ = 0;  // of a string, on average, where they are longest
 
   ChunkSet source_units_;
   ChunkSet verbatim_;  // these three are the target's

@@ -2,6 +2,7 @@
 #include <barrier>
 #include <thread>
 
+#include "support/files.h"
 #include "support/map_backend.h"
 #include "support/random.h"
 
@@ -176,6 +177,15 @@ TEST(Copy, StringsGoThroughATemporaryStore) {
   EXPECT_EQ(strings_of(zarr_array_read_strings, open_array(target), nullptr), texts);
 }
 
+TEST(Copy, ShortFirstStringsDoNotHideLongOnesFromTheBudget) {
+  const Store source = open_store();
+  Texts texts(400, std::string(1000, 'x'));
+  std::fill_n(texts.begin(), 20, "x");
+  ok(try_write_strings(create(source, {{400}, {20}, {200}, nullptr, "string"}), texts));
+  const Copy copy = make_copy(source, open_store(), {400}, {{"max_memory", "200K"}});
+  EXPECT_EQ(zarr_copy_run(copy), ZARR_LIMIT);
+}
+
 TEST(Copy, AfterAFailureAtAnyRequestItIsAbsentOrWholeAndResumes) {
   const Store source = store_with({{12, 12}, {1, 12}});
   const Ints old(4, 9);
@@ -233,6 +243,65 @@ TEST(Copy, ResumingReadsOnlyWhatIsLeftAndOnlyFromTheSameSource) {
   EXPECT_EQ(backend.opens["v/c/40"], 1);  // for its size
   EXPECT_EQ(backend.opens["v/c/60"], 2);
   EXPECT_EQ(read(open_array(target)), counting(100));
+}
+
+TEST(Copy, ResumingSparesBlankChunksUnlessOthersHaveGoneMissing) {
+  for (const bool loses_one : {false, true}) {
+    MapBackend from;
+    const Store source = from.open_store("a", {{"threads", "1"}});
+    Ints values = counting(20000);
+    std::fill(values.begin() + 2, values.begin() + 4, 0);
+    write(create(source, {{20000}, {4}}), values);
+    MapBackend to;
+    const Copy copy = make_copy(source, to.open_store(), {2}, {{"resume", "1"}});
+    to.hook = [](const std::string&, const std::string& key) {
+      return key == "v/c/9000" ? ZARR_IO : ZARR_OK;
+    };
+    ASSERT_EQ(zarr_copy_run(copy), ZARR_IO);
+    to.hook = MapBackend().hook;
+    if (loses_one) to.values.erase("v/c/7");
+    EXPECT_THAT(text_of(zarr_copy_plan, copy), HasSubstr(loses_one ? "1002 chunks" : "1000 chunks"));
+    ok(zarr_copy_run(copy));
+    EXPECT_EQ(read(open_array(to.open_store())), values);
+  }
+}
+
+TEST(Copy, OneThatAnotherHasOvertakenFailsAndRemovesNothing) {
+  const Store target = store_with({{3}});
+  const Copy slow = make_copy(store_with({{8}, {1}}), target, {}, {{"if_exists", "replace"}});
+  const Copy fast = make_copy(store_with({{5}}), target, {}, {{"if_exists", "replace"}});
+  const auto overtake = [](void* other, int64_t done, int64_t total, zarr_call*) {
+    return done == total ? zarr_copy_run(static_cast<zarr_copy*>(other)) : ZARR_OK;
+  };
+  ok(zarr_copy_set_progress(slow, overtake, static_cast<zarr_copy*>(fast), nullptr));
+  EXPECT_TRUE(fails(zarr_copy_run(slow), ZARR_IO, {"another copy"}));
+  EXPECT_EQ(read(open_array(target)), counting(5));
+}
+
+TEST(Copy, ReplacingAnUnfinishedCopyFreesItsRoomFirst) {
+  const Store source = store_with({{100}, {1}}, open_store("memory://", "w", {{"threads", "1"}}));
+  MapBackend backend;
+  for (const char* if_exists : {"fail", "replace"}) {
+    const Copy copy = make_copy(source, backend.open_store(), {}, {{"if_exists", if_exists}});
+    ok(zarr_copy_set_progress(copy, cancel_past_half, nullptr, nullptr));
+    EXPECT_EQ(zarr_copy_run(copy), ZARR_CANCELLED);
+    EXPECT_LT(backend.values.size(), 60U);
+  }
+}
+
+TEST(Copy, AGroupOpensOnlyWithAllItsMembers) {
+  const Store source = store_with({{2}});
+  const Store tree = open_store();
+  ok(zarr_copy_run(make_copy(source, tree, {}, {}, "v", "a/b/v")));
+  MapBackend backend;
+  Texts documents;
+  backend.hook = [&](const std::string& verb, const std::string& key) {
+    if (verb == "put" && key.ends_with("zarr.json")) documents.push_back(key);
+    return ZARR_OK;
+  };
+  ok(zarr_copy_run(make_copy(tree, backend.open_store("a", {{"threads", "1"}}), {}, {}, "", "")));
+  documents.resize(4);
+  EXPECT_THAT(documents, ElementsAre("a/b/v/zarr.json", "a/b/zarr.json", "a/zarr.json", "zarr.json"));
 }
 
 TEST(Copy, StoresThatCannotListAreCopiedFromAndTo) {
@@ -307,6 +376,15 @@ TEST(Copy, WorkersShareTheChunksAndAnyFailure) {
 
   EXPECT_THAT(CopyWorkers().run([&](int32_t) { return make_copy(source, open_store()); }),
               testing::Each(HasSubstr("do not share")));
+  const Scratch scratch;
+  const std::string zip = scratch / "a.zip";
+  EXPECT_THAT(CopyWorkers().run([&](int32_t) {
+    Copy copy = make_copy(source, source);
+    ok(zarr_copy_set_target_url(copy, zip.c_str(), nullptr, ""));
+    return copy;
+  }),
+              testing::Each(HasSubstr("do not share")));
+  EXPECT_FALSE(std::filesystem::exists(zip));
   const Store shared = open_store();
   EXPECT_THAT(CopyWorkers().run([&](int32_t worker) {
     return make_copy(source, shared, {worker + 1, 5});

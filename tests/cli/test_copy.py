@@ -33,6 +33,7 @@ def weather():
             "wave": ("lat", np.arange(6) * 1j),
             "name": ("lon", np.array(["", "a", "é", "long name"] * 2, dtype=object)),
             "crs": ((), 0),
+            "seen": ("lat", np.arange(6) + 9000.5, {"units": "days since 2000-01-01"}),
             "time_bnds": (("time", "nv"), np.arange(24.0).reshape(12, 2)),
         },
         {
@@ -167,7 +168,9 @@ def test_what_format_2_can_hold_reaches_format_3(zarrctl, store, tmp_path, setti
 
 
 def test_a_tree_is_copied_whole_or_node_by_node(zarrctl, store, tmp_path):
-    tree = xr.DataTree.from_dict({"/": xr.Dataset(coords={"x": [1, 2]}), "a/b": xr.Dataset({"v": ("x", [3, 4])})})
+    tree = xr.DataTree.from_dict(
+        {"/": xr.Dataset(coords={"x": [1, 2]}), "a/b": xr.Dataset({"v": ("x", [3, 4])})}
+    )
     tree.to_zarr(store)
     zarrctl.output("copy", store, "one.zarr", "--variables", "a/b/v", "--zarr-format", 2)
     xr.testing.assert_identical(load_tree(tmp_path / "one.zarr"), tree)
@@ -188,7 +191,9 @@ def test_what_is_there_fails_the_copy_is_skipped_or_is_replaced(zarrctl, store, 
     assert skipped.temperature.max() == 256
     assert_same(skipped.drop_vars("temperature"), original.drop_vars("temperature"))
 
-    zarrctl.output("copy", store, target, "--if-exists=replace", "--variables=count", "--zarr-format", 5 - version)
+    zarrctl.output(
+        "copy", store, target, "--if-exists=replace", "--variables=count", "--zarr-format", 5 - version
+    )
     zarrctl.output("copy", target, "replaced.zarr")
     assert_same(load(tmp_path / "replaced.zarr"), original[["count", "time_bnds"]])
 
@@ -223,6 +228,42 @@ def test_a_refused_copy_changes_nothing(zarrctl, store, tmp_path, line, status, 
     assert sorted(tmp_path.rglob("*")) == before
 
 
+def test_skipping_gives_no_dimension_two_lengths(zarrctl, store, tmp_path):
+    original = save_weather(store, 3)
+    zarrctl.output("copy", store, "short.zarr", "--variables=count", "--region=time=:4")
+    assert 'dimension "time"' in zarrctl.error(1, "copy", store, "short.zarr", "--if-exists=skip")
+    zarrctl.output("copy", store, "short.zarr", "--if-exists=skip", "--region=time=:4")
+    assert_same(load(tmp_path / "short.zarr"), original.isel(time=slice(4)))
+
+
+@in_both_formats
+def test_a_target_named_as_a_folder_of_a_group_shows_in_its_consolidated_metadata(
+    zarrctl, store, tmp_path, version
+):
+    original = save_weather(store, version)
+    zarrctl.output("copy", store, "b.zarr", "--variables=count")
+    zarrctl.output("copy", store / "count", "b.zarr/count", "--chunks=5,5,5", "--if-exists=replace")
+    zarrctl.output("copy", store / "packed", "b.zarr/packed")
+    assert_same(load(tmp_path / "b.zarr"), original[["count", "packed", "time_bnds"]])
+
+
+def test_a_node_behind_a_link_is_not_half_replaced(zarrctl, store, tmp_path):
+    original = save_weather(store, 3)
+    zarrctl.output("copy", store, "b.zarr")
+    (tmp_path / "b.zarr/count").rename(tmp_path / "elsewhere")
+    (tmp_path / "b.zarr/count").symlink_to(tmp_path / "elsewhere")
+    assert "link" in zarrctl.error(
+        1, "copy", store, "b.zarr", "--node=count", "--to=count", "--if-exists=replace"
+    )
+    assert_same(load(tmp_path / "b.zarr"), original)
+
+
+def test_a_region_does_not_cut_the_buffers_of_a_ragged_array(zarrctl, store):
+    group = zarr.open_group(store, mode="w").create_group("rows", attributes={"form": {}, "length": 1})
+    group.create_array("node0-offsets", data=np.array([0, 3]))
+    assert "ragged" in zarrctl.error(2, "copy", store, "cut.zarr", "--region=0:1")
+
+
 @pytest.fixture(scope="module")
 def maps(tmp_path_factory):
     path = tmp_path_factory.mktemp("maps") / "maps.zarr"
@@ -241,7 +282,9 @@ def test_a_dry_run_prints_the_plan_and_creates_nothing(zarrctl, maps, tmp_path):
 def test_an_interrupted_copy_does_not_open_and_resumes(zarrctl, maps, tmp_path, stop):
     target = tmp_path / "series.zarr"
     line = ["copy", maps[0], target, "--chunks=-1,32,32", "--max-memory=16M"]
-    slow = subprocess.Popen([zarrctl.program, *line, "--codec=gzip:4", "--option=threads=1"], stderr=subprocess.PIPE)
+    slow = subprocess.Popen(
+        [zarrctl.program, *line, "--codec=gzip:4", "--option=threads=1"], stderr=subprocess.PIPE
+    )
     while slow.poll() is None and not (target / "c/0/1/0").exists():
         time.sleep(0.002)
     slow.send_signal(stop)
@@ -253,7 +296,9 @@ def test_an_interrupted_copy_does_not_open_and_resumes(zarrctl, maps, tmp_path, 
     assert json.loads((target / ".zarr-copy/journal").read_text())
 
     finished = (target / "c/0/1/0").stat().st_ino
+    (target / "c/0/1/.zarr-tmp-1").write_text("half a chunk")
     zarrctl.output(*line, "--codec=gzip:4", "--resume")
+    assert not any(target.rglob(".zarr-*"))
     assert (target / "c/0/1/0").stat().st_ino == finished
     assert sorted(os.listdir(target)) == ["c", "zarr.json"]
     np.testing.assert_array_equal(zarr.open_array(target, mode="r")[...], maps[1])
