@@ -15,11 +15,12 @@ class Meter {
     std::exception_ptr cause;
   };
 
-  // Runs job(a meter), and then makes the last report.
+  // Runs job(a meter) between a first and a last report. Other threads may do all the work in between.
   template <class Job>
   static auto run(const Progress& progress, const Job& job) {
     try {
       Meter meter(progress);
+      meter.add(0);
       auto result = job(meter);
       if (progress) progress(meter.total_, meter.total_);
       return result;

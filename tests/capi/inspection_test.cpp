@@ -102,6 +102,17 @@ TEST(Inspection, EachJobReportsProgressAndStopsWithTheCallbacksStatus) {
   }
 }
 
+TEST(Inspection, AJobReportsBeforeItsWork) {
+  const Store store = open_store();
+  for (const InspectionJob& job : all_jobs(store)) {
+    InspectionWatcher watcher{ZARR_CANCELLED};
+    const Inspection inspection = inspect(store, "absent");
+    ok(zarr_inspection_set_progress(inspection, InspectionWatcher::note, &watcher, nullptr));
+    Report report;
+    EXPECT_EQ(job(inspection, report.out()), ZARR_CANCELLED);
+  }
+}
+
 TEST(Inspection, SeesWritesThatAreStillBuffered) {
   const Store store = open_store("memory://", "a", {{"write_buffer_bytes", "1M"}});
   const Array array = create(store, {});
