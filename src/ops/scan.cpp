@@ -17,15 +17,25 @@ std::optional<Shape> chunk_named(const ArrayView& array, ShapeView counts, std::
   return is_own ? index : std::nullopt;
 }
 
-// The chunk whose file is a folder that holds `name`, or the first whose folder is the file `name`.
+// The first chunk whose folder is the file `name`.
 std::optional<Shape> chunk_blocked_by(const ArrayView& array, ShapeView counts, std::string name) {
-  for (std::string_view above = parent_of(name); !above.empty(); above = parent_of(above)) {
-    if (auto index = chunk_named(array, counts, above)) return index;
-  }
   for (size_t depth = 0; depth < counts.size(); ++depth) {
     if (auto index = chunk_named(array, counts, name += "/0")) return index;
   }
   return std::nullopt;
+}
+
+// As Store::walk(), but a folder with a chunk's name, even an empty one, is visited and not entered.
+void walk_chunk_files(const ArrayView& array, ShapeView counts, const std::string& folder,
+                      FunctionRef<void(const std::string&, int64_t)> visit) {
+  for (const Entry& entry : array.store().list(folder)) {
+    const std::string key = join_key(folder, entry.name);
+    if (entry.is_folder && !chunk_named(array, counts, relative_to(key, array.path))) {
+      walk_chunk_files(array, counts, key, visit);
+    } else {
+      visit(key, entry.bytes);
+    }
+  }
 }
 
 }  // namespace
@@ -38,14 +48,16 @@ ListedArray::ListedArray(ArrayView array, Meter& meter, const std::function<void
   if (!store.traits().can_list) {
     view.at([&] { chunks.insert(Box{Shape(counts.size()), counts}); });
   } else {
-    store.walk(view.path, false, [&](const std::string& key, int64_t) {
+    const auto note = [&](const std::string& key, int64_t) {
       meter.add(0);
       const std::string_view name = relative_to(key, view.path);
       auto index = chunk_named(view, counts, name);
       if (!index && store.traits().is_folder) index = chunk_blocked_by(view, counts, std::string(name));
       if (index) chunks.insert(*index);
       if (!index && other) other(key);
-    });
+    };
+    store.traits().is_folder ? walk_chunk_files(view, counts, view.path, note)
+                             : store.walk(view.path, false, note);
   }
   long double total = 0;
   chunks.for_each(

@@ -107,6 +107,18 @@ def test_links_to_nothing_are_not_taken_for_absent_chunks(zarrctl, store):
     assert "symbolic link" in zarrctl.error(1, "stats", store, "a")
 
 
+@pytest.mark.parametrize(("version", "key"), [(2, "a/{}.0"), (3, "a/c/{}/0")])
+def test_a_folder_is_not_taken_for_an_absent_chunk(zarrctl, store, version, key):
+    write_dataset(store, version)
+    empty, filled = key.format(3), key.format(5)
+    for name in empty, filled:
+        (store / name).unlink()
+        (store / name).mkdir()
+    put(store / filled / "0", b"")
+    assert [row["key"] for row in findings(zarrctl, 1, store)] == [empty, filled]
+    assert "folder" in zarrctl.error(1, "stats", store, "a")
+
+
 def test_a_folder_that_is_no_store_is_an_error_and_is_not_cleaned(zarrctl, tmp_path):
     put(tmp_path / "home/.zarr-tmp-1-2", b"")
     assert "no such array or group" in zarrctl.error(1, "verify", "home", "--clean")
