@@ -5,11 +5,12 @@
 #include <sstream>
 
 #include "failure.h"
+#include "zarr/parallel.h"
 
 namespace zarrctl::plot {
 namespace {
 
-constexpr int64_t twin_length = 1 << 14;
+constexpr int64_t twin_length = 1;
 constexpr const char* twin_name = "values";
 
 bool is_complex(zarr_dtype type) { return type == ZARR_COMPLEX64 || type == ZARR_COMPLEX128; }
@@ -46,7 +47,9 @@ Numbers::Numbers(zarr_array* array, std::string where, bool is_coordinate)
   const Store store(get<zarr_store*>(zarr_store_open, "memory://", "w", nullptr));
   declare_twin(store.get(), is_coordinate);
   dataset_.reset(get<zarr_dataset*>(zarr_dataset_open, store.get(), ""));
-  twin_ = open_array(store.get(), twin_name);
+  zarr_array* twin = nullptr;
+  check_twin(zarr_dataset_array(dataset_.get(), twin_name, &twin));
+  twin_.reset(twin);
 }
 
 std::string Numbers::stored_fill() const {
@@ -77,25 +80,19 @@ void Numbers::declare_twin(zarr_store* store, bool is_coordinate) const {
   }
 }
 
+// Names the array in place of its twin.
+void Numbers::check_twin(zarr_status status) const {
+  if (status == ZARR_OK) return;
+  const std::string message = zarr_last_error();
+  const size_t name = message.find(twin_name);
+  throw Failure(where_ +
+                (name == std::string::npos ? ": " + message : message.substr(message.find(':', name))));
+}
+
 void Numbers::unpack(size_t count) {
-  const size_t parts = is_complex_ ? 2 : 1;
-  const size_t batches = (count + twin_length - 1) / twin_length;
-  const size_t batch_bytes = twin_length * element_bytes_;
-  stored_.resize(batches * batch_bytes);
-  values_.resize(batches * twin_length * parts);
-  const int64_t start = 0;
-  for (size_t batch = 0; batch < batches; ++batch) {
-    check(zarr_array_write(twin_.get(), 1, &start, &twin_length, ZARR_STORED, &stored_[batch * batch_bytes],
-                           batch_bytes));
-    if (zarr_dataset_read(dataset_.get(), twin_name, nullptr, is_complex_ ? ZARR_COMPLEX128 : ZARR_FLOAT64,
-                          &values_[batch * twin_length * parts],
-                          twin_length * parts * sizeof(double)) == ZARR_OK)
-      continue;
-    const std::string message = zarr_last_error();
-    const size_t name = message.find(twin_name);
-    throw Failure(where_ +
-                  (name == std::string::npos ? ": " + message : message.substr(message.find(':', name))));
-  }
+  values_.resize(is_complex_ ? 2 * count : count);
+  check_twin(zarr_array_unpack(twin_.get(), is_complex_ ? ZARR_COMPLEX128 : ZARR_FLOAT64, 0, count,
+                               stored_.data(), values_.data(), nullptr));
   for (size_t i = 0; is_complex_ && i < count; ++i)
     values_[i] = std::hypot(values_[2 * i], values_[2 * i + 1]);
   values_.resize(count);

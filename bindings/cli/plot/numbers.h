@@ -32,14 +32,15 @@ class Numbers {
  private:
   std::string stored_fill() const;
   void declare_twin(zarr_store* store, bool is_coordinate) const;
+  void check_twin(zarr_status status) const;
   void unpack(size_t count);
 
   zarr_array* array_;
   std::string where_;
   size_t element_bytes_;
   bool is_complex_;
-  // The library unpacks only in datasets, and many arrays are in none. So stored elements pass through a
-  // twin in memory, a variable with the same type and attributes.
+  // The library unpacks only in datasets, and many arrays are in none. So an empty twin in memory, a variable
+  // with the same type and attributes, unpacks the stored elements.
   Dataset dataset_;
   Array twin_;
   std::string stored_;
