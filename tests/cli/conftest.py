@@ -17,5 +17,11 @@ def zarrctl(tmp_path: Path) -> Tool:
 
 
 @pytest.fixture
+def with_netcdf(zarrctl: Tool) -> None:
+    if b"built without netCDF" in zarrctl.run("copy", "absent.zarr", "absent.nc").stderr:
+        pytest.skip("zarrctl was built without netCDF")
+
+
+@pytest.fixture
 def store(tmp_path: Path) -> Path:
     return tmp_path / "test.zarr"

@@ -110,6 +110,13 @@ def test_copies_into_the_other_format_and_back_are_equal(zarrctl, tmp_path):
         assert zarrctl.text("diff", "a", target) == ""
 
 
+def test_a_scalar_as_netcdf_stores_it_has_a_missing_value(zarrctl, tmp_path):
+    for name, missing in ("a", -9.0), ("b", -1.0):
+        v2_array(tmp_path / name, np.array([missing]), fill_value=missing)
+        put(tmp_path / name / ".zattrs", b'{"_ARRAY_DIMENSIONS": []}')
+    assert [row.get("name") for row in differences(zarrctl)] == ["missing value"]
+
+
 RECORD = np.dtype([("n", "<i2"), ("v", "<f4", (2,))])
 
 

@@ -66,13 +66,12 @@ def examples(page: str) -> list[tuple[str, str]]:
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_the_examples_of_a_page_run_and_print_what_it_shows(zarrctl: Tool, page: str) -> None:
+def test_the_examples_of_a_page_run_and_print_what_it_shows(
+    zarrctl: Tool, page: str, request: pytest.FixtureRequest
+) -> None:
     assert examples(PAGES[page])
-    if (
-        page == "netcdf.md"
-        and b"built without netCDF" in zarrctl.run("copy", "climate.zarr/lat", "a.nc").stderr
-    ):
-        pytest.skip("zarrctl was built without netCDF")
+    if page == "netcdf.md":
+        request.getfixturevalue("with_netcdf")
     for line, shown in examples(PAGES[page]):
         printed = shell(zarrctl, line)
         pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))

@@ -11,7 +11,10 @@ from cli.netcdf_files import assert_same, load, netcdf4, weather
 from interop.strict_xarray import in_both_formats, xr
 
 zarr = pytest.importorskip("zarr")
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
+pytestmark = [
+    pytest.mark.usefixtures("with_netcdf"),
+    pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning"),
+]
 
 
 def add_array(store, name, values, dimensions=("x",), **options):

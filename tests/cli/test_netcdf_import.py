@@ -9,6 +9,8 @@ import pytest
 from cli.netcdf_files import assert_same, load, ncgen, netcdf4, weather
 from interop.strict_xarray import in_both_formats, xr
 
+pytestmark = pytest.mark.usefixtures("with_netcdf")
+
 CLASSIC = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"]
 
 EVERYTHING = r"""

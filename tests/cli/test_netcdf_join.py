@@ -8,6 +8,8 @@ import pytest
 from cli.netcdf_files import assert_same, load, ncgen, netcdf4, weather
 from interop.strict_xarray import in_both_formats, xr
 
+pytestmark = pytest.mark.usefixtures("with_netcdf")
+
 
 def joined(*paths):
     parts = [load(path).to_dataset() for path in paths]
