@@ -108,15 +108,15 @@ zarr_status zarr_array_assume_length(zarr_array* array, int32_t axis, int64_t le
 }
 
 zarr_status zarr_array_flush(zarr_array* array) {
-  return guard([&] { array_of(array).hierarchy().flush_chunks(array_of(array).path()); });
+  return guard([&] { flush_owned(array_of(array).hierarchy(), array_of(array).path()); });
 }
 
 zarr_status zarr_store_flush_chunks(zarr_store* store) {
-  return guard([&] { hierarchy_of(store).flush_chunks(""); });
+  return guard([&] { flush_owned(hierarchy_of(store), ""); });
 }
 
 zarr_status zarr_dataset_flush(zarr_dataset* dataset) {
-  return guard([&] { dataset_of(dataset).hierarchy().flush_chunks(dataset_of(dataset).group().path()); });
+  return guard([&] { flush_owned(dataset_of(dataset).hierarchy(), dataset_of(dataset).group().path()); });
 }
 
 zarr_status zarr_set_last_error(zarr_status status, const char* message) {

@@ -24,7 +24,7 @@ ZARR_API zarr_status zarr_group_open_metadata(zarr_store *store, const char *pat
 ZARR_API zarr_status zarr_array_assume_length(zarr_array *array, int32_t axis, int64_t length);
 
 /* These store what waits in the write buffer or the background, and touch no metadata. Each writer
- * calls one of them before the step is committed. */
+ * calls one of them before the step is committed. Where writes can wait, they also empty the cache. */
 ZARR_API zarr_status zarr_array_flush(zarr_array *array);
 ZARR_API zarr_status zarr_dataset_flush(zarr_dataset *dataset);
 ZARR_API zarr_status zarr_store_flush_chunks(zarr_store *store);
@@ -61,12 +61,13 @@ ZARR_API zarr_status zarr_array_unpack(zarr_array *array, zarr_dtype memory_type
 
 /* Writes `count` boxes at once, into stored chunks that no other process is writing. `boxes` holds the start
  * and then the count of each, and `buffers` its elements, in the array's own type and C order. The call
- * needs no locks, and uses this process's share of the cores, as for zarr_options_share_cores(). */
+ * needs no locks, and uses this process's share of the cores, as for zarr_options_share_cores(). Even with no
+ * boxes, it first stores what ordinary writes have left pending, and empties the array's cache. */
 ZARR_API zarr_status zarr_array_write_boxes(zarr_array *array, int32_t sharers, size_t count,
                                             const int64_t *boxes, const void *const *buffers);
 
-/* The reverse, past the cache. With `to_update` 1, absent chunks read as the fill value whatever the option
- * missing_chunks says. */
+/* The reverse, past the cache, which it keeps. With `to_update` 1, absent chunks read as the fill value
+ * whatever the option missing_chunks says. */
 ZARR_API zarr_status zarr_array_read_boxes(zarr_array *array, int32_t sharers, int32_t to_update,
                                            size_t count, const int64_t *boxes, void *const *buffers);
 

@@ -8,6 +8,29 @@
 namespace zarr::core {
 namespace {
 
+bool delays_writes(const Hierarchy& hierarchy) {
+  return hierarchy.settings().write_buffer_bytes > 0 || hierarchy.has_background();
+}
+
+// Returns whether the mark was already so.
+bool mark_unowned_writes(const ArrayView& array, bool are_pending) {
+  return array.hierarchy->keeps_turn(array.path + "//unowned", are_pending ? &*array.hierarchy : nullptr);
+}
+
+void store_unowned_writes(const ArrayView& array) {
+  if (mark_unowned_writes(array, false)) return;
+  try {
+    array.hierarchy->flush_chunks(array.path);
+  } catch (...) {
+    mark_unowned_writes(array, true);
+    throw;
+  }
+}
+
+void forget_cached(Hierarchy& hierarchy, const std::string& folder) {
+  hierarchy.cache().forget(folder.empty() ? "" : folder + '/');
+}
+
 size_t bytes_of_box(const ArrayView& array, const OwnedBox& box) {
   return array.at([&] {
     const DataType& type = array.layout->metadata.type;
@@ -49,15 +72,22 @@ size_t share_of_threads(const Settings& settings, size_t sharers) {
                                                : settings.threads;
 }
 
+void note_unowned_write(const ArrayView& array) {
+  if (delays_writes(*array.hierarchy)) mark_unowned_writes(array, true);
+}
+
 void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) {
   array.store().require_writable(array.path());
   ArrayView view = array.view();
+  store_unowned_writes(view);
+  forget_cached(array.hierarchy(), view.path);
   view.guard = Guard::if_available;
   if (array.hierarchy().has_background()) {
     for (const OwnedBox& box : boxes) {
       BufferSupply supply(std::nullopt, {box.elements, bytes_of_box(view, box)});
       write_array(view, &box.query, supply);
     }
+    mark_unowned_writes(view, false);
     return;
   }
   const auto write = [&](ChunkWork& work, const std::string& key, const Patch& patch, Byte*) {
@@ -73,6 +103,7 @@ void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) 
 void read_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers, bool to_update) {
   array.hierarchy().background().wait();
   const ArrayView view = array.view();
+  store_unowned_writes(view);
   std::atomic<bool> met_absent{false};
   const auto read = [&](ChunkWork& work, const std::string& key, const Patch& patch, Byte* elements) {
     Context context = work.context;
@@ -89,6 +120,11 @@ void read_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers, b
   };
   visit_owned(view, boxes, sharers, Direction::read, read);
   if (met_absent) ChunkWork(view).check_array_exists();
+}
+
+void flush_owned(Hierarchy& hierarchy, const std::string& folder) {
+  if (delays_writes(hierarchy)) forget_cached(hierarchy, folder);
+  hierarchy.flush_chunks(folder);
 }
 
 }  // namespace zarr::core

@@ -1,6 +1,7 @@
 #include "node/write.h"
 
 #include "index/split.h"
+#include "node/owned_boxes.h"
 #include "node/patch_chunk.h"
 
 namespace zarr::core {
@@ -89,6 +90,7 @@ bool CheckedWrite::run_in_background() {
 }
 
 void CheckedWrite::run(const Progress& progress) {
+  note_unowned_write(array_);
   if (!progress && run_in_background()) return;
   array_.hierarchy->background().wait();
   ChunkWork work(array_);

@@ -150,9 +150,38 @@ TEST(Collective, HandlesThatWereOpenedAloneStoreTheSerialBytes) {
 TEST(Collective, ARankMayGiveNoBoxAtAll) {
   const Array array = create_together(open_together(), {});
   ok(zarr_mpi_array_write(world, array, 1, nullptr, nullptr, ZARR_INT32, nullptr, 0));
+  ok(zarr_mpi_array_write(world, array, 1, nullptr, Shape{0}.data(), ZARR_INT32, nullptr, 0));
   ok(me == last_rank() ? write_together(array, {7, 8}, {{1}, {2}})
                        : zarr_mpi_array_write_part(world, array, nullptr, ZARR_STORED, nullptr, 0));
   EXPECT_THAT(read(array), ElementsAre(0, 7, 8, 0));
+}
+
+TEST(Collective, NoRankReadsOldValuesFromItsCache) {
+  for (const char* buffer_bytes : {"0", "1M"}) {
+    const Array array =
+        create_together(open_together({{"cache_bytes", "1M"}, {"write_buffer_bytes", buffer_bytes}}),
+                        {.shape = {8}, .chunks = {4}});
+    EXPECT_EQ(read(array), Ints(8, 0));
+    ok(write_together(array, share_of(Ints(8, 1)), rows_of(8)));
+    EXPECT_EQ(read(array), Ints(8, 1));
+    ok(write_together(array, {2}, {{0}, {1}}));
+    read(array);
+    ok(zarr_mpi_array_flush(world, array));
+    EXPECT_THAT(read(array), ElementsAre(2, 1, 1, 1, 1, 1, 1, 1));
+  }
+}
+
+TEST(Collective, WhatARankWroteAloneComesFirst) {
+  const Array array =
+      create_together(open_together({{"write_buffer_bytes", "1M"}}), {.shape = {8}, .chunks = {8}});
+  if (me == last_rank()) write(array, Ints{5}, {{3}, {1}});
+  Ints values;
+  ok(read_together(array, values, {{3}, {1}}));
+  EXPECT_THAT(values, ElementsAre(5));
+  if (me == last_rank()) write(array, Ints{6}, {{3}, {1}});
+  ok(write_together(array, share_of(counting(8)), rows_of(8)));
+  ok(zarr_mpi_array_flush(world, array));
+  EXPECT_EQ(read(array), counting(8));
 }
 
 TEST(Collective, ChunksOfManyStepsWaitInTheWriteBuffer) {

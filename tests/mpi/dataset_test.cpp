@@ -109,9 +109,15 @@ TEST(Steps, AStepWhoseWriteFailedIsNotCommitted) {
 
   if (me == 0) fs::remove_all(shared_path("/t/c/0/3"));
   ok(write_share(dataset, "t", field_at(0)));
+  if (ranks > 1) {
+    EXPECT_NE(write_share(dataset, me == 0 ? "misnamed" : "t", field_at(0)), ZARR_OK);
+    EXPECT_TRUE(fails(zarr_mpi_dataset_commit(world, dataset), ZARR_NOT_FOUND, {"not committed"}));
+    ok(write_share(dataset, "t", field_at(0)));
+  }
   ok(zarr_mpi_dataset_commit(world, dataset));
   ok(zarr_mpi_dataset_begin_step(world, dataset, 1));
   EXPECT_TRUE(fails(write_share(dataset, "t", Reals(20, 1e9)), ZARR_OUT_OF_RANGE, {"scale_factor"}));
+  EXPECT_TRUE(fails(zarr_mpi_dataset_begin_step(world, dataset, 2), ZARR_OUT_OF_RANGE, {"a write failed"}));
   ok(zarr_mpi_dataset_truncate(world, dataset, 1));
   ok(zarr_mpi_dataset_begin_step(world, dataset, 1));
   ok(zarr_mpi_dataset_commit(world, dataset));

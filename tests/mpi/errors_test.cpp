@@ -84,6 +84,12 @@ TEST(Errors, TheRootsFailureToOpenIsEveryRanks) {
   EXPECT_TRUE(fails(zarr_mpi_array_open(world, store, "wind", array.out()), ZARR_IO, {"blew up"}));
 }
 
+TEST(Errors, RaisingWaitsForNoOtherRank) {
+  if (me == last_rank()) ok(zarr_mpi_raise(world, ZARR_IO, nullptr));
+  MPI_Barrier(world);
+  EXPECT_TRUE(fails(zarr_mpi_set_writers(world, 1), ZARR_IO, {"the caller failed"}));
+}
+
 TEST(Errors, ADamagedChunkFailsTheReadOnEveryRank) {
   ok(zarr_mpi_set_exchange_bytes(world, 16));
   const Store store = open_together();

@@ -298,7 +298,10 @@ contains
     end if
     if (box_rank(box) > 0) call outcome%fail(ZARR_UNSUPPORTED, trim(name)//": ranks cannot write parts of strings")
     if (self%ranks%is_root()) call self%zarr_dataset%write_buffer(name, buffer, box, raw=raw, outcome=outcome)
-    call self%ranks%call_on(self, zarr_fortran_mpi_dataset_flush, outcome)
+    ! A write of nothing, so that a failure holds back the commit as that of any write does.
+    call self%ranks%announce(outcome, self)
+    call outcome%check(zarr_fortran_mpi_dataset_write(self%ranks%comm, self%c_handle(), c_text(name), c_null_ptr, &
+                                                      ZARR_STORED, c_null_ptr, 0_c_size_t))
   end subroutine
 
   subroutine transfer_together(self, name, writing, buffer, box, raw, outcome)

@@ -132,7 +132,8 @@ ZARR_API zarr_status zarr_mpi_dataset_flush(MPI_Comm comm, zarr_dataset *dataset
 ZARR_API zarr_status zarr_mpi_dataset_close(MPI_Comm comm, zarr_dataset *dataset);
 
 /* Commits once every rank has stored its chunks. If a variable's write failed while the steps were open, this
- * fails in the same way, until that variable has been written or the steps have been dropped. */
+ * fails in the same way, as does beginning more, until that variable has been written or the steps have been
+ * dropped. */
 ZARR_API zarr_status zarr_mpi_dataset_commit(MPI_Comm comm, zarr_dataset *dataset);
 
 /* As zarr_mpi_array_write_part() and _read_part(), with values that are packed and masked as by

@@ -58,10 +58,12 @@ zarr_status transfer_box(MPI_Comm comm, Request request, int32_t rank, const int
   return collective(comm, [&](Session& session) {
     Part part;
     Outcome outcome;
-    if (count != nullptr || request.bytes > 0) {
+    if (request.bytes > 0 || (count != nullptr && rank != 0)) {
       outcome.attempt([&] {
         const std::string place = place_of(request.array);
         try {
+          // Before `start` and `count` are read, since they may have only the array's axes.
+          require_rank(get<int32_t>(zarr_array_rank, request.array), to_rank(rank));
           part = {to_rank(rank), {box_block(to_rank(rank), start, count)}};
         } catch (const zarr::Error& error) {
           fail(ZARR_INVALID_ARGUMENT, place, ": ", error.what());

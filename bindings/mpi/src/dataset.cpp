@@ -79,11 +79,16 @@ bool has_open_steps(zarr_dataset* dataset, const char* name) {
   return zarr_dataset_step_axis(dataset, name, &axis, nullptr, &count) == ZARR_OK && axis >= 0 && count > 0;
 }
 
-// Forgets failures in steps that have been dropped since.
-void forget_dropped_steps(Session& session, zarr_dataset* dataset) {
-  if (const auto failed = session.failed_writes.find(dataset); failed != session.failed_writes.end())
-    std::erase_if(failed->second,
-                  [&](const auto& entry) { return !has_open_steps(dataset, entry.first.c_str()); });
+// Failures in steps that have been dropped since do not count.
+void require_no_failed_write(Session& session, zarr_dataset* dataset) {
+  const auto failed = session.failed_writes.find(dataset);
+  if (failed == session.failed_writes.end()) return;
+  std::erase_if(failed->second,
+                [&](const auto& entry) { return !has_open_steps(dataset, entry.first.c_str()); });
+  if (failed->second.empty()) return;
+  const zarr::Error& error = failed->second.begin()->second;
+  fail(static_cast<zarr_status>(error.kind()),
+       "the open steps are not committed, since a write failed: ", error.what());
 }
 
 // The first step of beginning and of committing.
@@ -94,7 +99,7 @@ void meet_at_step(Session& session, const char* call, zarr_dataset* dataset, con
   Outcome outcome;
   outcome.attempt([&] {
     state = state_of(dataset, Tell::steps);
-    forget_dropped_steps(session, dataset);
+    require_no_failed_write(session, dataset);
     prepare();
   });
   session.ranks.agree(outcome, {same_call(call),
@@ -197,14 +202,7 @@ zarr_status zarr_mpi_dataset_begin_steps_strings(MPI_Comm comm, zarr_dataset* da
 zarr_status zarr_mpi_dataset_commit(MPI_Comm comm, zarr_dataset* dataset) {
   return collective(comm, [&](Session& session) {
     meet_at_step(session, "dataset_commit", dataset, Digest(), [&] { check(zarr_dataset_flush(dataset)); });
-    lead(session.ranks, dataset, Tell::steps, [&] {
-      const auto failed = session.failed_writes.find(dataset);
-      if (failed == session.failed_writes.end() || failed->second.empty())
-        return zarr_dataset_commit(dataset);
-      const zarr::Error& error = failed->second.begin()->second;
-      fail(static_cast<zarr_status>(error.kind()),
-           "the steps are not committed, since a write failed: ", error.what());
-    });
+    lead(session.ranks, dataset, Tell::steps, [&] { return zarr_dataset_commit(dataset); });
   });
 }
 

@@ -35,7 +35,8 @@ void check_strides(const Block& block, const Shape& strides, const Frame& frame,
   Wide end = lowest + frame.element_bytes;
   for (size_t i = 0; i < shape.size(); ++i) {
     const Wide reach = Wide{strides[i]} * (shape[i] - 1);
-    (reach < 0 ? lowest : end) += reach;
+    // Cut to where it leaves any buffer, so that the sum cannot overflow.
+    (reach < 0 ? lowest : end) += std::clamp(reach, -(Wide{1} << 64), Wide{1} << 64);
     if (shape[i] > 1)
       spans.emplace_back(std::max(Wide{strides[i]}, -Wide{strides[i]}), std::max(reach, -reach));
   }
@@ -96,21 +97,25 @@ size_t to_rank(int32_t rank) {
   return static_cast<size_t>(rank);
 }
 
+void require_rank(size_t rank, size_t given) {
+  if (given != rank) fail(ZARR_INVALID_ARGUMENT, "the rank is ", rank, ", but ", given, " axes were given");
+}
+
 Block box_block(size_t rank, const int64_t* start, const int64_t* count) {
   Block block;
   for (size_t axis = 0; axis < rank; ++axis) {
     if (not_null(count, "count")[axis] < 0)
       fail(ZARR_INVALID_ARGUMENT, "count ", count[axis], " is negative");
-    block.axes.push_back({not_null(start, "start")[axis], count[axis]});
+    block.axes.push_back({start != nullptr ? start[axis] : 0, count[axis]});
   }
+  if (rank > 0 && std::count(count, count + rank, 0) == 0) not_null(start, "start");
   return block;
 }
 
 std::vector<Block> resolve(const Part& part, const Frame& frame) {
   const size_t rank = frame.shape.size();
   const Steps* const steps = part.rank + 1 == rank && frame.steps ? &*frame.steps : nullptr;
-  if (!part.blocks.empty() && part.rank != rank && !steps)
-    fail(ZARR_INVALID_ARGUMENT, "the rank is ", rank, ", but ", part.rank, " axes were given");
+  if (!part.blocks.empty() && !steps) require_rank(rank, part.rank);
   if (steps && steps->count == 0 && !frame.is_read && !part.blocks.empty())
     fail(ZARR_INVALID_ARGUMENT, "no step is open; begin one, or give the part the axis that grows");
   const size_t shares = steps ? steps->count : 1;

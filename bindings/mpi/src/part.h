@@ -49,6 +49,7 @@ struct Part {
 
 Block box_block(size_t rank, const int64_t* start, const int64_t* count);
 size_t to_rank(int32_t rank);
+void require_rank(size_t rank, size_t given);
 
 // The steps that a part stands for if it leaves out their axis.
 struct Steps {

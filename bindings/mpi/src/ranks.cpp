@@ -52,9 +52,13 @@ int wait_for_any(std::span<MPI_Request> requests, MPI_Status* status) {
 }
 
 Ranks::Ranks(MPI_Comm comm) {
+  check_mpi(MPI_Comm_rank(comm, &rank_));
+  check_mpi(MPI_Comm_size(comm, &size_));
+}
+
+void Ranks::connect(MPI_Comm comm) {
+  if (comm_ != MPI_COMM_NULL) return;
   complete([&](MPI_Request* request) { return MPI_Comm_idup(comm, &comm_, request); });
-  check_mpi(MPI_Comm_rank(comm_, &rank_));
-  check_mpi(MPI_Comm_size(comm_, &size_));
   find_sharers();
 }
 
@@ -62,7 +66,7 @@ Ranks::Ranks(MPI_Comm comm) {
 Ranks::~Ranks() {
   int has_ended = 0;
   MPI_Finalized(&has_ended);
-  if (has_ended == 0) MPI_Comm_free(&comm_);
+  if (has_ended == 0 && comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
 }
 
 void Ranks::find_sharers() {

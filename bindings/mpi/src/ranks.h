@@ -37,10 +37,14 @@ enum Tag { letter_tag, values_tag };
 // All functions that are not const are collective. Those that take an Outcome throw on all ranks or on none.
 class Ranks {
  public:
+  // Needs no other rank. All else but raise() needs connect() first.
   explicit Ranks(MPI_Comm comm);
   ~Ranks();
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
+
+  // Does nothing the second time.
+  void connect(MPI_Comm comm);
 
   MPI_Comm comm() const { return comm_; }
   int rank() const { return rank_; }

@@ -23,18 +23,8 @@ void require_usable(MPI_Comm comm) {
   if (is_between_groups != 0) fail(ZARR_INVALID_ARGUMENT, "the communicator is an intercommunicator");
 }
 
-}  // namespace
-
-std::byte* Room::reserve(size_t bytes) {
-  if (bytes <= bytes_) return memory_.get();
-  *this = {};
-  memory_.reset(new std::byte[bytes]);
-  bytes_ = bytes;
-  zarr_memory_prepare(memory_.get(), bytes);
-  return memory_.get();
-}
-
-Session& Session::of(MPI_Comm comm) {
+// Needs no other rank.
+Session& kept_session(MPI_Comm comm) {
   require_usable(comm);
   static const int key = [] {
     int made = MPI_KEYVAL_INVALID;
@@ -48,13 +38,31 @@ Session& Session::of(MPI_Comm comm) {
   return *static_cast<Session*>(session);
 }
 
+}  // namespace
+
+std::byte* Room::reserve(size_t bytes) {
+  if (bytes <= bytes_) return memory_.get();
+  *this = {};
+  memory_.reset(new std::byte[bytes]);
+  bytes_ = bytes;
+  zarr_memory_prepare(memory_.get(), bytes);
+  return memory_.get();
+}
+
+Session& Session::of(MPI_Comm comm) {
+  Session& session = kept_session(comm);
+  session.ranks.connect(comm);
+  return session;
+}
+
 }  // namespace zarr::mpi
 
 using namespace zarr::mpi;
 
 zarr_status zarr_mpi_raise(MPI_Comm comm, zarr_status status, const char* message) {
   return guard([&] {
-    if (status != ZARR_OK) Session::of(comm).ranks.raise(status, not_null(message, "message"));
+    if (status != ZARR_OK)
+      kept_session(comm).ranks.raise(status, message != nullptr ? message : "the caller failed");
   });
 }
 

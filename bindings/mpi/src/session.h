@@ -32,7 +32,7 @@ struct Claim {
   bool operator==(const Claim&) const = default;
 };
 
-// Every rank's lists and maps have the same entries, since only collective calls change them.
+// Every rank's plans and claims have the same entries, since only collective calls change them.
 struct Session {
   // Collective when first called for `comm`.
   static Session& of(MPI_Comm comm);
@@ -45,7 +45,8 @@ struct Session {
   Room room;
   std::list<KeptPlan> plans;                         // the last one used comes first
   std::map<std::string, std::vector<Claim>> claims;  // by array
-  // What keeps a dataset's open steps from being committed, by variable. Only the root's count.
+  // What keeps a dataset's open steps from being committed, by variable. A rank that
+  // misnamed either has no entry.
   std::map<const zarr_dataset*, std::map<std::string, Error>> failed_writes;
 };
 

@@ -184,6 +184,9 @@ class Transfer {
   }
 
  private:
+  // Such a rank's types matter only if another has elements.
+  bool gives_nothing() const { return request_.part == nullptr && request_.bytes == 0; }
+
   void check_request() {
     zarr_array* const array = not_null(request_.array, "array");
     bool is_private = false;
@@ -191,8 +194,10 @@ class Transfer {
     if (is_private && ranks_.size() > 1)
       fail(ZARR_UNSUPPORTED, place_,
            ": ranks cannot share a store in memory, or a zip that is being written");
-    if (!request_.is_read) check(zarr_array_write_boxes(array, 1, 0, nullptr, nullptr));
-    buffer_.prepare();
+    // Even without boxes these store what this rank has written alone, and a write empties its cache.
+    check(request_.is_read ? zarr_array_read_boxes(array, 1, 0, 0, nullptr, nullptr)
+                           : zarr_array_write_boxes(array, 1, 0, nullptr, nullptr));
+    if (!gives_nothing()) buffer_.prepare();
     shape_ = per_axis(zarr_array_shape, array);
     lengths_ = stored_lengths(array);
     type_ = take(get<char*>(zarr_array_data_type, array));
@@ -235,6 +240,7 @@ class Transfer {
   int64_t corner(size_t axis) const { return bounds_[2 * axis]; }
 
   void make_setting() {
+    if (gives_nothing()) buffer_.prepare();
     const size_t element_bytes = buffer_.stored_bytes();
     const size_t message_bytes =
         std::min(session_.exchange_bytes / (16 * Exchange::window), most_message_bytes);

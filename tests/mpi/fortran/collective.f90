@@ -16,6 +16,7 @@ program collective
   call store%open(MPI_COMM_WORLD, path, "w", writers=2, exchange_bytes=4096)
   call test_arrays()
   call test_datasets()
+  call test_copies()
   call store%close()
   call MPI_Finalize(stat)
 
@@ -99,6 +100,9 @@ contains
       end if
       call out%write("q", day*whole(cells, :))
       call out%write("mean", 1.5*day)
+      call out%write("note", ["too ", "many"], stat=stat)
+      call out%commit(stat=stat, errmsg=message)
+      call expect(index(message, "not committed") > 0 .and. stat /= 0, "so does a failed write of strings")
       call out%write("note", "calm")
       call out%commit()
     end do
@@ -114,5 +118,26 @@ contains
     call expect(all(found(:, :, 1) == whole .and. found(:, :, 2) == 2*whole), "writing by indices")
     call serial%close()
     call alone%close()
+  end subroutine
+
+  subroutine test_copies()
+    use mpi_f08, only: MPI_Comm
+    type(zarr_copier) :: copier
+    type(zarr_mpi_array) :: a
+    integer :: found(12, 6)
+
+    if (me /= 1) call copier%create(store, store, "a", "copied")
+    call zarr_mpi_share(MPI_Comm(MPI_COMM_WORLD), copier, stat, message)
+    call expect(stat == ZARR_INVALID_ARGUMENT .and. index(message, "on rank 1") > 0, "one rank has no copier")
+    call copier%create(store, store, "a", "copied")
+    call copier%set_chunks([2, 6])
+    call zarr_mpi_share(MPI_COMM_WORLD, copier)
+    call copier%run()
+    call copier%close()
+    call a%open(store, "copied")
+    call a%read(found)
+    call expect(all(a%chunks() == [2, 6]), "the copy's chunks")
+    call expect(all(found == whole), "a shared copy")
+    call a%close()
   end subroutine
 end program
