@@ -45,9 +45,10 @@ class RealComparer final : public ValueComparer {
              is_missing(side, stored[side] + i * sides_[side].stored.size);
     };
     for (size_t i = 0; i < count; ++i) {
-      if (values[0][i] == values[1][i]) continue;
+      const bool is_same = values[0][i] == values[1][i];
+      if (is_same && masks_agree_) continue;
       const int voids = static_cast<int>(is_void(0, i)) + static_cast<int>(is_void(1, i));
-      if (voids < 2)
+      if (voids == 1 || (voids == 0 && !is_same))
         note(i, gap_of(voids == 0 ? std::abs(values[0][i] - values[1][i]) : no_distance,
                        std::abs(values[1][i])));
     }
@@ -77,9 +78,11 @@ class ExactComparer final : public ValueComparer {
     for (size_t i = 0; i < count; ++i) {
       const Number& a = values[0][i];
       const Number& b = values[1][i];
-      if (a.is_whole() == b.is_whole() && a == b) continue;
+      const bool is_same = a.is_whole() == b.is_whole() && a == b;
+      if (is_same && masks_agree_) continue;
       const int voids = static_cast<int>(is_void(0, i)) + static_cast<int>(is_void(1, i));
-      if (voids < 2) note(i, gap_of(voids == 0 ? a.distance_to(b).real() : no_distance, std::abs(b.real())));
+      if (voids == 1 || (voids == 0 && !is_same))
+        note(i, gap_of(voids == 0 ? a.distance_to(b).real() : no_distance, std::abs(b.real())));
     }
   }
 };
@@ -171,8 +174,10 @@ std::unique_ptr<ValueComparer> ValueComparer::make(const Packing& first, const P
 
 ValueComparer::ValueComparer(const Packing& first, const Packing& second, Tolerance tolerance)
     : sides_{first, second},
+      masks_agree_(first.missing == second.missing &&
+                   (first.missing.empty() || first.stored == second.stored)),
       tolerance_(tolerance),
-      same_bytes_are_equal_(first.stored == second.stored && first.scale == second.scale &&
+      same_bytes_are_equal_(masks_agree_ && first.stored == second.stored && first.scale == second.scale &&
                             first.offset == second.offset) {}
 
 RunDifferences ValueComparer::compare(const Byte* first, const Byte* second, size_t count) const {
@@ -196,7 +201,8 @@ RunDifferences ValueComparer::compare(const Byte* first, const Byte* second, siz
 std::string ValueComparer::text(size_t side, const Byte* element) const {
   const Packing& packing = sides_[side];
   const auto unpacker = packing.is_scaled() ? packing.unpacker(Type::float64) : nullptr;
-  if (!unpacker) return element_text(element, packing.stored);
+  const bool looks_real = !packing.stored.is_time() && is_missing(side, element);
+  if (!unpacker) return element_text(element, packing.stored) + (looks_real ? " (missing)" : "");
   Byte unpacked[sizeof(double)];
   unpacker->convert(element, unpacked, 1);
   return element_text(unpacked, Type::float64);

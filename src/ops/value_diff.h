@@ -51,6 +51,7 @@ class ValueComparer {
   bool is_missing(size_t side, const Byte* element) const;
 
   const std::array<Packing, 2> sides_;
+  const bool masks_agree_;  // so equal numbers are missing on both sides or on neither
 
  private:
   Tolerance tolerance_;

@@ -95,6 +95,15 @@ def test_packed_values_are_compared_unpacked_and_missing_ones_are_alike(zarrctl,
     assert differences(zarrctl, "tas", "masked", "--metadata-only")[0]["name"] == "missing value"
 
 
+@pytest.mark.parametrize("dtype", ["f4", "i8"])
+def test_a_number_that_only_one_side_masks_differs(zarrctl, tmp_path, dtype):
+    for name, missing in ("a", -9), ("b", None):
+        v2_array(tmp_path / name, np.array([1, -9], dtype), fill_value=missing)
+        put(tmp_path / name / ".zattrs", b'{"_ARRAY_DIMENSIONS": ["x"]}')
+    (row,) = differences(zarrctl, "--values-only")
+    assert (row["count"], row["first"], row["second"]) == (1, "-9 (missing)", "-9")
+
+
 def test_the_fill_value_of_a_plain_array_is_a_number_like_any_other(zarrctl, tmp_path):
     v2_array(tmp_path / "a", np.array([0, 0, 1]), fill_value=0)
     v2_array(tmp_path / "b", np.array([5, 1, 1]), fill_value=5)
