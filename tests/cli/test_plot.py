@@ -107,6 +107,14 @@ def test_a_curvilinear_grid_is_turned_north_up(zarrctl: Tool, store: Path) -> No
     assert_shows(plot(zarrctl, store), RAMP)
 
 
+def test_so_is_one_whose_coordinates_have_a_time_as_in_wrf(zarrctl: Tool, store: Path) -> None:
+    lon, lat = np.meshgrid([0.0, 1, 2, 3], [50.0, 40, 30])
+    variable(store, "XLAT", "Time p q", lat[None, ::-1], **NORTH)
+    variable(store, "XLONG", "Time p q", lon[None], **EAST)
+    variable(store, "v", "Time p q", RAMP[None, ::-1], coordinates="XLONG XLAT")
+    assert_shows(plot(zarrctl, store), RAMP)
+
+
 def test_longitudes_across_the_seam_stay_together(zarrctl: Tool, store: Path) -> None:
     axis(store, "lon", [340.0, 350, 0, 10], **EAST)
     variable(store, "v", "row lon", RAMP)

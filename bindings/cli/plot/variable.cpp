@@ -129,9 +129,13 @@ void orient_by(Variable& variable, zarr_array* coordinate, const std::string& pa
   const Shape shape = per_axis(zarr_array_shape, coordinate);
   if (element_count(shape) == 0 || !holds_numbers(coordinate)) return;
   Numbers numbers(coordinate, variable.where(path), false);
-  double rise[2] = {};
-  for (size_t axis = 0; axis < 2; ++axis) {
-    std::vector<Range> line = {{shape[0] / 2, 1}, {shape[1] / 2, 1}};
+  // WRF's coordinates have the time before the grid's two axes.
+  const size_t rows = shape.size() - 2;
+  std::vector<Range> middle;
+  for (size_t axis = 0; axis < shape.size(); ++axis) middle.push_back({axis < rows ? 0 : shape[axis] / 2, 1});
+  std::vector<double> rise(shape.size());
+  for (size_t axis = rows; axis < shape.size(); ++axis) {
+    std::vector<Range> line = middle;
     const int64_t step = shape[axis] / 64 + 1;
     line[axis] = {0, (shape[axis] - 1) / step + 1, step};
     const std::vector<double>& values = numbers.read(line);
@@ -140,7 +144,7 @@ void orient_by(Variable& variable, zarr_array* coordinate, const std::string& pa
       if (std::isfinite(change)) rise[axis] += change;
     }
   }
-  const size_t along = std::abs(rise[0]) >= std::abs(rise[1]) ? 0 : 1;
+  const size_t along = std::abs(rise[rows]) >= std::abs(rise[rows + 1]) ? rows : rows + 1;
   for (Dimension& dimension : variable.dimensions) {
     if (dimension.name != names[along] || dimension.coordinate) continue;
     dimension.role = role == Role::latitude ? Role::north : Role::east;
@@ -158,7 +162,7 @@ void find_other_coordinates(Variable& variable) {
     const Words names = dimension_names(found.get());
     const Role role = role_of(found.get(), name);
     const bool is_place = role == Role::latitude || role == Role::longitude;
-    if (is_place && names.size() == 2) orient_by(variable, found.get(), path, role);
+    if (is_place && names.size() >= 2) orient_by(variable, found.get(), path, role);
     if (role != Role::other && names.size() == 1) {
       places[names[0]].emplace_back(path, std::move(found));
     } else if (Dimension scalar; names.empty() && adopt(scalar, found, path)) {
