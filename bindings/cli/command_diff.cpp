@@ -58,8 +58,9 @@ int run_diff(const Arguments& arguments, Output& out) {
   if (only_values || only_metadata)
     check(zarr_inspection_set(inspection.get(), only_values ? "metadata" : "values", "false"));
   if (arguments.has("encoding")) check(zarr_inspection_set(inspection.get(), "encoding", "true"));
-  const Store second(
-      get<zarr_store*>(zarr_store_open, operands[1].c_str(), "r", store_options(arguments).get()));
+  Arguments of_second = arguments;
+  of_second.store = operands[1];
+  const Store second = open_store(of_second);
   const ReportRows rows =
       run_inspection(inspection, "diff", [&](const zarr_inspection* asked, zarr_report** report) {
         return zarr_inspection_diff(asked, second.get(), second_node.c_str(), report);

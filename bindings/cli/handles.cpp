@@ -3,6 +3,7 @@
 
 #include "escape.h"
 #include "failure.h"
+#include "netcdf/operands.h"
 
 namespace zarrctl {
 
@@ -48,8 +49,13 @@ Options store_options(const Arguments& arguments) {
 }
 
 Store open_store(const Arguments& arguments, const char* mode) {
-  return Store(
-      get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode, store_options(arguments).get()));
+  try {
+    return Store(
+        get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode, store_options(arguments).get()));
+  } catch (const Failure&) {
+    netcdf::refuse_as_store(arguments.store);
+    throw;
+  }
 }
 
 Array open_array(zarr_store* store, const std::string& path) {

@@ -129,3 +129,9 @@ def test_the_table_gives_units_and_dates_and_goes_on_past_damage(zarrctl, store)
         ["tas", "3", "0", "0.1", "4", "2.03333333", "K"],
         ["when", "3", "1", "2020-01-01T00:00:00", "2020-01-04T00:00:00", "2020-01-02T12:00:00", "date"],
     ]
+
+
+def test_a_netcdf_file_is_answered_with_the_way_to_import_it(zarrctl, tmp_path):
+    (tmp_path / "run.nc").write_bytes(b"CDF\x01" + bytes(28))
+    for command in ["stats", "run.nc"], ["diff", ".", "run.nc"]:
+        assert "zarrctl copy FILE STORE" in zarrctl.error(1, *command)

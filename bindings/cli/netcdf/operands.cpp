@@ -79,6 +79,12 @@ Words matches_of(const std::string& path) {
 
 }  // namespace
 
+void refuse_as_store(const std::string& operand) {
+  if (const auto path = local_path(operand); path && holds_netcdf(*path))
+    throw Failure(*path +
+                  ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
+}
+
 Files files_among(const Words& operands) {
   const auto refuse_url = [](const std::string& url) {
     throw UsageError(quote_argument(url) + ": netCDF files are read and written only on a local disk");

@@ -14,4 +14,7 @@ struct Files {
 // Sources are known by their content, and the target by its name. Expands patterns such as "*.nc".
 Files files_among(const Words& operands);
 
+// Throws if `operand` is a netCDF file, for the commands that read only stores.
+void refuse_as_store(const std::string& operand);
+
 }  // namespace zarrctl::netcdf
