@@ -224,6 +224,6 @@ contains
     call outcome%check(move(self%ranks%comm, self%c_handle(), part, memory%dtype, memory%lowest, memory%bytes))
     call zarr_mpi_part_free(part)
     if (.not. writing) call unstage(copy, buffer, outcome)
-    call explain_order(outcome)
+    call explain_bounds(outcome)
   end subroutine
 end module

@@ -329,7 +329,7 @@ contains
     call outcome%check(move(self%ranks%comm, self%c_handle(), c_text(name), part, memory%dtype, memory%lowest, memory%bytes))
     call zarr_mpi_part_free(part)
     if (.not. writing) call unstage(copy, buffer, outcome)
-    call explain_order(outcome)
+    call explain_bounds(outcome)
   end subroutine
 
   ! In a write, a growing axis past the `given` ones stands for the steps that were begun last.
