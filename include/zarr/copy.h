@@ -26,7 +26,7 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
 /* Sets one of these. An unknown key is refused with the nearest one.
  *
  *   codec          as for zarr_builder_set_codec()
- *   keep_bits      rounds reals to this many bits of mantissa. In a hierarchy coordinates are never rounded
+ *   keep_bits      rounds reals to this many bits of mantissa. Coordinates and times are never rounded
  *   format         2 or 3; xarray's dimension names and missing values are translated
  *   keep_shards    false: arrays lose their shards; default true
  *   if_exists      fail (the default); replace: the old node stays until the new one is whole; or skip:

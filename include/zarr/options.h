@@ -34,6 +34,7 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   timeout_seconds       how long a try may make no progress; default 20
  *   part_bytes            values over twice this size are uploaded in parts; default 16M
  *   forbidden_is_missing  true: HTTP 403 for a key means that it does not exist; default false
+ *   assume_exists         true: a bucket is opened without a request, and taken to be listable; default false
  *   anonymous             true: send no credentials, and look for none; default false
  *   header                "Name: value", for every request; set it again to add another
  *   endpoint, proxy, ca_bundle

@@ -71,6 +71,7 @@ constexpr Option known_options[] = {
        s.remote.part_bytes = bytes;
      }},
     {"anonymous", [](Settings& s, std::string_view v) { s.remote.anonymous = parse_flag(v); }},
+    {"assume_exists", [](Settings& s, std::string_view v) { s.remote.assume_exists = parse_flag(v); }},
     {"forbidden_is_missing",
      [](Settings& s, std::string_view v) { s.remote.forbidden_is_missing = parse_flag(v); }},
     {"requester_pays", [](Settings& s, std::string_view v) { s.remote.requester_pays = parse_flag(v); }},

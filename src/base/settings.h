@@ -27,6 +27,7 @@ struct RemoteSettings {
   double timeout_seconds = 20;
   size_t part_bytes = size_t{16} << 20;
   bool anonymous = false;
+  bool assume_exists = false;
   bool forbidden_is_missing = false;
   bool requester_pays = false;
   std::optional<bool> path_style = {};  // empty: decide by the endpoint and the bucket's name

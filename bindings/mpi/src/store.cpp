@@ -59,6 +59,7 @@ zarr_status zarr_mpi_store_open(MPI_Comm comm, const char* url, const char* mode
       not_null(out, "out");
       if (ranks.size() > 1) own_mode = followers_mode(not_null(url, "url"), not_null(mode, "mode"));
       shared = with_shared_cores(session, options);
+      if (!ranks.is_root()) check(zarr_options_set(shared.get(), "assume_exists", "true"));  // the root looks
     });
     ranks.agree(outcome, {same_call("store_open"), {"name different stores or modes", Digest(url, mode)}});
     Owned<zarr_store, zarr_store_close> store;

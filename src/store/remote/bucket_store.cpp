@@ -238,9 +238,10 @@ std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const
                                          uint64_t most_bytes) {
   StoreTraits traits{.writable = mode != Mode::read,
                      .requests_in_flight = bucket->settings().requests_in_flight};
-  bool is_empty = true;
-  // The other modes list the store next, and that tells as much.
-  if (mode != Mode::replace && mode != Mode::create_new) {
+  // These modes list the store next, and that tells as much.
+  bool is_empty = mode == Mode::replace || mode == Mode::create_new;
+  if (!is_empty && !bucket->settings().assume_exists) {
+    is_empty = true;
     try {
       visit_pages(*bucket, {prefix_of(folder), false, 1},
                   [&](const auto& entries) { return is_empty = entries.empty(); });
