@@ -6,7 +6,7 @@ namespace zarr::core {
 
 size_t Hierarchy::lanes(size_t task_bytes) const {
   constexpr size_t bytes_in_flight = size_t{256} << 20;
-  return std::min(store_->traits().requests_in_flight, bytes_in_flight / task_bytes);
+  return std::min(store_->traits().requests_in_flight, bytes_in_flight / std::max<size_t>(task_bytes, 1));
 }
 
 Team Hierarchy::make_team(size_t task_bytes) const {
