@@ -6,12 +6,30 @@
 namespace zarr::core {
 namespace {
 
+// Each row is likely a cache miss. Without a call for each, the processor overlaps many of them.
+void copy_short_rows(const Byte* from, int64_t from_stride, Byte* to, int64_t to_stride, int64_t count,
+                     int64_t bytes) {
+  constexpr int64_t piece = 16;
+  for (int64_t i = 0; i < count; ++i) {
+    const Byte* const row = from + i * from_stride;
+    Byte* const copy = to + i * to_stride;
+#pragma GCC unroll 8
+    for (int64_t at = 0; at < 7 * piece; at += piece) {
+      if (at + piece >= bytes) break;
+      std::memcpy(copy + at, row + at, piece);
+    }
+    std::memcpy(copy + bytes - piece, row + bytes - piece, piece);
+  }
+}
+
 void copy_elements(const Byte* from, int64_t from_stride, Byte* to, int64_t to_stride, int64_t count,
                    int64_t bytes) {
   if (to_stride == bytes && from_stride == bytes) {
     std::memcpy(to, from, count * bytes);
   } else if (to_stride == bytes && from_stride == 0) {
     fill_elements(MutableBytes(to, count * bytes), Bytes(from, bytes));
+  } else if (bytes > 16 && bytes <= 128) {
+    copy_short_rows(from, from_stride, to, to_stride, count, bytes);
   } else {
     with_element_size(bytes, [&](auto size) {
       for (int64_t i = 0; i < count; ++i) std::memcpy(to + i * to_stride, from + i * from_stride, size);

@@ -7,7 +7,7 @@ namespace zarr::core {
 namespace {
 
 constexpr size_t most_passes = 5;
-constexpr double largest_temporary_chunk = 8 << 20;
+constexpr double largest_temporary_chunk = 2 << 20;
 
 // Costs, in bytes that could be decoded in the same time.
 constexpr double temporary_write_cost = 1;
@@ -155,7 +155,9 @@ class Planner {
   // cut along the other axes into pieces of about `wanted_bytes`.
   Chunking step_towards_target(const Chunking& from, double wanted_bytes) const {
     const size_t rank = problem_.shape.size();
-    const double room = room_for_temporary(from);
+    // Fresh memory is slow, and at this size the blocks of the next pass need be no larger.
+    const double room =
+        std::min(room_for_temporary(from), std::sqrt(bytes_of(problem_.shape) * wanted_bytes));
     Shape chunk(rank);
     Shape goal(rank);
     for (size_t axis = 0; axis < rank; ++axis) {
