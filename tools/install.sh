@@ -9,6 +9,7 @@ declare -A debian_packages=(
           abigail-tools groff-base"
   [mpi]="libmpich-dev mpich"
   [hdf5]="libhdf5-mpich-dev"
+  [bench]="libnetcdff-dev"
   [package]="dpkg-dev file git"
   [lint]="clang-format clang-tidy shellcheck"
 )
@@ -18,6 +19,7 @@ declare -A conda_packages=(
   [test]="gtest gmock git groff"
   [mpi]="mpich"
   [hdf5]="hdf5=*=mpi_mpich*"
+  [bench]="netcdf-fortran"
   [package]="git"
   [lint]="clang-format=14 clang-tools=14 shellcheck"
 )

@@ -10,12 +10,13 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import libzarr
 import numpy as np
 
 from bindings import programs
 
-from .libraries import Libzarr
-from .workloads import WORKLOADS, make_data
+from .data import make_data
+from .workloads import LZ4
 
 READERS = Path(__file__).with_name("readers")
 # NumPy and the C++ binding ask for huge pages, so a binding's own cost shows only if malloc has them too.
@@ -24,9 +25,9 @@ PAGES = {"as it comes": {}, "all on huge pages": {"GLIBC_TUNABLES": "glibc.mallo
 
 def write_store(path: Path) -> float:
     """Gives the sum of the values, which is exact: they are multiples of 1/256."""
-    layout = WORKLOADS["read lz4"].layout
-    values = make_data(layout.data)
-    Libzarr().write(str(path), layout.metadata(values), values)
+    values = make_data(LZ4.data)
+    with libzarr.open(path, "w") as store, store.create_array_json("", LZ4.metadata(values)) as array:
+        array[...] = values
     os.sync()
     return float(values.sum(dtype=np.float64))
 

@@ -19,7 +19,7 @@ import numpy as np
 import zarr
 from numpy.typing import NDArray
 
-from .workloads import make_data
+from .data import make_data
 
 BUDGET_MIB = 256
 SIDE = 10  # of a target chunk, in points

@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from remote import servers
 
-from .workloads import Layout
+from .data import Layout
 
 DELAY_SECONDS = 0.03
 # A layout, the array's shape, and what is read of it.

@@ -14,57 +14,67 @@ from typing import Any
 
 import numpy as np
 
-from .libraries import LIBRARIES
+from .floor import Floor
+from .libraries import Library, Libzarr, TensorStore, ZarrPython
+from .tasks import Job
 from .workloads import WORKLOADS
+
+LIBRARIES: dict[str, type[Library]] = {
+    "libzarr": Libzarr,
+    "TensorStore": TensorStore,
+    "zarr-python": ZarrPython,
+    "floor": Floor,
+}
 
 
 def resident_bytes(field: str) -> int:
     return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
+def bytes_of(result: Any) -> int:
+    if not isinstance(result, np.ndarray):
+        return 0
+    text_bytes = {"O": sys.getsizeof, "T": len}.get(result.dtype.kind)
+    return result.nbytes + (sum(map(text_bytes, result)) if text_bytes else 0)
+
+
 class Worker:
-    def __init__(self, library: str, workload: str, data_file: str) -> None:
-        self.library = LIBRARIES[library]()
-        self.workload = WORKLOADS[workload]
-        self.values = np.load(data_file)
-        self.resident_before = resident_bytes("VmRSS")
+    def __init__(
+        self, library: str, workload: str, cache_bytes: int, data: str, times: int, folder: str
+    ) -> None:
+        self.task, layout = WORKLOADS[workload].task, WORKLOADS[workload].layout
+        values = np.load(data, allow_pickle=True)  # this run wrote it
+        if times > 1:
+            values = np.concatenate([values] * times)
+        self.job = Job(LIBRARIES[library](), Path(folder), layout, values, cache_bytes)
+        self.resident_before = resident_bytes("VmRSS") - resident_bytes("RssFile")
 
     def version(self) -> str:
-        return self.library.version()
+        return self.job.library.version()
 
-    def write(self, path: str, cache_bytes: int = 0) -> list[Any]:
-        metadata = self.workload.layout.metadata(self.values)
-        if self.workload.by_step:
-            self.library.write_steps(path, metadata, self.values, cache_bytes)
-        else:
-            self.library.write(path, metadata, self.values)
-        return []
+    def prepare(self) -> None:
+        self.task.prepare(self.job)
 
-    def check(self, path: str) -> None:
-        if not np.array_equal(self.library.read(path, [()], 0)[0], self.values):
-            raise SystemExit(f"{path} holds wrong values")
+    def check(self) -> int:
+        """Gives the size of the largest file."""
+        if not self.task.left_right(self.job):
+            raise SystemExit(f"{self.job.path} holds wrong values")
+        return max(file.stat().st_size for file in self.job.folder.rglob("*"))
 
-    def measure(self, path: str, cache_bytes: int) -> tuple[float, int]:
-        """The seconds, and the peak memory beyond the input and the results."""
-        keys = self.workload.keys
+    def measure(self) -> tuple[float, int]:
+        """The seconds, and the peak memory beyond the code, the input and the results."""
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         start = time.perf_counter()
-        results = self.library.read(path, keys, cache_bytes) if keys else self.write(path, cache_bytes)
+        results = self.task.run(self.job)
         seconds = time.perf_counter() - start
-        peak = resident_bytes("VmHWM") - self.resident_before - sum(result.nbytes for result in results)
-        for key, result in zip(keys, results, strict=True):
-            if result.shape != self.values[key].shape or not same_values(result, self.values[key]):
-                raise SystemExit(f"wrong values at {key}")
+        peak = resident_bytes("VmHWM") - resident_bytes("RssFile")
+        peak -= self.resident_before + sum(map(bytes_of, results))
+        if not self.task.gave_right(self.job, results):
+            raise SystemExit("the results are wrong")
         return seconds, max(peak, 0)
 
 
-def same_values(a: Any, b: Any) -> bool:
-    """In slabs, since a large temporary could stay resident and count in the next peak."""
-    return all(map(np.array_equal, a, b)) if a.nbytes > 1 << 20 else bool(np.array_equal(a, b))
-
-
 if __name__ == "__main__":
-    worker = Worker(*sys.argv[1:])
+    worker = Worker(*json.loads(sys.argv[1]))
     for line in sys.stdin:
-        method, *arguments = json.loads(line)
-        print(json.dumps(getattr(worker, method)(*arguments)), flush=True)
+        print(json.dumps(getattr(worker, line.strip())()), flush=True)

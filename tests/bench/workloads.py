@@ -1,111 +1,96 @@
-"""The data and the workloads."""
+"""The workloads, and the speed that each aims at."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-Shape = tuple[int, ...]
-Key = tuple[int | slice, ...]
+from .data import Layout
+from .libraries import Key, Lists, Points
+from .tasks import OpenMembers, Read, ReadZip, Task, Update, Write, WriteSteps
 
-
-def make_data(name: str) -> NDArray[Any]:
-    random = np.random.default_rng(1)
-    if name == "features":
-        return random.standard_normal((200_000, 128), np.float32)
-    if name == "volume":
-        wave = np.sin(np.linspace(0, 6, 512))
-        plane = 2000 + 800 * np.outer(wave, wave[::-1])
-        slabs = [
-            (plane + 500 * z).astype(np.uint16) + random.integers(0, 4, plane.shape, np.uint16) for z in wave
-        ]
-        return np.stack(slabs)
-    latitude, longitude = np.ogrid[-np.pi / 2 : np.pi / 2 : 361j, 0 : 2 * np.pi : 720j]
-    field = np.empty((40 if name == "short" else 300, 361, 720), np.float32)
-    for step in range(len(field)):
-        smooth = 250 + 45 * np.cos(latitude) + 8 * np.cos(latitude) * np.sin(3 * longitude + step / 20)
-        field[step] = np.round((smooth + random.normal(0, 0.5, smooth.shape)) * 256) / 256
-    return field
-
-
-@dataclass(frozen=True)
-class Layout:
-    data: str
-    chunks: Shape
-    codec: str
-    shards: Shape | None = None
-
-    def metadata(self, values: NDArray[Any]) -> dict[str, Any]:
-        """The zarr.json that every library is given."""
-        lz4 = {"cname": "lz4", "clevel": 1, "shuffle": "shuffle", "typesize": values.itemsize, "blocksize": 0}
-        compressors = {
-            "none": [],
-            "lz4": [{"name": "blosc", "configuration": lz4}],
-            "zstd": [{"name": "zstd", "configuration": {"level": 3, "checksum": False}}],
-            "gzip": [{"name": "gzip", "configuration": {"level": 5}}],
-        }
-        little = {"name": "bytes", "configuration": {"endian": "little"}}
-        codecs: list[Any] = [little, *compressors[self.codec]]
-        if self.shards:
-            inner = {
-                "chunk_shape": self.chunks,
-                "codecs": codecs,
-                "index_codecs": [little, {"name": "crc32c"}],
-            }
-            codecs = [{"name": "sharding_indexed", "configuration": inner}]
-        return {
-            "zarr_format": 3,
-            "node_type": "array",
-            "shape": values.shape,
-            "data_type": values.dtype.name,
-            "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": self.shards or self.chunks}},
-            "chunk_key_encoding": {"name": "default"},
-            "fill_value": 0,
-            "codecs": codecs,
-        }
+CACHE_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
 class Workload:
     layout: Layout
-    keys: tuple[Key, ...] = ((),)  # one read for each; none for a write of everything
+    task: Task
+    target: float  # for the faster peer's time divided by libzarr's
     cache_bytes: int = 0
-    by_step: bool = False  # writes with one call for each index of the first axis
 
-    @property
-    def is_whole(self) -> bool:
-        return self.keys in ((), ((),)) and not self.by_step
+    def suits(self, library: str) -> bool:
+        if library == "floor":
+            return self.layout in WITH_FLOOR and (self.task in (Write(), Read()) or self.layout == SHARDS)
+        return not (library == "TensorStore" and self.layout.data == "labels")  # it has no strings in Zarr
+
+    def caches(self, library: str) -> list[int]:
+        """A cache may help TensorStore with several reads or hinder it, so it is timed both ways."""
+        if library == "TensorStore" and isinstance(self.task, Read) and len(self.task.keys) > 1:
+            return sorted({self.cache_bytes, CACHE_BYTES})
+        return [self.cache_bytes]
 
 
-def _all_workloads() -> dict[str, Workload]:
-    layouts = {
-        "raw": Layout("climate", (4, 361, 720), "none"),
-        "lz4": Layout("climate", (4, 361, 720), "lz4"),
-        "zstd": Layout("climate", (4, 361, 720), "zstd"),
-        "gzip": Layout("short", (4, 361, 720), "gzip"),
-        "tiles": Layout("climate", (20, 64, 64), "lz4"),
-        "shards": Layout("volume", (64, 64, 64), "zstd", shards=(256, 256, 256)),
-        "small": Layout("short", (1, 32, 32), "lz4"),
+LZ4 = Layout("climate", (4, 361, 720), "lz4")
+TILES = Layout("climate", (20, 64, 64), "lz4")
+SHARDS = Layout("volume", (64, 64, 64), "zstd", shards=(256, 256, 256))
+RAW, ZSTD, GZIP = replace(LZ4, codec="none"), replace(LZ4, codec="zstd"), Layout("short", LZ4.chunks, "gzip")
+WITH_FLOOR = (RAW, LZ4, ZSTD, GZIP, SHARDS)
+
+
+def _both_ways(name: str, layout: Layout, write_target: float, read_target: float) -> dict[str, Workload]:
+    return {
+        f"write {name}": Workload(layout, Write(), write_target),
+        f"read {name}": Workload(layout, Read(), read_target),
     }
-    workloads = {}
-    for name, layout in layouts.items():
-        workloads[f"write {name}"] = Workload(layout, ())
-        workloads[f"read {name}"] = Workload(layout)
+
+
+def _inner_chunks(corners: Iterable[Iterable[int]]) -> tuple[Key, ...]:
+    return tuple(tuple(slice(int(start), int(start) + 64) for start in corner) for corner in corners)
+
+
+def _parts() -> dict[str, Workload]:
     random = np.random.default_rng(2)
-    points = tuple((slice(None), y, x) for y, x in [(30, 100), (180, 360), (333, 700)])
+    series = tuple((slice(None), y, x) for y, x in [(30, 100), (180, 360), (333, 700)])
     rows = tuple((int(row),) for row in random.integers(0, 200_000, 3000))
-    corners = 64 * random.integers(0, 8, (256, 3))
-    boxes = tuple(tuple(slice(int(start), int(start) + 64) for start in corner) for corner in corners)
-    return workloads | {
-        "steps": Workload(Layout("short", (40, 361, 720), "lz4"), (), by_step=True),
-        "series": Workload(layouts["lz4"], points),
-        "map": Workload(Layout("climate", (100, 361, 720), "lz4"), ((17,), (150,), (283,))),
-        "rows": Workload(Layout("features", (512, 128), "lz4"), rows, cache_bytes=256 << 20),
-        "subchunks": Workload(layouts["shards"], boxes),
+    subchunks = _inner_chunks(64 * random.integers(0, 8, (256, 3)))
+    lists = Lists([slice(None), *(np.sort(random.choice(n, n // 3, replace=False)) for n in (361, 720))])
+    points = Points(random.integers(0, n, 100_000) for n in (300, 361, 720))
+    one_in_each_shard = _inner_chunks(itertools.product((64, 384), repeat=3))
+    return {
+        "steps": Workload(Layout("short", (40, 361, 720), "lz4"), WriteSteps(), 1.2),
+        "series": Workload(LZ4, Read(series), 10),
+        "map": Workload(replace(LZ4, chunks=(100, 361, 720)), Read(((17,), (150,), (283,))), 50),
+        "rows": Workload(Layout("features", (512, 128), "lz4"), Read(rows), 3, CACHE_BYTES),
+        "subchunks": Workload(SHARDS, Read(subchunks), 2),
+        "index lists": Workload(TILES, Read((lists,)), 1.5),
+        "points": Workload(TILES, Read((points,)), 1.5),
+        "update shards": Workload(replace(SHARDS, codec="lz4"), Update(one_in_each_shard), 1.5),
     }
 
 
-WORKLOADS = _all_workloads()
+def _others() -> dict[str, Workload]:
+    chunk_by_chunk = tuple((slice(step, step + 4),) for step in range(0, 300, 4))
+    return {
+        "read converted": Workload(replace(LZ4, data="doubles"), Read(dtype="float32"), 1.5),
+        **_both_ways("order F", replace(LZ4, order="F"), 1.5, 1.5),
+        **_both_ways("strings", Layout("labels", (100_000,), "lz4"), 1.5, 1.5),
+        "read zip": Workload(LZ4, ReadZip(), 1.5),
+        "open arrays": Workload(Layout("patch", (32, 32), "lz4"), OpenMembers(5000), 1.5),
+        "two callers": Workload(LZ4, Read(chunk_by_chunk, callers=2), 1.5),
+    }
+
+
+WHOLE = {
+    **_both_ways("raw", RAW, 1.1, 2.8),
+    **_both_ways("lz4", LZ4, 1, 1.4),
+    **_both_ways("zstd", ZSTD, 1, 1.2),
+    **_both_ways("gzip", GZIP, 3.5, 2.2),
+    **_both_ways("tiles", TILES, 1.3, 1.2),
+    **_both_ways("shards", SHARDS, 1, 1.1),
+    **_both_ways("small", Layout("short", (1, 32, 32), "lz4"), 1.5, 2),
+}
+WORKLOADS = WHOLE | _parts() | _others()
