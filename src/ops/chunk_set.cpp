@@ -71,19 +71,32 @@ bool ChunkSet::contains(ShapeView index) const {
   return page != pages_.end() && (page->second[bit / 64] >> (bit % 64) & 1) != 0;
 }
 
-void ChunkSet::for_each(FunctionRef<void(const Shape&)> visit) const {
-  for (const auto& [key, words] : pages_) {
-    Shape index = key.first;
-    index.resize(counts_.size());
-    for (size_t number = 0; number < words.size(); ++number) {
-      for (uint64_t word = words[number]; word != 0; word &= word - 1) {
-        int64_t place = key.second * page_bits + static_cast<int64_t>(number) * 64 + std::countr_zero(word);
-        for (size_t axis = index.size(); axis-- > leading_; place /= counts_[axis])
-          index[axis] = place % counts_[axis];
-        visit(index);
-      }
+void ChunkSet::visit_page(const PageKey& key, const Page& words,
+                          FunctionRef<void(const Shape&)> visit) const {
+  Shape index = key.first;
+  index.resize(counts_.size());
+  for (size_t number = 0; number < words.size(); ++number) {
+    for (uint64_t word = words[number]; word != 0; word &= word - 1) {
+      int64_t place = key.second * page_bits + static_cast<int64_t>(number) * 64 + std::countr_zero(word);
+      for (size_t axis = index.size(); axis-- > leading_; place /= counts_[axis])
+        index[axis] = place % counts_[axis];
+      visit(index);
     }
   }
+}
+
+void ChunkSet::for_each(FunctionRef<void(const Shape&)> visit) const {
+  for (const auto& [key, words] : pages_) visit_page(key, words, visit);
+}
+
+std::vector<Shape> ChunkSet::ends() const {
+  std::vector<Shape> found;
+  const auto note = [&](const Shape& index) {
+    found.size() < 2 ? found.push_back(index) : void(found.back() = index);
+  };
+  if (!pages_.empty()) visit_page(pages_.begin()->first, pages_.begin()->second, note);
+  if (pages_.size() > 1) visit_page(pages_.rbegin()->first, pages_.rbegin()->second, note);
+  return found;
 }
 
 ChunkSet ChunkSet::filtered(FunctionRef<bool(const Shape&)> keep) const {

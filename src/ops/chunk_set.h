@@ -33,6 +33,8 @@ class ChunkSet {
   void insert(const Box& indices);
   bool contains(ShapeView index) const;
 
+  // The first and the last member in C order; fewer if the set has fewer.
+  std::vector<Shape> ends() const;
   // In C order.
   void for_each(FunctionRef<void(const Shape&)> visit) const;
   ChunkSet filtered(FunctionRef<bool(const Shape&)> keep) const;
@@ -46,11 +48,12 @@ class ChunkSet {
   using PageKey = std::pair<Shape, int64_t>;
   using Page = std::array<uint64_t, page_bits / 64>;
   std::pair<PageKey, int64_t> locate(ShapeView index) const;
+  void visit_page(const PageKey& key, const Page& words, FunctionRef<void(const Shape&)> visit) const;
   ChunkSet masked(const ChunkSet& other, uint64_t flip) const;
 
   Shape counts_;
   size_t leading_ = 0;
-  std::map<PageKey, Page> pages_;
+  std::map<PageKey, Page> pages_;  // none is empty
   int64_t size_ = 0;
 };
 

@@ -7,6 +7,7 @@ namespace zarr::core {
 namespace {
 
 constexpr size_t default_copy_memory = size_t{1} << 30;
+constexpr uint64_t likely_cached_bytes = uint64_t{2} << 30;
 
 // As max_memory takes it, rounded up.
 std::string memory_text(size_t bytes) {
@@ -128,10 +129,12 @@ class CopyJob {
   void choose_budget() {
     size_t neediest = 0;
     size_t compressor_bytes = 0;
+    uint64_t stored_bytes = 0;
     for_each_array([&](ValueCopy& values, size_t i) {
       if (values.least_memory() > least_) neediest = i;
       least_ = std::max(least_, values.least_memory());
       compressor_bytes = std::max(compressor_bytes, values.compressor_bytes());
+      stored_bytes += values.stored_bytes();
     });
     Store& source = request_.source->store();
     if (request_.max_memory && *request_.max_memory < least_) {
@@ -140,7 +143,10 @@ class CopyJob {
                   " is too small for its chunks; the least that would do is ", memory_text(least_));
     }
     max_memory_ = request_.max_memory.value_or(std::max(default_copy_memory, least_));
-    size_t lanes = std::max({threads_, source.traits().requests_in_flight, target_.requests_in_flight()});
+    // Further lanes keep the threads busy while others wait for a disk. Within the page cache they only cost.
+    const size_t disk_lanes =
+        threads_ + (source.traits().is_folder && stored_bytes > likely_cached_bytes ? 2 : 0);
+    size_t lanes = std::max({disk_lanes, source.traits().requests_in_flight, target_.requests_in_flight()});
     if (compressor_bytes > 0)
       lanes = std::min(lanes, 1 + std::min(max_memory_ - least_, max_memory_ / 3) / compressor_bytes);
     budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.crew.size};

@@ -43,6 +43,24 @@ int64_t bytes_of_chunk(const Tiling& chunks, const Shape& index, size_t element_
   return checked_multiply(chunks.elements_of(index), static_cast<int64_t>(element_bytes));
 }
 
+// For a small file, handing the turn to another lane would cost more than it is likely to save.
+bool may_wait_for_disk(const Store& store, uint64_t bytes) {
+  return store.traits().is_folder && bytes >= 128 << 10;
+}
+
+Bytes fetch_whole(Value& value) {
+  const Waiting waiting;
+  return value.whole();
+}
+
+bool encloses(const Box& outer, const Box& inner) {
+  for (size_t axis = 0; axis < outer.start.size(); ++axis) {
+    const int64_t offset = inner.start[axis] - outer.start[axis];
+    if (offset < 0 || offset + inner.count[axis] > outer.count[axis]) return false;
+  }
+  return true;
+}
+
 class Recoder {
  public:
   Recoder(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
@@ -115,6 +133,18 @@ class Recoder {
     read(selection, {buffer.data(), reading_.layout->metadata.type.is_variable() ? &keeper : nullptr});
     for (size_t axis = 0; axis < block.size(); ++axis) selection.axes[axis].first = box.start[axis];
     write(selection, {buffer.data()});
+    if (from_.is_used_up) erase_within(box);
+  }
+
+  // Their pages then serve the target's files, and those that have not reached the disk never do.
+  void erase_within(const Box& box) {
+    const Tiling tiling = from_.chunks();
+    std::vector<std::string> keys;
+    visit_box(tiling.chunks_touching(box), [&](const Shape& index) {
+      const Box chunk = tiling.box_of(index);
+      if (from_.stored.contains(index) && encloses(box, chunk)) keys.push_back(from_.view.key_of(index));
+    });
+    erase_at_once(reading_.store, keys);
   }
 
   void read(const Selection& selection, const Target& target) {
@@ -132,8 +162,11 @@ class Recoder {
         const auto value = reading_.store.open(
             key, reading_.chain.first_read(shape, wants_all && !layout.has_inner_chunks()));
         if (!value && from_.is_exact) fail_vanished();
-        value ? reading_.chain.read(*value, shape, part, target, reading_.context)
-              : reading_.chain.read_absent(part, target, reading_.context);
+        if (!value) return reading_.chain.read_absent(part, target, reading_.context);
+        if (!wants_all || layout.has_inner_chunks() || !may_wait_for_disk(reading_.store, value->size()))
+          return reading_.chain.read(*value, shape, part, target, reading_.context);
+        MemorySource fetched(fetch_whole(*value));
+        reading_.chain.read(fetched, shape, part, target, reading_.context);
       });
       meter_.add(0);
     });
@@ -151,6 +184,8 @@ class Recoder {
       Encoded encoded;
       if (writing_.store.at(
               key, [&] { return writing_.chain.write(patch, nullptr, encoded, writing_.context); })) {
+        std::optional<Waiting> waiting;
+        if (may_wait_for_disk(writing_.store, total_bytes(encoded.pieces))) waiting.emplace();
         writing_.store.put(key, encoded.pieces);
       } else {
         ++blank_chunks_;
@@ -199,6 +234,11 @@ int64_t bytes_in(const PassSide& side, const ChunkSet& chunks) {
     bytes = checked_add(bytes, bytes_of_chunk(tiling, index, side.view.layout->metadata.type.size));
   });
   return bytes;
+}
+
+void erase_at_once(Store& store, std::span<const std::string> keys) {
+  constexpr size_t lanes = 16;
+  overlap_requests(keys.size(), lanes, [&](size_t i) { store.erase(keys[i]); });
 }
 
 void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chunks, size_t lanes,

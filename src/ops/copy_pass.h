@@ -43,6 +43,7 @@ struct PassSource : PassSide {
   const ChunkSet& stored;  // the others hold `fill`
   bool is_exact;           // if false, these may be absent too
   Bytes fill;
+  bool is_used_up = false;  // a chunk may be erased once its values are in the target
 };
 
 struct PassSetting {
@@ -55,6 +56,9 @@ struct PassSetting {
 
 // Of the values in these chunks.
 int64_t bytes_in(const PassSide& side, const ChunkSet& chunks);
+
+// Many at once, since a file system may wait for the disk at each.
+void erase_at_once(Store& store, std::span<const std::string> keys);
 
 // Gives the target's `chunks` the stored bytes of the source's.
 void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chunks, size_t lanes,

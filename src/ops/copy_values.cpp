@@ -99,13 +99,14 @@ ChunkSet without_stored(const ChunkSet& chunks, const PassSide& side) {
   return chunks.filtered([&](const Shape& index) { return !store.contains(side.view.key_of(index)); });
 }
 
-// Many at once, since a file system may wait for the disk at each.
 void erase_temporary(const PassSource& array) {
-  constexpr size_t lanes = 16;
   Store& store = array.view.store();
   if (store.traits().is_folder) {
     in_batches(array.stored, 4096, [&](const std::vector<Shape>& chunks) {
-      overlap_requests(chunks.size(), lanes, [&](size_t i) { store.erase(array.view.key_of(chunks[i])); });
+      std::vector<std::string> keys;
+      keys.reserve(chunks.size());
+      for (const Shape& index : chunks) keys.push_back(array.view.key_of(index));
+      erase_at_once(store, keys);
     });
   }
   store.erase_folder(array.view.path);
@@ -184,7 +185,7 @@ void ValueCopy::choose_chunks() {
 
 std::string ValueCopy::contents() const {
   std::string sample = concat(stored_.chunks.size(), ' ', stored_.total_bytes, ' ');
-  for (const Shape& index : spread_over(stored_.chunks, 2)) {
+  for (const Shape& index : stored_.chunks.ends()) {
     const std::string key = source_.view.key_of(index);
     source_.view.store().consistently(key, [&] {
       const auto value = source_.view.store().open(key, size_only);
@@ -335,6 +336,8 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
     from.emplace(PassSource{to, stages_[i].needed, true, fill});
   }
   if (passes_.empty()) return;
+  // Only now: resuming a pass between two stages needs all of the first.
+  from->is_used_up = needs_scratch() && from->view.store().traits().is_folder;
   int64_t blank_chunks = target_.journal().reached.blank_chunks;
   recode(*from, target, recoded_, recoded_units_, passes_.back(), setting,
          [&](const Shape& last, int64_t blank) {

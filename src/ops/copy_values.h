@@ -18,6 +18,7 @@ class ValueCopy {
   // Leaves those out too.
   void drop_passed();
 
+  int64_t stored_bytes() const { return stored_.total_bytes; }
   size_t least_memory() const;
   // What a compressor keeps for each thread that has used it.
   size_t compressor_bytes() const;

@@ -95,7 +95,9 @@ class Planner {
   Pass share_out(const Chunking& from, const Chunking& to, double& room) const {
     const size_t scratch = std::max<size_t>({from.scratch_bytes, to.scratch_bytes, 1});
     const auto needed = static_cast<size_t>(least(from, to));
-    const size_t spare = budget_.spare_bytes(needed);
+    // A lane that cannot keep its scratch gets fresh pages for each chunk.
+    const size_t usual_spare = budget_.spare_bytes(needed);
+    const size_t spare = std::clamp(scratch + scratch / 4, usual_spare, 2 * usual_spare);
     const size_t free = budget_.bytes - spare * budget_.lanes;
     const size_t lanes = std::min(budget_.lanes, 1 + std::min(free - needed, free / 2) / scratch);
     room = static_cast<double>(free - lanes * scratch) / (to.is_held ? 2 : 1);

@@ -36,13 +36,18 @@ StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
   Store& store = array.store();
   const double wanted = rough_count(touched.count);
   const double all = rough_count(array.layout->grid.counts(array.layout->metadata.shape));
+  const bool is_small_part = wanted <= 1024 && wanted * 64 < all;  // and so not worth the array's listing
+  if (store.traits().can_list && !is_small_part) {
+    visit_stored_chunks(array, true, note);
+    return stored;
+  }
   array.hierarchy->flush_chunks(array.path);
   if (!store.traits().can_list) {
     stored.is_exact = false;
     stored.largest = touched.start;
     stored.largest_bytes = static_cast<int64_t>(array.layout->largest_chunk_bytes);
     array.at([&] { stored.chunks.insert(touched); });
-  } else if (wanted <= 1024 && wanted * 64 < all) {  // a small part of a large array is not worth its listing
+  } else {
     std::vector<std::pair<Shape, int64_t>> found;
     visit_box(touched, [&](const Shape& index) { found.emplace_back(index, -1); });
     store.for_each(found.size(), [&](size_t i) {
@@ -52,8 +57,6 @@ StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
     for (const auto& [index, bytes] : found) {
       if (bytes >= 0) note(index, bytes);
     }
-  } else {
-    visit_stored_chunks(array, true, note);
   }
   return stored;
 }
