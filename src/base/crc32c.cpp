@@ -5,13 +5,17 @@
 namespace zarr::core {
 namespace {
 
+constexpr uint32_t times_x(uint32_t remainder) {
+  return (remainder >> 1) ^ (0x82f63b78 & (0 - (remainder & 1)));
+}
+
 // Entry [k][b] is the remainder of the byte b followed by k zero bytes.
 constexpr auto tables = [] {
   std::array<std::array<uint32_t, 256>, 8> result{};
   for (uint32_t byte = 0; byte < 256; ++byte) {
     uint32_t crc = byte;
     for (auto& table : result) {
-      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0x82f63b78 : 0);
+      for (int bit = 0; bit < 8; ++bit) crc = times_x(crc);
       table[byte] = crc;
     }
   }
@@ -24,8 +28,37 @@ uint32_t finish(uint32_t crc, Bytes tail) {
 }
 
 #ifdef __x86_64__
+// The product of two remainders, whose highest bit is the constant term.
+constexpr uint32_t multiply_remainders(uint32_t a, uint32_t b) {
+  uint32_t product = 0;
+  for (int bit = 0; bit < 32; ++bit, a <<= 1) {
+    product ^= b & (0 - (a >> 31));
+    b = times_x(b);
+  }
+  return product;
+}
+
+// The instruction takes three cycles but can start in each, so three stretches are summed side by side.
+constexpr size_t stretch = 16 << 10;
+constexpr uint32_t past_a_stretch = [] {
+  uint32_t power = times_x(0x80000000);
+  for (size_t bits = 1; bits < 8 * stretch; bits *= 2) power = multiply_remainders(power, power);
+  return power;
+}();
+
 [[gnu::target("sse4.2")]] uint32_t crc32c_sse(Bytes bytes) {
   uint64_t crc = 0xffffffff;
+  for (; bytes.size() >= 3 * stretch; bytes = bytes.subspan(3 * stretch)) {
+    uint64_t second = 0;
+    uint64_t third = 0;
+    for (size_t at = 0; at < stretch; at += 8) {
+      crc = __builtin_ia32_crc32di(crc, load<uint64_t>(&bytes[at]));
+      second = __builtin_ia32_crc32di(second, load<uint64_t>(&bytes[stretch + at]));
+      third = __builtin_ia32_crc32di(third, load<uint64_t>(&bytes[2 * stretch + at]));
+    }
+    for (const uint64_t next : {second, third})
+      crc = multiply_remainders(static_cast<uint32_t>(crc), past_a_stretch) ^ next;
+  }
   for (; bytes.size() >= 8; bytes = bytes.subspan(8))
     crc = __builtin_ia32_crc32di(crc, load<uint64_t>(bytes.data()));
   return finish(static_cast<uint32_t>(crc), bytes);

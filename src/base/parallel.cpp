@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <exception>
 #include <utility>
 #include <vector>
@@ -168,6 +169,18 @@ void Team::for_each(size_t count, FunctionRef<void(size_t)> body) {
   Job job(*this, count, lanes_, body);
   (spare_bytes_ < most_spare_bytes ? frugal_pool : pool).value.get().run(job);
   if (job.error) std::rethrow_exception(job.error);
+}
+
+void Team::for_each(size_t count, size_t task_bytes, FunctionRef<void(size_t)> body) {
+  using Clock = std::chrono::steady_clock;
+  constexpr auto waking = std::chrono::microseconds(60);
+  if (task_bytes > 64 << 10 || count < 2 || count > 64 || lanes_ > threads_) return for_each(count, body);
+  const Clock::time_point start = Clock::now();
+  size_t done = 0;
+  do {
+    body(done++);
+  } while (done < count && (Clock::now() - start) * (count - done) < waking * done);
+  for_each(count - done, [&](size_t index) { body(done + index); });
 }
 
 void Team::take_turn() {

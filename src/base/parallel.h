@@ -27,9 +27,15 @@ class Team {
   // such an inner body must take no lock that an outer one holds.
   void for_each(size_t count, FunctionRef<void(size_t)> body);
 
+  // The same, for tasks that each work on about `task_bytes`. If those are few, the caller goes on alone
+  // for as long as the rest would be done before another thread is awake.
+  void for_each(size_t count, size_t task_bytes, FunctionRef<void(size_t)> body);
+
   // A hint: whether splitting a task further could use a thread that now has nothing to do.
-  bool has_idle_threads() const {
-    return threads_ > 1 && free_lanes_.load(std::memory_order_relaxed) > lanes_ - threads_;
+  bool has_idle_threads() const { return idle_threads() > 0; }
+  size_t idle_threads() const {
+    const size_t busy = lanes_ - free_lanes_.load(std::memory_order_relaxed);
+    return busy < threads_ ? threads_ - busy : 0;
   }
 
  private:

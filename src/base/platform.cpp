@@ -15,6 +15,8 @@
 
 #if defined(__linux__) && !defined(ZARR_POSIX_ONLY)
 #define ZARR_LINUX
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #endif
 
 #ifdef __APPLE__
@@ -24,6 +26,19 @@ extern "C" char** environ;  // NOLINT(readability-redundant-declaration): POSIX 
 #endif
 
 namespace zarr::core {
+
+#ifdef ZARR_LINUX
+namespace {
+
+size_t page_bytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+void advise_whole_pages(void* memory, size_t bytes, size_t page, int advice) {
+  if (memory != nullptr && std::align(page, page, memory, bytes) != nullptr)
+    madvise(memory, bytes / page * page, advice);
+}
+
+}  // namespace
+#endif
 
 size_t available_cores() {
 #ifdef ZARR_LINUX
@@ -35,15 +50,29 @@ size_t available_cores() {
 
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
 #ifdef ZARR_LINUX
-  if (memory != nullptr && std::align(huge_page, huge_page, memory, bytes) != nullptr)
-    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  advise_whole_pages(memory, bytes, huge_page, MADV_HUGEPAGE);
 #endif
 }
 
 void release_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
 #ifdef ZARR_LINUX
-  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  if (std::align(page, page, memory, bytes) != nullptr) madvise(memory, bytes / page * page, MADV_DONTNEED);
+  advise_whole_pages(memory, bytes, page_bytes(), MADV_DONTNEED);
+#endif
+}
+
+bool is_untouched([[maybe_unused]] void* address) {
+#ifdef ZARR_LINUX
+  char* const page = static_cast<char*>(address) - reinterpret_cast<uintptr_t>(address) % page_bytes();
+  unsigned char state = 0;
+  return mincore(page, 1, &state) == 0 && (state & 1) == 0;
+#else
+  return false;
+#endif
+}
+
+void populate_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#if defined(ZARR_LINUX) && defined(MADV_POPULATE_WRITE)
+  advise_whole_pages(memory, bytes, page_bytes(), MADV_POPULATE_WRITE);
 #endif
 }
 
@@ -71,6 +100,47 @@ ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset) 
   return pwrite(descriptor, pieces[0].iov_base, std::min<size_t>(pieces[0].iov_len, 1 << 30), offset);
 #endif
 }
+
+#ifdef ZARR_LINUX
+
+bool suits_unnamed_files(const char* folder) {
+  struct statfs status {};
+  return statfs(folder, &status) == 0 && status.f_type == EXT4_SUPER_MAGIC;
+}
+
+int open_unnamed_file(const char* folder) { return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666); }
+
+int name_file(int descriptor, const char* path) {
+  if (linkat(descriptor, "", AT_FDCWD, path, AT_EMPTY_PATH) == 0) return 0;
+  if (errno != ENOENT) return -1;
+  // Before Linux 6.10 only a privileged process may take the short way.
+  char own[48];
+  static_cast<void>(std::snprintf(own, sizeof own, "/proc/thread-self/fd/%d", descriptor));
+  return linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+void reserve_file_space(int descriptor, size_t bytes) {
+  // With the size, a power loss could leave a file of zeros that passes for values.
+  fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes));
+}
+
+#else
+
+bool suits_unnamed_files(const char*) { return false; }
+
+int open_unnamed_file(const char*) {
+  errno = ENOSYS;
+  return -1;
+}
+
+int name_file(int, const char*) {
+  errno = ENOSYS;
+  return -1;
+}
+
+void reserve_file_space(int, size_t) {}
+
+#endif
 
 int sync_to_disk(int descriptor) {
 #ifdef F_FULLFSYNC

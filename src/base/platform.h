@@ -22,6 +22,11 @@ void prefer_huge_pages(void* memory, size_t bytes);
 // Gives the system the pages that lie wholly within the memory, whose contents are lost.
 void release_pages(void* memory, size_t bytes);
 
+// Whether the page of `address` has yet to be given memory. False if the system does not tell.
+bool is_untouched(void* address);
+// Gives memory to the pages that lie wholly within, faster than a fault for each would. No byte changes.
+void populate_pages(void* memory, size_t bytes);
+
 // In seconds and nanoseconds.
 std::pair<int64_t, int64_t> change_time(const struct stat& status);
 
@@ -31,6 +36,14 @@ EntryType entry_type(const dirent& entry);
 
 // Writes at least one byte of the pieces, of which the first is not empty.
 ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset);
+
+// Whether the next three work in this folder, and are faster than doing without. That is known of ext4.
+bool suits_unnamed_files(const char* folder);
+// A file that vanishes when it is closed, unless it was given a name, which fails with EEXIST if taken.
+int open_unnamed_file(const char* folder);
+int name_file(int descriptor, const char* path);
+// A hint that so many bytes will be written. The file's size stays.
+void reserve_file_space(int descriptor, size_t bytes);
 
 // Through the drive's own cache.
 int sync_to_disk(int descriptor);

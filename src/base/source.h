@@ -43,6 +43,9 @@ class Source {
   // How many bytes could be read in the time that one more request takes.
   virtual size_t request_cost() const { return 8 << 10; }
 
+  // A request costs as much as all the aligned blocks of this size that it touches.
+  virtual size_t block_bytes() const { return 1; }
+
   // Serves all requests at once, so that they can be merged or overlapped. They may come in any
   // order, and are left sorted. If has_parts(), any number of threads may call this.
   void read(std::span<Request> requests);

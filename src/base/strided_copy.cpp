@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/transpose.h"
+
 namespace zarr::core {
 namespace {
 
@@ -83,12 +85,41 @@ void StridedCopy::walk(size_t axis, const Byte* from, Byte* to) const {
 
 // In tiles, so that each cache line is used up on both sides before it is evicted.
 void StridedCopy::copy_tiles(const Byte* from, Byte* to) const {
+  if (across_.from == from_bytes_ && row_.to == to_bytes_ && from_bytes_ <= 16)
+    return transpose_tiles(from, to);
   constexpr int64_t tile = 64;
   for (int64_t band = 0; band < across_.count; band += tile) {
     for (int64_t begin = 0; begin < row_.count; begin += tile) {
       for (int64_t i = band; i < std::min(band + tile, across_.count); ++i) {
         copy_row(from + i * across_.from + begin * row_.from, to + i * across_.to + begin * row_.to,
                  std::min(tile, row_.count - begin));
+      }
+    }
+  }
+}
+
+// Rows that lie a power of two apart compete for a few lines of the cache, so a tile with many long rows is
+// put together on the stack. That is also where a converter finds its runs.
+void StridedCopy::transpose_tiles(const Byte* from, Byte* to) const {
+  alignas(64) Byte tile[16 << 10];
+  const int64_t most_rows = std::min<int64_t>(across_.count, std::max<int64_t>(128 / from_bytes_, 16));
+  const int64_t most_length = std::min(row_.count, std::ssize(tile) / from_bytes_ / most_rows);
+  const int64_t band = std::ssize(tile) / from_bytes_ / most_length;
+  const bool direct = converter_ == nullptr && (across_.count <= 8 || row_.count * to_bytes_ <= 32);
+  for (int64_t first = 0; first < across_.count; first += band) {
+    const int64_t rows = std::min(band, across_.count - first);
+    for (int64_t begin = 0; begin < row_.count; begin += most_length) {
+      const int64_t length = std::min(most_length, row_.count - begin);
+      const int64_t row_bytes = length * from_bytes_;
+      const Byte* const source = from + first * across_.from + begin * row_.from;
+      Byte* const target = to + first * across_.to + begin * row_.to;
+      transpose(source, row_.from, direct ? target : tile, direct ? across_.to : row_bytes, length, rows,
+                from_bytes_);
+      if (converter_ != nullptr) {
+        for (int64_t i = 0; i < rows; ++i)
+          converter_->convert(tile + i * row_bytes, target + i * across_.to, length);
+      } else if (!direct) {
+        copy_elements(tile, row_bytes, target, across_.to, rows, row_bytes);
       }
     }
   }

@@ -27,6 +27,7 @@ class StridedCopy {
  private:
   void walk(size_t axis, const Byte* from, Byte* to) const;
   void copy_tiles(const Byte* from, Byte* to) const;
+  void transpose_tiles(const Byte* from, Byte* to) const;
   void copy_row(const Byte* from, Byte* to, int64_t count) const;
   void convert_scattered_row(const Byte* from, Byte* to, int64_t count) const;
 

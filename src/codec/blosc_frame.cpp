@@ -26,7 +26,8 @@ bool decode_stream(BloscHeader::Compressor compressor, Bytes in, MutableBytes to
   char* const text = reinterpret_cast<char*>(to.data());
   const int in_size = static_cast<int>(in.size());
   const int size = static_cast<int>(to.size());
-  if (needed == to.size()) return LZ4_decompress_safe(as_text(in).data(), text, in_size, size) == size;
+  // Stopping early has a slower loop.
+  if (needed > to.size() / 2) return LZ4_decompress_safe(as_text(in).data(), text, in_size, size) == size;
   return LZ4_decompress_safe_partial(as_text(in).data(), text, in_size, static_cast<int>(needed), size) >=
          static_cast<int>(needed);
 #else

@@ -13,6 +13,10 @@ class BloscSource final : public Source {
   BloscSource(Source& encoded, Team& team);
 
   uint64_t size() const override { return header_.decoded_bytes; }
+  size_t request_cost() const override { return encoded_.request_cost(); }
+  size_t block_bytes() const override {
+    return header_.has(BloscHeader::plain_copy) ? 1 : header_.block_bytes;
+  }
 
  private:
   // A block, and a range of requests that includes all that want some of it.

@@ -29,9 +29,9 @@ class PlainBytes final : public Serializer {
   FirstRead first_read(ShapeView) const override { return {FirstRead::Part::prefix, 0}; }
 
   void read(Source& bytes, ShapeView shape, const Selection& selection, const Target& target,
-            const Context&) const override {
+            const Context& context) const override {
     const ChainedConverter both(converter_.get(), target.converter);
-    gather(bytes, shape, element_bytes_, selection, {target.base, both.get()});
+    gather(bytes, shape, element_bytes_, selection, {target.base, both.get()}, context.team);
   }
 
   void encode(Bytes elements, ShapeView, Encoded& out, const Context&) const override {

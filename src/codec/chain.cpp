@@ -279,7 +279,11 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
   } else if (!patch.covers_all()) {
     fill_elements(assembled.span(), fill_.bytes());
   }
-  if (!in_place) copy_in(assembled.data(), patch.shape, type_.size, patch.selection, patch.origin);
+  if (!in_place) {
+    share_copy(patch.selection, patch.shape, type_.size, context.team, [&](const Selection& part) {
+      copy_in(assembled.data(), patch.shape, type_.size, part, patch.origin);
+    });
+  }
   const Bytes elements(in_place ? patch.origin.base + patch.selection.offset : assembled.data(), bytes);
   if (!context.store_fill_chunks && all_equal(elements, fill_.bytes(), type_)) return false;
 

@@ -1,16 +1,13 @@
 // Four-byte checksums: crc32c of the core specification, and crc32, adler32 and fletcher32 of
 // numcodecs. A chunk under a checksum is always read whole and verified.
-#include <zlib.h>
-
 #include "base/crc32c.h"
+#include "base/inflate.h"
 #include "codec/registry.h"
 
 namespace zarr::core {
 namespace {
 
-uint32_t zlib_crc32(Bytes bytes) { return static_cast<uint32_t>(crc32_z(0, bytes.data(), bytes.size())); }
-
-uint32_t zlib_adler32(Bytes bytes) { return static_cast<uint32_t>(adler32_z(1, bytes.data(), bytes.size())); }
+uint32_t sum_crc32(Bytes bytes) { return extend_crc32(0, bytes); }
 
 // HDF5's form: big-endian words, and sums in ones' complement, so a multiple of 65535 is 65535.
 uint32_t fletcher32(Bytes bytes) {
@@ -73,11 +70,11 @@ Codec make_crc32c(CodecConfig& config, const ChunkInfo&) {
 }
 
 Codec make_crc32(CodecConfig& config, const ChunkInfo&) {
-  return std::make_unique<Checksum>(zlib_crc32, is_at_start(config, true));
+  return std::make_unique<Checksum>(sum_crc32, is_at_start(config, true));
 }
 
 Codec make_adler32(CodecConfig& config, const ChunkInfo&) {
-  return std::make_unique<Checksum>(zlib_adler32, is_at_start(config, true));
+  return std::make_unique<Checksum>(sum_adler32, is_at_start(config, true));
 }
 
 Codec make_fletcher32(CodecConfig&, const ChunkInfo&) {

@@ -105,16 +105,20 @@ class Sharding final : public Container {
       });
     };
     const std::vector<Batch> batches = batch_small_neighbours(wanted, shard);
-    context.team.for_each(batches.size(), [&](size_t number) {
-      const Batch& batch = batches[number];
-      if (batch.chunks.size() == 1) return read_one(shard, batch.chunks[0].number, batch.chunks[0].stored);
-      SliceSource fetched(shard, batch.stored.offset, batch.stored.bytes);
-      MemorySource bytes(fetched.whole());
-      context.team.for_each(batch.chunks.size(), [&](size_t i) {
-        const Wanted& chunk = batch.chunks[i];
-        read_one(bytes, chunk.number, {chunk.stored.offset - batch.stored.offset, chunk.stored.bytes});
-      });
-    });
+    const size_t inner_bytes = byte_count(inner_shape_, element_bytes_);
+    context.team.for_each(
+        batches.size(), wanted.size() * inner_bytes / std::max<size_t>(1, batches.size()),
+        [&](size_t number) {
+          const Batch& batch = batches[number];
+          if (batch.chunks.size() == 1)
+            return read_one(shard, batch.chunks[0].number, batch.chunks[0].stored);
+          SliceSource fetched(shard, batch.stored.offset, batch.stored.bytes);
+          MemorySource bytes(fetched.whole());
+          context.team.for_each(batch.chunks.size(), inner_bytes, [&](size_t i) {
+            const Wanted& chunk = batch.chunks[i];
+            read_one(bytes, chunk.number, {chunk.stored.offset - batch.stored.offset, chunk.stored.bytes});
+          });
+        });
   }
 
   void visit_stored(Source& shard, ShapeView shape, const Context& context, VisitBox visit) const override {
@@ -143,14 +147,14 @@ class Sharding final : public Container {
 
   bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const override {
     const Shape counts = grid_.counts(patch.shape);
-    ShardIndex index = old != nullptr ? read_index(*old, patch.shape, context)
-                                      : ShardIndex(2 * element_count(counts), absent);
+    const ShardIndex index = old != nullptr ? read_index(*old, patch.shape, context)
+                                            : ShardIndex(2 * element_count(counts), absent);
     std::vector<std::optional<Bytes>> chunks(index.size() / 2);
     for (size_t place = 0; old != nullptr && place < chunks.size(); ++place)
       check_bounds(look_up(index, place), *old);
 
     const Split split(grid_, patch.selection);
-    context.team.for_each(split.size(), [&](size_t number) {
+    const auto write_inner = [&](size_t number) {
       const Shape at = split.index(number);
       const size_t place = flatten_index(at, counts);
       const auto write_over = [&](Source* before) {
@@ -168,9 +172,13 @@ class Sharding final : public Container {
         stored.exists() ? open_inner(*old, stored, [&](Source& before) { write_over(&before); })
                         : write_over(nullptr);
       });
-      index[2 * place] = index[2 * place + 1] = absent;
+    };
+    std::vector<Request> kept;
+    if (old != nullptr) kept = plan_untouched(index, split, counts, chunks, out.arena);
+    context.team.for_each(split.size() + (kept.empty() ? 0 : 1), [&](size_t task) {
+      const bool copies = !kept.empty() && task == 0;
+      copies ? old->read(kept) : write_inner(kept.empty() ? task : task - 1);
     });
-    if (old != nullptr) copy_untouched(*old, index, chunks, out.arena);
     assemble(chunks, patch.shape, out, context);
     return std::any_of(chunks.begin(), chunks.end(), [](const auto& chunk) { return chunk.has_value(); });
   }
@@ -223,16 +231,30 @@ class Sharding final : public Container {
                 stored.offset, ", but its stored size is ", shard.size());
   }
 
-  static void copy_untouched(Source& old, const ShardIndex& index, std::vector<std::optional<Bytes>>& chunks,
-                             Arena& arena) {
+  // Gives the stored inner chunks that `split` leaves alone a place in `chunks`, and returns what fills them.
+  static std::vector<Request> plan_untouched(ShardIndex index, const Split& split, ShapeView counts,
+                                             std::vector<std::optional<Bytes>>& chunks, Arena& arena) {
+    for (size_t number = 0; number < split.size(); ++number) {
+      const size_t place = flatten_index(split.index(number), counts);
+      index[2 * place] = index[2 * place + 1] = absent;
+    }
+    size_t total = 0;
+    for (size_t place = 0; place < chunks.size(); ++place) {
+      if (const Stored stored = look_up(index, place); stored.exists())
+        total = checked_add(total, stored.bytes);
+    }
+    Byte* to = arena.allocate(total).data();
     std::vector<Request> requests;
     for (size_t place = 0; place < chunks.size(); ++place) {
       const Stored stored = look_up(index, place);
       if (!stored.exists()) continue;
-      requests.push_back({stored.offset, arena.allocate(stored.bytes)});
-      chunks[place] = requests.back().into;
+      if (requests.empty() || requests.back().end() != stored.offset)
+        requests.push_back({stored.offset, {to, 0}});
+      chunks[place] = Bytes(to, stored.bytes);
+      to += stored.bytes;
+      requests.back().into = {requests.back().into.data(), to};
     }
-    old.read(requests);
+    return requests;
   }
 
   void assemble(const std::vector<std::optional<Bytes>>& chunks, ShapeView shape, Encoded& out,

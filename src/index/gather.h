@@ -7,6 +7,6 @@
 namespace zarr::core {
 
 void gather(Source& elements, ShapeView shape, size_t element_bytes, const Selection& selection,
-            const Target& target);
+            const Target& target, Team& team);
 
 }  // namespace zarr::core

@@ -15,6 +15,7 @@ GridAxis::GridAxis(const ChunkEdges& edges) {
 }
 
 int64_t GridAxis::chunk_at(int64_t position) const {
+  if (runs_.size() == 1) return position / runs_[0].length;
   const Run& run =
       *(std::partition_point(runs_.begin(), runs_.end(), [&](const Run& r) { return r.start <= position; }) -
         1);

@@ -13,6 +13,24 @@ bool covers_axis(const Axis& axis, int64_t length) {
 
 }  // namespace
 
+int64_t Axis::count_below(int64_t limit) const {
+  if (picks == nullptr) return limit <= first ? 0 : std::min(count, divide_up(limit - first, step));
+  return std::partition_point(picks, picks + count,
+                              [&](const Pick& pick) { return first + pick.position < limit; }) -
+         picks;
+}
+
+void Selection::narrow(size_t axis_number, int64_t begin, int64_t kept) {
+  Axis& axis = axes[axis_number];
+  if (axis.picks != nullptr) {
+    axis.picks += begin;
+  } else {
+    offset += axis.offset(begin);
+    axis.first = axis.position(begin);
+  }
+  axis.count = kept;
+}
+
 Selection Selection::whole(ShapeView shape, size_t element_bytes) {
   const Shape strides = c_strides(shape, element_bytes);
   Selection selection;

@@ -23,6 +23,8 @@ struct Axis {
 
   int64_t position(int64_t i) const { return first + (picks != nullptr ? picks[i].position : i * step); }
   int64_t offset(int64_t i) const { return picks != nullptr ? picks[i].offset : i * stride; }
+  // How many of the positions lie below `limit`.
+  int64_t count_below(int64_t limit) const;
   bool is_dense() const { return picks == nullptr && (step == 1 || count == 1); }
 };
 
@@ -35,6 +37,9 @@ struct Selection {
 
   // All of a block, laid out in C order.
   static Selection whole(ShapeView shape, size_t element_bytes);
+
+  // Keeps `kept` of an axis's positions, from number `begin` on.
+  void narrow(size_t axis_number, int64_t begin, int64_t kept);
 
   int64_t count() const;
   // Whether every position below `extent` is surely selected.

@@ -15,6 +15,32 @@ int64_t count_within(const Axis& axis, int64_t begin, int64_t room) {
          first;
 }
 
+// Gives each point the place of its chunk in a grid that holds all points, and returns that grid's size.
+uint64_t find_places(const Grid& grid, const Selection& points, std::span<uint64_t> places) {
+  std::fill(places.begin(), places.end(), 0);
+  uint64_t kinds = 1;
+  for (size_t number = 0; number < grid.rank(); ++number) {
+    const Axis& axis = points.axes[number];
+    const GridAxis& cuts = grid.axis(number);
+    int64_t last = 0;
+    for (int64_t i = 0; i < axis.count; ++i) last = std::max(last, axis.position(i));
+    const uint64_t length = cuts.chunk_at(last) + 1;
+    kinds = checked_multiply(kinds, length);
+    for (int64_t i = 0; length > 1 && i < axis.count; ++i)
+      places[i] = places[i] * length + cuts.chunk_at(axis.position(i));
+  }
+  return kinds;
+}
+
+// Closes the gaps between the places that occur, and returns their number.
+uint64_t renumber(std::span<uint64_t> places) {
+  std::vector<uint64_t> found(places.begin(), places.end());
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  for (uint64_t& place : places) place = std::lower_bound(found.begin(), found.end(), place) - found.begin();
+  return found.size();
+}
+
 }  // namespace
 
 Split::Split(const Grid& grid, const Selection& selection)
@@ -40,35 +66,36 @@ Split::Split(const Grid& grid, const Selection& selection)
 }
 
 void Split::split_points() {
-  const size_t rank = grid_.rank();
-  const int64_t count = selection_.count();
-  // Each point's chunk, as its place in the smallest grid that holds all points.
-  int64_t places = 1;
-  std::vector<std::pair<int64_t, int64_t>> order(count);
-  Shape chunks(count);
-  for (size_t axis = 0; axis < rank; ++axis) {
-    for (int64_t i = 0; i < count; ++i)
-      chunks[i] = grid_.axis(axis).chunk_at(selection_.axes[axis].position(i));
-    const int64_t length = *std::max_element(chunks.begin(), chunks.end()) + 1;
-    places = checked_multiply(places, length);
-    for (int64_t i = 0; i < count; ++i) order[i] = {order[i].first * length + chunks[i], i};
-  }
-  std::sort(order.begin(), order.end());
+  const size_t count = selection_.count();
+  const Buffer memory(count * sizeof(uint64_t));
+  const std::span<uint64_t> places(reinterpret_cast<uint64_t*>(memory.data()), count);
+  uint64_t kinds = find_places(grid_, selection_, places);
+  if (kinds > count) kinds = renumber(places);
 
-  points_.resize(rank);
-  for (size_t number = 0; number < rank; ++number) {
+  // A counting sort, after which each point's place is its own.
+  std::vector<int64_t> next(kinds + 1);
+  for (const uint64_t place : places) ++next[place + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (uint64_t& place : places) place = next[place]++;
+
+  points_ = Buffer(grid_.rank() * count * sizeof(Pick));
+  for (size_t number = 0; number < grid_.rank(); ++number) {
     const Axis& axis = selection_.axes[number];
-    points_[number].reserve(count);
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t point = order[i].second;
-      points_[number].push_back(axis.picks[point]);
-      if (i == 0 || order[i].first != order[i - 1].first) {
-        segments_[number].push_back({grid_.axis(number).chunk_at(axis.position(point)), i, 0});
-      }
-      ++segments_[number].back().count;
+    Pick* const sorted = sorted_points(number);
+    for (size_t i = 0; i < count; ++i) sorted[places[i]] = axis.picks[i];
+    int64_t begin = 0;
+    for (const int64_t end : next) {
+      if (end == begin) continue;
+      segments_[number].push_back(
+          {grid_.axis(number).chunk_at(axis.first + sorted[begin].position), begin, end - begin});
+      begin = end;
     }
   }
   size_ = segments_[0].size();
+}
+
+Pick* Split::sorted_points(size_t axis) const {
+  return reinterpret_cast<Pick*>(points_.data()) + axis * selection_.count();
 }
 
 template <class Visit>
@@ -89,14 +116,9 @@ Selection Split::part(size_t number) const {
   Selection part = selection_;
   visit_segments(number, [&](size_t axis_number, const Segment& segment) {
     Axis& axis = part.axes[axis_number];
-    if (axis.picks != nullptr) {
-      axis.picks = (part.pointwise ? points_[axis_number].data() : axis.picks) + segment.begin;
-    } else {
-      part.offset += axis.offset(segment.begin);
-      axis.first = axis.position(segment.begin);
-    }
+    if (part.pointwise) axis.picks = sorted_points(axis_number);
+    part.narrow(axis_number, segment.begin, segment.count);
     axis.first -= grid_.axis(axis_number).start(segment.chunk);
-    axis.count = segment.count;
   });
   return part;
 }

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "base/buffer.h"
 #include "index/grid.h"
 #include "index/selection.h"
 
@@ -30,13 +31,14 @@ class Split {
   };
 
   void split_points();
+  Pick* sorted_points(size_t axis) const;
   template <class Visit>
   void visit_segments(size_t number, const Visit& visit) const;
 
   const Grid& grid_;
   const Selection& selection_;
   std::vector<std::vector<Segment>> segments_;  // by axis; for points, then by chunk
-  std::vector<std::vector<Pick>> points_;       // by axis, sorted by chunk
+  Buffer points_;                               // each axis's picks, sorted by chunk
   size_t size_ = 0;
 };
 

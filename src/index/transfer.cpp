@@ -92,6 +92,32 @@ void copy_in(Byte* block, ShapeView shape, size_t element_bytes, const Selection
       .run(origin.base, block, 0, selection.offset);
 }
 
+void share_copy(const Selection& selection, ShapeView shape, size_t element_bytes, Team& team,
+                FunctionRef<void(const Selection&)> copy) {
+  const size_t megabytes = selection.count() * element_bytes >> 20;
+  if (megabytes < 2 || !team.has_idle_threads()) return copy(selection);
+  // The cut leaves the longest runs on both sides. A list stays whole, since of its repeats the last counts.
+  const Shape strides = c_strides(shape, element_bytes);
+  size_t cut = 0;
+  int64_t longest = 0;
+  for (size_t i = 0; i < strides.size(); ++i) {
+    const Axis& axis = selection.axes[i];
+    const int64_t run = std::min(strides[i], std::abs(axis.stride)) * (axis.count / 2);
+    if (axis.picks != nullptr || run <= longest) continue;
+    cut = i;
+    longest = run;
+  }
+  if (longest == 0) return copy(selection);
+  const int64_t count = selection.axes[cut].count;
+  const int64_t length = divide_up<int64_t>(count, std::min(megabytes, 2 * (team.idle_threads() + 1)));
+  team.for_each(divide_up(count, length), [&](size_t number) {
+    const int64_t begin = static_cast<int64_t>(number) * length;
+    Selection part = selection;
+    part.narrow(cut, begin, std::min(length, count - begin));
+    copy(part);
+  });
+}
+
 void fill_selection(Bytes element, const Selection& selection, const Target& target) {
   Buffer converted;
   if (target.converter != nullptr) {

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "base/parallel.h"
 #include "base/strided_copy.h"
 #include "index/query.h"
 #include "index/selection.h"
@@ -50,6 +51,11 @@ void copy_out(const Byte* block, ShapeView shape, size_t element_bytes, const Se
               const Target& target);
 void copy_in(Byte* block, ShapeView shape, size_t element_bytes, const Selection& selection,
              const Origin& origin);
+
+// Calls copy(part) for parts that make up the selection: several at once, if it is large and threads are
+// idle. `shape` is the block's.
+void share_copy(const Selection& selection, ShapeView shape, size_t element_bytes, Team& team,
+                FunctionRef<void(const Selection&)> copy);
 
 // Sets every selected element in memory to `element`.
 void fill_selection(Bytes element, const Selection& selection, const Target& target);

@@ -1,17 +1,21 @@
 #include "node/read.h"
 
+#include "base/fresh_memory.h"
 #include "index/split.h"
 
 namespace zarr::core {
 namespace {
 
+constexpr size_t most_fetched_ahead = 128 << 20;
+
 class Reader {
  public:
-  Reader(ChunkWork& work, const Selection& selection, const Target& target)
+  Reader(ChunkWork& work, const Selection& selection, const Target& target, size_t chunks = 1)
       : work_(work),
         cache_(work.array.hierarchy->cache()),
         target_(target),
-        element_bytes_(work.layout->metadata.type.size) {
+        element_bytes_(work.layout->metadata.type.size),
+        whole_bytes_(most_fetched_ahead / std::max<size_t>(chunks, 1)) {
     if (cache_.capacity_bytes() == 0) return;
     if (work.chain.reads_inner_chunks_alone()) inner_shape_ = work.chain.inner_shape();
     const size_t unit_bytes =
@@ -41,6 +45,7 @@ class Reader {
 
  private:
   std::unique_ptr<Value> open(const std::string& key, FirstRead first) {
+    if (first.part == FirstRead::Part::whole) first.bytes = whole_bytes_;
     auto value = work_.store.open(key, first);
     if (value) return value;
     met_absent_ = true;
@@ -95,9 +100,9 @@ class Reader {
     for (size_t axis = 0; axis < start.size(); ++axis) box.axes[axis].first = start[axis];
     unit.elements = Buffer::exactly(byte_count(unit_shape, element_bytes_));
     const StringKeeper keeper(unit.text);
-    work_.chain.read(value, shape, box,
-                     {unit.elements.data(), work_.layout->metadata.type.is_variable() ? &keeper : nullptr},
-                     context);
+    const Target target{unit.elements.data(), work_.layout->metadata.type.is_variable() ? &keeper : nullptr};
+    prepare_fresh(unit.elements.span());
+    work_.chain.read(value, shape, box, target, context);
   }
 
   // An index is kept under the shard's version, so it is never applied to a shard that replaced it.
@@ -116,10 +121,23 @@ class Reader {
   ChunkCache& cache_;
   const Target target_;
   const size_t element_bytes_;
+  const size_t whole_bytes_;  // each chunk's share of what a remote store may fetch ahead
   std::optional<Shape> inner_shape_;
   bool cached_ = false;
   std::atomic<bool> met_absent_{false};
 };
+
+// The memory from a result's first byte to its last. Empty if the result fills less than half of that.
+MutableBytes filled_memory(const Bound<Target>& result, size_t stored_bytes) {
+  if (result.layout.count() == 0) return {};
+  const Converter* const converter = result.memory.converter;
+  const auto element_bytes = static_cast<int64_t>(converter != nullptr ? converter->to_bytes : stored_bytes);
+  int64_t begin = result.layout.offset;
+  int64_t end = begin + element_bytes;
+  for (const Axis& axis : result.layout.axes) (axis.stride < 0 ? begin : end) += axis.offset(axis.count - 1);
+  if ((end - begin) / 2 > result.layout.count() * element_bytes) return {};
+  return {result.memory.base + begin, result.memory.base + end};
+}
 
 }  // namespace
 
@@ -132,9 +150,18 @@ void read_array(Array& array, const Query* query, Destination& destination, cons
     return destination.bind(layout.metadata.type, query != nullptr ? *query : all, layout.bounds());
   });
   const Split split = array.at([&] { return Split(layout.grid, bound.selection); });
-  Reader reader(work, bound.selection, bound.memory);
-  work.for_each(split.size(), progress,
-                [&](size_t number) { reader.read(split.index(number), split.part(number)); });
+  Reader reader(work, bound.selection, bound.memory, split.size());
+  const auto read_all = [&] {
+    work.for_each(split.size(), progress,
+                  [&](size_t number) { reader.read(split.index(number), split.part(number)); });
+  };
+  const MutableBytes filled = filled_memory(bound, layout.metadata.type.size);
+  if (progress) {
+    prepare_fresh(filled);
+    read_all();
+  } else {
+    fill_fresh(filled, work.team, read_all);
+  }
   reader.check_array_exists();
 }
 
@@ -147,7 +174,8 @@ void read_chunk(Array& array, ShapeView index, Destination& destination) {
                             {work.layout->grid.chunk_shape(index), {}});
   });
   Reader reader(work, bound.selection, bound.memory);
-  reader.read(Shape(index.begin(), index.end()), bound.selection);
+  fill_fresh(filled_memory(bound, work.layout->metadata.type.size), work.team,
+             [&] { reader.read(Shape(index.begin(), index.end()), bound.selection); });
   reader.check_array_exists();
 }
 

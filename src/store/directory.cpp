@@ -2,6 +2,7 @@
 
 #include "base/key.h"
 #include "base/parallel.h"
+#include "base/platform.h"
 #include "store/file.h"
 #include "store/folder.h"
 
@@ -14,7 +15,8 @@ class DirectoryStore final : public Store {
       : Store(name, root, {.writable = writable, .is_folder = true}),
         root_(root),
         durable_(settings.fsync),
-        sole_writer_(settings.sole_writer) {}
+        sole_writer_(settings.sole_writer),
+        creates_unnamed_(writable && !durable_ && suits_unnamed_files(root.c_str())) {}
 
   std::string location(const std::string& folder) const override {
     return at(folder, [&] { return absolute_path(path_of(folder)); });
@@ -61,13 +63,18 @@ class DirectoryStore final : public Store {
     }
   }
 
+  bool try_create(const std::string& key, Pieces pieces) const {
+    return creates_unnamed_ && try_create_file(path_of(key), pieces);
+  }
+
+  // A file is replaced by a rename, upon which ext4 sends it to the disk at once, even without fsync.
   void do_put(const std::string& key, Pieces pieces) override {
-    write_file(key, pieces, &PendingFile::commit);
+    if (!try_create(key, pieces)) write_file(key, pieces, &PendingFile::commit);
   }
 
   bool do_create(const std::string& key, Pieces pieces) override {
     if (sole_writer_) return Store::do_create(key, pieces);
-    return write_file(key, pieces, &PendingFile::commit_new);
+    return try_create(key, pieces) || write_file(key, pieces, &PendingFile::commit_new);
   }
 
   // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
@@ -140,6 +147,7 @@ class DirectoryStore final : public Store {
   std::string root_;  // absolute, since the host may change its working folder
   bool durable_;
   bool sole_writer_;
+  bool creates_unnamed_;
 };
 
 }  // namespace

@@ -171,6 +171,22 @@ std::string temporary_beside(const std::string& path) {
 
 bool is_temporary_name(std::string_view name) { return name.starts_with(temporary_prefix); }
 
+bool try_create_file(const std::string& path, Pieces pieces) {
+  if (access(path.c_str(), F_OK) == 0) return false;
+  const std::string folder(parent_of(path));
+  int descriptor = open_unnamed_file(folder.c_str());
+  if (descriptor < 0 && errno == ENOENT) {
+    make_folders(folder, false);
+    descriptor = open_unnamed_file(folder.c_str());
+  }
+  if (descriptor < 0) return false;
+  const File file(descriptor);
+  // That spares the file system its bookkeeping for each block.
+  if (const size_t bytes = total_bytes(pieces); bytes >= 512 << 10) reserve_file_space(descriptor, bytes);
+  file.write(0, pieces);
+  return name_file(descriptor, path.c_str()) == 0;
+}
+
 PendingFile::PendingFile(std::string path, bool durable)
     : path_(std::move(path)), temporary_(temporary_beside(path_)), durable_(durable) {
   const auto create = [&] { return open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };

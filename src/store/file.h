@@ -75,6 +75,10 @@ class FileValue final : public Value {
 std::string temporary_beside(const std::string& path);
 bool is_temporary_name(std::string_view name);
 
+// Makes a new file appear whole, and with one change of its folder where a PendingFile makes three. It is
+// for folders that suit unnamed files. Returns false, leaving no file, if the name is taken or that fails.
+bool try_create_file(const std::string& path, Pieces pieces);
+
 // A file that appears under its name whole, or not at all.
 class PendingFile {
  public:

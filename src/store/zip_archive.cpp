@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <exception>
 
+#include "base/inflate.h"
+
 namespace zarr::core {
 namespace {
 
@@ -102,11 +104,18 @@ class ArchiveInput final : public Callbacks {
   ArchiveInput(Source& archive, std::exception_ptr& failure)
       : Callbacks(failure), size_(archive.size()), window_(archive, archive.request_cost() / 2) {}
 
+  void read(uint64_t offset, MutableBytes into) override {
+    if (offset > size_ || into.size() > size_ - offset)
+      throw Error(Kind::corrupt, "zip: the entry passes the end of the archive");
+    window_.read(last_offset_ = offset, into);
+  }
+  uint64_t last_offset() const { return last_offset_; }
+
  private:
   uint64_t size() const override { return size_; }
-  void read(uint64_t offset, MutableBytes into) override { window_.read(offset, into); }
 
   uint64_t size_;
+  uint64_t last_offset_ = 0;
   Window window_;
 };
 
@@ -277,16 +286,14 @@ std::vector<ZipEntry> ZipReader::entries() {
   return entries;
 }
 
+// zlib's checksum and inflation, which libzip uses, take longer than decoding a chunk. So libzip only finds
+// the usual entries, and their bytes are read here.
 class ZipReader::Cursor {
  public:
   Cursor(ZipReader& reader, uint64_t entry, uint64_t offset)
-      : reader_(reader), handle_(reader.take_handle()) {
-    zip_stat_t stat;
-    if (zip_stat_index(handle_->archive.get(), entry, 0, &stat) == 0)
-      file_.reset(zip_fopen_index(handle_->archive.get(), entry, 0));
-    if (!file_) fail_zip(handle_->failure, last_code(handle_->archive));
-    if (offset > 0) check(zip_fseek(file_.get(), static_cast<zip_int64_t>(offset), SEEK_SET) == 0);
-    if (offset == 0) until_checksum_ = stat.size;
+      : reader_(reader), handle_(reader.take_handle()), position_(offset), is_summed_(offset == 0) {
+    if (zip_stat_index(handle_->archive.get(), entry, 0, &stat_) != 0)
+      fail_zip(handle_->failure, last_code(handle_->archive));
   }
   Cursor(const Cursor&) = delete;
   Cursor& operator=(const Cursor&) = delete;
@@ -296,18 +303,48 @@ class ZipReader::Cursor {
   }
 
   void read(MutableBytes into) {
+    if (into.empty()) return;
+    const bool is_plain = stat_.encryption_method == ZIP_EM_NONE;
+    if (is_plain && stat_.comp_method == ZIP_CM_STORE && stat_.comp_size == stat_.size) {
+      handle_->input.read(find_start() + position_, into);
+    } else if (is_plain && stat_.comp_method == ZIP_CM_DEFLATE && into.size() == stat_.size &&
+               stat_.comp_size <= reader_.archive_->size()) {
+      const Buffer deflated(stat_.comp_size);
+      handle_->input.read(find_start(), deflated.span());
+      if (!inflate_exactly(deflated.span(), Framing::none, into)) fail_zip({}, ZIP_ER_COMPRESSED_DATA);
+    } else {
+      if (!file_) open(0, position_);
+      read_with_library(into);
+    }
+    position_ += into.size();
+    if (is_summed_) sum_ = extend_crc32(sum_, into);
+    if (is_summed_ && position_ == stat_.size && sum_ != stat_.crc) fail_zip({}, ZIP_ER_CRC);
+  }
+
+ private:
+  void open(zip_flags_t flags, uint64_t offset) {
+    file_.reset(zip_fopen_index(handle_->archive.get(), stat_.index, flags));
+    if (!file_) fail_zip(handle_->failure, last_code(handle_->archive));
+    if (offset > 0) check(zip_fseek(file_.get(), static_cast<zip_int64_t>(offset), SEEK_SET) == 0);
+  }
+
+  // libzip has no function that tells this, but it shows when it fetches the first byte.
+  uint64_t find_start() {
+    if (start_) return *start_;
+    open(ZIP_FL_COMPRESSED, 0);
+    Byte first = 0;
+    read_with_library({&first, 1});
+    return start_.emplace(handle_->input.last_offset());
+  }
+
+  void read_with_library(MutableBytes into) {
     while (!into.empty()) {
       const zip_int64_t count = zip_fread(file_.get(), into.data(), std::min<size_t>(into.size(), 1 << 30));
       check(count > 0);
       into = into.subspan(count);
-      until_checksum_ -= count;
-      Byte next = 0;
-      if (until_checksum_ == 0)
-        check(zip_fread(file_.get(), &next, 1) >= 0);  // libzip checks on meeting the end
     }
   }
 
- private:
   void check(bool succeeded) const {
     if (succeeded) return;
     const int code = zip_error_code_zip(zip_file_get_error(file_.get()));
@@ -316,8 +353,12 @@ class ZipReader::Cursor {
 
   ZipReader& reader_;
   std::unique_ptr<Handle> handle_;
+  zip_stat_t stat_{};
   std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file_{nullptr, zip_fclose};
-  uint64_t until_checksum_ = UINT64_MAX;
+  std::optional<uint64_t> start_;  // of the entry's stored bytes in the archive
+  uint64_t position_;
+  const bool is_summed_;
+  uint32_t sum_ = 0;
 };
 
 ReadOnward ZipReader::open(uint64_t entry, uint64_t offset) {

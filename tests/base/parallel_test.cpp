@@ -45,6 +45,17 @@ TEST(Team, IdleThreadsHelpAnInnerLoop) {
   });
 }
 
+TEST(Team, SharesSmallTasksOnceTheyProveSlow) {
+  std::atomic<int> arrived{0};
+  std::vector<std::atomic<int>> runs(3);
+  Team(2).for_each(runs.size(), 100, [&](size_t index) {
+    ++runs[index];
+    if (index == 0) return std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    EXPECT_TRUE(meet(arrived, 2));
+  });
+  for (const auto& count : runs) EXPECT_EQ(count, 1);
+}
+
 TEST(Team, RethrowsAFailureAndStops) {
   std::atomic<size_t> started{0};
   EXPECT_TRUE(throws(Kind::io, "failed", [&] {

@@ -50,6 +50,20 @@ TEST_F(Directory, AFailedPutLeavesNoTemporaryFile) {
   EXPECT_EQ(read_tree(scratch_ / "s").size(), 1);
 }
 
+TEST_F(Directory, ANewFileHasItsSizeAndHonoursTheUmaskWithAndWithoutFsync) {
+  const std::string large((1 << 20) + 1, 'a');
+  for (const bool fsync : {false, true}) {
+    const std::string root = scratch_ / concat("umask", +fsync);
+    const auto store = open_store(root, Mode::create_new, {.fsync = fsync});
+    const mode_t before = umask(027);
+    store->put("deep/down/k", as_bytes(large));
+    umask(before);
+    EXPECT_EQ(fs::status(root + "/deep/down/k").permissions(), static_cast<fs::perms>(0640));
+    EXPECT_EQ(read_file(root + "/deep/down/k"), large);
+    EXPECT_EQ(read_tree(root).size(), 1);
+  }
+}
+
 TEST_F(Directory, OpensByFileUrl) {
   write_file(scratch_ / "a b%/k", "1");
   for (const char* start : {"file://", "file://localhost"})

@@ -65,6 +65,27 @@ TEST_F(Zip, AFlippedBitFailsTheEntrysChecksum) {
   EXPECT_TRUE(throws(Kind::corrupt, "checksum", [&] { open(Mode::read)->get("k"); }));
 }
 
+TEST_F(Zip, NoFlippedBitGivesWrongBytes) {
+  const ByteVector field = Random(1).field(200);
+  const std::string text = concat(as_text(field), as_text(field));
+  for (const int method : {ZIP_CM_STORE, ZIP_CM_DEFLATE}) {
+    make_archive({{"k", text}}, method);
+    const std::string sound = read_file(path_);
+    size_t refused = 0;
+    for (size_t at = 0; at < sound.size(); ++at) {
+      std::string damaged = sound;
+      damaged[at] = static_cast<char>(damaged[at] ^ (1 << at % 8));
+      write_file(path_, damaged);
+      try {
+        EXPECT_EQ(open(Mode::read)->get("k").value_or(text), text) << "byte " << at;  // it may be renamed
+      } catch (const Error&) {
+        ++refused;
+      }
+    }
+    EXPECT_GT(refused, sound.size() / 2);
+  }
+}
+
 TEST_F(Zip, ADamagedOldEntryDoesNotCostTheNewOnes) {
   make_archive({{"old", "precious"}}, ZIP_CM_STORE);
   replace_in_file("precious", "preciour");
