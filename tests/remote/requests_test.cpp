@@ -103,8 +103,9 @@ TEST(Signature, MatchesAmazonsExamples) {
   };
   for (auto [request, signature] : cases) {
     request.origin = "https://examplebucket.s3.amazonaws.com";
-    sign_v4(request, amazon_scheme, {"AKIAIOSFODNN7EXAMPLE", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"},
-            "us-east-1", may_24_2013);
+    Signer(amazon_scheme)
+        .sign(request, {"AKIAIOSFODNN7EXAMPLE", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"}, "us-east-1",
+              may_24_2013);
     EXPECT_THAT(std::string(find_field(request.headers, "authorization")), testing::EndsWith(signature));
   }
 }

@@ -1,6 +1,8 @@
 """How many requests and bytes a task takes, and that its requests overlap."""
 
 import threading
+import time
+from dataclasses import replace
 
 import libzarr
 import numpy as np
@@ -61,11 +63,32 @@ def test_large_shards_do_not_cost_requests_in_flight(nginx, stage):
     assert libzarr.open(f"{proxy.url}/large.zarr", threads=1, retries=0).array()[:, 0].tolist() == [7] * 8
 
 
-def test_a_large_chunk_comes_over_several_connections(watch):
-    array, proxy = watch(noise(4 << 20), chunks=[4 << 20], codec="none", options={"retries": 0})
-    hold_until_together(proxy, 3, lambda request: not request.headers["range"].startswith("bytes=0-"))
-    assert np.array_equal(array[...], noise(4 << 20))
-    assert sum(proxy.sent_bytes) == 16 << 20
+def test_a_whole_shard_takes_one_request(watch):
+    values = noise(7, 1 << 18)
+    array, proxy = watch(values, chunks=[1, 1 << 18], shards=values.shape, codec="none")
+    assert np.array_equal(array[...], values)
+    assert len(proxy.requests) == 1
+
+
+def test_the_rest_of_a_shard_that_comes_slowly_takes_several_requests(watch):
+    values = noise(5, 1 << 20)
+    array, proxy = watch(
+        values, chunks=[1, 1 << 20], shards=values.shape, codec="none", options={"retries": 0}
+    )
+    answer = proxy.answer
+
+    def is_first(request):
+        return request.headers["range"].startswith("bytes=0-")
+
+    def freeze_first(request):
+        return replace(answer(request), fault="freeze" if is_first(request) else "")
+
+    proxy.answer = freeze_first
+    assert np.array_equal(array[...], values)
+    # Wherever it was broken off, the parts follow each other, with none for the index.
+    parts = sorted(tuple(map(int, part.split("-"))) for part in ranges(proxy)[1:])
+    assert len(parts) >= 3 and parts[-1][1] == values.nbytes + 5 * 16 + 4 - 1
+    assert [last + 1 - first for first, last in parts[:-1]] == [4 << 20] * (len(parts) - 1)
 
 
 def test_an_inner_chunk_takes_a_suffix_and_a_range(watch):
@@ -138,3 +161,49 @@ def test_new_edge_chunks_are_written_without_a_read(gs, stage):
     proxy = stage(gs.port)
     write_array(gs.behind(proxy).open("w"), noise(5, 5), chunks=[2, 2])
     assert [request.method for request in proxy.requests if "/c/" in request.path] == ["PUT"] * 9
+
+
+def test_the_root_comes_with_the_opening_of_a_bucket(gs, stage):
+    write_array(gs.open("w"), noise(4))
+    proxy = stage(gs.port)
+    hold_until_together(proxy, 2)
+    gs.behind(proxy).open(retries=0).close()
+    assert sorted(request.path.endswith("/zarr.json") for request in proxy.requests) == [False, True]
+
+    proxy = stage(gs.port)
+
+    def requests_to_open():
+        proxy.forget()
+        assert gs.behind(proxy).open().array().shape == (4,)
+        return len(proxy.requests)
+
+    assert any(requests_to_open() == 2 for _ in range(100))  # after a pause it is asked for again
+
+
+def test_the_root_that_came_with_the_opening_hides_no_later_change(gs, stage):
+    write_array(gs.open("w"), noise(4))
+    store = gs.open()
+    time.sleep(0.01)
+    # Through another address, so that this process cannot tell that it is the same store.
+    with gs.behind(stage(gs.port)).open("r+") as other:
+        other.array().resize(5)
+        assert store.array().shape == (5,)
+        store = gs.open()
+        assert store.array().shape == (5,)
+        other.array().resize(6)
+        assert store.array().shape == (6,)
+
+
+def test_the_write_buffer_sends_the_variables_of_a_step_together(gs, stage):
+    names = [f"v{number}" for number in range(8)]
+    field = {"type": "int32", "dimensions": ["time", "x"], "chunks": [1, 4]}
+    schema = {"dimensions": {"time": {"grows": True}, "x": 4}, "variables": dict.fromkeys(names, field)}
+    proxy = stage(gs.port)
+    hold_until_together(proxy, 8, lambda request: request.method == "PUT" and "/c/" in request.path)
+    store = gs.behind(proxy).open("w", write_buffer_bytes="1M", retries=0)
+    with store, store.open_or_create_dataset("", schema) as dataset:
+        dataset.begin_step()
+        for name, values in zip(names, noise(8, 4), strict=True):
+            dataset.write(name, values)
+        dataset.commit()
+        assert np.array_equal(gs.open().dataset().read(names)[:, 0], noise(8, 4))

@@ -7,6 +7,7 @@
 #include "base/shape.h"
 #include "store/file.h"
 #include "store/remote/crypto.h"
+#include "store/remote/early_root.h"
 #include "store/remote/guards.h"
 #include "store/remote/remote_store.h"
 
@@ -40,15 +41,23 @@ void visit_pages(const Bucket& bucket, Bucket::ListQuery query,
 class BucketStore final : public RemoteStore {
  public:
   BucketStore(std::string name, std::shared_ptr<const Bucket> bucket, std::string folder, StoreTraits traits,
-              uint64_t most_bytes, bool sole_writer, bool is_new)
+              uint64_t most_bytes, bool sole_writer, bool is_new, std::unique_ptr<EarlyRoot> root)
       : RemoteStore(std::move(name), bucket, std::move(folder), traits, most_bytes),
         bucket_(std::move(bucket)),
+        root_(std::move(root)),
         sole_writer_(sole_writer),
         expect_absent_(is_new) {}
 
   bool guards_erase() override { return sole_writer_ || guards() != Guards::puts; }
 
  private:
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
+    auto early = key == v3_document ? root_->take() : std::nullopt;
+    return early ? std::move(*early) : open_object(key, first);
+  }
+
+  void do_refresh() override { root_->take(); }
+
   void do_put(const std::string& key, Pieces pieces) override {
     // Even without a condition, an upload in parts can lose to another writer's.
     for (size_t tries = 0; !bucket_->put({object_name(key), pieces}); ++tries) {
@@ -226,34 +235,51 @@ class BucketStore final : public RemoteStore {
   }
 
   const std::shared_ptr<const Bucket> bucket_;
+  const std::unique_ptr<EarlyRoot> root_;
   const bool sole_writer_;
   std::atomic<bool> expect_absent_;  // as the last update of a chunk found it
   std::atomic<Guards> guards_{Guards::unknown};
 };
 
+// The first few entries of a folder; enough for those of format 2, which begin with a dot. Empty if the
+// bucket may not be listed, as many public ones only serve their objects.
+std::optional<std::vector<Entry>> glance_at(const Bucket& bucket, const std::string& folder) {
+  std::vector<Entry> first;
+  try {
+    visit_pages(bucket, {prefix_of(folder), false, 4},
+                [&](const std::vector<Entry>& entries) { return (first = entries).empty(); });
+  } catch (const Refusal& refusal) {
+    if (!refusal.lacks_right()) throw;
+    return std::nullopt;
+  }
+  return first;
+}
+
 }  // namespace
 
 std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const Bucket> bucket,
-                                         std::string folder, Mode mode, bool sole_writer,
+                                         std::string folder, Mode mode, const Settings& settings,
                                          uint64_t most_bytes) {
   StoreTraits traits{.writable = mode != Mode::read,
                      .requests_in_flight = bucket->settings().requests_in_flight};
+  auto root = std::make_unique<EarlyRoot>();
   // These modes list the store next, and that tells as much.
   bool is_empty = mode == Mode::replace || mode == Mode::create_new;
   if (!is_empty && !bucket->settings().assume_exists) {
-    is_empty = true;
-    try {
-      visit_pages(*bucket, {prefix_of(folder), false, 1},
-                  [&](const auto& entries) { return is_empty = entries.empty(); });
-    } catch (const Refusal& refusal) {
-      if (!refusal.lacks_right()) throw;
-      traits.can_list = is_empty = false;  // many public buckets only serve their objects
-    }
+    // Such a reader starts with the root, whichever node it wants.
+    const bool wants_root = mode == Mode::read && settings.consolidated != false;
+    std::optional<std::vector<Entry>> entries;
+    overlap_requests(wants_root ? 2 : 1, traits.requests_in_flight, [&](size_t i) {
+      i == 0 ? void(entries = glance_at(*bucket, folder)) : root->fetch(bucket, folder, most_bytes);
+    });
+    traits.can_list = entries.has_value();
+    is_empty = entries && entries->empty();
     if (is_empty && mode != Mode::create_if_absent && !folder.empty())
       throw Error(Kind::not_found, "no such store: the bucket holds nothing under this path");
+    root->start_ageing(entries.value_or(std::vector<Entry>()));
   }
   return std::make_shared<BucketStore>(std::move(name), std::move(bucket), std::move(folder), traits,
-                                       most_bytes, sole_writer, is_empty);
+                                       most_bytes, settings.sole_writer, is_empty, std::move(root));
 }
 
 }  // namespace zarr::core

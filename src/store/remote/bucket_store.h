@@ -6,7 +6,7 @@
 namespace zarr::core {
 
 std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const Bucket> bucket,
-                                         std::string folder, Mode mode, bool sole_writer,
+                                         std::string folder, Mode mode, const Settings& settings,
                                          uint64_t most_bytes);
 
 }  // namespace zarr::core

@@ -32,34 +32,35 @@ size_t most_connections() {
 }
 
 CurlHandle take_connection(const std::string& origin) {
+  const std::lock_guard lock(mutex.value);
+  Idle& handles = idle.value.get();
+  const auto found =
+      std::find_if(handles.rbegin(), handles.rend(), [&](const auto& item) { return item.first == origin; });
+  if (found == handles.rend()) return {nullptr, curl_easy_cleanup};
+  CurlHandle handle = std::move(found->second);
+  handles.erase(std::next(found).base());
+  return handle;
+}
+
+CurlHandle new_connection() {
   {
     const std::lock_guard lock(mutex.value);
-    if (!started) {
-      if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) throw Error(Kind::io, "libcurl could not start");
-      started = true;
-    }
-    Idle& handles = idle.value.get();
-    const auto found = std::find_if(handles.rbegin(), handles.rend(),
-                                    [&](const auto& item) { return item.first == origin; });
-    if (found != handles.rend()) {
-      CurlHandle handle = std::move(found->second);
-      handles.erase(std::next(found).base());
-      return handle;
-    }
+    if (!started && curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+      throw Error(Kind::io, "libcurl could not start");
+    started = true;
   }
   CurlHandle handle(curl_easy_init(), curl_easy_cleanup);
   if (!handle) throw std::bad_alloc();
   return handle;
 }
 
-void keep_connection(const std::string& origin, CurlHandle handle) {
+void keep_connection(const std::string& origin, CurlHandle handle, size_t most_open) {
   curl_easy_reset(handle.get());
-  const size_t most = std::min(most_idle, most_connections());
   CurlHandle oldest(nullptr, curl_easy_cleanup);
   const std::lock_guard lock(mutex.value);
   Idle& handles = idle.value.get();
   handles.emplace_back(origin, std::move(handle));
-  if (handles.size() <= most) return;
+  if (handles.size() <= std::min(most_idle, most_open)) return;
   oldest = std::move(handles.front().second);
   handles.erase(handles.begin());
 }

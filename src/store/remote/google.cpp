@@ -37,7 +37,7 @@ class Google final : public S3Like {
     if (!credentials.bearer_token.empty()) {
       request.headers.emplace_back("authorization", "Bearer " + credentials.bearer_token);
     } else if (!credentials.empty()) {
-      sign_v4(request, scheme_, credentials, "auto", time_for_signing());
+      signer_.sign(request, credentials, "auto", time_for_signing());
     }
   }
 

@@ -24,6 +24,9 @@ struct HttpRequest {
   uint64_t most_bytes = uint64_t{1} << 28;  // of the response
   bool decode = false;                      // undo a Content-Encoding
   bool patient = false;                     // the server may work for minutes before it answers
+  // If not 0, a partial response that comes slowly may be broken off after so many bytes, since the rest
+  // comes sooner in such parts over several connections.
+  size_t split_bytes = 0;
 
   bool has_body() const { return method == "PUT" || method == "POST"; }
   std::string url() const;
@@ -34,6 +37,7 @@ struct HttpResponse {
   Fields headers;  // with names in lower case
   Bytes body;      // in `storage`, or in the request's `into`
   Buffer storage;
+  size_t unread_bytes = 0;  // if it was broken off; `storage` has room for them
   std::string redirect;
 
   bool succeeded() const { return status >= 200 && status < 300; }

@@ -27,7 +27,7 @@ std::optional<Extent> extent_of(const HttpResponse& response) {
   const auto last = parse_number<uint64_t>(range.substr(dash + 1, slash - dash - 1));
   const auto total = parse_number<int64_t>(range.substr(slash + 1));
   if (!first || !last || !total || *total < 0 || *first > *last || *last >= static_cast<uint64_t>(*total) ||
-      response.body.size() != *last - *first + 1)
+      response.body.size() + response.unread_bytes != *last - *first + 1)
     return std::nullopt;
   return Extent{*first, static_cast<uint64_t>(*total)};
 }
@@ -69,13 +69,23 @@ std::unique_ptr<Object> Object::open(std::shared_ptr<const Service> service, std
   const Extent extent = *extent_of(object->first_);
   object->first_offset_ = extent.offset;
   object->size_ = extent.total;
+  object->fetch_unread();
   return object;
 }
 
-HttpResponse Object::get(const std::string& range, MutableBytes into) const {
+void Object::fetch_unread() {
+  if (first_.unread_bytes == 0) return;
+  const MutableBytes all = first_.storage.span().first(first_.body.size() + first_.unread_bytes);
+  read(first_offset_ + first_.body.size(), all.last(first_.unread_bytes));
+  first_.body = all;
+  first_.unread_bytes = 0;
+}
+
+HttpResponse Object::get(const std::string& range, MutableBytes into, bool may_split) const {
   HttpRequest request = Service::request_for("GET", name_);
   if (!range.empty()) request.headers = {{"range", "bytes=" + range}};
   request.into = into;
+  request.split_bytes = may_split ? most_per_request : 0;
   request.most_bytes = most_bytes_;
   request.decode = range.empty() && service_->encodes_transfers();
   const auto start = parse_number<uint64_t>(range.substr(0, range.find('-')));
@@ -93,7 +103,8 @@ HttpResponse Object::get(const std::string& range, MutableBytes into) const {
 }
 
 HttpResponse Object::get_first(FirstRead first) const {
-  if (first.part == FirstRead::Part::whole && first.exact) return get("");
+  const bool is_whole = first.part == FirstRead::Part::whole;
+  if (is_whole && first.exact) return get("");
   const bool is_suffix = first.part == FirstRead::Part::suffix;
   if (is_suffix && first.bytes > 0 && service_->serves_suffixes()) {
     HttpResponse response = get(concat('-', first.bytes));
@@ -101,10 +112,8 @@ HttpResponse Object::get_first(FirstRead first) const {
       return response;
   }
   // Without suffixes this only learns the size.
-  const uint64_t least = first.part == FirstRead::Part::whole ? most_per_request
-                         : first.exact                        ? 1
-                                                              : round_trip_bytes;
-  HttpResponse response = get(concat("0-", std::max(least, is_suffix ? 0 : first.bytes) - 1));
+  const uint64_t least = is_whole ? most_per_request : first.exact ? 1 : round_trip_bytes;
+  HttpResponse response = get(concat("0-", std::max(least, is_suffix ? 0 : first.bytes) - 1), {}, is_whole);
   // An empty object has no first byte, and a range of compressed text cannot be decoded.
   return response.status == 416 || is_encoded(response) ? get("") : std::move(response);
 }

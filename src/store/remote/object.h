@@ -24,8 +24,9 @@ class Object final : public Value {
       : service_(std::move(service)), name_(std::move(name)), most_bytes_(most_bytes) {}
 
   // `range` is what follows "bytes="; empty for all.
-  HttpResponse get(const std::string& range, MutableBytes into = {}) const;
+  HttpResponse get(const std::string& range, MutableBytes into = {}, bool may_split = false) const;
   HttpResponse get_first(FirstRead first) const;
+  void fetch_unread();
   bool is_missing(const HttpResponse& response) const;
   bool is_encoded(const HttpResponse& response) const;
   void read_sorted(std::span<const Request> requests) override;

@@ -72,8 +72,7 @@ std::shared_ptr<Store> open_remote(const std::string& scheme, const std::string&
                                                           : make_azure(location, remote);
   if (names_archive(rest) && !path.empty())
     return open_archive(location.store_name, bucket, path, mode, most_bytes);
-  return open_bucket_store(location.store_name, std::move(bucket), path, mode, settings.sole_writer,
-                           most_bytes);
+  return open_bucket_store(location.store_name, std::move(bucket), path, mode, settings, most_bytes);
 }
 
 }  // namespace zarr::core

@@ -77,7 +77,7 @@ class S3 final : public S3Like {
         concat("https://s3.", where, ".amazonaws.com", where.starts_with("cn-") ? ".cn" : "");
     address(request, endpoint_.value_or(WebUrl{amazon, "", "", ""}), path_style);
     if (settings().requester_pays) request.headers.emplace_back("x-amz-request-payer", "requester");
-    if (!credentials.empty()) sign_v4(request, scheme_, credentials, where, time_for_signing());
+    if (!credentials.empty()) signer_.sign(request, credentials, where, time_for_signing());
   }
 
   bool adapt(const HttpRequest& sent, const HttpResponse& response) const override {

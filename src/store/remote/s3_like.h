@@ -10,7 +10,7 @@ class S3Like : public Bucket {
  public:
   S3Like(std::string bucket, const SigningScheme& scheme, const RemoteSettings& settings,
          Keyring::Fetch fetch)
-      : Bucket(settings, std::move(fetch)), bucket_(std::move(bucket)), scheme_(scheme) {}
+      : Bucket(settings, std::move(fetch)), bucket_(std::move(bucket)), scheme_(scheme), signer_(scheme) {}
 
   bool says_missing(const HttpResponse& response) const override;
   ListedPage list(const ListQuery& query) const override;
@@ -24,6 +24,7 @@ class S3Like : public Bucket {
 
   const std::string bucket_;
   const SigningScheme scheme_;
+  const Signer signer_;
 };
 
 }  // namespace zarr::core

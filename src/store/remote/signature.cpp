@@ -9,16 +9,27 @@
 
 namespace zarr::core {
 
-void sign_v4(HttpRequest& request, const SigningScheme& scheme, const Credentials& credentials,
-             std::string_view region, int64_t seconds) {
+std::string Signer::key_for(const std::string& secret, const std::string& scope) const {
+  const std::lock_guard lock(mutex_);
+  if (secret == secret_ && scope == scope_) return key_;
+  scope_.clear();  // in case this fails
+  secret_ = secret;
+  key_ = concat(scheme_.name, secret);
+  for (const std::string_view part : split(scope, '/')) key_ = hmac_sha256(key_, part);
+  scope_ = scope;
+  return key_;
+}
+
+void Signer::sign(HttpRequest& request, const Credentials& credentials, std::string_view region,
+                  int64_t seconds) const {
   if (credentials.access_key_id.empty() || credentials.secret_access_key.empty())
     throw Error(Kind::invalid_argument, "the credentials need both an access_key_id and a secret_access_key");
   const std::string time = print_compact_time(seconds);
   const std::string body_hash = to_hex(sha256(request.body));
-  request.headers.emplace_back(concat(scheme.header_prefix, "date"), time);
-  request.headers.emplace_back(concat(scheme.header_prefix, "content-sha256"), body_hash);
+  request.headers.emplace_back(concat(scheme_.header_prefix, "date"), time);
+  request.headers.emplace_back(concat(scheme_.header_prefix, "content-sha256"), body_hash);
   if (!credentials.session_token.empty())
-    request.headers.emplace_back(concat(scheme.header_prefix, "security-token"), credentials.session_token);
+    request.headers.emplace_back(concat(scheme_.header_prefix, "security-token"), credentials.session_token);
 
   Fields headers = request.headers;
   headers.emplace_back("host", authority_of(request.origin));
@@ -35,10 +46,9 @@ void sign_v4(HttpRequest& request, const SigningScheme& scheme, const Credential
                                        '\n', lines, '\n', names, '\n', body_hash);
 
   const std::string scope =
-      concat(time.substr(0, 8), '/', region, '/', scheme.service, '/', lower_case(scheme.name), "_request");
-  std::string key = concat(scheme.name, credentials.secret_access_key);
-  for (const std::string_view part : split(scope, '/')) key = hmac_sha256(key, part);
-  const std::string algorithm = concat(scheme.name, "-HMAC-SHA256");
+      concat(time.substr(0, 8), '/', region, '/', scheme_.service, '/', lower_case(scheme_.name), "_request");
+  const std::string key = key_for(credentials.secret_access_key, scope);
+  const std::string algorithm = concat(scheme_.name, "-HMAC-SHA256");
   const std::string signature =
       hmac_sha256(key, concat(algorithm, '\n', time, '\n', scope, '\n', to_hex(sha256(canonical))));
   request.headers.emplace_back("authorization",

@@ -1,6 +1,7 @@
 // Signature version 4, which S3 and Google's HMAC keys share but for some names.
 #pragma once
 
+#include "base/fork_safety.h"
 #include "store/remote/message.h"
 
 namespace zarr::core {
@@ -14,8 +15,23 @@ struct SigningScheme {
 constexpr SigningScheme amazon_scheme{"AWS4", "x-amz-", "s3"};
 constexpr SigningScheme google_scheme{"GOOG4", "x-goog-", "storage"};
 
-// Signs the address, every header and the body, so the server also notices a body that was damaged.
-void sign_v4(HttpRequest& request, const SigningScheme& scheme, const Credentials& credentials,
-             std::string_view region, int64_t seconds);
+class Signer {
+ public:
+  explicit Signer(const SigningScheme& scheme) : scheme_(scheme) {}
+
+  // Signs the address, every header and the body, so the server also notices a body that was damaged.
+  void sign(HttpRequest& request, const Credentials& credentials, std::string_view region,
+            int64_t seconds) const;
+
+ private:
+  // Deriving it takes four times as long as using it, and it holds for a day.
+  std::string key_for(const std::string& secret, const std::string& scope) const;
+
+  const SigningScheme scheme_;
+  mutable Mutex mutex_;
+  mutable std::string secret_;
+  mutable std::string scope_;
+  mutable std::string key_;
+};
 
 }  // namespace zarr::core

@@ -17,6 +17,7 @@ namespace zarr::core {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 using Outcome = Exchange::Outcome;
 
 constexpr size_t most_complaint_bytes = 1 << 20;
@@ -81,7 +82,7 @@ class Transfer {
     if (failure_) std::rethrow_exception(failure_);
     // A server may refuse an upload and hang up before it has all of it.
     const bool refused_early = response_.status >= 400 && (code == CURLE_SEND_ERROR || cut_complaint_);
-    if (code != CURLE_OK && !refused_early) return describe(code);
+    if (code != CURLE_OK && !refused_early && response_.unread_bytes == 0) return describe(code);
     char* redirect = nullptr;
     if (curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &redirect) == CURLE_OK && redirect != nullptr)
       response_.redirect = redirect;
@@ -178,6 +179,7 @@ class Transfer {
       cut_complaint_ = true;
       return false;
     }
+    if (received_ == 0) body_began_at_ = Clock::now();
     if (data.size() > room_.size() - received_) make_room(received_ + data.size());
     copy_bytes(as_bytes(data), room_.data() + received_);
     received_ += data.size();
@@ -220,15 +222,28 @@ class Transfer {
     return offset == 0 && origin == SEEK_SET ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK;
   }
 
-  // Less than a kilobyte is no progress, or a trickle could hold a call for ever.
-  static int on_progress(void* self, curl_off_t, curl_off_t down, curl_off_t, curl_off_t up) {
+  // Other connections must first be made, and then asked, which takes about five round trips.
+  bool is_better_split(size_t total) const {
+    const size_t part = request_.split_bytes;
+    if (part == 0 || response_.status != 206 || received_ < part || total <= received_ + part) return false;
+    const Seconds round_trip = std::max<Seconds>(body_began_at_ - began_at_, Seconds(0.03));
+    const Seconds so_far = Clock::now() - body_began_at_;
+    return so_far > round_trip &&
+           so_far * static_cast<double>(total - received_) > 5 * round_trip * static_cast<double>(received_);
+  }
+
+  static int on_progress(void* self, curl_off_t total, curl_off_t down, curl_off_t, curl_off_t up) {
     auto& transfer = *static_cast<Transfer*>(self);
+    if (transfer.is_better_split(total)) {
+      transfer.response_.unread_bytes = total - transfer.received_;
+      return 1;
+    }
+    // Less than a kilobyte is no progress, or a trickle could hold a call for ever.
     if (std::abs(down + up - transfer.moved_) >= 1024) {
       transfer.moved_ = down + up;
       transfer.moved_at_ = Clock::now();
     }
-    return std::chrono::duration<double>(Clock::now() - transfer.moved_at_).count() >
-           transfer.timeout_seconds_;
+    return Seconds(Clock::now() - transfer.moved_at_).count() > transfer.timeout_seconds_;
   }
 
   static curl_socket_t on_socket(void* self, curlsocktype, curl_sockaddr* address) {
@@ -248,7 +263,9 @@ class Transfer {
   MutableBytes room_;
   size_t received_ = 0;
   curl_off_t moved_ = 0;
-  Clock::time_point moved_at_ = Clock::now();
+  const Clock::time_point began_at_ = Clock::now();
+  Clock::time_point body_began_at_;
+  Clock::time_point moved_at_ = began_at_;
 
   char error_[CURL_ERROR_SIZE] = {};
   std::exception_ptr failure_;
@@ -262,14 +279,16 @@ class Transfer {
 
 Transport::Transport(const RemoteSettings& settings)
     : timeout_seconds_(settings.timeout_seconds),
+      most_connections_(most_connections()),
       proxy_(settings.proxy),
       ca_bundle_(given_or_variable(settings.ca_bundle, {"CURL_CA_BUNDLE", "SSL_CERT_FILE"})) {
   start_crypto();
 }
 
 Exchange Transport::perform(const HttpRequest& request) const {
-  if (is_metadata_host(authority_of(request.origin))) return refuse_metadata_host();
-  Transfer transfer(take_connection(request.origin), request, timeout_seconds_);
+  CurlHandle kept = take_connection(request.origin);  // whose host has passed this check
+  if (!kept && is_metadata_host(authority_of(request.origin))) return refuse_metadata_host();
+  Transfer transfer(kept ? std::move(kept) : new_connection(), request, timeout_seconds_);
   if (!proxy_.empty()) transfer.set(CURLOPT_PROXY, proxy_ == "none" ? "" : proxy_.c_str());
   // Each connection would parse the system's whole bundle; of its folder only one certificate is read.
   const bool folder_only = ca_bundle_.empty() && try_ca_folder_ && transfer.has_ca_folder();
@@ -283,7 +302,7 @@ Exchange Transport::perform(const HttpRequest& request) const {
   }
   Exchange exchange = transfer.finish(code);
   // After a failure there is no connection to keep, and libcurl 7.88 may refuse to set the handle up again.
-  if (code == CURLE_OK) keep_connection(request.origin, transfer.release());
+  if (code == CURLE_OK) keep_connection(request.origin, transfer.release(), most_connections_);
   if (!folder_only || (code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_SSL_CACERT_BADFILE))
     return exchange;
   try_ca_folder_ = false;

@@ -24,6 +24,7 @@ class Transport {
 
  private:
   double timeout_seconds_;
+  size_t most_connections_;
   std::string proxy_;
   std::string ca_bundle_;
   mutable std::atomic<bool> try_ca_folder_{true};
