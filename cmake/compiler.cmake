@@ -19,8 +19,7 @@ endif()
 # A parent project without a build type would otherwise get a library that is many times slower.
 add_compile_options($<$<CONFIG:>:-O3>)
 if(ZARR_SANITIZE)
-  add_compile_options(-fsanitize=${ZARR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${ZARR_SANITIZE})
+  include(cmake/sanitizers.cmake)
 endif()
 
 # With CMAKE_UNITY_BUILD each folder of the target is compiled as one file, which is several times faster.
@@ -32,7 +31,8 @@ function(zarr_unite_folders target)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  if(CMAKE_UNITY_BUILD) # GCC takes each included source file for a header
+  get_target_property(is_united ${target} UNITY_BUILD)
+  if(is_united) # GCC takes each included source file for a header
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()

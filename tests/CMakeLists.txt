@@ -4,13 +4,14 @@ include(GoogleTest)
 add_library(zarr_test_support INTERFACE)
 target_include_directories(zarr_test_support INTERFACE .)
 target_link_libraries(zarr_test_support INTERFACE GTest::gmock GTest::gtest_main)
-# Optimising the tests themselves takes longer than running them.
+# Optimising the tests, or reading GoogleTest's headers for each file, takes longer than running them.
 target_compile_options(zarr_test_support INTERFACE -O0)
 
 function(zarr_add_gtest label library)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${label}_test ${sources})
   target_link_libraries(${label}_test PRIVATE ${library} zarr_test_support)
+  set_target_properties(${label}_test PROPERTIES UNITY_BUILD ON)
   zarr_unite_folders(${label}_test)
   gtest_discover_tests(${label}_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 600)
 endfunction()
@@ -49,10 +50,9 @@ function(zarr_add_pytest suite) # with any further variables
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
                   ZARR_CORE_TEST=$<TARGET_FILE:core_test> ${ARGN})
-  if(ZARR_SANITIZE MATCHES address AND suite MATCHES "interop|mpi|python|remote")
+  if(ZARR_ASAN_RUNTIME AND suite MATCHES "interop|mpi|python|remote")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
-    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-    list(APPEND environment LD_PRELOAD=${asan}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+    list(APPEND environment LD_PRELOAD=${ZARR_ASAN_RUNTIME}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
   endif()
   set_tests_properties(python.${suite} PROPERTIES LABELS python ENVIRONMENT "${environment}" TIMEOUT 1500 COST 100)
 endfunction()

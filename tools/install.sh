@@ -6,7 +6,7 @@ declare -A debian_packages=(
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
            libpng-dev libfreetype-dev libfontconfig-dev fonts-dejavu-core libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
-          abigail-tools groff-base"
+          libclang-rt-dev abigail-tools groff-base"
   [mpi]="libmpich-dev mpich"
   [hdf5]="libhdf5-mpich-dev"
   [bench]="libnetcdff-dev"

@@ -37,7 +37,9 @@ def build(source: Path, folder: Path, environment: dict[str, str], optimise: boo
         return [sys.executable, str(source)]
     if source.suffix == ".jl":
         project = f"--project={ROOT / 'bindings/julia'}"
-        return [os.environ["ZARR_JULIA"], "--startup-file=no", level, project, str(source)]
+        # For a short run, compiling the package and the program takes far longer than interpreting them.
+        interpreted = [] if optimise else ["--compile=min", "--pkgimages=existing"]
+        return [os.environ["ZARR_JULIA"], "--startup-file=no", level, *interpreted, project, str(source)]
     if source.suffix == ".rs":
         (folder / "Cargo.toml").write_text(
             '[package]\nname = "program"\nedition = "2024"\n'

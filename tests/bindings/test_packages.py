@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from bindings.headers import ROOT
@@ -18,6 +20,18 @@ def run(*command, **variables):
     done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def as_the_tested_build():
+    """Settings with which ccache has that build's files, so that an optimised build takes seconds."""
+    build = Path(os.environ["ZARR_BUILD"]).resolve()
+    cache = (build / "CMakeCache.txt").read_text()
+    names = "CMAKE_CXX_COMPILER_LAUNCHER|CMAKE_BUILD_TYPE|CMAKE_CXX_FLAGS|ZARR_WERROR"
+    settings = dict(re.findall(rf"^({names}):\w+=(.*)", cache, re.M))
+    is_cached = "CCACHE_BASEDIR" in os.environ and settings.get("CMAKE_CXX_COMPILER_LAUNCHER")
+    if is_cached and build == (ROOT / "build/release").resolve():
+        return ["-GNinja", *(f"-D{name}={value}" for name, value in settings.items())]
+    return None
 
 
 def assert_c_program_works(prefix, folder):
@@ -56,9 +70,10 @@ def test_the_tarball_builds_and_installs_into_a_home_folder(packages, tmp_path):
     tarball, _ = packages
     run("tar", "--extract", "--file", tarball, "--directory", tmp_path)
     (source,) = tmp_path.iterdir()
-    build, prefix = source / "build", tmp_path / "my home/.local"
-    run("cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF", "-DZARR_BUILD_FORTRAN=OFF", *QUICK)
-    run("cmake", "--build", build)
+    build, prefix = source / "build/release", tmp_path / "my home/.local"
+    settings = as_the_tested_build() or QUICK
+    run("cmake", "-S", source, "-B", build, "-DBUILD_TESTING=OFF", "-DZARR_BUILD_FORTRAN=OFF", *settings)
+    run("cmake", "--build", build, CCACHE_BASEDIR=source)
     run("cmake", "--install", build, "--prefix", prefix)
     shutil.rmtree(source)
     assert_c_program_works(prefix, tmp_path)

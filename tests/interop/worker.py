@@ -16,6 +16,8 @@ class Worker:
         self._process = subprocess.Popen(
             [python, "-m", "interop.worker"],
             cwd=Path(__file__).parent.parent,
+            # A sanitizer's runtime is for our code, not for the peers'.
+            env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
