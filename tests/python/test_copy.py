@@ -129,3 +129,18 @@ def test_what_is_no_place_is_refused(maps, store):
         libzarr.copy(libzarr.open(maps)["t"], store)
     with pytest.raises(ValueError, match="for a URL"):
         libzarr.copy(maps, store, target_options={"threads": 1})
+
+
+def test_the_temporary_store_shrinks_as_the_target_fills(tmp_path):
+    values = np.random.default_rng(0).random((64, 256, 256), "float32")
+    target, counts = tmp_path / "series.zarr", []
+
+    def count_temporary_chunks(done, total):
+        if 0.5 < done / total < 1:
+            counts.append(sum(path.is_file() for path in target.glob(".zarr-copy/*/temporary/**/*")))
+
+    with libzarr.open("memory://", "w", threads=1) as source:
+        source.create_array("", shape=values.shape, dtype="float32", chunks=(1, -1, -1))[...] = values
+        libzarr.copy(source, target, chunks=(-1, 32, 32), max_memory=3 << 20, progress=count_temporary_chunks)
+    assert counts[-1] < counts[0] / 2
+    np.testing.assert_array_equal(libzarr.open(target).array()[...], values)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._indexing import Selection, Shape, as_integer, as_positions, as_span, basic
+from ._indexing import Selection, Shape, as_integer, as_positions, as_span, basic, plain_box
 
 Along = range | NDArray[np.int64]
 
@@ -70,6 +70,8 @@ def _resolve(items: list[Any], lengths: Shape) -> tuple[list[Along], list[int | 
 
 def as_numpy(key: Any, lengths: Shape) -> Selection:
     items = key if isinstance(key, tuple) else (key,)
+    if box := plain_box(items, lengths):
+        return box
     if all(map(_is_basic, items)):
         return basic(key, lengths)
     axes, sliced, joint, place = _resolve(

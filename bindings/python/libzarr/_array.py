@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _advanced, _indexing, _transfer
 from ._attrs import Attributes
 from ._chunks import ChunkGrid
-from ._dtypes import ElementType
+from ._dtypes import ElementType, element_type
 from ._indexing import Indexer, Shape
 from ._library import lib
 from ._location import Location, for_pickle
@@ -99,7 +99,7 @@ class Array(Indexed):
 
     def _bind(self, handle: Handle) -> None:
         rank = get_int32(lib.zarr_array_rank, handle.pointer)
-        element = ElementType(get_text(lib.zarr_array_data_type, handle.pointer))
+        element = element_type(get_text(lib.zarr_array_data_type, handle.pointer))
         super().__init__(handle, rank, element, _advanced.as_numpy)
 
     @property

@@ -53,6 +53,6 @@ def withdraw(pointer: Pointer) -> int | None:
     """Makes it NULL, waits for the calls that use it, and returns the address that it had."""
     address, pointer.value = pointer.value, None
     # Not for this thread's own: a signal handler runs just before or after the library's code.
-    while _users(pointer) - {get_ident()}:
+    while _running and _users(pointer) - {get_ident()}:
         time.sleep(0.001)
     return address

@@ -140,3 +140,10 @@ class ElementType:
         if values.dtype.kind == "O":
             raise TypeError(f"cannot convert between {self.name} and objects that are not real numbers")
         return values
+
+
+_NUMBER_TYPES = {dtype.name: ElementType(dtype.name) for dtype in _CODES}
+
+
+def element_type(name: str) -> ElementType:
+    return _NUMBER_TYPES.get(name) or ElementType(name)

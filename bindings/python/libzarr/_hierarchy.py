@@ -36,7 +36,7 @@ class _Container:
         self.path = path
 
     def _full(self, path: str) -> str:
-        return "/".join(part for part in (self.path, path.strip("/")) if part)
+        return "/".join(filter(None, (self.path, path.strip("/"))))
 
     def _at(self, path: str) -> tuple[object, bytes]:
         return self._store.pointer, text(self._full(path))

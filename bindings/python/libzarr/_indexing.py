@@ -105,6 +105,25 @@ def _by_axis(key: Any, lengths: Shape, allow_lists: bool) -> Selection:
     return Selection(axes, tuple(map(len, axes)), tuple(shape), is_box)
 
 
+def plain_box(items: tuple[Any, ...], lengths: Shape) -> Selection | None:
+    """The short way for the usual index: Python's own integers within bounds, and slices without a step."""
+    axes: list[range | NDArray[np.int64]] = []
+    shape = []
+    for item, length in zip(items, lengths, strict=False):
+        if type(item) is int and 0 <= item < length:
+            axes.append(range(item, item + 1))
+        elif type(item) is slice and item.step is None:
+            axes.append(span := range(length)[item])
+            shape.append(len(span))
+        else:
+            return None
+    if len(items) > len(lengths):
+        return None
+    rest = lengths[len(items) :]
+    axes += map(range, rest)
+    return Selection(axes, tuple(map(len, axes)), (*shape, *rest), True)
+
+
 def basic(key: Any, lengths: Shape) -> Selection:
     return _by_axis(key, lengths, False)
 

@@ -5,7 +5,7 @@ import operator
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import Array, byref, c_char, c_char_p, c_int32, c_int64, c_size_t, c_void_p, string_at
+from ctypes import Array, byref, c_char, c_char_p, c_int32, c_int64, c_size_t, c_void_p
 from struct import error as StructError
 from struct import pack
 from typing import Any, SupportsIndex
@@ -109,8 +109,12 @@ def get_shape(function: Function, rank: int, *arguments: object) -> tuple[int, .
 
 
 def get_text(function: Function, *arguments: object) -> str:
-    with made(function, lib.zarr_free, *arguments) as out:
-        return string_at(out).decode(errors="surrogateescape")
+    out = c_char_p()
+    function(*arguments, byref(out))
+    try:
+        return (out.value or b"").decode(errors="surrogateescape")
+    finally:
+        lib.zarr_free(out)
 
 
 def get_names(function: Function, *arguments: object) -> list[str]:
