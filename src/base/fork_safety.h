@@ -31,8 +31,13 @@ class PerProcess {
   PerProcess(const PerProcess&) = delete;
   PerProcess& operator=(const PerProcess&) = delete;
   ~PerProcess() {
-    Slot* slot = slot_.load();
-    if (slot != nullptr && slot->generation == fork_generation()) delete slot;
+    if (find() != nullptr) delete slot_.load();
+  }
+
+  // Null if this process has not used it.
+  T* find() const {
+    Slot* slot = slot_.load(std::memory_order_acquire);
+    return slot != nullptr && slot->generation == fork_generation() ? &slot->value : nullptr;
   }
 
   T& get() const {
@@ -82,6 +87,18 @@ T& per_thread() {
   static thread_local ThreadObject* slot = nullptr;
   if (slot == nullptr) ThreadObject::adopt(std::make_unique<Holder>(), slot);
   return static_cast<Holder*>(slot)->value;
+}
+
+// This thread's context of a C library.
+template <auto Create, auto Free>
+auto* thread_context() {
+  struct Holder {
+    std::unique_ptr<std::remove_pointer_t<decltype(Create())>, decltype(Free)> handle{nullptr, Free};
+  };
+  auto& handle = per_thread<Holder>().handle;
+  if (!handle) handle.reset(Create());
+  if (!handle) throw std::bad_alloc();
+  return handle.get();
 }
 
 }  // namespace zarr::core

@@ -1,10 +1,8 @@
 #include "base/inflate.h"
 
-#include <memory>
+#include "base/deflate_context.h"
 
-#ifdef ZARR_HAVE_LIBDEFLATE
-#include <libdeflate.h>
-#else
+#ifndef ZARR_HAVE_LIBDEFLATE
 #include <zlib.h>
 #endif
 
@@ -12,14 +10,9 @@ namespace zarr::core {
 
 #ifdef ZARR_HAVE_LIBDEFLATE
 
-bool inflate_exactly(Bytes in, Framing framing, MutableBytes out) {
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!decompressor) throw std::bad_alloc();
-  const auto decompress =
-      framing == Framing::zlib ? libdeflate_zlib_decompress : libdeflate_deflate_decompress;
-  return decompress(decompressor.get(), in.data(), in.size(), out.data(), out.size(), nullptr) ==
-         LIBDEFLATE_SUCCESS;
+bool inflate_exactly(Bytes in, MutableBytes out) {
+  return libdeflate_deflate_decompress(deflate_decompressor(), in.data(), in.size(), out.data(), out.size(),
+                                       nullptr) == LIBDEFLATE_SUCCESS;
 }
 
 // Both libraries take a null pointer as a request for the initial value.
@@ -31,9 +24,9 @@ uint32_t sum_adler32(Bytes bytes) { return libdeflate_adler32(1, bytes.data(), b
 
 #else
 
-bool inflate_exactly(Bytes in, Framing framing, MutableBytes out) {
+bool inflate_exactly(Bytes in, MutableBytes out) {
   z_stream stream{};
-  if (inflateInit2(&stream, framing == Framing::zlib ? 15 : -15) != Z_OK) throw std::bad_alloc();
+  if (inflateInit2(&stream, -15) != Z_OK) throw std::bad_alloc();
   stream.next_in = in.data();
   stream.next_out = out.data();
   int result = Z_OK;

@@ -6,10 +6,8 @@
 
 namespace zarr::core {
 
-enum class Framing { none, zlib };
-
-// Whether `in` is a sound stream that fills `out` exactly.
-bool inflate_exactly(Bytes in, Framing framing, MutableBytes out);
+// Whether `in` is a sound deflate stream, without framing, that fills `out` exactly.
+bool inflate_exactly(Bytes in, MutableBytes out);
 
 // `before` is the sum of the bytes that came before.
 uint32_t extend_crc32(uint32_t before, Bytes bytes);

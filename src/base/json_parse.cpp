@@ -5,6 +5,7 @@
 // a number as U+0001 'n' and its text, a code point as U+0001 and its four hex digits.
 #include <jansson.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "base/error.h"
@@ -63,7 +64,9 @@ void hide_in_string(std::string_view& text, std::string& hidden) {
         length = 4;
       }
     } else {
-      length = std::min(text.starts_with('\\') ? 2 : text.find_first_of("\"\\"), text.size());
+      const auto is_special = [](char letter) { return letter == '"' || letter == '\\'; };
+      length = text.starts_with('\\') ? std::min<size_t>(2, text.size())
+                                      : std::find_if(text.begin(), text.end(), is_special) - text.begin();
     }
   }
   hidden += text.substr(0, 1);
@@ -80,15 +83,18 @@ std::string hide_tokens(std::string_view text) {
     if (first == '"') {
       hide_in_string(text, hidden);
     } else if (const size_t length = may_be_number ? number_length(text) : 0; length > 0) {
-      hidden += concat('"', mark, 'n', text.substr(0, length), '"');
+      hidden.append(1, '"').append(mark).append(1, 'n').append(text.substr(0, length)) += '"';
       text.remove_prefix(length);
+    } else if (first == ' ') {  // jansson is slow to skip indentation
+      hidden += first;
+      text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     } else {
       depth += first == '[' || first == '{' ? 1 : first == ']' || first == '}' ? -1 : 0;
       if (depth > Json::max_depth)
         throw Error(Kind::limit, "JSON is nested deeper than the limit of ", Json::max_depth);
       // A malformed number goes on as a word, so that jansson never parses one.
-      hidden +=
-          may_be_number && first != 'N' && first != 'I' ? concat("number", first) : std::string(1, first);
+      if (may_be_number && first != 'N' && first != 'I') hidden += "number";
+      hidden += first;
       text.remove_prefix(1);
     }
   }

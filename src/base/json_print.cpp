@@ -1,4 +1,6 @@
 // Prints JSON. The text is ASCII, so it reads the same in any encoding that a tool assumes.
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/json.h"
 #include "base/unicode.h"
@@ -59,7 +61,14 @@ class Printer {
 
   void string(std::string_view rest) {
     text_ += '"';
+    const auto is_plain = [](char letter) {
+      return letter >= ' ' && letter < 0x7f && letter != '"' && letter != '\\';
+    };
     while (!rest.empty()) {
+      const size_t plain = std::find_if_not(rest.begin(), rest.end(), is_plain) - rest.begin();
+      text_ += rest.substr(0, plain);
+      rest.remove_prefix(plain);
+      if (rest.empty()) break;
       const auto code = take_code_point(rest);
       if (!code)
         throw Error(Kind::invalid_argument, "text must be UTF-8, but the byte ",
@@ -78,8 +87,6 @@ class Printer {
                code < 0x80 && at != std::string_view::npos) {
       text_ += '\\';
       text_ += "\"\\nrt"[at];
-    } else if (code >= 0x20 && code < 0x7f) {
-      text_ += static_cast<char>(code);
     } else {
       text_ += "\\u";
       for (int shift = 12; shift >= 0; shift -= 4) text_ += "0123456789abcdef"[(code >> shift) & 15];

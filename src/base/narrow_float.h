@@ -3,32 +3,34 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 namespace zarr::core {
+
+constexpr double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(1023 + exponent) << 52);
+}
 
 template <int MantissaBits>
 struct NarrowFloat {
   static constexpr int mantissa_bits = MantissaBits;
   static constexpr int bias = (1 << (14 - MantissaBits)) - 1;
   static constexpr uint16_t infinity = (0x7fff >> MantissaBits) << MantissaBits;
+  static constexpr uint16_t quiet_nan = infinity | 1U << (MantissaBits - 1);
 
   // Rounds to nearest, ties to even; what is too large becomes infinite.
   static NarrowFloat from(double value) {
-    const auto wide = std::bit_cast<uint64_t>(value);
-    const uint64_t sign = (wide >> 48) & 0x8000;
-    const int exponent = static_cast<int>((wide >> 52) & 0x7ff) - 1023;
-    const uint64_t fraction = wide & ((uint64_t{1} << 52) - 1);
-    if (exponent == 1024 && fraction != 0)
-      return {static_cast<uint16_t>(sign | infinity | 1U << (MantissaBits - 1))};
-    const int normal = std::max(exponent, 1 - bias);
-    const int dropped = std::min(52 - MantissaBits + normal - exponent, 63);
-    const uint64_t digits = fraction | uint64_t{1} << 52;
-    const uint64_t rounded =
-        (digits + (uint64_t{1} << (dropped - 1)) - 1 + ((digits >> dropped) & 1)) >> dropped;
+    const double size = std::min(std::abs(value), power_of_two(bias + 1));
+    const uint64_t exponent = std::bit_cast<uint64_t>(std::max(size, power_of_two(1 - bias))) >> 52;
+    // The last bit of `step` is worth the narrow type's last bit, so the processor's addition does the
+    // rounding.
+    const uint64_t step = (exponent + 52 - MantissaBits) << 52;
+    const uint64_t rounded = std::bit_cast<uint64_t>(size + std::bit_cast<double>(step)) - step;
     // The leading one of `rounded` adds itself to the exponent, and so does a carry.
-    const uint64_t size = (static_cast<uint64_t>(normal + bias - 1) << MantissaBits) + rounded;
-    return {static_cast<uint16_t>(sign | std::min<uint64_t>(size, infinity))};
+    const uint64_t finite = ((exponent - 1024 + bias) << MantissaBits) + rounded;
+    const uint64_t sign = (std::bit_cast<uint64_t>(value) >> 48) & 0x8000;
+    return {static_cast<uint16_t>(sign | (std::isnan(value) ? quiet_nan : finite))};
   }
 
   // Exact.

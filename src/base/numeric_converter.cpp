@@ -1,13 +1,14 @@
 // Converters between every two numeric types.
 #include "base/converter.h"
 #include "base/numeric.h"
+#include "base/vectorise.h"
 
 namespace zarr::core {
 namespace {
 
 // Returns the index of the first value that does not fit, or `count`.
 template <class From, class To>
-size_t cast_run(const Byte* __restrict from, Byte* __restrict to, size_t count) {
+ZARR_VECTORISED size_t cast_run(const Byte* __restrict from, Byte* __restrict to, size_t count) {
   unsigned misfits = 0;
   for (size_t i = 0; i < count; ++i) {
     To value{};

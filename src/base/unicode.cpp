@@ -28,6 +28,9 @@ std::optional<char32_t> take_code_point(std::string_view& text) {
 }
 
 bool is_utf8(std::string_view text) {
+  uint8_t bits = 0;
+  for (const char letter : text) bits |= static_cast<uint8_t>(letter);
+  if (bits < 0x80) return true;
   while (!text.empty()) {
     const auto code = take_code_point(text);
     if (!code || is_surrogate(*code)) return false;

@@ -1,5 +1,5 @@
 // ZARR_VECTORISED compiles a function once more for AVX2, and picks at run time, so that the build
-// stays portable.
+// stays portable. The function must not throw: GCC 12 would end the process.
 #pragma once
 
 #include <cstdint>

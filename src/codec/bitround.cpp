@@ -2,6 +2,7 @@
 // Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity and the fill and missing
 // values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
 #include "base/strided_copy.h"
+#include "base/vectorise.h"
 #include "codec/arithmetic.h"
 #include "codec/registry.h"
 
@@ -16,8 +17,8 @@ Bits round_off(Bits bits, int dropped) {
 }
 
 template <class Bits>
-void round_reals(const Byte* __restrict from, Byte* __restrict to, size_t count, int mantissa_bits,
-                 int dropped, Bits fill) {
+ZARR_VECTORISED void round_reals(const Byte* __restrict from, Byte* __restrict to, size_t count,
+                                 int mantissa_bits, int dropped, Bits fill) {
   const auto exponent =
       static_cast<Bits>(uint64_t{std::numeric_limits<Bits>::max()} >> 1 >> mantissa_bits << mantissa_bits);
   for (size_t i = 0; i < count; ++i) {

@@ -2,6 +2,7 @@
 // header, so the settings matter only for writing.
 #include <blosc.h>
 
+#include "codec/blosc_library.h"
 #include "codec/blosc_source.h"
 #include "codec/registry.h"
 
@@ -72,7 +73,8 @@ class Blosc final : public BytesCodec {
     check_blosc_limit(in.size());
     BloscHeader header = plan(in.size());
     if (level_ == 0 || in.size() < std::max<size_t>(128, element_bytes_) || !is_coded_directly(header))
-      return encode_with_library(in, out);
+      return encode_with_blosc_library({compressor_, level_, shuffle_, element_bytes_, block_bytes_}, in, out,
+                                       context.team);
     const MutableBytes room = out.room(header.table_end() + header.blocks() * blosc_block_bound(header));
     header.encoded_bytes = encode_blocks(header, in, room.data(), context.team);
     if (header.encoded_bytes >= BloscHeader::bytes + in.size()) {
@@ -86,9 +88,10 @@ class Blosc final : public BytesCodec {
 
  private:
   BloscHeader plan(size_t bytes) const {
-    const int compressor = compressor_ == "zstd"  ? BloscHeader::zstd
-                           : compressor_ == "lz4" ? BloscHeader::lz4
-                                                  : BloscHeader::blosclz;
+    const int compressor = compressor_ == "zstd"   ? BloscHeader::zstd
+                           : compressor_ == "lz4"  ? BloscHeader::lz4
+                           : compressor_ == "zlib" ? BloscHeader::zlib
+                                                   : BloscHeader::blosclz;
     BloscHeader header{.flags = static_cast<uint8_t>(compressor << 5),
                        .element_bytes = element_bytes_,
                        .decoded_bytes = bytes};
@@ -124,16 +127,6 @@ class Blosc final : public BytesCodec {
       end += sizes.empty() ? encode_blosc_block(header, block, level_, in, to + end) : sizes[block];
     }
     return end;
-  }
-
-  void encode_with_library(Bytes in, Output& out) const {
-    if (blosc_compname_to_compcode(compressor_.c_str()) < 0)
-      throw Error(Kind::unsupported, "this c-blosc was built without ", compressor_);
-    const MutableBytes room = out.room(in.size() + BLOSC_MAX_OVERHEAD);
-    const int size = blosc_compress_ctx(level_, shuffle_, element_bytes_, in.size(), in.data(), room.data(),
-                                        in.size() + BLOSC_MAX_OVERHEAD, compressor_.c_str(), block_bytes_, 1);
-    if (size <= 0) throw Error(Kind::internal, "c-blosc failed with code ", size);
-    out.commit(size);
   }
 
   std::string compressor_;

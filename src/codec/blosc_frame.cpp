@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/byte_planes.h"
+#include "base/deflate_context.h"
 #include "codec/zstd_context.h"
 
 namespace zarr::core {
@@ -22,6 +23,12 @@ bool decode_stream(BloscHeader::Compressor compressor, Bytes in, MutableBytes to
                    [[maybe_unused]] size_t needed) {
   if (compressor == BloscHeader::zstd)
     return ZSTD_decompressDCtx(zstd_decompressor(), to.data(), to.size(), in.data(), in.size()) == to.size();
+#ifdef ZARR_HAVE_LIBDEFLATE
+  if (compressor == BloscHeader::zlib) {
+    return libdeflate_zlib_decompress(deflate_decompressor(), in.data(), in.size(), to.data(), to.size(),
+                                      nullptr) == LIBDEFLATE_SUCCESS;
+  }
+#endif
 #ifdef ZARR_HAVE_LZ4
   char* const text = reinterpret_cast<char*>(to.data());
   const int in_size = static_cast<int>(in.size());
@@ -42,6 +49,10 @@ size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, By
                                           level < 9 ? 2 * level - 1 : ZSTD_maxCLevel());
     return ZSTD_isError(size) != 0 ? 0 : size;
   }
+#ifdef ZARR_HAVE_LIBDEFLATE
+  if (compressor == BloscHeader::zlib)
+    return libdeflate_zlib_compress(deflate_compressor(level), in.data(), in.size(), to, in.size());
+#endif
 #ifdef ZARR_HAVE_LZ4
   const int size = static_cast<int>(in.size());
   return LZ4_compress_fast(as_text(in).data(), reinterpret_cast<char*>(to), size, LZ4_compressBound(size),
@@ -153,6 +164,9 @@ bool is_coded_directly(const BloscHeader& header) {
   if (header.has(BloscHeader::bit_shuffle)) return false;
 #ifdef ZARR_HAVE_LZ4
   if (header.compressor() == BloscHeader::lz4) return true;
+#endif
+#ifdef ZARR_HAVE_LIBDEFLATE
+  if (header.compressor() == BloscHeader::zlib) return true;
 #endif
   return header.compressor() == BloscHeader::zstd;
 }

@@ -2,12 +2,8 @@
 // build has it. Either reads both framings, since some writers mix up the names, and gzip may hold
 // several members.
 #include <zlib.h>
-#ifdef ZARR_HAVE_LIBDEFLATE
-#include <libdeflate.h>
-#endif
 
-#include <array>
-
+#include "base/deflate_context.h"
 #include "codec/registry.h"
 
 namespace zarr::core {
@@ -21,23 +17,8 @@ bool is_gzip(Bytes bytes) { return bytes.size() >= 2 && bytes[0] == 0x1f && byte
 
 #ifdef ZARR_HAVE_LIBDEFLATE
 
-struct Coders {
-  Coders() = default;
-  Coders(const Coders&) = delete;
-  Coders& operator=(const Coders&) = delete;
-  ~Coders() {
-    for (libdeflate_compressor* compressor : by_level) libdeflate_free_compressor(compressor);
-    libdeflate_free_decompressor(decompressor);
-  }
-
-  std::array<libdeflate_compressor*, 10> by_level{};
-  libdeflate_decompressor* decompressor = nullptr;
-};
-
 void deflate_all(Bytes in, int level, bool gzip, Output& out) {
-  libdeflate_compressor*& compressor = per_thread<Coders>().by_level[level];
-  if (compressor == nullptr) compressor = libdeflate_alloc_compressor(level);
-  if (compressor == nullptr) throw std::bad_alloc();
+  libdeflate_compressor* const compressor = deflate_compressor(level);
   const MutableBytes room = out.room(libdeflate_gzip_compress_bound(compressor, in.size()));
   const size_t size = (gzip ? libdeflate_gzip_compress : libdeflate_zlib_compress)(
       compressor, in.data(), in.size(), room.data(), room.size());
@@ -47,16 +28,13 @@ void deflate_all(Bytes in, int level, bool gzip, Output& out) {
 
 // Takes one member off the front of `in`.
 void inflate_member(Bytes& in, Output& out) {
-  libdeflate_decompressor*& decompressor = per_thread<Coders>().decompressor;
-  if (decompressor == nullptr) decompressor = libdeflate_alloc_decompressor();
-  if (decompressor == nullptr) throw std::bad_alloc();
   const auto decompress = is_gzip(in) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
   for (size_t guess = 8 * in.size();;) {
     const MutableBytes room = out.room(guess);
     size_t used = 0;
     size_t written = 0;
     const libdeflate_result result =
-        decompress(decompressor, in.data(), in.size(), room.data(), room.size(), &used, &written);
+        decompress(deflate_decompressor(), in.data(), in.size(), room.data(), room.size(), &used, &written);
     if (result == LIBDEFLATE_SUCCESS) {
       in = in.subspan(used);
       return out.commit(written);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/strided_copy.h"
+#include "base/vectorise.h"
 #include "dataset/number.h"
 #include "metadata/codec_spec.h"
 #include "metadata/element_json.h"
@@ -76,6 +77,18 @@ class Unpacker final : public ThroughReals {
   }
 };
 
+ZARR_VECTORISED void scale_for_storage(std::span<const double> values, const Packing& packing,
+                                       double* __restrict packed) {
+  const bool is_scaled = packing.is_scaled();
+  const bool has_missing = !packing.missing.empty();
+  const bool rounds = !packing.stored.is_real();
+  const double offset = packing.offset;
+  const double scale = packing.scale;
+  for (size_t i = 0; i < values.size(); ++i) packed[i] = is_scaled ? (values[i] - offset) / scale : values[i];
+  for (size_t i = 0; rounds && i < values.size(); ++i) packed[i] = std::nearbyint(packed[i]);
+  for (size_t i = 0; has_missing && i < values.size(); ++i) packed[i] = std::isnan(packed[i]) ? 0 : packed[i];
+}
+
 class Packer final : public ThroughReals {
  public:
   Packer(const Packing& packing, Type memory) : ThroughReals(packing, memory, packing.stored) {}
@@ -84,11 +97,7 @@ class Packer final : public ThroughReals {
   void finish(std::span<double> values, const Byte*, Byte* to) const override {
     double packed[batch];
     const bool has_missing = !packing_.missing.empty();
-    const bool rounds = !packing_.stored.is_real();
-    for (size_t i = 0; i < values.size(); ++i) {
-      const double scaled = packing_.is_scaled() ? (values[i] - packing_.offset) / packing_.scale : values[i];
-      packed[i] = has_missing && std::isnan(scaled) ? 0 : rounds ? std::nearbyint(scaled) : scaled;
-    }
+    scale_for_storage(values, packing_, packed);
     try {
       narrow({packed, values.size()}, to);
     } catch (Error& error) {

@@ -12,7 +12,7 @@ namespace zarr::core {
 namespace {
 
 // Making and serving a request costs about as much as copying this many bytes.
-constexpr int64_t request_bytes = 128;
+constexpr int64_t request_bytes = 512;
 
 struct Cut {
   size_t outer_axes = 0;
@@ -173,7 +173,7 @@ void gather(Source& elements, ShapeView shape, size_t element_bytes, const Selec
   if (target.converter == nullptr && selection.is_whole(shape, element_bytes) && !may_be_shared)
     return elements.read(0, MutableBytes(target.base + selection.offset, elements.size()));
   const bool dense_points = selection.pointwise &&
-                            static_cast<uint64_t>(selection.count()) >= elements.size() / (8 * request_bytes);
+                            static_cast<uint64_t>(selection.count()) >= elements.size() / (2 * request_bytes);
   if (!elements.has_parts() || dense_points) {
     const Byte* const block = elements.whole().data();
     return share_copy(selection, shape, element_bytes, team,

@@ -19,6 +19,16 @@ std::vector<Stride> range_strides(std::span<const Axis> axes, ShapeView strides,
   return result;
 }
 
+// All is taken by value, since the compiler must assume that a copied byte changes what lies behind a
+// reference.
+template <class Locate, class Copy>
+void for_each_located(int64_t count, const Byte* from, Byte* to, bool reading, Locate locate, Copy copy) {
+  for (int64_t i = 0; i < count; ++i) {
+    const auto [in_block, in_memory] = locate(i);
+    copy(from + (reading ? in_block : in_memory), to + (reading ? in_memory : in_block));
+  }
+}
+
 }  // namespace
 
 Transfer::Transfer(std::span<const Axis> axes, bool pointwise, ShapeView strides, size_t element_bytes,
@@ -36,16 +46,13 @@ Transfer::Transfer(std::span<const Axis> axes, bool pointwise, ShapeView strides
 // locate(i) gives the offsets in the block and in memory.
 template <class Locate>
 void Transfer::copy_each(int64_t count, const Byte* from, Byte* to, const Locate& locate) const {
-  const auto each = [&, reading = reading_](const auto& copy) {
-    for (int64_t i = 0; i < count; ++i) {
-      const auto [in_block, in_memory] = locate(i);
-      copy(from + (reading ? in_block : in_memory), to + (reading ? in_memory : in_block));
-    }
-  };
-  if (!inner_.is_one_plain_element())
-    return each([&](const Byte* source, Byte* target) { inner_.run(source, target); });
+  if (!inner_.is_one_plain_element()) {
+    return for_each_located(count, from, to, reading_, locate,
+                            [this](const Byte* source, Byte* target) { inner_.run(source, target); });
+  }
   with_element_size(element_bytes_, [&](auto size) {
-    each([size](const Byte* source, Byte* target) { std::memcpy(target, source, size); });
+    for_each_located(count, from, to, reading_, locate,
+                     [size](const Byte* source, Byte* target) { std::memcpy(target, source, size); });
   });
 }
 

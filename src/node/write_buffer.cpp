@@ -108,6 +108,14 @@ bool WriteBuffer::write_if_room(ChunkWork& work, const std::string& key, const P
   }
   if (patch.covers_all() ||
       (!chunk && patch.selection.covers(work.array.final_extent(patch.shape, patch.extent)))) {
+    // The commit sends a step's chunks all at once, where each would now wait for its own round trip.
+    if (!chunk && work.array.growing_axis && work.store.traits().requests_in_flight > 0) {
+      chunk = std::make_shared<Gathered>(work.array, patch);
+      if (insert_if_room({key, chunk, Gathered::bytes_for(work, patch)})) {
+        chunk->add(work, patch);
+        return true;
+      }
+    }
     store_patch(work, key, patch);
     remove(key);
     return true;

@@ -5,6 +5,7 @@
 #include "base/platform.h"
 #include "store/file.h"
 #include "store/folder.h"
+#include "store/replaced_files.h"
 
 namespace zarr::core {
 namespace {
@@ -16,7 +17,8 @@ class DirectoryStore final : public Store {
         root_(root),
         durable_(settings.fsync),
         sole_writer_(settings.sole_writer),
-        creates_unnamed_(writable && !durable_ && suits_unnamed_files(root.c_str())) {}
+        has_unnamed_files_(writable && suits_unnamed_files(root.c_str())),
+        closes_aside_(has_unnamed_files_ && settings.threads > 1) {}
 
   std::string location(const std::string& folder) const override {
     return at(folder, [&] { return absolute_path(path_of(folder)); });
@@ -64,12 +66,15 @@ class DirectoryStore final : public Store {
   }
 
   bool try_create(const std::string& key, Pieces pieces) const {
-    return creates_unnamed_ && try_create_file(path_of(key), pieces);
+    return has_unnamed_files_ && !durable_ && try_create_file(path_of(key), pieces);
   }
 
   // A file is replaced by a rename, upon which ext4 sends it to the disk at once, even without fsync.
   void do_put(const std::string& key, Pieces pieces) override {
-    if (!try_create(key, pieces)) write_file(key, pieces, &PendingFile::commit);
+    File old = has_unnamed_files_ ? File::open_if_possible(path_of(key)) : File();
+    if (old.descriptor() < 0 && try_create(key, pieces)) return;
+    write_file(key, pieces, &PendingFile::commit);
+    if (closes_aside_) replaced_.close(std::move(old));
   }
 
   bool do_create(const std::string& key, Pieces pieces) override {
@@ -90,13 +95,15 @@ class DirectoryStore final : public Store {
         continue;
       }
       file->lock();
-      FileValue old(std::move(*file));
+      std::optional<FileValue> old(std::move(*file));
       // Opening again, unlike stat, makes NFS check the name.
-      const auto current = File::open(path);
-      if (!current || current->info().inode != old.info().inode) continue;  // replaced while we waited
-      const Change change = updater(&old);
-      if (change.action == Change::Action::put) do_put(key, change.pieces);
+      auto current = File::open(path);
+      if (!current || current->info().inode != old->info().inode) continue;  // replaced while we waited
+      const Change change = updater(&*old);
+      if (change.action == Change::Action::put) write_file(key, change.pieces, &PendingFile::commit);
       if (change.action == Change::Action::erase) do_erase(key);
+      old.reset();
+      if (closes_aside_ && change.action == Change::Action::put) replaced_.close(std::move(*current));
       return;
     }
   }
@@ -147,7 +154,9 @@ class DirectoryStore final : public Store {
   std::string root_;  // absolute, since the host may change its working folder
   bool durable_;
   bool sole_writer_;
-  bool creates_unnamed_;
+  bool has_unnamed_files_;
+  bool closes_aside_;  // not on NFS, where an open file that is replaced gets another name
+  ReplacedFiles replaced_;
 };
 
 }  // namespace

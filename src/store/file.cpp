@@ -84,6 +84,10 @@ std::optional<File> File::open(const std::string& path, bool writable) {
   return File(descriptor);
 }
 
+File File::open_if_possible(const std::string& path) {
+  return File(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+}
+
 FileInfo File::info() const {
   struct stat status {};
   if (fstat(descriptor_, &status) != 0) fail_system(errno, "examine the file");
@@ -172,7 +176,6 @@ std::string temporary_beside(const std::string& path) {
 bool is_temporary_name(std::string_view name) { return name.starts_with(temporary_prefix); }
 
 bool try_create_file(const std::string& path, Pieces pieces) {
-  if (access(path.c_str(), F_OK) == 0) return false;
   const std::string folder(parent_of(path));
   int descriptor = open_unnamed_file(folder.c_str());
   if (descriptor < 0 && errno == ENOENT) {

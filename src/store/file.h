@@ -35,6 +35,8 @@ class File {
 
   // Empty only if the file does not exist. A link to nothing is an error.
   static std::optional<File> open(const std::string& path, bool writable = false);
+  // Follows no link. After any failure the descriptor is negative.
+  static File open_if_possible(const std::string& path);
 
   int descriptor() const { return descriptor_; }
   FileInfo info() const;

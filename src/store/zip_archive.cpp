@@ -311,7 +311,7 @@ class ZipReader::Cursor {
                stat_.comp_size <= reader_.archive_->size()) {
       const Buffer deflated(stat_.comp_size);
       handle_->input.read(find_start(), deflated.span());
-      if (!inflate_exactly(deflated.span(), Framing::none, into)) fail_zip({}, ZIP_ER_COMPRESSED_DATA);
+      if (!inflate_exactly(deflated.span(), into)) fail_zip({}, ZIP_ER_COMPRESSED_DATA);
     } else {
       if (!file_) open(0, position_);
       read_with_library(into);

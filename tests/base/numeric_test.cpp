@@ -78,4 +78,57 @@ TEST(NumericConverter, EveryPairCarriesZeroAndOne) {
   }
 }
 
+// A long run takes the vector instructions, and a run of one element cannot.
+TEST(NumericConverter, ARunConvertsAsItsElementsDoAlone) {
+  std::vector<double> values{0, -0.0, 1, 0.5, 1e-7, 1e-40, 1e39, NAN, INFINITY, -INFINITY};
+  for (int bits = 1; bits <= 64; ++bits) {
+    for (const double step : {-1.0, -0.5, 0.0}) {
+      values.push_back(std::ldexp(1, bits) + step);
+      values.push_back(-std::ldexp(1, bits) + step);
+    }
+  }
+  // Appends the element to `out` if it fits.
+  const auto convert_one = [](Type from, Type to, const Byte* element, ByteVector& out) {
+    ByteVector converted(element, element + implied_size(from));
+    converted.resize(implied_size(to));
+    try {
+      if (const auto converter = make_numeric_converter(from, to))
+        converter->convert(element, converted.data(), 1);
+    } catch (const Error&) {
+      return false;
+    }
+    out.insert(out.end(), converted.begin(), converted.end());
+    return true;
+  };
+  for (int from_code = 1; from_code <= static_cast<int>(Type::timedelta); ++from_code) {
+    const auto from = Type(from_code);
+    ByteVector all;
+    for (const double& value : values)
+      convert_one(Type::float64, from, reinterpret_cast<const Byte*>(&value), all);
+    for (int to_code = 1; to_code <= static_cast<int>(Type::timedelta); ++to_code) {
+      const auto to = Type(to_code);
+      const auto converter = make_numeric_converter(from, to);
+      if (!converter) continue;
+      ByteVector fitting;
+      ByteVector expected;
+      for (auto at = all.begin(); at < all.end(); at += converter->from_bytes) {
+        if (convert_one(from, to, &*at, expected))
+          fitting.insert(fitting.end(), at, at + converter->from_bytes);
+      }
+      for (ByteVector* bytes : {&fitting, &expected}) {
+        const ByteVector once = *bytes;
+        for (int i = 0; i < 40; ++i) bytes->insert(bytes->end(), once.begin(), once.end());
+      }
+      ByteVector out(expected.size());
+      const size_t count = fitting.size() / converter->from_bytes;
+      converter->convert(fitting.data(), out.data(), count);
+      EXPECT_TRUE(out == expected) << from_code << " to " << to_code;
+      if (fitting.size() == 41 * all.size()) continue;
+      copy_bytes(Bytes(all).first(std::min(all.size(), fitting.size())), fitting.data());
+      EXPECT_THROW(converter->convert(fitting.data(), out.data(), count), Error)
+          << from_code << " to " << to_code;
+    }
+  }
+}
+
 }  // namespace test

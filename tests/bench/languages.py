@@ -16,11 +16,10 @@ import numpy as np
 from bindings import programs
 
 from .data import make_data
+from .tables import print_table
 from .workloads import LZ4
 
 READERS = Path(__file__).with_name("readers")
-# NumPy and the C++ binding ask for huge pages, so a binding's own cost shows only if malloc has them too.
-PAGES = {"as it comes": {}, "all on huge pages": {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}}
 
 
 def write_store(path: Path) -> float:
@@ -63,13 +62,14 @@ def main(folder: str | None, rounds: int) -> None:
             commands[language] = [*program, str(store)]
         commands["C++, into a std::vector"] = [*commands["C++"], "vector"]
         expected = write_store(store)
-        results = [race(commands, environment | more, expected, rounds) for more in PAGES.values()]
+        best = race(commands, environment, expected, rounds)
 
-    print("| Read lz4, through |", *(f"{pages.capitalize()}, s | Time / C's |" for pages in PAGES))
-    print("| --- |" + " ---: | ---: |" * len(PAGES))
-    for language in commands:
-        print(
-            f"| {language} |",
-            *(f"{best[language]:.3g} | {best[language] / best['C']:.2f} |" for best in results),
-        )
+    print_table(
+        {
+            "Read lz4, through": language,
+            "Seconds": f"{seconds:.3g}",
+            "Time / C's": f"{seconds / best['C']:.2f}",
+        }
+        for language, seconds in best.items()
+    )
     print(f"\nBest of {rounds}")

@@ -83,9 +83,19 @@ TEST(Blosc, APartFetchesOnlyItsBlock) {
 }
 
 TEST(Blosc, TheBytesDoNotDependOnTheThreads) {
-  const ByteVector plain = Random(1).field((3 << 20) + 5);
-  EXPECT_TRUE(ChainRunner("blosc:typesize=4", plain.size(), 1).encode(plain) ==
-              ChainRunner("blosc:typesize=4", plain.size(), 4).encode(plain));
+  Random random(1);
+  ByteVector plain = random.field((7 << 20) + 5);
+  for (const bool ends_with_noise : {false, true}) {
+    if (ends_with_noise)
+      std::generate(plain.begin() + (4 << 20), plain.end(), [&] { return random.between(0, 255); });
+    for (const char* codec :
+         {"blosc:typesize=4", "blosc:typesize=4,cname=blosclz", "blosc:typesize=3,cname=lz4hc",
+          "blosc:typesize=8,cname=lz4,shuffle=2,blocksize=4096"}) {
+      EXPECT_TRUE(ChainRunner(codec, plain.size(), 1).encode(plain) ==
+                  ChainRunner(codec, plain.size(), 4).encode(plain))
+          << codec;
+    }
+  }
 }
 
 TEST(Blosc, APartialReadNoticesATruncatedChunk) {

@@ -55,7 +55,7 @@ def test_any_part_is_read_and_written_as_zarr_python_has_it(tmp_path, zarr3, nam
     assert_same(zarr3.read(path, spec), values)
 
 
-@pytest.mark.parametrize("codec", [("zstd", {"level": 1}), blosc("blosclz", 1), blosc("zstd", 2, clevel=1)])
+@pytest.mark.parametrize("codec", [blosc("zlib", 1), blosc("blosclz", 1), blosc("zstd", 2, clevel=1)])
 def test_one_huge_chunk_is_encoded_by_several_threads_for_any_reader(tmp_path, zarr3, tensorstore, codec):
     shape = (17, 500, 501)
     spec, path = Spec(3, "int32", (codec,), shape, shape), str(tmp_path / "a.zarr")

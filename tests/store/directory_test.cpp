@@ -64,6 +64,23 @@ TEST_F(Directory, ANewFileHasItsSizeAndHonoursTheUmaskWithAndWithoutFsync) {
   }
 }
 
+TEST_F(Directory, NoReplacedFileStaysOpenAfterTheStoreIsClosed) {
+  const auto open_files = [] { return std::distance(fs::directory_iterator("/dev/fd"), {}); };
+  const auto before = open_files();
+  std::string text(1 << 20, 'a');
+  const Bytes bytes = as_bytes(text);
+  auto store = open_store(scratch_ / "large", Mode::create_new, {.threads = 2});
+  for (int i = 0; i < 20; ++i) {
+    text[i] = 'b';
+    i % 2 == 0 ? store->put("k", bytes) : store->update("k", [&](Value*) -> Change {
+      return {Change::Action::put, {&bytes, 1}};
+    });
+    ASSERT_TRUE(store->get("k") == text);
+  }
+  store.reset();
+  EXPECT_EQ(open_files(), before);
+}
+
 TEST_F(Directory, OpensByFileUrl) {
   write_file(scratch_ / "a b%/k", "1");
   for (const char* start : {"file://", "file://localhost"})
