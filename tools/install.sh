@@ -16,7 +16,7 @@ declare -A debian_packages=(
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
            bzip2 liblzma-devel libcurl openssl pugixml libpng freetype fontconfig expat libnetcdf"
-  [test]="gtest gmock git groff"
+  [test]="gtest gmock git groff clang clangxx compiler-rt"
   [mpi]="mpich"
   [hdf5]="hdf5=*=mpi_mpich*"
   [bench]="netcdf-fortran"

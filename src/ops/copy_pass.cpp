@@ -73,6 +73,7 @@ class Recoder {
         chunk_tiling_(to.chunks()),
         unit_tiling_(to.units()),
         element_bytes_(to.view.layout->metadata.type.size),
+        has_spare_lanes_(pass.lanes > setting.threads),
         team_(team_for(from, to, setting.threads, pass.lanes, pass.spare_bytes)),
         reading_(from.view, Direction::read, &team_),
         writing_(to.view, Direction::write, &team_),
@@ -147,6 +148,14 @@ class Recoder {
     erase_at_once(reading_.store, keys);
   }
 
+  // Ahead of decoding, while another lane computes. A chunk of an impossible size is for the codecs to
+  // refuse.
+  bool is_worth_fetching(Value& value, ShapeView shape) const {
+    return has_spare_lanes_ && !reading_.layout->has_inner_chunks() &&
+           may_wait_for_disk(reading_.store, value.size()) &&
+           value.size() <= reading_.chain.encoded_size(shape, reading_.context.max_chunk_bytes).bytes;
+  }
+
   void read(const Selection& selection, const Target& target) {
     const Layout& layout = *reading_.layout;
     const Split split(layout.grid, selection);
@@ -163,7 +172,7 @@ class Recoder {
             key, reading_.chain.first_read(shape, wants_all && !layout.has_inner_chunks()));
         if (!value && from_.is_exact) fail_vanished();
         if (!value) return reading_.chain.read_absent(part, target, reading_.context);
-        if (!wants_all || layout.has_inner_chunks() || !may_wait_for_disk(reading_.store, value->size()))
+        if (!wants_all || !is_worth_fetching(*value, shape))
           return reading_.chain.read(*value, shape, part, target, reading_.context);
         MemorySource fetched(fetch_whole(*value));
         reading_.chain.read(fetched, shape, part, target, reading_.context);
@@ -202,6 +211,7 @@ class Recoder {
   const Tiling chunk_tiling_;
   const Tiling unit_tiling_;
   const size_t element_bytes_;
+  const bool has_spare_lanes_;
   Team team_;
   ChunkWork reading_;
   ChunkWork writing_;

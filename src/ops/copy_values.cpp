@@ -319,21 +319,25 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
   Scratch scratch;
   if (needs_scratch()) crew.together([&] { scratch = target_.scratch(); });
   const auto erase_source = [&] { crew.by_leader([&] { erase_temporary(*from); }); };
-  // A killed run may have left a stage whole, which spares all before it.
+  // Backwards, since what a killed run has left of a stage spares its part of all before it.
+  std::vector<ChunkSet> wanted(stages_.size());
   std::vector<ChunkSet> missing(stages_.size());
-  size_t first = 0;
-  for (size_t i = 0; i < stages_.size(); ++i) {
+  for (size_t i = stages_.size(); i-- > 0;) {
+    const PassSide side = side_of(stages_[i], scratch);
     crew.together([&] {
-      missing[i] = target_.resumes() ? without_stored(stages_[i].needed, side_of(stages_[i], scratch))
-                                     : stages_[i].needed;
+      wanted[i] = stages_[i].needed;
+      if (i + 1 < stages_.size()) {
+        wanted[i] = wanted[i].shared_with(
+            overlapping(missing[i + 1], side_of(stages_[i + 1], scratch).chunks(), side.chunks()));
+      }
+      missing[i] = target_.resumes() ? without_stored(wanted[i], side) : wanted[i];
     });
-    if (missing[i].empty()) first = i;
   }
-  for (size_t i = first; i < stages_.size(); ++i) {
+  for (size_t i = 0; i < stages_.size(); ++i) {
     const PassSide to = side_of(stages_[i], scratch);
     recode(*from, to, missing[i], missing[i], passes_[i], setting, [](const Shape&, int64_t) {});
-    if (i > first) erase_source();
-    from.emplace(PassSource{to, stages_[i].needed, true, fill});
+    if (i > 0) erase_source();
+    from.emplace(PassSource{to, wanted[i], true, fill});
   }
   if (passes_.empty()) return;
   // Only now: resuming a pass between two stages needs all of the first.

@@ -14,6 +14,8 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
+from .tables import print_table
+
 NAMES = [f"v{number:03}" for number in range(200)]
 GRID = {"lat": 18, "lon": 36}  # small, so that the commit is what counts
 DIMENSIONS = ("time", *GRID)
@@ -94,10 +96,17 @@ def main(folder: str | None = None, steps: int = 500, ours: int = 20, theirs: in
             rows.append((first, statistics.median(our_seconds), statistics.median(their_seconds)))
         check(path, steps, [0, ours, late, steps - 1])
 
-    print(f"| A step of {len(NAMES)} variables and its commit | libzarr, ms | xarray's append, ms | Ratio |")
-    print("| --- | ---: | ---: | ---: |")
-    for first, our, their in rows:
-        print(f"| after {first} steps | {1000 * our:.1f} | {1000 * their:.0f} | {their / our:.0f} |")
+    cells = [
+        [f"after {first} steps", f"{1000 * our:.1f}", f"{1000 * their:.0f}", f"{their / our:.0f}"]
+        for first, our, their in rows
+    ]
     (_, our_early, their_early), (_, our_late, their_late) = rows
-    print(f"| late / early | {our_late / our_early:.2f} | {their_late / their_early:.2f} | |")
+    cells.append(["late / early", f"{our_late / our_early:.2f}", f"{their_late / their_early:.2f}", ""])
+    heads = [
+        f"A step of {len(NAMES)} variables and its commit",
+        "libzarr, ms",
+        "xarray's append, ms",
+        "Ratio",
+    ]
+    print_table(dict(zip(heads, row, strict=True)) for row in cells)
     print(f"\nxarray {xarray.__version__}; medians of {ours} steps for libzarr and {theirs} for xarray")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -136,10 +137,9 @@ class TensorStore:
         self.writes.append(array[key].write(values, can_reference_source_data_indefinitely=True).commit)
 
     def members(self, path: str) -> list[Member]:
-        # It knows no groups, so this looks for the documents, and opens them all at once.
+        # It knows no groups, and would list every chunk. So this reads the folder, and opens all at once.
         folder = self.ts.KvStore.open({"driver": "file", "path": path + "/"}).result()
-        keys = map(bytes.decode, folder.list().result())
-        names = [key.removesuffix("/zarr.json") for key in keys if key.endswith("/zarr.json")]
+        names = sorted(entry.name for entry in os.scandir(path) if entry.is_dir())
         spec = self.ts.Spec({"driver": "zarr3"})
         opening = [self.ts.open(spec, kvstore=folder / f"{name}/", read=True) for name in names]
         arrays = zip(names, (future.result() for future in opening), strict=True)

@@ -8,8 +8,11 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from .tables import mebibytes, print_table
 
 STEPS, LEVELS, LATS, LONS = 8, 16, 721, 1440
 CODECS = {"uncompressed": 0, "shuffle and deflate 1": 1, "shuffle and deflate 4": 4}
@@ -34,10 +37,7 @@ def time_write(build: Path, folder: str | None, ranks: int, library: str, level:
         return seconds, sum(path.stat().st_size for path in Path(scratch).rglob("*") if path.is_file())
 
 
-def print_writes(build: Path, folder: str | None, rounds: int) -> None:
-    cores = len(os.sched_getaffinity(0))
-    print("| Parallel write | Ranks | libzarr, s | HDF5, s | Ratio | MiB stored by each |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+def write_rows(build: Path, folder: str | None, rounds: int, cores: int) -> Iterator[dict[str, str]]:
     # MPI spins while HDF5 waits, so more ranks than cores would be unfair to it.
     ranks = min(max(cores, 2), 64)
     for name, level in CODECS.items():
@@ -46,19 +46,27 @@ def print_writes(build: Path, folder: str | None, rounds: int) -> None:
             for library in LIBRARIES[:: (-1) ** number]:
                 best[library] = min(best[library], time_write(build, folder, ranks, library, level))
         (ours, our_bytes), (theirs, their_bytes) = best.values()
-        sizes = f"{our_bytes / 2**20:.0f} / {their_bytes / 2**20:.0f}"
-        print(f"| {name} | {ranks} | {ours:.3g} | {theirs:.3g} | {theirs / ours:.2f} | {sizes} |", flush=True)
-    print(f"\n{STEPS} steps of {LEVELS} x {LATS} x {LONS} float32; {cores} cores; best of {rounds}")
+        yield {
+            "Parallel write": name,
+            "Ranks": str(ranks),
+            "libzarr, s": f"{ours:.3g}",
+            "HDF5, s": f"{theirs:.3g}",
+            "Ratio": f"{theirs / ours:.2f}",
+            "MiB stored by each": f"{mebibytes(our_bytes)} / {mebibytes(their_bytes)}",
+        }
 
 
-def print_plans(build: Path) -> None:
-    print("| Planner, ranks | Mean ms | Most KiB | Most letters | Most streams a step | Chunks owned |")
-    print("| ---: | ---: | ---: | ---: | ---: | ---: |")
+def plan_rows(build: Path) -> Iterator[dict[str, str]]:
     for side in (10, 32, 100, 200):
         cost = plan(build, side)
-        counts = f"{cost['letters']} | {cost['streams']} | {cost['chunks'][0]} to {cost['chunks'][1]}"
-        print(f"| {side**2} | {1000 * cost['mean_seconds']:.3f} | {cost['bytes'] / 1024:.0f} | {counts} |")
-    print("\nFor each rank, on 90 x 6672 x 13344 cells in chunks of 16 x 256 x 256")
+        yield {
+            "Planner, ranks": str(side**2),
+            "Mean ms": f"{1000 * cost['mean_seconds']:.3f}",
+            "Most KiB": f"{cost['bytes'] / 1024:.0f}",
+            "Most letters": str(cost["letters"]),
+            "Most streams a step": str(cost["streams"]),
+            "Chunks owned": "{} to {}".format(*cost["chunks"]),
+        }
 
 
 def main(folder: str | None = None, rounds: int = 3) -> None:
@@ -66,6 +74,8 @@ def main(folder: str | None = None, rounds: int = 3) -> None:
     make = ["cmake", "--build", str(build), "--target", "bench_mpi_write", "bench_mpi_planner"]
     if subprocess.run(make, stdout=sys.stderr, check=False).returncode != 0:
         raise SystemExit("the table mpi needs MPI and parallel HDF5: install mpich and libhdf5-mpich-dev")
-    print_writes(build, folder, rounds)
-    print()
-    print_plans(build)
+    cores = len(os.sched_getaffinity(0))
+    print_table(write_rows(build, folder, rounds, cores))
+    print(f"\n{STEPS} steps of {LEVELS} x {LATS} x {LONS} float32; {cores} cores; best of {rounds}\n")
+    print_table(plan_rows(build))
+    print("\nFor each rank, on 90 x 6672 x 13344 cells in chunks of 16 x 256 x 256")

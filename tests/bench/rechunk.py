@@ -20,6 +20,7 @@ import zarr
 from numpy.typing import NDArray
 
 from .data import make_data
+from .tables import print_table
 
 BUDGET_MIB = 256
 SIDE = 10  # of a target chunk, in points
@@ -138,12 +139,19 @@ def main(folder: str | None = None, rounds: int = 3, gigabytes: float = 1) -> No
         (large,) = race(Maps(base, 10 * steps, path), [with_libzarr], rounds)
 
     size = steps * base[0].nbytes / 1e9
-    print(f"| Maps to series in {BUDGET_MIB} MiB | libzarr, s | rechunker, s | Ratio | Peak MiB of each |")
-    print("| --- | ---: | ---: | ---: | ---: |")
-    for note, peer in zip(["", ", if each of rechunker's threads gets all of that"], theirs, strict=True):
-        times = f"{ours.seconds:.3g} | {peer.seconds:.3g} | {peer.seconds / ours.seconds:.1f}"
-        print(f"| {size:.3g} GB{note} | {times} | {ours.peak_mib:.0f} / {peer.peak_mib:.0f} |")
-    print(f"| {10 * size:.3g} GB | {large.seconds:.3g} | | | {large.peak_mib:.0f} |")
-    growth = f"{large.seconds / 10 / ours.seconds:.2f} | | | {large.peak_mib / ours.peak_mib:.2f}"
-    print(f"| large / small: time per byte, and memory | {growth} |")
-    print(f"\n{ours.name}, {peer.name}; {CORES} cores; best of {rounds}")
+    rows = [
+        [
+            f"{size:.3g} GB{note}",
+            f"{ours.seconds:.3g}",
+            f"{peer.seconds:.3g}",
+            f"{peer.seconds / ours.seconds:.1f}",
+            f"{ours.peak_mib:.0f} / {peer.peak_mib:.0f}",
+        ]
+        for note, peer in zip(["", ", if each of rechunker's threads gets all of that"], theirs, strict=True)
+    ]
+    rows.append([f"{10 * size:.3g} GB", f"{large.seconds:.3g}", "", "", f"{large.peak_mib:.0f}"])
+    slower, larger = large.seconds / 10 / ours.seconds, large.peak_mib / ours.peak_mib
+    rows.append(["large / small: time per byte, and memory", f"{slower:.2f}", "", "", f"{larger:.2f}"])
+    heads = [f"Maps to series in {BUDGET_MIB} MiB", "libzarr, s", "rechunker, s", "Ratio", "Peak MiB of each"]
+    print_table(dict(zip(heads, row, strict=True)) for row in rows)
+    print(f"\n{ours.name}, {theirs[0].name}; {CORES} cores; best of {rounds}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import asyncio
-import json
 import math
 import os
 import resource
@@ -22,6 +21,8 @@ import numpy as np
 from remote import servers
 
 from .data import Layout
+from .libraries import TensorStore
+from .tables import print_table
 
 DELAY_SECONDS = 0.03
 # A layout, the array's shape, and what is read of it.
@@ -139,15 +140,36 @@ def race(rounds: int, *task: str) -> list[float]:
     return best
 
 
+def row_of(title: str, seconds: list[float]) -> dict[str, str]:
+    ours, *theirs = seconds
+    cells = [title, *(f"{each:.3g}" for each in seconds), f"{min(theirs) / ours:.2f}"]
+    heads = [
+        "Read, 30 ms away",
+        "libzarr, s",
+        "TensorStore, s",
+        "with 128 in flight, s",
+        "Ratio to the faster",
+    ]
+    return dict(zip(heads, cells, strict=True))
+
+
+def write_with_tensorstore(name: str, path: str) -> None:
+    values = make_values(name)
+    library = TensorStore()
+    with library.create(path, WORKLOADS[name][0].metadata(values), False) as array:
+        library.write(array, (), values)
+
+
 def write_stores(root: Path, minio_url: str) -> Iterator[tuple[str, str]]:
     """Puts each workload on both servers, and gives its name and folder."""
     import libzarr
 
-    for number, (name, (layout, _, _)) in enumerate(WORKLOADS.items()):
-        values = make_values(name)
-        for store in (libzarr.open(root / f"w{number}", "w"), open_ours("s3", minio_url, f"w{number}", "w")):
-            with store, store.create_array_json("", json.dumps(layout.metadata(values))) as array:
-                array[...] = values
+    code = "import sys, bench.remote; bench.remote.write_with_tensorstore(*sys.argv[1:])"
+    for number, name in enumerate(WORKLOADS):
+        path = root / f"w{number}"
+        subprocess.run([os.environ["ZARR_TENSORSTORE_PYTHON"], "-c", code, name, path], check=True)
+        with libzarr.open(path) as local, open_ours("s3", minio_url, path.name, "w") as bucket:
+            bucket.raw.update(local.raw)
         yield name, f"w{number}"
 
 
@@ -192,15 +214,11 @@ def main(rounds: int = 5) -> None:
         }
         proxies = {scheme: SlowProxy(port) for scheme, port in ports.items()}
         root, minio_url = web / servers.NGINX_ROOT, f"http://127.0.0.1:{ports['s3']}"
-        print(
-            "| Read, 30 ms away | libzarr, s | TensorStore, s | with 128 in flight, s | Ratio to the faster |"
+        print_table(
+            row_of(f"{name}, {scheme}", race(rounds, name, scheme, proxy.url, folder))
+            for name, folder in write_stores(root, minio_url)
+            for scheme, proxy in proxies.items()
         )
-        print("| --- | ---: | ---: | ---: | ---: |")
-        for name, folder in write_stores(root, minio_url):
-            for scheme, proxy in proxies.items():
-                ours, *theirs = race(rounds, name, scheme, proxy.url, folder)
-                seconds = " | ".join(f"{each:.3g}" for each in (ours, *theirs))
-                print(f"| {name}, {scheme} | {seconds} | {min(theirs) / ours:.2f} |", flush=True)
         print(f"\n{len(os.sched_getaffinity(0))} cores, shared with the servers; best of {rounds}\n")
         count_opening_requests(root, minio_url, proxies)
 

@@ -91,6 +91,27 @@ def test_the_rest_of_a_shard_that_comes_slowly_takes_several_requests(watch):
     assert [last + 1 - first for first, last in parts[:-1]] == [4 << 20] * (len(parts) - 1)
 
 
+def test_a_slow_shard_whose_length_is_said_twice_is_not_broken_off(watch):
+    values = noise(5, 1 << 20)
+    options = {"retries": 0, "timeout_seconds": 2}
+    array, proxy = watch(values, chunks=[1, 1 << 20], shards=values.shape, codec="none", options=options)
+    answer = proxy.answer
+
+    def freeze_first(request):
+        response = answer(request)
+        if not request.headers["range"].startswith("bytes=0-"):
+            return response
+        # Only libcurl reads this form, so that no room is made for the rest.
+        length = {"content-length": f"{len(response.body)}, {len(response.body)}"}
+        return replace(
+            response, body=response.body[: 10 << 20], headers=response.headers | length, fault="freeze"
+        )
+
+    proxy.answer = freeze_first
+    with pytest.raises(libzarr.ZarrError, match="c/0/0"):
+        array[...]
+
+
 def test_an_inner_chunk_takes_a_suffix_and_a_range(watch):
     array, proxy = watch(noise(64, 1000), chunks=[1, 1000], shards=[64, 1000], codec="none")
     assert np.array_equal(array[5], noise(64, 1000)[5])

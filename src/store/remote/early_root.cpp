@@ -5,8 +5,10 @@
 namespace zarr::core {
 namespace {
 
-// Enough for a program's next call, and too short for another process to write in between.
+// Enough for a program's next call, which so counts as part of the opening.
 constexpr std::chrono::milliseconds shelf_life(2);
+// An answer that waited longer for the listing is asked for again.
+constexpr std::chrono::milliseconds oldest(500);
 
 }  // namespace
 
@@ -15,6 +17,7 @@ void EarlyRoot::fetch(const std::shared_ptr<const Service>& service, const std::
   const Stamp stamp(hash_place(join_key(service->identity(), folder)), v3_document);
   try {
     answer_ = {stamp, Object::open(service, join_key(folder, v3_document), {.exact = true}, most_bytes)};
+    fresh_until_ = Clock::now() + oldest;
   } catch (const Error&) {
     answer_.reset();
   }
@@ -26,7 +29,7 @@ void EarlyRoot::start_ageing(std::span<const Entry> entries) {
       answer_ && !answer_->object && std::any_of(entries.begin(), entries.end(), [](const Entry& entry) {
         return name_of(entry.name) == v2_consolidated_document;
       });
-  fresh_until_ = is_v2 ? Clock::time_point::max() : Clock::now() + shelf_life;
+  if (!is_v2) fresh_until_ = std::min(fresh_until_, Clock::now() + shelf_life);
 }
 
 std::optional<std::unique_ptr<Object>> EarlyRoot::take() {

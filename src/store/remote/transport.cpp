@@ -226,6 +226,7 @@ class Transfer {
   bool is_better_split(size_t total) const {
     const size_t part = request_.split_bytes;
     if (part == 0 || response_.status != 206 || received_ < part || total <= received_ + part) return false;
+    if (total > room_.size()) return false;  // libcurl understands lengths that we made no room for
     const Seconds round_trip = std::max<Seconds>(body_began_at_ - began_at_, Seconds(0.03));
     const Seconds so_far = Clock::now() - body_began_at_;
     return so_far > round_trip &&
