@@ -167,7 +167,7 @@ void Team::for_each(size_t count, FunctionRef<void(size_t)> body) {
     return;
   }
   Job job(*this, count, lanes_, body);
-  (spare_bytes_ < most_spare_bytes ? frugal_pool : pool).value.get().run(job);
+  (is_frugal() ? frugal_pool : pool).value.get().run(job);
   if (job.error) std::rethrow_exception(job.error);
 }
 

@@ -31,6 +31,9 @@ class Team {
   // for as long as the rest would be done before another thread is awake.
   void for_each(size_t count, size_t task_bytes, FunctionRef<void(size_t)> body);
 
+  // Whether it works under a memory bound.
+  bool is_frugal() const { return spare_bytes_ < most_spare_bytes; }
+
   // A hint: whether splitting a task further could use a thread that now has nothing to do.
   bool has_idle_threads() const { return idle_threads() > 0; }
   size_t idle_threads() const {

@@ -17,6 +17,7 @@
 #define ZARR_LINUX
 #include <linux/magic.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #endif
 
 #ifdef __APPLE__
@@ -105,7 +106,9 @@ ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset) 
 
 bool suits_unnamed_files(const char* folder) {
   struct statfs status {};
-  return statfs(folder, &status) == 0 && status.f_type == EXT4_SUPER_MAGIC;
+  if (statfs(folder, &status) != 0 || status.f_type != EXT4_SUPER_MAGIC) return false;
+  // Without access control lists, older kernels ignore the umask for such files.
+  return getxattr(folder, "system.posix_acl_default", nullptr, 0) >= 0 || errno != EOPNOTSUPP;
 }
 
 int open_unnamed_file(const char* folder) { return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666); }

@@ -59,8 +59,8 @@ void encode_with_blosc_library(const BloscSettings& settings, Bytes in, Output& 
   Byte* const to = out.room(in.size() + BLOSC_MAX_OVERHEAD).data();
   const bool blocks_fit = stripe_bytes % settings.element_bytes == 0 &&
                           (settings.block_bytes == 0 || stripe_bytes % settings.block_bytes == 0);
-  const bool is_shared =
-      settings.level > 0 && blocks_fit && in.size() >= 2 * stripe_bytes && team.has_idle_threads();
+  const bool is_shared = settings.level > 0 && blocks_fit && in.size() >= 2 * stripe_bytes &&
+                         team.has_idle_threads() && !team.is_frugal();  // stripes take a third buffer
   const size_t size = is_shared ? compress_in_stripes(settings, in, to, team) : 0;
   out.commit(size > 0 ? size : compress_buffer(settings, in, to).size());
 }

@@ -40,7 +40,8 @@ void ChunkWork::check_array_exists() const {
 }
 
 void ChunkWork::for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task) {
-  if (!progress) return team.for_each(count, layout->largest_chunk_bytes, task);
+  const bool size_tells_time = !array.hierarchy->settings().fsync && !layout->metadata.type.is_variable();
+  if (!progress) return team.for_each(count, size_tells_time ? layout->largest_chunk_bytes : SIZE_MAX, task);
   const auto total = static_cast<int64_t>(count);
   const auto report = [&](int64_t done) { array.at([&] { progress(done, total); }); };
   const auto caller = std::this_thread::get_id();

@@ -115,6 +115,7 @@ bool WriteBuffer::write_if_room(ChunkWork& work, const std::string& key, const P
         chunk->add(work, patch);
         return true;
       }
+      chunk.reset();
     }
     store_patch(work, key, patch);
     remove(key);

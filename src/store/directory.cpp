@@ -18,7 +18,8 @@ class DirectoryStore final : public Store {
         durable_(settings.fsync),
         sole_writer_(settings.sole_writer),
         has_unnamed_files_(writable && suits_unnamed_files(root.c_str())),
-        closes_aside_(has_unnamed_files_ && settings.threads > 1) {}
+        closes_aside_(has_unnamed_files_ && settings.threads > 1),
+        device_(closes_aside_ ? file_info(root).value_or(FileInfo()).inode.first : 0) {}
 
   std::string location(const std::string& folder) const override {
     return at(folder, [&] { return absolute_path(path_of(folder)); });
@@ -56,30 +57,44 @@ class DirectoryStore final : public Store {
   Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)()) {
     for (int tries = 1;; ++tries) {
       PendingFile pending(path_of(key), durable_);
+      bool is_written = false;
       try {
         pending.file().write(0, pieces);
+        is_written = true;
         return (pending.*commit)();
       } catch (const Error&) {
-        if (tries == 4 || !pending.was_removed()) throw;
+        const bool has_more_room = !is_written && replaced_.wait();
+        if (tries == 4 || !(has_more_room || pending.was_removed())) throw;
       }
     }
   }
 
-  bool try_create(const std::string& key, Pieces pieces) const {
-    return has_unnamed_files_ && !durable_ && try_create_file(path_of(key), pieces);
+  Creation try_create(const std::string& key, Pieces pieces) {
+    if (!has_unnamed_files_ || durable_) return Creation::impossible;
+    const Creation result = try_create_file(path_of(key), pieces);
+    if (result == Creation::impossible) has_unnamed_files_ = false;
+    return result;
+  }
+
+  // Not on NFS, where an open file that is replaced gets another name. A link may lead there.
+  bool may_close_aside(const File& file) const {
+    return closes_aside_ && file.descriptor() >= 0 && file.info().inode.first == device_;
   }
 
   // A file is replaced by a rename, upon which ext4 sends it to the disk at once, even without fsync.
   void do_put(const std::string& key, Pieces pieces) override {
     File old = has_unnamed_files_ ? File::open_if_possible(path_of(key)) : File();
-    if (old.descriptor() < 0 && try_create(key, pieces)) return;
+    if (old.descriptor() < 0 && try_create(key, pieces) == Creation::done) return;
+    if (!may_close_aside(old)) old = File();
     write_file(key, pieces, &PendingFile::commit);
-    if (closes_aside_) replaced_.close(std::move(old));
+    replaced_.close(std::move(old));
   }
 
   bool do_create(const std::string& key, Pieces pieces) override {
     if (sole_writer_) return Store::do_create(key, pieces);
-    return try_create(key, pieces) || write_file(key, pieces, &PendingFile::commit_new);
+    const Creation result = try_create(key, pieces);
+    if (result == Creation::impossible) return write_file(key, pieces, &PendingFile::commit_new);
+    return result == Creation::done;
   }
 
   // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
@@ -99,11 +114,12 @@ class DirectoryStore final : public Store {
       // Opening again, unlike stat, makes NFS check the name.
       auto current = File::open(path);
       if (!current || current->info().inode != old->info().inode) continue;  // replaced while we waited
+      if (!may_close_aside(*current)) *current = File();
       const Change change = updater(&*old);
       if (change.action == Change::Action::put) write_file(key, change.pieces, &PendingFile::commit);
       if (change.action == Change::Action::erase) do_erase(key);
       old.reset();
-      if (closes_aside_ && change.action == Change::Action::put) replaced_.close(std::move(*current));
+      if (change.action == Change::Action::put) replaced_.close(std::move(*current));
       return;
     }
   }
@@ -154,8 +170,9 @@ class DirectoryStore final : public Store {
   std::string root_;  // absolute, since the host may change its working folder
   bool durable_;
   bool sole_writer_;
-  bool has_unnamed_files_;
-  bool closes_aside_;  // not on NFS, where an open file that is replaced gets another name
+  std::atomic<bool> has_unnamed_files_;
+  bool closes_aside_;
+  uint64_t device_;
   ReplacedFiles replaced_;
 };
 

@@ -175,19 +175,20 @@ std::string temporary_beside(const std::string& path) {
 
 bool is_temporary_name(std::string_view name) { return name.starts_with(temporary_prefix); }
 
-bool try_create_file(const std::string& path, Pieces pieces) {
+Creation try_create_file(const std::string& path, Pieces pieces) {
   const std::string folder(parent_of(path));
   int descriptor = open_unnamed_file(folder.c_str());
   if (descriptor < 0 && errno == ENOENT) {
     make_folders(folder, false);
     descriptor = open_unnamed_file(folder.c_str());
   }
-  if (descriptor < 0) return false;
+  if (descriptor < 0) return Creation::impossible;
   const File file(descriptor);
   // That spares the file system its bookkeeping for each block.
   if (const size_t bytes = total_bytes(pieces); bytes >= 512 << 10) reserve_file_space(descriptor, bytes);
   file.write(0, pieces);
-  return name_file(descriptor, path.c_str()) == 0;
+  if (name_file(descriptor, path.c_str()) == 0) return Creation::done;
+  return errno == EEXIST ? Creation::name_taken : Creation::impossible;
 }
 
 PendingFile::PendingFile(std::string path, bool durable)

@@ -78,8 +78,9 @@ std::string temporary_beside(const std::string& path);
 bool is_temporary_name(std::string_view name);
 
 // Makes a new file appear whole, and with one change of its folder where a PendingFile makes three. It is
-// for folders that suit unnamed files. Returns false, leaving no file, if the name is taken or that fails.
-bool try_create_file(const std::string& path, Pieces pieces);
+// for folders that suit unnamed files. Unless it is done, it leaves no file.
+enum class Creation { done, name_taken, impossible };
+Creation try_create_file(const std::string& path, Pieces pieces);
 
 // A file that appears under its name whole, or not at all.
 class PendingFile {

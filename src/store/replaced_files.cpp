@@ -4,11 +4,13 @@
 
 namespace zarr::core {
 
-ReplacedFiles::~ReplacedFiles() {
+bool ReplacedFiles::wait() {
   Closing* const closing = closing_.find();
-  if (closing == nullptr) return;
+  if (closing == nullptr) return false;
   std::unique_lock lock(closing->mutex);
+  const bool was_any_open = closing->count > 0;
   closing->ended.wait(lock, [&] { return closing->count == 0; });
+  return was_any_open;
 }
 
 void ReplacedFiles::close(File file) {

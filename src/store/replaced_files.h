@@ -14,8 +14,10 @@ class ReplacedFiles {
   ReplacedFiles() = default;
   ReplacedFiles(const ReplacedFiles&) = delete;
   ReplacedFiles& operator=(const ReplacedFiles&) = delete;
-  // Waits until all are closed.
-  ~ReplacedFiles();
+  ~ReplacedFiles() { wait(); }
+
+  // Until all are closed. Returns whether any was still open.
+  bool wait();
 
   // A small file is closed at once, and so is any if several are still taking up the disk.
   void close(File file);

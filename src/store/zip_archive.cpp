@@ -308,7 +308,7 @@ class ZipReader::Cursor {
     if (is_plain && stat_.comp_method == ZIP_CM_STORE && stat_.comp_size == stat_.size) {
       handle_->input.read(find_start() + position_, into);
     } else if (is_plain && stat_.comp_method == ZIP_CM_DEFLATE && into.size() == stat_.size &&
-               stat_.comp_size <= reader_.archive_->size()) {
+               stat_.comp_size <= stat_.size + stat_.size / 8 + 1024) {
       const Buffer deflated(stat_.comp_size);
       handle_->input.read(find_start(), deflated.span());
       if (!inflate_exactly(deflated.span(), into)) fail_zip({}, ZIP_ER_COMPRESSED_DATA);
