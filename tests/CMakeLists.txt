@@ -9,7 +9,7 @@ target_compile_options(zarr_test_support INTERFACE -O0)
 
 function(zarr_add_gtest label library)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  add_executable(${label}_test ${sources})
+  add_executable(${label}_test ${sources} support/awkward_host.cpp)
   target_link_libraries(${label}_test PRIVATE ${library} zarr_test_support)
   set_target_properties(${label}_test PROPERTIES UNITY_BUILD ON)
   zarr_unite_folders(${label}_test)
@@ -25,6 +25,8 @@ endif()
 zarr_add_gtest(capi zarr capi/*.cpp)
 zarr_add_gtest(cpp zarr cpp/*.cpp)
 set_target_properties(cpp_test PROPERTIES CXX_STANDARD 17)
+include(faults/build.cmake)
+include(fuzz/build.cmake)
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.c)
 foreach(source ${examples})
@@ -49,7 +51,7 @@ function(zarr_add_pytest suite) # with any further variables
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
-                  ZARR_CORE_TEST=$<TARGET_FILE:core_test> ${ARGN})
+                  ZARR_CORE_TEST=$<TARGET_FILE:core_test> ZARR_CAPI_TEST=$<TARGET_FILE:capi_test> ${ARGN})
   if(ZARR_ASAN_RUNTIME AND suite MATCHES "interop|mpi|python|remote")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
     list(APPEND environment LD_PRELOAD=${ZARR_ASAN_RUNTIME}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
@@ -59,6 +61,18 @@ endfunction()
 foreach(suite cli interop python tools ${remote_suite})
   zarr_add_pytest(${suite})
 endforeach()
+
+# Once more, in a locale with a decimal comma. Those that go through the C API also get floating-point traps.
+if(NOT ZARR_SANITIZE)
+  add_test(NAME guest.locale COMMAND localedef -i de_DE -f UTF-8 ${CMAKE_CURRENT_BINARY_DIR}/de)
+  set_tests_properties(guest.locale PROPERTIES LABELS guest FIXTURES_SETUP locale)
+  foreach(suite core capi cpp)
+    add_test(NAME guest.${suite} COMMAND ${suite}_test --gtest_brief=1)
+    string(COMPARE NOTEQUAL ${suite} core traps)
+    set_tests_properties(guest.${suite} PROPERTIES LABELS guest FIXTURES_REQUIRED locale TIMEOUT 900 COST 50 ENVIRONMENT
+                         "LOCPATH=${CMAKE_CURRENT_BINARY_DIR};ZARR_TEST_LOCALE=de;ZARR_TEST_TRAPS=${traps}")
+  endforeach()
+endif()
 
 # These use the library as it is installed, from other compilers and runtimes, which have no sanitizer.
 if(NOT ZARR_SANITIZE AND ZARR_HAVE_REMOTE)

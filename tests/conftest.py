@@ -1,10 +1,20 @@
-"""With ZARR_NO_SKIPS=1 a skip is a failure, so that CI cannot pass for lack of a peer or a tool."""
+"""With ZARR_NO_SKIPS=1 a skip is a failure, so that CI cannot pass for lack of a peer or a tool.
 
+ZARR_TEST_LOCALE names a locale to run in.
+"""
+
+import locale
 import os
 from collections.abc import Generator
 from typing import Any
 
 import pytest
+
+
+def pytest_configure() -> None:
+    if name := os.environ.get("ZARR_TEST_LOCALE"):
+        for category in (locale.LC_NUMERIC, locale.LC_TIME, locale.LC_COLLATE):
+            locale.setlocale(category, name)
 
 
 def _fail_if_skipped(report: pytest.TestReport | pytest.CollectReport) -> None:

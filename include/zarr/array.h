@@ -80,7 +80,8 @@ ZARR_API zarr_status zarr_array_resize(zarr_array *array, int32_t rank, const in
 
 /* Adds `length` positions at the end of `axis`. `buffer` has the array's shape, but `length` along
  * `axis`. The new shape is stored last, so a reader never sees the new part unwritten. Errors are
- * those of zarr_array_write(), and leave the shape as it was. */
+ * those of zarr_array_write(), and leave the shape as it was, unless the store took the new one and
+ * then failed for good. */
 ZARR_API zarr_status zarr_array_append(zarr_array *array, int32_t axis, int64_t length,
                                        zarr_dtype memory_type, const void *buffer, size_t bytes);
 

@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
 
 #include "base/error.h"
@@ -166,8 +167,14 @@ Json Json::parse(std::string_view text) {
   const std::string hidden = hide_tokens(plain);
   json_error_t error{};
   const auto release = [](json_t* json) { json_decref(json); };
-  const std::unique_ptr<json_t, decltype(release)> parsed(
-      json_loadb(hidden.data(), hidden.size(), JSON_DECODE_ANY, &error), release);
+  const auto load = [&] {
+    errno = 0;
+    return std::unique_ptr<json_t, decltype(release)>(
+        json_loadb(hidden.data(), hidden.size(), JSON_DECODE_ANY, &error), release);
+  };
+  const auto parsed = load();
+  // Out of memory, jansson drops letters or blames the text. But malloc may also set errno and succeed.
+  if (errno == ENOMEM && (!parsed || json_equal(parsed.get(), load().get()) == 0)) throw std::bad_alloc();
   if (parsed) return reveal(parsed.get());
   if (json_error_code(&error) == json_error_out_of_memory || error.text[0] == '\0') throw std::bad_alloc();
   throw Error(Kind::corrupt, "not valid JSON: line ", error.line, ": ", explain(error));

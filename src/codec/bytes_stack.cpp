@@ -84,6 +84,11 @@ void BytesStack::open_from(size_t layer, Source& stored, SizeBound decoded, cons
       throw Error(Kind::corrupt, "the chunk has ", stored.size(), " stored bytes, but its size should be ",
                   decoded.bytes);
     }
+    // It would be read whole. Only a bare shard may have any amount of unused room.
+    if (layer > 0 && stored.size() / 2 > decoded.bytes + (32 << 20)) {
+      throw Error(Kind::corrupt, "the chunk has ", stored.size(),
+                  " stored bytes, far more than its codecs can make");
+    }
     return use(stored);
   }
   const Layer& here = layers_[layer];

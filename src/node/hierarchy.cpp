@@ -86,7 +86,11 @@ bool Hierarchy::refresh_with(ChangedNodes changed, const Amend& amend) {
     }
     return core::refresh_consolidated(*store_, changed, metadata_guard(), amend);
   } catch (...) {
-    for (const auto& [path, change] : noted) note_change(path, change.extent);  // for the next try
+    // For the next try, and without allocating.
+    const std::lock_guard lock(mutex_);
+    changed_.merge(noted);
+    for (const auto& [path, change] : noted)
+      changed_[path].extent = std::max(changed_[path].extent, change.extent);
     throw;
   }
 }

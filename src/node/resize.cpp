@@ -168,7 +168,8 @@ void resize_array(Array& array, const Shape& shape) {
   });
   Shape kept = shape;
   for (size_t axis = 0; axis < shape.size(); ++axis) kept[axis] = std::min(shape[axis], before[axis]);
-  if (shape == before) return;
+  // The last try may have failed only after it had stored the shape.
+  if (shape == before) return array.hierarchy().note_change(array.path());
   const bool has_wrong_padding =
       kept != shape && view.layout->has_chain() && !view.layout->chain().stores_fill();
   if (kept != before || has_wrong_padding) array.hierarchy().flush_chunks(array.path());
@@ -204,12 +205,13 @@ void append_to_array(Array& array, int64_t axis, int64_t length, Supply& supply,
   try {
     write_selection(work, values, after, Route::direct);
     if (length > 0) store_shape(array, view, after);
-  } catch (const Error&) {
+  } catch (...) {
     try {
-      // The shape may have been stored although its store reported a failure.
-      if (current_view(array).layout->metadata.shape == before)
-        clear_outside(view, {after, before, before}, false);
-    } catch (const Error&) {
+      // The shape may have been stored all the same, and a caller that tries again would append twice.
+      const Shape now = current_view(array).layout->metadata.shape;
+      if (now == after && after != before) store_shape(array, view, before);
+      if (now == after || now == before) clear_outside(view, {after, before, before}, false);
+    } catch (const std::exception&) {
       // The first failure is the one to report. The next append overwrites what is left.
     }
     throw;

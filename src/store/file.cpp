@@ -9,11 +9,11 @@
 #include <chrono>
 #include <cstdio>
 #include <random>
-#include <system_error>
 
 #include "base/key.h"
 #include "base/platform.h"
 #include "store/folder.h"
+#include "store/system_call.h"
 
 namespace zarr::core {
 namespace {
@@ -26,36 +26,21 @@ struct TemporaryNames {
 };
 constinit Immortal<PerProcess<TemporaryNames>> temporary_names;
 
-template <class Call>
-auto uninterrupted(const Call& call) {
-  auto result = call();
-  while (result < 0 && errno == EINTR) result = call();
-  return result;
-}
-
 FileInfo describe(const struct stat& status) {
   return {static_cast<uint64_t>(status.st_size), S_ISDIR(status.st_mode), S_ISREG(status.st_mode),
           {status.st_dev, status.st_ino},        change_time(status),     status.st_mode & 0777};
 }
 
-int set_lock(int descriptor, bool locked) {
-  return uninterrupted([&] { return set_file_lock(descriptor, locked); });
-}
+int set_lock(int descriptor, bool locked) { return uninterrupted(set_file_lock, descriptor, locked); }
 
 bool means_unsupported(int code) { return code == ENOSYS || code == EINVAL || code == EOPNOTSUPP; }
 
 }  // namespace
 
-void fail_system(int code, std::string_view action) {
-  const bool denied = code == EACCES || code == EPERM || code == EROFS;
-  throw Error(denied ? Kind::denied : Kind::io, "cannot ", action, ": ",
-              std::generic_category().message(code));
-}
-
 std::optional<FileInfo> file_info(const std::string& path) {
   struct stat status {};
-  if (stat(path.c_str(), &status) == 0) return describe(status);
-  if (errno != ENOENT && errno != ENOTDIR) fail_system(errno, "examine it");
+  if (uninterrupted(stat, path.c_str(), &status) == 0) return describe(status);
+  if (!means_absent(errno)) fail_system(errno, "examine it");
   return std::nullopt;
 }
 
@@ -73,11 +58,11 @@ File::~File() {
 
 std::optional<File> File::open(const std::string& path, bool writable) {
   const int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK;  // a pipe must not hang us
-  int descriptor = uninterrupted([&] { return ::open(path.c_str(), flags | O_NOFOLLOW); });
-  if (descriptor < 0 && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
+  int descriptor = uninterrupted(::open, path.c_str(), flags | O_NOFOLLOW);
+  if (descriptor < 0 && means_absent(errno)) return std::nullopt;
   if (descriptor < 0 && errno == ELOOP) {
     // A link to nothing is data that was not fetched, as in git-annex, and must not read as fill.
-    descriptor = uninterrupted([&] { return ::open(path.c_str(), flags); });
+    descriptor = uninterrupted(::open, path.c_str(), flags);
     if (descriptor < 0) fail_system(errno, "follow the symbolic link");
   }
   if (descriptor < 0) fail_system(errno, "open the file");
@@ -90,14 +75,14 @@ File File::open_if_possible(const std::string& path) {
 
 FileInfo File::info() const {
   struct stat status {};
-  if (fstat(descriptor_, &status) != 0) fail_system(errno, "examine the file");
+  if (uninterrupted(fstat, descriptor_, &status) != 0) fail_system(errno, "examine the file");
   return describe(status);
 }
 
 void File::read(uint64_t offset, MutableBytes into) const {
   while (!into.empty()) {
-    const ssize_t count = uninterrupted(
-        [&] { return pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset)); });
+    const ssize_t count =
+        uninterrupted(pread, descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
     if (count < 0) fail_system(errno, "read the file");
     if (count == 0) throw Error(Kind::io, "the file was cut short while it was being read");
     offset += count;
@@ -117,9 +102,8 @@ void File::write(uint64_t offset, Pieces pieces) const {
       const Bytes rest = pieces[i].subspan(i == 0 ? written : 0);
       batch[i] = {const_cast<Byte*>(rest.data()), rest.size()};
     }
-    const ssize_t count = uninterrupted([&] {
-      return write_some(descriptor_, {batch, length}, static_cast<off_t>(offset));
-    });
+    const ssize_t count =
+        uninterrupted(write_some, descriptor_, std::span(batch, length), static_cast<off_t>(offset));
     if (count <= 0) fail_system(count == 0 ? ENOSPC : errno, "write the file");
     offset += count;
     written += count;
@@ -127,7 +111,7 @@ void File::write(uint64_t offset, Pieces pieces) const {
 }
 
 void File::sync() const {
-  if (uninterrupted([&] { return sync_to_disk(descriptor_); }) != 0) fail_system(errno, "sync to the disk");
+  if (uninterrupted(sync_to_disk, descriptor_) != 0) fail_system(errno, "sync to the disk");
 }
 
 void File::set_permissions(unsigned permissions) const { fchmod(descriptor_, permissions); }
@@ -204,7 +188,7 @@ PendingFile::PendingFile(std::string path, bool durable)
 }
 
 PendingFile::~PendingFile() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (!temporary_.empty()) uninterrupted(unlink, temporary_.c_str());
 }
 
 void PendingFile::finish_writing() {
@@ -221,16 +205,18 @@ void PendingFile::commit() { commit_as(path_); }
 
 void PendingFile::commit_as(const std::string& path) {
   finish_writing();
-  if (std::rename(temporary_.c_str(), path.c_str()) != 0) fail_system(errno, "replace the file");
+  if (uninterrupted(std::rename, temporary_.c_str(), path.c_str()) != 0)
+    fail_system(errno, "replace the file");
   temporary_.clear();
   sync_folder();
 }
 
 bool PendingFile::commit_new() {
   finish_writing();
-  int result = rename_if_absent(temporary_.c_str(), path_.c_str());
+  int result = uninterrupted(rename_if_absent, temporary_.c_str(), path_.c_str());
   if (result == 0) temporary_.clear();
-  if (result != 0 && means_unsupported(errno)) result = link(temporary_.c_str(), path_.c_str());  // as on NFS
+  if (result != 0 && means_unsupported(errno))
+    result = uninterrupted(link, temporary_.c_str(), path_.c_str());  // as on NFS
   if (result != 0 && errno == EEXIST) return false;
   if (result != 0 && (errno == EPERM || means_unsupported(errno))) {
     throw Error(Kind::unsupported,
@@ -242,6 +228,10 @@ bool PendingFile::commit_new() {
   return true;
 }
 
-File PendingFile::detach() && { return std::move(file_); }
+File PendingFile::detach() && {
+  remove_file(temporary_);
+  temporary_.clear();
+  return std::move(file_);
+}
 
 }  // namespace zarr::core

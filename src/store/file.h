@@ -9,9 +9,6 @@
 
 namespace zarr::core {
 
-// Throws for the errno `code`, as "cannot <action>: <reason>".
-[[noreturn]] void fail_system(int code, std::string_view action);
-
 struct FileInfo {
   uint64_t bytes = 0;
   bool is_folder = false;
@@ -92,6 +89,7 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
 
   const File& file() const { return file_; }
+  bool is_committed() const { return temporary_.empty(); }
   bool was_removed() const { return !temporary_.empty() && !file_info(temporary_); }
 
   void commit();

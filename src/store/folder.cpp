@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -14,6 +15,7 @@
 #include "base/key.h"
 #include "base/platform.h"
 #include "store/file.h"
+#include "store/system_call.h"
 
 namespace zarr::core {
 namespace {
@@ -22,27 +24,48 @@ std::string parent_folder(const std::string& path) {
   return parent_of(path).empty() ? "/" : std::string(parent_of(path));
 }
 
+// Of the link itself. Empty if nothing is there.
+std::optional<struct stat> status_of(const std::string& path) {
+  struct stat status {};
+  if (uninterrupted(lstat, path.c_str(), &status) == 0) return status;
+  if (!means_absent(errno)) fail_system(errno, "examine it");
+  return std::nullopt;
+}
+
+bool is_real_folder(const std::string& path) {
+  const auto status = status_of(path);
+  return status && S_ISDIR(status->st_mode);
+}
+
+int make_folder(const std::string& path, mode_t permissions) {
+  return uninterrupted(mkdir, path.c_str(), permissions);
+}
+
 std::optional<std::string> real_path(const std::string& path) {
-  const std::unique_ptr<char, decltype(&std::free)> real(realpath(path.c_str(), nullptr), std::free);
+  const std::unique_ptr<char, decltype(&std::free)> real(uninterrupted(realpath, path.c_str(), nullptr),
+                                                         std::free);
+  if (!real && errno != ENOENT) fail_system(errno, "resolve the path");
   return real ? std::optional<std::string>(real.get()) : std::nullopt;
 }
 
-// Calls visit(name, type) for each entry, once all are read.
+// Calls visit(name, type) for each entry, once all are read. Documents come first, so that a folder that is
+// half removed is no array with holes.
 void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, EntryType)> visit) {
   const auto close_folder = [](DIR* opened) { closedir(opened); };
-  std::unique_ptr<DIR, decltype(close_folder)> folder(opendir(path.c_str()), close_folder);
-  if (!folder && (errno == ENOENT || errno == ENOTDIR)) return;
+  std::unique_ptr<DIR, decltype(close_folder)> folder(uninterrupted(opendir, path.c_str()), close_folder);
+  if (!folder && means_absent(errno)) return;
   if (!folder) fail_system(errno, "list the folder");
   std::vector<std::pair<std::string, EntryType>> entries;
   for (;;) {
-    errno = 0;
-    const dirent* entry = readdir(folder.get());
+    const dirent* entry = uninterrupted([&] { return errno = 0, readdir(folder.get()); });
     if (entry == nullptr) break;
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") entries.emplace_back(name, entry_type(*entry));
   }
   if (errno != 0) fail_system(errno, "list the folder");
   folder.reset();
+  std::partition(entries.begin(), entries.end(),
+                 [](const auto& entry) { return is_document_name(entry.first); });
   for (const auto& [name, type] : entries) visit(name, type);
 }
 
@@ -56,19 +79,18 @@ bool leads_back(const std::string& folder, const std::string& name) {
 }
 
 void remove_tree(const std::string& path) {
-  if (unlink(path.c_str()) == 0 || errno == ENOENT) return;
+  if (uninterrupted(unlink, path.c_str()) == 0 || errno == ENOENT) return;
   const int code = errno;
-  struct stat status {};
-  if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) fail_system(code, "remove a file");
+  if (!is_real_folder(path)) fail_system(code, "remove a file");
   for_each_entry(path, [&](const std::string& name, EntryType) { remove_tree(join_key(path, name)); });
-  if (rmdir(path.c_str()) != 0 && errno != ENOENT) fail_system(errno, "remove a folder");
+  if (uninterrupted(rmdir, path.c_str()) != 0 && errno != ENOENT) fail_system(errno, "remove a folder");
 }
 
 }  // namespace
 
 std::string absolute_path(const std::string& path) {
   if (auto real = real_path(path)) return *real;
-  if (errno != ENOENT || path == ".") fail_system(errno, "resolve the path");
+  if (path == ".") fail_system(ENOENT, "resolve the path");
   const std::string parent = absolute_path(path.find('/') == std::string::npos ? "." : parent_folder(path));
   const std::string_view name = name_of(path);
   if (name == "..") return parent_folder(parent);
@@ -76,32 +98,32 @@ std::string absolute_path(const std::string& path) {
 }
 
 void make_folders(const std::string& path, bool durable) {
-  int result = mkdir(path.c_str(), 0777);
+  int result = make_folder(path, 0777);
   if (result != 0 && errno == ENOENT && !parent_of(path).empty()) {
     make_folders(parent_folder(path), durable);
-    result = mkdir(path.c_str(), 0777);
+    result = make_folder(path, 0777);
   }
   if (result != 0 && errno != EEXIST) fail_system(errno, "create the folder");
   if (durable) sync_parent(path);
 }
 
 void make_private_folder(const std::string& path) {
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) fail_system(errno, "create the folder");
+  if (make_folder(path, 0700) != 0 && errno != EEXIST) fail_system(errno, "create the folder");
 }
 
 void sync_parent(const std::string& path) {
-  const int descriptor = open(parent_folder(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int descriptor = uninterrupted(open, parent_folder(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) fail_system(errno, "open the folder to sync it");
   File(descriptor).sync();
 }
 
 void require_sound_parents(const std::string& path) {
-  struct stat status {};
+  std::optional<struct stat> status;
   std::string above(parent_of(path));
-  while (!above.empty() && lstat(above.c_str(), &status) != 0) above.resize(parent_of(above).size());
-  if (above.empty() || S_ISDIR(status.st_mode) || file_info(above).value_or(FileInfo()).is_folder) return;
+  while (!above.empty() && !(status = status_of(above))) above.resize(parent_of(above).size());
+  if (!status || S_ISDIR(status->st_mode) || file_info(above).value_or(FileInfo()).is_folder) return;
   throw Error(Kind::io, quote(name_of(above)), " should be a folder, but is a ",
-              S_ISLNK(status.st_mode) ? "symbolic link that leads to none" : "file");
+              S_ISLNK(status->st_mode) ? "symbolic link that leads to none" : "file");
 }
 
 std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
@@ -111,8 +133,13 @@ std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
     if (type == EntryType::folder) return entries.push_back({name, true});
     if (type == EntryType::regular && !with_sizes) return entries.push_back({name});
     struct stat status {};
-    if (stat(join_key(path, name).c_str(), &status) != 0)
-      return entries.push_back({name});  // opening it tells why
+    const std::string inner = join_key(path, name);
+    if (uninterrupted(stat, inner.c_str(), &status) != 0) {
+      const int code = errno;
+      if (is_real_folder(inner)) fail_system(code, "examine a folder in it");
+      if (!means_absent(code) && code != ELOOP && code != EACCES) fail_system(code, "examine a file in it");
+      return entries.push_back({name});  // a link that leads nowhere; opening it tells why
+    }
     if (!S_ISDIR(status.st_mode)) return entries.push_back({name, false, status.st_size});
     if (!leads_back(path, name)) entries.push_back({name, true});
   });
@@ -120,14 +147,14 @@ std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
 }
 
 bool remove_file(const std::string& path) {
-  if (unlink(path.c_str()) == 0) return true;
-  if (errno != ENOENT && errno != ENOTDIR) fail_system(errno, "remove the file");
+  if (uninterrupted(unlink, path.c_str()) == 0) return true;
+  if (!means_absent(errno)) fail_system(errno, "remove the file");
   return false;
 }
 
 void remove_folder(const std::string& path) {
   const std::string doomed = temporary_beside(path);
-  if (std::rename(path.c_str(), doomed.c_str()) == 0) return remove_tree(doomed);
+  if (uninterrupted(std::rename, path.c_str(), doomed.c_str()) == 0) return remove_tree(doomed);
   if (errno != ENOENT) remove_tree(path);  // some file systems cannot rename a folder
 }
 
@@ -158,7 +185,7 @@ std::optional<int64_t> seconds_since_written(const std::string& path) {
 }
 
 void rename_folder(const std::string& from, const std::string& to) {
-  if (std::rename(from.c_str(), to.c_str()) == 0) return;
+  if (uninterrupted(std::rename, from.c_str(), to.c_str()) == 0) return;
   if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR)
     throw Error(Kind::exists, "cannot move it: the target holds files");
   fail_system(errno, "move the folder");
@@ -173,7 +200,7 @@ TemporaryFolder::TemporaryFolder(const std::string& parent) {
   const std::string place = parent.empty() ? usual_temporary_folder() : parent;
   in_context(concat("the temporary folder ", quote(place)), [&] {
     path_ = temporary_beside(absolute_path(place) + '/');
-    if (mkdir(path_.c_str(), 0700) != 0) fail_system(errno, "create a folder in it");
+    if (make_folder(path_, 0700) != 0) fail_system(errno, "create a folder in it");
   });
 }
 

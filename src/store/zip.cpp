@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/first_failure.h"
 #include "base/key.h"
 #include "store/flat_listing.h"
 #include "store/folder.h"
@@ -238,8 +239,10 @@ class ZipStore final : public Store {
     }
     if (current) pending.file().set_permissions(current->permissions);
     const FileInfo written = pending.file().info();
-    pending.commit();
-    loaded_ = written;
+    FirstFailure failure;
+    failure.attempt([&] { pending.commit(); });
+    if (pending.is_committed()) loaded_ = written;  // also if its folder could not be synced
+    failure.rethrow();
   }
 
   void require_opener() const {

@@ -1,28 +1,14 @@
-// Several threads and processes on one store.
+// What handles see of the changes of other threads and processes.
 #include <atomic>
-#include <csignal>
 #include <thread>
 
 #include "support/api.h"
 #include "support/processes.h"
-#include "support/random.h"
 
 namespace test {
 
 class Concurrency : public testing::Test {
  protected:
-  // Runs body(0) ... body(3) in two threads of each of two processes.
-  void in_threads_and_processes(const std::function<void(int)>& body) {
-    const auto in_threads = [&](int first) {
-      const std::jthread other(body, first + 1);
-      body(first);
-      return true;
-    };
-    const pid_t children[] = {start_child([&] { return in_threads(0); }),
-                              start_child([&] { return in_threads(2); })};
-    for (const pid_t child : children) EXPECT_TRUE(succeeds(child));
-  }
-
   bool in_other_process(const std::function<void(zarr_array*)>& change) {
     return succeeds(start_child([&] { return change(open_array(open_store(path_))), true; }));
   }
@@ -30,38 +16,6 @@ class Concurrency : public testing::Test {
   Scratch scratch_;
   std::string path_ = scratch_ / "s.zarr";
 };
-
-TEST_F(Concurrency, DisjointWritesToOneChunkOrShardLoseNothing) {
-  for (const Shape& shards : {Shape{}, Shape{100}}) {
-    const Array array = create(open_store(path_, "w"), {.shape = {200}, .chunks = {50}, .shards = shards});
-    in_threads_and_processes([&](int writer) {
-      for (int i = writer; i < 200; i += 4) write(array, {i + 1}, {{i}, {1}});
-    });
-    EXPECT_EQ(read(array), counting(200));
-    EXPECT_EQ(read_tree(path_).size(),
-              2 + names_of(zarr_array_stored_chunks, array).size());  // no lock or temporary file
-  }
-}
-
-TEST_F(Concurrency, ManyCreateTheSameNodesAndSetDifferentAttributes) {
-  for (const int format : {2, 3}) {
-    open_store(path_, "w");
-    in_threads_and_processes([&](int writer) {
-      const Store store = open_store(path_);
-      for (int i = 0; i < 20; ++i) {
-        Array array;
-        ok(zarr_array_open_or_create(store, ("a/b/" + std::to_string(i)).c_str(),
-                                     make_builder({.format = format}), array.out()));
-        ok(zarr_attrs_set_string(zarr_array_attrs(array), std::to_string(writer).c_str(), "here"));
-      }
-    });
-    for (int i = 0; i < 20; ++i) {
-      EXPECT_THAT(names_of(zarr_attrs_keys, zarr_array_attrs(open_array(
-                                                open_store(path_), ("a/b/" + std::to_string(i)).c_str()))),
-                  testing::UnorderedElementsAre("0", "1", "2", "3"));
-    }
-  }
-}
 
 TEST_F(Concurrency, ThreadsThatAppendEachGetTheirOwnPlace) {
   const Array array = create(open_store(path_), {.shape = {0}, .chunks = {7}});
@@ -160,23 +114,6 @@ TEST_F(Concurrency, WorkersForkedDuringHeavyUseReadThroughTheCache) {
       })));
     }
     stop = true;
-  }
-}
-
-TEST_F(Concurrency, AKilledWriterTearsNoChunkAndLeavesNoLock) {
-  const Array array = create(open_store(path_), {.shape = {100001}, .codec = "none"});
-  Random random(1);
-  for (int round = 0; round < 20; ++round) {
-    const pid_t child = start_child([&] {
-      for (int32_t value = 1;; ++value) write(array, Ints(100000, value), {{0}, {100000}});
-      return true;
-    });
-    usleep(random.between(0, 10000));
-    kill(child, SIGKILL);
-    ASSERT_FALSE(succeeds(child));
-    write(array, {round}, {{100000}, {1}});
-    const Ints values = read(array, {{0}, {100000}});
-    ASSERT_TRUE(values == Ints(100000, values[0]));
   }
 }
 

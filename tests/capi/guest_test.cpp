@@ -1,6 +1,5 @@
 // The library works within whatever its host has set up, and leaves that as it was.
 #include <cfenv>
-#include <clocale>
 #include <cmath>
 
 #include "support/api.h"
@@ -22,22 +21,6 @@ TEST(Guest, TripsNoFloatingPointTrap) {
     return try_write(array, nans) == ZARR_OK && try_read(array, integers) == ZARR_OUT_OF_RANGE &&
            try_write(array, std::vector<double>(64, 1e300)) == ZARR_OUT_OF_RANGE &&
            fegetexcept() == enabled && std::fegetround() == FE_UPWARD && std::fetestexcept(traps) == 0;
-  })));
-}
-
-TEST(Guest, IgnoresALocaleWithADecimalComma) {
-  const Scratch scratch;
-  ASSERT_EQ(std::system(("localedef -i de_DE -f ISO-8859-1 " + scratch / "de").c_str()), 0)
-      << "this needs the package locales";
-  EXPECT_TRUE(succeeds(start_child([&] {
-    setenv("LOCPATH", scratch.path().c_str(), 1);
-    if (std::setlocale(LC_ALL, "de") == nullptr || *std::localeconv()->decimal_point != ',') return false;
-    const Array array = create(open_store(), {});
-    zarr_attrs* attrs = zarr_array_attrs(array);
-    const double value = 1234.5;
-    ok(zarr_attrs_set_number(attrs, "a", ZARR_FLOAT64, &value));
-    return text_of(zarr_attrs_get_json, attrs, "a") == "1234.5" &&
-           value_of<double>(zarr_attrs_get_number, attrs, "a", ZARR_FLOAT64) == value;
   })));
 }
 

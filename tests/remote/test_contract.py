@@ -8,18 +8,28 @@ import pytest
 from remote.servers import BUCKET, plain_environment
 
 
-def passed_tests(pattern, **variables):
-    program = os.environ.get("ZARR_CORE_TEST") or pytest.skip("set ZARR_CORE_TEST to the program core_test")
+def passed_tests(pattern, suite="core", **variables):
+    variable = f"ZARR_{suite.upper()}_TEST"
+    program = os.environ.get(variable) or pytest.skip(f"set {variable} to the program {suite}_test")
     command = [program, f"--gtest_filter={pattern}"]
     result = subprocess.run(command, env=plain_environment() | variables, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return set(re.findall(r"OK \] \w+/(\w+\.\w+)/", result.stdout))
 
 
-def test_a_bucket_keeps_the_contract_of_the_local_stores(bucket):
+def passed_in(bucket, suite):
     options = ",".join(f"{key}={value}" for key, value in bucket.options.items())
-    passed = passed_tests("Bucket/*", ZARR_TEST_BUCKETS=f"{bucket.scheme}://{BUCKET}", ZARR_OPTIONS=options)
-    assert passed == passed_tests("All/Store*/memory") != set()
+    return passed_tests(
+        "Bucket/*", suite, ZARR_TEST_BUCKETS=f"{bucket.scheme}://{BUCKET}", ZARR_OPTIONS=options
+    )
+
+
+def test_a_bucket_keeps_the_contract_of_the_local_stores(bucket):
+    assert passed_in(bucket, "core") == passed_tests("All/Store*/memory") != set()
+
+
+def test_many_writers_lose_nothing_in_minio(s3):
+    assert len(passed_in(s3, "capi")) == 2
 
 
 @pytest.mark.parametrize("place", ["zarr", "zip", "no-ranges/zarr", "no-ranges/zip", "no-tags/zarr"])

@@ -4,16 +4,10 @@
 #include "base/key.h"
 #include "store/open.h"
 #include "support/core.h"
+#include "support/environment.h"
 #include "support/files.h"
 
 namespace test {
-
-// The words of a variable.
-std::vector<std::string> listed_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  const auto words = value != nullptr ? split(value, ' ') : std::vector<std::string_view>();
-  return {words.begin(), words.end()};
-}
 
 // The parameter is "memory", the extension of a local store, or the URL of a bucket. A web server's URL
 // stands for the temporary folder, and is followed by an extension.

@@ -37,6 +37,8 @@ class MapBackend {
     return store;
   }
 
+  const zarr_backend* handle() const { return backend_; }
+
   void reset_counts() {
     opens.clear();
     bytes_read = reads = puts = lock_calls = 0;

@@ -13,11 +13,6 @@ namespace {
 
 constexpr size_t most_blocks = 50000;
 
-std::string name_in(pugi::xml_node item) {
-  const pugi::xml_node name = item.child("Name");
-  return name.attribute("Encoded").as_bool() ? percent_decode(name.child_value()) : name.child_value();
-}
-
 // What "Shared Key" signs.
 std::string describe_for_signing(const HttpRequest& request, const std::string& account) {
   const size_t bytes = total_bytes(request.body);
@@ -63,20 +58,7 @@ class Azure final : public Bucket {
     if (!query.deep) request.query.emplace_back("delimiter", "/");
     if (query.most > 0) request.query.emplace_back("maxresults", concat(query.most));
     if (!query.page.empty()) request.query.emplace_back("marker", query.page);
-    const Xml xml(send_for_xml(request, "EnumerationResults").body);
-    ListedPage page{{}, xml.text("NextMarker")};
-    for (const pugi::xml_node blob : xml.root().child("Blobs").children("Blob")) {
-      const pugi::xml_node properties = blob.child("Properties");
-      const std::string name = name_in(blob);
-      // An account with a hierarchical namespace lists its folders as blobs.
-      const bool is_folder =
-          name.ends_with('/') || std::string_view(properties.child_value("ResourceType")) == "directory";
-      page.entries.push_back(
-          {name, is_folder, parse_number<int64_t>(properties.child_value("Content-Length")).value_or(-1)});
-    }
-    for (const pugi::xml_node folder : xml.root().child("Blobs").children("BlobPrefix"))
-      page.entries.push_back({name_in(folder), true});
-    return page;
+    return parse_azure_listing(send_for_xml(request, "EnumerationResults").body);
   }
 
   bool put(const Upload& upload) const override {

@@ -1,7 +1,5 @@
 #include "store/remote/s3_like.h"
 
-#include <algorithm>
-
 #include "store/remote/xml.h"
 
 namespace zarr::core {
@@ -25,27 +23,7 @@ ListedPage S3Like::list(const ListQuery& query) const {
   if (!query.deep) request.query.emplace_back("delimiter", "/");
   if (query.most > 0) request.query.emplace_back("max-keys", concat(query.most));
   if (!query.page.empty()) request.query.emplace_back("continuation-token", query.page);
-  const Xml xml(send_for_xml(request, "ListBucketResult").body);
-  const bool is_encoded = xml.text("EncodingType") == "url";
-  const auto decode = [&](std::string name) {
-    if (!is_encoded) return name;
-    std::replace(name.begin(), name.end(), '+', ' ');
-    return percent_decode(name);
-  };
-  ListedPage page;
-  for (const pugi::xml_node object : xml.root().children("Contents")) {
-    const std::string name = decode(object.child_value("Key"));
-    page.entries.push_back(
-        {name, name.ends_with('/'), parse_number<int64_t>(object.child_value("Size")).value_or(-1)});
-  }
-  for (const pugi::xml_node folder : xml.root().children("CommonPrefixes"))
-    page.entries.push_back({decode(folder.child_value("Prefix")), true});
-  if (xml.text("IsTruncated") != "true") return page;
-  page.next = xml.text("NextContinuationToken");
-  if (page.next.empty())
-    throw Error(Kind::unsupported,
-                "the server cut a listing short and gave no way to go on; it must support ListObjectsV2");
-  return page;
+  return parse_s3_listing(send_for_xml(request, "ListBucketResult").body);
 }
 
 HttpResponse S3Like::send_long(HttpRequest request, std::string_view root) const {

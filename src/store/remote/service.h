@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/remote/client.h"
-#include "store/store.h"
+#include "store/remote/listing.h"
 #include "store/url.h"
 
 namespace zarr::core {
@@ -41,12 +41,6 @@ struct Upload {
   Pieces pieces;
   Condition condition = {};
   std::string marks = {};  // kept beside the object, under marks_header(), if not empty
-};
-
-struct ListedPage {
-  // In full. A folder is a common prefix, or else an object that only stands for one.
-  std::vector<Entry> entries;
-  std::string next;  // empty on the last page
 };
 
 class Bucket : public Service {

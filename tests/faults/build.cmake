@@ -1,0 +1,18 @@
+add_executable(host faults/host.c)
+target_include_directories(host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+add_dependencies(host zarr)
+foreach(ending unload exit)
+  add_test(NAME host.${ending} COMMAND host $<TARGET_FILE:zarr> host-${ending}.zarr ${ending})
+  set_tests_properties(host.${ending} PROPERTIES LABELS capi TIMEOUT 600)
+endforeach()
+
+# ThreadSanitizer must itself be the first to see these calls.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT ZARR_SANITIZE MATCHES thread)
+  add_library(injector OBJECT faults/injector.c)
+  target_include_directories(injector PRIVATE .)
+  target_compile_options(injector PRIVATE -fno-sanitize=all)
+  zarr_add_gtest(faults zarr faults/*.cpp)
+  target_link_libraries(faults_test PRIVATE injector ${CMAKE_DL_LIBS})
+  set_target_properties(faults_test PROPERTIES ENABLE_EXPORTS ON)
+endif()

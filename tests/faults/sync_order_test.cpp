@@ -1,0 +1,102 @@
+// With fsync, a power loss at any moment must find each key old or new, and no finished call undone.
+#include <sys/stat.h>
+
+#include <set>
+
+#include "faults/programs.h"
+
+namespace test {
+namespace {
+
+// Follows what a power loss could still take.
+class Disk {
+ public:
+  void see(const std::string& call, int descriptor, const char* path, const char* from) {
+    const std::lock_guard lock(mutex_);
+    struct stat status {};
+    if (call != "remove") path != nullptr ? lstat(path, &status) : fstat(descriptor, &status);
+    if (call == "write") files_.insert(status.st_ino);
+    if (call == "sync") {
+      files_.erase(status.st_ino);
+      folders_.erase(fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor)));
+    }
+    if (from != nullptr && matters(from)) folders_.insert(fs::path(from).parent_path());
+    if (path == nullptr || !matters(path)) return;
+    if ((call == "rename" || call == "link") && S_ISREG(status.st_mode)) see_file_appear(path, status.st_ino);
+    folders_.insert(fs::path(path).parent_path());
+  }
+
+  // The folders whose changes are not on the disk.
+  Texts unsynced() {
+    const std::lock_guard lock(mutex_);
+    return existing_folders();
+  }
+
+  Texts faults;
+  int files_named = 0;
+
+ private:
+  static bool matters(const std::string& path) {
+    return path.find(".zarr-tmp-") == std::string::npos && path.find(".zarr-copy") == std::string::npos;
+  }
+
+  Texts existing_folders() const {
+    Texts found;
+    std::copy_if(folders_.begin(), folders_.end(), std::back_inserter(found),
+                 [](const std::string& folder) { return fs::exists(folder); });
+    return found;
+  }
+
+  void see_file_appear(const fs::path& path, ino_t inode) {
+    ++files_named;
+    if (files_.contains(inode))
+      faults.push_back(path.string() + " got its name before its bytes were synced");
+    const std::string name = path.filename();
+    if (name != "zarr.json" && name != ".zarray" && name != ".zmetadata") return;
+    for (const std::string& folder : existing_folders())
+      faults.push_back(path.string() + " may show what is not yet synced in " + folder);
+  }
+
+  std::mutex mutex_;
+  std::set<ino_t> files_;
+  std::set<std::string> folders_;
+};
+
+class SyncOrder : public testing::TestWithParam<Program> {
+ protected:
+  // Returns what was amiss.
+  static Texts watch(Medium medium) {
+    static Disk* disk = nullptr;
+    const Program& program = GetParam();
+    Place place(medium);
+    prepare(place, program);
+    Disk own;
+    disk = &own;
+    watch_calls([](auto... arguments) { disk->see(arguments...); });
+    Handles handles;
+    const auto check = [&](zarr_status status) {
+      EXPECT_EQ(status, ZARR_OK) << zarr_last_error();
+      if (!program.can_repeat_a_call && handles.store != nullptr) return;  // the background is still at work
+      for (const std::string& folder : own.unsynced()) own.faults.push_back("a call left unsynced " + folder);
+    };
+    check(place.open(program.mode, options_for(place, program), handles.store.out()));
+    for (const Call call : program.calls) check(call(handles));
+    check(handles.close());
+    watch_calls(nullptr);
+    disk = nullptr;
+    EXPECT_GT(own.files_named, 0);
+    return own.faults;
+  }
+};
+
+TEST_P(SyncOrder, IsFileThenNameThenFolder) {
+  EXPECT_THAT(watch(Medium::synced_folder), testing::IsEmpty());
+  EXPECT_THAT(watch(Medium::synced_zip), testing::IsEmpty());
+  EXPECT_THAT(watch(Medium::folder), testing::Contains(HasSubstr("before its bytes were synced")));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, SyncOrder, testing::ValuesIn(all_programs()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace test
