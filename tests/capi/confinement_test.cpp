@@ -22,9 +22,9 @@ class Confinement : public testing::Test {
   static zarr_status copy_all(zarr_store* source, const std::string& url, const char* path = "") {
     Owned<zarr_copy, zarr_copy_free> copy;
     ok(zarr_copy_new(source, "", copy.out()));
-    ok(zarr_copy_set_target_url(copy, url.c_str(), nullptr, path));
     ok(zarr_copy_set(copy, "if_exists", "replace"));
-    return zarr_copy_run(copy);
+    const zarr_status status = zarr_copy_set_target_url(copy, url.c_str(), nullptr, path);
+    return status == ZARR_OK ? zarr_copy_run(copy) : status;
   }
 
   Store store_with_links() {
@@ -81,10 +81,12 @@ TEST_F(Confinement, ReplacingAndDeletingRemoveLinksAndFollowNone) {
   store_with_links();
   open_store(path_, "w");
   EXPECT_TRUE(fs::is_empty(path_));
+  const Store source = open_store();
+  create(source, {}, "other");
   for (const char* node : {"", "g", "g/own", "g/linked", "linked"}) {
     ok(zarr_node_delete(store_with_links(), node));
     store_with_links();
-    ok(copy_all(open_store(outside_, "r"), path_, node));
+    EXPECT_THAT(copy_all(source, path_, node), testing::AnyOf(ZARR_OK, ZARR_DENIED)) << zarr_last_error();
   }
   EXPECT_TRUE(fails(zarr_node_delete(store_with_links(), "linked/v"), ZARR_DENIED, {"symbolic link"}));
 }

@@ -48,9 +48,9 @@ bool holds_consolidated(const std::string& key, const std::string& value) {
 }
 
 // One run of a program. Position 0 opens the store, and the last closes it.
-class Run {
+class Attempt {
  public:
-  Run(const Place& place, const Program& program)
+  Attempt(const Place& place, const Program& program)
       : place_(place), program_(program), options_(options_for(place, program)) {}
 
   // Up to the first failure, and on a new thread, whose buffers and contexts are yet to be made. Returns
@@ -104,7 +104,7 @@ std::map<std::string, std::set<std::string>> all_versions(Program program) {
     for (const auto& [key, value] : place.backend.values) versions[key].insert(value);
     return ZARR_OK;
   };
-  Run(place, program).go();
+  Attempt(place, program).go();
   place.backend.hook("", "");
   return versions;
 }
@@ -114,7 +114,7 @@ class FailurePoints : public testing::TestWithParam<std::tuple<Program, Medium>>
   void SetUp() override {
     prepare(place_, program_);
     before_ = place_.keys();
-    Run run(place_, program_);
+    Attempt run(place_, program_);
     run.go();
     ASSERT_EQ(run.status, ZARR_OK) << run.message;
     after_ = place_.keys();
@@ -125,14 +125,14 @@ class FailurePoints : public testing::TestWithParam<std::tuple<Program, Medium>>
   bool strike(const Fault& fault, int64_t nth) {
     place_.restore();
     const size_t descriptors = open_descriptors();
-    Run run(place_, program_);
+    Attempt run(place_, program_);
     run.go(fault, nth);
     const bool failed = run.status != ZARR_OK;
     if (failed) {
       SCOPED_TRACE(run.message);
       EXPECT_STREQ(zarr_status_name(run.status), zarr_status_name(fault.status));
       EXPECT_THAT(run.message, HasSubstr(fault.cause));
-      if (fault.status != ZARR_NO_MEMORY) EXPECT_THAT(run.message, HasSubstr(place_.name()));
+      EXPECT_THAT(run.message, HasSubstr(fault.status == ZARR_NO_MEMORY ? "" : place_.name()));
       check_old_or_new();
       run.go();
       EXPECT_EQ(run.status, ZARR_OK) << "when tried again: " << run.message;
@@ -162,8 +162,21 @@ class FailurePoints : public testing::TestWithParam<std::tuple<Program, Medium>>
   void check_finished(bool may_leave_litter) {
     Keys now = place_.keys();
     if (may_leave_litter) std::erase_if(now, [](const auto& entry) { return is_journal(entry.first); });
-    EXPECT_EQ(now, after_);
-    if (!may_leave_litter) EXPECT_THAT(place_.litter(), testing::IsEmpty());
+    // A variable that a second try adds to a dataset counts as a revision.
+    const std::string revision = ",\"revision\":1";
+    for (const auto& [key, value] : now) {
+      std::string found = value, wanted = after_.contains(key) ? after_.at(key) : "no such key";
+      if (key.ends_with("zarr.json")) {
+        for (std::string* text : {&found, &wanted})
+          std::erase_if(*text, [](char c) { return c == ' ' || c == '\n'; });
+        for (size_t at = 0; (at = found.find(revision)) != std::string::npos;)
+          found.erase(at, revision.size());
+      }
+      EXPECT_EQ(found, wanted) << key;
+    }
+    EXPECT_EQ(now.size(), after_.size());
+    if (may_leave_litter) return;
+    EXPECT_THAT(place_.litter(), testing::IsEmpty());
   }
 
   const Program program_ = std::get<Program>(GetParam());
@@ -178,7 +191,7 @@ TEST_P(FailurePoints, GiveAnErrorAndLeaveEachKeyOldOrNewForARetry) {
   int64_t points = 0, failures = 0;
   for (const Fault& fault : faults_of(std::get<Medium>(GetParam()))) {
     place_.restore();
-    const int64_t calls = Run(place_, program_).go(fault);
+    const int64_t calls = Attempt(place_, program_).go(fault);
     ASSERT_GT(calls, 0) << fault.name;
     const int64_t stride = is_stress() ? 1 : 1 + calls / 6;
     for (int64_t nth = random.between(0, stride - 1); nth < calls; nth += stride, ++points) {

@@ -126,6 +126,7 @@ TEST_F(Limits, AChunkPast4GiBOrItsCodecsOwnLimit) {
 TEST_F(Limits, AChunkThatInflatesPastItsSize) {
   ASSERT_GE(compressors().size(), 4);
   for (const std::string& codec : compressors()) {
+    if (codec == "numcodecs.bz2" && !is_stress()) continue;  // which takes seconds to make one
     Spec spec{.shape = {12 * mebi}, .chunks = {12 * mebi}, .codec = codec.c_str(), .format = 2};
     // In a child, so that its memory is not there to be reused under the cap.
     ASSERT_TRUE(

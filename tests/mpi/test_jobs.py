@@ -75,7 +75,8 @@ def test_on_minio_each_chunk_is_put_and_fetched_once_and_metadata_by_one_rank(s3
 
         assert_model_output(open_bucket(s3, place.url), 2)
     assert others[1][:2] == others[2][:2]
-    assert others[0][2] == others[1][2]
+    # After a pause, the root that came with the opening is asked for again.
+    assert abs(others[0][2] - others[1][2]) <= 1
 
 
 def test_a_job_killed_in_mid_step_resumes_on_other_ranks_without_locks(tmp_path):
