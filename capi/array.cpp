@@ -70,6 +70,24 @@ zarr_status zarr_array_open(zarr_store* store, const char* path, zarr_array** ou
   return produce(out, [&] { return open_array(store, to_path(store, path)); });
 }
 
+zarr_status zarr_array_open_many(zarr_store* store, size_t count, const char* const* paths,
+                                 zarr_array** out) {
+  return guard([&] {
+    std::fill_n(to_span(out, count, "out").data(), count, nullptr);
+    Hierarchy& hierarchy = hierarchy_of(store);
+    std::vector<std::string> normal;
+    for (const char* path : to_span(paths, count, "paths")) normal.push_back(to_path(store, path, "paths"));
+    std::vector<std::unique_ptr<zarr_array>> handles;
+    for (const auto& array : open_arrays(store->hierarchy, normal)) {
+      handles.push_back(array ? std::make_unique<zarr_array>(zarr_array{array, {*array}}) : nullptr);
+    }
+    for (auto& handle : handles) {
+      if (handle) hierarchy.add_handle();
+      *out++ = handle.release();
+    }
+  });
+}
+
 zarr_status zarr_array_refresh(zarr_array* array) {
   return guard([&] { array_of(array).refresh(); });
 }

@@ -34,6 +34,12 @@ ZARR_API zarr_status zarr_array_create_json(zarr_store *store, const char *path,
  * ZARR_CORRUPT for damaged metadata, and ZARR_UNSUPPORTED for an unknown type, grid or field. */
 ZARR_API zarr_status zarr_array_open(zarr_store *store, const char *path, zarr_array **out);
 
+/* Opens `count` arrays at once, on all threads and with many requests in flight, into the `count` places of
+ * `out`. A path that names a group gives NULL, so the paths may be all members of a group. After a
+ * failure all are NULL. */
+ZARR_API zarr_status zarr_array_open_many(zarr_store *store, size_t count, const char *const *paths,
+                                          zarr_array **out);
+
 /* Opens the array if it exists, and otherwise creates it. Many processes may do so at once. Returns
  * ZARR_EXISTS if the array there has another type or rank; its lengths may differ, as it may grow. */
 ZARR_API zarr_status zarr_array_open_or_create(zarr_store *store, const char *path,

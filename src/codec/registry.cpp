@@ -109,6 +109,11 @@ std::vector<std::string> codec_names() {
   return names;
 }
 
+bool has_custom_codecs() {
+  const std::lock_guard lock(registry_mutex.value);
+  return !registered().empty();
+}
+
 void register_codec(const std::string& name, std::function<MakeCodec> make) {
   const BuiltIn* codec = find_built_in(name);
   const std::lock_guard lock(registry_mutex.value);

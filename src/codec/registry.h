@@ -31,5 +31,6 @@ std::vector<std::string> codec_names();
 // The application's own bytes codecs.
 void register_codec(const std::string& name, std::function<MakeCodec> make);
 void unregister_codec(const std::string& name);
+bool has_custom_codecs();
 
 }  // namespace zarr::core

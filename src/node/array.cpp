@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/key.h"
+#include "codec/registry.h"
 #include "metadata/v2.h"
 
 namespace zarr::core {
@@ -156,6 +157,22 @@ NodeRecord array_record(Json document, Json attributes) {
   if (attributes.is_null()) attributes = Json::Object();
   in_context("attributes", [&] { attributes.object(); });
   return {NodeKind::array, format, std::move(document), std::move(attributes)};
+}
+
+std::vector<std::shared_ptr<Array>> open_arrays(const std::shared_ptr<Hierarchy>& hierarchy,
+                                                std::span<const std::string> paths) {
+  std::vector<std::shared_ptr<Array>> arrays(paths.size());
+  const auto open = [&](size_t i) {
+    try {
+      arrays[i] = std::make_shared<Array>(hierarchy, paths[i]);
+    } catch (const Error& error) {
+      if (error.kind() != Kind::wrong_kind) throw;
+    }
+  };
+  hierarchy->uses_consolidated();  // or each thread would fetch it
+  // Opening may decode a chunk, and a custom codec may be bound to the caller's thread.
+  hierarchy->for_each_node(paths.size(), open, !has_custom_codecs());
+  return arrays;
 }
 
 }  // namespace zarr::core

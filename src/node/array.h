@@ -62,4 +62,8 @@ class Array : public Node {
 // For an array whose documents the caller supplies. Format 3 ignores `attributes`.
 NodeRecord array_record(Json document, Json attributes);
 
+// In parallel. Null where there is a group.
+std::vector<std::shared_ptr<Array>> open_arrays(const std::shared_ptr<Hierarchy>& hierarchy,
+                                                std::span<const std::string> paths);
+
 }  // namespace zarr::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/key.h"
+#include "base/parallel.h"
 #include "metadata/codec_spec.h"
 #include "store/flat_listing.h"
 
@@ -140,14 +141,16 @@ int Catalog::format_at_or_below(const std::string& path, int depth) const {
 
 std::vector<std::string> Catalog::members(const std::string& path) const {
   std::vector<std::string> names = folders(path);
-  store_.for_each(names.size(), [&](size_t i) {
+  const auto examine = [&](size_t i) {
     try {
       if (format_at_or_below(join_key(path, names[i]), implicit_depth) == 0) names[i].clear();
     } catch (const Error& error) {
       if (error.kind() != Kind::denied || names[i] != "lost+found") throw;
       names[i].clear();
     }
-  });
+  };
+  const bool is_shared = store_.traits().is_folder && threads_ > 1 && names.size() >= 64;
+  is_shared ? Team(threads_).for_each(names.size(), examine) : store_.for_each(names.size(), examine);
   std::erase(names, "");
   return names;
 }

@@ -25,8 +25,8 @@ struct NodeRecord {
 
 class Catalog {
  public:
-  explicit Catalog(Store& store, std::shared_ptr<const Documents> snapshot = nullptr)
-      : store_(store), snapshot_(std::move(snapshot)) {}
+  explicit Catalog(Store& store, std::shared_ptr<const Documents> snapshot = nullptr, size_t threads = 1)
+      : store_(store), snapshot_(std::move(snapshot)), threads_(threads) {}
 
   // Only a node with a document of its own. Format 3 wins where both are present, unless `only_v2`.
   std::optional<NodeRecord> find_declared(const std::string& path, bool only_v2 = false) const;
@@ -53,6 +53,7 @@ class Catalog {
 
   Store& store_;
   std::shared_ptr<const Documents> snapshot_;
+  size_t threads_;  // for listing
 };
 
 // A metadata document, which is always a JSON object.

@@ -36,7 +36,7 @@ class Hierarchy {
   void for_each_node(size_t count, FunctionRef<void(size_t)> task, bool any_thread = true) const;
 
   // For finding nodes, and for listing them.
-  Catalog catalog() { return Catalog(*store_, snapshot()); }
+  Catalog catalog() { return Catalog(*store_, snapshot(), settings_.threads); }
   Catalog catalog_for_listing();
   bool uses_consolidated() { return snapshot() != nullptr; }
   void forget_consolidated();

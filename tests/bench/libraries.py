@@ -85,8 +85,7 @@ class Libzarr:
 
     def members(self, path: str) -> list[Member]:
         with self.libzarr.open(path) as store:
-            arrays = map(store.array, store)
-            return [Member(array.path, array.shape, array.dtype) for array in arrays]
+            return [Member(array.path, array.shape, array.dtype) for array in store.arrays()]
 
 
 class TensorStore:

@@ -15,6 +15,7 @@ CODE = re.sub(r"//.*", "", "".join(h.read_text() for h in ROOT.glob("bindings/cp
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-pedantic", "-Werror"]
 
 NOT_USED = {
+    r"array_open_many": "an Array adopts each of its handles",
     r"array_\w+_by_key": "a Chunk knows its index, whichever way it was named",
     r"dataset_begin_step": "zarr_dataset_begin_steps takes a label of any type",
     r"backend_\w+|store_open_backend|call_add_key": "a custom store is written in C's terms, and adopted",

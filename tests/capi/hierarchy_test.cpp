@@ -84,6 +84,25 @@ TEST_P(Hierarchy, AMoveTakesAllBelowAndReplacesNothing) {
   EXPECT_EQ(read(open_array(store_, "old/surface/t")), counting(4));
 }
 
+TEST(ManyArrays, OpenAllOrNoneAndKeepTheirStoreAlive) {
+  const Scratch scratch;
+  Store store = open_store(scratch / "s.zip", "w", {{"threads", "3"}});
+  create(store, {.shape = {2}}, "a");
+  create(store, {.shape = {3}}, "g/b");
+  const char* const paths[] = {"g/b", "g", "/a", "absent"};
+  zarr_array* arrays[4];
+  EXPECT_TRUE(fails(zarr_array_open_many(store, 4, paths, arrays), ZARR_NOT_FOUND, {"absent"}));
+  EXPECT_THAT(arrays, testing::Each(nullptr));
+  ok(zarr_array_open_many(store, 0, nullptr, nullptr));
+  ok(zarr_array_open_many(store, 3, paths, arrays));
+  ok(zarr_store_close(store.release()));
+  EXPECT_EQ(arrays[1], nullptr);
+  EXPECT_EQ(shape_of(arrays[0]), Shape{3});
+  write(arrays[2], counting(2));
+  for (zarr_array* array : arrays) ok(zarr_array_close(array));
+  EXPECT_EQ(read(open_array(open_store(scratch / "s.zip", "r"), "a")), counting(2));
+}
+
 TEST_P(Hierarchy, StrayFilesAreIgnored) {
   const Texts before = nodes(store_);
   for (const char* name : {".DS_Store", "notes/todo.txt", "ocean/.DS_Store", "ocean/0 copy", "ocean/c/00",

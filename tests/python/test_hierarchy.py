@@ -176,3 +176,13 @@ def test_a_progress_function_cannot_close_its_array(store):
 
 def test_one_dimension_name_needs_no_list(store):
     assert store.create_array("", shape=1, dtype="i4", dimension_names="time").dimension_names == ("time",)
+
+
+def test_arrays_gives_the_members_that_are_arrays(tmp_path):
+    with libzarr.open(tmp_path / "s.zarr", "w") as store:
+        assert list(store.arrays()) == []
+        for number in range(600):
+            store.create_array(f"g/a{number:03}", shape=number, dtype="i2")
+        store.create_array("g/a300x/deeper", shape=1, dtype="i2")
+        found = [(array.path, array.shape) for array in store.group("g").arrays()]
+        assert found == [(f"g/a{number:03}", (number,)) for number in range(600)]

@@ -178,6 +178,23 @@ def test_members_are_looked_at_together(gs, stage):
     assert len(gs.behind(proxy).open(retries=0).group().walk()) == 8
 
 
+def test_the_arrays_of_a_group_are_opened_together(gs, stage):
+    with gs.open("w") as store:
+        for number in range(8):
+            store.create_array(f"a{number}", shape=number, dtype="f4")
+    proxy = stage(lambda request: forward(gs.port, request))
+    store = gs.behind(proxy).open(retries=0)
+    listed = set()
+
+    def is_second_look(request):
+        was_listed = request.path in listed
+        listed.add(request.path)
+        return was_listed and f"{gs.folder}/a" in request.path
+
+    hold_until_together(proxy, 8, is_second_look)
+    assert [array.shape for array in store.arrays()] == [(number,) for number in range(8)]
+
+
 def test_new_edge_chunks_are_written_without_a_read(gs, stage):
     proxy = stage(gs.port)
     write_array(gs.behind(proxy).open("w"), noise(5, 5), chunks=[2, 2])

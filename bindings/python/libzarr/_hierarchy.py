@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from ctypes import c_void_p
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import DTypeLike
@@ -15,7 +16,7 @@ from ._dataset import Dataset
 from ._keys import RawKeys
 from ._library import lib
 from ._location import Location, OptionValue, for_pickle, spell, without_secrets
-from ._marshal import Function, Handle, get_int32, get_names, int32, json_text, text
+from ._marshal import Function, Handle, c_texts, get_int32, get_names, int32, json_text, text
 from ._ragged import Ragged
 from ._schema import SchemaLike, schema_handle
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _ABSENT, _ARRAY, _GROUP = range(3)  # zarr_kind
+_BATCH = 512
 _Self = TypeVar("_Self", bound="_Container")
 
 
@@ -64,6 +66,18 @@ class _Container:
     def array(self, path: str = "") -> Array:
         """Opens a node that must be an array."""
         return self._array(lib.zarr_array_open, path)
+
+    def arrays(self) -> Iterator[Array]:
+        """The members that are arrays, sorted. They are opened many at once."""
+        paths = [self._full(name) for name in self]
+        for start in range(0, len(paths), _BATCH):
+            batch = paths[start : start + _BATCH]
+            addresses = (c_void_p * len(batch))()
+            lib.zarr_array_open_many(self._store.pointer, *c_texts(batch), addresses)
+            handles = [Handle(address, lib.zarr_array_close) if address else None for address in addresses]
+            for path, handle in zip(batch, handles, strict=True):
+                if handle:
+                    yield Array(handle, path, self._location)
 
     def group(self, path: str = "") -> "Group":
         """Opens a node that must be a group."""
@@ -162,6 +176,9 @@ class _Container:
         """The Array or Group at `path`. array() and group() tell a type checker which."""
         is_group = get_int32(lib.zarr_node_kind, *self._at(path)) == _GROUP
         return self.group(path) if is_group else self.array(path)
+
+    def __iter__(self) -> Iterator[str]:
+        raise NotImplementedError
 
     def __contains__(self, path: str) -> bool:
         return get_int32(lib.zarr_node_kind, *self._at(path)) != _ABSENT

@@ -135,9 +135,13 @@ def get_bytes(function: Function, *arguments: object) -> bytes:
 class Handle:
     """Owns an object of the library. It is closed by close(), when collected, or at exit."""
 
-    def __init__(self, create: Function, close: Function, *arguments: object) -> None:
-        self._pointer = pointer = Pointer()
-        create(*arguments, byref(pointer))
+    def __init__(self, create: Function | int, close: Function, *arguments: object) -> None:
+        """`create` may instead be the address of an object that exists."""
+        if isinstance(create, int):
+            self._pointer = pointer = Pointer(create)
+        else:
+            self._pointer = pointer = Pointer()
+            create(*arguments, byref(pointer))
         self._close = weakref.finalize(self, lambda: close(withdraw(pointer)))
 
     @property

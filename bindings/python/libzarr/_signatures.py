@@ -57,6 +57,7 @@ CHECKED = {
     "array_create": "pspp",
     "array_create_json": "pssp",
     "array_open": "psp",
+    "array_open_many": "pzpp",
     "array_open_or_create": "pspp",
     "array_refresh": "p",
     "array_close": "p",

@@ -23,6 +23,12 @@ unsafe extern "C" {
         path: *const c_char,
         out: *mut *mut zarr_array,
     ) -> zarr_status;
+    pub fn zarr_array_open_many(
+        store: *mut zarr_store,
+        count: usize,
+        paths: *const *const c_char,
+        out: *mut *mut zarr_array,
+    ) -> zarr_status;
     pub fn zarr_array_open_or_create(
         store: *mut zarr_store,
         path: *const c_char,
