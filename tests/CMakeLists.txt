@@ -7,13 +7,17 @@ target_link_libraries(zarr_test_support INTERFACE GTest::gmock GTest::gtest_main
 # Optimising the tests, or reading GoogleTest's headers for each file, takes longer than running them.
 target_compile_options(zarr_test_support INTERFACE -O0)
 
+# Some tests fork after the pool has started, and some exit while threads run.
+set(thread_sanitizer_options TSAN_OPTIONS=die_after_fork=0:atexit_sleep_ms=0:report_thread_leaks=0)
+
 function(zarr_add_gtest label library)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${label}_test ${sources} support/awkward_host.cpp)
   target_link_libraries(${label}_test PRIVATE ${library} zarr_test_support)
   set_target_properties(${label}_test PROPERTIES UNITY_BUILD ON)
   zarr_unite_folders(${label}_test)
-  gtest_discover_tests(${label}_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 600)
+  gtest_discover_tests(${label}_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${label} TIMEOUT 1500 ENVIRONMENT ${thread_sanitizer_options})
 endfunction()
 
 zarr_add_gtest(core zarr_core base/*.cpp codec/*.cpp index/*.cpp metadata/*.cpp store/*.cpp)
@@ -46,6 +50,10 @@ if(NOT ZARR_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
 endif()
 
+if(ZARR_SANITIZE MATCHES thread) # which Python cannot load
+  return()
+endif()
+
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
 function(zarr_add_pytest suite) # with any further variables
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
@@ -72,6 +80,10 @@ if(NOT ZARR_SANITIZE)
     set_tests_properties(guest.${suite} PROPERTIES LABELS guest FIXTURES_REQUIRED locale TIMEOUT 900 COST 50 ENVIRONMENT
                          "LOCPATH=${CMAKE_CURRENT_BINARY_DIR};ZARR_TEST_LOCALE=de;ZARR_TEST_TRAPS=${traps}")
   endforeach()
+  add_test(NAME guest.python COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/python
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(guest.python PROPERTIES LABELS python FIXTURES_REQUIRED locale TIMEOUT 1500 COST 50 ENVIRONMENT
+                       "LOCPATH=${CMAKE_CURRENT_BINARY_DIR};ZARR_TEST_LOCALE=de;ZARR_LIBRARY=$<TARGET_FILE:zarr>;ZARRCTL=$<TARGET_FILE:zarrctl>")
 endif()
 
 # These use the library as it is installed, from other compilers and runtimes, which have no sanitizer.

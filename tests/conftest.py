@@ -15,6 +15,7 @@ def pytest_configure() -> None:
     if name := os.environ.get("ZARR_TEST_LOCALE"):
         for category in (locale.LC_NUMERIC, locale.LC_TIME, locale.LC_COLLATE):
             locale.setlocale(category, name)
+        assert locale.localeconv()["decimal_point"] == ","
 
 
 def _fail_if_skipped(report: pytest.TestReport | pytest.CollectReport) -> None:

@@ -10,6 +10,7 @@ declare -A debian_packages=(
   [mpi]="libmpich-dev mpich"
   [hdf5]="libhdf5-mpich-dev"
   [bench]="libnetcdff-dev"
+  [coverage]="gcovr"
   [package]="dpkg-dev file git"
   [lint]="clang-format clang-tidy shellcheck"
 )
@@ -20,6 +21,7 @@ declare -A conda_packages=(
   [mpi]="mpich"
   [hdf5]="hdf5=*=mpi_mpich*"
   [bench]="netcdf-fortran"
+  [coverage]="gcovr"
   [package]="git"
   [lint]="clang-format=14 clang-tools=14 shellcheck"
 )

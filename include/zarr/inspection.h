@@ -51,8 +51,9 @@ ZARR_API zarr_status zarr_inspection_verify(const zarr_inspection *inspection, z
  *   metadata   "name", such as shape, is "first" on one side and "second" on the other
  *   attribute  likewise, as JSON, and absent with the attribute
  *   equal      an array's "compared" values are alike, "tolerated" of them only by the tolerance
- *   values     likewise, but "count" differ: the earliest is at "index", with "first" and "second". If any
- * are two numbers, the "largest" distance is at "largest_index", with "largest_first" and "largest_second"
+ *   values     likewise, but "count" differ: the earliest is at "index", with "first" and "second".
+ *              If any are two numbers, the "largest" distance is at "largest_index", with "largest_first"
+ *              and "largest_second"
  *   error      "error" says why a member of a group could not be compared */
 ZARR_API zarr_status zarr_inspection_diff(const zarr_inspection *inspection, zarr_store *other,
                                           const char *path, zarr_report **out);

@@ -19,6 +19,10 @@ struct ArrayView {
     return extent;
   }
 
+  // These throw unless absent chunks read as the fill value. The first states only the cause.
+  void require_fill_value() const;
+  void require_readable_absence(int64_t stored_chunks, int64_t all_chunks) const;
+
   // Runs `body`, naming the store and the array in its errors.
   template <class Body>
   decltype(auto) at(const Body& body) const {

@@ -109,6 +109,11 @@ bool Hierarchy::keeps_turn(const std::string& path, const void* handle) {
   return std::exchange(appenders_[path], handle) == handle;
 }
 
+bool Hierarchy::mark_unowned_writes(const std::string& path, bool are_pending) {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(unowned_writes_[path], are_pending);
+}
+
 void Hierarchy::defer(const void* owner, std::function<void()> job) {
   const std::lock_guard lock(mutex_);
   job ? void(deferred_[owner] = std::move(job)) : void(deferred_.erase(owner));

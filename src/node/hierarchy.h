@@ -57,6 +57,10 @@ class Hierarchy {
   // Makes `handle` the one that appends to a node, and returns whether it already was.
   bool keeps_turn(const std::string& path, const void* handle);
 
+  // Notes whether writes to an array may be waiting that are not those of a chunk's owner. Returns the old
+  // mark.
+  bool mark_unowned_writes(const std::string& path, bool are_pending);
+
   // Has each flush() run `job`, until `owner` gives another or an empty one.
   void defer(const void* owner, std::function<void()> job);
 
@@ -87,6 +91,7 @@ class Hierarchy {
   std::optional<std::shared_ptr<const Documents>> snapshot_;  // empty until it is looked for
   ChangedNodes changed_;
   std::map<std::string, const void*> appenders_;
+  std::map<std::string, bool> unowned_writes_;
 
   std::map<const void*, std::function<void()>> deferred_;
 };

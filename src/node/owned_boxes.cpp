@@ -12,17 +12,12 @@ bool delays_writes(const Hierarchy& hierarchy) {
   return hierarchy.settings().write_buffer_bytes > 0 || hierarchy.has_background();
 }
 
-// Returns whether the mark was already so.
-bool mark_unowned_writes(const ArrayView& array, bool are_pending) {
-  return array.hierarchy->keeps_turn(array.path + "//unowned", are_pending ? &*array.hierarchy : nullptr);
-}
-
 void store_unowned_writes(const ArrayView& array) {
-  if (mark_unowned_writes(array, false)) return;
+  if (!array.hierarchy->mark_unowned_writes(array.path, false)) return;
   try {
     array.hierarchy->flush_chunks(array.path);
   } catch (...) {
-    mark_unowned_writes(array, true);
+    array.hierarchy->mark_unowned_writes(array.path, true);
     throw;
   }
 }
@@ -73,7 +68,7 @@ size_t share_of_threads(const Settings& settings, size_t sharers) {
 }
 
 void note_unowned_write(const ArrayView& array) {
-  if (delays_writes(*array.hierarchy)) mark_unowned_writes(array, true);
+  if (delays_writes(*array.hierarchy)) array.hierarchy->mark_unowned_writes(array.path, true);
 }
 
 void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) {
@@ -87,7 +82,7 @@ void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) 
       BufferSupply supply(std::nullopt, {box.elements, bytes_of_box(view, box)});
       write_array(view, &box.query, supply);
     }
-    mark_unowned_writes(view, false);
+    view.hierarchy->mark_unowned_writes(view.path, false);
     return;
   }
   const auto write = [&](ChunkWork& work, const std::string& key, const Patch& patch, Byte*) {
@@ -112,8 +107,7 @@ void read_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers, b
       if (view.hierarchy->write_buffer().read(work, key, patch.selection, {elements})) return;
       if (const auto value = work.store.open(key, work.chain.first_read(patch.shape, patch.covers_extent())))
         return work.chain.read(*value, patch.shape, patch.selection, {elements}, context);
-      if (const std::string& fault = view.layout->metadata.fill_fault; !fault.empty())
-        throw Error(Kind::corrupt, "the chunk is not stored, and nothing can stand in for it: ", fault);
+      view.require_fill_value();
       met_absent = true;
       work.chain.read_absent(patch.selection, {elements}, context);
     });

@@ -49,9 +49,7 @@ class Reader {
     auto value = work_.store.open(key, first);
     if (value) return value;
     met_absent_ = true;
-    const std::string& fault = work_.layout->metadata.fill_fault;
-    if (!fault.empty())
-      throw Error(Kind::corrupt, "the chunk is not stored, and nothing can stand in for it: ", fault);
+    work_.array.require_fill_value();
     return value;
   }
 

@@ -1,6 +1,7 @@
 #include "ops/copy_values.h"
 
 #include "codec/registry.h"
+#include "ops/scan.h"
 #include "ops/size_text.h"
 
 namespace zarr::core {
@@ -125,14 +126,8 @@ ValueCopy::ValueCopy(const CopiedNode& node, size_t number, CopyTarget& target)
       source_{*node.source, {node.array->offset, node.array->layout->metadata.shape}},
       stored_(find_stored_chunks(source_.view, source_.window)) {
   const ArrayMetadata& metadata = source_.view.layout->metadata;
-  const bool needs_all =
-      !metadata.fill_fault.empty() || source_.view.hierarchy->settings().missing_chunks_fail;
-  if (needs_all && stored_.chunks.size() < element_count(source_.chunks().all_chunks().count)) {
-    source_.view.store().fail(
-        metadata.fill_fault.empty() ? Kind::not_found : Kind::corrupt, source_.view.path,
-        "some chunks are not stored, and nothing can stand in for them: ",
-        metadata.fill_fault.empty() ? "the option missing_chunks is error" : metadata.fill_fault);
-  }
+  source_.view.require_readable_absence(stored_.chunks.size(),
+                                        capped(size_of_shape(source_.chunks().all_chunks().count)));
   stores_absent_ = target.settings().store_fill_chunks ||
                    metadata.absent_element() != node.array->layout->metadata.absent_element();
   source_.view.at([&] { choose_chunks(); });

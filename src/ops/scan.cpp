@@ -66,14 +66,7 @@ ListedArray::ListedArray(ArrayView array, Meter& meter, const std::function<void
 }
 
 void ListedArray::require_readable_absence(int64_t found) const {
-  const int64_t all = capped(size_of_shape(chunks.counts()));
-  const std::string& fault = view.layout->metadata.fill_fault;
-  if (found >= all) return;
-  const std::string absent = concat("only ", found, " of its ", all, " chunks are stored, and ");
-  if (!fault.empty())
-    view.store().fail(Kind::corrupt, view.path, absent, "nothing can stand in for the others: ", fault);
-  if (view.hierarchy->settings().missing_chunks_fail)
-    view.store().fail(Kind::not_found, view.path, absent, "the option missing_chunks is error");
+  view.require_readable_absence(found, capped(size_of_shape(chunks.counts())));
 }
 
 void ListedArray::for_each(ChunkWork& work, FunctionRef<void(const Shape&)> task) const {

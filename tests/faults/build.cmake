@@ -4,7 +4,7 @@ target_link_libraries(host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 add_dependencies(host zarr)
 foreach(ending unload exit)
   add_test(NAME host.${ending} COMMAND host $<TARGET_FILE:zarr> host-${ending}.zarr ${ending})
-  set_tests_properties(host.${ending} PROPERTIES LABELS capi TIMEOUT 600)
+  set_tests_properties(host.${ending} PROPERTIES LABELS capi TIMEOUT 600 ENVIRONMENT ${thread_sanitizer_options})
 endforeach()
 
 # ThreadSanitizer must itself be the first to see these calls.

@@ -201,7 +201,7 @@ TEST_P(FailurePoints, GiveAnErrorAndLeaveEachKeyOldOrNewForARetry) {
     }
   }
   EXPECT_GT(failures, 0);
-  std::printf("%lld failure points\n", static_cast<long long>(points));
+  std::printf("\n%lld failure points\n", static_cast<long long>(points));
 }
 
 std::string name_point(const testing::TestParamInfo<FailurePoints::ParamType>& info) {
