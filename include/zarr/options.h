@@ -17,8 +17,8 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   cache_bytes        size of the cache of decoded chunks and shard indexes; default 0, off
  *   write_buffer_bytes room in which parts of chunks gather until they are full; default 0, off. In a
  *                      bucket, full chunks of a dataset's steps wait too, for a commit, flush or close
- *   background_bytes   room for copies of written values, which a thread of the library then encodes
- *                      and stores, in order with commits; default 0, off. Its first failure is
+ *   background_bytes   room for copies of written values, which the library's threads then encode
+ *                      and store, each before its commit; default 0, off. Its first failure is
  *                      reported by every later read, write, commit, flush and close of the store
  *   fsync              true: each write survives a power loss once it has returned; default false
  *   store_fill_chunks  true: also store chunks that hold only the fill value; default false

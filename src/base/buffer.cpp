@@ -116,7 +116,7 @@ Buffer::~Buffer() {
 MutableBytes Arena::allocate(size_t size) {
   const std::lock_guard lock(mutex_);
   if (size > free_.size()) {
-    const size_t usual = std::clamp<size_t>(std::bit_floor(held_bytes_), 4096, size_t{4} << 20);
+    const size_t usual = std::clamp<size_t>(std::bit_floor(held_bytes_), 4096, huge_page);
     const bool own_block = size > usual / 4;
     const MutableBytes block = blocks_.emplace_back(own_block ? size : usual).span();
     held_bytes_ += block.size();

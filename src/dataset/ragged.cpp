@@ -351,9 +351,9 @@ void Ragged::store_rows() {
     group->hierarchy().refresh_consolidated();
   };
   const bool in_background = hierarchy().has_background() && !pending_in_;
-  in_background
-      ? void(queued_store_ = hierarchy().background().submit(0, [&] { return Background::Task(store); }))
-      : store();
+  in_background ? void(queued_store_ = hierarchy().background().submit(
+                           0, [&] { return Background::Task{[store](Team*) { store(); }}; }))
+                : store();
   pending_in_.reset();
 }
 

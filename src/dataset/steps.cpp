@@ -14,12 +14,12 @@ namespace {
 
 class Commit {
  public:
-  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length, int64_t tried)
+  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length, int64_t surely_stored, int64_t tried)
       : hierarchy_(&hierarchy),
         path_(contents.path),
         stepped_(contents.stepped),
-        before_(contents.steps),
-        tried_(std::max(before_, tried)),
+        before_(surely_stored),
+        tried_(std::max(contents.steps, tried)),
         after_(length) {
     for (const Stepped& one : stepped_) views_.push_back(one.variable->array().view());
   }
@@ -344,10 +344,12 @@ void Dataset::commit() {
     load();
   }
   require_times_written();
-  const Commit commit(store, contents_, length_with_open(), tried_length_);
+  if (store.background().has_finished(queued_commit_)) settled_steps_ = contents_.steps;
+  const Commit commit(store, contents_, length_with_open(), settled_steps_, tried_length_);
   if (store.has_background()) {
-    queued_commit_ = store.background().submit(contents_.stepped.size() * sizeof(Layout),
-                                               [&] { return Background::Task(commit); });
+    queued_commit_ = store.background().submit(contents_.stepped.size() * sizeof(Layout), [&] {
+      return Background::Task{.run = [commit](Team*) { commit(); }, .committer = this};
+    });
   } else {
     try {
       commit();

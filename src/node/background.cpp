@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <deque>
+#include <numeric>
 #include <optional>
 
 #include "base/error.h"
@@ -16,39 +16,26 @@ constexpr size_t task_overhead_bytes = 4096;
 // The thread stays that long, with its warm buffers and codec contexts, for the next task.
 constexpr std::chrono::seconds linger(5);
 
-// A store's callback may call the library.
-thread_local bool in_task = false;
-
-std::optional<Error> run(const Background::Task& task) {
-  try {
-    task();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(Kind::no_memory, "out of memory");
-  } catch (const std::exception& error) {
-    return Error(Kind::internal, error.what());
-  }
-}
-
 }  // namespace
 
 struct Background::Queue {
   void serve(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience) {
     while (changed.wait_for(lock, patience, [&] { return !tasks.empty(); })) {
-      auto [task, bytes] = std::move(tasks.front());
-      tasks.pop_front();
+      std::vector<Task> backlog = std::exchange(tasks, {});
+      std::vector<size_t> bytes = std::exchange(bytes_of_tasks, {});
       const bool skipped = failure.has_value();
       lock.unlock();
-      in_task = true;
-      std::optional<Error> outcome = skipped ? std::nullopt : run(task);
-      in_task = false;
-      task = nullptr;
+      const auto make_room = [&](size_t i) {
+        const std::lock_guard counting(mutex);
+        held_bytes -= std::exchange(bytes[i], 0);
+        changed.notify_all();
+      };
+      std::optional<Error> outcome = skipped ? std::nullopt : run_backlog(backlog, make_room);
+      backlog.clear();
       lock.lock();
       if (outcome) failure = std::move(outcome);
-      held_bytes -= bytes;
-      ++finished;
+      held_bytes -= std::accumulate(bytes.begin(), bytes.end(), size_t{0});
+      finished += bytes.size();
       changed.notify_all();
     }
     served = false;
@@ -57,13 +44,14 @@ struct Background::Queue {
   void throw_failure() const {
     if (!failure) return;
     Error error = *failure;
-    error.append(" (in the background, so later writes were dropped; open the store again)");
+    error.append(" (in the background, so later commits were dropped; open the store again)");
     throw std::move(error);
   }
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::deque<std::pair<Task, size_t>> tasks;
+  std::vector<Task> tasks;
+  std::vector<size_t> bytes_of_tasks;
   size_t held_bytes = 0;
   uint64_t submitted = 0;
   uint64_t finished = 0;
@@ -74,8 +62,8 @@ struct Background::Queue {
 Background::Holder::Holder() : queue(std::make_shared<Queue>()) {}
 
 uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
-  if (in_task) {
-    make()();
+  if (is_in_background_task()) {
+    make().run(nullptr);
     return 0;
   }
   bytes += task_overhead_bytes;
@@ -94,9 +82,11 @@ uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
       queue->serve(serving, linger);
     };
     lock.lock();
-    queue->tasks.emplace_back(std::move(task), bytes);
+    queue->bytes_of_tasks.push_back(bytes);
+    queue->tasks.push_back(std::move(task));
   } catch (...) {
     if (!lock.owns_lock()) lock.lock();
+    queue->bytes_of_tasks.resize(queue->tasks.size());
     queue->held_bytes -= bytes;
     queue->changed.notify_all();
     throw;
@@ -110,7 +100,7 @@ uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
 }
 
 void Background::wait() {
-  if (capacity_bytes_ == 0 || in_task) return;
+  if (capacity_bytes_ == 0 || is_in_background_task()) return;
   Queue& queue = *holder_.get().queue;
   std::unique_lock lock(queue.mutex);
   queue.changed.wait(lock, [&, last = queue.submitted] { return queue.finished >= last; });

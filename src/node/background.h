@@ -1,18 +1,17 @@
-// A thread that does a store's writes and commits in order, while the caller goes on.
+// A thread that does a store's writes and commits, while the caller goes on.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "base/fork_safety.h"
-#include "base/function_ref.h"
+#include "node/background_tasks.h"
 
 namespace zarr::core {
 
-// After a task has failed, no other runs: a commit must not show a step that was not stored.
+// After a task has failed, no other starts: a commit must not show a step that was not stored.
 class Background {
  public:
-  using Task = std::function<void()>;
+  using Task = BackgroundTask;
 
   explicit Background(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 

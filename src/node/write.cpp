@@ -21,11 +21,11 @@ class DetachedWrite {
     query_.strides.reset();
   }
 
-  void run() const {
+  void run(Team* team) const {
     const Layout& layout = *array_.layout;
     const Resolved resolved(query_, layout.bounds(), layout.metadata.type.size, elements_.size(),
                             Direction::write);
-    ChunkWork work(array_);
+    ChunkWork work(array_, Direction::write, team);
     write_selection(work, {resolved.selection(), resolved.layout(), {elements_.data()}},
                     layout.metadata.shape, Route::through_buffer);
   }
@@ -84,7 +84,11 @@ bool CheckedWrite::run_in_background() {
   Background& background = array_.hierarchy->background();
   if (!background.can_take(bytes)) return false;
   background.submit(bytes, [&]() -> Background::Task {
-    return [write = std::make_shared<DetachedWrite>(array_, query(), values_)] { write->run(); };
+    const Split split = array_.at([&] { return Split(array_.layout->grid, values_.selection); });
+    return {
+        [write = std::make_shared<DetachedWrite>(array_, query(), values_)](Team* team) { write->run(team); },
+        split.size() == 1 ? array_.key_of(split.index(0)) : "", array_.hierarchy->settings().threads,
+        array_.hierarchy->lanes(array_.layout->largest_chunk_bytes)};
   });
   return true;
 }

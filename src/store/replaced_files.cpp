@@ -14,10 +14,9 @@ bool ReplacedFiles::wait() {
 }
 
 void ReplacedFiles::close(File file) {
-  constexpr size_t least_bytes = 256 << 10;
   constexpr size_t most_files = 8;
   try {
-    if (file.descriptor() < 0 || file.info().bytes < least_bytes) return;
+    if (file.descriptor() < 0) return;
     Closing& closing = closing_.get();
     const auto shared = std::make_shared<File>(std::move(file));
     const auto close_it = [&closing, shared] {

@@ -1,4 +1,4 @@
-// Freeing a large file that was replaced can take longer than writing its successor. That happens when
+// Freeing a file that was replaced can take longer than writing its successor. That happens when
 // the last descriptor is closed, so one is kept across the rename and closed by another thread.
 #pragma once
 
@@ -19,7 +19,7 @@ class ReplacedFiles {
   // Until all are closed. Returns whether any was still open.
   bool wait();
 
-  // A small file is closed at once, and so is any if several are still taking up the disk.
+  // It is closed at once if several are still taking up the disk.
   void close(File file);
 
  private:

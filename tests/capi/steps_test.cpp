@@ -445,6 +445,45 @@ TEST(Stepping, TheBackgroundLetsTheCallerGoOnAndReportsItsFailureLater) {
   EXPECT_EQ(check_consolidated(backend), 2);
 }
 
+TEST(Stepping, ABacklogIsWrittenSideBySideAndCommittedOnce) {
+  MapBackend backend;
+  const Store store = backend.open_store("a", {{"background_bytes", "1M"}, {"threads", "3"}});
+  const Dataset dataset = declare(store, R"({"dimensions": {"time": {"grows": true}},
+      "variables": {"a": {"type": "float32", "dimensions": ["time"], "chunks": [1]}}})");
+  const auto step = [&](double value) {
+    ok(zarr_dataset_begin_steps(dataset, 1, ZARR_FLOAT64, nullptr));
+    for (const double written : {-1.0, value}) set(dataset, "a", {written});
+    ok(zarr_dataset_commit(dataset));
+  };
+  step(0);
+  ok(zarr_store_flush(store));
+  std::promise<void> release, stall;
+  const std::future<void> stalled = stall.get_future();
+  std::once_flag stalling;
+  std::atomic<int> commits{0}, waiting{0};
+  backend.hook = [&, released = release.get_future().share()](const std::string& verb,
+                                                              const std::string& key) {
+    if (verb != "put") return ZARR_OK;
+    std::call_once(stalling, [&] { stall.set_value(); });
+    released.wait();
+    if (key == "a/zarr.json") ++commits;
+    // These two get on only together.
+    if (key == "a/c/10" || key == "a/c/20") ++waiting;
+    for (int patience = 30000; (key == "a/c/10" || key == "a/c/20") && waiting < 2; usleep(1000)) {
+      if (--patience == 0) return ZARR_IO;
+    }
+    return ZARR_OK;
+  };
+  Reals values = {0, 1};
+  step(1);
+  stalled.wait();
+  while (values.size() <= 20) step(values.emplace_back(values.size()));
+  release.set_value();
+  ok(zarr_store_flush(store));
+  EXPECT_LE(commits, 2);
+  EXPECT_THAT(get(open_dataset(backend.open_store("r")), "a"), are(values));
+}
+
 TEST(Stepping, OtherProcessesWriteIntoAnOpenStepWithoutTouchingMetadata) {
   MapBackend backend;
   const Dataset leader = declare(backend.open_store(), model, 2);
