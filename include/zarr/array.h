@@ -34,9 +34,8 @@ ZARR_API zarr_status zarr_array_create_json(zarr_store *store, const char *path,
  * ZARR_CORRUPT for damaged metadata, and ZARR_UNSUPPORTED for an unknown type, grid or field. */
 ZARR_API zarr_status zarr_array_open(zarr_store *store, const char *path, zarr_array **out);
 
-/* Opens `count` arrays at once, on all threads and with many requests in flight, into the `count` places of
- * `out`. A path that names a group gives NULL, so the paths may be all members of a group. After a
- * failure all are NULL. */
+/* Opens `count` arrays into the `count` places of `out`, many at once unless a codec is registered. A path
+ * that names a group gives NULL, so the paths may be all members of a group. After a failure all are NULL. */
 ZARR_API zarr_status zarr_array_open_many(zarr_store *store, size_t count, const char *const *paths,
                                           zarr_array **out);
 

@@ -85,7 +85,7 @@ void BytesStack::open_from(size_t layer, Source& stored, SizeBound decoded, cons
                   decoded.bytes);
     }
     // It would be read whole. Only a bare shard may have any amount of unused room.
-    if (layer > 0 && stored.size() / 2 > decoded.bytes + (32 << 20)) {
+    if (layer > 0 && stored.size() > 64 << 20 && stored.size() / 2 > decoded.bytes) {
       throw Error(Kind::corrupt, "the chunk has ", stored.size(),
                   " stored bytes, far more than its codecs can make");
     }

@@ -134,7 +134,7 @@ class Dataset {
   int64_t last_begun_ = 0;    // how many of them
   int64_t tried_length_ = 0;  // of the last commit, which may have stored it in part
   uint64_t queued_commit_ = 0;
-  int64_t settled_steps_ = 0;  // when last no commit was queued, since a queued one may be left out
+  std::shared_ptr<int64_t> stored_steps_;  // queued commits pass it on, since some are left out
   // The process in which nothing lies past the open steps, since this handle saw to that.
   std::optional<uint64_t> prepared_in_;
   bool is_appender_ = false;  // so its writes need no locks

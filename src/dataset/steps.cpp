@@ -14,12 +14,13 @@ namespace {
 
 class Commit {
  public:
-  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length, int64_t surely_stored, int64_t tried)
+  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length,
+         std::shared_ptr<int64_t> stored_steps, int64_t tried)
       : hierarchy_(&hierarchy),
         path_(contents.path),
         stepped_(contents.stepped),
-        before_(surely_stored),
-        tried_(std::max(contents.steps, tried)),
+        stored_steps_(std::move(stored_steps)),
+        tried_(tried),
         after_(length) {
     for (const Stepped& one : stepped_) views_.push_back(one.variable->array().view());
   }
@@ -32,16 +33,18 @@ class Commit {
       hierarchy_->for_each_node(views_.size(),
                                 [&](size_t i) { changed.at(views_[i].path).array_document = lengthen(i); });
     });
+    *stored_steps_ = after_;
   }
 
  private:
   Json lengthen(size_t i) const {
-    int64_t longest = tried_;
+    const int64_t before = *stored_steps_;
+    int64_t longest = std::max(before, tried_);
     return store_length(stepped_[i].variable->array(), views_[i], stepped_[i].axis, after_,
                         [&](int64_t stored) {
                           // If the answer to our own put was lost, we come here again and find its length.
-                          if (stored < before_ || stored > std::exchange(longest, after_))
-                            throw Error(Kind::exists, "it has ", stored, " steps, not ", before_,
+                          if (stored < before || stored > std::exchange(longest, after_))
+                            throw Error(Kind::exists, "it has ", stored, " steps, not ", before,
                                         ", so another writer is at work");
                         });
   }
@@ -50,7 +53,7 @@ class Commit {
   std::string path_;
   std::vector<Stepped> stepped_;
   std::vector<ArrayView> views_;
-  int64_t before_;
+  std::shared_ptr<int64_t> stored_steps_;
   int64_t tried_;
   int64_t after_;
 };
@@ -209,6 +212,7 @@ void Dataset::drop_open_steps() {
 // The contents must be fresh.
 void Dataset::cut_to(int64_t steps) {
   is_appender_ = true;
+  queued_commit_ = 0;
   hierarchy().keeps_turn(group_.path(), this);
   record_growing();
   contents_.steps = steps;
@@ -344,11 +348,14 @@ void Dataset::commit() {
     load();
   }
   require_times_written();
-  if (store.background().has_finished(queued_commit_)) settled_steps_ = contents_.steps;
-  const Commit commit(store, contents_, length_with_open(), settled_steps_, tried_length_);
+  if (store.background().has_finished(queued_commit_))
+    stored_steps_ = std::make_shared<int64_t>(contents_.steps);
+  const Commit commit(store, contents_, length_with_open(), stored_steps_, tried_length_);
   if (store.has_background()) {
     queued_commit_ = store.background().submit(contents_.stepped.size() * sizeof(Layout), [&] {
-      return Background::Task{.run = [commit](Team*) { commit(); }, .committer = this};
+      // With a write buffer it is the commit that stores chunks, so it must not wait for later steps.
+      const bool may_wait = store.settings().write_buffer_bytes == 0;
+      return Background::Task{.run = [commit](Team*) { commit(); }, .committer = may_wait ? this : nullptr};
     });
   } else {
     try {

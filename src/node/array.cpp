@@ -8,8 +8,8 @@
 
 namespace zarr::core {
 
-Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow)
-    : Node(std::move(hierarchy), std::move(path), NodeKind::array, follow) {
+Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow, Advice advice)
+    : Node(std::move(hierarchy), std::move(path), NodeKind::array, follow, advice) {
   built_ = build(record());
 }
 
@@ -164,7 +164,7 @@ std::vector<std::shared_ptr<Array>> open_arrays(const std::shared_ptr<Hierarchy>
   std::vector<std::shared_ptr<Array>> arrays(paths.size());
   const auto open = [&](size_t i) {
     try {
-      arrays[i] = std::make_shared<Array>(hierarchy, paths[i]);
+      arrays[i] = std::make_shared<Array>(hierarchy, paths[i], Follow::all, Advice::spare);
     } catch (const Error& error) {
       if (error.kind() != Kind::wrong_kind) throw;
     }

@@ -17,7 +17,8 @@ class Array : public Node {
     bool operator==(const Assumed&) const = default;
   };
 
-  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all);
+  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all,
+        Advice advice = Advice::give);
   // Takes the documents on trust. A variable has the shape that netCDF means, not the one that it stores.
   Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, Follow follow,
         bool is_variable = false);

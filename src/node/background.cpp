@@ -44,7 +44,7 @@ struct Background::Queue {
   void throw_failure() const {
     if (!failure) return;
     Error error = *failure;
-    error.append(" (in the background, so later commits were dropped; open the store again)");
+    error.append(" (in the background, so later writes may be lost; open the store again)");
     throw std::move(error);
   }
 

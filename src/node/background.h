@@ -8,7 +8,7 @@
 
 namespace zarr::core {
 
-// After a task has failed, no other starts: a commit must not show a step that was not stored.
+// After a task has failed, no later commit runs, since it would show a step that was not stored.
 class Background {
  public:
   using Task = BackgroundTask;

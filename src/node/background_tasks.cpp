@@ -32,9 +32,9 @@ class Backlog {
 
   bool is_overtaken(size_t commit) const {
     const auto later = tasks_.first(failed_at_).subspan(commit + 1);
-    return std::any_of(later.begin(), later.end(), [&](const BackgroundTask& task) {
-      return task.committer == tasks_[commit].committer;
-    });
+    const auto next = std::find_if(later.begin(), later.end(),
+                                   [](const BackgroundTask& task) { return task.committer != nullptr; });
+    return next != later.end() && next->committer == tasks_[commit].committer;
   }
 
   void write_side_by_side(size_t begin, size_t end) {

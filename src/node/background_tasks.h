@@ -19,12 +19,12 @@ struct BackgroundTask {
   size_t threads = 1;
   size_t lanes = 0;
 
-  // A commit may wait for later writes, and is left out if the same committer's next one is there too.
+  // A commit may wait for later writes, and is left out if the next one is the same committer's.
   const void* committer = nullptr;
 };
 
-// Has the effect of running the tasks in order, up to the first failure, which it returns. Writes after
-// that may have run, but no commit. Calls done(i) as soon as write i has freed its memory.
+// Runs the writes, and then the commits that no failed write precedes. Returns the first failure, after
+// which writes may be left out. Calls done(i) as soon as write i has freed its memory.
 std::optional<Error> run_backlog(std::span<BackgroundTask> tasks, FunctionRef<void(size_t)> done);
 
 // Whether this thread is in a task, as when a store's callback calls the library.

@@ -7,9 +7,10 @@
 
 namespace zarr::core {
 
-Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow)
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow,
+           Advice advice)
     : hierarchy_(std::move(hierarchy)), path_(std::move(path)), kind_(kind), follow_(follow) {
-  load();
+  load(advice);
 }
 
 Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow)
@@ -27,7 +28,7 @@ Node::Stamps Node::take_stamps() const {
           attributes};
 }
 
-std::shared_ptr<const Node::Loaded> Node::load() {
+std::shared_ptr<const Node::Loaded> Node::load(Advice advice) {
   const Stamps stamps = take_stamps();
   // An array at the root has no consolidated metadata, and looking for it would cost round trips.
   const bool is_alone = path_.empty() && kind_ == NodeKind::array && store().traits().requests_in_flight > 0;
@@ -37,7 +38,8 @@ std::shared_ptr<const Node::Loaded> Node::load() {
   if (record->kind == NodeKind::array && kind_ != NodeKind::array)
     store().fail(Kind::wrong_kind, path_, "this is an array, not a group");
   if (record->kind != kind_)
-    store().fail(Kind::wrong_kind, path_, "this is a group, not an array", catalog.describe_members(path_));
+    store().fail(Kind::wrong_kind, path_, "this is a group, not an array",
+                 advice == Advice::give ? catalog.describe_members(path_) : "");
   if (kind_ == NodeKind::group && record->format == 3)
     store().at(join_key(path_, v3_document), [&] { check_v3_group(record->document); });
   auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(*record)});

@@ -12,10 +12,14 @@ namespace zarr::core {
 // change of attributes.
 enum class Follow { all, attributes, only_its_own };
 
+// Whether an error about a group in place of an array names its members, for which they must be listed.
+enum class Advice { give, spare };
+
 class Node : public AttributeHolder {
  public:
   // Throws Kind::not_found or Kind::wrong_kind, saying what is there.
-  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow = Follow::all);
+  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow = Follow::all,
+       Advice advice = Advice::give);
   // Takes the documents on trust.
   Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow);
 
@@ -47,7 +51,7 @@ class Node : public AttributeHolder {
     NodeRecord record;
   };
   Stamps take_stamps() const;
-  std::shared_ptr<const Loaded> load();
+  std::shared_ptr<const Loaded> load(Advice advice = Advice::give);
 
   std::shared_ptr<Hierarchy> hierarchy_;
   std::string path_;

@@ -202,15 +202,18 @@ void append_to_array(Array& array, int64_t axis, int64_t length, Supply& supply,
     return supply.bind(metadata.type, added, {after, metadata.dimension_names}, work.team);
   });
   array.hierarchy().flush_chunks(array.path());
+  bool has_tried_shape = false;
   try {
     write_selection(work, values, after, Route::direct);
-    if (length > 0) store_shape(array, view, after);
+    has_tried_shape = length > 0;
+    if (has_tried_shape) store_shape(array, view, after);
   } catch (...) {
     try {
       // The shape may have been stored all the same, and a caller that tries again would append twice.
       const Shape now = current_view(array).layout->metadata.shape;
-      if (now == after && after != before) store_shape(array, view, before);
-      if (now == after || now == before) clear_outside(view, {after, before, before}, false);
+      const bool was_stored = has_tried_shape && now == after;
+      if (was_stored) store_shape(array, view, before);
+      if (was_stored || now == before) clear_outside(view, {after, before, before}, false);
     } catch (const std::exception&) {
       // The first failure is the one to report. The next append overwrites what is left.
     }

@@ -335,7 +335,7 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
     from.emplace(PassSource{to, wanted[i], true, fill});
   }
   if (passes_.empty()) return;
-  // Only now: resuming a pass between two stages needs all of the first.
+  // The last pass frees temporary chunks as it goes.
   from->is_used_up = needs_scratch() && from->view.store().traits().is_folder;
   int64_t blank_chunks = target_.journal().reached.blank_chunks;
   recode(*from, target, recoded_, recoded_units_, passes_.back(), setting,

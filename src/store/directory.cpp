@@ -57,22 +57,35 @@ class DirectoryStore final : public Store {
   Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)()) {
     for (int tries = 1;; ++tries) {
       PendingFile pending(path_of(key), durable_);
-      bool is_written = false;
       try {
         pending.file().write(0, pieces);
-        is_written = true;
         return (pending.*commit)();
       } catch (const Error&) {
-        const bool has_more_room = !is_written && replaced_.wait();
-        if (tries == 4 || !(has_more_room || pending.was_removed())) throw;
+        if (tries == 4 || !pending.was_removed()) throw;
       }
     }
   }
 
+  // Files that are still being closed take up room and descriptors. Only a sync can fail after the change.
+  template <class Write>
+  auto with_room(const Write& write) {
+    try {
+      return write();
+    } catch (const Error& error) {
+      if (!closes_aside_ || durable_ || error.kind() != Kind::io) throw;
+    }
+    replaced_.wait();
+    return write();
+  }
+
+  void replace_file(const std::string& key, Pieces pieces) {
+    with_room([&] { write_file(key, pieces, &PendingFile::commit); });
+  }
+
   Creation try_create(const std::string& key, Pieces pieces) {
-    if (!has_unnamed_files_ || durable_) return Creation::impossible;
-    const Creation result = try_create_file(path_of(key), pieces);
-    if (result == Creation::impossible) has_unnamed_files_ = false;
+    if (!has_unnamed_files_ || durable_) return Creation::unsupported;
+    const Creation result = with_room([&] { return try_create_file(path_of(key), pieces); });
+    if (result == Creation::unsupported) has_unnamed_files_ = false;
     return result;
   }
 
@@ -86,15 +99,15 @@ class DirectoryStore final : public Store {
     File old = has_unnamed_files_ ? File::open_if_possible(path_of(key)) : File();
     if (old.descriptor() < 0 && try_create(key, pieces) == Creation::done) return;
     if (!may_close_aside(old)) old = File();
-    write_file(key, pieces, &PendingFile::commit);
+    replace_file(key, pieces);
     replaced_.close(std::move(old));
   }
 
   bool do_create(const std::string& key, Pieces pieces) override {
     if (sole_writer_) return Store::do_create(key, pieces);
     const Creation result = try_create(key, pieces);
-    if (result == Creation::impossible) return write_file(key, pieces, &PendingFile::commit_new);
-    return result == Creation::done;
+    if (result == Creation::done || result == Creation::name_taken) return result == Creation::done;
+    return with_room([&] { return write_file(key, pieces, &PendingFile::commit_new); });
   }
 
   // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
@@ -116,7 +129,7 @@ class DirectoryStore final : public Store {
       if (!current || current->info().inode != old->info().inode) continue;  // replaced while we waited
       if (!may_close_aside(*current)) *current = File();
       const Change change = updater(&*old);
-      if (change.action == Change::Action::put) write_file(key, change.pieces, &PendingFile::commit);
+      if (change.action == Change::Action::put) replace_file(key, change.pieces);
       if (change.action == Change::Action::erase) do_erase(key);
       old.reset();
       if (change.action == Change::Action::put) replaced_.close(std::move(*current));

@@ -166,13 +166,15 @@ Creation try_create_file(const std::string& path, Pieces pieces) {
     make_folders(folder, false);
     descriptor = open_unnamed_file(folder.c_str());
   }
-  if (descriptor < 0) return Creation::impossible;
+  if (descriptor < 0) return Creation::failed;
   const File file(descriptor);
   // That spares the file system its bookkeeping for each block.
   if (const size_t bytes = total_bytes(pieces); bytes >= 512 << 10) reserve_file_space(descriptor, bytes);
   file.write(0, pieces);
   if (name_file(descriptor, path.c_str()) == 0) return Creation::done;
-  return errno == EEXIST ? Creation::name_taken : Creation::impossible;
+  if (errno == EEXIST) return Creation::name_taken;
+  return means_unsupported(errno) || errno == ENOENT || errno == EPERM ? Creation::unsupported
+                                                                       : Creation::failed;
 }
 
 PendingFile::PendingFile(std::string path, bool durable)

@@ -76,7 +76,7 @@ bool is_temporary_name(std::string_view name);
 
 // Makes a new file appear whole, and with one change of its folder where a PendingFile makes three. It is
 // for folders that suit unnamed files. Unless it is done, it leaves no file.
-enum class Creation { done, name_taken, impossible };
+enum class Creation { done, name_taken, failed, unsupported };
 Creation try_create_file(const std::string& path, Pieces pieces);
 
 // A file that appears under its name whole, or not at all.

@@ -4,13 +4,11 @@
 
 namespace zarr::core {
 
-bool ReplacedFiles::wait() {
+void ReplacedFiles::wait() {
   Closing* const closing = closing_.find();
-  if (closing == nullptr) return false;
+  if (closing == nullptr) return;
   std::unique_lock lock(closing->mutex);
-  const bool was_any_open = closing->count > 0;
   closing->ended.wait(lock, [&] { return closing->count == 0; });
-  return was_any_open;
 }
 
 void ReplacedFiles::close(File file) {

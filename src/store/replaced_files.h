@@ -16,8 +16,8 @@ class ReplacedFiles {
   ReplacedFiles& operator=(const ReplacedFiles&) = delete;
   ~ReplacedFiles() { wait(); }
 
-  // Until all are closed. Returns whether any was still open.
-  bool wait();
+  // Until all are closed.
+  void wait();
 
   // It is closed at once if several are still taking up the disk.
   void close(File file);

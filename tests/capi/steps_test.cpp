@@ -484,6 +484,35 @@ TEST(Stepping, ABacklogIsWrittenSideBySideAndCommittedOnce) {
   EXPECT_THAT(get(open_dataset(backend.open_store("r")), "a"), are(values));
 }
 
+TEST(Stepping, ABacklogStillNoticesAnotherWriter) {
+  MapBackend backend;
+  const Store store = backend.open_store("a", {{"background_bytes", "1M"}, {"threads", "1"}});
+  const Dataset dataset = declare(store, model);
+  run_to(dataset, 1);
+  ok(zarr_store_flush(store));
+  const std::string after_one_step = backend.values.at("a/zarr.json");
+  // The background stops in the commit of step 2, so that the next is queued behind it, and in step 3.
+  std::promise<void> reached[2], released[2];
+  const std::future<void> has_reached[] = {reached[0].get_future(), reached[1].get_future()};
+  const std::future<void> is_released[] = {released[0].get_future(), released[1].get_future()};
+  backend.hook = [&](const std::string& verb, const std::string& key) {
+    const int gate = key == ".zmetadata" ? 0 : key == "a/c/2/0" && verb == "put" ? 1 : -1;
+    if (gate < 0 || has_reached[gate].wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+      return ZARR_OK;
+    reached[gate].set_value();
+    is_released[gate].wait();
+    return ZARR_OK;
+  };
+  run_to(dataset, 2);
+  has_reached[0].wait();
+  run_to(dataset, 3);
+  released[0].set_value();
+  has_reached[1].wait();
+  backend.values["a/zarr.json"] = after_one_step;  // as another writer's truncation leaves it
+  released[1].set_value();
+  EXPECT_TRUE(fails(zarr_store_flush(store), ZARR_EXISTS, {"1 steps, not 2", "another writer"}));
+}
+
 TEST(Stepping, OtherProcessesWriteIntoAnOpenStepWithoutTouchingMetadata) {
   MapBackend backend;
   const Dataset leader = declare(backend.open_store(), model, 2);

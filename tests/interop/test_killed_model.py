@@ -90,11 +90,18 @@ def test_a_kill_loses_nothing(programs, tmp_path, setup, unbroken, phase, attemp
     path = tmp_path / "run.zarr"
     is_restarted = phase in ("truncation", "steps after a restart")
     arguments, output = (SECOND_RUN, SECOND_OUTPUT) if is_restarted else (FIRST_RUN, FIRST_OUTPUT)
-    if is_restarted:
-        shutil.copytree(unbroken.after_first, path)
     moment = random.Random(f"{setup} {phase} {attempt}").choice(unbroken.changes[phase])
 
-    killed = programs.run(path, setup, **arguments, restart=RESTART if is_restarted else None, kill_at=moment)
+    # A background that falls behind makes fewer commits, and so may end before that moment.
+    for kill_at in range(moment, -1, -4) if setup.background else [moment]:
+        shutil.rmtree(path, ignore_errors=True)
+        if is_restarted:
+            shutil.copytree(unbroken.after_first, path)
+        killed = programs.run(
+            path, setup, **arguments, restart=RESTART if is_restarted else None, kill_at=kill_at
+        )
+        if killed.status != 0:
+            break
     assert (killed.status, killed.errors) == (-signal.SIGKILL, "")
     safe = killed.last("stepping", "safe")
     assert (safe is None) == (phase in ("creation", "truncation")), "the kill missed its phase"
