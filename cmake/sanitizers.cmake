@@ -18,7 +18,12 @@ if(ZARR_SANITIZE MATCHES address AND CMAKE_SYSTEM_NAME STREQUAL Linux)
     get_filename_component(folder ${ZARR_ASAN_RUNTIME} DIRECTORY)
     set(link_flags "$<$<LINK_LANGUAGE:C,CXX>:${link_flags}$<SEMICOLON>-shared-libasan>"
                    "$<$<LINK_LANGUAGE:Fortran>:LINKER:--push-state,--no-as-needed,${ZARR_ASAN_RUNTIME},--pop-state>"
-                   LINKER:-rpath,${folder})
+                   # With a RUNPATH, conda's Python would mix its own libssl with the system's libcrypto.
+                   LINKER:-rpath,${folder},--disable-new-dtags)
+    # It must start before libgfortran does, or it leaves the C library's lock on the locale taken.
+    set(first ${folder}/libclang_rt.asan-preinit-${CMAKE_SYSTEM_PROCESSOR}.a)
+    set(is_fortran_program "$<AND:$<LINK_LANGUAGE:Fortran>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>")
+    list(PREPEND link_flags "$<${is_fortran_program}:LINKER:--whole-archive,${first},--no-whole-archive>")
   endif()
 endif()
 add_link_options(${link_flags})

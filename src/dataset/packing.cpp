@@ -84,9 +84,10 @@ ZARR_VECTORISED void scale_for_storage(std::span<const double> values, const Pac
   const bool rounds = !packing.stored.is_real();
   const double offset = packing.offset;
   const double scale = packing.scale;
-  for (size_t i = 0; i < values.size(); ++i) packed[i] = is_scaled ? (values[i] - offset) / scale : values[i];
-  for (size_t i = 0; rounds && i < values.size(); ++i) packed[i] = std::nearbyint(packed[i]);
-  for (size_t i = 0; has_missing && i < values.size(); ++i) packed[i] = std::isnan(packed[i]) ? 0 : packed[i];
+  const size_t count = values.size();
+  for (size_t i = 0; i < count; ++i) packed[i] = is_scaled ? (values[i] - offset) / scale : values[i];
+  for (size_t i = 0; rounds && i < count; ++i) packed[i] = std::nearbyint(packed[i]);
+  for (size_t i = 0; has_missing && i < count; ++i) packed[i] = std::isnan(packed[i]) ? 0 : packed[i];
 }
 
 class Packer final : public ThroughReals {

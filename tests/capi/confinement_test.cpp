@@ -66,9 +66,10 @@ TEST_F(Confinement, NoListedKeyOrConsolidatedNameLeadsACopyOut) {
     const std::string document = source.values.at("v/.zarray");
     source.values[name + "/.zarray"] = document;
     source.values[name + "/0"] = source.values.at("v/0");
-    source.values[".zmetadata"] =
-        R"({"zarr_consolidated_format": 1, "metadata": {".zgroup": {"zarr_format": 2}, ")" + name +
-        R"(/.zarray": )" + document + R"(, "v/.zarray": )" + document + "}}";
+    std::ostringstream all;
+    all << R"({"zarr_consolidated_format": 1, "metadata": {".zgroup": {"zarr_format": 2}, ")" << name
+        << R"(/.zarray": )" << document << R"(, "v/.zarray": )" << document << "}}";
+    source.values[".zmetadata"] = all.str();
     for (const char* consolidated : {"false", "true"}) {
       // It may refuse the store, or leave out the name.
       if (copy_all(source.open_store("r", {{"consolidated", consolidated}}), path_) != ZARR_OK) continue;

@@ -19,6 +19,7 @@
 static int armed_kinds, armed_error, armed_lasts;
 static int64_t armed_nth, calls_seen;
 static call_watcher watching;
+static __thread int is_spared;
 
 void arm_fault(int kinds, int64_t nth, int error, int lasts) {
   armed_nth = nth;
@@ -34,7 +35,7 @@ int64_t disarm_fault(void) {
 }
 
 int is_struck(int kinds) {
-  if ((__atomic_load_n(&armed_kinds, __ATOMIC_SEQ_CST) & kinds) == 0) return 0;
+  if (is_spared || (__atomic_load_n(&armed_kinds, __ATOMIC_SEQ_CST) & kinds) == 0) return 0;
   const int64_t number = __atomic_fetch_add(&calls_seen, 1, __ATOMIC_SEQ_CST);
   if (number < armed_nth || (number > armed_nth && !armed_lasts)) return 0;
   errno = armed_error;
@@ -152,6 +153,14 @@ int fcntl(int descriptor, int command, ...) {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*), void* user) {
   return is_struck(CALL_ALLOCATES) ? EAGAIN : REAL(pthread_create)(thread, attributes, run, user);
+}
+
+/* AddressSanitizer asks this for each new thread, and gives up if it fails. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t* attributes) {
+  is_spared = 1;
+  const int result = REAL(pthread_getattr_np)(thread, attributes);
+  is_spared = 0;
+  return result;
 }
 
 /* dlsym() itself may allocate, so these go by their other names. */

@@ -150,13 +150,12 @@ class Chunks {
 
   void add_unchecked_shards() {
     for (const std::string location : {"start", "end"}) {
-      const std::string bytes = R"([{"name": "bytes", "configuration": {"endian": "little"}}])";
-      const std::string document =
-          R"({"zarr_format": 3, "node_type": "array", "shape": [24], "data_type": "int32",
+      std::string document = R"({"zarr_format": 3, "node_type": "array", "shape": [24], "data_type": "int32",
           "fill_value": 0, "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [24]}},
           "chunk_key_encoding": {"name": "default"}, "codecs": [{"name": "sharding_indexed", "configuration": {
-          "chunk_shape": [4], "index_location": ")" +
-          location + R"(", "index_codecs": )" + bytes + R"(, "codecs": )" + bytes + "}}]}";
+          "chunk_shape": [4], "codecs": [{"name": "bytes", "configuration": {"endian": "little"}}],
+          "index_codecs": [{"name": "bytes", "configuration": {"endian": "little"}}], "index_location": ")";
+      document.append(location).append("\"}}]}");
       test::MapBackend backend;
       backend.values["zarr.json"] = document;
       test::write(test::open_array(backend.open_store(), ""), test::counting(15), {{5}, {15}});

@@ -68,7 +68,7 @@ class _Container:
         return self._array(lib.zarr_array_open, path)
 
     def arrays(self) -> Iterator[Array]:
-        """The members that are arrays, sorted. Many are opened at once, and a damaged one ends it with its error."""
+        """The members that are arrays, sorted. Many are opened at once; a damaged one ends the iteration."""
         paths = [self._full(name) for name in self]
         for start in range(0, len(paths), _BATCH):
             batch = paths[start : start + _BATCH]
