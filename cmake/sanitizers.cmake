@@ -2,6 +2,10 @@
 add_compile_options(-fsanitize=${ZARR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
 set(link_flags -fsanitize=${ZARR_SANITIZE})
 
+if(ZARR_SANITIZE MATCHES thread)
+  add_compile_definitions(ZARR_THREAD_SANITIZER)
+endif()
+
 if(ZARR_SANITIZE MATCHES address AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(runtime libasan.so)
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)

@@ -16,6 +16,9 @@ std::atomic<uint64_t> generation{0};
 void close_gate() { pthread_rwlock_wrlock(&gate); }
 void open_gate() { pthread_rwlock_unlock(&gate); }
 void start_child() {
+#ifdef ZARR_THREAD_SANITIZER
+  open_gate();  // it does not know that the next line frees the lock
+#endif
   pthread_rwlock_init(&gate, nullptr);  // the child's thread has a new id, so it cannot unlock
   ++generation;
 }
