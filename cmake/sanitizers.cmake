@@ -18,6 +18,9 @@ if(ZARR_SANITIZE MATCHES address AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     add_compile_definitions(__SANITIZE_ADDRESS__) # as GCC does; buffers are then not reused
+  endif()
+  # libFuzzer needs the static runtime.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT ZARR_SANITIZE MATCHES fuzzer)
     # A process can have only one runtime, so gfortran's programs take Clang's too.
     get_filename_component(folder ${ZARR_ASAN_RUNTIME} DIRECTORY)
     set(link_flags "$<$<LINK_LANGUAGE:C,CXX>:${link_flags}$<SEMICOLON>-shared-libasan>"

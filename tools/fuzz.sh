@@ -16,7 +16,8 @@ fuzz_one() {
 }
 export -f fuzz_one
 
+all=$(ZARR_FUZZ='' "$build/bin/fuzzer")
 targets=("${@:3}")
-((${#targets[@]} > 0)) || mapfile -t targets < <(ZARR_FUZZ='' "$build/bin/fuzzer")
+((${#targets[@]} > 0)) || mapfile -t targets <<<"$all"
 # shellcheck disable=SC2016 # the variable is the inner shell's
 printf '%s\0' "${targets[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'fuzz_one "$1"' -
