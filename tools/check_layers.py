@@ -22,8 +22,6 @@ def fault(path: Path, header: str) -> str | None:
     used = header.split("/")[0]
     if ".." in header.split("/"):
         return "a path with .. evades the layers"
-    if header == "jansson.h" and path.name != "json_parse.cpp":
-        return "only the JSON wrapper may see jansson"
     if path.parts[0] in ("bindings", "include"):
         return "it may use only the public headers" if used in LAYER_OF else None
     if path.parts[0] != "src":

@@ -1,13 +1,6 @@
-// Parses JSON with jansson, which nothing else sees.
-//
-// jansson rejects NaN, integers past int64, NUL in keys and lone surrogates, and parses numbers in the
-// host's locale. So those tokens, and all numbers, reach it hidden in strings, behind U+0001:
-// a number as U+0001 'n' and its text, a code point as U+0001 and its four hex digits.
-#include <jansson.h>
-
+// Parses JSON as Python's json module does, and keeps the spelling of numbers.
 #include <algorithm>
-#include <cerrno>
-#include <memory>
+#include <unordered_map>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -15,8 +8,6 @@
 
 namespace zarr::core {
 namespace {
-
-constexpr std::string_view mark = "\\u0001";
 
 // The length of the JSON or Python number at the front of `text`; 0 if there is none.
 size_t number_length(std::string_view text) {
@@ -44,117 +35,169 @@ size_t number_length(std::string_view text) {
   return end;
 }
 
+// The UTF-16 unit of a \u escape at the front of `text`.
 std::optional<uint32_t> escaped_unit(std::string_view text) {
   if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
-  return parse_number<uint32_t>(text.substr(2, 4), 16);
+  const std::string_view digits = text.substr(2, 4);
+  if (digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) return std::nullopt;
+  return parse_number<uint32_t>(digits, 16);
 }
 
-// Moves the string at the front of `text` to `hidden`.
-void hide_in_string(std::string_view& text, std::string& hidden) {
-  size_t length = 1;
-  while (length > 0) {
-    hidden += text.substr(0, length);
-    text.remove_prefix(length);
-    if (const auto unit = escaped_unit(text)) {
-      const bool paired =
-          (*unit & 0xfc00) == 0xd800 && (escaped_unit(text.substr(6)).value_or(0) & 0xfc00) == 0xdc00;
-      length = paired ? 12 : 6;
-      if (!paired && (*unit <= 1 || is_surrogate(*unit))) {
-        hidden += mark;
-        text.remove_prefix(2);
-        length = 4;
-      }
+// A key that is repeated keeps its first place, and takes its last value.
+void merge_repeated_keys(Json::Object& members) {
+  constexpr size_t few = 16;
+  std::unordered_map<std::string_view, size_t> places;  // views of the members before `kept`
+  size_t kept = 0;
+  for (auto& member : members) {
+    size_t place = 0;
+    if (members.size() <= few) {
+      while (place < kept && members[place].first != member.first) ++place;
     } else {
-      const auto is_special = [](char letter) { return letter == '"' || letter == '\\'; };
-      length = text.starts_with('\\') ? std::min<size_t>(2, text.size())
-                                      : std::find_if(text.begin(), text.end(), is_special) - text.begin();
+      const auto found = places.find(member.first);
+      place = found != places.end() ? found->second : kept;
     }
+    if (place < kept) {
+      members[place].second = std::move(member.second);
+      continue;
+    }
+    if (&member != &members[kept]) members[kept] = std::move(member);
+    if (members.size() > few) places.emplace(members[kept].first, kept);
+    ++kept;
   }
-  hidden += text.substr(0, 1);
-  text.remove_prefix(text.empty() ? 0 : 1);
+  members.resize(kept);
 }
 
-std::string hide_tokens(std::string_view text) {
-  std::string hidden;
-  hidden.reserve(text.size() + text.size() / 4);
-  int depth = 0;
-  while (!text.empty()) {
-    const char first = text[0];
-    const bool may_be_number = first == '-' || first == 'N' || first == 'I' || (first >= '0' && first <= '9');
-    if (first == '"') {
-      hide_in_string(text, hidden);
-    } else if (const size_t length = may_be_number ? number_length(text) : 0; length > 0) {
-      hidden.append(1, '"').append(mark).append(1, 'n').append(text.substr(0, length)) += '"';
-      text.remove_prefix(length);
-    } else if (first == ' ') {  // jansson is slow to skip indentation
-      hidden += first;
-      text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    } else {
-      depth += first == '[' || first == '{' ? 1 : first == ']' || first == '}' ? -1 : 0;
-      if (depth > Json::max_depth)
-        throw Error(Kind::limit, "JSON is nested deeper than the limit of ", Json::max_depth);
-      // A malformed number goes on as a word, so that jansson never parses one.
-      if (may_be_number && first != 'N' && first != 'I') hidden += "number";
-      hidden += first;
-      text.remove_prefix(1);
+class JsonParser {
+ public:
+  explicit JsonParser(std::string_view text) : all_(text), rest_(text) {}
+
+  Json document() {
+    Json result = value(0);
+    skip_space();
+    if (!rest_.empty()) expected("the end");
+    return result;
+  }
+
+ private:
+  Json value(int depth) {
+    if (take('"')) return string();
+    if (take('[')) return list(deeper(depth));
+    if (take('{')) return object(deeper(depth));
+    if (take_word("true")) return true;
+    if (take_word("false")) return false;
+    if (take_word("null")) return {};
+    const std::string_view number = rest_.substr(0, number_length(rest_));
+    if (!number.empty() && take_word(number)) return Json::Number{std::string(number)};
+    if (rest_.substr(0, 1).find_first_of("-0123456789") == 0) fail("a number is malformed");
+    expected("a value");
+  }
+
+  static int deeper(int depth) {
+    if (depth == Json::max_depth)
+      throw Error(Kind::limit, "JSON is nested deeper than the limit of ", Json::max_depth);
+    return depth + 1;
+  }
+
+  Json::List list(int depth) {
+    Json::List items;
+    if (take(']')) return items;
+    do {
+      items.push_back(value(depth));
+    } while (take(','));
+    if (!take(']')) expected("',' or ']'");
+    return items;
+  }
+
+  Json::Object object(int depth) {
+    Json::Object members;
+    if (take('}')) return members;
+    do {
+      if (!take('"')) expected("a key in double quotes");
+      std::string key = string();
+      if (!take(':')) expected("':'");
+      members.emplace_back(std::move(key), value(depth));
+    } while (take(','));
+    if (!take('}')) expected("',' or '}'");
+    merge_repeated_keys(members);
+    return members;
+  }
+
+  // After the opening quote.
+  std::string string() {
+    const auto is_special = [](char letter) {
+      return letter == '"' || letter == '\\' || static_cast<uint8_t>(letter) < ' ';
+    };
+    std::string text;
+    for (;;) {
+      const std::string_view run =
+          rest_.substr(0, std::find_if(rest_.begin(), rest_.end(), is_special) - rest_.begin());
+      if (!is_utf8(run)) fail_encoding();
+      text += run;
+      rest_.remove_prefix(run.size());
+      if (take_word("\"")) return text;
+      if (rest_.size() < 2) fail_end();
+      if (rest_[0] != '\\') fail("a string holds the control character ", quote(rest_.substr(0, 1)));
+      append_utf8(text, escaped());
     }
   }
-  return hidden;
-}
 
-Json reveal_string(std::string_view hidden) {
-  if (hidden.starts_with("\1n")) return Json::Number{std::string(hidden.substr(2))};
-  std::string text;
-  for (size_t at = hidden.find('\1'); at != std::string_view::npos; at = hidden.find('\1')) {
-    text += hidden.substr(0, at);
-    append_utf8(text, parse_number<uint32_t>(hidden.substr(at + 1, 4), 16).value_or(0));
-    hidden.remove_prefix(std::min(at + 5, hidden.size()));
-  }
-  text += hidden;
-  return text;
-}
-
-Json reveal(json_t* json) {
-  switch (json_typeof(json)) {
-    case JSON_OBJECT: {
-      Json::Object members;
-      members.reserve(json_object_size(json));
-      for (void* at = json_object_iter(json); at != nullptr; at = json_object_iter_next(json, at)) {
-        const Json key = reveal_string(json_object_iter_key(at));
-        if (!key.is_string())
-          throw Error(Kind::corrupt, "not valid JSON: the key ", key.brief(), " has no quotes");
-        members.emplace_back(key.string(), reveal(json_object_iter_value(at)));
-      }
-      return members;
+  char32_t escaped() {
+    constexpr std::string_view letters = "\"\\/bfnrt", meanings = "\"\\/\b\f\n\r\t";
+    if (const size_t at = letters.find(rest_[1]); at != std::string_view::npos) {
+      rest_.remove_prefix(2);
+      return static_cast<char32_t>(meanings[at]);
     }
-    case JSON_ARRAY: {
-      Json::List items;
-      items.reserve(json_array_size(json));
-      for (size_t i = 0; i < json_array_size(json); ++i) items.push_back(reveal(json_array_get(json, i)));
-      return items;
-    }
-    case JSON_STRING:
-      return reveal_string({json_string_value(json), json_string_length(json)});
-    case JSON_TRUE:
-    case JSON_FALSE:
-      return json_is_true(json);
-    default:
-      return {};
+    const auto unit = escaped_unit(rest_);
+    if (!unit) expected("a valid escape");
+    rest_.remove_prefix(6);
+    const uint32_t next = escaped_unit(rest_).value_or(0);
+    if ((*unit & 0xfc00) != 0xd800 || (next & 0xfc00) != 0xdc00) return *unit;
+    rest_.remove_prefix(6);
+    return 0x10000 + ((*unit & 0x3ff) << 10 | (next & 0x3ff));
   }
-}
 
-std::string explain(const json_error_t& error) {
-  if (json_error_code(&error) == json_error_invalid_utf8)
-    return "the text is not UTF-8; save it in that encoding";
-  if (json_error_code(&error) == json_error_premature_end_of_input) return "the text ends too early";
-  std::string cause = error.text;
-  if (cause.find("near 'number") != std::string::npos) return "a number is malformed";
-  if (const size_t at = cause.find(concat('"', mark, 'n')); at != std::string::npos) {
-    cause = concat(cause.substr(0, at), split(std::string_view(cause).substr(at + mark.size() + 2), '"')[0],
-                   '\'');
+  static bool is_space(char letter) {
+    return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t';
   }
-  return escape_controls(cause);
-}
+
+  void skip_space() {
+    rest_.remove_prefix(std::find_if_not(rest_.begin(), rest_.end(), is_space) - rest_.begin());
+  }
+
+  bool take(char sign) {
+    skip_space();
+    return take_word({&sign, 1});
+  }
+
+  bool take_word(std::string_view word) {
+    if (!rest_.starts_with(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  [[noreturn]] void expected(std::string_view what) const {
+    if (rest_.empty()) fail_end();
+    constexpr size_t most_letters = 20;
+    std::string_view after = rest_;
+    for (size_t letters = 0; letters < most_letters && !after.empty(); ++letters) {
+      if (letters > 0 && (is_space(after[0]) || after.substr(0, 1).find_first_of(",:[]{}") == 0)) break;
+      if (!take_code_point(after)) fail_encoding();
+    }
+    fail("expected ", what, " near ", quote(rest_.substr(0, rest_.size() - after.size())));
+  }
+
+  [[noreturn]] void fail_end() const { fail("the text ends too early"); }
+  [[noreturn]] void fail_encoding() const { fail("the text is not UTF-8; save it in that encoding"); }
+
+  template <class... Parts>
+  [[noreturn]] void fail(const Parts&... cause) const {
+    const auto line = 1 + std::count(all_.begin(), all_.end() - rest_.size(), '\n');
+    throw Error(Kind::corrupt, "not valid JSON: line ", line, ": ", cause...);
+  }
+
+  const std::string_view all_;
+  std::string_view rest_;
+};
 
 }  // namespace
 
@@ -164,20 +207,7 @@ Json Json::parse(std::string_view text) {
   std::string plain = to_plain_utf8(text);
   while (plain.ends_with('\0') || plain.ends_with('\x1a')) plain.pop_back();  // C's and DOS's end marks
   if (trim(plain).empty()) throw Error(Kind::corrupt, "not valid JSON: it is empty");
-  const std::string hidden = hide_tokens(plain);
-  json_error_t error{};
-  const auto release = [](json_t* json) { json_decref(json); };
-  const auto load = [&] {
-    errno = 0;
-    return std::unique_ptr<json_t, decltype(release)>(
-        json_loadb(hidden.data(), hidden.size(), JSON_DECODE_ANY, &error), release);
-  };
-  const auto parsed = load();
-  // Out of memory, jansson drops letters or blames the text. But malloc may also set errno and succeed.
-  if (errno == ENOMEM && (!parsed || json_equal(parsed.get(), load().get()) == 0)) throw std::bad_alloc();
-  if (parsed) return reveal(parsed.get());
-  if (json_error_code(&error) == json_error_out_of_memory || error.text[0] == '\0') throw std::bad_alloc();
-  throw Error(Kind::corrupt, "not valid JSON: line ", error.line, ": ", explain(error));
+  return JsonParser(plain).document();
 }
 
 }  // namespace zarr::core

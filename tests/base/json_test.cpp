@@ -33,6 +33,15 @@ TEST(Json, GivesNumbersTheirValues) {
   EXPECT_TRUE(throws(Kind::corrupt, "overflow", [] { Json::parse("9223372036854775808").integer(); }));
 }
 
+TEST(Json, ARepeatedKeyKeepsItsFirstPlaceAndItsLastValue) {
+  for (const int others : {0, 40}) {
+    std::string between;
+    for (int i = 0; i < others; ++i) between += concat("\"k", i, "\":0,");
+    EXPECT_EQ(Json::parse(concat(R"({"a":1,"a":2,"b":3,)", between, R"("a":4,"c":5,"b":6})")).compact(),
+              concat(R"({"a":4,"b":6,)", between, R"("c":5})"));
+  }
+}
+
 TEST(Json, ReadsWhatEditorsSave) {
   using namespace std::string_literals;
   for (const std::string& text :
@@ -50,14 +59,17 @@ TEST(Json, NamesTheCauseOfAFault) {
       {"", "empty"},
       {"{\"a\":\n[1,", "line 2: the text ends too early"},
       {"{\"a\": \"b", "ends too early"},
-      {"[1,]", "near ']'"},
-      {"{1: 2}", "no quotes"},
-      {"[1 2]", "near '2'"},
+      {"[1,]", "expected a value near \"]\""},
+      {"{1: 2}", "a key in double quotes"},
+      {"[1 2]", "near \"2\""},
       {"[1.]", "number is malformed"},
       {"[01]", "JSON"},
       {"[\"\xe9\"]", "not UTF-8"},
       {"{'a': 1}", "JSON"},
       {"[None]", "None"},
+      {"[\"a\nb\"]", "control character"},
+      {R"("C:\data")", "valid escape"},
+      {"{} {}", "expected the end"},
       {"\"\\", "JSON"},
       {"\"\\u12", "JSON"},
   };

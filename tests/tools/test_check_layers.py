@@ -19,7 +19,6 @@ SCRIPT = Path(__file__).parents[2] / "tools" / "check_layers.py"
         ("src/index/a.cpp", "metadata/v2.h", "index may not use metadata"),
         ("src/codec/a.cpp", "../node/array.h", "evades"),
         ("src/node/a.cpp", "zarr/array.h", "below the C API"),
-        ("src/node/a.cpp", "jansson.h", "JSON wrapper"),
         ("src/misc/a.cpp", "vector", "no layer"),
         ("bindings/cli/a.cpp", "base/json.h", "public headers"),
     ],
