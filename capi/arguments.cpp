@@ -124,12 +124,4 @@ zarr_status produce_bytes(void** out, size_t* out_bytes,
   });
 }
 
-void read_value(Store& store, const std::string& key, FunctionRef<MutableBytes(size_t)> allocate) {
-  store.consistently(key, [&] {
-    const auto value = store.open(key);
-    if (!value) store.fail(Kind::not_found, key, "nothing is stored under this key");
-    value->read(0, allocate(value->size()));
-  });
-}
-
 }  // namespace zarr::capi

@@ -71,7 +71,5 @@ StringSupply to_supply(size_t count, const int64_t* offsets, const char* data);
 char* new_text(std::string_view text);
 zarr_status produce_bytes(void** out, size_t* out_bytes,
                           FunctionRef<void(FunctionRef<MutableBytes(size_t)>)> fill) noexcept;
-// Throws Kind::not_found if the key is absent.
-void read_value(Store& store, const std::string& key, FunctionRef<MutableBytes(size_t)> allocate);
 
 }  // namespace zarr::capi

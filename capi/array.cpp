@@ -1,6 +1,8 @@
 #include "handles.h"
 #include "metadata/type_names.h"
+#include "node/chunk_listing.h"
 #include "node/create.h"
+#include "node/owned_boxes.h"
 #include "node/read.h"
 #include "node/resize.h"
 #include "node/stored_chunks.h"
@@ -92,6 +94,10 @@ zarr_status zarr_array_refresh(zarr_array* array) {
   return guard([&] { array_of(array).refresh(); });
 }
 
+zarr_status zarr_array_flush(zarr_array* array) {
+  return guard([&] { flush_owned(array_of(array).hierarchy(), array_of(array).path()); });
+}
+
 zarr_status zarr_array_close(zarr_array* array) {
   return guard([&] {
     const std::unique_ptr<zarr_array> owned(array);
@@ -148,13 +154,13 @@ zarr_status zarr_array_shape(zarr_array* array, int32_t rank, int64_t* out) {
 
 zarr_status zarr_array_chunks(zarr_array* array, int32_t rank, int64_t* out) {
   return get_shape(array, rank, out, [](const Layout& layout) {
-    return layout.inner_shape().value_or(layout.stored_shape(0));
+    return layout.inner_shape().value_or(layout.stored_shape(ZARR_IRREGULAR));
   });
 }
 
 zarr_status zarr_array_shards(zarr_array* array, int32_t rank, int64_t* out) {
   return get_shape(array, rank, out, [](const Layout& layout) {
-    return layout.inner_shape() ? layout.stored_shape(-1) : Shape(layout.metadata.rank());
+    return layout.inner_shape() ? layout.stored_shape(ZARR_IRREGULAR) : Shape(layout.metadata.rank());
   });
 }
 

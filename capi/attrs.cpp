@@ -105,8 +105,8 @@ zarr_status zarr_attrs_set_number(zarr_attrs* attrs, const char* key, zarr_dtype
   });
 }
 
-zarr_status zarr_attrs_get_vector(zarr_attrs* attrs, const char* key, zarr_dtype type, size_t count,
-                                  void* out) {
+zarr_status zarr_attrs_get_numbers(zarr_attrs* attrs, const char* key, size_t count, zarr_dtype type,
+                                   void* out) {
   return guard([&] {
     with_value(attrs, key, [&](const Json& value) {
       const Type code = to_number_type(type);
@@ -120,8 +120,8 @@ zarr_status zarr_attrs_get_vector(zarr_attrs* attrs, const char* key, zarr_dtype
   });
 }
 
-zarr_status zarr_attrs_set_vector(zarr_attrs* attrs, const char* key, zarr_dtype type, size_t count,
-                                  const void* values) {
+zarr_status zarr_attrs_set_numbers(zarr_attrs* attrs, const char* key, size_t count, zarr_dtype type,
+                                   const void* values) {
   return set_value(attrs, key, [&] {
     const Type code = to_number_type(type);
     const Bytes bytes = to_bytes(values, checked_multiply(count, implied_size(code)), "values");

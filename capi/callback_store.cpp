@@ -94,7 +94,7 @@ class CallbackStore final : public Store {
     if (callbacks_->list == nullptr)
       throw Error(Kind::unsupported,
                   "this store cannot list its keys, and no consolidated metadata stands in for that");
-    const std::string prefix = folder.empty() ? "" : folder + '/';
+    const std::string prefix = prefix_of(folder);
     std::vector<Entry> keys;
     zarr_call call{.keys = &keys};
     invoke(*callbacks_, "list", call, true, callbacks_->list, prefix.c_str());

@@ -43,23 +43,16 @@ zarr_status write_decoded(zarr_array* array, Naming naming, zarr_dtype memory_ty
   });
 }
 
-// With what was pending for it stored.
-std::string settled_key(Array& array, Naming naming) {
-  std::string key = join_key(array.path(), chunk_key(array, naming(array)));
-  array.hierarchy().flush_chunks(key);
-  return key;
-}
-
 zarr_status read_encoded(zarr_array* array, Naming naming, void** out, size_t* out_bytes) {
   return produce_bytes(out, out_bytes, [&](auto allocate) {
-    with_array(array, [&](Array& node) { read_value(node.store(), settled_key(node, naming), allocate); });
+    with_array(array, [&](Array& node) { get_stored_chunk(node, naming(node), allocate); });
   });
 }
 
 zarr_status write_encoded(zarr_array* array, Naming naming, const void* encoded, size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      node.store().put(settled_key(node, naming), to_bytes(encoded, bytes, "encoded"));
+      put_stored_chunk(node, naming(node), to_bytes(encoded, bytes, "encoded"));
     });
   });
 }

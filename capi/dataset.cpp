@@ -1,4 +1,5 @@
 #include "dataset_handles.h"
+#include "node/owned_boxes.h"
 
 using namespace zarr::capi;
 
@@ -54,6 +55,10 @@ zarr_status zarr_dataset_add(zarr_dataset* dataset, const zarr_schema* schema, i
 
 zarr_status zarr_dataset_refresh(zarr_dataset* dataset) {
   return guard([&] { dataset_of(dataset).refresh(); });
+}
+
+zarr_status zarr_dataset_flush(zarr_dataset* dataset) {
+  return guard([&] { flush_owned(dataset_of(dataset).hierarchy(), dataset_of(dataset).group().path()); });
 }
 
 zarr_status zarr_dataset_close(zarr_dataset* dataset) {

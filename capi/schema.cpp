@@ -1,7 +1,6 @@
 
 
 #include "dataset_handles.h"
-#include "metadata/type_names.h"
 #include "node/attributes.h"
 
 using namespace zarr::capi;
@@ -30,6 +29,13 @@ zarr_status add_variable(zarr_schema* schema, const char* name, zarr_dtype type,
         not_null(name, "name"),
         {to_plain_type(type), to_whole_texts(to_rank(rank), dimensions, "dimensions"), is_coordinate});
   });
+}
+
+size_t to_label_count(int64_t length) {
+  if (length < 0)
+    throw Error(Kind::invalid_argument, "the length of an axis cannot be ", length,
+                "; declare a dimension that grows with zarr_schema_add_dimension()");
+  return static_cast<size_t>(length);
 }
 
 Json to_number(zarr_dtype memory_type, const void* value, const DeclaredVariable& variable) {
@@ -105,6 +111,27 @@ zarr_status zarr_schema_add_variable(zarr_schema* schema, const char* name, zarr
 zarr_status zarr_schema_add_coordinate(zarr_schema* schema, const char* name, zarr_dtype type, int32_t rank,
                                        const char* const* dimensions) {
   return add_variable(schema, name, type, rank, dimensions, true);
+}
+
+zarr_status zarr_schema_add_axis(zarr_schema* schema, const char* name, int64_t length, int64_t chunk,
+                                 zarr_dtype type, const void* labels) {
+  return change(schema, [&](Schema& declared) {
+    const auto stored = to_plain_type(type);
+    if (!stored || !stored->is_numeric())
+      throw Error(Kind::invalid_argument,
+                  "the labels must be numbers; for strings call zarr_schema_add_axis_strings()");
+    const Bytes bytes = to_bytes(labels, checked_multiply(to_label_count(length), stored->size), "labels");
+    declared.add_axis(not_null(name, "name"), {length, false, chunk}, *stored,
+                      {.bytes = std::string(as_text(bytes))});
+  });
+}
+
+zarr_status zarr_schema_add_axis_strings(zarr_schema* schema, const char* name, int64_t length, int64_t chunk,
+                                         const char* const* labels) {
+  return change(schema, [&](Schema& declared) {
+    declared.add_axis(not_null(name, "name"), {length, false, chunk}, Type::string,
+                      {.texts = to_whole_texts(to_label_count(length), labels, "labels")});
+  });
 }
 
 zarr_status zarr_schema_add_time(zarr_schema* schema, const char* dimension, const char* units,

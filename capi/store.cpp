@@ -1,4 +1,5 @@
 #include "handles.h"
+#include "node/owned_boxes.h"
 #include "store/open.h"
 
 using namespace zarr::capi;
@@ -12,8 +13,16 @@ zarr_status zarr_store_open(const char* url, const char* mode, const zarr_option
   });
 }
 
+zarr_status zarr_store_name(zarr_store* store, char** out) {
+  return produce(out, [&] { return new_text(hierarchy_of(store).store().name()); });
+}
+
 zarr_status zarr_store_flush(zarr_store* store) {
   return guard([&] { hierarchy_of(store).flush(); });
+}
+
+zarr_status zarr_store_flush_chunks(zarr_store* store) {
+  return guard([&] { flush_owned(hierarchy_of(store), ""); });
 }
 
 zarr_status zarr_store_close(zarr_store* store) {

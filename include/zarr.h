@@ -12,6 +12,8 @@
  *            their store alive, so handles may be closed in any order.
  * Threads.   Any number of threads may use one handle at once, but none may use it during or after
  *            its close. Handles keep working in a forked child.
+ * Arguments. The handle comes first and results last. A count or rank comes before what it counts,
+ *            and an element type just before the memory that it describes. A flag is an int32_t: 0 or 1.
  * Text.      UTF-8, ended by NUL. A node path is names joined by "/"; "" is the root.
  * Indices.   They start at 0, and the last axis varies fastest (C order). */
 #ifndef ZARR_H
@@ -22,6 +24,7 @@
 #include "zarr/builder.h"
 #include "zarr/callback.h"
 #include "zarr/chunk.h"
+#include "zarr/collective.h"
 #include "zarr/common.h"
 #include "zarr/copy.h"
 #include "zarr/credentials.h"

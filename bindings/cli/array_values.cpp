@@ -34,6 +34,7 @@ ArrayValues::ArrayValues(zarr_array* array, const std::vector<Range>& ranges, co
       chunks_(per_axis(zarr_array_chunks, array)),
       progress_(progress) {
   for (const Range& range : ranges) counts_.push_back(range.count);
+  std::replace(chunks_.begin(), chunks_.end(), int64_t{ZARR_IRREGULAR}, int64_t{0});
 }
 
 // The most elements in the first slab.

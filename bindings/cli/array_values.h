@@ -24,7 +24,7 @@ class ArrayValues final : public Values {
   zarr_array* array_;
   std::vector<Range> ranges_;
   Shape counts_;  // for every axis of the array, dropped or not
-  Shape chunks_;
+  Shape chunks_;  // 0 where they vary
   const char* progress_;
 };
 

@@ -10,19 +10,18 @@ namespace zarrctl {
 namespace {
 
 constexpr int operand_code = 1;
-constexpr int first_option_code = 256;  // past every short option
+constexpr int long_option_code = 256;  // past every short option
 
 std::string flag(const Option& option) { return std::string("--") + option.name; }
 
-// After getopt_long has returned ':' or '?' for `word`.
-[[noreturn]] void reject(const std::vector<Option>& options, std::string_view word) {
-  if (optopt >= first_option_code) {
-    const Option& option = options[static_cast<size_t>(optopt - first_option_code)];
-    throw UsageError(flag(option) + (option.value != nullptr ? " needs a value" : " takes no value"));
-  }
+// getopt_long also takes the beginning of a name, whose meaning a later release's new option would change.
+const Option& spelled_in_full(const std::vector<Option>& options, std::string_view word) {
+  const std::string_view given = word == "-h" ? "--help" : word.substr(0, word.find('='));
   Words flags;
-  for (const Option& option : options) flags.push_back(flag(option));
-  throw UsageError(unknown_name("option", word.substr(0, word.find('=')), flags));
+  for (const Option& option : options) {
+    if (flags.emplace_back(flag(option)) == given) return option;
+  }
+  throw UsageError(unknown_name("option", given, flags));
 }
 
 std::string without_outer_slashes(const std::string& path) {
@@ -44,7 +43,7 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   std::vector<option> table(options.size() + 1);
   for (size_t i = 0; i < options.size(); ++i) {
     table[i] = {options[i].name, options[i].value != nullptr ? required_argument : no_argument, nullptr,
-                first_option_code + static_cast<int>(i)};
+                long_option_code};
   }
 
   Arguments arguments;
@@ -54,13 +53,14 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
     // "-" lets options follow operands even with POSIXLY_CORRECT, and ":" leaves the messages to us.
     const int code = getopt_long(argc, argv, "-:h", table.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
     if (code == -1) break;
-    if (code == ':' || code == '?') reject(options, word);
     if (code == operand_code) {
       operands.emplace_back(optarg);
-    } else {
-      const char* name = code == 'h' ? "help" : options[static_cast<size_t>(code - first_option_code)].name;
-      arguments.options[name].emplace_back(optarg != nullptr ? optarg : "");
+      continue;
     }
+    const Option& option = spelled_in_full(options, word);
+    if (code == ':' || code == '?')
+      throw UsageError(flag(option) + (option.value != nullptr ? " needs a value" : " takes no value"));
+    arguments.options[option.name].emplace_back(optarg != nullptr ? optarg : "");
   }
   operands.insert(operands.end(), argv + optind, argv + argc);
 

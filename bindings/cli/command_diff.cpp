@@ -60,7 +60,7 @@ int run_diff(const Arguments& arguments, Output& out) {
   if (arguments.has("encoding")) check(zarr_inspection_set(inspection.get(), "encoding", "true"));
   Arguments of_second = arguments;
   of_second.store = operands[1];
-  const Store second = open_store(of_second);
+  const Store second = open_store(of_second, "r", Side::target);
   const ReportRows rows =
       run_inspection(inspection, "diff", [&](const zarr_inspection* asked, zarr_report** report) {
         return zarr_inspection_diff(asked, second.get(), second_node.c_str(), report);
@@ -94,6 +94,8 @@ Command diff_command() {
        {"ignore-attribute", "KEY", "such as history; may be repeated"},
        {"max-memory", "SIZE", "default 256M"},
        {"temporary", "FOLDER", "for the copy that maps against series need; default TMPDIR"},
+       {"source-option", "KEY=VALUE", "as --option, but only for A"},
+       {"target-option", "KEY=VALUE", "as --option, but only for B"},
        json_report_option},
       {"diff climate.zarr series.zarr", "diff climate.zarr copy.zarr temperature --atol 0.01 --values-only"},
       run_diff,

@@ -102,7 +102,9 @@ std::vector<Option> copy_options() {
           {"max-memory", "SIZE", "for all threads together, such as 256M; by default 1G"},
           {"temporary", "FOLDER", "where a temporary store may go"},
           {"metadata-only", nullptr, "create the groups and arrays, but copy no values"},
-          {"dry-run", nullptr, "print the plan, and change nothing"}};
+          {"dry-run", nullptr, "print the plan, and change nothing"},
+          {"source-option", "KEY=VALUE", "as --option, but only for SRC"},
+          {"target-option", "KEY=VALUE", "as --option, but only for DST"}};
 }
 
 Copy describe_copy(const Arguments& arguments, zarr_store* source) {
@@ -133,7 +135,8 @@ Copy describe_copy(const Arguments& arguments, zarr_store* source) {
 }
 
 void set_copy_target(zarr_copy* copy, const Arguments& arguments) {
-  check(zarr_copy_set_target_url(copy, arguments.operands.back().c_str(), store_options(arguments).get(),
+  check(zarr_copy_set_target_url(copy, arguments.operands.back().c_str(),
+                                 store_options(arguments, Side::target).get(),
                                  arguments.value("to").value_or("").c_str()));
 }
 

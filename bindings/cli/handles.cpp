@@ -1,7 +1,6 @@
 // Opens stores and nodes through the C API.
 #include "handles.h"
 
-#include "escape.h"
 #include "failure.h"
 #include "netcdf/operands.h"
 
@@ -38,20 +37,22 @@ int64_t element_count(const Shape& shape) {
   return count;
 }
 
-Options store_options(const Arguments& arguments) {
+Options store_options(const Arguments& arguments, Side side) {
   Options options(get<zarr_options*>(zarr_options_new));
-  for (const std::string& setting : arguments.all("option")) {
-    const size_t equals = setting.find('=');
-    if (equals == std::string::npos) throw UsageError("--option needs KEY=VALUE, such as threads=4");
-    check(zarr_options_set(options.get(), setting.substr(0, equals).c_str(), &setting[equals + 1]));
+  for (const std::string name : {"option", side == Side::source ? "source-option" : "target-option"}) {
+    for (const std::string& setting : arguments.all(name)) {
+      const size_t equals = setting.find('=');
+      if (equals == std::string::npos) throw UsageError("--" + name + " needs KEY=VALUE, such as threads=4");
+      check(zarr_options_set(options.get(), setting.substr(0, equals).c_str(), &setting[equals + 1]));
+    }
   }
   return options;
 }
 
-Store open_store(const Arguments& arguments, const char* mode) {
+Store open_store(const Arguments& arguments, const char* mode, Side side) {
   try {
-    return Store(
-        get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode, store_options(arguments).get()));
+    return Store(get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode,
+                                  store_options(arguments, side).get()));
   } catch (const Failure&) {
     netcdf::refuse_as_store(arguments.store);
     throw;

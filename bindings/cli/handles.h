@@ -54,8 +54,11 @@ inline int32_t rank_of(const Shape& shape) { return static_cast<int32_t>(shape.s
 int64_t element_count(const Shape& shape);
 
 // From --option.
-Options store_options(const Arguments& arguments);
-Store open_store(const Arguments& arguments, const char* mode = "r");
+// Of a command with two stores: the first or the second.
+enum class Side { source, target };
+
+Options store_options(const Arguments& arguments, Side side = Side::source);
+Store open_store(const Arguments& arguments, const char* mode = "r", Side side = Side::source);
 Array open_array(zarr_store* store, const std::string& path);
 Group open_group(zarr_store* store, const std::string& path);
 

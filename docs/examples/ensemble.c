@@ -26,9 +26,7 @@ static float made_up(int field, int member, int lead, int lat, int lon) {
 static int add_axis(zarr_schema *schema, const char *name, int count, float first, float step) {
   float values[LON];
   for (int i = 0; i < count; ++i) values[i] = first + step * (float)i;
-  return ok(zarr_schema_add_dimension(schema, name, count, -1)) &&
-         ok(zarr_schema_add_coordinate(schema, name, ZARR_FLOAT32, 1, &name)) &&
-         ok(zarr_schema_set_values(schema, name, ZARR_FLOAT32, values, (size_t)count * sizeof(float)));
+  return ok(zarr_schema_add_axis(schema, name, count, -1, ZARR_FLOAT32, values));
 }
 
 /* Reals go in and come out; what is stored is int16, in hundredths. */
@@ -46,17 +44,15 @@ static int add_field(zarr_schema *schema, const char *name, const char *units, d
 
 /* A chunk is one map, so members that run in different processes never share one. */
 static int declare(zarr_store *store, zarr_dataset **out) {
-  const char *const member = "member";
   zarr_schema *schema = NULL;
-  const int done =
-      ok(zarr_schema_new(&schema)) && ok(zarr_schema_add_dimension(schema, member, MEMBERS, 1)) &&
-      ok(zarr_schema_add_coordinate(schema, member, ZARR_STRING, 1, &member)) &&
-      ok(zarr_schema_set_strings(schema, member, MEMBERS, members)) &&
-      ok(zarr_schema_add_dimension(schema, "time", LEADS, 1)) &&
-      ok(zarr_schema_add_time(schema, "time", "hours since 2026-01-01", "standard")) &&
-      ok(zarr_schema_set_strings(schema, "time", LEADS, times)) && add_axis(schema, "lat", LAT, 90, -10) &&
-      add_axis(schema, "lon", LON, 0, 10) && add_field(schema, "t2m", "K", 270) &&
-      add_field(schema, "u10", "m s-1", 0) && ok(zarr_dataset_create(store, "", schema, out));
+  const int done = ok(zarr_schema_new(&schema)) &&
+                   ok(zarr_schema_add_axis_strings(schema, "member", MEMBERS, 1, members)) &&
+                   ok(zarr_schema_add_dimension(schema, "time", LEADS, 1)) &&
+                   ok(zarr_schema_add_time(schema, "time", "hours since 2026-01-01", "standard")) &&
+                   ok(zarr_schema_set_strings(schema, "time", LEADS, times)) &&
+                   add_axis(schema, "lat", LAT, 90, -10) && add_axis(schema, "lon", LON, 0, 10) &&
+                   add_field(schema, "t2m", "K", 270) && add_field(schema, "u10", "m s-1", 0) &&
+                   ok(zarr_dataset_create(store, "", schema, out));
   zarr_schema_free(schema);
   return done;
 }

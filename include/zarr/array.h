@@ -47,6 +47,10 @@ ZARR_API zarr_status zarr_array_open_or_create(zarr_store *store, const char *pa
 /* Reads the metadata again and forgets cached chunks, to follow a writer in another process. */
 ZARR_API zarr_status zarr_array_refresh(zarr_array *array);
 
+/* Stores what waits for the array in the write buffer or the background, and touches no metadata. Where
+ * writes can wait, it also forgets the array's cached chunks. */
+ZARR_API zarr_status zarr_array_flush(zarr_array *array);
+
 /* Flushes what is pending for the array, reports the result, and releases the handle even if that
  * failed. As the last handle of its store it flushes the store too. */
 ZARR_API zarr_status zarr_array_close(zarr_array *array);
@@ -67,9 +71,10 @@ ZARR_API zarr_status zarr_array_read(zarr_array *array, int32_t rank, const int6
 
 /* Writes a box of elements from `buffer`. The arguments are those of zarr_array_read().
  *
- * Other processes see the values once the call returns. Threads and processes that write different
- * elements lose nothing, even in one chunk; where the store cannot lock, a write to part of a chunk
- * is ZARR_UNSUPPORTED unless the option sole_writer is set.
+ * Other processes see the values once the call returns; in a zip, or with the options write_buffer_bytes
+ * or background_bytes, after a flush. Threads and processes that write different elements lose nothing,
+ * even in one chunk; where the store cannot lock, a write to part of a chunk is ZARR_UNSUPPORTED unless
+ * the option sole_writer is set.
  *
  * After ZARR_INVALID_ARGUMENT, or a value that does not fit the array's type, nothing was written.
  * After another failure each chunk is either old or new, never torn. */
@@ -96,12 +101,14 @@ ZARR_API zarr_status zarr_array_rank(zarr_array *array, int32_t *out);
 /* Gets the length of each axis. */
 ZARR_API zarr_status zarr_array_shape(zarr_array *array, int32_t rank, int64_t *out);
 
-/* Gets the shape of the blocks that are coded on their own: in a sharded array, the inner chunks. An
- * axis whose chunks differ in length gives 0; zarr_array_chunk_box() tells each. */
+/* As the length of a chunk or a shard: those along this axis differ. zarr_array_chunk_box() tells each. */
+enum { ZARR_IRREGULAR = -2 };
+
+/* Gets the shape of the blocks that are coded on their own: in a sharded array, the inner chunks. A length
+ * may be ZARR_IRREGULAR. */
 ZARR_API zarr_status zarr_array_chunks(zarr_array *array, int32_t rank, int64_t *out);
 
-/* Gets the shape of the shards, or all zeros if the array has none. An axis whose shards differ in
- * length gives -1. */
+/* Gets the shape of the shards, or all zeros if the array has none. A length may be ZARR_IRREGULAR. */
 ZARR_API zarr_status zarr_array_shards(zarr_array *array, int32_t rank, int64_t *out);
 
 /* Gets the element type. */

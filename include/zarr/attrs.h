@@ -49,12 +49,12 @@ ZARR_API zarr_status zarr_attrs_set_number(zarr_attrs *attrs, const char *key, z
 
 /* Gets a list of exactly `count` numbers into `out`; a single number counts as a list of one.
  * Another length is ZARR_INVALID_ARGUMENT: zarr_attrs_describe() tells the right one. */
-ZARR_API zarr_status zarr_attrs_get_vector(zarr_attrs *attrs, const char *key, zarr_dtype type, size_t count,
-                                           void *out);
+ZARR_API zarr_status zarr_attrs_get_numbers(zarr_attrs *attrs, const char *key, size_t count, zarr_dtype type,
+                                            void *out);
 
 /* Sets a list of `count` numbers of `type`. */
-ZARR_API zarr_status zarr_attrs_set_vector(zarr_attrs *attrs, const char *key, zarr_dtype type, size_t count,
-                                           const void *values);
+ZARR_API zarr_status zarr_attrs_set_numbers(zarr_attrs *attrs, const char *key, size_t count, zarr_dtype type,
+                                            const void *values);
 
 /* Gets one value as JSON or, if `key` is NULL, all as one object. Release `*out` with zarr_free(). */
 ZARR_API zarr_status zarr_attrs_get_json(zarr_attrs *attrs, const char *key, char **out);

@@ -42,6 +42,9 @@ ZARR_API zarr_status zarr_dataset_add(zarr_dataset *dataset, const zarr_schema *
 /* Reads the metadata again, to follow a writer. Not possible while steps are open. */
 ZARR_API zarr_status zarr_dataset_refresh(zarr_dataset *dataset);
 
+/* As zarr_array_flush(), for all variables. It commits nothing. */
+ZARR_API zarr_status zarr_dataset_flush(zarr_dataset *dataset);
+
 /* Flushes, reports the result, and releases the handle even if that failed. Steps that were begun but
  * not committed are dropped, since they may not be whole, and that is ZARR_INVALID_ARGUMENT. */
 ZARR_API zarr_status zarr_dataset_close(zarr_dataset *dataset);
@@ -61,7 +64,8 @@ ZARR_API zarr_status zarr_dataset_variable_dimensions(zarr_dataset *dataset, con
                                                       zarr_names **out);
 
 /* Gets a type that holds a variable's values as xarray shows them: ZARR_FLOAT64 if it is packed, a real
- * for an integer with a missing value, and otherwise the stored type. */
+ * for an integer with a missing value, and otherwise the stored type, or with "_Unsigned" its unsigned twin.
+ */
 ZARR_API zarr_status zarr_dataset_dtype(zarr_dataset *dataset, const char *name, zarr_dtype *out);
 
 /* The group's attributes, or NULL for NULL. The dataset owns them. xarray sees a change after the next

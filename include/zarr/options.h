@@ -24,7 +24,8 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   store_fill_chunks  true: also store chunks that hold only the fill value; default false
  *   missing_chunks     fill (the default), or error: reading an absent chunk is ZARR_NOT_FOUND
  *   consolidated       true, false or auto (the default): whether to read nodes from consolidated
- *                      metadata; auto does so in mode "r" where the store is slow or cannot list
+ *                      metadata; auto does so in mode "r" where the store is slow or cannot list.
+ *                      With false, datasets and copies create none
  *   sole_writer        true: no other process writes, so take no locks; default false
  *   max_chunk_bytes    the largest decoded chunk to accept; default 4G
  *

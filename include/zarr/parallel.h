@@ -3,7 +3,6 @@
 #define ZARR_PARALLEL_H
 
 #include "zarr/array.h"
-#include "zarr/dataset.h"
 #include "zarr/group.h"
 
 ZARR_BEGIN_DECLS
@@ -19,76 +18,11 @@ ZARR_API zarr_status zarr_group_open_metadata(zarr_store *store, const char *pat
                                               const char *attrs, zarr_group **out);
 
 /* Lets this handle take `axis` to have `length`, whatever is stored, so that it can write into steps
- * that another process has begun and will commit. Nothing is stored. A `length` of -1 ends that; until
- * then the handle cannot resize or append. A handle from zarr_dataset_array() is refused. */
+ * that another process has begun and will commit. Call zarr_array_flush() before that commit.
+ *
+ * Nothing is stored. A `length` of -1 ends it; until then the handle cannot resize or append. A handle from
+ * zarr_dataset_array() is refused. */
 ZARR_API zarr_status zarr_array_assume_length(zarr_array *array, int32_t axis, int64_t length);
-
-/* These store what waits in the write buffer or the background, and touch no metadata. Each writer
- * calls one of them before the step is committed. Where writes can wait, they also empty the cache. */
-ZARR_API zarr_status zarr_array_flush(zarr_array *array);
-ZARR_API zarr_status zarr_dataset_flush(zarr_dataset *dataset);
-ZARR_API zarr_status zarr_store_flush_chunks(zarr_store *store);
-
-/* The rest is what a library such as libzarr_mpi is built on. */
-
-/* Makes `message` this thread's zarr_last_error(), and returns `status`. ZARR_OK changes nothing. */
-ZARR_API zarr_status zarr_set_last_error(zarr_status status, const char *message);
-
-/* Copies `options`, which may be NULL, for one of `sharers` processes that run on the same cores: unless
- * "threads" is set to something other than its default, it becomes this process's share. Release with
- * zarr_options_free(). */
-ZARR_API zarr_status zarr_options_share_cores(const zarr_options *options, int32_t sharers,
-                                              zarr_options **out);
-
-/* As zarr_array_refresh(), from what zarr_array_metadata_json() gave elsewhere. One process is then taken to
- * look after the store's metadata, so changing that needs no locks. */
-ZARR_API zarr_status zarr_array_follow(zarr_array *array, const char *metadata);
-
-/* As zarr_array_close(), but what is pending stays so, unless this is the last handle of its store. */
-ZARR_API zarr_status zarr_array_release(zarr_array *array);
-
-/* Gets the store's name as messages give it, and the array's path; release both with zarr_free().
- * `*is_private` is 1 if processes cannot share the store: one in memory, or a zip that is being written. */
-ZARR_API zarr_status zarr_array_location(zarr_array *array, char **store, char **path, int32_t *is_private);
-
-/* These convert `count` elements to and from the array's own type, as a write and a read would. With `raw`
- * 0, an array from zarr_dataset_array() also packs and masks them. `*is_copy`, unless NULL, becomes 1 if no
- * value would ever change. A NULL `stored` has zarr_array_pack() only check that the values fit. */
-ZARR_API zarr_status zarr_array_pack(zarr_array *array, zarr_dtype memory_type, int32_t raw, size_t count,
-                                     const void *values, void *stored, int32_t *is_copy);
-ZARR_API zarr_status zarr_array_unpack(zarr_array *array, zarr_dtype memory_type, int32_t raw, size_t count,
-                                       const void *stored, void *values, int32_t *is_copy);
-
-/* Writes `count` boxes at once, into stored chunks that no other process is writing. `boxes` holds the start
- * and then the count of each, and `buffers` its elements, in the array's own type and C order. The call
- * needs no locks, and uses this process's share of the cores, as for zarr_options_share_cores(). Even with no
- * boxes, it first stores what ordinary writes have left pending, and empties the array's cache. */
-ZARR_API zarr_status zarr_array_write_boxes(zarr_array *array, int32_t sharers, size_t count,
-                                            const int64_t *boxes, const void *const *buffers);
-
-/* The reverse, past the cache, which it keeps. With `to_update` 1, absent chunks read as the fill value
- * whatever the option missing_chunks says. */
-ZARR_API zarr_status zarr_array_read_boxes(zarr_array *array, int32_t sharers, int32_t to_update,
-                                           size_t count, const int64_t *boxes, void *const *buffers);
-
-/* Describes a handle for its followers in other processes: its committed and open steps, and with
- * `with_metadata` 1 all its variables and attributes. Only this release of the library reads the text.
- * Release with zarr_free(). */
-ZARR_API zarr_status zarr_dataset_state(zarr_dataset *dataset, int32_t with_metadata, char **out);
-
-/* Opens a follower from a `state` with metadata, without a request to the store. A follower reads and writes
- * values, without locks where there are none, but stores no metadata: attributes that are set on it change
- * only the handle, and steps, commits and new variables are ZARR_INVALID_ARGUMENT. */
-ZARR_API zarr_status zarr_dataset_open_state(zarr_store *store, const char *path, const char *state,
-                                             zarr_dataset **out);
-
-/* Brings a follower up to date, or makes one of another handle. */
-ZARR_API zarr_status zarr_dataset_follow(zarr_dataset *dataset, const char *state);
-
-/* Gets the axis along which a variable grows, or -1, and the steps that zarr_dataset_write() would write:
- * `*count` from `*first`, or none if no step is open. */
-ZARR_API zarr_status zarr_dataset_step_axis(zarr_dataset *dataset, const char *name, int32_t *axis,
-                                            int64_t *first, int64_t *count);
 
 ZARR_END_DECLS
 

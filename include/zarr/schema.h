@@ -49,6 +49,13 @@ ZARR_API zarr_status zarr_schema_add_variable(zarr_schema *schema, const char *n
 ZARR_API zarr_status zarr_schema_add_coordinate(zarr_schema *schema, const char *name, zarr_dtype type,
                                                 int32_t rank, const char *const *dimensions);
 
+/* These declare a dimension, as zarr_schema_add_dimension() does, and its coordinate, which holds the
+ * `length` `labels`: numbers of `type`, or strings. They are copied. */
+ZARR_API zarr_status zarr_schema_add_axis(zarr_schema *schema, const char *name, int64_t length,
+                                          int64_t chunk, zarr_dtype type, const void *labels);
+ZARR_API zarr_status zarr_schema_add_axis_strings(zarr_schema *schema, const char *name, int64_t length,
+                                                  int64_t chunk, const char *const *labels);
+
 /* Declares the float64 coordinate of `dimension` as CF time. See zarr/time.h for the arguments. For
  * another type, declare a coordinate with the attributes "units" and "calendar". */
 ZARR_API zarr_status zarr_schema_add_time(zarr_schema *schema, const char *dimension, const char *units,

@@ -38,9 +38,9 @@ ZARR_API zarr_status zarr_dataset_begin_steps_strings(zarr_dataset *dataset, siz
  * consolidated metadata. With the option fsync they then survive a power loss too. Without open steps it
  * shows changed attributes, and any steps that a killed writer had stored but not shown.
  *
- * Returns ZARR_INVALID_ARGUMENT if time bounds, or times in a calendar such as noleap, were not written,
- * and ZARR_EXISTS if another writer has committed meanwhile. After a failure the steps are still open,
- * and the commit may be tried again.
+ * Returns ZARR_INVALID_ARGUMENT if time bounds, times in a calendar such as noleap, or a variable whose
+ * filter cannot store its fill value were not written, and ZARR_EXISTS if another writer has committed
+ * meanwhile. After a failure the steps are still open, and the commit may be tried again.
  *
  * With the option background_bytes the commit is only queued. Its steps count at once, but are safe from
  * a kill only once zarr_store_flush() has returned, and a failure ends all writing to the store. */
@@ -52,7 +52,8 @@ ZARR_API zarr_status zarr_dataset_truncate(zarr_dataset *dataset, int64_t steps)
 
 /* Appends all committed steps of `source`, which may lie in memory, and commits. Times are converted
  * to the dataset's units. Returns ZARR_INVALID_ARGUMENT, and shows nothing, unless both have the same
- * variables on the growing dimension, and the same other dimensions and coordinates. */
+ * variables on the growing dimension, and the same other dimensions and coordinates. If only the
+ * commit fails, the steps stay open, for another zarr_dataset_commit(). */
 ZARR_API zarr_status zarr_dataset_append(zarr_dataset *dataset, zarr_dataset *source);
 
 ZARR_END_DECLS

@@ -25,9 +25,17 @@ typedef struct zarr_store zarr_store;
 ZARR_API zarr_status zarr_store_open(const char *url, const char *mode, const zarr_options *options,
                                      zarr_store **out);
 
-/* Finishes all that is pending: refreshes the consolidated metadata above each changed node, and
- * writes a zip archive. Chunks in other stores need no flush: they are visible once written. */
+/* Gets the name that messages give the store: its URL without any login or query, so that it is safe to
+ * show. Release with zarr_free(). */
+ZARR_API zarr_status zarr_store_name(zarr_store *store, char **out);
+
+/* Finishes all that is pending: stores what waits in the write buffer or the background, refreshes the
+ * consolidated metadata above each changed node, and writes a zip archive. If it fails it may be tried
+ * again. */
 ZARR_API zarr_status zarr_store_flush(zarr_store *store);
+
+/* As zarr_array_flush(), for all arrays of the store. */
+ZARR_API zarr_status zarr_store_flush_chunks(zarr_store *store);
 
 /* Flushes, reports the result, and releases the handle even if that failed. If arrays or groups of
  * the store are still open they keep working, and the last of their closes flushes again. */

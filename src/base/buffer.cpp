@@ -128,12 +128,6 @@ MutableBytes Arena::allocate(size_t size) {
   return piece;
 }
 
-Bytes Arena::keep(Bytes bytes) {
-  const MutableBytes copy = allocate(bytes.size());
-  copy_bytes(bytes, copy.data());
-  return copy;
-}
-
 size_t Arena::held_bytes() const {
   const std::lock_guard lock(mutex_);
   return held_bytes_;

@@ -59,7 +59,6 @@ class Buffer {
 class Arena {
  public:
   MutableBytes allocate(size_t size);
-  Bytes keep(Bytes bytes);
   size_t held_bytes() const;
 
  private:

@@ -62,6 +62,10 @@ struct DataType {
   bool is_complex() const { return code == Type::complex64 || code == Type::complex128; }
   bool is_time() const { return code == Type::datetime || code == Type::timedelta; }
   bool is_numeric() const { return code <= Type::timedelta; }
+  // Of a real.
+  int mantissa_bits() const {
+    return code == Type::float16 ? 10 : code == Type::bfloat16 ? 7 : code == Type::float32 ? 23 : 52;
+  }
   bool is_variable() const { return code == Type::string || code == Type::bytes; }
   bool is_text() const { return code >= Type::string && code <= Type::fixed_utf32; }
 

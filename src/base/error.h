@@ -1,7 +1,8 @@
 // The one exception that the core throws.
 #pragma once
 
-#include <exception>
+#include <new>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -58,6 +59,21 @@ class Error : public std::exception {
   std::string message_;
   bool located_ = false;
 };
+
+// What is being handled, for a failure that must cross to another thread or process.
+inline Error current_error() {
+  try {
+    throw;
+  } catch (Error& error) {
+    return std::move(error);
+  } catch (const std::bad_alloc&) {
+    return Error(Kind::no_memory, "out of memory");
+  } catch (const std::length_error&) {
+    return Error(Kind::no_memory, "out of memory");
+  } catch (const std::exception& error) {
+    return Error(Kind::internal, error.what());
+  }
+}
 
 template <class Body>
 decltype(auto) in_context(std::string_view context, const Body& body) {

@@ -37,6 +37,8 @@ std::string_view parent_of(std::string_view key) {
 
 std::string_view name_of(std::string_view key) { return key.substr(key.rfind('/') + 1); }
 
+std::string prefix_of(std::string_view folder) { return folder.empty() ? "" : std::string(folder) + '/'; }
+
 bool is_within(std::string_view key, std::string_view folder) {
   return folder.empty() ||
          (key.starts_with(folder) && (key.size() == folder.size() || key[folder.size()] == '/'));

@@ -26,6 +26,9 @@ std::string join_key(std::string_view folder, std::string_view name);
 std::string_view parent_of(std::string_view key);
 std::string_view name_of(std::string_view key);
 
+// What the keys below a folder begin with.
+std::string prefix_of(std::string_view folder);
+
 // Whether `key` is `folder` or lies below it.
 bool is_within(std::string_view key, std::string_view folder);
 // The rest of a key that is within `folder`.

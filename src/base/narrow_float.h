@@ -14,7 +14,6 @@ constexpr double power_of_two(int exponent) {
 
 template <int MantissaBits>
 struct NarrowFloat {
-  static constexpr int mantissa_bits = MantissaBits;
   static constexpr int bias = (1 << (14 - MantissaBits)) - 1;
   static constexpr uint16_t infinity = (0x7fff >> MantissaBits) << MantissaBits;
   static constexpr uint16_t quiet_nan = infinity | 1U << (MantissaBits - 1);

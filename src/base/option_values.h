@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
+
+#include "base/error.h"
 
 namespace zarr::core {
 
@@ -12,5 +15,22 @@ bool parse_flag(std::string_view value);
 // Such as 65536 or 256M.
 size_t parse_size(std::string_view value);
 size_t parse_count(std::string_view value, size_t least, size_t most);
+
+template <class Job>
+struct JobSetting {
+  const char* key;
+  void (*set)(Job&, std::string_view);
+};
+
+template <class Job>
+void apply_setting(std::span<const JobSetting<Job>> settings, Job& job, std::string_view key,
+                   std::string_view value) {
+  std::vector<std::string> keys;
+  for (const JobSetting<Job>& setting : settings) {
+    if (key == setting.key) return in_context(key, [&] { setting.set(job, trim(value)); });
+    keys.emplace_back(setting.key);
+  }
+  throw Error(Kind::invalid_argument, "unknown setting ", quote(key), suggest(key, keys));
+}
 
 }  // namespace zarr::core

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/option_values.h"
-#include "base/parallel.h"
 #include "base/platform.h"
 
 namespace zarr::core {

@@ -30,13 +30,6 @@ ZARR_VECTORISED void round_reals(const Byte* __restrict from, Byte* __restrict t
   }
 }
 
-int mantissa_bits(const DataType& type) {
-  return type.code == Type::float16    ? 10
-         : type.code == Type::bfloat16 ? 7
-         : type.code == Type::float32  ? 23
-                                       : 52;
-}
-
 class BitRound final : public Filter {
  public:
   BitRound(const ChunkInfo& chunk, int kept)
@@ -68,11 +61,11 @@ class BitRound final : public Filter {
  private:
   void round(const Byte* from, Byte* to, size_t count) const {
     if (!part_.is_real()) return round_integers(from, to, count);
-    const int dropped = mantissa_bits(part_) - kept_;
+    const int dropped = part_.mantissa_bits() - kept_;
     if (dropped <= 0) return decode(from, to, count);
     const auto run = [&](auto zero) {
       using Bits = decltype(zero);
-      round_reals(from, to, count * decoded_type.size / sizeof(Bits), mantissa_bits(part_), dropped,
+      round_reals(from, to, count * decoded_type.size / sizeof(Bits), part_.mantissa_bits(), dropped,
                   load<Bits>(fill_.bytes().data()));
     };
     part_.size == 2 ? run(uint16_t{}) : part_.size == 4 ? run(uint32_t{}) : run(uint64_t{});
@@ -90,7 +83,8 @@ class BitRound final : public Filter {
           if (dropped <= 0 || value == fill) return value;
           const uint64_t rounded = round_off(size, dropped);
           if (rounded == 0 || !std::in_range<T>(rounded)) return value;
-          return static_cast<T>(negative ? 0 - rounded : rounded);
+          const auto result = static_cast<T>(negative ? 0 - rounded : rounded);
+          return result == fill ? value : result;
         });
       }
     });
@@ -109,7 +103,7 @@ Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
   const int64_t kept = config.integer(
       "keepbits", {.absent = {},
                    .min = part.is_real() ? 0 : 1,
-                   .max = part.is_real() && chunk.rigour != Rigour::stored ? mantissa_bits(part) : 64});
+                   .max = part.is_real() && chunk.rigour != Rigour::stored ? part.mantissa_bits() : 64});
   if (!chunk.type.is_real()) config.rename("bitround");  // numcodecs takes only reals
   return std::make_unique<BitRound>(chunk, static_cast<int>(kept));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codec/missing_guard.h"
 #include "codec/registry.h"
 #include "metadata/element_json.h"
 
@@ -28,7 +29,8 @@ bool pass_through(const Filter& filter, ChunkInfo& chunk) {
   std::string fill = zero_element(filter.encoded_type);
   bool stores_fill = alone || !filter.keeps_shape() || filter.encoded_type.size >= filter.decoded_type.size;
   if (filter.decoded_type.size == chunk.type.size) {
-    const std::string sample = concat(as_text(chunk.fill.bytes()), zero_element(chunk.type));
+    std::string sample = concat(as_text(chunk.fill.bytes()), zero_element(chunk.type));
+    if (chunk.type.is_real()) sample.replace(chunk.type.size, chunk.type.size, parse_element(1, chunk.type));
     const Buffer encoded(filter.encoded_count(2) * fill.size());
     try {
       filter.encode(as_bytes(sample).data(), encoded.data(), alone ? 1 : 2);
@@ -110,6 +112,14 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
       throw Error(Kind::corrupt, "it is set up for ", (*filter)->decoded_type.name(), " but is given ",
                   chunk.type.name());
     }
+    const DataType& wanted = (*filter)->decoded_type;
+    const bool takes_elements = wanted.size == chunk.type.size;
+    if (serializer_ && chunk.rigour == Rigour::builder && takes_elements && wanted.size > 1 &&
+        wanted.big_endian != chunk.type.big_endian)
+      throw Error(Kind::corrupt, "it is set up for the other byte order than that of its input");
+    *filter = guard_missing_values(std::move(*filter), chunk);
+    sees_values_ = sees_values_ && takes_elements && (*filter)->reach != Filter::Reach::whole_chunk;
+    if (sees_values_) value_filters_.emplace_back(name, filter->get());
     stores_fill_ = pass_through(**filter, chunk) && stores_fill_;
     if (serializer_) return bytes_.add(std::move(name), filter_on_bytes(std::move(*filter)));
     if (!(*filter)->keeps_shape()) chunk.rank = 1;
@@ -118,6 +128,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
   } else if (auto* bytes = std::get_if<std::unique_ptr<BytesCodec>>(&codec)) {
     if (!serializer_)
       throw Error(Kind::corrupt, R"(it needs bytes, so a codec such as "bytes" must come before it)");
+    sees_values_ = false;
     bytes_.add(std::move(name), std::move(*bytes));
   } else if (serializer_) {
     throw Error(Kind::corrupt, "it needs an array, but comes after the array was turned into bytes");
@@ -141,6 +152,31 @@ Shape Chain::Step::encoded_shape(ShapeView shape) const {
 bool Chain::runs_on_any_thread() const {
   return bytes_.runs_on_any_thread() &&
          (container_ == nullptr || container_->inner_chain().runs_on_any_thread());
+}
+
+bool Chain::may_refuse_values() const {
+  const auto converts = [](const auto& named) { return named.second->reach != Filter::Reach::nothing; };
+  return std::any_of(value_filters_.begin(), value_filters_.end(), converts) ||
+         (container_ != nullptr && sees_values_ && container_->inner_chain().may_refuse_values());
+}
+
+void Chain::check_values(Bytes elements) const {
+  // Whether the fill value must be stored depends on the rest of its chunk.
+  Buffer values(elements.size());
+  size_t count = 0;
+  for (size_t at = 0; at < elements.size(); at += type_.size) {
+    const Bytes element = elements.subspan(at, type_.size);
+    if (!all_equal(element, fill_.bytes(), type_)) copy_bytes(element, values.data() + count++ * type_.size);
+  }
+  size_t element_bytes = type_.size;
+  for (const auto& named : value_filters_) {
+    element_bytes = named.second->encoded_type.size;
+    Buffer encoded(checked_multiply(count, element_bytes));
+    in_context(id_of_name(named.first), [&] { named.second->encode(values.data(), encoded.data(), count); });
+    values = std::move(encoded);
+  }
+  if (container_ != nullptr && sees_values_)
+    container_->inner_chain().check_values(values.span().first(count * element_bytes));
 }
 
 SizeBound Chain::encoded_size(ShapeView shape, size_t max_chunk_bytes) const {
@@ -200,9 +236,12 @@ void Chain::read(Source& stored, ShapeView shape, const Selection& selection, co
   read_from(0, stored, shape, selection, target, context);
 }
 
+void fail_missing_chunk() {
+  throw Error(Kind::not_found, "the chunk is not stored, and the option missing_chunks is error");
+}
+
 void Chain::read_absent(const Selection& selection, const Target& target, const Context& context) const {
-  if (context.missing_chunks_fail)
-    throw Error(Kind::not_found, "the chunk is not stored, and the option missing_chunks is error");
+  if (context.missing_chunks_fail) fail_missing_chunk();
   fill_selection(fill_.bytes(), selection, target);
 }
 

@@ -19,6 +19,10 @@ class Chain {
   // If false, what a chunk holds past the array's edge may be another value.
   bool stores_fill() const { return stores_fill_; }
 
+  // Throws Kind::out_of_range for an element that a filter would refuse in any chunk.
+  void check_values(Bytes elements) const;
+  bool may_refuse_values() const;
+
   // Also refuses a shape that does not suit the codecs, or passes a limit.
   SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const;
 
@@ -69,7 +73,12 @@ class Chain {
   const Container* container_ = nullptr;  // the serializer, if it is one
   BytesStack bytes_;
   bool stores_fill_ = true;
+  // The leading filters that take one element at a time, and whether no other codec has come yet.
+  std::vector<std::pair<std::string, const Filter*>> value_filters_;
+  bool sees_values_ = true;
   std::vector<CodecSpec> specs_;
 };
+
+[[noreturn]] void fail_missing_chunk();
 
 }  // namespace zarr::core

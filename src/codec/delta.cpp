@@ -39,6 +39,7 @@ class Delta final : public Filter {
   Delta(const DataType& decoded, const DataType& encoded)
       : Filter(decoded, encoded, Reach::whole_chunk),
         integers_(!decoded.is_real() && !encoded.is_real()),
+        drowning_(std::ldexp(1, decoded.mantissa_bits())),
         // NumPy sums in the wider of the two.
         sum_type_(!integers_ && encoded.is_real() && (!decoded.is_real() || encoded.size > decoded.size)
                       ? encoded
@@ -54,10 +55,15 @@ class Delta final : public Filter {
       for (size_t i = 0; i < count; ++i) {
         const T value = load<T>(from + i * sizeof(T));
         const auto before = static_cast<double>(widen(previous));
-        if (!std::isfinite(before) && !std::isnan(static_cast<double>(widen(value)))) {
+        const T difference = add(value, previous, -1);
+        const auto wanted = static_cast<double>(widen(value));
+        const auto got = static_cast<double>(widen(add(previous, difference, 1)));
+        // A value that is drowned by the one before, such as 1e20 for a gap, would shift all that follow.
+        const bool is_drowned =
+            std::abs(before) >= drowning_ && std::abs(got - wanted) > std::abs(wanted) / 2;
+        if (is_drowned || (!std::isfinite(before) && !std::isnan(wanted)))
           throw Error(Kind::out_of_range, "a value after ", before, " cannot be stored as a difference");
-        }
-        store(differences.data() + i * sizeof(T), add(value, previous, -1));
+        store(differences.data() + i * sizeof(T), difference);
         previous = value;
       }
     });
@@ -87,6 +93,7 @@ class Delta final : public Filter {
 
  private:
   bool integers_;
+  double drowning_;
   DataType sum_type_;
   Cast to_encoded_;
   Cast to_sum_;

@@ -33,4 +33,9 @@ void register_codec(const std::string& name, std::function<MakeCodec> make);
 void unregister_codec(const std::string& name);
 bool has_custom_codecs();
 
+// Named for a whole hierarchy, such a filter is meant only for its reals.
+inline bool rounds_reals(const CodecSpec& codec) {
+  return id_of_name(codec.name) == "bitround" || id_of_name(codec.name) == "quantize";
+}
+
 }  // namespace zarr::core

@@ -1,7 +1,6 @@
 // Reading and writing a dataset by label.
 #include <list>
 
-#include "dataset/conventions.h"
 #include "dataset/dataset.h"
 #include "node/read.h"
 #include "node/write.h"
@@ -171,7 +170,7 @@ void Dataset::write(Name name, const Labels& labels, std::optional<Type> type, B
   const Shared lock(mutex_.get());
   Parts parts = select(name, labels, Direction::write);
   lay_out(parts, labels, type, buffer.size());
-  write_parts(parts, labels, [&](Variable& variable) { return variable.supply(type, buffer, labels.raw); });
+  write_parts(parts, [&](Variable& variable) { return variable.supply(type, buffer, labels.raw); });
 }
 
 void Dataset::write_texts(std::string_view name, const Labels& labels, std::span<const std::string> texts) {
@@ -180,7 +179,7 @@ void Dataset::write_texts(std::string_view name, const Labels& labels, std::span
   const Parts parts = select(name, labels, Direction::write);
   if (labels.memory)
     parts.parts[0].variable->at([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
-  write_parts(parts, labels, [&](Variable& variable) { return variable.supply(texts); });
+  write_parts(parts, [&](Variable& variable) { return variable.supply(texts); });
 }
 
 ArrayView Dataset::view_for_writing(Variable& variable) const {
@@ -208,8 +207,25 @@ void Dataset::check_coordinate_write(const Part& part, Supply& supply) {
         " steps so far were written with; to change them all the same, replace the coordinate");
 }
 
-void Dataset::write_parts(const Parts& parts, const Labels& labels,
-                          FunctionRef<std::unique_ptr<Supply>(Variable&)> supply) {
+void Dataset::note_whole_steps(const Part& part) {
+  const auto growing = part.variable->array().assumed();
+  if (!growing) return;
+  const Shape shape = part.variable->shape();
+  Range steps{0, shape[growing->axis]};
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (std::holds_alternative<WholeAxis>(part.query.axes[axis])) continue;
+    const Range* range = std::get_if<Range>(&part.query.axes[axis]);
+    if (range == nullptr || range->step != 1 || (axis != growing->axis && range->count != shape[axis]))
+      return;
+    if (axis == growing->axis) steps = *range;
+  }
+  const std::lock_guard lock(cache_mutex_);
+  int64_t& written = steps_written_[part.variable->path()];
+  if (steps.start <= std::max(written, contents_.steps))
+    written = std::max(written, steps.start + steps.count);
+}
+
+void Dataset::write_parts(const Parts& parts, FunctionRef<std::unique_ptr<Supply>(Variable&)> supply) {
   std::vector<std::unique_ptr<Supply>> supplies;
   std::list<CheckedWrite> writes;
   for (const Part& part : parts.parts) {
@@ -218,19 +234,9 @@ void Dataset::write_parts(const Parts& parts, const Labels& labels,
     writes.emplace_back(view_for_writing(*part.variable), &part.query, values);
   }
   for (const Part& part : parts.parts) {
-    const auto forget_labels = [&] {
-      const std::lock_guard lock(cache_mutex_);
-      coordinates_.erase(part.variable->path());
-    };
-    forget_labels();
     writes.front().run();
     writes.pop_front();
-    forget_labels();
-    if (!labels.choices.empty() || !part.variable->array().assumed() || !part.variable->holds_times())
-      continue;
-    const std::lock_guard lock(cache_mutex_);
-    int64_t& written = times_written_[part.variable->path()];
-    if (std::max(written, contents_.steps) == length_with_open() - last_begun_) written = length_with_open();
+    note_whole_steps(part);
   }
 }
 

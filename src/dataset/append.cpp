@@ -53,19 +53,58 @@ void require_alike(Dataset& target, Variable& ours, Variable& theirs, const std:
 
 bool travels_as_text(Variable& variable) { return variable.type().is_text() || variable.holds_times(); }
 
-// Stored numbers stay as they are where they mean the same on both sides.
-std::optional<Type> travelling_type(Variable& ours, Variable& theirs) {
-  const Packing mine = ours.packing();
-  const Packing other = theirs.packing();
-  if (mine == other) return std::nullopt;
-  const bool is_plain =
-      !mine.is_scaled() && !other.is_scaled() && mine.missing.empty() && other.missing.empty();
-  return is_plain || other.stored.is_complex() ? theirs.type().code : Type::float64;
-}
+// Carries a variable's numbers from the source to the dataset.
+class Carrier {
+ public:
+  Carrier(Variable& ours, Variable& theirs) : ours_(ours), mine_(ours.packing()), other_(theirs.packing()) {
+    const bool is_scaled = mine_.is_scaled() || other_.is_scaled();
+    const bool has_missing = !mine_.missing.empty() || !other_.missing.empty();
+    if (mine_ == other_) return;  // the stored numbers mean the same on both sides
+    maps_integers_ = !is_scaled && mine_.stored.is_integer() && other_.stored.is_integer();
+    if (maps_integers_) return;
+    type_ = (is_scaled || has_missing) && !other_.stored.is_complex() ? Type::float64 : other_.stored.code;
+  }
 
-size_t element_bytes(std::optional<Type> type, Variable& variable) {
-  return type && type != variable.type().code ? implied_size(*type) : variable.type().size;
-}
+  // Of what read() gives; empty for the stored type of the dataset's variable.
+  std::optional<Type> type() const { return type_; }
+  size_t element_bytes() const {
+    return type_ && type_ != other_.stored.code ? implied_size(*type_) : other_.stored.size;
+  }
+
+  Buffer read(Dataset& source, const std::string& name, const Labels& labels) const {
+    Buffer values(byte_count(source.shape(name, labels), element_bytes()));
+    source.read(name, labels, type_, values.span());
+    if (!maps_integers_) return values;
+    return ours_.at([&] { return map_integers(values.span()); });
+  }
+
+ private:
+  // Not through float64, which cannot hold every 64-bit integer.
+  Buffer map_integers(MutableBytes values) const {
+    const size_t from = other_.stored.size, to = mine_.stored.size, count = values.size() / from;
+    std::vector<bool> is_missing(count);
+    for (size_t i = 0; i < count; ++i) {
+      const MutableBytes element = values.subspan(i * from, from);
+      is_missing[i] = std::count(other_.missing.begin(), other_.missing.end(), as_text(element)) > 0;
+      if (is_missing[i] && mine_.missing.empty())
+        throw Error(Kind::out_of_range, "the source has missing values, but it has no missing value");
+      if (is_missing[i]) std::fill(element.begin(), element.end(), Byte{0});
+    }
+    Buffer mapped(count * to);
+    const auto converter = make_numeric_converter(other_.stored, mine_.stored);
+    converter ? converter->convert(values.data(), mapped.data(), count) : copy_bytes(values, mapped.data());
+    for (size_t i = 0; i < count; ++i) {
+      if (is_missing[i]) copy_bytes(as_bytes(mine_.missing[0]), mapped.data() + i * to);
+    }
+    return mapped;
+  }
+
+  Variable& ours_;
+  const Packing mine_;
+  const Packing other_;
+  std::optional<Type> type_;
+  bool maps_integers_ = false;
+};
 
 std::vector<std::string> fixed_coordinates(Dataset& dataset, const std::string& growing) {
   std::vector<std::string> names = dataset.coordinate_names();
@@ -81,11 +120,10 @@ void require_same_coordinates(Dataset& target, Dataset& source, const std::strin
     const auto ours = target.variable(name);
     const auto theirs = source.variable(name);
     require_alike(target, *ours, *theirs, growing);
-    const auto type = travelling_type(*ours, *theirs);
-    const Buffer values(travels_as_text(*ours) ? 0 : byte_count(ours->shape(), element_bytes(type, *theirs)));
-    if (!travels_as_text(*ours)) source.read(name, {}, type, values.span());
+    const Carrier carrier(*ours, *theirs);
+    const Buffer values = travels_as_text(*ours) ? Buffer() : carrier.read(source, name, {});
     const auto supply = travels_as_text(*ours) ? ours->supply(source.read_texts(name, {}))
-                                               : ours->supply(type, values.span(), false);
+                                               : ours->supply(carrier.type(), values.span(), false);
     if (ours->compare(Query::all(ours->shape().size()), *supply) != Variable::Likeness::same)
       refuse(target, "the coordinate ", quote(name), " has other values in the source");
   }
@@ -95,10 +133,10 @@ void copy_steps(Dataset& target, Dataset& source, const std::string& name, const
                 int64_t first, int64_t count) {
   const auto ours = target.variable(name);
   const auto theirs = source.variable(name);
-  const auto type = travelling_type(*ours, *theirs);
+  const Carrier carrier(*ours, *theirs);
   Shape step_shape = theirs->shape();
   step_shape[*theirs->axis_of(growing)] = 1;
-  const size_t step_bytes = byte_count(step_shape, element_bytes(type, *theirs));
+  const size_t step_bytes = byte_count(step_shape, carrier.element_bytes());
   const auto batch = static_cast<int64_t>(std::max<size_t>(1, batch_bytes / std::max<size_t>(1, step_bytes)));
   for (int64_t done = 0; done < count; done += batch) {
     const int64_t now = std::min(batch, count - done);
@@ -110,9 +148,7 @@ void copy_steps(Dataset& target, Dataset& source, const std::string& name, const
       target.write_texts(name, to, source.read_texts(name, from));
       continue;
     }
-    const Buffer values(step_bytes * now);
-    source.read(name, from, type, values.span());
-    target.write(name, to, type, values.span());
+    target.write(name, to, carrier.type(), carrier.read(source, name, from).span());
   }
 }
 
@@ -147,9 +183,17 @@ void append_dataset(Dataset& target, Dataset& source) {
     for (const std::string& name : names) {
       if (name != growing) copy_steps(target, source, name, growing, first, count);
     }
-    target.commit();
   } catch (...) {
     target.drop_open_steps();
+    throw;
+  }
+  try {
+    target.commit();
+  } catch (Error& error) {
+    // Any other failure may have stored the lengths, and then a second append would double the steps.
+    const bool was_refused = error.kind() == Kind::invalid_argument || error.kind() == Kind::exists;
+    was_refused ? target.drop_open_steps()
+                : error.append("; the appended steps are still open, so commit again");
     throw;
   }
 }

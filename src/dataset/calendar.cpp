@@ -92,10 +92,11 @@ class DateParser {
     }
     rest_ = trim(rest_);
     if (!take("Tt") && count_digits() == 0) return parts;
+    const bool has_no_colons = count_digits() == 4 || count_digits() == 6;
     date.hour = number(2);
     ++parts;
     for (int32_t* part : {&date.minute, &date.second}) {
-      if (!take(":")) return parts;
+      if (!take(":") && !(has_no_colons && count_digits() > 0)) return parts;
       *part = number(2);
       ++parts;
     }
@@ -108,6 +109,8 @@ class DateParser {
   }
 
   Instant read_offset(size_t parts) {
+    while (parts > 3 && take("0")) continue;
+    if (count_digits() > 0) fail();  // an offset without a sign follows a space
     rest_ = trim(rest_);
     if (rest_ == "Z" || rest_ == "z" || rest_ == "UTC" || rest_ == "GMT") rest_ = {};
     if (rest_.empty() || parts < 3) return 0;

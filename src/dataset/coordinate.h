@@ -12,8 +12,9 @@ class Coordinate {
   Coordinate(std::shared_ptr<Variable> variable, int64_t length);
 
   Variable& variable() const { return *variable_; }
+  // False once this process may have changed the labels, through any handle of the store.
+  bool is_fresh() const { return label_writes_ == variable_->array().hierarchy().label_writes(); }
   int64_t size() const { return static_cast<int64_t>(labels_.size()); }
-  const std::vector<Label>& labels() const { return labels_; }
 
   // Throws Kind::not_found, naming the label.
   Query::AxisQuery select(const LabelList& list, std::optional<double> tolerance) const;
@@ -40,6 +41,7 @@ class Coordinate {
   const Number& number_at(size_t place) const { return std::get<Number>(labels_[order_[place]]); }
 
   std::shared_ptr<Variable> variable_;
+  uint64_t label_writes_;
   DataType type_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN

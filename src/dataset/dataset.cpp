@@ -154,7 +154,7 @@ std::shared_ptr<Coordinate> Dataset::find_coordinate(std::string_view group, con
   length = std::min(length, variable->shape()[0]);
   std::unique_lock lock(cache_mutex_);
   if (const auto found = coordinates_.find(path);
-      found != coordinates_.end() && found->second->size() == length)
+      found != coordinates_.end() && found->second->size() == length && found->second->is_fresh())
     return found->second;
   lock.unlock();
   const auto coordinate = std::make_shared<Coordinate>(variable, length);

@@ -82,18 +82,16 @@ class Describer {
       builder_.codecs = *variable_.encoding.codecs;
     } else if (around_.inherited.codecs) {
       builder_.codecs = *around_.inherited.codecs;
-      if (!may_lose)
-        std::erase_if(builder_.codecs,
-                      [](const CodecSpec& codec) { return find_codec(codec.name).stage == Stage::array; });
+      std::erase_if(builder_.codecs, [&](const CodecSpec& codec) {
+        return may_lose ? rounds_reals(codec) && !type_.is_real()
+                        : find_codec(codec.name).stage == Stage::array;
+      });
     }
     std::optional<int64_t> bits = variable_.encoding.keep_bits;
     if (bits && !(may_lose && type_.is_real()))
       throw Error(Kind::invalid_argument, "bits can be dropped only from real data, not from ",
                   type_.is_real() ? "coordinates or times" : type_.name());
-    const int64_t mantissa = type_.code == Type::float64   ? 52
-                             : type_.code == Type::float32 ? 23
-                             : type_.code == Type::float16 ? 10
-                                                           : 7;
+    const int64_t mantissa = type_.mantissa_bits();
     if (!bits && may_lose && type_.is_real() && around_.inherited.keep_bits < mantissa)
       bits = around_.inherited.keep_bits;
     if (bits)

@@ -130,6 +130,24 @@ class Packer final : public ThroughReals {
   }
 };
 
+// Between integers, where the array's signed type stands for the unsigned one.
+class UnsignedConverter final : public Converter {
+ public:
+  UnsignedConverter(const DataType& from, const DataType& to)
+      : Converter(from.size, to.size), numeric_(make_numeric_converter(from, to)) {}
+
+  void convert(const Byte* from, Byte* to, size_t count) const override {
+    numeric_ ? numeric_->convert(from, to, count) : copy_bytes({from, count * from_bytes}, to);
+  }
+
+ private:
+  std::unique_ptr<Converter> numeric_;
+};
+
+bool only_reinterprets(const Packing& packing, std::optional<Type> memory) {
+  return packing.is_stored_signed && !packing.is_scaled() && memory && DataType(*memory).is_integer();
+}
+
 double real_attribute(const Json& attributes, std::string_view key, double absent) {
   const Json& value = attributes.get(key);
   return value.is_null() ? absent : in_context(key, [&] { return loose_number(only_item(value)).real(); });
@@ -155,6 +173,14 @@ Packing Packing::of(const ArrayMetadata& metadata, const Json& attributes) {
     std::erase_if(packing.missing, [&](const std::string& element) {
       return Number::load_all(metadata.type.code, as_bytes(element))[0].is_nan();
     });
+    // xarray compares numbers, so either zero stands for both.
+    std::string zero = zero_element(metadata.type), negative = zero;
+    negative.back() = '\x80';
+    const auto is_missing = [&](const std::string& element) {
+      return std::find(packing.missing.begin(), packing.missing.end(), element) != packing.missing.end();
+    };
+    if (is_missing(zero) != is_missing(negative))
+      packing.missing.push_back(is_missing(zero) ? negative : zero);
   }
   // Classic netCDF has no unsigned types, and says it in this way.
   if (attributes.get("_Unsigned") == "true" && metadata.type.code >= Type::int8 &&
@@ -167,16 +193,18 @@ Packing Packing::of(const ArrayMetadata& metadata, const Json& attributes) {
 
 Type Packing::unpacked_type() const {
   if (is_scaled() && (stored.is_integer() || stored.is_real())) return Type::float64;
-  if (!stored.is_integer() || (missing.empty() && !is_stored_signed)) return stored.code;
+  if (!stored.is_integer() || missing.empty()) return stored.code;
   return stored.size <= 2 ? Type::float32 : Type::float64;
 }
 
 std::unique_ptr<Converter> Packing::unpacker(std::optional<Type> memory) const {
+  if (only_reinterprets(*this, memory)) return std::make_unique<UnsignedConverter>(stored, *memory);
   if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty())) return nullptr;
   return std::make_unique<Unpacker>(*this, *memory);
 }
 
 std::unique_ptr<Converter> Packing::packer(std::optional<Type> memory) const {
+  if (only_reinterprets(*this, memory)) return std::make_unique<UnsignedConverter>(*memory, stored);
   if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty() && !must_be_exact))
     return nullptr;
   return std::make_unique<Packer>(*this, *memory);

@@ -172,7 +172,6 @@ class Planner {
     if (declared.encoding.codecs) scope.encoding.codecs = declared.encoding.codecs;
     if (declared.encoding.keep_bits) scope.encoding.keep_bits = declared.encoding.keep_bits;
     Plan::Group group{path,
-                      existing.has_value(),
                       declared.attributes,
                       declare_dimensions(path, declared.dimensions, existing ? &*existing : nullptr, scope),
                       {}};
@@ -310,7 +309,7 @@ class Planner {
       variable.at([&] {
         MemoryLayout{*shape, {Shape(shape->size()), 0}}.strides_for(variable.shape(), variable.dimensions());
       });
-    const CheckedWrite checked(variable.array().view(), nullptr, *supply_of(variable, *member.values));
+    CheckedWrite(variable.array().view(), nullptr, *supply_of(variable, *member.values)).check_filters();
   }
 
   void keep(Plan::Member& member, const std::shared_ptr<Variable>& there,

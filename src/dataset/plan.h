@@ -14,7 +14,6 @@ enum class IfDeclared { fail, keep, replace };
 struct Plan {
   struct Group {
     std::string path;
-    bool exists;
     Json attributes;
     Dimensions dimensions;                 // to be recorded
     std::vector<std::string> coordinates;  // to be listed on the group

@@ -3,17 +3,12 @@
 #include <list>
 
 #include "base/first_failure.h"
-#include "codec/registry.h"
-#include "node/create.h"
 #include "node/read.h"
 #include "node/resize.h"
-#include "node/tree.h"
 #include "node/write.h"
 
 namespace zarr::core {
 namespace {
-
-constexpr int64_t usual_chunk_length = 65536;
 
 int64_t length_of(Array& array) { return array.layout()->metadata.shape[0]; }
 
@@ -23,43 +18,6 @@ Bytes bytes_of(ShapeView numbers) {
   return {reinterpret_cast<const Byte*>(numbers.data()), numbers.size_bytes()};
 }
 
-ArrayBuilder describe_buffer(const ArrayBuilder& like, std::string name, Type type, int64_t length) {
-  ArrayBuilder builder;
-  builder.type = type;
-  builder.shape = {length};
-  builder.codecs = like.codecs;
-  const auto is_given = [](const std::optional<Shape>& lengths) {
-    return lengths && lengths->size() == 1 && (*lengths)[0] > 0;
-  };
-  if (is_given(like.shards)) builder.shards = like.shards;
-  builder.chunks = is_given(like.chunks) ? *like.chunks
-                   : builder.shards      ? default_chunks(*builder.shards, 64, true)
-                                         : Shape{usual_chunk_length};
-  builder.fill = ArrayBuilder::Fill();
-  // A dimension of its own keeps the store open to xarray.
-  std::replace(name.begin(), name.end(), '-', '_');
-  builder.dimension_names = {{name}};
-  return builder;
-}
-
-// Returns whether a group is there that holds nothing but what an interrupted creation leaves.
-bool clear_unfinished(Hierarchy& hierarchy, const std::string& path, int format,
-                      const std::map<std::string, NodeRecord>& buffers) {
-  const Catalog catalog(hierarchy.store());
-  const auto group = catalog.find_declared(path);
-  if (!group || group->kind != NodeKind::group || group->format != format ||
-      !group->attributes.object().empty() || !hierarchy.store().traits().can_list)
-    return false;
-  const std::vector<std::string> members = catalog.members(path);
-  const auto is_new_buffer = [&](const std::string& name) {
-    const auto found = catalog.find_declared(join_key(path, name));
-    return found && buffers.contains(name) && found->document == buffers.at(name).document;
-  };
-  if (!std::all_of(members.begin(), members.end(), is_new_buffer)) return false;
-  for (const std::string& name : members) delete_node(hierarchy, join_key(path, name));
-  return true;
-}
-
 int64_t stored_rows(const Json& attributes) {
   const int64_t rows = parse_field(attributes, "length", [](const Json& length) { return length.integer(); });
   if (rows < 0 || rows == INT64_MAX) throw Error(Kind::corrupt, "its length cannot be ", rows);
@@ -67,43 +25,6 @@ int64_t stored_rows(const Json& attributes) {
 }
 
 }  // namespace
-
-void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
-                   std::span<const RaggedField> fields, const ArrayBuilder& like) {
-  Store& store = hierarchy->store();
-  const int format = choose_format(*hierarchy, path, like.format);
-  const Json form = store.at(path, [&] { return print_ragged_form(fields); });
-  std::map<std::string, NodeRecord> buffers;
-  store.at(path, [&] {
-    from_caller([&] {
-      for (const RaggedField& field : parse_ragged_form(form)) {
-        buffers.emplace(field.data,
-                        builder_record(*hierarchy, describe_buffer(like, field.data, field.type, 0), format));
-        ArrayBuilder offsets = describe_buffer(like, field.offsets, Type::int64, 1);
-        // A lossy filter may suit the values, but never their offsets.
-        std::erase_if(offsets.codecs,
-                      [](const CodecSpec& codec) { return find_codec(codec.name).stage == Stage::array; });
-        buffers.emplace(field.offsets, builder_record(*hierarchy, offsets, format));
-      }
-    });
-  });
-  hierarchy->allow_unguarded_metadata();
-  if (!clear_unfinished(*hierarchy, path, format, buffers))
-    create_group(*hierarchy, path, format, IfExists::fail);
-  for (const auto& [name, record] : buffers) {
-    if (!create_node(*hierarchy, join_key(path, name), record))
-      store.fail(Kind::exists, join_key(path, name), "it already exists");
-    if (!name.ends_with("offsets")) continue;
-    Array offsets(hierarchy, join_key(path, name), record, Follow::only_its_own);
-    const Shape zero{0};
-    BufferSupply supply(std::nullopt, bytes_of(zero));
-    write_array(offsets.view(), nullptr, supply);
-  }
-  Node(hierarchy, path, NodeKind::group).edit_attributes([&](Json& attributes) {
-    attributes.merge(Json::Object{{"form", form}, {"length", 0}});
-  });
-  hierarchy->publish({{path, {}}}, {});
-}
 
 Ragged::Ragged(std::shared_ptr<Hierarchy> hierarchy, std::string path)
     : group_(std::make_shared<Node>(std::move(hierarchy), std::move(path), NodeKind::group)) {
@@ -315,15 +236,16 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   for (const RaggedField& field : fields_) {
     if (!ends_.contains(field.offsets)) ends_[field.offsets] = read_offsets(field, rows_, 0)[0];
   }
-  const auto before = std::pair(rows_, ends_);
+  const bool is_buffered = hierarchy().settings().write_buffer_bytes > 0;
+  auto before = std::pair(rows_, ends_);
   try {
     group_->at([&] { assume_lengths(rows, offsets.back()); });
     write_rows(offsets, values);
     rows_ += rows;
     for (auto& end : ends_) end.second += offsets.back();
-    if (hierarchy().settings().write_buffer_bytes == 0) return store_rows();
+    if (!is_buffered) return store_rows_or_undo(before.first);
   } catch (...) {
-    std::tie(rows_, ends_) = before;
+    std::tie(rows_, ends_) = std::move(before);
     assume_lengths(0, 0);
     throw;
   }
@@ -334,6 +256,29 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
     const Exclusive held(self->mutex_.get());
     if (self->pending_in_ == fork_generation()) self->store_rows();
   });
+}
+
+// Rows that stayed stored after a failure would be doubled by the caller's next try.
+void Ragged::store_rows_or_undo(int64_t rows_before) {
+  const auto undo = [&] {
+    try {
+      group_->reload();
+      if (stored_rows(*group_->attributes()) == rows_)
+        group_->edit_attributes([&](Json& attributes) { attributes.set("length", rows_before); });
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  };
+  try {
+    store_rows();
+  } catch (Error& error) {
+    if (!undo()) error.append("; the rows may be stored all the same, so refresh before trying again");
+    throw;
+  } catch (const std::bad_alloc&) {
+    undo();
+    throw;
+  }
 }
 
 // Longer arrays harm no reader, so the number of rows comes last.

@@ -53,6 +53,7 @@ class Ragged : public std::enable_shared_from_this<Ragged> {
   void write_rows(ShapeView offsets, std::span<const Values> values);
   void assume_lengths(int64_t more_rows, int64_t more_values);
   void store_rows();
+  void store_rows_or_undo(int64_t rows_before);
   void show_stored_rows();
   void take_turn();
 

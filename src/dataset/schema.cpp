@@ -57,16 +57,29 @@ void Schema::add_dimension(std::string_view path, const Dimension& dimension) {
   groups_[group].dimensions.emplace(name_of(normal), dimension);
 }
 
-void Schema::add_variable(std::string_view path, DeclaredVariable variable) {
-  const std::string normal = new_path(path);
+std::string Schema::new_variable_path(std::string_view path) const {
+  std::string normal = new_path(path);
   if (variables_.contains(normal) || groups_.contains(normal))
     throw Error(Kind::exists, quote(normal), " is already declared");
+  return normal;
+}
+
+void Schema::add_variable(std::string_view path, DeclaredVariable variable) {
+  const std::string normal = new_variable_path(path);
   if (variable.dimensions.size() > max_rank)
     throw Error(Kind::invalid_argument, "rank ", variable.dimensions.size(), " is past the limit of ",
                 max_rank);
   if (variable.dimensions == std::vector{std::string(name_of(normal))}) variable.is_coordinate = true;
   add_group(parent_of(normal));
   variables_.emplace(normal, std::move(variable));
+}
+
+void Schema::add_axis(std::string_view path, const Dimension& dimension, const DataType& type,
+                      DeclaredValues labels) {
+  DeclaredVariable coordinate{type, {std::string(name_of(new_variable_path(path)))}};
+  coordinate.values = std::make_shared<DeclaredValues>(std::move(labels));
+  add_dimension(path, dimension);
+  add_variable(path, std::move(coordinate));
 }
 
 void Schema::add_time(std::string_view dimension, std::string_view units, std::string_view calendar) {

@@ -51,6 +51,9 @@ class Schema {
   void add_group(std::string_view path);
   void add_dimension(std::string_view path, const Dimension& dimension);
   void add_variable(std::string_view path, DeclaredVariable variable);
+  // A dimension and its coordinate.
+  void add_axis(std::string_view path, const Dimension& dimension, const DataType& type,
+                DeclaredValues labels);
   void add_time(std::string_view dimension, std::string_view units, std::string_view calendar);
 
   // These throw Kind::not_found.
@@ -66,6 +69,7 @@ class Schema {
 
  private:
   std::string new_path(std::string_view path) const;
+  std::string new_variable_path(std::string_view path) const;
 
   std::map<std::string, DeclaredGroup> groups_{{"", {}}};
   std::map<std::string, DeclaredVariable> variables_;

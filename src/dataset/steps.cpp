@@ -199,7 +199,7 @@ void Dataset::show_steps() {
 void Dataset::forget_open_steps() {
   prepared_in_.reset();
   open_steps_ = last_begun_ = tried_length_ = 0;
-  times_written_.clear();
+  steps_written_.clear();
   coordinates_.clear();
   assume_steps();
 }
@@ -315,7 +315,7 @@ void Dataset::require_times_written() {
     const auto layout = times.array().layout();
     const std::string fill = layout->metadata.absent_element();
     Query query = Query::all(layout->metadata.rank());
-    for (int64_t step = std::max(contents_.steps, times_written_[times.path()]); step < length_with_open();
+    for (int64_t step = std::max(contents_.steps, steps_written_[times.path()]); step < length_with_open();
          ++step) {
       query.axes[one.axis] = Range{step, 1};
       const Buffer elements(byte_count(result_shape(query, layout->bounds()), fill.size()));
@@ -324,6 +324,20 @@ void Dataset::require_times_written() {
         group_.store().fail(Kind::invalid_argument, times.path(), "its times were not written at step ", step,
                             " (counted from 0)");
     }
+  }
+}
+
+// Where a filter cannot store the fill value, a chunk holds other values past the last step.
+void Dataset::require_no_padding_shown() {
+  for (const Stepped& one : contents_.stepped) {
+    const auto layout = one.variable->array().layout();
+    if (!layout->has_chain() || layout->chain().stores_fill() || one.variable->is_index()) continue;
+    const int64_t step = std::max(contents_.steps, steps_written_[one.variable->path()]);
+    if (step < length_with_open() && layout->inner_shape().value_or(layout->largest_shape())[one.axis] > 1)
+      group_.store().fail(Kind::invalid_argument, one.variable->path(), "it was not written whole at step ",
+                          step,
+                          " (counted from 0), and its codecs cannot store the fill value; write it in one "
+                          "call, or give it chunks of one step");
   }
 }
 
@@ -348,6 +362,7 @@ void Dataset::commit() {
     load();
   }
   require_times_written();
+  require_no_padding_shown();
   if (store.background().has_finished(queued_commit_))
     stored_steps_ = std::make_shared<int64_t>(contents_.steps);
   const Commit commit(store, contents_, length_with_open(), stored_steps_, tried_length_);

@@ -126,7 +126,7 @@ void Array::adopt(NodeRecord given) {
 
 void Array::rebuild() {
   const auto built = build(record());
-  hierarchy().cache().forget(path().empty() ? "" : path() + '/');
+  hierarchy().cache().forget(path());
   found_separator_ = 0;
   const std::lock_guard lock(mutex_);
   built_ = built;

@@ -19,8 +19,17 @@ struct ArrayView {
     return extent;
   }
 
-  // These throw unless absent chunks read as the fill value. The first states only the cause.
+  // Another process may have deleted the array, or its folder may be unmounted. On a slow store that
+  // is not worth a request.
+  void check_exists() const;
+
+  // Call it after each write, failed ones too.
+  void note_write() const;
+
+  // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
+  // first does not ask the option missing_chunks.
   void require_fill_value() const;
+  void require_readable_absence() const;
   void require_readable_absence(int64_t stored_chunks, int64_t all_chunks) const;
 
   // Runs `body`, naming the store and the array in its errors.
@@ -37,10 +46,5 @@ struct ArrayView {
   std::optional<size_t> growing_axis = {};
   bool is_vouched_for = false;  // nobody need check that its document is still there
 };
-
-// Calls visit(index, stored bytes) for each stored chunk of the grid, in no order. The bytes are -1
-// unless `with_sizes`.
-void visit_stored_chunks(const ArrayView& array, bool with_sizes,
-                         FunctionRef<void(const Shape&, int64_t)> visit);
 
 }  // namespace zarr::core

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <numeric>
 #include <optional>
 
 #include "base/error.h"
@@ -22,20 +21,19 @@ struct Background::Queue {
   void serve(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience) {
     while (changed.wait_for(lock, patience, [&] { return !tasks.empty(); })) {
       std::vector<Task> backlog = std::exchange(tasks, {});
-      std::vector<size_t> bytes = std::exchange(bytes_of_tasks, {});
       const bool skipped = failure.has_value();
       lock.unlock();
       const auto make_room = [&](size_t i) {
         const std::lock_guard counting(mutex);
-        held_bytes -= std::exchange(bytes[i], 0);
+        held_bytes -= std::exchange(backlog[i].held_bytes, 0);
         changed.notify_all();
       };
       std::optional<Error> outcome = skipped ? std::nullopt : run_backlog(backlog, make_room);
-      backlog.clear();
+      for (Task& task : backlog) task.run = nullptr;
       lock.lock();
       if (outcome) failure = std::move(outcome);
-      held_bytes -= std::accumulate(bytes.begin(), bytes.end(), size_t{0});
-      finished += bytes.size();
+      for (const Task& task : backlog) held_bytes -= task.held_bytes;
+      finished += backlog.size();
       changed.notify_all();
     }
     served = false;
@@ -51,7 +49,6 @@ struct Background::Queue {
   std::mutex mutex;
   std::condition_variable changed;
   std::vector<Task> tasks;
-  std::vector<size_t> bytes_of_tasks;
   size_t held_bytes = 0;
   uint64_t submitted = 0;
   uint64_t finished = 0;
@@ -77,16 +74,15 @@ uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
   try {
     lock.unlock();
     Task task = make();
+    task.held_bytes = bytes;
     main = [queue] {
       std::unique_lock serving(queue->mutex);
       queue->serve(serving, linger);
     };
     lock.lock();
-    queue->bytes_of_tasks.push_back(bytes);
     queue->tasks.push_back(std::move(task));
   } catch (...) {
     if (!lock.owns_lock()) lock.lock();
-    queue->bytes_of_tasks.resize(queue->tasks.size());
     queue->held_bytes -= bytes;
     queue->changed.notify_all();
     throw;

@@ -65,12 +65,8 @@ class Backlog {
     const bool was_in_task = std::exchange(in_task, true);
     try {
       body();
-    } catch (Error& error) {
-      fail(i, std::move(error));
-    } catch (const std::bad_alloc&) {
-      fail(i, Error(Kind::no_memory, "out of memory"));
-    } catch (const std::exception& error) {
-      fail(i, Error(Kind::internal, error.what()));
+    } catch (const std::exception&) {
+      fail(i, current_error());
     }
     in_task = was_in_task;
   }

@@ -21,6 +21,8 @@ struct BackgroundTask {
 
   // A commit may wait for later writes, and is left out if the next one is the same committer's.
   const void* committer = nullptr;
+
+  size_t held_bytes = 0;  // of the background's room; set when it is submitted
 };
 
 // Runs the writes, and then the commits that no failed write precedes. Returns the first failure, after

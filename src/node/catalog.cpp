@@ -12,19 +12,6 @@ namespace {
 
 constexpr int implicit_depth = 16;
 
-Json parse_document(Source& value, std::string_view key) {
-  if (value.size() > Json::max_bytes)
-    throw Error(Kind::limit, "a document of ", value.size(), " bytes is past the limit of 128 MiB");
-  // Some writers say in these ways that there are no attributes.
-  const std::string_view text = trim(as_text(value.whole()));
-  if (name_of(key) == v2_attributes_document && (text.empty() || text == "[]" || text == "null"))
-    return Json::Object();
-  Json document = Json::parse(as_text(value.whole()));
-  if (!document.is_object())
-    throw Error(Kind::corrupt, "expected a JSON object but found ", document.brief());
-  return document;
-}
-
 NodeRecord v3_record(Json document) {
   const Json& type = document.at("node_type");
   if (type != "array" && type != "group")
@@ -49,34 +36,6 @@ NodeRecord NodeRecord::new_group(int format) {
 
 std::string_view NodeRecord::document_name() const {
   return format == 3 ? v3_document : kind == NodeKind::array ? v2_array_document : v2_group_document;
-}
-
-std::optional<Json> read_document(Store& store, const std::string& key) {
-  std::optional<Json> document;
-  store.consistently(key, [&] {
-    if (const auto value = store.open(key)) document = parse_document(*value, key);
-  });
-  return document;
-}
-
-std::string print_document(const Json& document) {
-  std::string text = document.indented() + '\n';
-  if (text.size() > Json::max_bytes)
-    throw Error(Kind::limit, "the document would have ", text.size(), " bytes, past the limit of 128 MiB");
-  return text;
-}
-
-void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit) {
-  std::string text;
-  Bytes bytes;
-  const auto apply = [&](Value* old) -> Change {
-    Json document = old != nullptr ? parse_document(*old, key) : Json();
-    if (!edit(document)) return {};
-    text = print_document(document);
-    bytes = as_bytes(text);
-    return {Change::Action::put, Pieces(&bytes, 1)};
-  };
-  store.update(key, apply, guard);
 }
 
 std::optional<Json> Catalog::document(const std::string& key) const {
@@ -221,6 +180,12 @@ std::string Catalog::describe_surroundings(const std::string& path) const {
     }
   }
   return "";
+}
+
+NodeRecord Catalog::require(const std::string& path) const {
+  auto record = find(path);
+  if (!record) fail_missing(path);
+  return std::move(*record);
 }
 
 void Catalog::fail_missing(const std::string& path) const {

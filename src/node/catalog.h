@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "metadata/consolidated.h"
-#include "store/store.h"
+#include "node/document.h"
 
 namespace zarr::core {
 
@@ -32,6 +32,8 @@ class Catalog {
   std::optional<NodeRecord> find_declared(const std::string& path, bool only_v2 = false) const;
   // Also an implicit group, except at the root.
   std::optional<NodeRecord> find(const std::string& path) const;
+  // Throws as fail_missing() does.
+  NodeRecord require(const std::string& path) const;
 
   // The format of the node at `path` or, within `depth` levels, of one below it; 0 if there is none.
   int format_at_or_below(const std::string& path, int depth) const;
@@ -55,14 +57,5 @@ class Catalog {
   std::shared_ptr<const Documents> snapshot_;
   size_t threads_;  // for listing
 };
-
-// A metadata document, which is always a JSON object.
-std::optional<Json> read_document(Store& store, const std::string& key);
-
-std::string print_document(const Json& document);
-
-// Runs edit(document) under the store's guard and stores the result, unless `edit` returns false.
-// An absent document is a JSON null.
-void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit);
 
 }  // namespace zarr::core

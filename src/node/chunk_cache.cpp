@@ -1,5 +1,7 @@
 #include "node/chunk_cache.h"
 
+#include "base/key.h"
+
 namespace zarr::core {
 
 std::shared_ptr<Cached> ChunkCache::find(const std::string& name) {
@@ -26,7 +28,8 @@ void ChunkCache::insert(const std::string& name, std::shared_ptr<Cached> item, s
   used_bytes_ += bytes;
 }
 
-void ChunkCache::forget(std::string_view prefix) {
+void ChunkCache::forget(std::string_view folder) {
+  const std::string prefix = prefix_of(folder);
   const std::lock_guard lock(mutex_);
   for (auto slot = slots_.begin(); slot != slots_.end();)
     slot = slot->name.starts_with(prefix) ? remove(slot) : std::next(slot);

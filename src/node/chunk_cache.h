@@ -30,7 +30,7 @@ class ChunkCache {
   // Null if absent, or if this process has written the key since.
   std::shared_ptr<Cached> find(const std::string& name);
   void insert(const std::string& name, std::shared_ptr<Cached> item, size_t bytes);
-  void forget(std::string_view prefix);
+  void forget(std::string_view folder);
 
  private:
   struct Slot {

@@ -2,8 +2,6 @@
 
 #include <thread>
 
-#include "base/key.h"
-
 namespace zarr::core {
 namespace {
 
@@ -32,11 +30,10 @@ ChunkWork::ChunkWork(ArrayView worked_on, Direction direction, Team* outer)
               .store_fill_chunks = array.hierarchy->settings().store_fill_chunks || !layout->metadata.fill,
               .missing_chunks_fail = array.hierarchy->settings().missing_chunks_fail} {}
 
-void ChunkWork::check_array_exists() const {
-  if (array.is_vouched_for || store.traits().requests_in_flight > 0 || array.hierarchy->uses_consolidated())
-    return;
-  if (!store.contains(array.document_key()))
-    store.fail(Kind::not_found, array.path, "the array no longer exists");
+void ChunkWork::read(Source* value, ShapeView shape, const Selection& part, const Target& target) const {
+  if (value != nullptr) return chain.read(*value, shape, part, target, context);
+  array.require_fill_value();
+  chain.read_absent(part, target, context);
 }
 
 void ChunkWork::for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task) {

@@ -22,9 +22,8 @@ class ChunkWork {
   // Whether threads other than the caller's may work on the array.
   bool runs_on_any_thread() const { return store.traits().any_thread && chain.runs_on_any_thread(); }
 
-  // Another process may have deleted the array, or its folder may be unmounted. On a slow store that
-  // is not worth a request.
-  void check_array_exists() const;
+  // Decodes `part` of a stored chunk, which is absent if `value` is null.
+  void read(Source* value, ShapeView shape, const Selection& part, const Target& target) const;
 
   // Runs task(0) ... task(count - 1) in parallel. `progress` may be empty, and runs on this thread.
   void for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task);

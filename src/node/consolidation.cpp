@@ -44,7 +44,7 @@ class Entries {
       }
     }
     if (deep) {
-      const std::string prefix = folder.empty() ? "" : folder + '/';
+      const std::string prefix = prefix_of(folder);
       for (auto at = documents_.lower_bound(prefix); at != documents_.end() && at->first.starts_with(prefix);)
         at = documents_.erase(at);
     }
@@ -172,19 +172,18 @@ std::shared_ptr<const Documents> read_consolidated(Store& store) {
 
 void consolidate(Store& store, const std::string& group, Guard guard, const Amend& amend) {
   const Catalog catalog(store);
-  const auto record = catalog.find(group);
-  if (!record) catalog.fail_missing(group);
-  if (record->kind != NodeKind::group)
+  const NodeRecord record = catalog.require(group);
+  if (record.kind != NodeKind::group)
     store.fail(Kind::wrong_kind, group, "this is an array; only a group has consolidated metadata");
   const auto rebuild = [&](Json& holder) {
-    if (holder.is_null() && record->format == 3) holder = record->document;
-    Entries entries(store, group, record->format, {}, amend);
+    if (holder.is_null() && record.format == 3) holder = record.document;
+    Entries entries(store, group, record.format, {}, amend);
     entries.update(group, {Extent::all_below});
-    print_consolidated(entries.documents(), record->format, holder);
+    print_consolidated(entries.documents(), record.format, holder);
     return true;
   };
-  const std::string key = holder_key(group, record->format);
-  if (record->format == 3) return edit_document(store, key, guard, rebuild);
+  const std::string key = holder_key(group, record.format);
+  if (record.format == 3) return edit_document(store, key, guard, rebuild);
   // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
   Json holder;
   rebuild(holder);

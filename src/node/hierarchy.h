@@ -27,6 +27,7 @@ class Hierarchy {
   WriteBuffer& write_buffer() { return write_buffer_; }
   Background& background() { return background_; }
   bool has_background() const { return settings_.background_bytes > 0 && store_->traits().any_thread; }
+  bool delays_writes() const { return settings_.write_buffer_bytes > 0 || has_background(); }
 
   // For tasks that each move about `task_bytes` to or from the store.
   size_t lanes(size_t task_bytes) const;
@@ -61,6 +62,10 @@ class Hierarchy {
   // mark.
   bool mark_unowned_writes(const std::string& path, bool are_pending);
 
+  // Counts the writes to arrays that are named after their one dimension, whose labels datasets keep.
+  void note_label_write() { ++label_writes_; }
+  uint64_t label_writes() const { return label_writes_; }
+
   // Has each flush() run `job`, until `owner` gives another or an empty one.
   void defer(const void* owner, std::function<void()> job);
 
@@ -85,6 +90,7 @@ class Hierarchy {
   WriteBuffer write_buffer_;
   Background background_;
   std::atomic<size_t> handles_{0};
+  std::atomic<uint64_t> label_writes_{0};
   std::atomic<Guard> metadata_guard_{Guard::required};
 
   Mutex mutex_;

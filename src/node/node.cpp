@@ -33,16 +33,15 @@ std::shared_ptr<const Node::Loaded> Node::load(Advice advice) {
   // An array at the root has no consolidated metadata, and looking for it would cost round trips.
   const bool is_alone = path_.empty() && kind_ == NodeKind::array && store().traits().requests_in_flight > 0;
   const Catalog catalog = is_alone ? Catalog(store()) : hierarchy_->catalog();
-  auto record = catalog.find(path_);
-  if (!record) catalog.fail_missing(path_);
-  if (record->kind == NodeKind::array && kind_ != NodeKind::array)
+  NodeRecord record = catalog.require(path_);
+  if (record.kind == NodeKind::array && kind_ != NodeKind::array)
     store().fail(Kind::wrong_kind, path_, "this is an array, not a group");
-  if (record->kind != kind_)
+  if (record.kind != kind_)
     store().fail(Kind::wrong_kind, path_, "this is a group, not an array",
                  advice == Advice::give ? catalog.describe_members(path_) : "");
-  if (kind_ == NodeKind::group && record->format == 3)
-    store().at(join_key(path_, v3_document), [&] { check_v3_group(record->document); });
-  auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(*record)});
+  if (kind_ == NodeKind::group && record.format == 3)
+    store().at(join_key(path_, v3_document), [&] { check_v3_group(record.document); });
+  auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(record)});
   const std::lock_guard lock(mutex_);
   return loaded_ = loaded;
 }

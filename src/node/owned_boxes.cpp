@@ -8,10 +8,6 @@
 namespace zarr::core {
 namespace {
 
-bool delays_writes(const Hierarchy& hierarchy) {
-  return hierarchy.settings().write_buffer_bytes > 0 || hierarchy.has_background();
-}
-
 void store_unowned_writes(const ArrayView& array) {
   if (!array.hierarchy->mark_unowned_writes(array.path, false)) return;
   try {
@@ -20,10 +16,6 @@ void store_unowned_writes(const ArrayView& array) {
     array.hierarchy->mark_unowned_writes(array.path, true);
     throw;
   }
-}
-
-void forget_cached(Hierarchy& hierarchy, const std::string& folder) {
-  hierarchy.cache().forget(folder.empty() ? "" : folder + '/');
 }
 
 size_t bytes_of_box(const ArrayView& array, const OwnedBox& box) {
@@ -43,7 +35,7 @@ void visit_owned(const ArrayView& array, std::span<const OwnedBox> boxes, size_t
   Team team(any_thread ? share_of_threads(array.hierarchy->settings(), sharers) : 1,
             any_thread ? array.hierarchy->lanes(layout.largest_chunk_bytes) : 0);
   ChunkWork work(array, direction, &team);
-  if (direction == Direction::write && !boxes.empty()) work.check_array_exists();
+  if (direction == Direction::write && !boxes.empty()) work.array.check_exists();
   team.for_each(boxes.size(), [&](size_t i) {
     const Resolved resolved(boxes[i].query, layout.bounds(), layout.metadata.type.size,
                             bytes_of_box(array, boxes[i]), direction);
@@ -68,14 +60,14 @@ size_t share_of_threads(const Settings& settings, size_t sharers) {
 }
 
 void note_unowned_write(const ArrayView& array) {
-  if (delays_writes(*array.hierarchy)) array.hierarchy->mark_unowned_writes(array.path, true);
+  if (array.hierarchy->delays_writes()) array.hierarchy->mark_unowned_writes(array.path, true);
 }
 
 void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) {
   array.store().require_writable(array.path());
   ArrayView view = array.view();
   store_unowned_writes(view);
-  forget_cached(array.hierarchy(), view.path);
+  array.hierarchy().cache().forget(view.path);
   view.guard = Guard::if_available;
   if (array.hierarchy().has_background()) {
     for (const OwnedBox& box : boxes) {
@@ -93,6 +85,7 @@ void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) 
     replace_chunk(work, key, patch);
   };
   visit_owned(view, boxes, sharers, Direction::write, write);
+  view.note_write();
 }
 
 void read_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers, bool to_update) {
@@ -113,11 +106,11 @@ void read_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers, b
     });
   };
   visit_owned(view, boxes, sharers, Direction::read, read);
-  if (met_absent) ChunkWork(view).check_array_exists();
+  if (met_absent) view.check_exists();
 }
 
 void flush_owned(Hierarchy& hierarchy, const std::string& folder) {
-  if (delays_writes(hierarchy)) forget_cached(hierarchy, folder);
+  if (hierarchy.delays_writes()) hierarchy.cache().forget(folder);
   hierarchy.flush_chunks(folder);
 }
 

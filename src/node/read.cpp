@@ -33,14 +33,13 @@ class Reader {
       if (work_.array.hierarchy->write_buffer().read(work_, key, part, target_)) return;
       if (cached_) return read_cached(key, shape, extent, part);
       const auto value = open(key, work_.chain.first_read(shape, part.covers(extent)));
-      value ? work_.chain.read(*value, shape, part, target_, work_.context)
-            : work_.chain.read_absent(part, target_, work_.context);
+      work_.read(value.get(), shape, part, target_);
     });
   }
 
   // Absent chunks mean the fill value only while the array is there.
   void check_array_exists() const {
-    if (met_absent_) work_.check_array_exists();
+    if (met_absent_) work_.array.check_exists();
   }
 
  private:

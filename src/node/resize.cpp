@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/key.h"
+#include "node/chunk_listing.h"
 #include "node/patch_chunk.h"
 #include "node/write.h"
 
@@ -131,6 +132,10 @@ Json store_shape(Array& array, const ArrayView& view, FunctionRef<Shape(Shape)> 
     Shape before = parse_field(document, "shape", parse_shape);
     require_rank(before.size(), view.layout->metadata.rank());
     set_shape(document, view.layout->metadata, reshape(std::move(before)));
+    const auto& edges = view.layout->metadata.edges;
+    // The lengths of a rectilinear grid can add up past what would open again.
+    if (std::any_of(edges.begin(), edges.end(), [](const ChunkEdges& runs) { return runs.size() > 1; }))
+      parse_array(document, Json::Object());
     stored = document;
     return true;
   });

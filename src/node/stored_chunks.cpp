@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "node/chunk_listing.h"
+
 namespace zarr::core {
 namespace {
 
@@ -26,6 +28,18 @@ std::string chunk_key(Array& array, ShapeView index) {
   const ArrayView view = array.view();
   array.at([&] { view.layout->check_index(index); });
   return print_chunk_key(index, view.key_style);
+}
+
+void get_stored_chunk(Array& array, ShapeView index, Allocate allocate) {
+  get_key(array.hierarchy(), join_key(array.path(), chunk_key(array, index)), allocate);
+}
+
+void put_stored_chunk(Array& array, ShapeView index, Bytes encoded) {
+  const std::string key = join_key(array.path(), chunk_key(array, index));
+  const ArrayView view = array.view();
+  view.check_exists();
+  put_key(array.hierarchy(), key, encoded);
+  view.note_write();
 }
 
 std::vector<std::string> stored_chunk_keys(Array& array) {

@@ -3,12 +3,16 @@
 
 #include "node/array.h"
 #include "node/chunk_work.h"
+#include "node/raw_keys.h"
 #include "node/values.h"
 
 namespace zarr::core {
 
 // Within the array. Throws Kind::invalid_argument for an index outside the grid.
 std::string chunk_key(Array& array, ShapeView index);
+
+void get_stored_chunk(Array& array, ShapeView index, Allocate allocate);
+void put_stored_chunk(Array& array, ShapeView index, Bytes encoded);
 
 // In grid order.
 std::vector<std::string> stored_chunk_keys(Array& array);

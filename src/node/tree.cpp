@@ -73,13 +73,19 @@ bool holds_chunks(Store& store, const std::string& path) {
   });
 }
 
-// A node whose metadata is damaged or gone can still be deleted.
+// A node whose metadata is damaged or gone can still be deleted, but not a folder of an array's chunks.
 void require_node(Store& store, const std::string& path) {
   const Catalog catalog(store);
   try {
-    if (!catalog.find(path) && (path.empty() || !holds_chunks(store, path))) catalog.fail_missing(path);
+    if (catalog.find(path)) return;
   } catch (const Error& error) {
-    if (!error.is_unreadable()) throw;
+    if (error.is_unreadable()) return;
+    throw;
+  }
+  if (path.empty() || !holds_chunks(store, path)) catalog.fail_missing(path);
+  for (const std::string& above : ancestors_of(path)) {
+    const auto record = catalog.find_declared(above);
+    if (record && record->kind == NodeKind::array) catalog.fail_missing(path);
   }
 }
 
@@ -156,6 +162,11 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   store.require_writable(path);
   require_node(store, path);
   hierarchy.background().wait();
+  try {
+    hierarchy.flush_chunks(path);  // the store may yet refuse to delete it
+  } catch (const Error&) {
+    // A damaged node can be deleted all the same.
+  }
   hierarchy.write_buffer().discard(hierarchy, path);
   hierarchy.note_change(path, Extent::all_below);
   path.empty() ? apply_mode(store, Mode::replace) : store.erase_folder(path);
@@ -165,16 +176,16 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
   Store& store = hierarchy.store();
   const Catalog catalog(store);
   store.require_writable(from);
-  const auto record = catalog.find(from);
-  if (!record) catalog.fail_missing(from);
+  const NodeRecord record = catalog.require(from);
   if (is_within(to, from))
     store.fail(Kind::invalid_argument, from, "cannot move a node to ", quote(to),
                ", which is itself or lies inside it");
-  const Ancestry ancestry = examine_ancestors(store, to, record->format);
+  const Ancestry ancestry = examine_ancestors(store, to, record.format);
   if (to.empty() || !store.list(to).empty() || catalog.find(to))
     store.fail(Kind::exists, to, "it already exists");
   hierarchy.flush_chunks(from);
-  create_ancestors(hierarchy, ancestry, record->format);
+  hierarchy.refresh_consolidated();  // pending changes are noted under the old paths
+  create_ancestors(hierarchy, ancestry, record.format);
   hierarchy.note_change(from, Extent::all_below);
   hierarchy.note_change(to, Extent::all_below);
   store.move_folder(from, to);

@@ -1,5 +1,6 @@
 #include "node/write.h"
 
+#include "base/afterwards.h"
 #include "index/split.h"
 #include "node/owned_boxes.h"
 #include "node/patch_chunk.h"
@@ -71,8 +72,20 @@ Bound<Origin> CheckedWrite::bind(Supply& supply) const {
   const ChunkWork work(array_);
   const auto values = array_.at(
       [&] { return supply.bind(work.layout->metadata.type, query(), work.layout->bounds(), work.team); });
-  work.check_array_exists();
+  work.array.check_exists();
   return values;
+}
+
+void CheckedWrite::check_filters() const {
+  const Chain& chain = array_.layout->chain();
+  if (!chain.may_refuse_values() || values_.layout.count() == 0) return;
+  array_.at([&] {
+    const Shape shape = result_shape(query(), array_.layout->bounds());
+    const size_t element_bytes = array_.layout->metadata.type.size;
+    const Buffer elements(byte_count(shape, element_bytes));
+    copy_in(elements.data(), shape, element_bytes, values_.layout, values_.memory);
+    chain.check_values(elements.span());
+  });
 }
 
 bool CheckedWrite::run_in_background() {
@@ -95,6 +108,9 @@ bool CheckedWrite::run_in_background() {
 
 void CheckedWrite::run(const Progress& progress) {
   note_unowned_write(array_);
+  const Afterwards note([&] { array_.note_write(); });
+  // Or a filter's refusal would come later, and fail other writes.
+  if (array_.hierarchy->delays_writes()) check_filters();
   if (!progress && run_in_background()) return;
   array_.hierarchy->background().wait();
   ChunkWork work(array_);
@@ -117,9 +133,10 @@ void write_chunk(ArrayView array, ShapeView index, Supply& supply) {
   const Shape extent = layout.grid.chunk_extent(index, layout.metadata.shape);
   Selection inside = values.selection;
   for (size_t axis = 0; axis < extent.size(); ++axis) inside.axes[axis].count = extent[axis];
-  work.check_array_exists();
+  work.array.check_exists();
   const std::string key = work.array.key_of(index);
   work.array.hierarchy->flush_chunks(key);
+  const Afterwards note([&] { work.array.note_write(); });
   replace_chunk(work, key, {layout.grid.chunk_shape(index), extent, inside, values.memory});
 }
 

@@ -12,6 +12,9 @@ class CheckedWrite {
   // A null query is the whole array. The arguments must outlive this object.
   CheckedWrite(ArrayView array, const Query* query, Supply& supply);
 
+  // Throws now what a filter would throw on the way to the store.
+  void check_filters() const;
+
   // Perhaps into the write buffer, or in the background.
   void run(const Progress& progress = {});
 

@@ -46,8 +46,7 @@ struct BoxValues {
       const std::string key = work.array.key_of(index);
       work.store.consistently(key, [&] {
         const auto value = work.store.open(key, work.chain.first_read(shape, wants_all));
-        value ? work.chain.read(*value, shape, part, target, work.context)
-              : work.chain.read_absent(part, target, work.context);
+        work.read(value.get(), shape, part, target);
       });
     });
   }
@@ -257,8 +256,8 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
                  if (outside && (!first_unread || *outside < *first_unread)) first_unread = outside;
                });
              });
-  first.check_array_exists();
-  second.check_array_exists();
+  first.array.check_exists();
+  second.array.check_exists();
   all.merge(compare_fill(first_unread, unread));
   return all;
 }

@@ -24,18 +24,6 @@ std::pair<int64_t, int64_t> chunks_of_stretch(const Tiling& tiling, size_t axis,
 
 }  // namespace
 
-void visit_box(const Box& box, FunctionRef<void(const Shape&)> visit) {
-  if (std::find(box.count.begin(), box.count.end(), 0) != box.count.end()) return;
-  Shape at = box.start;
-  for (;;) {
-    visit(at);
-    size_t axis = at.size();
-    for (; axis > 0 && ++at[axis - 1] - box.start[axis - 1] == box.count[axis - 1]; --axis)
-      at[axis - 1] = box.start[axis - 1];
-    if (axis == 0) return;
-  }
-}
-
 ChunkSet::ChunkSet(Shape counts) : counts_(std::move(counts)), leading_(counts_.size()) {
   int64_t places = 1;
   while (leading_ > 0 &&

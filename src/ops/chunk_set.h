@@ -4,19 +4,9 @@
 #include <array>
 #include <map>
 
-#include "base/function_ref.h"
-#include "index/grid.h"
+#include "ops/box.h"
 
 namespace zarr::core {
-
-// Of elements, or of the indices of chunks.
-struct Box {
-  Shape start;
-  Shape count;
-};
-
-// In C order.
-void visit_box(const Box& box, FunctionRef<void(const Shape&)> visit);
 
 // Any number of threads may read one, or one thread change it.
 class ChunkSet {

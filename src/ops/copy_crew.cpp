@@ -11,14 +11,9 @@ std::vector<std::string> Crew::share(FunctionRef<std::string()> step) const {
   std::string text;
   try {
     text = step();
-  } catch (const Error& error) {
+  } catch (const std::exception&) {
+    const Error error = current_error();
     kind = error.kind();
-    text = error.what();
-  } catch (const std::bad_alloc&) {
-    kind = Kind::no_memory;
-    text = "out of memory";
-  } catch (const std::exception& error) {
-    kind = Kind::internal;
     text = error.what();
   }
   const std::string all = gather(concat(static_cast<int>(kind), ' ', text.size(), ' ', text));

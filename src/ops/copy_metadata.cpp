@@ -36,6 +36,21 @@ Json without_stale_netcdf(const CopyRequest& request, const NodeRecord& record, 
 
 bool is_named(const CodecSpec& codec, std::string_view id) { return id_of_name(codec.name) == id; }
 
+// The formats put the serializer in different places, which matters to no filter but these.
+bool changes_values(const CodecSpec& codec) {
+  return find_codec(codec.name).stage == Stage::array && codec.name != "transpose" &&
+         !is_named(codec, "bitround");
+}
+
+bool names_big_endian(const CodecSpec& codec) {
+  if (!codec.configuration.is_object()) return false;
+  const Json::Object& settings = codec.configuration.object();
+  return std::any_of(settings.begin(), settings.end(), [](const auto& setting) {
+    return setting.second == "big" ||
+           (setting.second.is_string() && setting.second.string().starts_with('>'));
+  });
+}
+
 Codecs without_shards(const Codecs& codecs) {
   Codecs flat;
   for (const CodecSpec& codec : codecs) {
@@ -161,13 +176,10 @@ class ArrayTranslation {
     std::erase_if(codecs, [&](const CodecSpec& codec) {
       if (is_named(codec, "bitround") && request_.keep_bits && rounds) return true;
       if (!request_.codecs || find_codec(codec.name).stage != Stage::array) return false;
-      return role_.is_coordinate || (!rounds && (is_named(codec, "bitround") || is_named(codec, "quantize")));
+      return role_.is_coordinate || (!rounds && rounds_reals(codec));
     });
     if (request_.keep_bits && rounds) {
-      const int64_t mantissa = old_.type.size == 8               ? 52
-                               : old_.type.size == 4             ? 23
-                               : old_.type.code == Type::float16 ? 10
-                                                                 : 7;
+      const int64_t mantissa = old_.type.mantissa_bits();
       const auto place = std::find_if(codecs.begin(), codecs.end(),
                                       [](const auto& codec) { return codec.name != "transpose"; });
       codecs.insert(place, {"bitround", Json::Object{{"keepbits", std::min(*request_.keep_bits, mantissa)}}});
@@ -176,6 +188,9 @@ class ArrayTranslation {
     if (!converts_ && keeps_structure_ && !(request_.keep_bits && rounds))
       return record_with(std::nullopt, Rigour::stored);
     try {
+      if (converts_ && layout_.has_chain() && std::any_of(codecs.begin(), codecs.end(), changes_values) &&
+          (old_.type.big_endian || std::any_of(codecs.begin(), codecs.end(), names_big_endian)))
+        throw Error(Kind::unsupported, "the other format would give them their bytes in another order");
       return record_with(codecs, Rigour::stored);
     } catch (const Error& error) {
       if (!converts_ || !layout_.has_chain()) throw;
@@ -214,11 +229,6 @@ class ArrayTranslation {
     Codecs before = layout_.codecs();
     Codecs after = layout.codecs();
     if (converts_) {
-      // The formats put the serializer in different places, which matters to no filter but these.
-      const auto changes_values = [](const CodecSpec& codec) {
-        return find_codec(codec.name).stage == Stage::array && codec.name != "transpose" &&
-               !is_named(codec, "bitround");
-      };
       if (std::any_of(before.begin(), before.end(), changes_values)) return false;
       const auto is_plain = [](const CodecSpec& codec) {
         return codec.name == "bytes" && codec.configuration.get("endian") != "big";

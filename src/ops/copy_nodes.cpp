@@ -22,12 +22,7 @@ class SourceTree {
   SourceTree(CopyRequest& request, int format_there) : request_(request), hierarchy_(*request.source) {
     hierarchy_.flush_chunks(request.source_path);
     const Catalog catalog = hierarchy_.catalog_for_listing();
-    const auto record_of = [&](const std::string& path) {
-      auto record = catalog.find(path);
-      if (!record) catalog.fail_missing(path);
-      return std::move(*record);
-    };
-    nodes_[""] = {record_of(request.source_path)};
+    nodes_[""] = {catalog.require(request.source_path)};
     if (request.format == 0) request.format = format_there != 0 ? format_there : nodes_[""].record.format;
     if (nodes_[""].record.kind == NodeKind::group) {
       for (const std::string& path : catalog.descendants(request.source_path))
@@ -35,7 +30,7 @@ class SourceTree {
     }
     for_each([&](const std::string& name, SourceNode& node) {
       try {
-        if (!name.empty()) node.record = record_of(path_of(name));
+        if (!name.empty()) node.record = catalog.require(path_of(name));
       } catch (const Error& error) {
         if (!error.is_unreadable()) throw;
         node.record.kind = NodeKind::array;

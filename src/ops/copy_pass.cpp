@@ -126,14 +126,11 @@ class Recoder {
       buffer = {};
       buffer = Buffer::exactly(bytes);
     }
-    Selection selection = Selection::whole(box.count, element_bytes_);
-    for (size_t axis = 0; axis < block.size(); ++axis)
-      selection.axes[axis].first = from_.window.start[axis] + box.start[axis];
     Arena text;
     const StringKeeper keeper(text);
-    read(selection, {buffer.data(), reading_.layout->metadata.type.is_variable() ? &keeper : nullptr});
-    for (size_t axis = 0; axis < block.size(); ++axis) selection.axes[axis].first = box.start[axis];
-    write(selection, {buffer.data()});
+    read(select_box({moved_by(from_.window.start, box.start), box.count}, element_bytes_),
+         {buffer.data(), reading_.layout->metadata.type.is_variable() ? &keeper : nullptr});
+    write(select_box(box, element_bytes_), {buffer.data()});
     if (from_.is_used_up) erase_within(box);
   }
 
@@ -171,11 +168,10 @@ class Recoder {
         const auto value = reading_.store.open(
             key, reading_.chain.first_read(shape, wants_all && !layout.has_inner_chunks()));
         if (!value && from_.is_exact) fail_vanished();
-        if (!value) return reading_.chain.read_absent(part, target, reading_.context);
-        if (!wants_all || !is_worth_fetching(*value, shape))
-          return reading_.chain.read(*value, shape, part, target, reading_.context);
+        if (!value || !wants_all || !is_worth_fetching(*value, shape))
+          return reading_.read(value.get(), shape, part, target);
         MemorySource fetched(fetch_whole(*value));
-        reading_.chain.read(fetched, shape, part, target, reading_.context);
+        reading_.read(&fetched, shape, part, target);
       });
       meter_.add(0);
     });
@@ -265,7 +261,8 @@ void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chu
           source.consistently(key, [&] {
             const auto value = source.open(key);
             if (!value && from.is_exact) fail_vanished();
-            if (value) to.view.store().put(to.view.key_of(*own[i]), value->whole());
+            if (!value) return from.view.require_readable_absence();
+            to.view.store().put(to.view.key_of(*own[i]), value->whole());
           });
           setting.meter.add(bytes_of_chunk(tiling, *own[i], to.view.layout->metadata.type.size));
         });

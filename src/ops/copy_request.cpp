@@ -12,12 +12,7 @@ OnConflict parse_on_conflict(std::string_view value) {
   refuse_value(value, "fail, replace or skip");
 }
 
-struct CopySetting {
-  const char* key;
-  void (*set)(CopyRequest&, std::string_view);
-};
-
-constexpr CopySetting copy_settings[] = {
+constexpr JobSetting<CopyRequest> copy_settings[] = {
     {"codec", [](CopyRequest& r, std::string_view v) { r.codecs = parse_codec_text(v); }},
     {"keep_bits", [](CopyRequest& r, std::string_view v) { r.keep_bits = parse_count(v, 0, 52); }},
     {"format", [](CopyRequest& r, std::string_view v) { r.format = static_cast<int>(parse_count(v, 2, 3)); }},
@@ -32,12 +27,7 @@ constexpr CopySetting copy_settings[] = {
 }  // namespace
 
 void CopyRequest::set(std::string_view key, std::string_view value) {
-  std::vector<std::string> keys;
-  for (const CopySetting& setting : copy_settings) {
-    if (key == setting.key) return in_context(key, [&] { setting.set(*this, trim(value)); });
-    keys.emplace_back(setting.key);
-  }
-  throw Error(Kind::invalid_argument, "unknown setting ", quote(key), suggest(key, keys));
+  apply_setting<CopyRequest>(copy_settings, *this, key, value);
 }
 
 }  // namespace zarr::core

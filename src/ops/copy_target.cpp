@@ -17,7 +17,12 @@ std::string local_scratch(const Journal& journal) {
 }
 
 void remove_local_scratch(const Journal& journal) {
-  if (!journal.temporary.empty()) remove_folder(local_scratch(journal));
+  if (journal.temporary.empty()) return;
+  in_context(escape_controls(journal.temporary), [&] { remove_folder(local_scratch(journal)); });
+}
+
+bool is_local_folder(const std::string& path) {
+  return in_context(escape_controls(path), [&] { return file_info(path).value_or(FileInfo()).is_folder; });
 }
 
 // Without what belongs to nobody.
@@ -210,8 +215,7 @@ void CopyTarget::begin(bool needs_scratch) {
   const Crew& crew = request_.crew;
   const std::string id = crew.share([&] {
     if (!crew.leads()) return std::string();
-    if (needs_scratch && !journal_.temporary.empty() &&
-        !file_info(journal_.temporary).value_or(FileInfo()).is_folder)
+    if (needs_scratch && !journal_.temporary.empty() && !is_local_folder(journal_.temporary))
       throw Error(Kind::not_found, escape_controls(journal_.temporary),
                   ": there is no such folder for the temporary store");
     if (is_absent_) open(true);
@@ -236,7 +240,7 @@ void CopyTarget::begin(bool needs_scratch) {
     if (is_absent_) open(true);
     if (store().traits().is_folder) store().list(path_);  // so that NFS forgets that the journal was absent
     if (read_journal(store(), path_).value_or(Journal()).id != id) refuse_unshared();
-    if (needs_scratch && !journal_.temporary.empty() && !file_info(local_scratch(journal_)))
+    if (needs_scratch && !journal_.temporary.empty() && !is_local_folder(local_scratch(journal_)))
       throw Error(Kind::unsupported, escape_controls(journal_.temporary),
                   ": the workers do not share this folder");
   });
@@ -323,7 +327,7 @@ void CopyTarget::write_documents(const std::vector<CopiedNode>& nodes, const std
 void CopyTarget::remove_leftovers(const CopiedNode& node) {
   const std::string path = join_key(path_, node.name);
   if (!node.array || !store().traits().is_folder) return store().remove_leftovers(path);
-  for (const std::string& name : find_temporaries(store().location(path)))
+  for (const std::string& name : store().at(path, [&] { return find_temporaries(store().location(path)); }))
     store().remove_leftovers(join_key(path, parent_of(name)));
 }
 

@@ -22,12 +22,11 @@ struct NodePair {
 };
 
 DiffedNode open_diffed(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path) {
-  auto record = hierarchy->catalog().find(path);
-  if (!record) hierarchy->catalog().fail_missing(path);
-  if (record->kind == NodeKind::group) return {std::move(*record), nullptr, nullptr};
-  auto array = std::make_unique<Array>(hierarchy, path, *record, Follow::all, /*is_variable=*/true);
+  NodeRecord record = hierarchy->catalog().require(path);
+  if (record.kind == NodeKind::group) return {std::move(record), nullptr, nullptr};
+  auto array = std::make_unique<Array>(hierarchy, path, record, Follow::all, /*is_variable=*/true);
   auto layout = array->layout();
-  return {std::move(*record), std::move(array), std::move(layout)};
+  return {std::move(record), std::move(array), std::move(layout)};
 }
 
 void report_metadata(NodePair& pair, const Inspection& inspection) {

@@ -24,12 +24,7 @@ void add_tried_codec(Inspection& inspection, std::string_view text) {
   inspection.codecs.emplace_back(text);
 }
 
-struct InspectionSetting {
-  const char* key;
-  void (*set)(Inspection&, std::string_view);
-};
-
-constexpr InspectionSetting inspection_settings[] = {
+constexpr JobSetting<Inspection> inspection_settings[] = {
     {"clean", [](Inspection& i, std::string_view v) { i.clean = parse_flag(v); }},
     {"atol", [](Inspection& i, std::string_view v) { i.tolerance.absolute = parse_tolerance(v); }},
     {"rtol", [](Inspection& i, std::string_view v) { i.tolerance.relative = parse_tolerance(v); }},
@@ -48,19 +43,13 @@ constexpr InspectionSetting inspection_settings[] = {
 }  // namespace
 
 void Inspection::set(std::string_view key, std::string_view value) {
-  std::vector<std::string> keys;
-  for (const InspectionSetting& setting : inspection_settings) {
-    if (key == setting.key) return in_context(key, [&] { setting.set(*this, trim(value)); });
-    keys.emplace_back(setting.key);
-  }
-  throw Error(Kind::invalid_argument, "unknown setting ", quote(key), suggest(key, keys));
+  apply_setting<Inspection>(inspection_settings, *this, key, value);
 }
 
 std::vector<std::string> nodes_from(Hierarchy& hierarchy, const std::string& path) {
-  const auto record = hierarchy.catalog().find(path);
-  if (!record) hierarchy.catalog().fail_missing(path);
+  const NodeRecord record = hierarchy.catalog().require(path);
   std::vector<std::string> paths{""};
-  if (record->kind == NodeKind::array) return paths;
+  if (record.kind == NodeKind::array) return paths;
   for (const std::string& below : hierarchy.catalog_for_listing().descendants(path))
     paths.emplace_back(relative_to(below, path));
   return paths;

@@ -26,14 +26,17 @@ bool is_python_leftover(std::string_view name) {
 // Empty unless it is a plain file of a folder.
 std::optional<int64_t> age_of(const Store& store, const std::string& key) {
   if (!store.traits().is_folder) return std::nullopt;
-  return seconds_since_written(join_key(store.location(std::string(parent_of(key))), name_of(key)));
+  return store.at(key, [&] {
+    return seconds_since_written(join_key(store.location(std::string(parent_of(key))), name_of(key)));
+  });
 }
 
 std::set<std::string> find_leftovers(Store& store, const std::string& root, const Survey& survey, bool wait) {
   std::set<std::string> keys(survey.temporaries.begin(), survey.temporaries.end());
   // A folder's listing hides libzarr's own.
   if (store.traits().is_folder) {
-    for (const std::string& name : find_temporaries(store.location(root))) keys.insert(join_key(root, name));
+    for (const std::string& name : store.at(root, [&] { return find_temporaries(store.location(root)); }))
+      keys.insert(join_key(root, name));
   }
   std::vector<std::string> young;
   std::copy_if(keys.begin(), keys.end(), std::back_inserter(young), [&](const std::string& key) {

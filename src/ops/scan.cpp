@@ -1,5 +1,6 @@
 #include "ops/scan.h"
 
+#include "node/chunk_listing.h"
 #include "ops/stored_set.h"
 
 namespace zarr::core {
@@ -8,34 +9,6 @@ namespace {
 int64_t bytes_inside(const Layout& layout, const Shape& index) {
   return static_cast<int64_t>(
       byte_count(layout.grid.chunk_extent(index, layout.metadata.shape), layout.metadata.type.size));
-}
-
-std::optional<Shape> chunk_named(const ArrayView& array, ShapeView counts, std::string_view name) {
-  auto index = parse_chunk_key(name, counts.size());
-  const bool is_own = index && print_chunk_key(*index, array.key_style) == name &&
-                      std::equal(index->begin(), index->end(), counts.begin(), std::less<>());
-  return is_own ? index : std::nullopt;
-}
-
-// The first chunk whose folder is the file `name`.
-std::optional<Shape> chunk_blocked_by(const ArrayView& array, ShapeView counts, std::string name) {
-  for (size_t depth = 0; depth < counts.size(); ++depth) {
-    if (auto index = chunk_named(array, counts, name += "/0")) return index;
-  }
-  return std::nullopt;
-}
-
-// As Store::walk(), but a folder with a chunk's name, even an empty one, is visited and not entered.
-void walk_chunk_files(const ArrayView& array, ShapeView counts, const std::string& folder,
-                      FunctionRef<void(const std::string&, int64_t)> visit) {
-  for (const Entry& entry : array.store().list(folder)) {
-    const std::string key = join_key(folder, entry.name);
-    if (entry.is_folder && !chunk_named(array, counts, relative_to(key, array.path))) {
-      walk_chunk_files(array, counts, key, visit);
-    } else {
-      visit(key, entry.bytes);
-    }
-  }
 }
 
 }  // namespace
@@ -48,16 +21,11 @@ ListedArray::ListedArray(ArrayView array, Meter& meter, const std::function<void
   if (!store.traits().can_list) {
     view.at([&] { chunks.insert(Box{Shape(counts.size()), counts}); });
   } else {
-    const auto note = [&](const std::string& key, int64_t) {
+    walk_array_keys(view, false, [&](const ListedKey& found) {
       meter.add(0);
-      const std::string_view name = relative_to(key, view.path);
-      auto index = chunk_named(view, counts, name);
-      if (!index && store.traits().is_folder) index = chunk_blocked_by(view, counts, std::string(name));
-      if (index) chunks.insert(*index);
-      if (!index && other) other(key);
-    };
-    store.traits().is_folder ? walk_chunk_files(view, counts, view.path, note)
-                             : store.walk(view.path, false, note);
+      if (found.chunk) chunks.insert(*found.chunk);
+      if (!found.chunk && other) other(found.key);
+    });
   }
   long double total = 0;
   chunks.for_each(
@@ -159,29 +127,5 @@ Shape tile_shape(const ArrayView& array) {
   }
   return tile;
 }
-
-void include_box(std::optional<Box>& bounds, const Box& box) {
-  if (!bounds) bounds = box;
-  for (size_t axis = 0; axis < box.start.size(); ++axis) {
-    const int64_t end =
-        std::max(bounds->start[axis] + bounds->count[axis], box.start[axis] + box.count[axis]);
-    bounds->start[axis] = std::min(bounds->start[axis], box.start[axis]);
-    bounds->count[axis] = end - bounds->start[axis];
-  }
-}
-
-Selection select_box(const Box& box, size_t element_bytes) {
-  Selection selection = Selection::whole(box.count, element_bytes);
-  for (size_t axis = 0; axis < box.start.size(); ++axis) selection.axes[axis].first = box.start[axis];
-  return selection;
-}
-
-long double size_of_shape(ShapeView shape) {
-  long double size = 1;
-  for (const int64_t length : shape) size *= static_cast<long double>(length);
-  return size;
-}
-
-int64_t capped(long double number) { return number < 0x1p63L ? static_cast<int64_t>(number) : INT64_MAX; }
 
 }  // namespace zarr::core

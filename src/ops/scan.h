@@ -7,9 +7,8 @@
 namespace zarr::core {
 
 struct ListedArray {
-  // Unlike a reader of single chunks, a listing would take a chunk for absent if a file or a broken link
-  // stands where its folder should be. Such a chunk is listed, so that opening it tells the fault. Keys that
-  // belong to no chunk are given to `other`.
+  // A chunk with something in its way is listed, so that opening it tells the fault. Keys that belong to no
+  // chunk are given to `other`.
   ListedArray(ArrayView array, Meter& meter, const std::function<void(const std::string&)>& other = {});
 
   // Throws unless the chunks that are not among the `found` ones can be read as the fill value.
@@ -56,16 +55,5 @@ class OpenChunk {
 
 // What is best read at once: a stored chunk, or of a shard enough inner chunks to be worth a request.
 Shape tile_shape(const ArrayView& array);
-
-// Widens `bounds` to hold `box` too.
-void include_box(std::optional<Box>& bounds, const Box& box);
-
-// A box, laid out in C order.
-Selection select_box(const Box& box, size_t element_bytes);
-
-// It may not fit an integer.
-long double size_of_shape(ShapeView shape);
-// At most INT64_MAX.
-int64_t capped(long double number);
 
 }  // namespace zarr::core

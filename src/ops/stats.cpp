@@ -40,7 +40,7 @@ NumberSummary summarise(const ListedArray& array, const Packing& packing, Meter&
   array.require_readable_absence(found);
   const long double absent = size_of_shape(work.layout->metadata.shape) - all.count();
   if (absent > 0) all.add(work.layout->fill.bytes(), packing, absent);
-  if (absent > 0) work.check_array_exists();
+  if (absent > 0) work.array.check_exists();
   return all;
 }
 

@@ -1,5 +1,6 @@
 #include "ops/stored_set.h"
 
+#include "node/chunk_listing.h"
 #include "node/stored_chunks.h"
 
 namespace zarr::core {
@@ -10,12 +11,6 @@ bool lies_in(ShapeView index, const Box& box) {
     if (index[axis] < box.start[axis] || index[axis] - box.start[axis] >= box.count[axis]) return false;
   }
   return true;
-}
-
-double rough_count(ShapeView shape) {
-  double count = 1;
-  for (const int64_t length : shape) count *= static_cast<double>(length);
-  return count;
 }
 
 }  // namespace
@@ -34,8 +29,8 @@ StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
   };
 
   Store& store = array.store();
-  const double wanted = rough_count(touched.count);
-  const double all = rough_count(array.layout->grid.counts(array.layout->metadata.shape));
+  const long double wanted = size_of_shape(touched.count);
+  const long double all = size_of_shape(array.layout->grid.counts(array.layout->metadata.shape));
   const bool is_small_part = wanted <= 1024 && wanted * 64 < all;  // and so not worth the array's listing
   if (store.traits().can_list && !is_small_part) {
     visit_stored_chunks(array, true, note);

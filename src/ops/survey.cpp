@@ -82,7 +82,7 @@ class Surveyor {
       if (!entry.is_folder && node != nullptr && store_.traits().is_folder && !entry.name.starts_with('.') &&
           entry.name != v3_document)
         findings_.attempt(path, key, [&] {
-          if (!file_info(store_.location(key))) store_.contains(key);
+          if (!store_.at(key, [&] { return file_info(store_.location(key)); })) store_.contains(key);
         });
     }
     // What an interrupted copy has left so far is no damage, and a damaged document may be an array's.
@@ -172,7 +172,8 @@ class Surveyor {
     };
     findings_.attempt(path, path, [&] { node.array.emplace(view, meter_, note_other); });
     // A listing of keys does not show an empty folder.
-    if (store_.traits().is_folder && file_info(store_.location(join_key(path, copy_folder))))
+    if (store_.traits().is_folder &&
+        store_.at(path, [&] { return file_info(store_.location(join_key(path, copy_folder))); }))
       note_special(path, join_key(path, copy_folder));
     if (past_the_end.count > 0) {
       findings_.add(Severity::warning, "stray", path, past_the_end.example,

@@ -2,8 +2,8 @@
 
 #include <complex>
 
+#include "base/numeric.h"
 #include "dataset/number.h"
-#include "metadata/element_json.h"
 #include "metadata/fixed_text.h"
 
 namespace zarr::core {

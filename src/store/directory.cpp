@@ -1,7 +1,6 @@
 #include "store/directory.h"
 
 #include "base/key.h"
-#include "base/parallel.h"
 #include "base/platform.h"
 #include "store/file.h"
 #include "store/folder.h"
@@ -30,7 +29,7 @@ class DirectoryStore final : public Store {
     // Chunk folders nest as deep as the rank, and have no documents of their own.
     for (std::string_view folder = parent_of(root_); !folder.empty(); folder = parent_of(folder)) {
       const auto has = [&](std::string_view document) {
-        return file_info(join_key(folder, document)).has_value();
+        return at("", [&] { return file_info(join_key(folder, document)).has_value(); });
       };
       if (has(v3_document) || has(v2_array_document) || has(v2_group_document)) {
         outermost = folder;

@@ -11,7 +11,7 @@ namespace zarr::core {
 // size_of(value) gives the bytes of a mapped value.
 template <class Map, class SizeOf>
 std::vector<Entry> list_flat(const Map& keys, const std::string& folder, const SizeOf& size_of) {
-  const std::string prefix = folder.empty() ? "" : folder + '/';
+  const std::string prefix = prefix_of(folder);
   std::vector<Entry> entries;
   for (auto at = keys.lower_bound(prefix); at != keys.end() && at->first.starts_with(prefix);) {
     const size_t slash = at->first.find('/', prefix.size());

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <utility>
 
+#include "base/afterwards.h"
 #include "base/key.h"
 #include "base/parallel.h"
 
@@ -12,19 +13,6 @@ namespace {
 
 // The key that this thread fetches with one request, since it changes too often to be read in parts.
 thread_local const std::string* restless_key = nullptr;
-
-// Runs also after a failure, which may have come after the change.
-template <class Action>
-class Afterwards {
- public:
-  explicit Afterwards(Action action) : action_(action) {}
-  ~Afterwards() { action_(); }
-  Afterwards(const Afterwards&) = delete;
-  Afterwards& operator=(const Afterwards&) = delete;
-
- private:
-  Action action_;
-};
 
 template <class Guarded, class Unguarded>
 auto with_guard(Guard guard, const Guarded& guarded, const Unguarded& unguarded) {
@@ -56,14 +44,6 @@ decltype(auto) Store::change_key(const std::string& key, const Body& body) {
 std::unique_ptr<Value> Store::open(const std::string& key, FirstRead first) {
   if (restless_key != nullptr && *restless_key == key) first = {.exact = true};
   return at(key, [&] { return do_open(key, first); });
-}
-
-std::optional<std::string> Store::get(const std::string& key) {
-  std::optional<std::string> text;
-  consistently(key, [&] {
-    if (const auto value = open(key)) text = as_text(value->whole());
-  });
-  return text;
 }
 
 bool Store::contains(const std::string& key) { return open(key, size_only) != nullptr; }
@@ -103,8 +83,8 @@ void Store::erase(const std::string& key) {
   change_key(key, [&] { do_erase(key); });
 }
 
-std::vector<Entry> Store::list(const std::string& folder) {
-  auto entries = at(folder, [&] { return do_list(folder, false); });
+std::vector<Entry> Store::list(const std::string& folder, bool with_sizes) {
+  auto entries = at(folder, [&] { return do_list(folder, with_sizes); });
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
   return entries;
 }

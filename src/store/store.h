@@ -58,7 +58,8 @@ struct StoreTraits {
   bool writable = true;
   bool can_list = true;
   bool any_thread = true;
-  bool is_folder = false;  // of the file system
+  bool is_folder = false;   // of the file system
+  bool is_private = false;  // other processes cannot work in it at the same time
   // For a store that is slow to answer; 0 for a local one.
   size_t requests_in_flight = 0;
 };
@@ -77,7 +78,6 @@ class Store {
 
   // Null only if the key does not exist.
   std::unique_ptr<Value> open(const std::string& key, FirstRead first = {});
-  std::optional<std::string> get(const std::string& key);
   bool contains(const std::string& key);
   // As at(), for a `body` that opens and reads `key`. It runs again if the key is replaced meanwhile.
   void consistently(const std::string& key, FunctionRef<void()> body);
@@ -93,7 +93,7 @@ class Store {
   void erase(const std::string& key);
 
   // What lies directly in a folder, sorted by name.
-  std::vector<Entry> list(const std::string& folder);
+  std::vector<Entry> list(const std::string& folder, bool with_sizes = false);
   // Every key at any depth below a folder, with its size if `with_sizes`.
   void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
   void erase_folder(const std::string& folder);

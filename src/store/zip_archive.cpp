@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <exception>
 
 #include "base/inflate.h"
@@ -196,9 +197,11 @@ class ArchiveOutput final : public Callbacks {
   uint64_t end_ = 0;
 };
 
+// Out of memory, libzip may blame the archive, or nothing. So errno is cleared before its work begins.
 [[noreturn]] void fail_zip(const std::exception_ptr& failure, int code) {
   if (failure) std::rethrow_exception(failure);
-  if (code == ZIP_ER_MEMORY) throw std::bad_alloc();
+  if (code == ZIP_ER_MEMORY || errno == ENOMEM) throw std::bad_alloc();
+  if (code == ZIP_ER_NOZIP) throw Error(Kind::wrong_kind, "this is not a zip archive");
   if (code == ZIP_ER_CRC) throw Error(Kind::corrupt, "zip: the entry does not match its checksum");
   zip_error_t error;
   zip_error_init_with_code(&error, code);
@@ -214,13 +217,13 @@ using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 Archive open_archive(Callbacks& callbacks, int flags, const std::exception_ptr& failure) {
   zip_error_t error;
   zip_error_init(&error);
+  errno = 0;
   zip_source_t* source = zip_source_function_create(Callbacks::dispatch, &callbacks, &error);
   Archive archive(source != nullptr ? zip_open_from_source(source, flags, &error) : nullptr, zip_discard);
   const int code = zip_error_code_zip(&error);
   zip_error_fini(&error);
   if (archive) return archive;
   zip_source_free(source);
-  if (code == ZIP_ER_NOZIP && !failure) throw Error(Kind::wrong_kind, "this is not a zip archive");
   fail_zip(failure, code);
 }
 
@@ -304,6 +307,7 @@ class ZipReader::Cursor {
 
   void read(MutableBytes into) {
     if (into.empty()) return;
+    errno = 0;
     const bool is_plain = stat_.encryption_method == ZIP_EM_NONE;
     if (is_plain && stat_.comp_method == ZIP_CM_STORE && stat_.comp_size == stat_.size) {
       handle_->input.read(find_start() + position_, into);

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from bindings.headers import ROOT
+from environment import plain_environment
 from remote import servers
 
 
@@ -20,7 +21,7 @@ def prefix() -> Path:
 def environment(prefix) -> dict[str, str]:
     """Finds that install, and reaches no host but loopback."""
     foreign = servers.foreign_variables()
-    return {name: value for name, value in servers.plain_environment().items() if name not in foreign} | {
+    return {name: value for name, value in plain_environment().items() if name not in foreign} | {
         "PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig"),
         "ZARR_LIBRARY": str(prefix / "lib/libzarr.so"),
         **servers.loopback_only(),

@@ -20,6 +20,7 @@ NOT_USED = {
     r"dataset_begin_step": "zarr_dataset_begin_steps takes a label of any type",
     r"backend_\w+|store_open_backend|call_add_key": "a custom store is written in C's terms, and adopted",
     r"codec_(un)?register|call_append": "so is a custom codec",
+    r"schema_add_axis(_strings)?": "a coordinate takes its values where it is declared",
     r"copy_set_workers": "it serves the MPI library",
     r"set_last_error|options_share_cores|array_(follow|release|location|(un)?pack|\w+_boxes)": "so do these",
     r"dataset_(flush|follow|(open_)?state|step_axis)": "and these",

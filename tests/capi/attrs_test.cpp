@@ -23,7 +23,7 @@ TEST_P(Attrs, TypedSettersWriteWhatPythonWould) {
   const char* flags[] = {"land", "\"sea\"\n"};
   ok(zarr_attrs_set_string(attrs_, "units", "\xc2\xb0K"));
   ok(zarr_attrs_set_number(attrs_, "scale", ZARR_FLOAT64, &two));
-  ok(zarr_attrs_set_vector(attrs_, "range", ZARR_FLOAT32, 2, range));
+  ok(zarr_attrs_set_numbers(attrs_, "range", 2, ZARR_FLOAT32, range));
   ok(zarr_attrs_set_number(attrs_, "highest", ZARR_UINT64, &highest));
   ok(zarr_attrs_set_number(attrs_, "yes", ZARR_BOOL, &yes));
   ok(zarr_attrs_set_strings(attrs_, "flags", 2, flags));
@@ -41,9 +41,9 @@ TEST_P(Attrs, TypedGettersConvertOrSayWhyNot) {
   EXPECT_TRUE(std::isnan(value_of<float>(zarr_attrs_get_number, attrs_, "nan", ZARR_FLOAT32)));
   EXPECT_THAT(names_of(zarr_attrs_get_strings, attrs_, "s"), ElementsAre("text"));
   float values[2];
-  ok(zarr_attrs_get_vector(attrs_, "v", ZARR_FLOAT32, 2, values));
+  ok(zarr_attrs_get_numbers(attrs_, "v", 2, ZARR_FLOAT32, values));
   EXPECT_THAT(values, ElementsAre(1, 2.5));
-  EXPECT_TRUE(fails(zarr_attrs_get_vector(attrs_, "v", ZARR_FLOAT32, 1, values), ZARR_INVALID_ARGUMENT,
+  EXPECT_TRUE(fails(zarr_attrs_get_numbers(attrs_, "v", 1, ZARR_FLOAT32, values), ZARR_INVALID_ARGUMENT,
                     {"2 values"}));
   EXPECT_TRUE(fails(zarr_attrs_get_number(attrs_, "n", ZARR_INT8, values), ZARR_OUT_OF_RANGE,
                     {R"(v: attribute "n")", "300"}));

@@ -42,6 +42,30 @@ class BothFormats : public testing::TestWithParam<int> {
 };
 INSTANTIATE_TEST_SUITE_P(Dataset, BothFormats, testing::Values(2, 3));
 
+TEST_P(BothFormats, AnAxisIsADimensionWithItsLabels) {
+  const Schema schema = parse_schema(R"({"variables": {"taken": {"type": "int8"}}})", GetParam());
+  const float depths[] = {5, 50, 500};
+  const char* const members[] = {"control", "warm"};
+  ok(zarr_schema_add_axis(schema, "ocean/depth", 3, 2, ZARR_FLOAT32, depths));
+  ok(zarr_schema_add_axis_strings(schema, "member", 2, 1, members));
+  EXPECT_TRUE(
+      fails(zarr_schema_add_axis(schema, "taken", 3, 0, ZARR_FLOAT32, depths), ZARR_EXISTS, {"taken"}));
+  EXPECT_TRUE(fails(zarr_schema_add_axis(schema, "x", 2, 0, ZARR_STRING, members), ZARR_INVALID_ARGUMENT,
+                    {"add_axis_strings"}));
+  EXPECT_TRUE(fails(zarr_schema_add_axis(schema, "x", ZARR_GROWING, 0, ZARR_FLOAT32, depths),
+                    ZARR_INVALID_ARGUMENT, {"grows"}));
+  EXPECT_TRUE(fails(zarr_schema_add_axis(schema, "x", 3, 0, ZARR_FLOAT32, nullptr), ZARR_INVALID_ARGUMENT,
+                    {"labels"}));
+  Dataset dataset;
+  ok(zarr_dataset_create(store, "", schema, dataset.out()));
+  EXPECT_THAT(names_of(zarr_dataset_dimensions, dataset), ElementsAre("member"));
+  EXPECT_THAT(strings_of(zarr_dataset_read_strings, dataset, "member", nullptr),
+              ElementsAre("control", "warm"));
+  const Dataset ocean = open_dataset(store, "ocean");
+  EXPECT_THAT(describe(ocean, "depth"), ElementsAre(3, 2, 0));
+  EXPECT_THAT(get(ocean, "depth"), are({5, 50, 500}));
+}
+
 TEST_P(BothFormats, ReopeningRecoversWhatWasDeclared) {
   make(forecast);
   const Dataset dataset = open_dataset(store);

@@ -49,6 +49,7 @@ def test_version(zarrctl: Tool) -> None:
         ("cat", "needs STORE [NODE]"),
         ("cat s a b", 'unexpected "b"'),
         ("cat s --fromat=json", 'unknown option "--fromat"; did you mean "--format"?'),
+        ("cat s --form json", 'unknown option "--form"'),
         ("cat s -x", 'unknown option "-x"'),
         ("cat s --format jsno", 'did you mean "json"?'),
         ("cat s --slice", "--slice needs a value"),
@@ -101,6 +102,17 @@ def test_store_options_reach_the_library(zarrctl: Tool, store: Path) -> None:
     (store / "1").unlink()
     assert zarrctl.text("cat", store, "--option", "threads=1") == "[1 2 0 0]\n"
     assert zarrctl.error(1, "cat", store, "--option", "missing_chunks=error", "--option", "threads=1")
+
+
+def test_an_option_can_be_for_one_of_two_stores(zarrctl: Tool, store: Path) -> None:
+    v2_array(store, np.arange(1, 5), [2])
+    (store / "1").unlink()
+    strict = "missing_chunks=error"
+    assert "missing_chunks" in zarrctl.error(1, "copy", store, "b", "--source-option", strict)
+    zarrctl.text("copy", store, "b", "--target-option", strict)
+    v2_array(store.parent / "whole", np.array([1, 2, 0, 0]), [4])
+    zarrctl.text("diff", "whole", "b", "--source-option", strict)
+    assert "missing_chunks" in zarrctl.error(1, "diff", "whole", "b", "--target-option", strict)
 
 
 @pytest.mark.parametrize("form", ["text", "json", "csv", "npy", "raw"])

@@ -225,6 +225,7 @@ TEST_F(Cpp, AnArrayIsAsItWasBuilt) {
   EXPECT_EQ(old.dtype(), DType::datetime64);
   const auto months = Array::create(store, "c", ArrayBuilder(DType::int8, {59}).chunk_lengths(0, {31, 28}));
   EXPECT_EQ(months.chunk({1}).shape(), Shape{28});
+  EXPECT_EQ(months.chunks(), Shape{zarr::irregular});
 }
 
 TEST_F(Cpp, ABoxTakesIntegersOfAnyType) {

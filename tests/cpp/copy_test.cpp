@@ -37,7 +37,7 @@ TEST_F(CppCopy, NamesChooseTheAxesBetweenUrls) {
 }
 
 TEST_F(CppCopy, PositionsChooseTheAxesBetweenStores) {
-  zarr::Copy(source, "t").to(target, "part").chunks({1, 2}).shards({-1, 2}).region({1, 1}, {3, 3}).run();
+  zarr::Copy(source, "t").to(target, "part").chunks({1, 2}).shards({-1, 2}).region({1, 1}, {2, 2}).run();
   const auto part = zarr::Array::open(target, "part");
   EXPECT_THAT(part.chunks(), testing::ElementsAre(1, 2));
   EXPECT_EQ(part.shards(), (zarr::Shape{2, 2}));
@@ -69,6 +69,7 @@ TEST_F(CppCopy, MistakesAreRefused) {
   zarr::Copy copy(source);
   EXPECT_FAILS(copy.max_memory("much"), "ZARR_INVALID_ARGUMENT.*max_memory");
   EXPECT_FAILS(copy.region({0, 0}, {1}), "differ in rank");
+  EXPECT_FAILS(copy.region("time", 2, -1), "negative");
   EXPECT_FAILS(copy.to(target).chunks("depth", 1).run(), "ZARR_INVALID_ARGUMENT.*depth.*time");
 }
 

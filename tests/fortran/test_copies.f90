@@ -40,7 +40,7 @@ contains
     call copier%create("memory://maps", "memory://series", target_path="named", variables=["t"], format=2, &
                        codec="zlib:1", max_memory="64M")
     call copier%set_chunks([-1, 2], dimensions=["time", "lon "])
-    call copier%set_region(start=[3], dimensions=["time"])
+    call copier%set_region(start=[3], count=[-1], dimensions=["time"])
     call copier%run()
     call t%open(target, "named/t")
     call t%read(copied)
@@ -84,7 +84,7 @@ contains
 
   subroutine mistakes_are_refused()
     call copier%create(source, target, target_path="wrong")
-    call copier%set_region([0, 1, 1], stat=stat, errmsg=errmsg)
+    call copier%set_region([0, 1, 1], [-1, -1, -1], stat=stat, errmsg=errmsg)
     call check_failure(ZARR_INVALID_ARGUMENT, "indices begin at 1")
     call copier%set_region([1, 1, 1], [1], stat=stat, errmsg=errmsg)
     call check_failure(ZARR_INVALID_ARGUMENT, "differ in length")

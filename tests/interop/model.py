@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pytest
+from environment import plain_environment
 from interop.values import assert_same
 from libzarr._library import lib
 
@@ -97,15 +98,13 @@ class Programs:
             path = Path(lib._name).absolute()
             library = [str(path), f"-Wl,-rpath,{path.parent}"]
         shared = ["-shared", "-fPIC", "-ldl"]
-        # A sanitizer's runtime is for the model, not for the compiler.
-        environment = {key: value for key, value in os.environ.items() if key != "LD_PRELOAD"}
         for name, flags in {
             "model": [f"-I{_HEADERS}", *library, "-Wl,--allow-shlib-undefined"],
             "kill_at_change": shared,
             "no_locks": shared,
         }.items():
             command = [*compiler, str(_SOURCES / f"{name}.c"), "-o", str(folder / name), *flags]
-            subprocess.run(command, env=environment, check=True)
+            subprocess.run(command, env=plain_environment(), check=True)
 
     def preloading(self, *names: str) -> dict[str, str]:
         """An environment with these libraries, after any sanitizer's, which must come first."""

@@ -59,7 +59,7 @@ def test_awkward_and_xarray_read_spectra_that_were_appended_in_pieces(tmp_path, 
     types = {name: values.dtype for name, values in fields.items()}
     with libzarr.open(tmp_path, "w", write_buffer_bytes=buffer_bytes) as store:
         store.create_dataset("", {"format": version}).close()
-        with store.create_ragged("rows", types, chunks=500, shards=1000 if version == 3 else None) as ragged:
+        with store.create_ragged("rows", types, chunk=500, shard=1000 if version == 3 else None) as ragged:
             for piece in (expected[:1], expected[1:170], expected[170:]):
                 ragged.extend(piece.to_list())
     found = from_buffers(zarr, tmp_path)

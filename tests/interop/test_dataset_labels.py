@@ -60,10 +60,10 @@ def assert_close(actual, expected):
 
 def test_the_structure_is_recovered(ours):
     assert ours.dimensions == {
-        "time": (10, 3, True),
-        "member": (3, 1, False),
-        "lat": (5, 5, False),
-        "lon": (6, 6, False),
+        "time": libzarr.Dimension(10, 3, True),
+        "member": libzarr.Dimension(3, 1, False),
+        "lat": libzarr.Dimension(5, 5, False),
+        "lon": libzarr.Dimension(6, 6, False),
     }
     assert (ours.coordinates, ours.variables, ours.steps) == (sorted(DIMENSIONS), sorted(VARIABLES), 10)
     assert_same(ours.read("time", dtype=str).astype("M8[ns]"), TIMES)

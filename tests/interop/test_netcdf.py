@@ -1,12 +1,12 @@
 """What netCDF's Zarr modes write reopens as a dataset."""
 
-import os
 import shutil
 import subprocess
 
 import libzarr
 import numpy as np
 import pytest
+from environment import plain_environment
 from interop.values import assert_same
 
 CDL = """netcdf run {
@@ -41,17 +41,19 @@ def generate(folder, mode, groups=""):
     if not shutil.which("ncgen"):
         pytest.skip("netCDF's ncgen is not installed")
     (folder / "run.cdl").write_text(CDL % groups)
-    # A sanitizer's runtime is for our code, not for netCDF's.
-    environment = {key: value for key, value in os.environ.items() if key != "LD_PRELOAD"}
     command = ["ncgen", "-4", "-lb", "-o", f"file://{folder}/run.zarr#mode={mode},file", "run.cdl"]
-    subprocess.run(command, cwd=folder, env=environment, check=True)
+    subprocess.run(command, cwd=folder, env=plain_environment(), check=True)
     return folder / "run.zarr"
 
 
 @pytest.mark.parametrize("mode", ["nczarr", "zarr"])
 def test_dimensions_coordinates_chunks_and_values_are_recovered(tmp_path, mode):
     with libzarr.open(generate(tmp_path, mode)) as store, store.dataset() as dataset:
-        assert dataset.dimensions == {"time": (4, 2, True), "lat": (3, 3, False), "lon": (2, 1, False)}
+        assert dataset.dimensions == {
+            "time": libzarr.Dimension(4, 2, True),
+            "lat": libzarr.Dimension(3, 3, False),
+            "lon": libzarr.Dimension(2, 1, False),
+        }
         assert (dataset.coordinates, dataset.variables) == (["height", "lat", "lon", "time"], ["p", "t"])
         assert dataset.attrs["title"] == "from netCDF"
         assert_same(dataset.read("height"), np.float32(2))

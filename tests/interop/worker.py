@@ -10,14 +10,15 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from environment import plain_environment
+
 
 class Worker:
     def __init__(self, python: str) -> None:
         self._process = subprocess.Popen(
             [python, "-m", "interop.worker"],
             cwd=Path(__file__).parent.parent,
-            # A sanitizer's runtime is for our code, not for the peers'.
-            env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},
+            env=plain_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

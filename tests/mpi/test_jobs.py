@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from bench import mpi as bench
+from environment import plain_environment
 from interop.strict_xarray import load, xr
 from remote.conftest import _strangers_machine, minio_port, s3, s3fs, stage  # noqa: F401
-from remote.servers import plain_environment
 
 ROOT = Path(__file__).parents[2]
 NAMES = ["plain", "sharded", "slow"]

@@ -144,3 +144,16 @@ def test_the_temporary_store_shrinks_as_the_target_fills(tmp_path):
         libzarr.copy(source, target, chunks=(-1, 32, 32), max_memory=3 << 20, progress=count_temporary_chunks)
     assert counts[-1] < counts[0] / 2
     np.testing.assert_array_equal(libzarr.open(target).array()[...], values)
+
+
+@pytest.mark.parametrize("obstacle", ["file", "link", "folder"])
+def test_something_in_the_way_of_a_chunk_is_not_copied_as_the_fill_value(tmp_path, obstacle):
+    libzarr.open(tmp_path / "a", "w").create_array("", shape=(2, 2), dtype="i1", chunks=(1, 1))[1] = 7
+    place = tmp_path / "a/c/0"
+    {
+        "file": place.touch,
+        "link": lambda: place.symlink_to("unmounted"),
+        "folder": lambda: (place / "1").mkdir(parents=True),
+    }[obstacle]()
+    with pytest.raises(libzarr.ZarrError, match="c/0"):
+        libzarr.copy(tmp_path / "a", tmp_path / "b")

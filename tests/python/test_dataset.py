@@ -40,7 +40,11 @@ def dataset(store):
 
 
 def test_a_dataset_describes_itself(dataset):
-    assert dataset.dimensions == {"site": (3, 3, False), "time": (2, 1, True), "x": (4, 2, False)}
+    assert dataset.dimensions == {
+        "site": libzarr.Dimension(3, 3, False),
+        "time": libzarr.Dimension(2, 1, True),
+        "x": libzarr.Dimension(4, 2, False),
+    }
     assert (dataset.coordinates, dataset.variables) == (["site", "time", "x"], ["note", "packed", "t"])
     assert list(dataset) == ["note", "packed", "site", "t", "time", "x"]
     assert ("t" in dataset, "u" in dataset) == (True, False)
@@ -288,3 +292,24 @@ def test_strings_are_never_cut(dataset):
 def test_masked_values_are_missing(dataset):
     dataset.write("packed", np.ma.masked_equal([1, 2, 3, 4], 2), time=0, site="a")
     assert dataset.read("packed", time=0, site="a", raw=True).tolist() == [2, -1, 6, 8]
+
+
+def test_either_zero_is_the_missing_value_zero(store):
+    schema = libzarr.Schema({"dimensions": {"x": 2}})
+    schema.add_variable("v", "float32", "x", missing_value=0.0, values=[-0.0, 1])
+    np.testing.assert_array_equal(store.create_dataset("", schema).read("v"), [np.nan, 1])
+
+
+def test_labels_follow_a_write_to_their_array(store):
+    schema = libzarr.Schema({"dimensions": {"x": 3}})
+    schema.add_coordinate("x", "int32", values=[1, 2, 3])
+    schema.add_variable("v", "int32", "x", values=[10, 20, 30])
+    dataset = store.create_dataset("", schema)
+    assert dataset.read("v", x=1) == 10
+    store["x"][:] = [3, 2, 1]
+    assert dataset.read("v", x=1) == 30
+
+
+@pytest.mark.parametrize("date", ["20000102T0615", "20000102T061500", "2000-01-02 0615", "20000102T0715+01"])
+def test_a_time_may_have_no_colons(date):
+    assert libzarr.CFTime("hours since 2000-01-01").to_time(date) == 30.25

@@ -186,3 +186,46 @@ def test_arrays_gives_the_members_that_are_arrays(tmp_path):
         store.create_array("g/a300x/deeper", shape=1, dtype="i2")
         found = [(array.path, array.shape) for array in store.group("g").arrays()]
         assert found == [(f"g/a{number:03}", (number,)) for number in range(600)]
+
+
+def test_an_option_of_none_is_the_default():
+    assert "" not in libzarr.open("memory://", "w", threads=None, profile=None)
+
+
+@pytest.mark.parametrize("path", ["a/c", "a/c/0"])
+def test_a_folder_of_chunks_is_no_node_to_delete(tmp_path, path):
+    store = libzarr.open(tmp_path, "w")
+    store.create_array("a", shape=(2, 2), dtype="i1", chunks=(1, 1))[...] = 7
+    with pytest.raises(libzarr.NotFoundError):
+        del store[path]
+    assert store["a"][...].tolist() == [[7, 7], [7, 7]]
+
+
+def test_a_refused_delete_keeps_buffered_writes(tmp_path):
+    with libzarr.open(tmp_path / "outside", "w") as outside:
+        outside.create_array("a", shape=4, dtype="i1", chunks=4)
+    with libzarr.open(tmp_path / "s", "w", write_buffer_bytes="1M") as store:
+        store.create_group("")
+        (tmp_path / "s/g").symlink_to(tmp_path / "outside")
+        array = store["g/a"]
+        array[:2] = 9
+        with pytest.raises(libzarr.ZarrError, match="symbolic link"):
+            del store["g/a"]
+    assert libzarr.open(tmp_path / "outside")["a"][:].tolist() == [9, 9, 0, 0]
+
+
+def test_a_move_takes_pending_changes_into_nested_consolidated_metadata(tmp_path):
+    with libzarr.open(tmp_path, "w") as store:
+        array = store.create_array("g/h/a", shape=4, dtype="i1")
+        store.consolidate("g/h")
+        store.flush()
+        array.resize((9,))
+        store.move("g", "k")
+    assert libzarr.open(tmp_path / "k/h", consolidated=True)["a"].shape == (9,)
+
+
+def test_a_resize_stores_no_shape_that_would_not_open(store):
+    array = store.create_array("", shape=10, dtype="i1", chunk_lengths={0: [4, 6]})
+    with pytest.raises(libzarr.ZarrError):
+        array.resize((2**63 - 1,))
+    assert store[""].shape == (10,)

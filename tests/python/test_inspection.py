@@ -30,7 +30,9 @@ def test_diff_takes_a_tolerance(path, store):
     store["g/t"][1, 1] = 8.5
     (row,) = libzarr.diff(path, store["g"], "t")
     assert (row["kind"], row["count"], row["largest"]) == ("values", 1, 0.5)
-    (row,) = libzarr.diff(path, store, "t", "g/t", atol=0.5, ignore_attribute=["history", "source"])
+    (row,) = libzarr.diff(
+        path, store, "t", second_path="g/t", atol=0.5, ignore_attribute=["history", "source"]
+    )
     assert (row["kind"], row["tolerated"]) == ("equal", 1)
 
 

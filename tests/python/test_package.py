@@ -109,7 +109,7 @@ def test_the_constants_match_the_headers():
 
 
 NOT_USED = {
-    r"attrs_(keys|describe|[gs]et_(strings?|number|vector))": "JSON is Python's own way to any value",
+    r"attrs_(keys|describe|[gs]et_(strings?|numbers?))": "JSON is Python's own way to any value",
     r"array_(dtype|element_bytes|field|field_names)|dtype_bytes": "NumPy knows these from the type's name",
     r"memory_prepare": "NumPy asks for huge pages itself",
     r"array_\w+_by_key": "a key is turned into an index",
@@ -117,6 +117,7 @@ NOT_USED = {
     r"chunk_(en|de)code(_strings)?": "an array in memory:// does that through its grid",
     r"backend_\w+|store_open_backend|codec_(un)?register|call_(add_key|append)": "written in compiled code",
     r"report_integer": "the text is exact for an integer of any size",
+    r"schema_add_axis(_strings)?": "a coordinate takes its values where it is declared",
     r"copy_set_workers": "it serves the MPI library",
     r"set_last_error|options_share_cores|array_(follow|release|location|(un)?pack|\w+_boxes)": "so do these",
     r"dataset_(flush|follow|(open_)?state|step_axis)": "and these",

@@ -9,7 +9,7 @@ ROWS = [[1, 2], [], [2**62 + 1], [4, 5, 6]]
 
 @pytest.fixture
 def ragged(store):
-    with store.create_ragged("rows", "int64", chunks=2) as created:
+    with store.create_ragged("rows", "int64", chunk=2) as created:
         created.extend(ROWS)
         yield created
 
@@ -80,7 +80,7 @@ def test_a_wrong_call_adds_no_row(spectra, call, error, message):
 
 
 def test_the_settings_reach_the_arrays(store):
-    store.create_ragged("a", "f4", chunks=4, shards=8, codec="gzip").close()
+    store.create_ragged("a", "f4", chunk=4, shard=8, codec="gzip").close()
     arrays = [store["a"][name] for name in store["a"]]
     assert [(each.chunks, each.shards, "gzip" in each.codec) for each in arrays] == [((4,), (8,), True)] * 2
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from environment import plain_environment
 from remote import fake_google, servers
 from remote.stage import Response, Stage, forward
 from remote.support import Place
@@ -67,9 +68,7 @@ def certificate(tmp_path_factory) -> Path:
     folder = tmp_path_factory.mktemp("tls")
     command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -subj /CN=test"
     command += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        command.split(), cwd=folder, env=servers.plain_environment(), check=True, capture_output=True
-    )
+    subprocess.run(command.split(), cwd=folder, env=plain_environment(), check=True, capture_output=True)
     return folder / "certificate.pem"
 
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from xml.sax.saxutils import escape
 
-from remote.servers import BUCKET, plain_environment
+from environment import plain_environment
+from remote.servers import BUCKET
 from remote.stage import Request, Response, complaint
 
 TOKEN, HMAC_KEY, HMAC_SECRET = "a-lasting-token", "GOOG1EXAMPLE", "the/hmac+secret"

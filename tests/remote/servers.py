@@ -13,15 +13,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
+from environment import plain_environment
+
 ACCESS_KEY, SECRET_KEY = "test-access-key", "test/secret+key"
 ACCOUNT, ACCOUNT_KEY = "lab", base64.b64encode(b"the key of the test account").decode()
 BUCKET = "data"
 NGINX_ROOT = "www"
-
-
-def plain_environment() -> dict[str, str]:
-    """Without the preloaded sanitizer, which is meant for the library."""
-    return {name: value for name, value in os.environ.items() if name not in ("LD_PRELOAD", "ASAN_OPTIONS")}
 
 
 def foreign_variables() -> list[str]:

@@ -5,7 +5,8 @@ import re
 import subprocess
 
 import pytest
-from remote.servers import BUCKET, plain_environment
+from environment import plain_environment
+from remote.servers import BUCKET
 
 
 def passed_tests(pattern, suite="core", **variables):

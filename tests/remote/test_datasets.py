@@ -79,7 +79,7 @@ def test_xarray_reads_a_run_that_went_through_a_faulty_proxy(s3, s3fs, stage, ve
 
 @on_real_servers
 def test_rows_are_appended_through_a_faulty_proxy(bucket, stage, version, options):
-    bucket.open("w").create_ragged("r", "i4", chunks=2, format=version).extend([ROWS[0], [9, 9, 9]])
+    bucket.open("w").create_ragged("r", "i4", chunk=2, format=version).extend([ROWS[0], [9, 9, 9]])
     store = bucket.behind(stage(Spoiler(bucket.port, stalls=False))).open("r+", **options)
     with store, store.ragged("r") as ragged:
         ragged.truncate(1)
@@ -148,12 +148,20 @@ def test_each_further_variable_of_a_new_dataset_costs_few_requests(gs, google, s
 def test_rows_that_an_outage_hid_are_shown_on_resuming(gs, google, stage, version, resume):
     gs.open("w").create_ragged("r", "i4", format=version).extend(ROWS[:1])
 
-    def refuse_consolidation(request):
-        is_root = request.method == "PUT" and "/r/" not in request.target
-        return complaint(503, "SlowDown") if is_root else google(request)
+    is_gone = False
 
-    failing = gs.behind(stage(refuse_consolidation)).open("a", retries=0)
-    with pytest.raises(libzarr.ZarrError), failing, failing.ragged("r") as ragged:
+    def go_away_at_consolidation(request):
+        nonlocal is_gone
+        is_gone = is_gone or (request.method == "PUT" and "/r/" not in request.target)
+        return complaint(503, "SlowDown") if is_gone else google(request)
+
+    failing = gs.behind(stage(go_away_at_consolidation)).open("a", retries=0)
+    with (
+        pytest.raises(libzarr.ZarrError),
+        failing,
+        failing.ragged("r") as ragged,
+        pytest.raises(libzarr.ZarrError, match="may be stored all the same"),
+    ):
         ragged.extend(ROWS[1:])
     assert len(gs.open().ragged("r")) == 1
     with gs.open("a") as store, store.ragged("r") as ragged:

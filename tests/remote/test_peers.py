@@ -6,7 +6,8 @@ import subprocess
 import libzarr
 import numpy as np
 import pytest
-from remote.servers import ACCESS_KEY, SECRET_KEY, plain_environment
+from environment import plain_environment
+from remote.servers import ACCESS_KEY, SECRET_KEY
 from remote.support import noise, write_array
 
 ODD_NAME = "t +%&é"

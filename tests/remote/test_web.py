@@ -191,3 +191,9 @@ def test_a_deflated_zip_is_read_and_its_replacement_is_noticed(nginx, name):
         store.raw["padding"]
     group.refresh()
     assert store.raw["second"] == b"new"
+
+
+def test_a_copy_of_stored_bytes_heeds_missing_chunks(nginx, name, tmp_path):
+    url = f"{nginx.url}/{name}"
+    with fails("NOT_FOUND", "missing_chunks"):
+        libzarr.copy(url, tmp_path / "b", source_path="g/a +%", source_options={"missing_chunks": "error"})

@@ -61,10 +61,10 @@ TEST_P(StoreReading, GivesBackWhatWasPut) {
   store_->put("x/\xc3\xa9 +%&/0", pieces);
   put("empty", "");
   for (int round = 0; round < 2; ++round) {
-    EXPECT_EQ(store_->get("x/\xc3\xa9 +%&/0"), "abcde");
-    EXPECT_EQ(store_->get("empty"), "");
-    EXPECT_EQ(store_->get("x/absent"), std::nullopt);
-    EXPECT_EQ(store_->get("empty/zarr.json"), std::nullopt);
+    EXPECT_EQ(text_at(*store_, "x/\xc3\xa9 +%&/0"), "abcde");
+    EXPECT_EQ(text_at(*store_, "empty"), "");
+    EXPECT_EQ(text_at(*store_, "x/absent"), std::nullopt);
+    EXPECT_EQ(text_at(*store_, "empty/zarr.json"), std::nullopt);
     reopen(Mode::read);
   }
   EXPECT_TRUE(throws(Kind::read_only, "empty", [&] { store_->erase("empty"); }));
@@ -155,7 +155,7 @@ TEST_P(StoreContract, ConcurrentUpdatesLoseNothing) {
     }
   };
   { const std::jthread a(count_up), b(count_up), c(count_up); }
-  EXPECT_EQ(store_->get("k"), std::string(3 * rounds, 'x'));
+  EXPECT_EQ(text_at(*store_, "k"), std::string(3 * rounds, 'x'));
 }
 
 TEST_P(StoreContract, ListsMovesAndErasesFolders) {

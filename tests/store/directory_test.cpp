@@ -28,7 +28,7 @@ TEST_F(Directory, ReadsThroughLinksButNeverDeletesThroughThem) {
   write_file(scratch_ / "s/zarr.json", "{}");
   for (const char* name : {"s/one", "s/two"})
     fs::create_directory_symlink(scratch_ / "outside", scratch_ / name);
-  EXPECT_EQ(store_->get("one/deep/precious"), "kept");
+  EXPECT_EQ(text_at(*store_, "one/deep/precious"), "kept");
   EXPECT_TRUE(throws(Kind::denied, "symbolic link", [&] { store_->erase_folder("one/deep"); }));
   store_->erase_folder("one");
   open_store(scratch_ / "s", Mode::replace, {});
@@ -75,7 +75,7 @@ TEST_F(Directory, NoReplacedFileStaysOpenAfterTheStoreIsClosed) {
     i % 2 == 0 ? store->put("k", bytes) : store->update("k", [&](Value*) -> Change {
       return {Change::Action::put, {&bytes, 1}};
     });
-    ASSERT_TRUE(store->get("k") == text);
+    ASSERT_TRUE(text_at(*store, "k") == text);
   }
   store.reset();
   EXPECT_EQ(open_files(), before);
@@ -84,7 +84,7 @@ TEST_F(Directory, NoReplacedFileStaysOpenAfterTheStoreIsClosed) {
 TEST_F(Directory, OpensByFileUrl) {
   write_file(scratch_ / "a b%/k", "1");
   for (const char* start : {"file://", "file://localhost"})
-    EXPECT_EQ(open_store(start + scratch_ / "a%20b%25/", Mode::read, {})->get("k"), "1");
+    EXPECT_EQ(text_at(*open_store(start + scratch_ / "a%20b%25/", Mode::read, {}), "k"), "1");
 }
 
 TEST_F(Directory, AnUnknownSchemeIsNamedWithoutItsSecrets) {

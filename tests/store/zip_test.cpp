@@ -38,7 +38,7 @@ class Zip : public testing::Test {
 
 TEST_F(Zip, TheLastOfDuplicateEntriesCounts) {
   make_archive({{".zgroup", "{}"}, {"v/0", "first"}, {"v/#", "last"}}, ZIP_CM_STORE);
-  EXPECT_EQ(open(Mode::read)->get("v/0"), "last");
+  EXPECT_EQ(text_at(*open(Mode::read), "v/0"), "last");
 }
 
 TEST_F(Zip, ALoneTopFolderIsEnteredAndKept) {
@@ -55,14 +55,14 @@ TEST_F(Zip, ALoneTopFolderIsEnteredAndKept) {
   EXPECT_EQ(as_text(part), "aaa");
   store->put("v/1", as_bytes("new"));
   store->flush();
-  EXPECT_EQ(open(Mode::read)->get("v/0"), text);
+  EXPECT_EQ(text_at(*open(Mode::read), "v/0"), text);
   EXPECT_THAT(read_file(path_), testing::HasSubstr("run.zarr/v/1"));
 }
 
 TEST_F(Zip, AFlippedBitFailsTheEntrysChecksum) {
   make_archive({{"k", "precious"}}, ZIP_CM_STORE);
   replace_in_file("precious", "preciour");
-  EXPECT_TRUE(throws(Kind::corrupt, "checksum", [&] { open(Mode::read)->get("k"); }));
+  EXPECT_TRUE(throws(Kind::corrupt, "checksum", [&] { text_at(*open(Mode::read), "k"); }));
 }
 
 TEST_F(Zip, NoFlippedBitGivesWrongBytes) {
@@ -77,7 +77,8 @@ TEST_F(Zip, NoFlippedBitGivesWrongBytes) {
       damaged[at] = static_cast<char>(damaged[at] ^ (1 << at % 8));
       write_file(path_, damaged);
       try {
-        EXPECT_EQ(open(Mode::read)->get("k").value_or(text), text) << "byte " << at;  // it may be renamed
+        EXPECT_EQ(text_at(*open(Mode::read), "k").value_or(text), text)
+            << "byte " << at;  // it may be renamed
       } catch (const Error&) {
         ++refused;
       }
@@ -92,8 +93,9 @@ TEST_F(Zip, ADamagedOldEntryDoesNotCostTheNewOnes) {
   const auto store = open(Mode::update);
   store->put("new", as_bytes("work"));
   EXPECT_TRUE(throws(Kind::corrupt, "old: zip: the entry does not match", [&] { store->flush(); }));
-  EXPECT_EQ(open_store(scratch_ / read_tree(scratch_.path()).rbegin()->first, Mode::read, {})->get("new"),
-            "work");
+  EXPECT_EQ(
+      text_at(*open_store(scratch_ / read_tree(scratch_.path()).rbegin()->first, Mode::read, {}), "new"),
+      "work");
 }
 
 TEST_F(Zip, ReplacingDropsTheTopFolderKeepsThePermissionsAndShowsOnRefresh) {
@@ -106,9 +108,9 @@ TEST_F(Zip, ReplacingDropsTheTopFolderKeepsThePermissionsAndShowsOnRefresh) {
   EXPECT_THAT(read_file(path_), testing::Not(testing::HasSubstr("top/")));
   EXPECT_EQ(fs::status(path_).permissions(), fs::perms::owner_all);
   reader->refresh();
-  EXPECT_EQ(reader->get("k"), "new");
+  EXPECT_EQ(text_at(*reader, "k"), "new");
   fs::rename(path_, scratch_ / "image.ozx");
-  EXPECT_EQ(open_store(scratch_ / "image.ozx", Mode::read, {})->get("k"), "new");
+  EXPECT_EQ(text_at(*open_store(scratch_ / "image.ozx", Mode::read, {}), "k"), "new");
 }
 
 TEST_F(Zip, AnUnfinishedArchiveIsNamedAsSuch) {
@@ -138,7 +140,7 @@ TEST_F(Zip, AWriterKilledAtAnyMomentLeavesOldOrNewContent) {
     kill(child, SIGKILL);
     ASSERT_FALSE(succeeds(child));
     const auto store = open(Mode::read);
-    ASSERT_TRUE(store->get("a").has_value() && store->get("a") == store->get("b"));
+    ASSERT_TRUE(text_at(*store, "a").has_value() && text_at(*store, "a") == text_at(*store, "b"));
   }
 }
 
@@ -151,7 +153,7 @@ TEST_F(Zip, TwoWritersBothKeepTheirWork) {
   EXPECT_TRUE(throws(Kind::exists, "another writer", [&] { second->flush(); }));
   std::vector<std::string> values;
   for (const auto& [name, bytes] : read_tree(scratch_.path()))
-    values.push_back(open_store(scratch_ / name, Mode::read, {})->get("k").value_or(""));
+    values.push_back(text_at(*open_store(scratch_ / name, Mode::read, {}), "k").value_or(""));
   EXPECT_THAT(values, testing::ElementsAre("first", "second"));
 }
 
@@ -160,7 +162,7 @@ TEST_F(Zip, AForkedChildReadsButLeavesWritingToItsParent) {
   store->put("k", as_bytes("parent"));
   EXPECT_TRUE(succeeds(start_child([&] {
     store->flush();
-    return store->get("k") == "parent" &&
+    return text_at(*store, "k") == "parent" &&
            throws(Kind::unsupported, "process", [&] { store->put("k", as_bytes("child")); });
   })));
   EXPECT_FALSE(fs::exists(path_));

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/function_ref.h"
+#include "store/store.h"
 #include "support/random.h"
 
 namespace test {
@@ -22,6 +23,14 @@ inline testing::AssertionResult throws(Kind kind, std::string_view words, Functi
     return testing::AssertionFailure() << "kind " << static_cast<int>(error.kind()) << ": " << error.what();
   }
   return testing::AssertionFailure() << "nothing was thrown";
+}
+
+inline std::optional<std::string> text_at(zarr::core::Store& store, const std::string& key) {
+  std::optional<std::string> text;
+  store.consistently(key, [&] {
+    if (const auto value = store.open(key)) text = as_text(value->whole());
+  });
+  return text;
 }
 
 }  // namespace test

@@ -139,7 +139,7 @@ void export_file(const Files& files, Arguments arguments, zarr_store* source, si
     arguments.options["temporary"] = {fs::path(draft->path()).parent_path().string()};
   File file(draft ? draft->path() : "", draft ? File::Access::create : File::Access::rehearse, files.target);
   Export target(file, {layout.get(), files.target, level, is_sparse});
-  const Store store = target.open(store_options(arguments).get());
+  const Store store = target.open(store_options(arguments, Side::target).get());
   const Copy copy = describe_copy(arguments, source);
   check(zarr_copy_set(copy.get(), "if_exists", "fail"));
   check(zarr_copy_set_target(copy.get(), store.get(), to.c_str()));

@@ -1,7 +1,6 @@
 #include "netcdf/documents.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -192,7 +191,6 @@ std::string array_document(const Header& header, Variable& variable, const Shape
   Words dimensions;
   for (const size_t dimension : variable.dimensions)
     dimensions.push_back(json_string(header.dimensions[dimension].name));
-  const std::string endian = std::endian::native == std::endian::little ? "little" : "big";
   return json_object(
       {R"("zarr_format":3,"node_type":"array","chunk_key_encoding":{"name":"default"})",
        json_member("shape", '[' + join(header.shape_of(variable)) + ']'),
@@ -202,7 +200,7 @@ std::string array_document(const Header& header, Variable& variable, const Shape
        json_member("fill_value", fill_value),
        json_member("codecs", variable.type == ZARR_STRING
                                  ? R"([{"name":"vlen-utf8"}])"
-                                 : R"([{"name":"bytes","configuration":{"endian":")" + endian + R"("}}])"),
+                                 : R"([{"name":"bytes","configuration":{"endian":"little"}}])"),
        json_member("dimension_names", json_list(dimensions)),
        json_member("attributes", json_object(attributes))});
 }

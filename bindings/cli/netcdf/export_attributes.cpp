@@ -38,7 +38,7 @@ class AttributeExport {
 
   std::optional<std::vector<char>> values_as(zarr_dtype type) const {
     std::vector<char> values((count_ + 1) * zarr_dtype_bytes(type));
-    if (zarr_attrs_get_vector(attributes_, key_.c_str(), type, count_, values.data()) != ZARR_OK)
+    if (zarr_attrs_get_numbers(attributes_, key_.c_str(), count_, type, values.data()) != ZARR_OK)
       return std::nullopt;
     return values;
   }

@@ -108,7 +108,8 @@ std::optional<nc_type> ExportVariable::define_enumeration(const JsonObject& reco
   if (!name || zarr_attrs_get_strings(record.members(), "labels", &names) != ZARR_OK) return std::nullopt;
   const Words labels = take(names);
   std::vector<char> values(labels.size() * element_bytes_);
-  if (zarr_attrs_get_vector(record.members(), "values", owner_.type, labels.size(), values.data()) != ZARR_OK)
+  if (zarr_attrs_get_numbers(record.members(), "values", labels.size(), owner_.type, values.data()) !=
+      ZARR_OK)
     return std::nullopt;
   // Another variable of this group may have defined it.
   int count = 0;
@@ -133,6 +134,7 @@ std::optional<nc_type> ExportVariable::define_enumeration(const JsonObject& reco
 
 void ExportVariable::define_storage(const Placement& placement) {
   Shape chunks = per_axis(zarr_array_chunks, array_.get());
+  std::replace(chunks.begin(), chunks.end(), int64_t{ZARR_IRREGULAR}, int64_t{0});
   if (element_count(shape_) > 0) chunks = box_of(Shape(shape_.size())).count;
   chunk_bytes_ = static_cast<size_t>(element_count(chunks)) * std::max<size_t>(element_bytes_, 1);
   if (shape_.empty()) return;

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "failure.h"
-#include "zarr/parallel.h"
+#include "zarr/collective.h"
 
 namespace zarrctl::plot {
 namespace {
@@ -91,8 +91,8 @@ void Numbers::check_twin(zarr_status status) const {
 
 void Numbers::unpack(size_t count) {
   values_.resize(is_complex_ ? 2 * count : count);
-  check_twin(zarr_array_unpack(twin_.get(), is_complex_ ? ZARR_COMPLEX128 : ZARR_FLOAT64, 0, count,
-                               stored_.data(), values_.data(), nullptr));
+  check_twin(zarr_array_unpack(twin_.get(), 0, count, stored_.data(),
+                               is_complex_ ? ZARR_COMPLEX128 : ZARR_FLOAT64, values_.data(), nullptr));
   for (size_t i = 0; is_complex_ && i < count; ++i)
     values_[i] = std::hypot(values_[2 * i], values_[2 * i + 1]);
   values_.resize(count);

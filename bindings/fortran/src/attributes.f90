@@ -102,7 +102,7 @@ contains
     else if (buffer%rank == 0) then
       call outcome%check(zarr_attrs_set_number(found%attrs, c_text(key), copy%dtype, address_of(copy)))
     else
-      call outcome%check(zarr_attrs_set_vector(found%attrs, c_text(key), copy%dtype, copy%count, address_of(copy)))
+      call outcome%check(zarr_attrs_set_numbers(found%attrs, c_text(key), copy%count, copy%dtype, address_of(copy)))
     end if
     call give_back(found, outcome, stat, errmsg)
   end subroutine
@@ -126,7 +126,7 @@ contains
       call outcome%check(zarr_attrs_get_strings(found%attrs, c_text(key), names))
       call take_strings_of_names(names, 'attribute "'//trim(key)//'"', copy, outcome)
     else
-      call outcome%check(zarr_attrs_get_vector(found%attrs, c_text(key), copy%dtype, copy%count, address_of(copy)))
+      call outcome%check(zarr_attrs_get_numbers(found%attrs, c_text(key), copy%count, copy%dtype, address_of(copy)))
     end if
     call copy_out(copy, buffer, outcome)
     call give_back(found, outcome, stat, errmsg)

@@ -447,14 +447,14 @@ module zarr_c_api_mod
       character(kind=c_char), intent(in) :: key(*)
       integer(c_int32_t), value :: type
     end function
-    integer(c_int32_t) function zarr_attrs_get_vector(attrs, key, type, count, out) bind(c)
+    integer(c_int32_t) function zarr_attrs_get_numbers(attrs, key, count, type, out) bind(c)
       import
       type(c_ptr), value :: attrs, out
       character(kind=c_char), intent(in) :: key(*)
       integer(c_int32_t), value :: type
       integer(c_size_t), value :: count
     end function
-    integer(c_int32_t) function zarr_attrs_set_vector(attrs, key, type, count, values) bind(c)
+    integer(c_int32_t) function zarr_attrs_set_numbers(attrs, key, count, type, values) bind(c)
       import
       type(c_ptr), value :: attrs, values
       character(kind=c_char), intent(in) :: key(*)

@@ -51,4 +51,5 @@ module zarr_constants_mod
   integer, parameter :: ZARR_MAX_RANK = 32
   integer, parameter :: ZARR_DATE_PARTS = 7
   integer, parameter :: ZARR_GROWING = -1
+  integer, parameter :: ZARR_IRREGULAR = -2
 end module

@@ -17,7 +17,7 @@ function zarr_open(url::AbstractString, mode::AbstractString="r"; block_bytes=32
     handle = with_options(options) do settings
         Handle{C.zarr_store}(C.zarr_store_open, C.zarr_store_close, url, mode, settings)
     end
-    name = occursin("://", url) ? replace(url, r"(?<=://)[^/]*@" => "", r"\?.*"s => "") : url
+    name = get_text(C.zarr_store_name, handle)
     return ZarrStore(handle, name, location(name), block_bytes, ReentrantLock(), Resource[], 64)
 end
 

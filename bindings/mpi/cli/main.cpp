@@ -30,8 +30,12 @@ void copy_together(const Arguments& arguments, Output& out) {
   if (arguments.store.ends_with(".nc") || arguments.operands.back().ends_with(".nc"))
     throw UsageError("ranks cannot share a netCDF file; convert it with \"zarrctl copy\"");
   Options given;
-  before_collective([&] { given = store_options(arguments); });
-  const Options options(get<zarr_options*>(zarr_mpi_share_cores, MPI_COMM_WORLD, given.get()));
+  Options for_target;
+  before_collective([&] {
+    given = store_options(arguments, Side::source);
+    for_target = store_options(arguments, Side::target);
+  });
+  const Options options(get<zarr_options*>(zarr_mpi_share_cores, MPI_COMM_WORLD, for_target.get()));
   const Store source(
       get<zarr_store*>(zarr_mpi_store_open, MPI_COMM_WORLD, arguments.store.c_str(), "r", given.get()));
   Copy copy;

@@ -109,7 +109,7 @@ ZARR_API zarr_status zarr_mpi_array_read_part(MPI_Comm comm, zarr_array *array, 
                                               zarr_dtype memory_type, void *buffer, size_t bytes);
 
 /* Datasets. These are as in zarr/dataset.h and zarr/steps.h, but rank 0 alone touches the metadata, and tells
- * the others. Only its `schema` is used. The others' handles become followers (see zarr/parallel.h), which
+ * the others. Only its `schema` is used. The others' handles become followers (see zarr/collective.h), which
  * answer questions such as zarr_dataset_steps() by themselves. */
 ZARR_API zarr_status zarr_mpi_dataset_create(MPI_Comm comm, zarr_store *store, const char *path,
                                              const zarr_schema *schema, zarr_dataset **out);

@@ -108,11 +108,11 @@ class CallersBuffer final : public Terminal {
   std::byte* memory() const { return static_cast<std::byte*>(const_cast<void*>(request_.buffer)); }
 
   void pack(size_t count, std::byte* stored) {
-    check(zarr_array_pack(request_.array, request_.memory_type, raw_, count, staged_.data(), stored,
+    check(zarr_array_pack(request_.array, raw_, count, request_.memory_type, staged_.data(), stored,
                           &is_copy_));
   }
   void unpack(size_t count, const std::byte* stored) {
-    check(zarr_array_unpack(request_.array, request_.memory_type, raw_, count, stored, staged_.data(),
+    check(zarr_array_unpack(request_.array, raw_, count, stored, request_.memory_type, staged_.data(),
                             &is_copy_));
   }
 

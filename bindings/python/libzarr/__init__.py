@@ -1,5 +1,6 @@
 """Zarr v2 and v3 arrays for NumPy, through the libzarr C library."""
 
+from . import _library
 from ._array import Array
 from ._attrs import Attributes
 from ._builder import ArraySettings
@@ -12,11 +13,11 @@ from ._hierarchy import Group, Store, open
 from ._inspection import diff, stats, tune, verify
 from ._keys import RawKeys
 from ._labels import Nearest, Positions
-from ._library import ZarrError, lib
+from ._library import NotFoundError, ZarrError
 from ._ragged import Ragged, Rows
 from ._schema import GroupSettings, Schema, VariableSettings
 
-__version__: str = lib.zarr_version().decode()
+__version__: str = _library.lib.zarr_version().decode()
 
 __all__ = [
     "Array",
@@ -31,6 +32,7 @@ __all__ = [
     "Group",
     "GroupSettings",
     "Nearest",
+    "NotFoundError",
     "Positions",
     "Ragged",
     "RawKeys",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from ctypes import byref, c_int32, c_int64, c_void_p
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,7 +28,8 @@ _MAX_RANK = 32
 Names = str | Sequence[str]
 
 
-class Dimension(NamedTuple):
+@dataclass(frozen=True)
+class Dimension:
     length: int  # with any open steps
     chunk: int | None  # None if the data variables differ in it
     grows: bool
@@ -43,7 +45,8 @@ class Dataset:
     """Variables on named dimensions. `dataset[name]` is one of them as an Array, with its stored values.
 
     Reads and writes select by dimension, in a mapping or as keywords: a label, a list of labels, a slice
-    with both ends included, Nearest or Positions. A label is a number, a string or a date.
+    with both ends included, Nearest or Positions. A label is a number, a string or a date. Only the mapping
+    serves a dimension that is named like a parameter, such as "raw".
     """
 
     def __init__(self, handle: Handle, path: str, location: Location | None) -> None:
@@ -91,8 +94,8 @@ class Dataset:
     def read(
         self,
         names: Names,
-        labels: Labels | None = None,
         /,
+        labels: Labels | None = None,
         *,
         dtype: DTypeLike | None = None,
         out: NDArray[Any] | None = None,
@@ -128,8 +131,8 @@ class Dataset:
         self,
         names: Names,
         values: object,
-        labels: Labels | None = None,
         /,
+        labels: Labels | None = None,
         *,
         raw: bool = False,
         **more_labels: Any,

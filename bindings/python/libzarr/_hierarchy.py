@@ -15,8 +15,8 @@ from ._credentials import FetchCredentials
 from ._dataset import Dataset
 from ._keys import RawKeys
 from ._library import lib
-from ._location import Location, OptionValue, for_pickle, spell, without_secrets
-from ._marshal import Function, Handle, c_texts, get_int32, get_names, int32, json_text, text
+from ._location import Location, OptionValue, for_pickle, spell
+from ._marshal import Function, Handle, c_texts, get_int32, get_names, get_text, int32, json_text, text
 from ._ragged import Ragged
 from ._schema import SchemaLike, schema_handle
 
@@ -151,18 +151,18 @@ class _Container:
         path: str,
         fields: Mapping[str, DTypeLike] | DTypeLike,
         *,
-        chunks: int | None = None,
-        shards: int | None = None,
+        chunk: int | None = None,
+        shard: int | None = None,
         codec: str | None = None,
         format: int | None = None,
     ) -> Ragged:
         """Creates a ragged array without rows, from one type of number or from a type for each field."""
-        settings = ArraySettings(chunks=chunks, shards=shards, codec=codec, format=format)
+        settings = ArraySettings(chunks=chunk, shards=shard, codec=codec, format=format)
         return Ragged(_ragged.create(self._at(path), fields, settings), self._full(path), self._location)
 
-    def move(self, source: str, destination: str) -> None:
+    def move(self, source: str, target: str) -> None:
         """Moves a node and all below it."""
-        lib.zarr_node_move(*self._at(source), text(self._full(destination)))
+        lib.zarr_node_move(*self._at(source), text(self._full(target)))
 
     def consolidate(self, path: str = "") -> None:
         """Writes consolidated metadata for a group. From then on each flush or close keeps it fresh."""
@@ -229,6 +229,7 @@ class Store(_Container):
     def __init__(self, handle: Handle, url: str, location: Location | None = None) -> None:
         super().__init__(handle, handle, "", location)
         self.url = url
+        self._name = get_text(lib.zarr_store_name, handle.pointer)
 
     @property
     def raw(self) -> RawKeys:
@@ -250,7 +251,7 @@ class Store(_Container):
         return _reopen_store, (self._for_pickle(),)
 
     def __repr__(self) -> str:
-        return f"<libzarr.Store {without_secrets(self.url)!r}>"
+        return f"<libzarr.Store {self._name!r}>"
 
 
 def _reopen_store(location: Location) -> Store:

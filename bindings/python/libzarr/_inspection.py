@@ -54,8 +54,8 @@ def diff(
     first: Place,
     second: Place,
     path: str = "",
-    second_path: str | None = None,
     *,
+    second_path: str | None = None,
     progress: Progress | None = None,
     **settings: object,
 ) -> list[Row]:

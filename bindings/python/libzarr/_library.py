@@ -29,7 +29,7 @@ class ZarrError(Exception):
         return self.message
 
 
-class MissingError(ZarrError, KeyError):
+class NotFoundError(ZarrError, KeyError):
     """ZARR_NOT_FOUND, which is also what a mapping must raise."""
 
 
@@ -59,7 +59,7 @@ def _checked(function: Callable[..., int]) -> Callable[..., int]:
             name = lib.zarr_status_name(status).decode()
             if name == "ZARR_INVALID_ARGUMENT" and any(type(a) is Pointer and not a for a in arguments):
                 raise ValueError(CLOSED)
-            kind = MissingError if name == "ZARR_NOT_FOUND" else ZarrError
+            kind = NotFoundError if name == "ZARR_NOT_FOUND" else ZarrError
             raise kind(name, lib.zarr_last_error().decode(errors="replace"))
         return 0
 

@@ -14,7 +14,7 @@ from ._credentials import FetchCredentials, set_credentials
 from ._library import lib
 from ._marshal import Handle, made, text
 
-OptionValue = str | int | bool | os.PathLike[str] | Sequence[str]
+OptionValue = str | int | bool | os.PathLike[str] | Sequence[str] | None
 
 _FILE_OPTIONS = ("ca_bundle", "credentials_file")
 # A worker may end without closing anything, so what it writes must not wait in memory.
@@ -39,18 +39,13 @@ def _anchored(url: str) -> str:
     return url if scheme else _absolute(url)
 
 
-def without_secrets(url: str) -> str:
-    """For showing: a login or a query may hold a password or a token."""
-    scheme, rest = _split(url)
-    return url if scheme in ("", "file") else f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
-
-
 def spell(options: dict[str, OptionValue]) -> tuple[tuple[str, str], ...]:
-    """As zarr_options_set() takes them. A list sets its key once for each item."""
+    """As zarr_options_set() takes them. A list sets its key once for each item, and None not at all."""
     return tuple(
         (key, str(item).lower() if isinstance(item, bool) else str(item))
         for key, value in sorted(options.items())
         for item in (value if isinstance(value, list | tuple) else [value])
+        if item is not None
     )
 
 

@@ -15,6 +15,7 @@ CHECKED = {
     "features_codecs": "p",
     "features_stores": "p",
     "store_open": "sspp",
+    "store_name": "pp",
     "store_flush": "p",
     "store_close": "p",
     "store_get": "pspp",

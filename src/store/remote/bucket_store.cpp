@@ -24,8 +24,6 @@ constexpr size_t most_marks = 32;
 // Each conflict means that another writer got on, so many writers of one key may need many rounds.
 constexpr size_t most_conflicts = 1000;
 
-std::string prefix_of(const std::string& folder) { return folder.empty() ? "" : folder + '/'; }
-
 // Visits pages until there are no more, or `visit` returns false.
 void visit_pages(const Bucket& bucket, Bucket::ListQuery query,
                  FunctionRef<bool(std::vector<Entry>&)> visit) {

@@ -55,6 +55,7 @@ const ZARR_DATE_PARTS = 7
     zarr_array_open_or_create(store::Ptr{zarr_store}, path::Cstring, builder::Ptr{zarr_builder},
         out::Ptr{Ptr{zarr_array}})::zarr_status
     zarr_array_refresh(array::Ptr{zarr_array})::zarr_status
+    zarr_array_flush(array::Ptr{zarr_array})::zarr_status
     zarr_array_close(array::Ptr{zarr_array})::zarr_status
     zarr_array_resize(array::Ptr{zarr_array}, rank::Int32, shape::Ptr{Int64})::zarr_status
     zarr_array_rank(array::Ptr{zarr_array}, out::Ptr{Int32})::zarr_status
@@ -221,9 +222,6 @@ const ZARR_DATE_PARTS = 7
     zarr_options_set(options::Ptr{zarr_options}, key::Cstring, value::Cstring)::zarr_status
     zarr_options_free(options::Ptr{zarr_options})::Cvoid
 
-    # parallel.h
-    zarr_array_flush(array::Ptr{zarr_array})::zarr_status
-
     # ragged.h
     zarr_ragged_create(store::Ptr{zarr_store}, path::Cstring, fields::Csize_t, names::Ptr{Cstring},
         types::Ptr{zarr_dtype}, like::Ptr{zarr_builder}, out::Ptr{Ptr{zarr_ragged}})::zarr_status
@@ -303,6 +301,7 @@ const ZARR_DATE_PARTS = 7
 
     # store.h
     zarr_store_open(url::Cstring, mode::Cstring, options::Ptr{zarr_options}, out::Ptr{Ptr{zarr_store}})::zarr_status
+    zarr_store_name(store::Ptr{zarr_store}, out::Ptr{Ptr{UInt8}})::zarr_status
     zarr_store_flush(store::Ptr{zarr_store})::zarr_status
     zarr_store_close(store::Ptr{zarr_store})::zarr_status
 

@@ -35,6 +35,8 @@ pub const ZARR_KIND_GROUP: zarr_kind = 2;
 
 pub const ZARR_GROWING: i64 = -1;
 
+pub const ZARR_IRREGULAR: i64 = -2;
+
 pub const ZARR_OK: zarr_status = 0;
 pub const ZARR_INVALID_ARGUMENT: zarr_status = 1;
 pub const ZARR_NOT_FOUND: zarr_status = 2;

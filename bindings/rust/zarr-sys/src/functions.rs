@@ -36,6 +36,7 @@ unsafe extern "C" {
         out: *mut *mut zarr_array,
     ) -> zarr_status;
     pub fn zarr_array_refresh(array: *mut zarr_array) -> zarr_status;
+    pub fn zarr_array_flush(array: *mut zarr_array) -> zarr_status;
     pub fn zarr_array_close(array: *mut zarr_array) -> zarr_status;
     pub fn zarr_array_read(
         array: *mut zarr_array,
@@ -144,18 +145,18 @@ unsafe extern "C" {
         dtype: zarr_dtype,
         value: *const c_void,
     ) -> zarr_status;
-    pub fn zarr_attrs_get_vector(
+    pub fn zarr_attrs_get_numbers(
         attrs: *mut zarr_attrs,
         key: *const c_char,
-        dtype: zarr_dtype,
         count: usize,
+        dtype: zarr_dtype,
         out: *mut c_void,
     ) -> zarr_status;
-    pub fn zarr_attrs_set_vector(
+    pub fn zarr_attrs_set_numbers(
         attrs: *mut zarr_attrs,
         key: *const c_char,
-        dtype: zarr_dtype,
         count: usize,
+        dtype: zarr_dtype,
         values: *const c_void,
     ) -> zarr_status;
     pub fn zarr_attrs_get_json(
@@ -346,6 +347,76 @@ unsafe extern "C" {
     ) -> zarr_status;
 }
 
+// zarr/collective.h
+unsafe extern "C" {
+    pub fn zarr_set_last_error(status: zarr_status, message: *const c_char) -> zarr_status;
+    pub fn zarr_options_share_cores(
+        options: *const zarr_options,
+        sharers: i32,
+        out: *mut *mut zarr_options,
+    ) -> zarr_status;
+    pub fn zarr_array_follow(array: *mut zarr_array, metadata: *const c_char) -> zarr_status;
+    pub fn zarr_array_release(array: *mut zarr_array) -> zarr_status;
+    pub fn zarr_array_location(
+        array: *mut zarr_array,
+        store: *mut *mut c_char,
+        path: *mut *mut c_char,
+        is_private: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_array_pack(
+        array: *mut zarr_array,
+        raw: i32,
+        count: usize,
+        memory_type: zarr_dtype,
+        values: *const c_void,
+        stored: *mut c_void,
+        is_copy: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_array_unpack(
+        array: *mut zarr_array,
+        raw: i32,
+        count: usize,
+        stored: *const c_void,
+        memory_type: zarr_dtype,
+        values: *mut c_void,
+        is_copy: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_array_write_boxes(
+        array: *mut zarr_array,
+        sharers: i32,
+        count: usize,
+        boxes: *const i64,
+        buffers: *const *const c_void,
+    ) -> zarr_status;
+    pub fn zarr_array_read_boxes(
+        array: *mut zarr_array,
+        sharers: i32,
+        to_update: i32,
+        count: usize,
+        boxes: *const i64,
+        buffers: *const *mut c_void,
+    ) -> zarr_status;
+    pub fn zarr_dataset_state(
+        dataset: *mut zarr_dataset,
+        with_metadata: i32,
+        out: *mut *mut c_char,
+    ) -> zarr_status;
+    pub fn zarr_dataset_open_state(
+        store: *mut zarr_store,
+        path: *const c_char,
+        state: *const c_char,
+        out: *mut *mut zarr_dataset,
+    ) -> zarr_status;
+    pub fn zarr_dataset_follow(dataset: *mut zarr_dataset, state: *const c_char) -> zarr_status;
+    pub fn zarr_dataset_step_axis(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        axis: *mut i32,
+        first: *mut i64,
+        count: *mut i64,
+    ) -> zarr_status;
+}
+
 // zarr/common.h
 unsafe extern "C" {
     pub fn zarr_version() -> *const c_char;
@@ -507,6 +578,7 @@ unsafe extern "C" {
         replace: i32,
     ) -> zarr_status;
     pub fn zarr_dataset_refresh(dataset: *mut zarr_dataset) -> zarr_status;
+    pub fn zarr_dataset_flush(dataset: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_dataset_close(dataset: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_dataset_dimensions(dataset: *mut zarr_dataset, out: *mut *mut zarr_names) -> zarr_status;
     pub fn zarr_dataset_coordinates(dataset: *mut zarr_dataset, out: *mut *mut zarr_names) -> zarr_status;
@@ -773,75 +845,6 @@ unsafe extern "C" {
         out: *mut *mut zarr_group,
     ) -> zarr_status;
     pub fn zarr_array_assume_length(array: *mut zarr_array, axis: i32, length: i64) -> zarr_status;
-    pub fn zarr_array_flush(array: *mut zarr_array) -> zarr_status;
-    pub fn zarr_store_flush_chunks(store: *mut zarr_store) -> zarr_status;
-    pub fn zarr_dataset_flush(dataset: *mut zarr_dataset) -> zarr_status;
-    pub fn zarr_set_last_error(status: zarr_status, message: *const c_char) -> zarr_status;
-    pub fn zarr_options_share_cores(
-        options: *const zarr_options,
-        sharers: i32,
-        out: *mut *mut zarr_options,
-    ) -> zarr_status;
-    pub fn zarr_array_follow(array: *mut zarr_array, metadata: *const c_char) -> zarr_status;
-    pub fn zarr_array_release(array: *mut zarr_array) -> zarr_status;
-    pub fn zarr_array_location(
-        array: *mut zarr_array,
-        store: *mut *mut c_char,
-        path: *mut *mut c_char,
-        is_private: *mut i32,
-    ) -> zarr_status;
-    pub fn zarr_array_pack(
-        array: *mut zarr_array,
-        memory_type: zarr_dtype,
-        raw: i32,
-        count: usize,
-        values: *const c_void,
-        stored: *mut c_void,
-        is_copy: *mut i32,
-    ) -> zarr_status;
-    pub fn zarr_array_unpack(
-        array: *mut zarr_array,
-        memory_type: zarr_dtype,
-        raw: i32,
-        count: usize,
-        stored: *const c_void,
-        values: *mut c_void,
-        is_copy: *mut i32,
-    ) -> zarr_status;
-    pub fn zarr_array_write_boxes(
-        array: *mut zarr_array,
-        sharers: i32,
-        count: usize,
-        boxes: *const i64,
-        buffers: *const *const c_void,
-    ) -> zarr_status;
-    pub fn zarr_array_read_boxes(
-        array: *mut zarr_array,
-        sharers: i32,
-        to_update: i32,
-        count: usize,
-        boxes: *const i64,
-        buffers: *const *mut c_void,
-    ) -> zarr_status;
-    pub fn zarr_dataset_state(
-        dataset: *mut zarr_dataset,
-        with_metadata: i32,
-        out: *mut *mut c_char,
-    ) -> zarr_status;
-    pub fn zarr_dataset_open_state(
-        store: *mut zarr_store,
-        path: *const c_char,
-        state: *const c_char,
-        out: *mut *mut zarr_dataset,
-    ) -> zarr_status;
-    pub fn zarr_dataset_follow(dataset: *mut zarr_dataset, state: *const c_char) -> zarr_status;
-    pub fn zarr_dataset_step_axis(
-        dataset: *mut zarr_dataset,
-        name: *const c_char,
-        axis: *mut i32,
-        first: *mut i64,
-        count: *mut i64,
-    ) -> zarr_status;
 }
 
 // zarr/ragged.h
@@ -952,6 +955,21 @@ unsafe extern "C" {
         dtype: zarr_dtype,
         rank: i32,
         dimensions: *const *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_schema_add_axis(
+        schema: *mut zarr_schema,
+        name: *const c_char,
+        length: i64,
+        chunk: i64,
+        dtype: zarr_dtype,
+        labels: *const c_void,
+    ) -> zarr_status;
+    pub fn zarr_schema_add_axis_strings(
+        schema: *mut zarr_schema,
+        name: *const c_char,
+        length: i64,
+        chunk: i64,
+        labels: *const *const c_char,
     ) -> zarr_status;
     pub fn zarr_schema_add_time(
         schema: *mut zarr_schema,
@@ -1118,7 +1136,9 @@ unsafe extern "C" {
         options: *const zarr_options,
         out: *mut *mut zarr_store,
     ) -> zarr_status;
+    pub fn zarr_store_name(store: *mut zarr_store, out: *mut *mut c_char) -> zarr_status;
     pub fn zarr_store_flush(store: *mut zarr_store) -> zarr_status;
+    pub fn zarr_store_flush_chunks(store: *mut zarr_store) -> zarr_status;
     pub fn zarr_store_close(store: *mut zarr_store) -> zarr_status;
 }
 

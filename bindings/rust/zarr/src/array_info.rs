@@ -14,6 +14,13 @@ use crate::marshal::{get, get_ints, get_names, get_text, size, sizes};
 /// tells each.
 pub const IRREGULAR: usize = 0;
 
+fn lengths(shape: &[i64]) -> Result<Vec<usize>> {
+    shape
+        .iter()
+        .map(|&length| if length == sys::ZARR_IRREGULAR { Ok(IRREGULAR) } else { size(length) })
+        .collect()
+}
+
 /// One field of a struct.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
@@ -58,7 +65,7 @@ impl Array {
     /// may be [`IRREGULAR`].
     pub fn chunks(&self) -> Result<Vec<usize>> {
         // SAFETY: the handle is live, and `out` has room for `rank` values.
-        sizes(&self.for_each_axis(|rank, out| unsafe { sys::zarr_array_chunks(self.raw(), rank, out) })?)
+        lengths(&self.for_each_axis(|rank, out| unsafe { sys::zarr_array_chunks(self.raw(), rank, out) })?)
     }
 
     /// The shape of the shards, if there are any. A length may be [`IRREGULAR`].
@@ -69,7 +76,7 @@ impl Array {
         if shape.iter().all(|&length| length == 0) {
             return Ok(None);
         }
-        shape.iter().map(|&length| if length < 0 { Ok(IRREGULAR) } else { size(length) }.map(Some)).collect()
+        lengths(&shape).map(Some)
     }
 
     /// The type of the elements.

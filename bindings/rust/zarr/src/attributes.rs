@@ -98,7 +98,7 @@ impl Attributes<'_> {
             match (&list, V::IS_LIST) {
                 (List::Numbers(n), false) => sys::zarr_attrs_set_number(raw, key.as_ptr(), n.code, n.data),
                 (List::Numbers(n), true) => {
-                    sys::zarr_attrs_set_vector(raw, key.as_ptr(), n.code, n.count, n.data)
+                    sys::zarr_attrs_set_numbers(raw, key.as_ptr(), n.count, n.code, n.data)
                 }
                 (List::Texts(t), false) => sys::zarr_attrs_set_string(raw, key.as_ptr(), *t.as_ptr()),
                 (List::Texts(t), true) => sys::zarr_attrs_set_strings(raw, key.as_ptr(), t.len(), t.as_ptr()),
@@ -192,7 +192,7 @@ impl<T: Number> sealed::FromAttribute for Vec<T> {
             // SAFETY: the handle and the key outlive the call, which writes exactly `count` of `T` or fails.
             |&count| unsafe {
                 collect(&[count], |to| {
-                    check(sys::zarr_attrs_get_vector(attrs.raw, key.as_ptr(), to.code, count, to.data))
+                    check(sys::zarr_attrs_get_numbers(attrs.raw, key.as_ptr(), count, to.code, to.data))
                 })
             },
         )

@@ -146,7 +146,7 @@ impl<'a> Copier<'a> {
     }
 
     /// Rounds reals to this many bits of mantissa. In a hierarchy, coordinates are never rounded.
-    pub fn keep_bits(self, bits: u32) -> Self {
+    pub fn keep_bits(self, bits: u8) -> Self {
         self.set(c"keep_bits", shown(bits))
     }
 

@@ -55,8 +55,10 @@ pub enum ErrorKind {
     Cancelled,
     /// A fault in libzarr.
     Internal,
-    /// A kind from a library that is newer than this crate. A later crate may give it a name.
-    Other,
+    /// A kind from a library that is newer than this crate. A later crate may give it a name, so match it
+    /// only with `_`.
+    #[doc(hidden)]
+    Uncategorized,
 }
 
 impl Error {
@@ -116,7 +118,7 @@ pub(crate) fn check(status: sys::zarr_status) -> Result<()> {
         sys::ZARR_NO_MEMORY => ErrorKind::NoMemory,
         sys::ZARR_CANCELLED => ErrorKind::Cancelled,
         sys::ZARR_INTERNAL => ErrorKind::Internal,
-        _ => ErrorKind::Other,
+        _ => ErrorKind::Uncategorized,
     };
     // SAFETY: the text is never NULL, and stays until this thread's next failure, after it is copied.
     let message = unsafe { CStr::from_ptr(sys::zarr_last_error()) };

@@ -7,7 +7,7 @@ use zarr_sys as sys;
 
 use crate::error::{Error, ErrorKind, Result, check};
 use crate::handle::Handle;
-use crate::marshal::{c_path, c_text, get, get_bytes, get_names};
+use crate::marshal::{c_path, c_text, get, get_bytes, get_names, get_text};
 use crate::options::Options;
 
 /// How to open a store.
@@ -88,6 +88,12 @@ impl Store {
     pub fn flush(&self) -> Result<()> {
         // SAFETY: the handle is live.
         check(unsafe { sys::zarr_store_flush(self.raw()) })
+    }
+
+    /// The URL without any login or query.
+    pub fn name(&self) -> Result<String> {
+        // SAFETY: the handle is live.
+        unsafe { get_text(|out| sys::zarr_store_name(self.raw(), out)) }
     }
 
     /// Stores the values that wait in the write buffer or the background, and touches no metadata.

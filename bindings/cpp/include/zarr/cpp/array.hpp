@@ -19,6 +19,9 @@
 
 namespace zarr {
 
+// As the length of a chunk or a shard: those along this axis differ.
+inline constexpr std::int64_t irregular = ZARR_IRREGULAR;
+
 // Reads and writes take the whole array, a box of `count` elements from `start`, or a Selection. Elements
 // are in C order, and numbers are converted. The memory must have the exact size, unless it is strided.
 class Array : public detail::Closable<zarr_array, zarr_array_close> {
@@ -169,10 +172,10 @@ class Array : public detail::Closable<zarr_array, zarr_array_close> {
   // The number of elements.
   std::size_t size() const { return detail::element_count(shape(), 1); }
 
-  // The shape of the blocks that are coded on their own; 0 along an axis where they differ.
+  // The shape of the blocks that are coded on their own. A length may be `irregular`.
   Shape chunks() const { return detail::get_shape(rank(), zarr_array_chunks, c_handle()); }
 
-  // The shape of the shards, if there are any; -1 along an axis where they differ.
+  // The shape of the shards, if there are any. A length may be `irregular`.
   std::optional<Shape> shards() const {
     Shape out = detail::get_shape(rank(), zarr_array_shards, c_handle());
     if (std::all_of(out.begin(), out.end(), [](std::int64_t length) { return length == 0; }))

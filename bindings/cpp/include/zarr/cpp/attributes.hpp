@@ -67,7 +67,7 @@ class Attributes {
       return detail::read_vector<typename T::value_type>(
           {static_cast<std::int64_t>(count)}, [&](const Buffer& out) {
             const auto memory = detail::Access::memory(out);
-            check(zarr_attrs_get_vector(c_handle(), name.c_str(), memory.type, count, memory.data));
+            check(zarr_attrs_get_numbers(c_handle(), name.c_str(), count, memory.type, memory.data));
           });
     } else {
       return detail::get<T>(zarr_attrs_get_number, c_handle(), name.c_str(), detail::code(dtype_of<T>));
@@ -87,7 +87,7 @@ class Attributes {
     } else if (const std::size_t count = Access::count(value); Access::is_single(value) && count == 1) {
       check(zarr_attrs_set_number(c_handle(), name.c_str(), memory.type, memory.data));
     } else {
-      check(zarr_attrs_set_vector(c_handle(), name.c_str(), memory.type, count, memory.data));
+      check(zarr_attrs_set_numbers(c_handle(), name.c_str(), count, memory.type, memory.data));
     }
     return *this;
   }

@@ -16,6 +16,16 @@ namespace zarr {
 // As the stop of a region.
 inline constexpr std::int64_t to_end = std::numeric_limits<std::int64_t>::max();
 
+namespace detail {
+
+inline std::int64_t stop_of(std::int64_t start, std::int64_t count) {
+  if (count < 0) refuse("the count " + std::to_string(count) + " is negative");
+  const bool reaches_end = start < 0 ? start + count >= 0 : count >= to_end - start;
+  return reaches_end ? to_end : start + count;
+}
+
+}  // namespace detail
+
 // What to do about a node that is there. `replace` keeps it until the new one is whole.
 enum class IfExists { fail, replace, skip };
 
@@ -51,16 +61,20 @@ class Copy {
     return change(zarr_copy_set_shards, detail::rank_of(shape.values()), shape.values().data());
   }
 
-  // Only the positions from `start` up to but not including `stop`. Negative ones count from the end.
-  Copy& region(std::string_view dimension, Index start, Index stop) {
-    return change(zarr_copy_set_dimension_region, detail::terminated(dimension).c_str(), start, stop);
+  // Only `count` positions from `start`. A negative start counts from the end, and a count may be `to_end`.
+  Copy& region(std::string_view dimension, Index start, Index count) {
+    return change(zarr_copy_set_dimension_region, detail::terminated(dimension).c_str(), start,
+                  detail::stop_of(start, count));
   }
-  Copy& region(const Indices& start, const Indices& stop) {
-    const Shape &first = start.values(), &past = stop.values();
+  Copy& region(const Indices& start, const Indices& count) {
+    const Shape& first = start.values();
+    Shape past = count.values();
     if (first.size() != past.size()) {
-      detail::refuse("the start " + detail::describe(first) + " and the stop " + detail::describe(past) +
+      detail::refuse("the start " + detail::describe(first) + " and the count " + detail::describe(past) +
                      " differ in rank");
     }
+    for (std::size_t axis = 0; axis < past.size(); ++axis)
+      past[axis] = detail::stop_of(first[axis], past[axis]);
     return change(zarr_copy_set_region, detail::rank_of(first), first.data(), past.data());
   }
 

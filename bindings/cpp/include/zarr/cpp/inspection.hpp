@@ -10,6 +10,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "zarr/cpp/progress.hpp"
@@ -54,13 +55,17 @@ class Inspection {
   explicit Inspection(const Store& store, std::string_view path = "")
       : handle_(detail::open_node<zarr_inspection>(zarr_inspection_new, store, path)) {}
 
-  // `value` is text, a number or a bool.
+  // `value` is text, a path, a number or a bool.
   template <class T>
   Inspection& set(std::string_view key, const T& value) {
     std::ostringstream spelled;
     spelled.imbue(std::locale::classic());
     spelled.precision(std::numeric_limits<double>::max_digits10);
-    spelled << std::boolalpha << value;
+    if constexpr (std::is_arithmetic_v<T>) {
+      spelled << std::boolalpha << value;
+    } else {
+      spelled << std::string(value);  // a stream would put a path in quotes
+    }
     check(zarr_inspection_set(handle_.get(), detail::terminated(key).c_str(),
                               detail::terminated(spelled.str()).c_str()));
     return *this;

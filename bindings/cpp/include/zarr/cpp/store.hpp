@@ -39,6 +39,9 @@ class Store : public detail::Closable<zarr_store, zarr_store_close> {
   // Stores what waits in the write buffer or the background, and touches no metadata.
   void flush_chunks() { check(zarr_store_flush_chunks(c_handle())); }
 
+  // The URL without any login or query.
+  std::string name() const { return detail::get_text(zarr_store_name, c_handle()); }
+
   NodeKind node_kind(std::string_view path) const {
     return static_cast<NodeKind>(
         detail::get<zarr_kind>(zarr_node_kind, c_handle(), detail::terminated(path).c_str()));
