@@ -53,7 +53,8 @@ ZARR_API zarr_status zarr_dataset_truncate(zarr_dataset *dataset, int64_t steps)
 /* Appends all committed steps of `source`, which may lie in memory, and commits. Times are converted
  * to the dataset's units. Returns ZARR_INVALID_ARGUMENT, and shows nothing, unless both have the same
  * variables on the growing dimension, and the same other dimensions and coordinates. If only the
- * commit fails, the steps stay open, for another zarr_dataset_commit(). */
+ * commit fails, other than with ZARR_INVALID_ARGUMENT or ZARR_EXISTS, the steps stay open for another
+ * zarr_dataset_commit(). */
 ZARR_API zarr_status zarr_dataset_append(zarr_dataset *dataset, zarr_dataset *source);
 
 ZARR_END_DECLS

@@ -1,6 +1,7 @@
 #include "codec/blosc_frame.h"
 
 #include <blosc.h>
+#include <zstd_errors.h>
 #ifdef ZARR_HAVE_LZ4
 #include <lz4.h>
 #endif
@@ -47,6 +48,7 @@ size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, By
   if (compressor == BloscHeader::zstd) {
     const size_t size = ZSTD_compressCCtx(zstd_compressor(), to, in.size(), in.data(), in.size(),
                                           level < 9 ? 2 * level - 1 : ZSTD_maxCLevel());
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     return ZSTD_isError(size) != 0 ? 0 : size;
   }
 #ifdef ZARR_HAVE_LIBDEFLATE

@@ -22,6 +22,22 @@ Selection permute(Selection selection, const Permutation& permutation) {
   return selection;
 }
 
+std::vector<std::string> encoded_missing(const Filter& filter, const ChunkInfo& chunk) {
+  std::vector<std::string> encoded;
+  if (filter.reach == Filter::Reach::whole_chunk || filter.decoded_type.size != chunk.type.size)
+    return encoded;
+  for (const std::string& missing : chunk.missing) {
+    std::string element = zero_element(filter.encoded_type);
+    try {
+      filter.encode(as_bytes(missing).data(), reinterpret_cast<Byte*>(element.data()), 1);
+      encoded.push_back(std::move(element));
+    } catch (const Error&) {
+      // So it never reaches the next codec.
+    }
+  }
+  return encoded;
+}
+
 // Turns `chunk` into what the next codec sees. Returns whether the filter can store the fill value
 // beside any other; real arrays have fill values that their filters cannot.
 bool pass_through(const Filter& filter, ChunkInfo& chunk) {
@@ -39,7 +55,7 @@ bool pass_through(const Filter& filter, ChunkInfo& chunk) {
       stores_fill = false;
     }
   }
-  if (filter.reach != Filter::Reach::nothing) chunk.missing.clear();
+  chunk.missing = encoded_missing(filter, chunk);
   chunk.type = filter.encoded_type;
   chunk.fill = Element(chunk.type, fill);
   return stores_fill;
@@ -119,6 +135,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
       throw Error(Kind::corrupt, "it is set up for the other byte order than that of its input");
     *filter = guard_missing_values(std::move(*filter), chunk);
     sees_values_ = sees_values_ && takes_elements && (*filter)->reach != Filter::Reach::whole_chunk;
+    may_refuse_values_ = may_refuse_values_ || (*filter)->reach != Filter::Reach::nothing;
     if (sees_values_) value_filters_.emplace_back(name, filter->get());
     stores_fill_ = pass_through(**filter, chunk) && stores_fill_;
     if (serializer_) return bytes_.add(std::move(name), filter_on_bytes(std::move(*filter)));
@@ -155,28 +172,37 @@ bool Chain::runs_on_any_thread() const {
 }
 
 bool Chain::may_refuse_values() const {
-  const auto converts = [](const auto& named) { return named.second->reach != Filter::Reach::nothing; };
-  return std::any_of(value_filters_.begin(), value_filters_.end(), converts) ||
-         (container_ != nullptr && sees_values_ && container_->inner_chain().may_refuse_values());
+  return may_refuse_values_ || (container_ != nullptr && container_->inner_chain().may_refuse_values());
 }
 
 void Chain::check_values(Bytes elements) const {
+  try {
+    return run_value_filters(elements);
+  } catch (const Error&) {
+    if (stores_fill_) throw;
+  }
   // Whether the fill value must be stored depends on the rest of its chunk.
-  Buffer values(elements.size());
-  size_t count = 0;
+  const Buffer others(elements.size());
+  size_t bytes = 0;
   for (size_t at = 0; at < elements.size(); at += type_.size) {
     const Bytes element = elements.subspan(at, type_.size);
-    if (!all_equal(element, fill_.bytes(), type_)) copy_bytes(element, values.data() + count++ * type_.size);
+    if (!all_equal(element, fill_.bytes(), type_))
+      copy_bytes(element, others.data() + std::exchange(bytes, bytes + type_.size));
   }
-  size_t element_bytes = type_.size;
+  if (bytes > 0) run_value_filters(others.span().first(bytes));
+}
+
+void Chain::run_value_filters(Bytes elements) const {
+  Buffer held;
   for (const auto& named : value_filters_) {
-    element_bytes = named.second->encoded_type.size;
-    Buffer encoded(checked_multiply(count, element_bytes));
-    in_context(id_of_name(named.first), [&] { named.second->encode(values.data(), encoded.data(), count); });
-    values = std::move(encoded);
+    const Filter& filter = *named.second;
+    const size_t count = elements.size() / filter.decoded_type.size;
+    Buffer encoded(count * filter.encoded_type.size);
+    in_context(id_of_name(named.first), [&] { filter.encode(elements.data(), encoded.data(), count); });
+    held = std::move(encoded);
+    elements = held.span();
   }
-  if (container_ != nullptr && sees_values_)
-    container_->inner_chain().check_values(values.span().first(count * element_bytes));
+  if (container_ != nullptr && sees_values_) container_->inner_chain().run_value_filters(elements);
 }
 
 SizeBound Chain::encoded_size(ShapeView shape, size_t max_chunk_bytes) const {

@@ -57,6 +57,7 @@ class Chain {
   };
 
   void add(std::string name, Codec codec, ChunkInfo& chunk);
+  void run_value_filters(Bytes elements) const;
   // Undoes the permutations.
   Shape on_own_axes(Shape values) const;
   void read_from(size_t step, Source& stored, ShapeView shape, const Selection& selection,
@@ -76,6 +77,7 @@ class Chain {
   // The leading filters that take one element at a time, and whether no other codec has come yet.
   std::vector<std::pair<std::string, const Filter*>> value_filters_;
   bool sees_values_ = true;
+  bool may_refuse_values_ = false;
   std::vector<CodecSpec> specs_;
 };
 

@@ -58,9 +58,9 @@ class Delta final : public Filter {
         const T difference = add(value, previous, -1);
         const auto wanted = static_cast<double>(widen(value));
         const auto got = static_cast<double>(widen(add(previous, difference, 1)));
-        // A value that is drowned by the one before, such as 1e20 for a gap, would shift all that follow.
+        // Losing half its digits to the one before, such as 1e20 for a gap, would shift all that follow.
         const bool is_drowned =
-            std::abs(before) >= drowning_ && std::abs(got - wanted) > std::abs(wanted) / 2;
+            std::abs(before) >= drowning_ && std::abs(got - wanted) > std::abs(wanted) / std::sqrt(drowning_);
         if (is_drowned || (!std::isfinite(before) && !std::isnan(wanted)))
           throw Error(Kind::out_of_range, "a value after ", before, " cannot be stored as a difference");
         store(differences.data() + i * sizeof(T), difference);

@@ -207,9 +207,9 @@ void Dataset::check_coordinate_write(const Part& part, Supply& supply) {
         " steps so far were written with; to change them all the same, replace the coordinate");
 }
 
-void Dataset::note_whole_steps(const Part& part) {
+void Dataset::note_written_times(const Part& part) {
   const auto growing = part.variable->array().assumed();
-  if (!growing) return;
+  if (!growing || !part.variable->holds_times()) return;
   const Shape shape = part.variable->shape();
   Range steps{0, shape[growing->axis]};
   for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -220,7 +220,7 @@ void Dataset::note_whole_steps(const Part& part) {
     if (axis == growing->axis) steps = *range;
   }
   const std::lock_guard lock(cache_mutex_);
-  int64_t& written = steps_written_[part.variable->path()];
+  int64_t& written = times_written_[part.variable->path()];
   if (steps.start <= std::max(written, contents_.steps))
     written = std::max(written, steps.start + steps.count);
 }
@@ -236,7 +236,7 @@ void Dataset::write_parts(const Parts& parts, FunctionRef<std::unique_ptr<Supply
   for (const Part& part : parts.parts) {
     writes.front().run();
     writes.pop_front();
-    note_whole_steps(part);
+    note_written_times(part);
   }
 }
 

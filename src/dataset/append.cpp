@@ -94,7 +94,12 @@ class Carrier {
     const auto converter = make_numeric_converter(other_.stored, mine_.stored);
     converter ? converter->convert(values.data(), mapped.data(), count) : copy_bytes(values, mapped.data());
     for (size_t i = 0; i < count; ++i) {
-      if (is_missing[i]) copy_bytes(as_bytes(mine_.missing[0]), mapped.data() + i * to);
+      const MutableBytes element = mapped.span().subspan(i * to, to);
+      if (is_missing[i]) {
+        copy_bytes(as_bytes(mine_.missing[0]), element.data());
+      } else if (std::count(mine_.missing.begin(), mine_.missing.end(), as_text(element)) > 0) {
+        throw Error(Kind::out_of_range, "a value of the source would be stored as the missing value");
+      }
     }
     return mapped;
   }

@@ -26,7 +26,7 @@ Query::AxisQuery as_range_if_even(Shape positions) {
 Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
     : variable_(std::move(variable)),
       label_writes_(variable_->array().hierarchy().label_writes()),
-      type_(variable_->type()) {
+      type_(variable_->packing().stored) {
   const Query query{{Range{0, length}}, {}, {}};
   if (type_.is_text()) {
     for (std::string& text : variable_->read_texts(query)) labels_.emplace_back(std::move(text));

@@ -105,7 +105,7 @@ class Dataset {
   void require_steps_named(Variable& variable, const Labels& labels);
   Parts select(Name name, const Labels& labels, Direction direction);
   void lay_out(Parts& parts, const Labels& labels, std::optional<Type> type, size_t bytes) const;
-  void note_whole_steps(const Part& part);
+  void note_written_times(const Part& part);
   void write_parts(const Parts& parts, FunctionRef<std::unique_ptr<Supply>(Variable&)> supply);
   void check_coordinate_write(const Part& part, Supply& supply);
   ArrayView view_for_writing(Variable& variable) const;
@@ -124,6 +124,7 @@ class Dataset {
   void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
   void require_times_written();
   void require_no_padding_shown();
+  void require_unstored(const Stepped& one, int64_t step);
   void forget_open_steps();
 
   DatasetGroup group_;
@@ -141,7 +142,7 @@ class Dataset {
   bool is_appender_ = false;  // so its writes need no locks
 
   Mutex cache_mutex_;
-  std::map<std::string, int64_t> steps_written_;  // up to which step each variable is written whole
+  std::map<std::string, int64_t> times_written_;  // up to which step, for variables that must be
   std::map<std::string, std::map<std::string, std::string>> growing_elsewhere_;  // by subgroup
   Variables elsewhere_;                                                          // of other groups
   std::map<std::string, std::shared_ptr<Coordinate>> coordinates_;  // by the path of their variable

@@ -309,7 +309,7 @@ class Planner {
       variable.at([&] {
         MemoryLayout{*shape, {Shape(shape->size()), 0}}.strides_for(variable.shape(), variable.dimensions());
       });
-    CheckedWrite(variable.array().view(), nullptr, *supply_of(variable, *member.values)).check_filters();
+    CheckedWrite(variable.array().view(), nullptr, *supply_of(variable, *member.values)).rehearse();
   }
 
   void keep(Plan::Member& member, const std::shared_ptr<Variable>& there,

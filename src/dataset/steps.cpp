@@ -199,7 +199,8 @@ void Dataset::show_steps() {
 void Dataset::forget_open_steps() {
   prepared_in_.reset();
   open_steps_ = last_begun_ = tried_length_ = 0;
-  steps_written_.clear();
+  times_written_.clear();
+  for (const Stepped& one : contents_.stepped) hierarchy().forget_written_steps(one.variable->path());
   coordinates_.clear();
   assume_steps();
 }
@@ -260,7 +261,7 @@ void Dataset::truncate(int64_t steps) {
 }
 
 void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first) {
-  const DataType type = coordinate.type();
+  const DataType type = coordinate.packing().stored;
   std::vector<std::string> texts;
   const Buffer elements(type.is_text() ? 0 : labels.size() * type.size);
   for (size_t i = 0; i < labels.size(); ++i) {
@@ -269,8 +270,10 @@ void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& label
                       : texts.push_back(std::get<std::string>(labels[i]));
   }
   const Query query{{Range{first, std::ssize(labels)}}, {}, {}};
+  ArrayView view = view_for_writing(coordinate);
+  view.takes_new_labels = true;
   write_array(
-      view_for_writing(coordinate), &query,
+      std::move(view), &query,
       type.is_text() ? *coordinate.supply(texts) : *coordinate.supply(std::nullopt, elements.span(), true));
 }
 
@@ -315,7 +318,7 @@ void Dataset::require_times_written() {
     const auto layout = times.array().layout();
     const std::string fill = layout->metadata.absent_element();
     Query query = Query::all(layout->metadata.rank());
-    for (int64_t step = std::max(contents_.steps, steps_written_[times.path()]); step < length_with_open();
+    for (int64_t step = std::max(contents_.steps, times_written_[times.path()]); step < length_with_open();
          ++step) {
       query.axes[one.axis] = Range{step, 1};
       const Buffer elements(byte_count(result_shape(query, layout->bounds()), fill.size()));
@@ -327,18 +330,33 @@ void Dataset::require_times_written() {
   }
 }
 
-// Where a filter cannot store the fill value, a chunk holds other values past the last step.
+// Where a filter cannot store the fill value, a stored chunk holds other values past its last written step.
 void Dataset::require_no_padding_shown() {
   for (const Stepped& one : contents_.stepped) {
     const auto layout = one.variable->array().layout();
-    if (!layout->has_chain() || layout->chain().stores_fill() || one.variable->is_index()) continue;
-    const int64_t step = std::max(contents_.steps, steps_written_[one.variable->path()]);
-    if (step < length_with_open() && layout->inner_shape().value_or(layout->largest_shape())[one.axis] > 1)
-      group_.store().fail(Kind::invalid_argument, one.variable->path(), "it was not written whole at step ",
-                          step,
-                          " (counted from 0), and its codecs cannot store the fill value; write it in one "
-                          "call, or give it chunks of one step");
+    if (!layout->has_chain() || layout->chain().stores_fill()) continue;
+    std::vector<Range> written = hierarchy().written_steps(one.variable->path());
+    written.push_back({length_with_open(), 0});
+    std::sort(written.begin(), written.end(),
+              [](const Range& a, const Range& b) { return a.start < b.start; });
+    int64_t step = contents_.steps;
+    for (const Range& steps : written) {
+      if (steps.start > step && step < length_with_open()) require_unstored(one, step);
+      step = std::max(step, steps.start + steps.count);
+    }
   }
+}
+
+void Dataset::require_unstored(const Stepped& one, int64_t step) {
+  const ArrayView view = one.variable->array().view();
+  const Grid units = view.layout->unit_grid();
+  if (units.axis(one.axis).start(units.axis(one.axis).chunk_at(step)) == step) return;
+  Shape index(view.layout->metadata.rank());
+  index[one.axis] = view.layout->grid.axis(one.axis).chunk_at(step);
+  hierarchy().background().wait();
+  if (view.store().contains(view.key_of(index)))
+    view.store().fail(Kind::invalid_argument, view.path, "it was not written at step ", step,
+                      " (counted from 0), and its codecs cannot store the fill value");
 }
 
 void Dataset::commit() {
@@ -385,7 +403,10 @@ void Dataset::commit() {
   }
   contents_.steps = length_with_open();
   open_steps_ = last_begun_ = 0;
-  for (Stepped& one : contents_.stepped) one.stored_length = contents_.steps;
+  for (Stepped& one : contents_.stepped) {
+    one.stored_length = contents_.steps;
+    store.forget_written_steps(one.variable->path());
+  }
 }
 
 }  // namespace zarr::core

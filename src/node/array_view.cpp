@@ -9,8 +9,12 @@ void ArrayView::check_exists() const {
 
 void ArrayView::note_write() const {
   const auto& names = layout->metadata.dimension_names;
-  // A dataset keeps up with its own steps.
-  if (names.size() == 1 && names[0] == name_of(path) && !growing_axis) hierarchy->note_label_write();
+  if (names.size() == 1 && names[0] == name_of(path) && !takes_new_labels) hierarchy->note_label_write();
+}
+
+void ArrayView::note_steps(std::optional<Range> steps) const {
+  if (growing_axis && layout->has_chain() && !layout->chain().stores_fill())
+    hierarchy->note_written_steps(path, steps.value_or(Range{0, layout->metadata.shape[*growing_axis]}));
 }
 
 void ArrayView::require_fill_value() const {

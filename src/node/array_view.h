@@ -25,6 +25,8 @@ struct ArrayView {
 
   // Call it after each write, failed ones too.
   void note_write() const;
+  // For Hierarchy::written_steps(). Empty stands for all, where it is not known which.
+  void note_steps(std::optional<Range> steps) const;
 
   // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
   // first does not ask the option missing_chunks.
@@ -44,7 +46,8 @@ struct ArrayView {
   KeyStyle key_style;
   Guard guard = Guard::required;
   std::optional<size_t> growing_axis = {};
-  bool is_vouched_for = false;  // nobody need check that its document is still there
+  bool is_vouched_for = false;    // nobody need check that its document is still there
+  bool takes_new_labels = false;  // from its dataset, which keeps up with them
 };
 
 }  // namespace zarr::core

@@ -114,6 +114,22 @@ bool Hierarchy::mark_unowned_writes(const std::string& path, bool are_pending) {
   return std::exchange(unowned_writes_[path], are_pending);
 }
 
+void Hierarchy::note_written_steps(const std::string& path, Range steps) {
+  const std::lock_guard lock(mutex_);
+  written_steps_[path].push_back(steps);
+}
+
+std::vector<Range> Hierarchy::written_steps(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  const auto found = written_steps_.find(path);
+  return found != written_steps_.end() ? found->second : std::vector<Range>();
+}
+
+void Hierarchy::forget_written_steps(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  written_steps_.erase(path);
+}
+
 void Hierarchy::defer(const void* owner, std::function<void()> job) {
   const std::lock_guard lock(mutex_);
   job ? void(deferred_[owner] = std::move(job)) : void(deferred_.erase(owner));

@@ -162,14 +162,12 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   store.require_writable(path);
   require_node(store, path);
   hierarchy.background().wait();
-  try {
-    hierarchy.flush_chunks(path);  // the store may yet refuse to delete it
-  } catch (const Error&) {
-    // A damaged node can be deleted all the same.
-  }
-  hierarchy.write_buffer().discard(hierarchy, path);
   hierarchy.note_change(path, Extent::all_below);
   path.empty() ? apply_mode(store, Mode::replace) : store.erase_folder(path);
+  // Only now, since the store might have refused. Another thread may have made room for itself meanwhile.
+  hierarchy.write_buffer().discard(hierarchy, path);
+  if (hierarchy.settings().write_buffer_bytes > 0 && store.traits().can_list && !store.list(path).empty())
+    store.erase_folder(path);
 }
 
 void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to) {

@@ -65,7 +65,10 @@ CheckedWrite::CheckedWrite(ArrayView array, const Query* query, Supply& supply)
     : array_(std::move(array)),
       query_(query),
       all_(query == nullptr ? Query::all(array_.layout->metadata.rank()) : Query()),
-      values_(bind(supply)) {}
+      values_(bind(supply)) {
+  // Or a filter's refusal would come later, and fail other writes.
+  if (array_.hierarchy->delays_writes()) array_.at([&] { check_filters(); });
+}
 
 Bound<Origin> CheckedWrite::bind(Supply& supply) const {
   array_.store().require_writable(array_.path);
@@ -79,12 +82,33 @@ Bound<Origin> CheckedWrite::bind(Supply& supply) const {
 void CheckedWrite::check_filters() const {
   const Chain& chain = array_.layout->chain();
   if (!chain.may_refuse_values() || values_.layout.count() == 0) return;
+  const Shape shape = result_shape(query(), array_.layout->bounds());
+  const size_t element_bytes = array_.layout->metadata.type.size;
+  const size_t bytes = byte_count(shape, element_bytes), block_bytes = element_bytes << 15;
+  const bool in_place = values_.memory.converter == nullptr && values_.layout.is_whole(shape, element_bytes);
+  const Buffer copy(in_place ? 0 : bytes);
+  if (!in_place) copy_in(copy.data(), shape, element_bytes, values_.layout, values_.memory);
+  const Bytes elements(in_place ? values_.memory.base + values_.layout.offset : copy.data(), bytes);
+  ChunkWork(array_).team.for_each((bytes + block_bytes - 1) / block_bytes, [&](size_t block) {
+    const Bytes rest = elements.subspan(block * block_bytes);
+    chain.check_values(rest.first(std::min(block_bytes, rest.size())));
+  });
+}
+
+void CheckedWrite::rehearse() const {
+  const Layout& layout = *array_.layout;
+  if (!layout.chain().may_refuse_values()) return;
+  ChunkWork work(array_);
   array_.at([&] {
-    const Shape shape = result_shape(query(), array_.layout->bounds());
-    const size_t element_bytes = array_.layout->metadata.type.size;
-    const Buffer elements(byte_count(shape, element_bytes));
-    copy_in(elements.data(), shape, element_bytes, values_.layout, values_.memory);
-    chain.check_values(elements.span());
+    const Split split(layout.grid, values_.selection);
+    work.team.for_each(split.size(), [&](size_t number) {
+      const Shape index = split.index(number);
+      const Patch patch{layout.grid.chunk_shape(index),
+                        layout.grid.chunk_extent(index, layout.metadata.shape), split.part(number),
+                        values_.memory};
+      Encoded unused;
+      work.chain.write(patch, nullptr, unused, work.context);
+    });
   });
 }
 
@@ -109,8 +133,10 @@ bool CheckedWrite::run_in_background() {
 void CheckedWrite::run(const Progress& progress) {
   note_unowned_write(array_);
   const Afterwards note([&] { array_.note_write(); });
-  // Or a filter's refusal would come later, and fail other writes.
-  if (array_.hierarchy->delays_writes()) check_filters();
+  if (array_.growing_axis) {
+    const Range* steps = query().points ? nullptr : std::get_if<Range>(&query().axes[*array_.growing_axis]);
+    array_.note_steps(steps != nullptr && steps->step == 1 ? std::optional(*steps) : std::nullopt);
+  }
   if (!progress && run_in_background()) return;
   array_.hierarchy->background().wait();
   ChunkWork work(array_);
@@ -137,6 +163,7 @@ void write_chunk(ArrayView array, ShapeView index, Supply& supply) {
   const std::string key = work.array.key_of(index);
   work.array.hierarchy->flush_chunks(key);
   const Afterwards note([&] { work.array.note_write(); });
+  work.array.note_steps(std::nullopt);
   replace_chunk(work, key, {layout.grid.chunk_shape(index), extent, inside, values.memory});
 }
 

@@ -12,14 +12,15 @@ class CheckedWrite {
   // A null query is the whole array. The arguments must outlive this object.
   CheckedWrite(ArrayView array, const Query* query, Supply& supply);
 
-  // Throws now what a filter would throw on the way to the store.
-  void check_filters() const;
+  // Throws what the filters would, if no chunk were stored yet. It stores nothing.
+  void rehearse() const;
 
   // Perhaps into the write buffer, or in the background.
   void run(const Progress& progress = {});
 
  private:
   Bound<Origin> bind(Supply& supply) const;
+  void check_filters() const;
   bool run_in_background();
   const Query& query() const { return query_ != nullptr ? *query_ : all_; }
 

@@ -44,6 +44,8 @@ def test_integers_are_exact_while_the_missing_value_is_translated():
     assert target.read("v", raw=True).tolist() == [2**53 + 1, 7]
     with pytest.raises(libzarr.ZarrError, match="no missing value"):
         series(type="int64").append(source)
+    with pytest.raises(libzarr.ZarrError, match="stored as the missing value"):
+        target.append(series([7], type="int32"))
 
 
 def test_steps_whose_commit_failed_stay_open(tmp_path):

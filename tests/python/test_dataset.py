@@ -313,3 +313,16 @@ def test_labels_follow_a_write_to_their_array(store):
 @pytest.mark.parametrize("date", ["20000102T0615", "20000102T061500", "2000-01-02 0615", "20000102T0715+01"])
 def test_a_time_may_have_no_colons(date):
     assert libzarr.CFTime("hours since 2000-01-01").to_time(date) == 30.25
+
+
+def test_unsigned_labels_grow_and_follow_a_write(store):
+    schema = libzarr.Schema({"dimensions": {"x": {"grows": True}}})
+    schema.add_coordinate("x", "int8", attrs={"_Unsigned": "true"})
+    schema.add_variable("v", "int32", "x")
+    dataset = store.create_dataset("", schema)
+    dataset.begin_steps([1, 200])
+    dataset.write("v", [10, 20])
+    dataset.commit()
+    assert dataset.read("v", x=200) == 20
+    dataset["x"][:] = [0, 1]
+    assert dataset.read("v", x=1) == 20

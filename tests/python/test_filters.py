@@ -50,7 +50,7 @@ def test_delta_lets_no_huge_fill_value_drown_the_data(store):
     array[...] = [[1, 2, 3], [4, 5, 6]]
     assert array[...].tolist() == [[1, 2, 3], [4, 5, 6]]
     with pytest.raises(libzarr.ZarrError, match="difference"):
-        array[...] = [[1, 1e20, 3], [4, 5, 6]]
+        array[...] = [[700, 1e10, 700], [4, 5, 6]]
 
 
 def test_a_step_never_shows_the_padding_of_its_chunk(store):
@@ -59,12 +59,26 @@ def test_a_step_never_shows_the_padding_of_its_chunk(store):
     dataset.write("v", [287])
     dataset.commit()
     dataset.begin_step()
-    with pytest.raises(libzarr.ZarrError, match="not written whole at step 1"):
+    with pytest.raises(libzarr.ZarrError, match="not written at step 1"):
         dataset.commit()
-    dataset.write("v", [288])
+    dataset["v"][1] = 288
     dataset.commit()
     dataset.append(dataset)
     assert dataset.read("v").tolist() == [287, 288, 287, 288]
+
+
+def test_a_variable_that_was_never_written_stops_no_commit(store):
+    dataset = declare(store, None, chunk=4, dtype="float32", codec="delta")
+    for _ in range(2):
+        dataset.begin_step()
+        dataset.commit()
+    assert dataset.steps == 2
+
+
+def test_the_missing_value_passes_two_filters(store):
+    dataset = declare(store, 2, missing_value=-999.5, codec="astype:encode_dtype=float32+quantize:digits=0")
+    dataset.write("v", [np.nan, 1.2])
+    np.testing.assert_array_equal(dataset.read("v"), [np.nan, 1])
 
 
 def test_a_groups_rounding_leaves_integers_alone(store):
@@ -84,11 +98,12 @@ def test_a_value_that_does_not_fit_fails_its_own_write(tmp_path, option, layout)
     assert libzarr.open(tmp_path)[""][:2].tolist() == [251, 250]
 
 
-def test_values_that_a_filter_refuses_replace_nothing(store):
+@pytest.mark.parametrize(("codec", "values"), [(NARROW, [251, 3e6]), ("delta", [np.nan, 1])])
+def test_values_that_a_filter_refuses_replace_nothing(store, codec, values):
     dataset = declare(store, 2, values=[1, 2])
     schema = libzarr.Schema()
-    schema.add_variable("v", "float64", "t", values=[251, 3e6], codec=NARROW)
-    with pytest.raises(libzarr.ZarrError, match="does not fit"):
+    schema.add_variable("v", "float64", "t", values=values, codec=codec)
+    with pytest.raises(libzarr.ZarrError, match=r"does not fit|difference"):
         dataset.add(schema, replace=True)
     assert store["v"][:].tolist() == [1, 2]
 
