@@ -41,6 +41,8 @@ class BitRound final : public Filter {
     std::erase(missing_, as_text(fill_.bytes()));
   }
 
+  bool minds_missing_values() const override { return true; }
+
   void encode(const Byte* from, Byte* to, size_t count) const override {
     round(from, to, count);
     for (const std::string& missing : missing_) {

@@ -46,7 +46,9 @@ bool pass_through(const Filter& filter, ChunkInfo& chunk) {
   bool stores_fill = alone || !filter.keeps_shape() || filter.encoded_type.size >= filter.decoded_type.size;
   if (filter.decoded_type.size == chunk.type.size) {
     std::string sample = concat(as_text(chunk.fill.bytes()), zero_element(chunk.type));
-    if (chunk.type.is_real()) sample.replace(chunk.type.size, chunk.type.size, parse_element(1, chunk.type));
+    // A third has no digit to spare.
+    if (chunk.type.is_real())
+      sample.replace(chunk.type.size, chunk.type.size, parse_element(1. / 3, chunk.type));
     const Buffer encoded(filter.encoded_count(2) * fill.size());
     try {
       filter.encode(as_bytes(sample).data(), encoded.data(), alone ? 1 : 2);
@@ -173,6 +175,12 @@ bool Chain::runs_on_any_thread() const {
 
 bool Chain::may_refuse_values() const {
   return may_refuse_values_ || (container_ != nullptr && container_->inner_chain().may_refuse_values());
+}
+
+bool Chain::checks_values() const {
+  const auto may_refuse = [](const auto& named) { return named.second->reach != Filter::Reach::nothing; };
+  return std::any_of(value_filters_.begin(), value_filters_.end(), may_refuse) ||
+         (container_ != nullptr && sees_values_ && container_->inner_chain().checks_values());
 }
 
 void Chain::check_values(Bytes elements) const {

@@ -21,6 +21,8 @@ class Chain {
 
   // Throws Kind::out_of_range for an element that a filter would refuse in any chunk.
   void check_values(Bytes elements) const;
+  bool checks_values() const;
+  // Also by their neighbours, which check_values() does not see.
   bool may_refuse_values() const;
 
   // Also refuses a shape that does not suit the codecs, or passes a limit.

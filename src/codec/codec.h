@@ -59,6 +59,9 @@ class Filter {
   virtual size_t encoded_count(size_t count) const { return count; }
   virtual size_t decoded_count(Bytes encoded) const { return encoded.size() / encoded_type.size; }
 
+  // Whether it keeps missing values and data apart by itself.
+  virtual bool minds_missing_values() const { return false; }
+
   virtual void encode(const Byte* from, Byte* to, size_t count) const = 0;
   virtual void decode(const Byte* from, Byte* to, size_t count) const = 0;
 

@@ -34,12 +34,17 @@ void wrap_integers(const Byte* from, const DataType& from_type, Byte* to, size_t
   });
 }
 
+int fewest_digits(const DataType& a, const DataType& b) {
+  const auto digits = [](const DataType& type) { return type.is_real() ? type.mantissa_bits() : 64; };
+  return std::min(digits(a), digits(b));
+}
+
 class Delta final : public Filter {
  public:
   Delta(const DataType& decoded, const DataType& encoded)
       : Filter(decoded, encoded, Reach::whole_chunk),
         integers_(!decoded.is_real() && !encoded.is_real()),
-        drowning_(std::ldexp(1, decoded.mantissa_bits())),
+        drowning_(std::ldexp(1, fewest_digits(decoded, encoded))),
         // NumPy sums in the wider of the two.
         sum_type_(!integers_ && encoded.is_real() && (!decoded.is_real() || encoded.size > decoded.size)
                       ? encoded
@@ -50,24 +55,24 @@ class Delta final : public Filter {
 
   void encode(const Byte* from, Byte* to, size_t count) const override {
     const Buffer differences(count * decoded_type.size);
+    bool has_huge = false;
     visit_number(decoded_type.code, [&](auto previous) {
       using T = decltype(previous);
       for (size_t i = 0; i < count; ++i) {
         const T value = load<T>(from + i * sizeof(T));
         const auto before = static_cast<double>(widen(previous));
-        const T difference = add(value, previous, -1);
-        const auto wanted = static_cast<double>(widen(value));
-        const auto got = static_cast<double>(widen(add(previous, difference, 1)));
-        // Losing half its digits to the one before, such as 1e20 for a gap, would shift all that follow.
-        const bool is_drowned =
-            std::abs(before) >= drowning_ && std::abs(got - wanted) > std::abs(wanted) / std::sqrt(drowning_);
-        if (is_drowned || (!std::isfinite(before) && !std::isnan(wanted)))
-          throw Error(Kind::out_of_range, "a value after ", before, " cannot be stored as a difference");
-        store(differences.data() + i * sizeof(T), difference);
+        if (!std::isfinite(before) && !std::isnan(static_cast<double>(widen(value)))) fail_after(before);
+        has_huge = has_huge || std::abs(before) >= drowning_;
+        store(differences.data() + i * sizeof(T), add(value, previous, -1));
         previous = value;
       }
     });
-    if (!integers_) return to_encoded_(differences.data(), to, count);
+    if (!integers_) {
+      to_encoded_(differences.data(), to, count);
+      if (!has_huge) return;
+      decode(to, differences.data(), count);
+      return require_none_drowned(from, differences.data(), count);
+    }
     wrap_integers(differences.data(), decoded_type, to, encoded_type.size, count);
     if (encoded_type.size >= decoded_type.size) return;
     decode(to, differences.data(), count);
@@ -92,6 +97,25 @@ class Delta final : public Filter {
   }
 
  private:
+  [[noreturn]] static void fail_after(double before) {
+    throw Error(Kind::out_of_range, "a value after ", before, " cannot be stored as a difference");
+  }
+
+  // Losing half its digits to the one before, such as 1e20 for a gap, would shift all that follow.
+  void require_none_drowned(const Byte* written, const Byte* read, size_t count) const {
+    visit_number(decoded_type.code, [&](auto zero) {
+      const auto at = [](const Byte* elements, size_t i) {
+        return static_cast<double>(widen(load<decltype(zero)>(elements + i * sizeof zero)));
+      };
+      for (size_t i = 1; i < count; ++i) {
+        const double before = at(written, i - 1), wanted = at(written, i);
+        if (std::abs(before) >= drowning_ &&
+            std::abs(at(read, i) - wanted) > std::abs(wanted) / std::sqrt(drowning_))
+          fail_after(before);
+      }
+    });
+  }
+
   bool integers_;
   double drowning_;
   DataType sum_type_;

@@ -123,8 +123,6 @@ class Dataset {
   void cut_to(int64_t steps);
   void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
   void require_times_written();
-  void require_no_padding_shown();
-  void require_unstored(const Stepped& one, int64_t step);
   void forget_open_steps();
 
   DatasetGroup group_;

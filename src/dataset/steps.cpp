@@ -5,6 +5,7 @@
 #include "base/strided_copy.h"
 #include "dataset/conventions.h"
 #include "dataset/dataset.h"
+#include "node/padding.h"
 #include "node/read.h"
 #include "node/resize.h"
 #include "node/write.h"
@@ -200,7 +201,7 @@ void Dataset::forget_open_steps() {
   prepared_in_.reset();
   open_steps_ = last_begun_ = tried_length_ = 0;
   times_written_.clear();
-  for (const Stepped& one : contents_.stepped) hierarchy().forget_written_steps(one.variable->path());
+  for (const Stepped& one : contents_.stepped) hierarchy().forget_written_boxes(one.variable->path());
   coordinates_.clear();
   assume_steps();
 }
@@ -330,35 +331,6 @@ void Dataset::require_times_written() {
   }
 }
 
-// Where a filter cannot store the fill value, a stored chunk holds other values past its last written step.
-void Dataset::require_no_padding_shown() {
-  for (const Stepped& one : contents_.stepped) {
-    const auto layout = one.variable->array().layout();
-    if (!layout->has_chain() || layout->chain().stores_fill()) continue;
-    std::vector<Range> written = hierarchy().written_steps(one.variable->path());
-    written.push_back({length_with_open(), 0});
-    std::sort(written.begin(), written.end(),
-              [](const Range& a, const Range& b) { return a.start < b.start; });
-    int64_t step = contents_.steps;
-    for (const Range& steps : written) {
-      if (steps.start > step && step < length_with_open()) require_unstored(one, step);
-      step = std::max(step, steps.start + steps.count);
-    }
-  }
-}
-
-void Dataset::require_unstored(const Stepped& one, int64_t step) {
-  const ArrayView view = one.variable->array().view();
-  const Grid units = view.layout->unit_grid();
-  if (units.axis(one.axis).start(units.axis(one.axis).chunk_at(step)) == step) return;
-  Shape index(view.layout->metadata.rank());
-  index[one.axis] = view.layout->grid.axis(one.axis).chunk_at(step);
-  hierarchy().background().wait();
-  if (view.store().contains(view.key_of(index)))
-    view.store().fail(Kind::invalid_argument, view.path, "it was not written at step ", step,
-                      " (counted from 0), and its codecs cannot store the fill value");
-}
-
 void Dataset::commit() {
   const Exclusive lock(mutex_.get());
   require_leader();
@@ -380,7 +352,8 @@ void Dataset::commit() {
     load();
   }
   require_times_written();
-  require_no_padding_shown();
+  for (const Stepped& one : contents_.stepped)
+    require_no_padding_shown(one.variable->array(), one.axis, contents_.steps);
   if (store.background().has_finished(queued_commit_))
     stored_steps_ = std::make_shared<int64_t>(contents_.steps);
   const Commit commit(store, contents_, length_with_open(), stored_steps_, tried_length_);
@@ -405,7 +378,7 @@ void Dataset::commit() {
   open_steps_ = last_begun_ = 0;
   for (Stepped& one : contents_.stepped) {
     one.stored_length = contents_.steps;
-    store.forget_written_steps(one.variable->path());
+    store.forget_written_boxes(one.variable->path());
   }
 }
 

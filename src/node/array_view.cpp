@@ -12,9 +12,14 @@ void ArrayView::note_write() const {
   if (names.size() == 1 && names[0] == name_of(path) && !takes_new_labels) hierarchy->note_label_write();
 }
 
-void ArrayView::note_steps(std::optional<Range> steps) const {
-  if (growing_axis && layout->has_chain() && !layout->chain().stores_fill())
-    hierarchy->note_written_steps(path, steps.value_or(Range{0, layout->metadata.shape[*growing_axis]}));
+void ArrayView::note_written(const Selection& selection) const {
+  if (!growing_axis || !layout->has_chain() || layout->chain().stores_fill()) return;
+  if (auto box = dense_box(selection)) hierarchy->note_written_box(path, std::move(*box));
+}
+
+void ArrayView::note_written_chunk(ShapeView index) const {
+  const Grid& grid = layout->grid;
+  note_written(select_box({grid.chunk_start(index), grid.chunk_extent(index, layout->metadata.shape)}, 0));
 }
 
 void ArrayView::require_fill_value() const {

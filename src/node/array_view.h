@@ -1,6 +1,7 @@
 // An array as it is at one moment. Work that outlasts its call, or its handle, keeps one.
 #pragma once
 
+#include "index/query.h"
 #include "node/hierarchy.h"
 #include "node/layout.h"
 
@@ -25,8 +26,9 @@ struct ArrayView {
 
   // Call it after each write, failed ones too.
   void note_write() const;
-  // For Hierarchy::written_steps(). Empty stands for all, where it is not known which.
-  void note_steps(std::optional<Range> steps) const;
+  // For Hierarchy::written_boxes(), after a write that succeeded.
+  void note_written(const Selection& selection) const;
+  void note_written_chunk(ShapeView index) const;
 
   // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
   // first does not ask the option missing_chunks.

@@ -114,20 +114,20 @@ bool Hierarchy::mark_unowned_writes(const std::string& path, bool are_pending) {
   return std::exchange(unowned_writes_[path], are_pending);
 }
 
-void Hierarchy::note_written_steps(const std::string& path, Range steps) {
+void Hierarchy::note_written_box(const std::string& path, Box box) {
   const std::lock_guard lock(mutex_);
-  written_steps_[path].push_back(steps);
+  written_boxes_[path].push_back(std::move(box));
 }
 
-std::vector<Range> Hierarchy::written_steps(const std::string& path) {
+std::vector<Box> Hierarchy::written_boxes(const std::string& path) {
   const std::lock_guard lock(mutex_);
-  const auto found = written_steps_.find(path);
-  return found != written_steps_.end() ? found->second : std::vector<Range>();
+  const auto found = written_boxes_.find(path);
+  return found != written_boxes_.end() ? found->second : std::vector<Box>();
 }
 
-void Hierarchy::forget_written_steps(const std::string& path) {
+void Hierarchy::forget_written_boxes(const std::string& path) {
   const std::lock_guard lock(mutex_);
-  written_steps_.erase(path);
+  written_boxes_.erase(path);
 }
 
 void Hierarchy::defer(const void* owner, std::function<void()> job) {

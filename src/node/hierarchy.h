@@ -5,7 +5,7 @@
 
 #include "base/key.h"
 #include "base/settings.h"
-#include "index/query.h"
+#include "index/box.h"
 #include "node/background.h"
 #include "node/chunk_cache.h"
 #include "node/consolidation.h"
@@ -67,10 +67,10 @@ class Hierarchy {
   void note_label_write() { ++label_writes_; }
   uint64_t label_writes() const { return label_writes_; }
 
-  // The open steps that writes have reached, of arrays whose codecs cannot store the fill value.
-  void note_written_steps(const std::string& path, Range steps);
-  std::vector<Range> written_steps(const std::string& path);
-  void forget_written_steps(const std::string& path);
+  // What was written since the last commit, of arrays whose codecs cannot store the fill value.
+  void note_written_box(const std::string& path, Box box);
+  std::vector<Box> written_boxes(const std::string& path);
+  void forget_written_boxes(const std::string& path);
 
   // Has each flush() run `job`, until `owner` gives another or an empty one.
   void defer(const void* owner, std::function<void()> job);
@@ -104,7 +104,7 @@ class Hierarchy {
   ChangedNodes changed_;
   std::map<std::string, const void*> appenders_;
   std::map<std::string, bool> unowned_writes_;
-  std::map<std::string, std::vector<Range>> written_steps_;
+  std::map<std::string, std::vector<Box>> written_boxes_;
 
   std::map<const void*, std::function<void()>> deferred_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "metadata/element_json.h"
 #include "metadata/type_names.h"
 
 namespace zarr::core {
@@ -22,6 +23,17 @@ Shape largest_chunk(const ArrayMetadata& metadata) {
   return shape;
 }
 
+// In format 2 the fill value is the missing value, but not zarr-python's default of 0 in an array without
+// dimensions, which xarray cannot open.
+std::vector<std::string> guarded_values(const ArrayMetadata& metadata) {
+  std::vector<std::string> missing = metadata.missing;
+  const auto& names = metadata.dimension_names;
+  if (metadata.format == 2 && std::count(names.begin(), names.end(), "") == std::ssize(names) &&
+      !missing.empty() && metadata.fill == zero_element(metadata.type))
+    missing.erase(missing.begin());
+  return missing;
+}
+
 }  // namespace
 
 Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
@@ -35,7 +47,7 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
                                                   largest_chunk(metadata), metadata.fill.value_or("")))) {
   try {
     chain_ = std::make_shared<const Chain>(
-        metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), rigour, metadata.missing});
+        metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), rigour, guarded_values(metadata)});
   } catch (const Error& error) {
     if (error.kind() != Kind::unsupported || rigour == Rigour::builder) throw;
     no_chain_ = error;

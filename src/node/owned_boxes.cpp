@@ -69,7 +69,7 @@ void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) 
   store_unowned_writes(view);
   array.hierarchy().cache().forget(view.path);
   view.guard = Guard::if_available;
-  view.note_steps(std::nullopt);  // the other owners write the rest
+  view.note_written(Selection::whole(view.layout->metadata.shape, 0));  // the other owners write the rest
   if (array.hierarchy().has_background()) {
     for (const OwnedBox& box : boxes) {
       BufferSupply supply(std::nullopt, {box.elements, bytes_of_box(view, box)});

@@ -40,7 +40,7 @@ void put_stored_chunk(Array& array, ShapeView index, Bytes encoded) {
   view.check_exists();
   put_key(array.hierarchy(), key, encoded);
   view.note_write();
-  view.note_steps(std::nullopt);
+  view.note_written_chunk(index);
 }
 
 std::vector<std::string> stored_chunk_keys(Array& array) {

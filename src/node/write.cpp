@@ -81,17 +81,19 @@ Bound<Origin> CheckedWrite::bind(Supply& supply) const {
 
 void CheckedWrite::check_filters() const {
   const Chain& chain = array_.layout->chain();
-  if (!chain.may_refuse_values() || values_.layout.count() == 0) return;
+  if (!chain.checks_values() || values_.layout.count() == 0) return;
   const Shape shape = result_shape(query(), array_.layout->bounds());
   const size_t element_bytes = array_.layout->metadata.type.size;
-  const size_t bytes = byte_count(shape, element_bytes), block_bytes = element_bytes << 15;
-  const bool in_place = values_.memory.converter == nullptr && values_.layout.is_whole(shape, element_bytes);
-  const Buffer copy(in_place ? 0 : bytes);
-  if (!in_place) copy_in(copy.data(), shape, element_bytes, values_.layout, values_.memory);
-  const Bytes elements(in_place ? values_.memory.base + values_.layout.offset : copy.data(), bytes);
-  ChunkWork(array_).team.for_each((bytes + block_bytes - 1) / block_bytes, [&](size_t block) {
-    const Bytes rest = elements.subspan(block * block_bytes);
-    chain.check_values(rest.first(std::min(block_bytes, rest.size())));
+  Shape block = shape;
+  int64_t room = 1 << 15;
+  for (size_t i = block.size(); i-- > 0; room /= block[i]) block[i] = std::min(block[i], room);
+  const Grid blocks = Grid::regular(block);
+  const Split split(blocks, values_.layout);
+  ChunkWork(array_).team.for_each(split.size(), [&](size_t number) {
+    const Shape extent = blocks.chunk_extent(split.index(number), shape);
+    const Buffer elements(byte_count(extent, element_bytes));
+    copy_in(elements.data(), extent, element_bytes, split.part(number), values_.memory);
+    chain.check_values(elements.span());
   });
 }
 
@@ -133,14 +135,12 @@ bool CheckedWrite::run_in_background() {
 void CheckedWrite::run(const Progress& progress) {
   note_unowned_write(array_);
   const Afterwards note([&] { array_.note_write(); });
-  if (array_.growing_axis) {
-    const Range* steps = query().points ? nullptr : std::get_if<Range>(&query().axes[*array_.growing_axis]);
-    array_.note_steps(steps != nullptr && steps->step == 1 ? std::optional(*steps) : std::nullopt);
+  if (progress || !run_in_background()) {
+    array_.hierarchy->background().wait();
+    ChunkWork work(array_);
+    write_selection(work, values_, work.layout->metadata.shape, Route::through_buffer, progress);
   }
-  if (!progress && run_in_background()) return;
-  array_.hierarchy->background().wait();
-  ChunkWork work(array_);
-  write_selection(work, values_, work.layout->metadata.shape, Route::through_buffer, progress);
+  array_.note_written(values_.selection);
 }
 
 void write_array(ArrayView array, const Query* query, Supply& supply, const Progress& progress) {
@@ -163,8 +163,8 @@ void write_chunk(ArrayView array, ShapeView index, Supply& supply) {
   const std::string key = work.array.key_of(index);
   work.array.hierarchy->flush_chunks(key);
   const Afterwards note([&] { work.array.note_write(); });
-  work.array.note_steps(std::nullopt);
   replace_chunk(work, key, {layout.grid.chunk_shape(index), extent, inside, values.memory});
+  work.array.note_written_chunk(index);
 }
 
 }  // namespace zarr::core

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "ops/box.h"
+#include "index/box.h"
 
 namespace zarr::core {
 
