@@ -238,6 +238,8 @@ def variable(data_type="float32", shape=(2,), names=("x",), **attributes):
         ({"v": variable(coordinates=["a", "b"])}, "one string"),
         ({"v": variable(_FillValue=-9.0)}, "AAAAAAAAIsA="),
         ({"v": variable(_FillValue="NaN")}, "base64"),
+        ({"v": variable("int16", _FillValue="AAAAAAAAIsA=")}, "needs a number"),
+        ({"v": variable("int16", scale_factor="2")}, "needs a number"),
         ({"v": variable("string", _FillValue="")}, "strings"),
         ({"v": variable("int16", _FillValue=0, scale_factor=2)}, "2.0"),
         ({"v": variable(units="years since 2000-01-01")}, "years"),

@@ -98,5 +98,10 @@ TEST_P(SyncOrder, IsFileThenNameThenFolder) {
 INSTANTIATE_TEST_SUITE_P(All, SyncOrder, testing::ValuesIn(all_programs()),
                          testing::PrintToStringParamName());
 
+zarr_status move_array(Handles& handles) { return zarr_node_move(handles.store, "g/sharded", "new/sharded"); }
+
+INSTANTIATE_TEST_SUITE_P(Once, SyncOrder, testing::Values(Program{"Move", {move_array}}),
+                         testing::PrintToStringParamName());
+
 }  // namespace
 }  // namespace test

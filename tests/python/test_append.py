@@ -65,3 +65,37 @@ def test_rows_whose_append_failed_are_not_stored(tmp_path):
         rows.append([2, 3])
     rows.append([2, 3])
     assert len(libzarr.open(tmp_path).ragged("r")) == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ({"type": "float32"}, "holds integers, but in the source reals"),
+        ({"type": "int32", "attributes": {"units": "hPa"}}, 'units "Pa", but in the source "hPa"'),
+    ],
+)
+def test_values_of_another_meaning_are_refused(source, words):
+    target = series([7], type="int32", attributes={"units": "Pa"})
+    with pytest.raises(libzarr.ZarrError, match=words):
+        target.append(series([1], **source))
+    assert target.read("v").tolist() == [7]
+
+
+def rows(labels, width, grows):
+    schema = libzarr.Schema({"dimensions": {"t": {"grows": True} if grows else len(labels), "x": width}})
+    schema.add_coordinate("t", "int64", **({} if grows else {"values": labels}))
+    schema.add_variable("v", "int64", ("t", "x"))
+    dataset = libzarr.open("memory://", "w").create_dataset("", schema)
+    if grows:
+        dataset.begin_steps(labels)
+    dataset.write("v", np.outer(labels, np.ones(width, int)))
+    dataset.commit()
+    return dataset
+
+
+def test_a_source_of_fixed_length_brings_its_numeric_labels():
+    target = rows([1], 2, grows=True)
+    with pytest.raises(libzarr.ZarrError, match="but in the source over"):
+        target.append(rows([2], 3, grows=False))
+    target.append(rows([2, 2**53 + 1], 2, grows=False))
+    assert target.read("t").tolist() == target.read("v")[:, 1].tolist() == [1, 2, 2**53 + 1]

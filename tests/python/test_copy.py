@@ -157,3 +157,24 @@ def test_something_in_the_way_of_a_chunk_is_not_copied_as_the_fill_value(tmp_pat
     }[obstacle]()
     with pytest.raises(libzarr.ZarrError, match="c/0"):
         libzarr.copy(tmp_path / "a", tmp_path / "b")
+
+
+def test_a_small_region_of_many_chunks_keeps_its_gaps(store):
+    array = store.create_array("", shape=1000, chunks=2, dtype="i4", fill_value=-1)
+    array[500:502] = [1, 2]
+    array[504:508] = [5, 6, 7, 8]
+    target = libzarr.open("memory://", "w")
+    libzarr.copy(store, target, region=[slice(501, 507)])
+    assert target[""][:].tolist() == [2, -1, -1, 5, 6, 7]
+
+
+def test_a_copied_dataset_gives_later_variables_its_new_layout(store):
+    schema = libzarr.Schema({"dimensions": {"x": 20}})
+    schema.add_variable("v", "int32", "x", values=range(20))
+    store.create_dataset("", schema)
+    target = libzarr.open("memory://", "w")
+    libzarr.copy(store, target, region={"x": slice(12)}, chunks={"x": 3}, shards={"x": 6})
+    later = libzarr.Schema()
+    later.add_variable("w", "int32", "x")
+    target.dataset().add(later)
+    assert (target["w"].shape, target["w"].chunks, target["w"].shards) == ((12,), (3,), (6,))

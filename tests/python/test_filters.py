@@ -234,3 +234,37 @@ def test_rounding_an_integer_never_makes_the_fill_value(store):
     array = store.create_array("a", shape=2, dtype="i4", fill_value=1024, codec="bitround:3")
     array[:] = [1000, 500]
     assert array[:].tolist() == [1000, 512]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "codec", "values"),
+    [("i4", "delta:astype=int8", [1, 200]), ("i1", "scale_offset:scale=2", [1, 64])],
+)
+def test_integers_never_wrap_around(store, dtype, codec, values):
+    array = store.create_array("", shape=2, dtype=dtype, codec=codec)
+    array[:] = [1, 63]
+    with pytest.raises(libzarr.ZarrError, match="does not fit"):
+        array[:] = values
+    assert array[:].tolist() == [1, 63]
+
+
+def test_a_buffered_chunk_of_only_the_fill_value_needs_no_filter():
+    with libzarr.open("memory://", "w", write_buffer_bytes="1M") as store:
+        array = store.create_array("", shape=4, chunks=2, dtype="f4", codec=NARROW, fill_value=-1)
+        array[:] = [-1, -1, 251, 252]
+        with pytest.raises(libzarr.ZarrError, match="does not fit"):
+            array[:] = [-1, -1, 251, 1e6]
+        assert array[:].tolist() == [-1, -1, 251, 252]
+
+
+def test_a_step_may_be_written_in_tiles_and_absent_chunks_may_be_errors():
+    with libzarr.open("memory://", "w", missing_chunks="error") as store:
+        dataset = declare_rows(store)
+        dataset.begin_step()
+        dataset["v"][0, :2] = 300
+        dataset.commit()
+        dataset.begin_steps(count=2)
+        for tile in (2, 1), (1, 0), (2, 0), (1, 1):
+            dataset["v"][tile] = 300
+        dataset.commit()
+        assert dataset["v"][:, :2].tolist() == [[300, 300]] * 3
