@@ -35,3 +35,10 @@ def pytest_runtest_makereport() -> Generator[None, Any, None]:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_make_collect_report() -> Generator[None, Any, None]:
     _fail_if_skipped((yield).get_result())
+
+
+def pytest_sessionfinish(session: pytest.Session, exitstatus: int) -> None:
+    """A suite whose modules were all skipped has not failed."""
+    reporter = session.config.pluginmanager.getplugin("terminalreporter")
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.OK

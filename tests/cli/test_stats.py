@@ -5,9 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-import xarray as xr
-import zarr
 from cli.stores import put, v2_array, v3_strings
+from interop.strict_xarray import xr
+
+zarr = pytest.importorskip("zarr", minversion="3", reason="zarr-python 3 is not installed")
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-import zarr
 from cli.stores import v3_strings
+
+zarr = pytest.importorskip("zarr", minversion="3", reason="zarr-python 3 is not installed")
 
 
 def field(shape):

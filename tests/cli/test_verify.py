@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import xarray as xr
-import zarr
 from cli.stores import put, v2_array, v2_group, v3_group, v3_metadata, zipped
+from interop.strict_xarray import xr
+
+zarr = pytest.importorskip("zarr", minversion="3", reason="zarr-python 3 is not installed")
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 FORMATS = pytest.mark.parametrize("version", [2, 3])
