@@ -13,13 +13,15 @@ void ArrayView::note_write() const {
 }
 
 void ArrayView::note_written(const Selection& selection) const {
-  if (!growing_axis || !layout->has_chain() || layout->chain().stores_fill()) return;
+  if (!notes_boxes()) return;
   if (auto box = dense_box(selection)) hierarchy->note_written_box(path, std::move(*box));
 }
 
 void ArrayView::note_written_chunk(ShapeView index) const {
+  if (!notes_boxes()) return;
   const Grid& grid = layout->grid;
-  note_written(select_box({grid.chunk_start(index), grid.chunk_extent(index, layout->metadata.shape)}, 0));
+  hierarchy->note_written_box(path,
+                              {grid.chunk_start(index), grid.chunk_extent(index, layout->metadata.shape)});
 }
 
 void ArrayView::require_fill_value() const {

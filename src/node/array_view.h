@@ -1,7 +1,6 @@
 // An array as it is at one moment. Work that outlasts its call, or its handle, keeps one.
 #pragma once
 
-#include "index/query.h"
 #include "node/hierarchy.h"
 #include "node/layout.h"
 
@@ -29,6 +28,7 @@ struct ArrayView {
   // For Hierarchy::written_boxes(), after a write that succeeded.
   void note_written(const Selection& selection) const;
   void note_written_chunk(ShapeView index) const;
+  bool notes_boxes() const { return growing_axis && layout->cannot_store_fill(); }
 
   // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
   // first does not ask the option missing_chunks.

@@ -21,6 +21,7 @@ class Layout {
   const Chain& chain() const;
   bool has_chain() const { return chain_ != nullptr; }
   bool runs_on_any_thread() const { return !chain_ || chain_->runs_on_any_thread(); }
+  bool cannot_store_fill() const { return chain_ && !chain_->stores_fill(); }
   // In the strict form, if the codecs are known.
   const std::vector<CodecSpec>& codecs() const { return chain_ ? chain_->strict_specs() : metadata.codecs; }
 

@@ -45,7 +45,7 @@ void require_no_padding_in(Array& array, const Layout& layout, const Box& box, s
 
 void require_no_padding_shown(Array& array, size_t axis, int64_t first_step) {
   const auto layout = array.layout();
-  if (!layout->has_chain() || layout->chain().stores_fill() || layout->largest_unit()[axis] == 1) return;
+  if (!layout->cannot_store_fill() || layout->largest_unit()[axis] == 1) return;
   Box open{Shape(layout->metadata.rank()), layout->metadata.shape};
   open.start[axis] = first_step;
   open.count[axis] -= first_step;

@@ -175,8 +175,7 @@ void resize_array(Array& array, const Shape& shape) {
   for (size_t axis = 0; axis < shape.size(); ++axis) kept[axis] = std::min(shape[axis], before[axis]);
   // The last try may have failed only after it had stored the shape.
   if (shape == before) return array.hierarchy().note_change(array.path());
-  const bool has_wrong_padding =
-      kept != shape && view.layout->has_chain() && !view.layout->chain().stores_fill();
+  const bool has_wrong_padding = kept != shape && view.layout->cannot_store_fill();
   if (kept != before || has_wrong_padding) array.hierarchy().flush_chunks(array.path());
   // The chunks go first: after a failure or a kill the shape is still the old one, so trying again
   // finishes the job, and no later growth can uncover old data.
