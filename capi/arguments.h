@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "base/key.h"
+#include "chunks/values.h"
 #include "guard.h"
 #include "metadata/fixed_text.h"
-#include "node/values.h"
 #include "store/store.h"
 
 namespace zarr::capi {

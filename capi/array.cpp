@@ -1,12 +1,12 @@
+#include "chunks/listing.h"
 #include "handles.h"
 #include "metadata/type_names.h"
-#include "node/chunk_listing.h"
-#include "node/create.h"
-#include "node/owned_boxes.h"
-#include "node/read.h"
-#include "node/resize.h"
-#include "node/stored_chunks.h"
-#include "node/write.h"
+#include "tree/create.h"
+#include "tree/owned_boxes.h"
+#include "tree/read.h"
+#include "tree/resize.h"
+#include "tree/stored_chunks.h"
+#include "tree/write.h"
 
 using namespace zarr::capi;
 

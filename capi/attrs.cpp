@@ -1,5 +1,5 @@
 #include "handles.h"
-#include "node/attributes.h"
+#include "tree/attributes.h"
 
 using namespace zarr::capi;
 

@@ -4,9 +4,9 @@
 #include <exception>
 #include <memory>
 
+#include "chunks/chunk_work.h"
 #include "codec/output.h"
 #include "guard.h"
-#include "node/chunk_work.h"
 #include "store/store.h"
 
 struct zarr_call {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/key.h"
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "store/buffer_value.h"
 #include "store/flat_listing.h"
 #include "store/open.h"

@@ -1,7 +1,7 @@
 #include "handles.h"
-#include "node/read.h"
-#include "node/stored_chunks.h"
-#include "node/write.h"
+#include "tree/read.h"
+#include "tree/stored_chunks.h"
+#include "tree/write.h"
 
 using namespace zarr::capi;
 

@@ -1,6 +1,6 @@
-#include "dataset/element_packer.h"
+#include "cf/element_packer.h"
 #include "dataset_handles.h"
-#include "node/owned_boxes.h"
+#include "tree/owned_boxes.h"
 
 using namespace zarr::capi;
 

@@ -1,4 +1,4 @@
-#include "ops/copy.h"
+#include "copy/copy.h"
 
 #include "call.h"
 #include "handles.h"

@@ -1,5 +1,5 @@
 #include "dataset_handles.h"
-#include "node/owned_boxes.h"
+#include "tree/owned_boxes.h"
 
 using namespace zarr::capi;
 

@@ -1,6 +1,6 @@
 #include <zarr.h>
 
-#include "base/data_type.h"
+#include "base/elements/data_type.h"
 
 using zarr::core::Type;
 

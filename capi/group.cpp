@@ -1,5 +1,5 @@
 #include "handles.h"
-#include "node/create.h"
+#include "tree/create.h"
 
 using namespace zarr::capi;
 

@@ -5,9 +5,9 @@
 
 #include "arguments.h"
 #include "base/first_failure.h"
-#include "node/array.h"
-#include "node/builder.h"
-#include "node/chunk_work.h"
+#include "chunks/chunk_work.h"
+#include "tree/array.h"
+#include "tree/builder.h"
 
 namespace zarr::capi {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "handles.h"
-#include "ops/inspection.h"
+#include "inspect/inspection.h"
 
 struct zarr_inspection {
   zarr::capi::Guarded<zarr::core::Inspection> state;

@@ -1,5 +1,5 @@
 #include "handles.h"
-#include "node/raw_keys.h"
+#include "tree/raw_keys.h"
 
 using namespace zarr::capi;
 

@@ -1,6 +1,6 @@
 #include "dataset/consolidate.h"
 #include "handles.h"
-#include "node/tree.h"
+#include "tree/tree.h"
 
 using namespace zarr::capi;
 

@@ -1,7 +1,7 @@
 
 
 #include "dataset_handles.h"
-#include "node/attributes.h"
+#include "tree/attributes.h"
 
 using namespace zarr::capi;
 

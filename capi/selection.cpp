@@ -1,8 +1,8 @@
 #include "call.h"
 #include "handles.h"
-#include "node/read.h"
-#include "node/resize.h"
-#include "node/write.h"
+#include "tree/read.h"
+#include "tree/resize.h"
+#include "tree/write.h"
 
 using namespace zarr::capi;
 

@@ -1,6 +1,6 @@
 #include "handles.h"
-#include "node/owned_boxes.h"
 #include "store/open.h"
+#include "tree/owned_boxes.h"
 
 using namespace zarr::capi;
 

@@ -1,7 +1,7 @@
 #include "handles.h"
-#include "node/read.h"
-#include "node/resize.h"
-#include "node/write.h"
+#include "tree/read.h"
+#include "tree/resize.h"
+#include "tree/write.h"
 
 using namespace zarr::capi;
 

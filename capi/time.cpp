@@ -1,5 +1,5 @@
 #include "arguments.h"
-#include "dataset/time_code.h"
+#include "cf/time_code.h"
 
 using namespace zarr::capi;
 

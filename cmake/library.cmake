@@ -1,5 +1,7 @@
 # zarr::zarr and zarr::static: the same objects as a shared and as a static library.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+set(core_folders base index metadata store codec chunks tree cf dataset copy inspect)
+list(TRANSFORM core_folders REPLACE ".+" "src/\\0/*.cpp" OUTPUT_VARIABLE core_patterns)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${core_patterns})
 foreach(library LZ4 BZ2 LZMA)
   if(NOT ZARR_HAVE_${library})
     string(TOLOWER ${library} codec)

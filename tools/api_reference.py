@@ -53,7 +53,7 @@ def sections(header: Path) -> Iterator[str]:
 def reference(root: Path) -> str:
     include = root / "include"
     headers = {str(path.relative_to(include)): path for path in sorted(include.glob("zarr/*.h"))}
-    headers["zarr_mpi.h"] = root / "bindings/mpi/include/zarr_mpi.h"
+    headers["zarr_mpi.h"] = root / "src/mpi/include/zarr_mpi.h"
     links = ", ".join(f"[{name}](#{re.sub('[/.]', '', name)})" for name in headers)
     parts = ["# The C API", "This page is generated from the headers by `./dev reference`."]
     parts += [*sections(include / "zarr.h"), links]

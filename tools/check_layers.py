@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A folder of src/ may include itself and the folders of earlier layers.
-LAYERS = [["base"], ["index", "metadata", "store"], ["codec"], ["node"], ["dataset"], ["ops"]]
+LAYERS = [["base"], ["index", "metadata", "store"], ["codec"], ["chunks"], ["tree"], ["cf"], ["dataset"], ["copy"], ["inspect", "netcdf"], ["cli", "mpi"]]
 LAYER_OF = {folder: number for number, folders in enumerate(LAYERS) for folder in folders}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 PLATFORM = Path("src/base/platform.cpp")

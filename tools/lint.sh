@@ -17,7 +17,7 @@ for header in include/zarr.h include/zarr/*.h; do
   done
 done
 read -r -a mpi_flags <<<"$(pkg-config --cflags-only-I mpi | sed 's/-I/-isystem /g')"
-"${CC:-cc}" -std=c99 -pedantic -Wall -Wextra -Werror -Iinclude "${mpi_flags[@]}" -fsyntax-only -xc bindings/mpi/include/zarr_mpi.h
+"${CC:-cc}" -std=c99 -pedantic -Wall -Wextra -Werror -Iinclude "${mpi_flags[@]}" -fsyntax-only -xc src/mpi/include/zarr_mpi.h
 
 step "the API reference, which ./dev reference writes"
 "$python" tools/api_reference.py . | diff docs/api.md -

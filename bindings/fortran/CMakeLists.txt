@@ -39,7 +39,7 @@ endif()
 # The work is done in libzarr, and more optimisation of this glue only doubles the time to build it.
 target_compile_options(zarr_fortran PRIVATE $<$<AND:$<COMPILE_LANG_AND_ID:Fortran,GNU>,$<NOT:$<CONFIG:Debug>>>:-O1>)
 if(TARGET zarr_mpi)
-  add_subdirectory(../mpi/fortran mpi)
+  add_subdirectory(mpi)
 endif()
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(../../tests/fortran tests)

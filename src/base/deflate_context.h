@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "base/fork_safety.h"
+#include "base/threads/fork_safety.h"
 
 namespace zarr::core {
 

@@ -1,7 +1,7 @@
 // Bytes in several pieces, so that a value can be stored without being joined first.
 #pragma once
 
-#include "base/buffer.h"
+#include "base/memory/buffer.h"
 
 namespace zarr::core {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/function_ref.h"
+#include "base/memory/buffer.h"
 
 namespace zarr::core {
 

@@ -1,7 +1,7 @@
 // What the filters that compute on elements share.
 #pragma once
 
-#include "base/numeric.h"
+#include "base/elements/numeric.h"
 #include "codec/codec.h"
 
 namespace zarr::core {

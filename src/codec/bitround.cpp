@@ -1,7 +1,7 @@
 // bitround: a registered extension, and "numcodecs.bitround", the name that zarr-python reads.
 // Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity and the fill and missing
 // values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
-#include "base/strided_copy.h"
+#include "base/memory/strided_copy.h"
 #include "base/vectorise.h"
 #include "codec/arithmetic.h"
 #include "codec/registry.h"

@@ -8,8 +8,8 @@
 
 #include <array>
 
-#include "base/byte_planes.h"
 #include "base/deflate_context.h"
+#include "base/memory/byte_planes.h"
 #include "codec/zstd_context.h"
 
 namespace zarr::core {

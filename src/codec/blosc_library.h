@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "codec/output.h"
 
 namespace zarr::core {

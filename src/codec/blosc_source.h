@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "codec/blosc_frame.h"
 
 namespace zarr::core {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "base/data_type.h"
+#include "base/elements/data_type.h"
 #include "codec/context.h"
 #include "metadata/codec_spec.h"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/data_type.h"
-#include "base/fork_safety.h"
-#include "base/parallel.h"
+#include "base/elements/data_type.h"
+#include "base/threads/fork_safety.h"
+#include "base/threads/parallel.h"
 
 namespace zarr::core {
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "base/numeric.h"
-#include "base/strided_copy.h"
+#include "base/elements/numeric.h"
+#include "base/memory/strided_copy.h"
 #include "metadata/element_json.h"
 
 namespace zarr::core {

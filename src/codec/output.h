@@ -1,8 +1,8 @@
 // Where a bytes-to-bytes codec puts its result.
 #pragma once
 
-#include "base/buffer.h"
 #include "base/function_ref.h"
+#include "base/memory/buffer.h"
 
 namespace zarr::core {
 

@@ -1,6 +1,6 @@
 // shuffle of numcodecs ("numcodecs.shuffle" in format 3): the first byte of every element, then the
 // second, and so on. As in HDF5, bytes after the last whole element stay as they are.
-#include "base/byte_planes.h"
+#include "base/memory/byte_planes.h"
 #include "codec/registry.h"
 
 namespace zarr::core {

@@ -3,7 +3,7 @@
 
 #include <zstd.h>
 
-#include "base/fork_safety.h"
+#include "base/threads/fork_safety.h"
 
 namespace zarr::core {
 

@@ -2,8 +2,8 @@
 #include <list>
 
 #include "dataset/dataset.h"
-#include "node/read.h"
-#include "node/write.h"
+#include "tree/read.h"
+#include "tree/write.h"
 
 namespace zarr::core {
 namespace {

@@ -1,7 +1,7 @@
 // Consolidating a hierarchy that may hold datasets.
 #pragma once
 
-#include "node/hierarchy.h"
+#include "tree/hierarchy.h"
 
 namespace zarr::core {
 

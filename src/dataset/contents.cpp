@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "dataset/conventions.h"
+#include "cf/conventions.h"
 
 namespace zarr::core {
 namespace {

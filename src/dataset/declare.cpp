@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "dataset/conventions.h"
-#include "node/create.h"
-#include "node/tree.h"
-#include "node/write.h"
+#include "cf/conventions.h"
+#include "tree/create.h"
+#include "tree/tree.h"
+#include "tree/write.h"
 
 namespace zarr::core {
 namespace {

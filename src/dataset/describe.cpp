@@ -1,8 +1,8 @@
 #include "dataset/describe.h"
 
+#include "cf/conventions.h"
+#include "cf/time_code.h"
 #include "codec/registry.h"
-#include "dataset/conventions.h"
-#include "dataset/time_code.h"
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
 #include "metadata/v2.h"

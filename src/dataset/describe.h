@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dataset/schema.h"
-#include "node/builder.h"
+#include "tree/builder.h"
 
 namespace zarr::core {
 

@@ -2,7 +2,7 @@
 
 #include "base/key.h"
 #include "metadata/array_metadata.h"
-#include "node/attributes.h"
+#include "tree/attributes.h"
 
 namespace zarr::core {
 

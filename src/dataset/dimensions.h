@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 namespace zarr::core {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <variant>
 
-#include "dataset/number.h"
+#include "cf/number.h"
 #include "index/query.h"
 
 namespace zarr::core {

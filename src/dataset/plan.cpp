@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "dataset/conventions.h"
+#include "cf/conventions.h"
 #include "dataset/describe.h"
 #include "dataset/labels.h"
-#include "node/create.h"
-#include "node/tree.h"
-#include "node/write.h"
+#include "tree/create.h"
+#include "tree/tree.h"
+#include "tree/write.h"
 
 namespace zarr::core {
 namespace {

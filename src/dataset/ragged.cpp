@@ -3,9 +3,9 @@
 #include <list>
 
 #include "base/first_failure.h"
-#include "node/read.h"
-#include "node/resize.h"
-#include "node/write.h"
+#include "tree/read.h"
+#include "tree/resize.h"
+#include "tree/write.h"
 
 namespace zarr::core {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <shared_mutex>
 
+#include "chunks/values.h"
 #include "dataset/ragged_form.h"
-#include "node/array.h"
-#include "node/builder.h"
-#include "node/values.h"
+#include "tree/array.h"
+#include "tree/builder.h"
 
 namespace zarr::core {
 

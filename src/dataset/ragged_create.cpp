@@ -1,9 +1,9 @@
 // Creating a ragged array.
 #include "codec/registry.h"
 #include "dataset/ragged.h"
-#include "node/create.h"
-#include "node/tree.h"
-#include "node/write.h"
+#include "tree/create.h"
+#include "tree/tree.h"
+#include "tree/write.h"
 
 namespace zarr::core {
 namespace {

@@ -1,8 +1,8 @@
 // Awkward's description of how a ragged array lies in its buffers.
 #pragma once
 
-#include "base/data_type.h"
-#include "base/json.h"
+#include "base/elements/data_type.h"
+#include "base/json/json.h"
 
 namespace zarr::core {
 

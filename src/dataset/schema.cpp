@@ -1,7 +1,7 @@
 #include "dataset/schema.h"
 
 #include "base/key.h"
-#include "dataset/time_code.h"
+#include "cf/time_code.h"
 #include "metadata/fixed_text.h"
 
 namespace zarr::core {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "base/data_type.h"
+#include "base/elements/data_type.h"
 #include "dataset/dimensions.h"
 #include "metadata/codec_spec.h"
 

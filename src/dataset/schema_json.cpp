@@ -5,8 +5,8 @@
 #include "dataset/schema.h"
 #include "metadata/array_metadata.h"
 #include "metadata/type_names.h"
-#include "node/attributes.h"
-#include "node/builder.h"
+#include "tree/attributes.h"
+#include "tree/builder.h"
 
 namespace zarr::core {
 namespace {

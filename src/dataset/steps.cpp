@@ -2,13 +2,13 @@
 //
 // A commit stores chunks, then the arrays' documents, then the consolidated metadata; a cut goes the
 // other way. So the shortest document always tells a length up to which every step is whole.
-#include "base/strided_copy.h"
-#include "dataset/conventions.h"
+#include "base/memory/strided_copy.h"
+#include "cf/conventions.h"
 #include "dataset/dataset.h"
-#include "node/padding.h"
-#include "node/read.h"
-#include "node/resize.h"
-#include "node/write.h"
+#include "tree/padding.h"
+#include "tree/read.h"
+#include "tree/resize.h"
+#include "tree/write.h"
 
 namespace zarr::core {
 namespace {

@@ -1,9 +1,9 @@
 #include "dataset/variable.h"
 
-#include "dataset/conventions.h"
+#include "cf/conventions.h"
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
-#include "node/read.h"
+#include "tree/read.h"
 
 namespace zarr::core {
 namespace {

@@ -1,10 +1,10 @@
 // An array as a member of a dataset: its values and attributes as the CF conventions mean them.
 #pragma once
 
-#include "dataset/packing.h"
-#include "dataset/time_code.h"
-#include "node/array.h"
-#include "node/values.h"
+#include "cf/packing.h"
+#include "cf/time_code.h"
+#include "chunks/values.h"
+#include "tree/array.h"
 
 namespace zarr::core {
 

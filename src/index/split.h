@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "base/buffer.h"
+#include "base/memory/buffer.h"
 #include "index/grid.h"
 #include "index/selection.h"
 

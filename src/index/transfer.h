@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "base/parallel.h"
-#include "base/strided_copy.h"
+#include "base/memory/strided_copy.h"
+#include "base/threads/parallel.h"
 #include "index/query.h"
 #include "index/selection.h"
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/chunk_edges.h"
-#include "base/data_type.h"
-#include "base/json.h"
+#include "base/elements/data_type.h"
+#include "base/json/json.h"
 #include "metadata/chunk_key.h"
 #include "metadata/codec_spec.h"
 

@@ -1,7 +1,7 @@
 #include "metadata/element_json.h"
 
 #include "base/base64.h"
-#include "base/converter.h"
+#include "base/elements/converter.h"
 #include "metadata/codec_spec.h"
 #include "metadata/fixed_text.h"
 

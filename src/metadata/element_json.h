@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "base/json.h"
-#include "base/numeric.h"
+#include "base/elements/numeric.h"
+#include "base/json/json.h"
 
 namespace zarr::core {
 

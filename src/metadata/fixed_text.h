@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "base/data_type.h"
+#include "base/elements/data_type.h"
 
 namespace zarr::core {
 

@@ -1,8 +1,8 @@
 // Element types as format 2, format 3 and the builder spell them.
 #pragma once
 
-#include "base/data_type.h"
-#include "base/json.h"
+#include "base/elements/data_type.h"
+#include "base/json/json.h"
 
 namespace zarr::core {
 

@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <unordered_set>
 
-#include "base/fork_safety.h"
-#include "base/parallel.h"
+#include "base/threads/fork_safety.h"
+#include "base/threads/parallel.h"
 #include "store/stamp.h"
 
 namespace zarr::core {

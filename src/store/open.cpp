@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/key.h"
-#include "store/directory.h"
-#include "store/file.h"
+#include "store/local/directory.h"
+#include "store/local/file.h"
 #include "store/memory.h"
 #include "store/remote/open.h"
 #include "store/url.h"
-#include "store/zip.h"
+#include "store/zip/zip.h"
 
 namespace zarr::core {
 namespace {

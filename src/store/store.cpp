@@ -4,9 +4,9 @@
 #include <atomic>
 #include <utility>
 
-#include "base/afterwards.h"
 #include "base/key.h"
-#include "base/parallel.h"
+#include "base/scope_exit.h"
+#include "base/threads/parallel.h"
 
 namespace zarr::core {
 namespace {

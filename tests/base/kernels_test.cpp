@@ -1,8 +1,8 @@
 // The vectorised loops against plain ones.
-#include "base/byte_planes.h"
 #include "base/crc32c.h"
 #include "base/inflate.h"
-#include "base/transpose.h"
+#include "base/memory/byte_planes.h"
+#include "base/memory/transpose.h"
 #include "support/core.h"
 
 namespace test {

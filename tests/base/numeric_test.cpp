@@ -1,6 +1,6 @@
-#include "base/numeric.h"
+#include "base/elements/numeric.h"
 
-#include "base/converter.h"
+#include "base/elements/converter.h"
 #include "support/core.h"
 
 namespace test {

@@ -3,17 +3,17 @@
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "dataset/time_code.h"
-#include "failure.h"
+#include "base/json/json.h"
+#include "cf/time_code.h"
+#include "cli/failure.h"
+#include "cli/slice.h"
 #include "fuzz/targets.h"
-#include "slice.h"
 #include "store/buffer_value.h"
 #include "store/open.h"
 #include "store/remote/listing.h"
 #include "store/remote/message.h"
 #include "store/url.h"
-#include "store/zip.h"
+#include "store/zip/zip.h"
 
 namespace fuzz {
 namespace {

@@ -1,4 +1,4 @@
-# Added by bindings/mpi, where MPI has been found.
+# Added by src/mpi, where MPI has been found.
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp main.cpp)
 add_executable(mpi_test ${sources})
 target_link_libraries(mpi_test PRIVATE zarr::mpi MPI::MPI_CXX zarr_test_support)

@@ -14,13 +14,13 @@ SCRIPT = Path(__file__).parents[2] / "tools" / "check_layers.py"
     [
         ("src/codec/a.cpp", "index/grid.h", None),
         ("src/codec/a.cpp", "codec/chain.h", None),
-        ("capi/a.cpp", "node/array.h", None),
+        ("capi/a.cpp", "tree/array.h", None),
         ("src/base/a.h", "store/store.h", "base may not use store"),
         ("src/index/a.cpp", "metadata/v2.h", "index may not use metadata"),
-        ("src/codec/a.cpp", "../node/array.h", "evades"),
-        ("src/node/a.cpp", "zarr/array.h", "below the C API"),
+        ("src/codec/a.cpp", "../tree/array.h", "evades"),
+        ("src/tree/a.cpp", "zarr/array.h", "below the C API"),
         ("src/misc/a.cpp", "vector", "no layer"),
-        ("bindings/cli/a.cpp", "base/json.h", "public headers"),
+        ("bindings/cpp/a.cpp", "base/text.h", "public headers"),
     ],
 )
 def test_an_include_is_judged_by_its_layer(tmp_path, path, header, reason):

@@ -1,7 +1,7 @@
 #include "store/remote/aws_profile.h"
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/json/json.h"
 #include "store/remote/dates.h"
 #include "store/remote/environment.h"
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/shape.h"
-#include "store/file.h"
+#include "store/local/file.h"
 #include "store/remote/crypto.h"
 #include "store/remote/early_root.h"
 #include "store/remote/guards.h"

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "base/error.h"
-#include "base/parallel.h"
+#include "base/threads/parallel.h"
 #include "store/remote/crypto.h"
 #include "store/remote/dates.h"
 #include "store/url.h"

@@ -9,7 +9,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "base/fork_safety.h"
+#include "base/threads/fork_safety.h"
 #include "store/remote/crypto.h"
 
 namespace zarr::core {

@@ -12,7 +12,7 @@
 
 #include "base/platform.h"
 #include "base/unicode.h"
-#include "store/file.h"
+#include "store/local/file.h"
 
 namespace zarr::core {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/base64.h"
-#include "base/json.h"
+#include "base/json/json.h"
 #include "store/remote/crypto.h"
 #include "store/remote/dates.h"
 #include "store/remote/environment.h"

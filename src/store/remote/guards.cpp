@@ -1,7 +1,7 @@
 #include "store/remote/guards.h"
 
 #include "base/key.h"
-#include "store/file.h"
+#include "store/local/file.h"
 
 namespace zarr::core {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "store/remote/bucket_store.h"
 #include "store/remote/connections.h"
 #include "store/remote/remote_store.h"
-#include "store/zip.h"
+#include "store/zip/zip.h"
 
 namespace zarr::core {
 namespace {

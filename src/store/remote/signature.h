@@ -1,7 +1,7 @@
 // Signature version 4, which S3 and Google's HMAC keys share but for some names.
 #pragma once
 
-#include "base/fork_safety.h"
+#include "base/threads/fork_safety.h"
 #include "store/remote/message.h"
 
 namespace zarr::core {

@@ -6,8 +6,8 @@
 #include <exception>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/platform.h"
+#include "base/threads/parallel.h"
 #include "store/remote/connections.h"
 #include "store/remote/crypto.h"
 #include "store/remote/environment.h"

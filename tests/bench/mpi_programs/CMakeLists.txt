@@ -1,4 +1,4 @@
-# The programs of ./dev bench mpi, added by bindings/mpi. The tests run them at a small size.
+# The programs of ./dev bench mpi, added by src/mpi. The tests run them at a small size.
 if(NOT BUILD_TESTING)
   set(on_request EXCLUDE_FROM_ALL)
 endif()

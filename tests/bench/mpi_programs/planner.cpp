@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "plan.h"
+#include "mpi/plan.h"
 
 using namespace zarr::mpi;
 

@@ -1,4 +1,4 @@
-# Added by bindings/mpi/fortran.
+# Added by bindings/fortran/mpi.
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   add_compile_options("$<$<COMPILE_LANGUAGE:Fortran>:-fcheck=all;-ffpe-trap=invalid,zero,overflow;-O0>")
 endif()

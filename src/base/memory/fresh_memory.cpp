@@ -1,0 +1,34 @@
+#include "base/memory/fresh_memory.h"
+
+#include "base/platform.h"
+
+namespace zarr::core {
+namespace {
+
+// Beyond this nearly all lies in huge pages, which are best zeroed by their first write, into the cache.
+constexpr size_t most_populated_bytes = 8 * huge_page;
+
+// Returns whether the pages are worth populating.
+bool advise_if_fresh(MutableBytes memory) {
+  if (memory.size() < 128 << 10 || !is_untouched(&memory[memory.size() / 2])) return false;
+  prefer_huge_pages(memory.data(), memory.size());
+  return memory.size() <= most_populated_bytes;
+}
+
+}  // namespace
+
+void prepare_fresh(MutableBytes memory) {
+  if (advise_if_fresh(memory)) populate_pages(memory.data(), memory.size());
+}
+
+void fill_fresh(MutableBytes memory, Team& team, FunctionRef<void()> fill) {
+  if (!team.has_idle_threads()) {
+    prepare_fresh(memory);
+  } else if (advise_if_fresh(memory)) {
+    return team.for_each(
+        2, [&](size_t task) { task == 0 ? fill() : populate_pages(memory.data(), memory.size()); });
+  }
+  fill();
+}
+
+}  // namespace zarr::core

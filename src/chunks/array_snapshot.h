@@ -1,0 +1,55 @@
+// An array as it is at one moment. Work that outlasts its call, or its handle, keeps one.
+#pragma once
+
+#include "chunks/layout.h"
+#include "tree/hierarchy.h"
+
+namespace zarr::core {
+
+struct ArrayView {
+  Store& store() const { return hierarchy->store(); }
+  std::string key_of(ShapeView index) const { return join_key(path, print_chunk_key(index, key_style)); }
+  std::string document_key() const {
+    return join_key(path, layout->metadata.format == 3 ? v3_document : v2_array_document);
+  }
+
+  // How much of a chunk will lie inside the array once that has grown past it.
+  Shape final_extent(const Shape& chunk_shape, Shape extent) const {
+    if (growing_axis) extent[*growing_axis] = chunk_shape[*growing_axis];
+    return extent;
+  }
+
+  // Another process may have deleted the array, or its folder may be unmounted. On a slow store that
+  // is not worth a request.
+  void check_exists() const;
+
+  // Call it after each write, failed ones too.
+  void note_write() const;
+  // For Hierarchy::written_boxes(), after a write that succeeded.
+  void note_written(const Selection& selection) const;
+  void note_written_chunk(ShapeView index) const;
+  bool notes_boxes() const { return growing_axis && layout->cannot_store_fill(); }
+
+  // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
+  // first does not ask the option missing_chunks.
+  void require_fill_value() const;
+  void require_readable_absence() const;
+  void require_readable_absence(int64_t stored_chunks, int64_t all_chunks) const;
+
+  // Runs `body`, naming the store and the array in its errors.
+  template <class Body>
+  decltype(auto) at(const Body& body) const {
+    return store().at(path, body);
+  }
+
+  Hierarchy* hierarchy;
+  std::string path;
+  std::shared_ptr<const Layout> layout;
+  KeyStyle key_style;
+  Guard guard = Guard::required;
+  std::optional<size_t> growing_axis = {};
+  bool is_vouched_for = false;    // nobody need check that its document is still there
+  bool takes_new_labels = false;  // from its dataset, which keeps up with them
+};
+
+}  // namespace zarr::core

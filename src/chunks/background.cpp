@@ -1,0 +1,120 @@
+#include "chunks/background.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <optional>
+
+#include "base/error.h"
+#include "base/threads/thread.h"
+
+namespace zarr::core {
+namespace {
+
+// So that the number of waiting tasks is bounded too.
+constexpr size_t task_overhead_bytes = 4096;
+// The thread stays that long, with its warm buffers and codec contexts, for the next task.
+constexpr std::chrono::seconds linger(5);
+
+}  // namespace
+
+struct Background::Queue {
+  void serve(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience) {
+    while (changed.wait_for(lock, patience, [&] { return !tasks.empty(); })) {
+      std::vector<Task> backlog = std::exchange(tasks, {});
+      const bool skipped = failure.has_value();
+      lock.unlock();
+      const auto make_room = [&](size_t i) {
+        const std::lock_guard counting(mutex);
+        held_bytes -= std::exchange(backlog[i].held_bytes, 0);
+        changed.notify_all();
+      };
+      std::optional<Error> outcome = skipped ? std::nullopt : run_backlog(backlog, make_room);
+      for (Task& task : backlog) task.run = nullptr;
+      lock.lock();
+      if (outcome) failure = std::move(outcome);
+      for (const Task& task : backlog) held_bytes -= task.held_bytes;
+      finished += backlog.size();
+      changed.notify_all();
+    }
+    served = false;
+  }
+
+  void throw_failure() const {
+    if (!failure) return;
+    Error error = *failure;
+    error.append(" (in the background, so later writes may be lost; open the store again)");
+    throw std::move(error);
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::vector<Task> tasks;
+  size_t held_bytes = 0;
+  uint64_t submitted = 0;
+  uint64_t finished = 0;
+  bool served = false;
+  std::optional<Error> failure;
+};
+
+Background::Holder::Holder() : queue(std::make_shared<Queue>()) {}
+
+uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
+  if (is_in_background_task()) {
+    make().run(nullptr);
+    return 0;
+  }
+  bytes += task_overhead_bytes;
+  const std::shared_ptr<Queue> queue = holder_.get().queue;
+  std::unique_lock lock(queue->mutex);
+  queue->changed.wait(lock,
+                      [&] { return queue->held_bytes == 0 || queue->held_bytes + bytes <= capacity_bytes_; });
+  queue->throw_failure();
+  queue->held_bytes += bytes;
+  std::function<void()> main;
+  try {
+    lock.unlock();
+    Task task = make();
+    task.held_bytes = bytes;
+    main = [queue] {
+      std::unique_lock serving(queue->mutex);
+      queue->serve(serving, linger);
+    };
+    lock.lock();
+    queue->tasks.push_back(std::move(task));
+  } catch (...) {
+    if (!lock.owns_lock()) lock.lock();
+    queue->held_bytes -= bytes;
+    queue->changed.notify_all();
+    throw;
+  }
+  const uint64_t number = ++queue->submitted;
+  queue->changed.notify_all();
+  if (std::exchange(queue->served, true) || start_thread(std::move(main))) return number;
+  queue->serve(lock, {});
+  queue->throw_failure();
+  return number;
+}
+
+void Background::wait() {
+  if (capacity_bytes_ == 0 || is_in_background_task()) return;
+  Queue& queue = *holder_.get().queue;
+  std::unique_lock lock(queue.mutex);
+  queue.changed.wait(lock, [&, last = queue.submitted] { return queue.finished >= last; });
+  queue.throw_failure();
+}
+
+bool Background::has_finished(uint64_t task) {
+  if (task == 0) return true;
+  Queue& queue = *holder_.get().queue;
+  const std::lock_guard lock(queue.mutex);
+  return queue.finished >= std::min(task, queue.submitted);
+}
+
+void Background::check() {
+  if (capacity_bytes_ == 0) return;
+  Queue& queue = *holder_.get().queue;
+  const std::lock_guard lock(queue.mutex);
+  queue.throw_failure();
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,52 @@
+// The cache of decoded chunks and shard indexes. The least recently used make room.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "base/memory/buffer.h"
+#include "codec/context.h"
+#include "store/stamp.h"
+
+namespace zarr::core {
+
+struct Cached {
+  explicit Cached(Stamp taken) : stamp(taken) {}
+
+  Stamp stamp;      // of the stored key, from before it was read
+  Buffer elements;  // empty if the chunk is not stored
+  Arena text;       // of string elements
+  ShardIndexSlot shard_index;
+};
+
+class ChunkCache {
+ public:
+  explicit ChunkCache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
+
+  size_t capacity_bytes() const { return capacity_bytes_; }
+
+  // Null if absent, or if this process has written the key since.
+  std::shared_ptr<Cached> find(const std::string& name);
+  void insert(const std::string& name, std::shared_ptr<Cached> item, size_t bytes);
+  void forget(std::string_view folder);
+
+ private:
+  struct Slot {
+    std::string name;
+    std::shared_ptr<Cached> item;
+    size_t bytes;
+  };
+  using Slots = std::list<Slot>;
+
+  Slots::iterator remove(Slots::iterator slot);
+
+  const size_t capacity_bytes_;
+  Mutex mutex_;
+  Slots slots_;  // the most recent first
+  std::unordered_map<std::string_view, Slots::iterator> by_name_;
+  size_t used_bytes_ = 0;
+};
+
+}  // namespace zarr::core

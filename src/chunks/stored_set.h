@@ -1,0 +1,27 @@
+// Which chunks of an array are stored, so that whole-array jobs spend no time on the others.
+#pragma once
+
+#include "chunks/array_snapshot.h"
+#include "chunks/chunk_set.h"
+
+namespace zarr::core {
+
+struct StoredSet {
+  ChunkSet chunks;
+  // False where the store cannot list. Then all chunks count as stored, and the largest as uncompressed.
+  bool is_exact = true;
+  int64_t total_bytes = 0;
+  int64_t largest_bytes = 0;
+  Shape largest = {};  // its index
+};
+
+// Those that touch a box of the array.
+StoredSet find_stored_chunks(const ArrayView& array, const Box& window);
+
+// The stored units (see Layout) among these chunks that touch the box. This reads the index of each shard.
+ChunkSet find_stored_units(const ArrayView& array, const Box& window, const ChunkSet& chunks);
+
+// Gives `set` to work() in order, in batches of up to `most`.
+void in_batches(const ChunkSet& set, size_t most, FunctionRef<void(const std::vector<Shape>&)> work);
+
+}  // namespace zarr::core

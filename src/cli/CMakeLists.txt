@@ -1,0 +1,37 @@
+# zarrctl, the command-line tool. It sees only the public headers.
+
+# What it shares with zarrctl-mpi.
+set(base_sources command commands/copy_arguments escape handles ../netcdf/operands output program progress unicode wording)
+list(TRANSFORM base_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.cpp")
+add_library(zarrctl_base OBJECT ${base_sources})
+target_include_directories(zarrctl_base PUBLIC ..)
+target_link_libraries(zarrctl_base PUBLIC zarr::zarr)
+zarr_unite_folders(zarrctl_base)
+
+file(GLOB zarrctl_sources CONFIGURE_DEPENDS *.cpp commands/*.cpp formats/*.cpp plot/*.cpp)
+list(REMOVE_ITEM zarrctl_sources ${base_sources})
+add_executable(zarrctl ${zarrctl_sources})
+target_link_libraries(zarrctl PRIVATE zarrctl_base)
+zarr_unite_folders(zarrctl)
+include(plot/build.cmake)
+include(../netcdf/build.cmake)
+
+file(READ completion.bash completion)
+file(CONFIGURE OUTPUT completion.bash.inc CONTENT "R\"script(@completion@)script\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completion.bash)
+target_include_directories(zarrctl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Relative, so that the prefix can be moved after installing.
+file(RELATIVE_PATH zarrctl_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET zarrctl APPEND PROPERTY INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${zarrctl_to_library}")
+install(TARGETS zarrctl)
+
+# The tool writes these itself, so a build for another machine goes without.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_command(OUTPUT zarrctl.1 zarrctl.bash DEPENDS zarrctl
+                     COMMAND zarrctl --man-page > zarrctl.1 COMMAND zarrctl --bash-completion > zarrctl.bash)
+  add_custom_target(zarrctl_manual ALL DEPENDS zarrctl.1 zarrctl.bash)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/zarrctl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/zarrctl.bash RENAME zarrctl
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()

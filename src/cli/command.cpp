@@ -1,0 +1,88 @@
+// Parses a command's arguments and prints its help.
+#include "cli/command.h"
+
+#include <getopt.h>
+
+#include "cli/escape.h"
+#include "cli/failure.h"
+
+namespace zarrctl {
+namespace {
+
+constexpr int operand_code = 1;
+constexpr int long_option_code = 256;  // past every short option
+
+std::string flag(const Option& option) { return std::string("--") + option.name; }
+
+// getopt_long also takes the beginning of a name, whose meaning a later release's new option would change.
+const Option& spelled_in_full(const std::vector<Option>& options, std::string_view word) {
+  const std::string_view given = word == "-h" ? "--help" : word.substr(0, word.find('='));
+  Words flags;
+  for (const Option& option : options) {
+    if (flags.emplace_back(flag(option)) == given) return option;
+  }
+  throw UsageError(unknown_name("option", given, flags));
+}
+
+std::string without_outer_slashes(const std::string& path) {
+  const size_t first = path.find_first_not_of('/');
+  return first == std::string::npos ? "" : path.substr(first, path.find_last_not_of('/') - first + 1);
+}
+
+}  // namespace
+
+std::vector<Option> all_options(const Command& command) {
+  std::vector<Option> options = command.options;
+  options.push_back({"option", "KEY=VALUE", "a store option, such as threads=4; may be repeated"});
+  options.push_back({"help", nullptr, "show this help"});
+  return options;
+}
+
+Arguments parse_arguments(const Command& command, int argc, char** argv) {
+  const std::vector<Option> options = all_options(command);
+  std::vector<option> table(options.size() + 1);
+  for (size_t i = 0; i < options.size(); ++i) {
+    table[i] = {options[i].name, options[i].value != nullptr ? required_argument : no_argument, nullptr,
+                long_option_code};
+  }
+
+  Arguments arguments;
+  Words& operands = arguments.operands;
+  while (optind < argc) {
+    const char* word = argv[optind];
+    // "-" lets options follow operands even with POSIXLY_CORRECT, and ":" leaves the messages to us.
+    const int code = getopt_long(argc, argv, "-:h", table.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
+    if (code == -1) break;
+    if (code == operand_code) {
+      operands.emplace_back(optarg);
+      continue;
+    }
+    const Option& option = spelled_in_full(options, word);
+    if (code == ':' || code == '?')
+      throw UsageError(flag(option) + (option.value != nullptr ? " needs a value" : " takes no value"));
+    arguments.options[option.name].emplace_back(optarg != nullptr ? optarg : "");
+  }
+  operands.insert(operands.end(), argv + optind, argv + argc);
+
+  if (arguments.has("help")) return arguments;
+  const Operands& wanted = command.operands;
+  if (operands.size() < wanted.least) throw UsageError(std::string(command.name) + " needs " + wanted.usage);
+  if (operands.size() > wanted.most)
+    throw UsageError("unexpected " + quote_argument(operands[wanted.most]) + " after " + wanted.usage);
+  arguments.store = operands[0];
+  if (operands.size() == 2) arguments.node = without_outer_slashes(operands[1]);
+  return arguments;
+}
+
+std::string help_text(const std::string& program, const Command& command) {
+  std::vector<Words> rows;
+  for (const Option& option : all_options(command))
+    rows.push_back(
+        {option.value != nullptr ? flag(option) + ' ' + option.value : flag(option), option.about});
+  const std::string indent = "\n  " + program + ' ';
+  return "Usage: " + program + ' ' + command.name + ' ' + command.operands.usage + " [options]\n\n" +
+         command.summary + ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") +
+         "\nExamples:" + indent + join(command.examples, indent) + '\n';
+}
+
+}  // namespace zarrctl

@@ -1,0 +1,85 @@
+// --format csv: the last axis across, or for structs a header and one element on each line.
+#include "cli/escape.h"
+#include "cli/formats/element_text.h"
+#include "cli/formats/format.h"
+
+namespace zarrctl {
+namespace {
+
+// A spreadsheet runs such a cell even if it is in quotes.
+bool looks_like_formula(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  return text.starts_with('\t') || text.starts_with('\r') ||
+         (first != std::string_view::npos && text.find_first_of("=+-@", first) == first);
+}
+
+class Table {
+ public:
+  explicit Table(Output& out) : out_(out), kept_controls_(output_is_terminal() ? "" : "\t\r\n") {}
+
+  void add_names(const ElementType& type, const std::string& name) {
+    if (type.code != ZARR_STRUCT) add_text(name);
+    for (const Field& field : type.fields) {
+      Shape position(field.shape.size());
+      for (size_t i = 0; i < field.count(); ++i, advance(position, field.shape)) {
+        std::string inner = name.empty() ? field.name : name + '.' + field.name;
+        if (!position.empty()) inner += '[' + join(position, "][") + ']';
+        add_names(field.type, inner);
+      }
+    }
+  }
+
+  void add_element(const ElementType& type, std::string_view element) {
+    if (type.code == ZARR_STRUCT) {
+      for (const Field& field : type.fields) {
+        for (size_t i = 0; i < field.count(); ++i) add_element(field.type, field.value(element, i));
+      }
+    } else if (is_text(type)) {
+      add_text(bare_element(type, element));
+    } else if (is_bytes(type)) {
+      add_text(printable_bytes(bare_element(type, element)));
+    } else {
+      add_cell(bare_element(type, element));
+    }
+  }
+
+  void end_row() {
+    out_ << '\n';
+    row_is_empty_ = true;
+  }
+
+ private:
+  void add_text(std::string_view text) {
+    std::string cell = looks_like_formula(text) ? "\"'" : "\"";
+    for (const char byte : printable(text, kept_controls_)) cell.append(byte == '"' ? 2 : 1, byte);
+    add_cell(cell + '"');
+  }
+
+  void add_cell(std::string_view cell) {
+    out_ << (row_is_empty_ ? "" : ",") << cell;
+    row_is_empty_ = false;
+  }
+
+  Output& out_;
+  std::string_view kept_controls_;
+  bool row_is_empty_ = true;
+};
+
+}  // namespace
+
+void write_csv(const Values& values, Output& out) {
+  Table table(out);
+  const bool is_struct = values.type().code == ZARR_STRUCT;
+  if (is_struct) {
+    table.add_names(values.type(), "");
+    table.end_row();
+  }
+  const int64_t row_length = is_struct || values.shape().size() < 2 ? 1 : values.shape().back();
+  int64_t written = 0;
+  values.for_each([&](std::string_view element) {
+    table.add_element(values.type(), element);
+    if (++written % row_length == 0) table.end_row();
+  });
+}
+
+}  // namespace zarrctl

@@ -1,0 +1,234 @@
+// Reads coordinates, and gives each bin the stretch of the axis that is nearest to it.
+#include "cli/plot/axis.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "cli/formats/element_type.h"
+#include "cli/formats/values.h"
+#include "cli/plot/ticks.h"
+
+namespace zarrctl::plot {
+namespace {
+
+// A step is a gap if it is this many times as long as the steps on both sides.
+constexpr double gap_ratio = 3.5;
+
+// The first position of each bin.
+Range bin_starts(const Binning& binning) {
+  const Range range = binning.range();
+  return {range.start, static_cast<int64_t>(binning.count()), range.step * binning.size};
+}
+
+Words read_names(zarr_array* coordinate, const std::vector<Range>& ranges) {
+  const Slab slab =
+      Slab::of(get<zarr_strings*>(zarr_array_read_strings, coordinate, selection_of(ranges).get()));
+  Words names;
+  for (size_t i = 0; i < slab.count; ++i) names.emplace_back(slab.at(i));
+  return names;
+}
+
+// The first and the last label of each bin, by coordinate or by index.
+std::vector<Cell> bin_ends(const Binning& binning, Numbers* coordinate) {
+  const auto labels = [&](const Range& range) {
+    if (coordinate != nullptr) return coordinate->read({range});
+    std::vector<double> indices;
+    for (int64_t i = 0; i < range.count; ++i) indices.push_back(static_cast<double>(range.at(i)));
+    return indices;
+  };
+  const Range range = binning.range();
+  const Range starts = bin_starts(binning);
+  const std::vector<double> firsts = labels(starts);
+  std::vector<double> lasts = firsts;
+  if (binning.size > 1) {
+    lasts = labels({range.at(binning.size - 1), starts.count - 1, starts.step});
+    lasts.push_back(labels({range.at(range.count - 1), 1})[0]);
+  }
+  std::vector<Cell> cells;
+  for (size_t bin = 0; bin < firsts.size(); ++bin) cells.push_back({firsts[bin], 0, lasts[bin], bin});
+  return cells;
+}
+
+// 350, 0, 10 becomes -10, 0, 10; and 170, -180, -170 becomes 170, 180, 190.
+void unwrap_longitudes(std::vector<Cell>& cells) {
+  std::vector<Cell> unwrapped = cells;
+  double previous = cells[0].low;
+  int wraps = 0;
+  for (Cell& cell : unwrapped) {
+    for (double* label : {&cell.low, &cell.high}) {
+      const double turns = std::abs(*label - previous) > 270 ? std::round((previous - *label) / 360) : 0;
+      wraps += turns != 0 ? 1 : 0;
+      previous = *label += 360 * turns;
+    }
+  }
+  const double first = unwrapped.front().low;
+  if (wraps == 0 || cells.size() < 3 || std::abs(previous - first) > 360) return;
+  const double shift = std::max(first, previous) > 360 ? -360 : 0;
+  for (size_t i = 0; i < cells.size(); ++i)
+    cells[i] = {unwrapped[i].low + shift, 0, unwrapped[i].high + shift, i};
+}
+
+// False if the labels cannot be an axis: some are missing, or repeat.
+bool put_in_order(std::vector<Cell>& cells) {
+  for (Cell& cell : cells) {
+    if (!(std::abs(cell.low) < 1e300 && std::abs(cell.high) < 1e300)) return false;
+    if (cell.low > cell.high) std::swap(cell.low, cell.high);
+    cell.centre = std::midpoint(cell.low, cell.high);
+  }
+  std::sort(cells.begin(), cells.end(), [](const Cell& a, const Cell& b) { return a.low < b.low; });
+  const auto overlap = [](const Cell& a, const Cell& b) { return a.high >= b.low; };
+  return std::adjacent_find(cells.begin(), cells.end(), overlap) == cells.end();
+}
+
+// Neighbours meet halfway, except across a gap.
+void widen(std::vector<Cell>& cells) {
+  std::vector<double> steps;
+  for (size_t i = 1; i < cells.size(); ++i) steps.push_back(cells[i].low - cells[i - 1].high);
+  const double lone_step = std::max(1.0, std::abs(cells[0].low) * 1e-9);
+  cells.front().low -= (steps.empty() ? lone_step : steps.front()) / 2;
+  cells.back().high += (steps.empty() ? lone_step : steps.back()) / 2;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    if (i > 0 && i + 1 < steps.size() && steps[i] > gap_ratio * std::max(steps[i - 1], steps[i + 1])) {
+      cells[i].high += steps[i - 1] / 2;
+      cells[i + 1].low -= steps[i + 1] / 2;
+    } else {
+      cells[i].high = cells[i + 1].low = cells[i].high + steps[i] / 2;
+    }
+  }
+}
+
+// How the coordinate's labels are written.
+Scale style_of(const Dimension& dimension) {
+  zarr_array* coordinate = dimension.coordinate.get();
+  const std::string units = text_attribute(coordinate, "units");
+  Scale scale;
+  scale.time = time_units(coordinate);
+  scale.is_whole = get<zarr_dtype>(zarr_array_dtype, coordinate) < ZARR_FLOAT16;
+  if (units.empty() || units.starts_with("deg"))
+    scale.hemispheres = dimension.role == Role::latitude    ? "SN"
+                        : dimension.role == Role::longitude ? "WE"
+                                                            : "";
+  return scale;
+}
+
+bool points_down(const Dimension& dimension) {
+  const std::string positive = text_attribute(dimension.coordinate.get(), "positive");
+  const std::string units = text_attribute(dimension.coordinate.get(), "units");
+  if (!positive.empty()) return positive[0] == 'd' || positive[0] == 'D';
+  return units.ends_with("Pa") || units.ends_with("bar") || units == "millibars" || dimension.name == "depth";
+}
+
+// Empty unless the coordinate can be the axis.
+std::vector<Cell> coordinate_cells(const Variable& variable, const Binning& binning) {
+  const Dimension& dimension = *binning.dimension;
+  if (!dimension.coordinate || !holds_numbers(dimension.coordinate.get())) return {};
+  Numbers numbers(dimension.coordinate.get(), variable.where(dimension.coordinate_path), true);
+  std::vector<Cell> cells = bin_ends(binning, &numbers);
+  if (dimension.role == Role::longitude && !style_of(dimension).hemispheres.empty()) unwrap_longitudes(cells);
+  return put_in_order(cells) ? cells : std::vector<Cell>();
+}
+
+bool is_ascii_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
+
+bool is_ascii_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+// An integer after a unit's name, perhaps behind "^" or "**", is its power.
+std::string with_raised_powers(std::string_view rest) {
+  const char* const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+  std::string text;
+  while (!rest.empty()) {
+    size_t end = 0;
+    while (end < rest.size() && is_ascii_letter(rest[end])) ++end;
+    const std::string_view name = rest.substr(0, std::max<size_t>(end, 1));
+    text += name;
+    rest.remove_prefix(name.size());
+    const size_t sign = rest.starts_with("**") ? 2 : rest.starts_with('^') ? 1 : 0;
+    const size_t digit = sign + (rest.substr(sign).starts_with('-') ? 1 : 0);
+    const bool follows_number =
+        text.size() > name.size() && is_ascii_digit(text[text.size() - name.size() - 1]);
+    // Neither the 2 of CO2 nor the 3 of 1e-3.
+    if (end == 0 || digit >= rest.size() || !is_ascii_digit(rest[digit]) || follows_number ||
+        (digit == 0 && name.back() < 'a' && name != "K"))
+      continue;
+    if (digit > sign) text += "⁻";
+    for (rest.remove_prefix(digit); !rest.empty() && is_ascii_digit(rest[0]); rest.remove_prefix(1))
+      text += raised[rest[0] - '0'];
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string long_name(zarr_array* array, const std::string& name) {
+  if (std::string given = text_attribute(array, "long_name"); !given.empty()) return given;
+  std::string standard = text_attribute(array, "standard_name");
+  std::replace(standard.begin(), standard.end(), '_', ' ');
+  return standard.empty() ? name : standard;
+}
+
+std::string units_text(zarr_array* array) {
+  const ElementType type = element_type_of(array);
+  if (!type.unit.empty()) return type.code == ZARR_DATETIME64 ? type.unit + " since 1970" : type.unit;
+  std::string units = text_attribute(array, "units");
+  for (const char* celsius :
+       {"degC", "deg_C", "degree_C", "degrees_C", "degree_Celsius", "degrees_Celsius"}) {
+    if (units == celsius) return "°C";
+  }
+  if (units == "1") return "";
+  return units.find(" since ") != std::string::npos ? units : with_raised_powers(units);
+}
+
+std::string with_units(const std::string& title, zarr_array* array) {
+  const std::string units = units_text(array);
+  return units.empty() || title.empty() ? title + units : title + " (" + units + ')';
+}
+
+Axis make_axis(const Variable& variable, const Binning& binning, bool is_vertical) {
+  const Dimension& dimension = *binning.dimension;
+  zarr_array* coordinate = dimension.coordinate.get();
+  Axis axis{dimension.name, dimension.role, {}, coordinate_cells(variable, binning)};
+  if (!axis.cells.empty()) {
+    axis.scale = style_of(dimension);
+    axis.scale.is_reversed = is_vertical && points_down(dimension);
+    axis.title = long_name(coordinate, name_of(dimension.coordinate_path));
+    if (!axis.scale.time && axis.scale.hemispheres.empty()) axis.title = with_units(axis.title, coordinate);
+  } else {
+    if (coordinate != nullptr && !holds_numbers(coordinate)) {
+      axis.scale.names = read_names(coordinate, {bin_starts(binning)});
+      for (size_t bin = 0; bin < binning.count(); ++bin)
+        axis.cells.push_back({static_cast<double>(bin), 0, static_cast<double>(bin), bin});
+    } else {
+      axis.title += " (index)";
+      axis.cells = bin_ends(binning, nullptr);
+    }
+    put_in_order(axis.cells);
+    axis.scale.is_whole = true;
+    axis.scale.is_reversed = is_vertical ? dimension.index_falls || dimension.role == Role::other
+                                         : dimension.index_falls && dimension.role == Role::east;
+  }
+  // No cell reaches past a pole, or to a negative pressure or depth.
+  Extent limits{-infinity, infinity};
+  if (axis.scale.hemispheres == "SN" && axis.cells.front().low >= -90 && axis.cells.back().high <= 90)
+    limits = {-90, 90};
+  if (dimension.role == Role::vertical && axis.cells.front().low > 0) limits.low = 0;
+  widen(axis.cells);
+  axis.scale.low = std::max(axis.cells.front().low, limits.low);
+  axis.scale.high =
+      std::max(std::min(axis.cells.back().high, limits.high), std::nextafter(axis.scale.low, infinity));
+  if (axis.scale.time) axis.title += time_context(axis.scale);
+  return axis;
+}
+
+std::string position_text(const Variable& variable, const Dimension& dimension) {
+  zarr_array* coordinate = dimension.coordinate.get();
+  if (coordinate == nullptr) return dimension.name + " = index " + std::to_string(dimension.range.start);
+  const std::vector<Range> first(get<int32_t>(zarr_array_rank, coordinate), {dimension.range.start, 1});
+  const std::string start = name_of(dimension.coordinate_path) + " = ";
+  if (!holds_numbers(coordinate)) return start + read_names(coordinate, first)[0];
+  const double label = Numbers(coordinate, variable.where(dimension.coordinate_path), true).read(first)[0];
+  const Scale style = style_of(dimension);
+  const std::string units = style.time || !style.hemispheres.empty() ? "" : units_text(coordinate);
+  return start + label_text(style, label) + (units.empty() ? "" : ' ' + units);
+}
+
+}  // namespace zarrctl::plot

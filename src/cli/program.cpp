@@ -1,0 +1,84 @@
+// Picks the command, and turns failures into a message and an exit status.
+#include "cli/program.h"
+
+#include <zarr.h>
+
+#include <new>
+
+#include "cli/failure.h"
+#include "cli/handles.h"
+#include "cli/progress.h"
+
+namespace zarrctl {
+namespace {
+
+std::string overview(const Program& program) {
+  const std::string name = program.name;
+  std::vector<Words> rows;
+  std::string examples;
+  for (const Command& command : program.commands) {
+    rows.push_back({command.name, command.summary});
+    examples += "  " + name + ' ' + command.examples.front() + '\n';
+  }
+  return "Usage: " + name + " COMMAND " + program.operands + " [options]\n\n" + program.about +
+         "\n\nCommands:\n" + columns(rows, "  ") + "\nExamples:\n" + examples + "\n\"" + name +
+         " COMMAND --help\" gives a command's options, and \"" + name + " --version\" the version.\n" +
+         "The exit status is 0 on success, 1 for a data or store error, and 2 for wrong usage.\n";
+}
+
+std::string version_text(const Program& program) {
+  return std::string(program.name) + ' ' + zarr_version() +
+         "\nstores: " + join(take(get<zarr_names*>(zarr_features_stores)), " ") +
+         "\ncodecs: " + join(take(get<zarr_names*>(zarr_features_codecs)), " ") + '\n';
+}
+
+const Command& find_command(const std::vector<Command>& commands, std::string_view name) {
+  if (name.starts_with('-')) throw UsageError(unknown_name("option", name, {"--help", "--version"}));
+  Words names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  throw UsageError(unknown_name("command", name, names));
+}
+
+int dispatch(const Program& program, int argc, char** argv, Output& out) {
+  if (argc < 2) throw UsageError(std::string("a command is needed; see \"") + program.name + " --help\"");
+  const std::string_view first = argv[1];
+  std::string answer;
+  if (first == "--version") {
+    answer = version_text(program);
+  } else if (first == "--help" || first == "-h" || first == "help") {
+    answer = argc > 2 ? help_text(program.name, find_command(program.commands, argv[2])) : overview(program);
+  } else {
+    const Command& command = find_command(program.commands, first);
+    const Arguments arguments = parse_arguments(command, argc - 1, argv + 1);
+    if (!arguments.has("help")) return command.run(arguments, out);
+    answer = help_text(program.name, command);
+  }
+  if (program.speaks) out << answer;
+  return 0;
+}
+
+}  // namespace
+
+int run_program(const Program& program, int argc, char** argv) {
+  try {
+    Output out;
+    const int status = dispatch(program, argc, argv, out);
+    out.finish();
+    end_if_interrupted();
+    return status;
+  } catch (const UsageError& error) {
+    if (program.speaks) print_error(error.what());
+    return exit_usage;
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  end_if_interrupted();
+  return exit_failure;
+}
+
+}  // namespace zarrctl

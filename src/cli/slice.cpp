@@ -1,0 +1,113 @@
+// Parses a slice and fits it to a shape.
+#include "cli/slice.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "cli/escape.h"
+#include "cli/failure.h"
+
+namespace zarrctl {
+namespace {
+
+[[noreturn]] void reject(const std::string& cause) { throw UsageError("--slice: " + cause); }
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t begin = 0; begin <= text.size();) {
+    const size_t end = std::min(text.find(separator, begin), text.size());
+    parts.push_back(trim(text.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return parts;
+}
+
+std::optional<int64_t> parse_integer(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  const char* first = text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+  const char* last = text.data() + text.size();
+  int64_t value = 0;
+  const auto end = std::from_chars(first, last, value);
+  if (end.ptr != last || end.ec == std::errc::invalid_argument)
+    reject(quote(text) + " is not an integer; a slice looks like 0:10,:,5");
+  // As in Python, a bound past either end is that end, however large.
+  if (end.ec == std::errc::result_out_of_range) return text[0] == '-' ? -INT64_MAX : INT64_MAX;
+  return std::max(value, -INT64_MAX);
+}
+
+Slice::Entry parse_entry(std::string_view text) {
+  if (text.empty()) reject("an entry is empty; write \":\" for a whole axis");
+  std::vector<std::string_view> parts = split(text, ':');
+  if (parts.size() == 1) return {parse_integer(text), {}, {}, {}};
+  if (parts.size() > 3) reject(quote(text) + " has more parts than start:stop:step");
+  parts.resize(3);
+  const Slice::Entry entry{{}, parse_integer(parts[0]), parse_integer(parts[1]), parse_integer(parts[2])};
+  if (entry.step == 0) reject("the step of " + quote(text) + " is 0");
+  return entry;
+}
+
+Range fit_range(const Slice::Entry& entry, int64_t length) {
+  const int64_t step = entry.step.value_or(1);
+  const int64_t lowest = step > 0 ? 0 : -1;
+  const int64_t highest = length + lowest;
+  const auto fit = [&](int64_t bound) {
+    return std::clamp(bound < 0 ? bound + length : bound, lowest, highest);
+  };
+  const int64_t start = fit(entry.start.value_or(step > 0 ? 0 : INT64_MAX));
+  const int64_t stop = fit(entry.stop.value_or(step > 0 ? INT64_MAX : INT64_MIN));
+  const int64_t distance = step > 0 ? stop - start : start - stop;
+  if (distance <= 0) return {};
+  const int64_t count = (distance - 1) / std::abs(step) + 1;
+  return {start, count, count == 1 ? 1 : step};
+}
+
+Range fit_index(int64_t index, int64_t length, const std::string& axis) {
+  if (index < -length || index >= length) {
+    reject("index " + std::to_string(index) + " is outside axis " + axis + " (length " +
+           std::to_string(length) + ')');
+  }
+  return {index < 0 ? index + length : index, 1, 1, false};
+}
+
+}  // namespace
+
+Slice::Slice(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  std::vector<std::string_view> parts = split(text, ',');
+  if (parts.back().empty()) parts.pop_back();  // Python allows a comma at the end
+  for (const std::string_view part : parts) {
+    if (part != "...") {
+      entries_.push_back(parse_entry(part));
+    } else if (ellipsis_) {
+      reject("\"...\" may be given only once");
+    } else {
+      ellipsis_ = entries_.size();
+    }
+  }
+}
+
+std::vector<Range> Slice::resolve(const Shape& shape, const Words& names) const {
+  if (entries_.size() > shape.size()) {
+    reject("too many entries (" + std::to_string(entries_.size()) + ") for an array of shape (" +
+           join(shape) + ')');
+  }
+  std::vector<Entry> entries = entries_;
+  entries.insert(entries.begin() + static_cast<ptrdiff_t>(ellipsis_.value_or(entries.size())),
+                 shape.size() - entries.size(), Entry());
+  std::vector<Range> ranges;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const Entry& entry = entries[axis];
+    const std::string name = names[axis].empty() ? std::to_string(axis) : quote(names[axis]);
+    ranges.push_back(entry.index ? fit_index(*entry.index, shape[axis], name)
+                                 : fit_range(entry, shape[axis]));
+  }
+  return ranges;
+}
+
+}  // namespace zarrctl

@@ -1,0 +1,194 @@
+#include "copy/copy.h"
+
+#include "base/size_text.h"
+#include "copy/values.h"
+
+namespace zarr::core {
+namespace {
+
+constexpr size_t default_copy_memory = size_t{1} << 30;
+constexpr uint64_t likely_cached_bytes = uint64_t{2} << 30;
+
+// As max_memory takes it, rounded up.
+std::string memory_text(size_t bytes) {
+  if (bytes >= 16 << 20) return concat(divide_up<size_t>(bytes, 1 << 20), 'M');
+  return bytes >= 16 << 10 ? concat(divide_up<size_t>(bytes, 1 << 10), 'K') : concat(bytes);
+}
+
+std::string layout_text(const Layout& layout) {
+  const auto inner = layout.inner_shape();
+  return concat("chunks ", inner.value_or(layout.largest_shape()),
+                inner ? concat(", shards ", layout.largest_shape()) : "", ", ",
+                print_codec_text(layout.codecs()));
+}
+
+class CopyJob {
+ public:
+  // Plans all, and changes nothing.
+  CopyJob(const CopyRequest& request, size_t threads)
+      : request_(request),
+        threads_(threads),
+        target_(request),
+        nodes_(find_copied_nodes(request, target_.format_there())),
+        skipped_(target_.admit(nodes_)),
+        values_(nodes_.size()) {
+    if (request.metadata_only || !target_.needs_chunks()) return;
+    std::vector<std::string> contents(nodes_.size());
+    request.source->store().for_each(nodes_.size(), [&](size_t i) {
+      if (nodes_[i].array && !skipped_[i]) contents[i] = values_[i].emplace(nodes_[i], i, target_).contents();
+    });
+    target_.admit_contents(digest_of(join(contents, " ")));
+    if (target_.resumes()) drop_finished();
+    choose_budget();
+    for_each_array([&](ValueCopy& values, size_t) {
+      values.plan(budget_);
+      needs_scratch_ |= values.needs_scratch();
+      total_bytes_ = checked_add(total_bytes_, values.bytes());
+    });
+  }
+
+  std::string describe() const {
+    std::string text = concat(join_key(request_.source->store().name(), request_.source_path), " to ",
+                              target_.name(), ", in format ", nodes_[0].record.format);
+    text = escape_controls(text) + '\n';
+    const auto add = [&](std::string_view indent, std::string_view line) {
+      text += concat(indent, escape_controls(line), '\n');
+    };
+    if (target_.resumes()) add("", "This goes on with an interrupted copy.");
+    if (target_.keeps_old_node()) add("", "What is there stays until the copy is whole, so both need room.");
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      const CopiedNode& node = nodes_[i];
+      if (!node.array || !node.source) continue;
+      const ArrayMetadata& metadata = node.array->layout->metadata;
+      add("", concat(node.name.empty() ? "the array" : node.name, ": ", metadata.type.name(), ' ',
+                     metadata.shape, skipped_[i] ? ", skipped since it is there" : ""));
+      if (skipped_[i]) continue;
+      const std::string before = layout_text(*node.source->layout);
+      const std::string after = layout_text(*node.array->layout);
+      if (before != after) add("  from ", before);
+      add(before != after ? "  to   " : "  ", after);
+      for (const std::string& note : node.array->notes) add("  ", note);
+      const auto& values = values_[i];
+      for (const std::string& line : values ? values->describe() : std::vector<std::string>())
+        add("  ", line);
+    }
+    if (max_memory_ > 0)
+      add("", concat("Memory: at most ", size_text(max_memory_), "; the least that would do is ",
+                     memory_text(least_), '.'));
+    if (needs_scratch_) add("", concat("The temporary store goes in ", target_.scratch_name(), '.'));
+    return text;
+  }
+
+  // All that the workers must agree on.
+  std::string agreement() const {
+    return concat(target_.journal().fingerprint, ' ', target_.journal().contents, ' ', budget_.bytes, ' ',
+                  budget_.lanes, ' ', total_bytes_);
+  }
+
+  void run() {
+    const Crew& crew = request_.crew;
+    const Progress progress = [&](int64_t done, int64_t total) {
+      if (request_.progress)
+        request_.source->store().at(request_.source_path, [&] { request_.progress(done, total); });
+    };
+    CopyMeter meter(progress, total_bytes_, crew.size);
+    crew.together([&] { meter.add(0); });
+    try {
+      target_.begin(needs_scratch_);
+      for_each_array([&](ValueCopy& values, size_t) { values.run(crew, threads_, meter); });
+      crew.together([&] { meter.finish(); });
+      crew.by_leader([&] { target_.finish(nodes_, skipped_); });
+    } catch (Error& error) {
+      target_.suspend();
+      if (error.kind() == Kind::cancelled) error.append("; the copy is unfinished, and can be resumed");
+      throw;
+    } catch (...) {
+      target_.suspend();
+      throw;
+    }
+  }
+
+ private:
+  void for_each_array(FunctionRef<void(ValueCopy&, size_t)> visit) {
+    for (size_t i = 0; i < values_.size(); ++i) {
+      if (auto& values = values_[i]) visit(*values, i);
+    }
+  }
+
+  void drop_finished() {
+    Watermark reached = target_.journal().reached;
+    int64_t absent = 0;
+    for_each_array([&](ValueCopy& values, size_t) { absent += values.drop_stored(); });
+    // Someone has deleted chunks, and nothing tells them from the blank ones.
+    if (absent > reached.blank_chunks) return target_.note({});
+    for_each_array([](ValueCopy& values, size_t) { values.drop_passed(); });
+    reached.blank_chunks = absent;
+    target_.note(std::move(reached));
+  }
+
+  void choose_budget() {
+    size_t neediest = 0;
+    size_t compressor_bytes = 0;
+    uint64_t stored_bytes = 0;
+    for_each_array([&](ValueCopy& values, size_t i) {
+      if (values.least_memory() > least_) neediest = i;
+      least_ = std::max(least_, values.least_memory());
+      compressor_bytes = std::max(compressor_bytes, values.compressor_bytes());
+      stored_bytes += values.stored_bytes();
+    });
+    Store& source = request_.source->store();
+    if (request_.max_memory && *request_.max_memory < least_) {
+      source.fail(Kind::limit, join_key(request_.source_path, nodes_[neediest].name), "max_memory of ",
+                  size_text(*request_.max_memory),
+                  " is too small for its chunks; the least that would do is ", memory_text(least_));
+    }
+    max_memory_ = request_.max_memory.value_or(std::max(default_copy_memory, least_));
+    // Further lanes keep the threads busy while others wait for a disk. Within the page cache they only cost.
+    const size_t disk_lanes =
+        threads_ + (source.traits().is_folder && stored_bytes > likely_cached_bytes ? 2 : 0);
+    size_t lanes = std::max({disk_lanes, source.traits().requests_in_flight, target_.requests_in_flight()});
+    if (compressor_bytes > 0)
+      lanes = std::min(lanes, 1 + std::min(max_memory_ - least_, max_memory_ / 3) / compressor_bytes);
+    budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.crew.size};
+  }
+
+  const CopyRequest& request_;
+  const size_t threads_;
+  CopyTarget target_;
+  const std::vector<CopiedNode> nodes_;
+  const std::vector<bool> skipped_;
+  std::vector<std::optional<ValueCopy>> values_;  // by node
+  size_t least_ = 0;
+  size_t max_memory_ = 0;
+  Budget budget_{0, 1};
+  bool needs_scratch_ = false;
+  int64_t total_bytes_ = 0;
+};
+
+size_t threads_for(const CopyRequest& request) {
+  const Settings& target =
+      request.target ? request.target->settings() : Settings::resolve(request.target_options);
+  return std::min(request.source->settings().threads, target.threads);
+}
+
+}  // namespace
+
+std::string describe_copy(const CopyRequest& request) {
+  return CopyJob(request, threads_for(request)).describe();
+}
+
+void run_copy(const CopyRequest& request) {
+  const Crew& crew = request.crew;
+  // The plan depends on the threads, and must be the same for all.
+  size_t threads = SIZE_MAX;
+  for (const std::string& own : crew.share([&] { return concat(threads_for(request)); }))
+    threads = std::min(threads, parse_number<size_t>(own).value_or(1));
+  std::optional<CopyJob> job;
+  const auto plans = crew.share([&] { return job.emplace(request, threads).agreement(); });
+  if (!job || std::adjacent_find(plans.begin(), plans.end(), std::not_equal_to<>()) != plans.end())
+    throw Error(Kind::invalid_argument,
+                "the workers were not given the same copy, or do not see the same stores");
+  job->run();
+}
+
+}  // namespace zarr::core

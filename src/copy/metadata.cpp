@@ -1,0 +1,294 @@
+#include "copy/metadata.h"
+
+#include "codec/registry.h"
+#include "dataset/dimensions.h"
+#include "metadata/element_json.h"
+#include "metadata/missing_value.h"
+#include "metadata/type_names.h"
+#include "metadata/v2.h"
+#include "tree/create.h"
+
+namespace zarr::core {
+namespace {
+
+using Codecs = std::vector<CodecSpec>;
+
+// The start and the count.
+std::pair<int64_t, int64_t> resolve_stretch(Stretch stretch, int64_t length, const std::string& axis) {
+  const int64_t start = stretch.start + (stretch.start < 0 ? length : 0);
+  const int64_t stop =
+      stretch.stop == Stretch::to_the_end ? length : stretch.stop + (stretch.stop < 0 ? length : 0);
+  if (start < 0 || stop > length || start > stop) {
+    throw Error(Kind::invalid_argument, "the region ", stretch.start, ':',
+                stretch.stop == Stretch::to_the_end ? "" : concat(stretch.stop), " does not lie in ", axis,
+                " (length ", length, ')');
+  }
+  return {start, stop - start};
+}
+
+// netCDF's own account of dimensions and members holds only for a whole copy in format 2.
+Json without_stale_netcdf(const CopyRequest& request, const NodeRecord& record, Json object) {
+  if (request.format == record.format && request.region.empty() && request.variables.empty()) return object;
+  Json::Object kept = object.object();
+  std::erase_if(kept, [](const auto& field) { return lower_case(field.first).starts_with("_nczarr"); });
+  return kept;
+}
+
+bool is_named(const CodecSpec& codec, std::string_view id) { return id_of_name(codec.name) == id; }
+
+// The formats put the serializer in different places, which matters to no filter but these.
+bool changes_values(const CodecSpec& codec) {
+  return find_codec(codec.name).stage == Stage::array && codec.name != "transpose" &&
+         !is_named(codec, "bitround");
+}
+
+bool names_big_endian(const CodecSpec& codec) {
+  if (!codec.configuration.is_object()) return false;
+  const Json::Object& settings = codec.configuration.object();
+  return std::any_of(settings.begin(), settings.end(), [](const auto& setting) {
+    return setting.second == "big" ||
+           (setting.second.is_string() && setting.second.string().starts_with('>'));
+  });
+}
+
+Codecs without_shards(const Codecs& codecs) {
+  Codecs flat;
+  for (const CodecSpec& codec : codecs) {
+    const Codecs inner = codec.name == sharding_name
+                             ? without_shards(parse_codec_list(codec.configuration.at("codecs")))
+                             : Codecs{codec};
+    flat.insert(flat.end(), inner.begin(), inner.end());
+  }
+  return flat;
+}
+
+class ArrayTranslation {
+ public:
+  ArrayTranslation(const CopyRequest& request, const NodeRecord& record, const ArrayView& source,
+                   ArrayRole role)
+      : request_(request),
+        record_(record),
+        source_(source),
+        layout_(*source.layout),
+        old_(layout_.metadata),
+        role_(role),
+        converts_(request.format != old_.format),
+        attributes_(without_stale_netcdf(request, record, record.attributes)) {}
+
+  CopiedArray run() {
+    builder_.type = request_.codecs ? old_.type.with_byte_order(false) : old_.type;
+    builder_.dimension_names = old_.dimension_names;
+    builder_.fill = {std::nullopt, old_.fill};
+    if (!converts_) builder_.keys = source_.key_style;
+    choose_region();
+    choose_grid();
+    translate_dimension_names();
+    translate_missing_value();
+    NodeRecord record = choose_codecs();
+    auto layout =
+        std::make_shared<const Layout>(parse_array(record.document, record.attributes), max_chunk_bytes());
+    const bool same = has_same_encoding(*layout);
+    return {std::move(record), std::move(layout), offset_, same, notes_};
+  }
+
+ private:
+  size_t max_chunk_bytes() const { return source_.hierarchy->settings().max_chunk_bytes; }
+
+  void choose_region() {
+    for (size_t axis = 0; axis < old_.rank(); ++axis) {
+      const std::string& name = old_.dimension_names[axis];
+      const auto [start, count] =
+          resolve_stretch(request_.region.of(old_, axis).value_or(Stretch()), old_.shape[axis],
+                          concat("axis ", name.empty() ? concat(axis) : quote(name)));
+      offset_.push_back(start);
+      builder_.shape.push_back(count);
+    }
+  }
+
+  void choose_grid() {
+    const auto inner = layout_.inner_shape();
+    const Shape stored = layout_.largest_shape();
+    const bool keeps_shards = inner && request_.keep_shards && request_.format == 3;
+    bool is_sharded = keeps_shards;
+    for (size_t axis = 0; axis < old_.rank(); ++axis)
+      is_sharded |= request_.shards.of(old_, axis).has_value();
+    keeps_structure_ = is_sharded == inner.has_value();
+
+    Shape& chunks = builder_.chunks.emplace(inner.value_or(stored));
+    Shape shards;
+    for (size_t axis = 0; axis < old_.rank(); ++axis) {
+      const auto chunk = request_.chunks.of(old_, axis);
+      const auto shard = request_.shards.of(old_, axis);
+      if (chunk) chunks[axis] = *chunk == -1 ? std::max<int64_t>(builder_.shape[axis], 1) : *chunk;
+      shards.push_back(shard.value_or(keeps_shards ? stored[axis] : chunks[axis]));
+      if (shards[axis] != -1 && (!shard || role_.is_coordinate))
+        shards[axis] = checked_multiply(divide_up(shards[axis], chunks[axis]), chunks[axis]);
+      if (inner && (chunks[axis] != (*inner)[axis] || shards[axis] != stored[axis])) keeps_structure_ = false;
+      const bool keeps_lengths = !chunk && !shard && offset_[axis] == 0 && request_.format == 3;
+      if (old_.edges[axis].size() > 1 && keeps_lengths && is_sharded == inner.has_value())
+        builder_.chunk_lengths[axis] = old_.edges[axis];
+    }
+    if (is_sharded) builder_.shards = shards;
+  }
+
+  bool has_names() const {
+    const auto& names = old_.dimension_names;
+    if (!names.empty())
+      return std::any_of(names.begin(), names.end(), [](const auto& name) { return !name.empty(); });
+    return old_.format == 2 ? record_.attributes.find(v2_dimensions_attribute) != nullptr
+                            : role_.among_named_dimensions;
+  }
+
+  void translate_dimension_names() {
+    if (!has_names()) return;
+    if (request_.format == 3 && converts_) attributes_.erase(v2_dimensions_attribute);
+    if (request_.format == 3 || (!converts_ && attributes_.find(v2_dimensions_attribute) != nullptr)) return;
+    Json::List names;
+    for (const std::string& name : old_.dimension_names) names.push_back(name.empty() ? Json() : name);
+    attributes_.set(v2_dimensions_attribute, names);
+  }
+
+  // xarray masks the fill value of format 2, and in format 3 only what an attribute names.
+  void translate_missing_value() {
+    if (!has_names() || old_.type.is_time() || (!converts_ && old_.format == 2)) return;
+    const auto found = find_missing_values(
+        old_, Json::Object{{std::string(missing_attribute), attributes_.get(missing_attribute)}});
+    const auto not_a_number = missing_element(old_.type);
+    if (request_.format == 3) {
+      if (converts_ && old_.type.is_text()) attributes_.erase(missing_attribute);  // any would fail xarray
+      if (found.empty()) return;
+      const bool goes_without_saying = converts_ && found[0] == not_a_number && old_.fill == not_a_number;
+      goes_without_saying ? attributes_.erase(missing_attribute)
+                          : attributes_.set(missing_attribute, print_missing_value(found[0], old_.type));
+    } else if (!found.empty()) {
+      builder_.fill->bytes = found[0];
+      attributes_.erase(missing_attribute);
+    } else if (old_.fill != not_a_number &&
+               std::find(old_.missing.begin(), old_.missing.end(), old_.fill) == old_.missing.end()) {
+      builder_.fill->bytes.reset();
+    }
+  }
+
+  NodeRecord choose_codecs() {
+    const bool rounds = old_.type.is_real() && !role_.is_coordinate;
+    Codecs codecs = request_.codecs.value_or(without_shards(layout_.codecs()));
+    // One list serves a whole hierarchy, so its filters go only where they make sense.
+    std::erase_if(codecs, [&](const CodecSpec& codec) {
+      if (is_named(codec, "bitround") && request_.keep_bits && rounds) return true;
+      if (!request_.codecs || find_codec(codec.name).stage != Stage::array) return false;
+      return role_.is_coordinate || (!rounds && rounds_reals(codec));
+    });
+    if (request_.keep_bits && rounds) {
+      const int64_t mantissa = old_.type.mantissa_bits();
+      const auto place = std::find_if(codecs.begin(), codecs.end(),
+                                      [](const auto& codec) { return codec.name != "transpose"; });
+      codecs.insert(place, {"bitround", Json::Object{{"keepbits", std::min(*request_.keep_bits, mantissa)}}});
+    }
+    if (request_.codecs) return record_with(codecs, Rigour::builder);
+    if (!converts_ && keeps_structure_ && !(request_.keep_bits && rounds))
+      return record_with(std::nullopt, Rigour::stored);
+    try {
+      if (converts_ && layout_.has_chain() && std::any_of(codecs.begin(), codecs.end(), changes_values) &&
+          (old_.type.big_endian || std::any_of(codecs.begin(), codecs.end(), names_big_endian)))
+        throw Error(Kind::unsupported, "the other format would give them their bytes in another order");
+      return record_with(codecs, Rigour::stored);
+    } catch (const Error& error) {
+      if (!converts_ || !layout_.has_chain()) throw;
+      std::erase_if(codecs, [](const CodecSpec& codec) {
+        return find_codec(codec.name).stage == Stage::array && !is_named(codec, "bitround");
+      });
+      notes_.push_back(concat("its filters are dropped: ", error.what()));
+      return record_with(codecs, Rigour::stored);
+    }
+  }
+
+  // Without `codecs` they stay exactly as they are, known or not.
+  NodeRecord record_with(const std::optional<Codecs>& codecs, Rigour rigour) {
+    builder_.codecs = codecs.value_or(Codecs());
+    ArrayMetadata metadata = builder_.describe(request_.format);
+    if (!codecs) metadata.codecs = layout_.codecs();
+    Json document = converts_ ? Json() : without_stale_netcdf(request_, record_, record_.document);
+    if (request_.format == 3 && !converts_) document.set("attributes", attributes_);
+    NodeRecord record =
+        from_caller([&] { return strict_record(*source_.hierarchy, metadata, document, rigour); });
+    record.attributes = attributes_;
+    if (request_.format == 3) record.document.set("attributes", attributes_);
+    return record;
+  }
+
+  bool has_same_encoding(const Layout& layout) const {
+    for (size_t axis = 0; axis < old_.rank(); ++axis) {
+      const ChunkEdges& edges = old_.edges[axis];
+      const ChunkEdges& others = layout.metadata.edges[axis];
+      const bool is_alike =
+          edges.size() == 1 ? others.size() == 1 && others[0].length == edges[0].length : others == edges;
+      if (!is_alike || (edges.size() == 1 ? offset_[axis] % edges[0].length : offset_[axis]) != 0)
+        return false;
+    }
+    if (print_v2_type(old_.type) != print_v2_type(layout.metadata.type)) return false;
+    Codecs before = layout_.codecs();
+    Codecs after = layout.codecs();
+    if (converts_) {
+      if (std::any_of(before.begin(), before.end(), changes_values)) return false;
+      const auto is_plain = [](const CodecSpec& codec) {
+        return codec.name == "bytes" && codec.configuration.get("endian") != "big";
+      };
+      std::erase_if(before, is_plain);
+      std::erase_if(after, is_plain);
+    }
+    return print_codec_list(before) == print_codec_list(after);
+  }
+
+  const CopyRequest& request_;
+  const NodeRecord& record_;
+  const ArrayView& source_;
+  const Layout& layout_;
+  const ArrayMetadata& old_;
+  const ArrayRole role_;
+  const bool converts_;
+  Json attributes_;
+  ArrayBuilder builder_;
+  Shape offset_;
+  bool keeps_structure_ = true;  // of its shards
+  std::vector<std::string> notes_;
+};
+
+// A dataset records the lengths and chunks that variables get when they are added later.
+void update_recorded_dimensions(const CopyRequest& request, Json& attributes) {
+  Dimensions dimensions = recorded_dimensions(attributes);
+  for (auto& [name, dimension] : dimensions) {
+    if (const auto found = request.region.named.find(name);
+        found != request.region.named.end() && !dimension.grows)
+      dimension.length =
+          resolve_stretch(found->second, dimension.length, concat("dimension ", quote(name))).second;
+    if (const auto found = request.chunks.named.find(name); found != request.chunks.named.end())
+      dimension.chunk = dimension.grows ? std::max<int64_t>(found->second, 0) : found->second;
+    if (request.format == 2 || !request.keep_shards) dimension.shard = 0;
+    if (const auto found = request.shards.named.find(name); found != request.shards.named.end())
+      dimension.shard = std::max<int64_t>(found->second, 0);
+    if (dimension.shard > 0 && dimension.chunk > 0)
+      dimension.shard = checked_multiply(divide_up(dimension.shard, dimension.chunk), dimension.chunk);
+  }
+  record_dimensions(attributes, dimensions);
+}
+
+}  // namespace
+
+CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArrayView& source,
+                         ArrayRole role) {
+  return source.at([&] { return ArrayTranslation(request, record, source, role).run(); });
+}
+
+NodeRecord copied_group(const CopyRequest& request, const NodeRecord& record) {
+  NodeRecord copied = NodeRecord::new_group(request.format);
+  if (request.format == record.format)
+    copied.document.merge(without_stale_netcdf(request, record, record.document));
+  copied.document.set("zarr_format", request.format);
+  copied.document.erase("consolidated_metadata");
+  copied.attributes = without_stale_netcdf(request, record, record.attributes);
+  update_recorded_dimensions(request, copied.attributes);
+  if (request.format == 3) copied.document.set("attributes", copied.attributes);
+  return copied;
+}
+
+}  // namespace zarr::core

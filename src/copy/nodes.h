@@ -1,0 +1,20 @@
+// Which nodes a copy takes, and what each becomes.
+#pragma once
+
+#include "copy/metadata.h"
+
+namespace zarr::core {
+
+struct CopiedNode {
+  std::string name;  // its path from the top of the copy
+  NodeRecord record;
+  std::optional<ArrayView> source = {};  // these two are for an array
+  std::optional<CopiedArray> array = {};
+  bool is_consolidated = false;
+};
+
+// Each before its members. Without a format in the request it is `format_there`, or if that is 0 the
+// source's.
+std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there);
+
+}  // namespace zarr::core

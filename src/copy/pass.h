@@ -1,0 +1,75 @@
+// One sweep over the chunks of an array in a copy.
+#pragma once
+
+#include <chrono>
+#include <thread>
+
+#include "chunks/chunk_work.h"
+#include "chunks/stored_set.h"
+#include "copy/rechunk_plan.h"
+#include "copy/worker_group.h"
+
+namespace zarr::core {
+
+// Counts bytes on any thread, and reports them on the one that made it.
+class CopyMeter {
+ public:
+  // Each worker takes its own progress for that of all.
+  CopyMeter(const Progress& progress, int64_t total, size_t workers);
+
+  void add(int64_t bytes);
+  void finish();
+
+ private:
+  const Progress& progress_;
+  const int64_t total_;
+  const int64_t workers_;
+  const std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<int64_t> own_{0};
+  int64_t reported_ = 0;
+  std::chrono::steady_clock::time_point reported_at_;
+};
+
+// An array, and where the copied values lie in it.
+struct PassSide {
+  ArrayView view;
+  Box window;
+
+  Tiling chunks() const { return {view.layout->grid, window}; }
+  Tiling units() const { return {view.layout->unit_grid(), window}; }
+};
+
+struct PassSource : PassSide {
+  const ChunkSet& stored;  // the others hold `fill`
+  bool is_exact;           // if false, these may be absent too
+  Bytes fill;
+  bool is_used_up = false;  // a chunk may be erased once its values are in the target
+};
+
+struct PassSetting {
+  const Crew& crew;
+  size_t first_worker;  // so that small arrays do not all fall to the same one
+  size_t threads;
+  CopyMeter& meter;
+  FunctionRef<void()> before_round;
+};
+
+// Of the values in these chunks.
+int64_t bytes_in(const PassSide& side, const ChunkSet& chunks);
+
+// Many at once, since a file system may wait for the disk at each.
+void erase_at_once(Store& store, std::span<const std::string> keys);
+
+// Gives the target's `chunks` the stored bytes of the source's.
+void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chunks, size_t lanes,
+                 size_t spare_bytes, const PassSetting& setting);
+
+// Gets the last block of a round, in C order, and how many of the round's chunks were not stored since they
+// hold only the fill value.
+using RoundDone = FunctionRef<void(const Shape&, int64_t)>;
+
+// Makes the target's `chunks`, of which only `units` need hold more than the fill value.
+void recode(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
+            const Pass& pass, const PassSetting& setting, RoundDone finished);
+
+}  // namespace zarr::core

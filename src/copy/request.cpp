@@ -1,0 +1,33 @@
+#include "copy/request.h"
+
+#include "base/option_values.h"
+
+namespace zarr::core {
+namespace {
+
+OnConflict parse_on_conflict(std::string_view value) {
+  if (value == "fail") return OnConflict::fail;
+  if (value == "replace") return OnConflict::replace;
+  if (value == "skip") return OnConflict::skip;
+  refuse_value(value, "fail, replace or skip");
+}
+
+constexpr JobSetting<CopyRequest> copy_settings[] = {
+    {"codec", [](CopyRequest& r, std::string_view v) { r.codecs = parse_codec_text(v); }},
+    {"keep_bits", [](CopyRequest& r, std::string_view v) { r.keep_bits = parse_count(v, 0, 52); }},
+    {"format", [](CopyRequest& r, std::string_view v) { r.format = static_cast<int>(parse_count(v, 2, 3)); }},
+    {"keep_shards", [](CopyRequest& r, std::string_view v) { r.keep_shards = parse_flag(v); }},
+    {"if_exists", [](CopyRequest& r, std::string_view v) { r.on_conflict = parse_on_conflict(v); }},
+    {"resume", [](CopyRequest& r, std::string_view v) { r.resume = parse_flag(v); }},
+    {"max_memory", [](CopyRequest& r, std::string_view v) { r.max_memory = parse_size(v); }},
+    {"temporary", [](CopyRequest& r, std::string_view v) { r.temporary = v; }},
+    {"metadata_only", [](CopyRequest& r, std::string_view v) { r.metadata_only = parse_flag(v); }},
+};
+
+}  // namespace
+
+void CopyRequest::set(std::string_view key, std::string_view value) {
+  apply_setting<CopyRequest>(copy_settings, *this, key, value);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,64 @@
+// What the caller asks of a copy.
+#pragma once
+
+#include <map>
+
+#include "chunks/chunk_work.h"
+#include "copy/worker_group.h"
+
+namespace zarr::core {
+
+// A value for some axes of each array: by the name of a dimension, or else by position.
+template <class Value>
+struct ByAxis {
+  std::map<std::string, Value> named;
+  std::optional<std::vector<Value>> placed;
+
+  bool empty() const { return named.empty() && !placed; }
+  std::optional<Value> of(const ArrayMetadata& array, size_t axis) const {
+    if (const auto found = named.find(array.dimension_names[axis]); found != named.end())
+      return found->second;
+    if (placed && placed->size() == array.rank()) return (*placed)[axis];
+    return std::nullopt;
+  }
+};
+
+// A negative position counts from the end.
+struct Stretch {
+  static constexpr int64_t to_the_end = INT64_MAX;
+  int64_t start = 0;
+  int64_t stop = to_the_end;
+};
+
+enum class OnConflict { fail, replace, skip };
+
+struct CopyRequest {
+  std::shared_ptr<Hierarchy> source = {};
+  std::string source_path = {};
+  std::shared_ptr<Hierarchy> target = {};  // or else the URL
+  std::optional<std::string> target_url = {};
+  OptionList target_options = {};
+  std::string target_path = {};
+
+  ByAxis<int64_t> chunks = {};
+  ByAxis<int64_t> shards = {};
+  ByAxis<Stretch> region = {};
+  std::vector<std::string> variables = {};
+  std::optional<std::vector<CodecSpec>> codecs = {};
+  std::optional<int64_t> keep_bits = {};
+  int format = 0;
+  bool keep_shards = true;
+  bool metadata_only = false;
+
+  OnConflict on_conflict = OnConflict::fail;
+  bool resume = false;
+  std::optional<size_t> max_memory = {};
+  std::string temporary = {};
+  Progress progress = {};
+  Crew crew = {};
+
+  // Throws Kind::invalid_argument for an unknown key or a bad value.
+  void set(std::string_view key, std::string_view value);
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,380 @@
+#include "copy/target.h"
+
+#include <map>
+
+#include "base/first_failure.h"
+#include "store/local/directory.h"
+#include "store/local/file.h"
+#include "store/local/folder.h"
+#include "store/open.h"
+#include "tree/tree.h"
+
+namespace zarr::core {
+namespace {
+
+std::string local_scratch(const Journal& journal) {
+  return join_key(journal.temporary, "zarr-copy-" + journal.id);
+}
+
+void remove_local_scratch(const Journal& journal) {
+  if (journal.temporary.empty()) return;
+  in_context(escape_controls(journal.temporary), [&] { remove_folder(local_scratch(journal)); });
+}
+
+bool is_local_folder(const std::string& path) {
+  return in_context(escape_controls(path), [&] { return file_info(path).value_or(FileInfo()).is_folder; });
+}
+
+// Without what belongs to nobody.
+std::vector<Entry> entries_of(Store& store, const std::string& path) {
+  std::vector<Entry> entries = store.list(path);
+  std::erase_if(entries,
+                [](const Entry& entry) { return is_litter_name(entry.name) || entry.name == copy_folder; });
+  return entries;
+}
+
+// xarray would no longer open a group in which a dimension has two lengths.
+void check_shared_dimensions(const Store& store, const std::string& path,
+                             const std::vector<CopiedNode>& nodes,
+                             const std::vector<std::optional<Shape>>& shapes_there) {
+  std::map<std::pair<std::string_view, std::string_view>, int64_t> lengths;  // by group and dimension
+  for (const bool is_there : {true, false}) {
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      const auto& array = nodes[i].array;
+      const auto& there = shapes_there[i];
+      if (!array || there.has_value() != is_there) continue;
+      const ArrayMetadata& metadata = array->layout->metadata;
+      for (size_t axis = 0; axis < metadata.rank(); ++axis) {
+        const std::string& dimension = metadata.dimension_names[axis];
+        const std::pair<std::string_view, std::string_view> key(parent_of(nodes[i].name), dimension);
+        if (dimension.empty()) continue;
+        if (there) {
+          if (there->size() == metadata.rank() && (*there)[axis] != metadata.shape[axis])
+            lengths[key] = (*there)[axis];
+        } else if (const auto found = lengths.find(key);
+                   found != lengths.end() && found->second != metadata.shape[axis]) {
+          store.fail(Kind::exists, join_key(path, nodes[i].name), "its dimension ", quote(dimension),
+                     " would have the length ", metadata.shape[axis], ", but has ", found->second,
+                     " in the arrays that are skipped; choose a region, or replace them");
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+CopyTarget::CopyTarget(const CopyRequest& request)
+    : request_(request), path_(request.target_path), hierarchy_(request.target), journal_(new_journal()) {
+  if (!hierarchy_) open(false);
+  store().require_writable(path_);
+  refuse_overlap(request.source_path);
+  // The store removes no folder there, which would show only once the old node is half gone.
+  if (store().traits().is_folder && !is_within(store().location(path_), store().location("")))
+    store().fail(Kind::denied, path_, "it lies behind a symbolic link that leaves the store; copy to ",
+                 quote(store().location(path_)), " itself");
+  examine();
+}
+
+void CopyTarget::open(bool creates) {
+  if (!request_.target_url) throw Error(Kind::invalid_argument, "the copy has no target");
+  const std::string& url = *request_.target_url;
+  const Settings settings = Settings::resolve(request_.target_options);
+  std::shared_ptr<Store> stand_in;
+  if (const auto path = creates ? std::nullopt : local_path(url); path && !path->empty())
+    stand_in = in_context(escape_controls(url), [&] { return open_if_absent(*path, settings); });
+  is_absent_ = stand_in != nullptr;
+  hierarchy_ = std::make_shared<Hierarchy>(
+      is_absent_ ? stand_in : open_store(url, Mode::create_if_absent, settings), settings);
+}
+
+std::string CopyTarget::name() const { return join_key(store().name(), path_); }
+
+void CopyTarget::refuse_overlap(const std::string& source_path) const {
+  const Store& source = request_.source->store();
+  const std::string from = source.location(source_path);
+  const std::string to = store().location(path_);
+  if (is_within(from, to) || is_within(to, from))
+    source.fail(Kind::invalid_argument, source_path, "it overlaps the target ", quote(name()),
+                "; copy to another place");
+}
+
+void CopyTarget::refuse_unshared() const {
+  store().fail(Kind::unsupported, path_,
+               "the workers do not share this store; they need a common folder or a bucket");
+}
+
+void CopyTarget::examine() {
+  const bool replaces = request_.on_conflict == OnConflict::replace;
+  const Catalog catalog(store());
+  for (std::string above = path_; !above.empty() && format_there_ == 0;) {
+    above = std::string(parent_of(above));
+    if (const auto group = catalog.find_declared(above)) format_there_ = group->format;
+  }
+  try {
+    abandoned_ = read_journal(store(), path_);
+  } catch (const Error& error) {
+    if (!replaces || !error.is_unreadable()) throw;
+    abandoned_ = new_journal();
+  }
+  resumes_ = abandoned_ && request_.resume;
+  if (abandoned_ && !resumes_ && !replaces)
+    store().fail(Kind::exists, path_,
+                 "a copy to here was interrupted, or still runs; resume it, or replace it");
+
+  const bool can_list = store().traits().can_list;
+  const std::vector<Entry> entries = can_list ? entries_of(store(), path_) : std::vector<Entry>();
+  const bool has_node = can_list ? std::any_of(entries.begin(), entries.end(), marks_zarr)
+                                 : catalog.format_at_or_below(path_, 0) != 0;
+  if (!abandoned_ && !entries.empty() && !has_node)
+    store().fail(Kind::exists, path_, "it holds ", quote(entries[0].name),
+                 " and is not a Zarr node, so nothing is copied into it");
+  if (!abandoned_ && has_node && request_.on_conflict == OnConflict::fail)
+    store().fail(Kind::exists, path_,
+                 "it already exists; to go on, choose to replace it or to skip what is there");
+  if (replaces && !can_list && (has_node || (abandoned_ && !resumes_)))
+    store().fail(Kind::unsupported, path_,
+                 "the store cannot list its keys, so nothing in it can be replaced");
+  if (has_node && request_.on_conflict == OnConflict::skip)
+    format_there_ = catalog.format_at_or_below(path_, 0);
+  journal_.is_staged = replaces && !entries.empty();
+  holds_only_scraps_ = journal_.is_staged && !has_node && abandoned_ && !abandoned_->is_staged &&
+                       abandoned_->stage == Journal::Stage::chunks;
+  journal_.is_merged = has_node && request_.on_conflict == OnConflict::skip;
+
+  const bool is_folder =
+      store().traits().is_folder && !(is_absent_ && lower_case(store().name()).ends_with(".zip"));
+  if (request_.crew.size > 1 && !is_folder && !request_.target &&
+      local_path(request_.target_url.value_or("")))
+    refuse_unshared();
+  const bool is_shared = request_.crew.size > 1 && can_list;
+  if (!request_.temporary.empty() || (!is_folder && !is_shared)) {
+    const std::string folder = request_.temporary.empty() ? usual_temporary_folder() : request_.temporary;
+    journal_.temporary = in_context(escape_controls(folder), [&] { return absolute_path(folder); });
+  }
+}
+
+std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
+  std::string documents;
+  for (const CopiedNode& node : nodes) {
+    append_to(documents, concat(node.name, node.record.document.compact(), node.record.attributes.compact()));
+    if (node.array) append_to(documents, node.array->offset);
+    if (node.source && node.source->store().traits().is_folder)
+      refuse_overlap(node.source->path);  // it may be a link
+    check_storable(store(), join_key(path_, node.name), node.record);
+  }
+  check_place(store(), path_, nodes[0].record.format);
+  journal_.fingerprint = digest_of(concat(documents, request_.metadata_only ? "without values" : ""));
+  if (resumes_ && abandoned_ && abandoned_->fingerprint == journal_.fingerprint) {
+    std::swap(journal_, *abandoned_);
+    std::swap(journal_.temporary, abandoned_->temporary);  // this run's choice
+    abandoned_->id = journal_.id;
+  } else if (std::exchange(resumes_, false) &&
+             (request_.on_conflict != OnConflict::replace || !store().traits().can_list)) {
+    store().fail(
+        Kind::exists, path_,
+        "the interrupted copy here had another source or layout; repeat its settings, or replace it");
+  }
+  return journal_.is_merged ? find_skipped(nodes) : std::vector<bool>(nodes.size());
+}
+
+std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes) const {
+  std::vector<char> skipped(nodes.size());
+  std::vector<std::optional<Shape>> shapes(nodes.size());
+  store().for_each(nodes.size(), [&](size_t i) {
+    const std::string path = join_key(path_, nodes[i].name);
+    const auto there = Catalog(store()).find_declared(path);
+    if (there && (there->kind != nodes[i].record.kind || there->format != nodes[i].record.format)) {
+      store().fail(Kind::exists, path, there->kind == NodeKind::array ? "an array" : "a group", " of format ",
+                   there->format, " is here, which does not suit the copy");
+    }
+    skipped[i] = there ? 1 : 0;
+    if (there && there->kind == NodeKind::array)
+      shapes[i] = store().at(path, [&] { return parse_array(there->document, there->attributes).shape; });
+    if (!there && !is_vacant(store(), path, nodes[i].record, resumes_ ? Orphans::ignore : Orphans::refuse))
+      store().fail(Kind::exists, path, "a group is here, which does not suit the copy");
+  });
+  check_shared_dimensions(store(), path_, nodes, shapes);
+  return {skipped.begin(), skipped.end()};
+}
+
+void CopyTarget::admit_contents(const std::string& contents) {
+  if (resumes_ && journal_.contents != contents) {
+    store().fail(
+        Kind::exists, path_,
+        "the source's values are not those of the interrupted copy here; replace it, without resuming");
+  }
+  journal_.contents = contents;
+}
+
+std::string CopyTarget::scratch_name() const {
+  return journal_.temporary.empty() ? join_key(name(), copy_folder) : journal_.temporary;
+}
+
+void CopyTarget::begin(bool needs_scratch) {
+  const Crew& crew = request_.crew;
+  const std::string id = crew.share([&] {
+    if (!crew.leads()) return std::string();
+    if (needs_scratch && !journal_.temporary.empty() && !is_local_folder(journal_.temporary))
+      throw Error(Kind::not_found, escape_controls(journal_.temporary),
+                  ": there is no such folder for the temporary store");
+    if (is_absent_) open(true);
+    hierarchy_->flush_chunks(path_);
+    if (abandoned_ && (abandoned_->temporary != journal_.temporary || !resumes_))
+      remove_local_scratch(*abandoned_);
+    write_journal();
+    if (abandoned_ && store().traits().can_list) {
+      for (const Entry& entry : store().list(join_key(path_, copy_folder))) {
+        if (entry.is_folder && entry.name != journal_.id)
+          store().erase_folder(join_key(path_, join_key(copy_folder, entry.name)));
+      }
+    }
+    if (holds_only_scraps_ && !resumes_) clear_old_node();
+    if (needs_scratch && !journal_.temporary.empty())
+      in_context(escape_controls(journal_.temporary), [&] { make_private_folder(local_scratch(journal_)); });
+    return journal_.id;
+  })[0];
+  crew.together([&] {
+    if (crew.leads()) return;
+    journal_.id = id;
+    if (is_absent_) open(true);
+    if (store().traits().is_folder) store().list(path_);  // so that NFS forgets that the journal was absent
+    if (read_journal(store(), path_).value_or(Journal()).id != id) refuse_unshared();
+    if (needs_scratch && !journal_.temporary.empty() && !is_local_folder(local_scratch(journal_)))
+      throw Error(Kind::unsupported, escape_controls(journal_.temporary),
+                  ": the workers do not share this folder");
+  });
+}
+
+ArrayView CopyTarget::view_of(const CopiedNode& node) const {
+  const auto& layout = node.array->layout;
+  return {hierarchy_.get(), join_key(journal_.is_staged ? staging() : path_, node.name), layout,
+          layout->metadata.keys};
+}
+
+Scratch CopyTarget::scratch() const {
+  if (journal_.temporary.empty()) return {hierarchy_, join_key(own_folder(), "temporary")};
+  return {std::make_shared<Hierarchy>(open_directory(local_scratch(journal_), Mode::update, settings()),
+                                      settings()),
+          ""};
+}
+
+void CopyTarget::write_journal() {
+  // Whoever took the journal has taken this copy's chunks too.
+  if (has_journal_ && read_journal(store(), path_).value_or(Journal()).id != journal_.id)
+    store().fail(Kind::io, path_, "another copy has taken this place meanwhile, or it was deleted");
+  core::write_journal(store(), path_, journal_);
+  has_journal_ = true;
+  noted_at_ = std::chrono::steady_clock::now();
+}
+
+void CopyTarget::checkpoint() {
+  if (has_journal_ && std::chrono::steady_clock::now() - noted_at_ > std::chrono::seconds(1)) write_journal();
+}
+
+void CopyTarget::refresh_groups_above(bool shows_node) {
+  const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
+  const auto refresh = [&](Store& root, const std::string& node) {
+    refresh_consolidated(root, {{node, {extent}}}, Guard::if_available, [&](const std::string& path, Json&) {
+      return shows_node || !is_within(path, node);
+    });
+  };
+  // The target may have been named as a folder in a group of a larger store.
+  if (const auto outer = store().enclosing_node()) {
+    const auto root = open_directory(*outer, Mode::update, settings());
+    const std::string folder(relative_to(store().location(""), *outer));
+    if (Catalog(*root).format_at_or_below(std::string(parent_of(folder)), 0) != 0)
+      return refresh(*root, join_key(folder, path_));
+  }
+  refresh(store(), path_);
+}
+
+void CopyTarget::clear_old_node() {
+  refresh_groups_above(false);  // or they would go on showing it, with absent chunks
+  std::vector<Entry> entries = entries_of(store(), path_);
+  std::stable_partition(entries.begin(), entries.end(), marks_zarr);
+  const auto folders = std::stable_partition(entries.begin(), entries.end(),
+                                             [](const Entry& entry) { return !entry.is_folder; });
+  const auto chunks = std::find_if_not(entries.begin(), folders, marks_zarr);
+  for (auto entry = entries.begin(); entry != chunks; ++entry) store().erase(join_key(path_, entry->name));
+  const std::span<const Entry> rest(chunks, entries.end());
+  store().for_each(rest.size(), [&](size_t i) {
+    const std::string key = join_key(path_, rest[i].name);
+    rest[i].is_folder ? store().erase_folder(key) : store().erase(key);
+  });
+}
+
+// The deepest first, so that a group which opens has all its members.
+void CopyTarget::write_documents(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped) {
+  std::map<size_t, std::vector<const CopiedNode*>, std::greater<>> levels;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!skipped[i]) levels[i == 0 ? 0 : split(nodes[i].name, '/').size()].push_back(&nodes[i]);
+  }
+  for (const auto& level : levels) {
+    store().for_each(level.second.size(), [&](size_t i) {
+      const CopiedNode& node = *level.second[i];
+      const NodeRecord& record = node.record;
+      const std::string path = join_key(path_, node.name);
+      if (abandoned_) remove_leftovers(node);
+      if (record.format == 2 && !record.attributes.object().empty())
+        store().put(join_key(path, v2_attributes_document), as_bytes(print_document(record.attributes)));
+      store().put(join_key(path, record.document_name()), as_bytes(print_document(record.document)));
+    });
+  }
+}
+
+// What a killed run was writing, or the old node that it was removing.
+void CopyTarget::remove_leftovers(const CopiedNode& node) {
+  const std::string path = join_key(path_, node.name);
+  if (!node.array || !store().traits().is_folder) return store().remove_leftovers(path);
+  for (const std::string& name : store().at(path, [&] { return find_temporaries(store().location(path)); }))
+    store().remove_leftovers(join_key(path, parent_of(name)));
+}
+
+void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped) {
+  const auto enter = [&](Journal::Stage stage) {
+    journal_.stage = stage;
+    write_journal();
+  };
+  if (journal_.stage == Journal::Stage::chunks)
+    enter(journal_.is_staged ? Journal::Stage::clearing : Journal::Stage::placing);
+  if (journal_.stage == Journal::Stage::clearing) {
+    clear_old_node();
+    enter(Journal::Stage::placing);
+  }
+  if (journal_.is_staged) store().merge_folder(staging(), path_);
+
+  write_documents(nodes, skipped);
+  const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);
+  for (std::string above = path_; !above.empty();) {
+    above = std::string(parent_of(above));
+    if (!Catalog(store()).find_declared(above))
+      store().create(join_key(above, group.document_name()), as_bytes(print_document(group.document)),
+                     Guard::if_available);
+  }
+  const bool can_list = store().traits().can_list;
+  refresh_groups_above(true);
+  for (size_t i = 0; can_list && settings().consolidated != false && i < nodes.size(); ++i) {
+    if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), Guard::if_available);
+  }
+
+  remove_local_scratch(journal_);
+  if (can_list) store().erase_folder(own_folder());
+  can_list ? store().erase_folder(join_key(path_, copy_folder))
+           : store().erase(join_key(path_, copy_journal));
+  has_journal_ = false;
+  hierarchy_->flush();
+}
+
+void CopyTarget::suspend() noexcept {
+  if (!has_journal_) return;
+  FirstFailure ignored;
+  ignored.attempt([&] {
+    remove_local_scratch(journal_);
+    if (journal_.temporary.empty()) store().erase_folder(scratch().folder);
+  });
+  ignored.attempt([&] { write_journal(); });
+  ignored.attempt([&] { store().flush(); });
+}
+
+}  // namespace zarr::core

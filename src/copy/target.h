@@ -1,0 +1,84 @@
+// The place that a copy goes to.
+//
+// Chunks are stored first, in their places or, to replace a node, in the journal's folder. The documents
+// follow once all are there, the top one last, and then the journal goes.
+#pragma once
+
+#include <chrono>
+
+#include "copy/journal.h"
+#include "copy/nodes.h"
+
+namespace zarr::core {
+
+// Where temporary arrays go.
+struct Scratch {
+  std::shared_ptr<Hierarchy> hierarchy;
+  std::string folder;
+};
+
+class CopyTarget {
+ public:
+  // Looks at the place, and changes nothing. Throws if the copy may not go there.
+  explicit CopyTarget(const CopyRequest& request);
+
+  // That of the groups which the copy joins, or 0.
+  int format_there() const { return format_there_; }
+  // Checks the nodes against the place, and returns for each whether it is to be left alone.
+  std::vector<bool> admit(const std::vector<CopiedNode>& nodes);
+  // Checks that a resumed copy still has the same source.
+  void admit_contents(const std::string& contents);
+
+  bool resumes() const { return resumes_; }
+  bool keeps_old_node() const { return journal_.is_staged && !holds_only_scraps_; }
+  bool needs_chunks() const { return journal_.stage == Journal::Stage::chunks; }
+  const Journal& journal() const { return journal_; }
+  const Settings& settings() const { return hierarchy_->settings(); }
+  size_t requests_in_flight() const { return store().traits().requests_in_flight; }
+  std::string name() const;
+  std::string scratch_name() const;
+
+  // All workers call this, and from then on the target changes.
+  void begin(bool needs_scratch);
+  // Where the chunks of an array go.
+  ArrayView view_of(const CopiedNode& node) const;
+  Scratch scratch() const;
+
+  // The rest is for the leader.
+  void note(Watermark reached) { journal_.reached = std::move(reached); }
+  // Stores what was noted, about once a second.
+  void checkpoint();
+  void finish(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
+  // Removes the temporary store, and leaves the rest for a later run. It follows a failure, so it reports
+  // none.
+  void suspend() noexcept;
+
+ private:
+  Store& store() const { return hierarchy_->store(); }
+  std::string own_folder() const { return join_key(path_, join_key(copy_folder, journal_.id)); }
+  std::string staging() const { return join_key(own_folder(), "new"); }
+  void open(bool creates);
+  void refuse_overlap(const std::string& source_path) const;
+  [[noreturn]] void refuse_unshared() const;
+  void examine();
+  std::vector<bool> find_skipped(const std::vector<CopiedNode>& nodes) const;
+  void write_journal();
+  void refresh_groups_above(bool shows_node);
+  void clear_old_node();
+  void write_documents(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
+  void remove_leftovers(const CopiedNode& node);
+
+  const CopyRequest& request_;
+  const std::string& path_;
+  std::shared_ptr<Hierarchy> hierarchy_;
+  bool is_absent_ = false;          // the store is yet to be created, and an empty one stands in
+  bool has_journal_ = false;        // that this process wrote
+  bool holds_only_scraps_ = false;  // the chunks of an unfinished copy, which are not worth keeping
+  int format_there_ = 0;
+  Journal journal_;
+  std::optional<Journal> abandoned_;
+  bool resumes_ = false;
+  std::chrono::steady_clock::time_point noted_at_;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,322 @@
+#include "inspect/array_diff.h"
+
+#include "chunks/stored_set.h"
+#include "copy/copy.h"
+#include "index/split.h"
+#include "store/local/folder.h"
+#include "store/open.h"
+
+namespace zarr::core {
+namespace {
+
+constexpr size_t default_diff_bytes = size_t{256} << 20;
+// A byte that goes through a temporary copy is encoded and decoded about this often.
+constexpr int rechunking_cost = 5;
+// Strings are taken to be about this long.
+constexpr size_t guessed_text_bytes = 48;
+
+Box common_window(const Layout& first, const Layout& second) {
+  Box window{Shape(first.metadata.rank()), first.metadata.shape};
+  for (size_t axis = 0; axis < window.count.size(); ++axis)
+    window.count[axis] = std::min(window.count[axis], second.metadata.shape[axis]);
+  return window;
+}
+
+Shape cut_to(Shape shape, const Box& window) {
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    shape[axis] = std::clamp<int64_t>(window.count[axis], 1, shape[axis]);
+  return shape;
+}
+
+// The values of a box. Unlike read_array() this knows which chunks are stored, and works in a given team.
+struct BoxValues {
+  BoxValues(ChunkWork& work, const ListedArray& array, const Box& box)
+      : elements(byte_count(box.count, work.layout->metadata.type.size)) {
+    const Layout& layout = *work.layout;
+    const StringKeeper keeper(text);
+    const Target target{elements.data(), layout.metadata.type.is_variable() ? &keeper : nullptr};
+    const Selection selection = select_box(box, layout.metadata.type.size);
+    const Split split(layout.grid, selection);
+    work.team.for_each(split.size(), [&](size_t number) {
+      const Shape index = split.index(number);
+      const Selection part = split.part(number);
+      if (!array.chunks.contains(index)) return fill_selection(layout.fill.bytes(), part, target);
+      const Shape shape = layout.grid.chunk_shape(index);
+      const bool wants_all = part.covers(layout.grid.chunk_extent(index, layout.metadata.shape));
+      const std::string key = work.array.key_of(index);
+      work.store.consistently(key, [&] {
+        const auto value = work.store.open(key, work.chain.first_read(shape, wants_all));
+        work.read(value.get(), shape, part, target);
+      });
+    });
+  }
+
+  Buffer elements;
+  Arena text;
+};
+
+// The first index of `outer`, in C order, that is not in `inner`.
+std::optional<Shape> first_outside(const Box& outer, const Box& inner) {
+  Shape index = outer.start;
+  if (inner.start != outer.start) return index;
+  for (size_t axis = index.size(); axis-- > 0;) {
+    if (inner.count[axis] == outer.count[axis]) continue;
+    index[axis] += inner.count[axis];
+    return index;
+  }
+  return std::nullopt;
+}
+
+// The start of the first block that is not in the set.
+std::optional<Shape> first_absent(const ChunkSet& blocks, const Tiling& tiling) {
+  const int64_t all = capped(size_of_shape(blocks.counts()));
+  for (int64_t place = 0; place < all; ++place) {
+    const Shape index = unflatten_index(place, blocks.counts());
+    if (!blocks.contains(index)) return tiling.box_of(index).start;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void ValueDifferences::merge(ValueDifferences other) {
+  count += other.count;
+  tolerated += other.tolerated;
+  if (other.first && (!first || other.first->index < first->index)) first = std::move(other.first);
+  if (!other.largest || other.distance < distance) return;
+  if (largest && other.distance == distance && largest->index < other.largest->index) return;
+  largest = std::move(other.largest);
+  distance = other.distance;
+}
+
+ArrayDiff::Side::Side(Array& array, const Box& window, Meter& meter)
+    : hierarchy(array.shared_hierarchy()),
+      listed(array.view(), meter),
+      tiling{listed.view.layout->unit_grid(), window},
+      units(find_stored_units(listed.view, window, listed.chunks)),
+      tile(cut_to(tile_shape(listed.view), window)) {
+  listed.require_readable_absence(listed.chunks.size());
+  const auto element_bytes = static_cast<long double>(listed.view.layout->metadata.type.size);
+  units.for_each(
+      [&](const Shape& index) { bytes += element_bytes * size_of_shape(tiling.box_of(index).count); });
+}
+
+ArrayDiff::ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer> comparer,
+                     const Inspection& inspection, Meter& meter)
+    : inspection_(inspection),
+      comparer_(std::move(comparer)),
+      budget_(inspection.max_memory.value_or(default_diff_bytes)),
+      window_(common_window(*arrays[0]->layout(), *arrays[1]->layout())) {
+  if (compared_count() == 0) return;
+  for (Array* array : arrays) sides_.emplace_back(*array, window_, meter);
+  cost_ = reading_cost(choose_block());
+  weigh_rechunking(0);
+  weigh_rechunking(1);
+}
+
+// In decoded bytes. A unit that several blocks share is decoded for each.
+long double ArrayDiff::reading_cost(const Shape& block) const {
+  long double cost = 0;
+  for (const Side& side : sides_) {
+    const Shape unit = cut_to(side.listed.view.layout->largest_unit(), window_);
+    long double bytes = side.bytes;
+    for (size_t axis = 0; axis < block.size(); ++axis)
+      bytes *= static_cast<long double>(divide_up(unit[axis], block[axis]));
+    cost += bytes;
+  }
+  return cost;
+}
+
+size_t ArrayDiff::block_bytes(const Shape& block) const {
+  size_t pair_bytes = 0;
+  for (const Side& side : sides_) {
+    const DataType& type = side.listed.view.layout->metadata.type;
+    pair_bytes += type.size + (type.is_variable() ? guessed_text_bytes : 0);
+  }
+  return capped(size_of_shape(block) * static_cast<long double>(pair_bytes));
+}
+
+// One that holds a tile of each side or, if that is too large, the part of it that costs least. Half of the
+// budget is left for decoding.
+Shape ArrayDiff::choose_block() const {
+  const Shape& a = sides_[0].tile;
+  const Shape& b = sides_[1].tile;
+  Shape block(a.size());
+  for (size_t axis = 0; axis < block.size(); ++axis) block[axis] = std::max(a[axis], b[axis]);
+  const size_t room = std::max({budget_ / 2, block_bytes(a), block_bytes(b)});
+  while (block_bytes(block) > room) {
+    std::optional<Shape> best;
+    for (size_t axis = 0; axis < block.size(); ++axis) {
+      const int64_t shorter = std::min(a[axis], b[axis]);
+      if (block[axis] <= shorter) continue;
+      Shape halved = block;
+      halved[axis] = divide_up(divide_up(block[axis], shorter), int64_t{2}) * shorter;
+      if (!best || reading_cost(halved) < reading_cost(*best)) best = std::move(halved);
+    }
+    block = std::move(*best);
+  }
+  // Where the grids do not line up, longer blocks cut fewer units.
+  for (size_t axis = 0; axis < block.size(); ++axis) {
+    const bool cuts_units = block[axis] % a[axis] != 0 || block[axis] % b[axis] != 0;
+    if (cuts_units && block[axis] < window_.count[axis] && block_bytes(block) <= room / 16)
+      block[axis] = std::min(4 * block[axis], window_.count[axis]);
+  }
+  return block;
+}
+
+void ArrayDiff::weigh_rechunking(size_t moved) {
+  const Side& from = sides_[moved];
+  const Side& to = sides_[1 - moved];
+  if (cost_ <= rechunking_cost * from.bytes + to.bytes) return;
+  const ChunkSet copied = overlapping(from.units, from.tiling, {Grid::regular(to.tile), window_});
+  const auto tile_bytes =
+      static_cast<long double>(byte_count(to.tile, from.listed.view.layout->metadata.type.size));
+  const long double cost =
+      rechunking_cost * std::max(from.bytes, static_cast<long double>(copied.size()) * tile_bytes) + to.bytes;
+  if (cost >= cost_) return;
+  cost_ = cost;
+  moved_ = moved;
+}
+
+void ArrayDiff::rechunk(size_t moved, const std::string& folder, Meter& meter) {
+  Side& from = sides_[moved];
+  const Side& to = sides_[1 - moved];
+  Settings settings;
+  settings.sole_writer = true;
+  settings.threads = from.hierarchy->settings().threads;
+  settings.max_chunk_bytes =
+      std::max(from.hierarchy->settings().max_chunk_bytes, to.hierarchy->settings().max_chunk_bytes);
+  CopyRequest request{from.hierarchy, from.listed.view.path,
+                      std::make_shared<Hierarchy>(open_store(folder, Mode::update, settings), settings)};
+  request.chunks.placed = to.tile;
+  request.keep_shards = false;
+  request.codecs = parse_codec_text("blosc:cname=lz4");
+  const size_t largest = std::max(block_bytes(from.tile), block_bytes(to.tile));
+  request.max_memory = std::max(budget_, 8 * largest + (size_t{4} << 20));
+  const long double share = cost_ - to.bytes - from.bytes;
+  int64_t metered = 0;
+  request.progress = [&](int64_t done, int64_t total) {
+    const int64_t now = capped(share * static_cast<long double>(done) /
+                               static_cast<long double>(std::max<int64_t>(total, 1)));
+    meter.add(now - std::exchange(metered, now));
+  };
+  run_copy(request);
+  Array copy(request.target, "");
+  from = Side(copy, window_, meter);
+}
+
+ValueDifferences ArrayDiff::run(Meter& meter) {
+  if (sides_.empty()) return {};
+  if (!moved_) return compare_blocks(meter, cost_);
+  const long double reading = sides_[0].bytes + sides_[1].bytes;
+  const TemporaryFolder folder(inspection_.temporary);
+  rechunk(*moved_, folder.path(), meter);
+  return compare_blocks(meter, reading);
+}
+
+ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const {
+  const Shape block = choose_block();
+  const Tiling tiling{Grid::regular(block), window_};
+  ChunkSet blocks = overlapping(sides_[0].units, sides_[0].tiling, tiling);
+  overlapping(sides_[1].units, sides_[1].tiling, tiling).for_each([&](const Shape& index) {
+    blocks.insert(index);
+  });
+
+  const auto threads_allowed = [](const Side& side) {
+    return side.hierarchy->store().traits().any_thread && side.listed.view.layout->runs_on_any_thread();
+  };
+  size_t lanes = 0;
+  for (const Side& side : sides_)
+    lanes = std::max(lanes, std::min(side.hierarchy->store().traits().requests_in_flight,
+                                     budget_ / 2 / block_bytes(side.tile)));
+  const bool is_parallel = std::all_of(sides_.begin(), sides_.end(), threads_allowed);
+  const size_t threads = is_parallel ? inspection_.hierarchy->settings().threads : 1;
+  Team team(threads, is_parallel ? lanes : 0);
+  ChunkWork first(sides_[0].listed.view, Direction::read, &team);
+  ChunkWork second(sides_[1].listed.view, Direction::read, &team);
+
+  Mutex mutex;
+  ValueDifferences all;
+  long double unread = compared_count();
+  std::optional<Shape> first_unread = first_absent(blocks, tiling);
+  const int64_t share = capped(cost / static_cast<long double>(std::max<int64_t>(blocks.size(), 1)));
+  // Each thread holds one block, so only large blocks need to be counted.
+  const size_t fitting = std::max<size_t>(1, budget_ / 2 / block_bytes(block));
+  in_batches(blocks, fitting >= std::max(threads, lanes) ? 16384 : fitting,
+             [&](const std::vector<Shape>& batch) {
+               team.for_each(batch.size(), [&](size_t i) {
+                 const Box whole = tiling.box_of(batch[i]);
+                 const Box part = stored_part(whole).value_or(whole);
+                 ValueDifferences found = compare_box(part, {&first, &second});
+                 const auto outside = first_outside(whole, part);
+                 meter.add(share);
+                 const std::lock_guard lock(mutex);
+                 all.merge(std::move(found));
+                 unread -= size_of_shape(part.count);
+                 if (outside && (!first_unread || *outside < *first_unread)) first_unread = outside;
+               });
+             });
+  first.array.check_exists();
+  second.array.check_exists();
+  all.merge(compare_fill(first_unread, unread));
+  return all;
+}
+
+// The least box that holds what either side has stored in a block.
+std::optional<Box> ArrayDiff::stored_part(const Box& block) const {
+  std::optional<Box> bounds;
+  for (const Side& side : sides_) {
+    visit_box(side.tiling.chunks_touching(block), [&](const Shape& index) {
+      if (side.units.contains(index)) include_box(bounds, side.tiling.box_of(index));
+    });
+  }
+  for (size_t axis = 0; bounds && axis < block.start.size(); ++axis) {
+    const int64_t end =
+        std::min(bounds->start[axis] + bounds->count[axis], block.start[axis] + block.count[axis]);
+    bounds->start[axis] = std::max(bounds->start[axis], block.start[axis]);
+    bounds->count[axis] = end - bounds->start[axis];
+  }
+  return bounds;
+}
+
+ValueDifferences ArrayDiff::compare_box(const Box& box, std::array<ChunkWork*, 2> works) const {
+  const BoxValues first(*works[0], sides_[0].listed, box);
+  const BoxValues second(*works[1], sides_[1].listed, box);
+  constexpr size_t run_length = size_t{1} << 18;
+  const auto count = static_cast<size_t>(element_count(box.count));
+  std::vector<ValueDifferences> runs(divide_up(count, run_length));
+  works[0]->team.for_each(runs.size(), [&](size_t run) {
+    const size_t begin = run * run_length;
+    const auto element = [&](size_t side, size_t i) {
+      return (side == 0 ? first : second).elements.data() +
+             (begin + i) * works[side]->layout->metadata.type.size;
+    };
+    const auto place = [&](size_t i) {
+      return ValueDifferences::Place{
+          moved_by(unflatten_index(static_cast<int64_t>(begin + i), box.count), box.start),
+          {comparer_->text(0, element(0, i)), comparer_->text(1, element(1, i))}};
+    };
+    const RunDifferences found =
+        comparer_->compare(element(0, 0), element(1, 0), std::min(run_length, count - begin));
+    runs[run] = {static_cast<long double>(found.count), static_cast<long double>(found.tolerated),
+                 found.count > 0 ? std::optional(place(found.first)) : std::nullopt,
+                 found.largest ? std::optional(place(*found.largest)) : std::nullopt, found.distance};
+  });
+  ValueDifferences all;
+  for (ValueDifferences& run : runs) all.merge(std::move(run));
+  return all;
+}
+
+// For the `count` elements that neither side has stored, of which the first is at `index`.
+ValueDifferences ArrayDiff::compare_fill(const std::optional<Shape>& index, long double count) const {
+  if (!index) return {};
+  const Byte* const first = sides_[0].listed.view.layout->fill.bytes().data();
+  const Byte* const second = sides_[1].listed.view.layout->fill.bytes().data();
+  const RunDifferences found = comparer_->compare(first, second, 1);
+  const std::optional place =
+      ValueDifferences::Place{*index, {comparer_->text(0, first), comparer_->text(1, second)}};
+  return {found.count > 0 ? count : 0, found.tolerated > 0 ? count : 0,
+          found.count > 0 ? place : std::nullopt, found.largest ? place : std::nullopt, found.distance};
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,68 @@
+// Compares the values of two arrays block by block, where either has stored any.
+#pragma once
+
+#include "chunks/scan.h"
+#include "inspect/value_diff.h"
+
+namespace zarr::core {
+
+struct ValueDifferences {
+  struct Place {
+    Shape index;
+    std::array<std::string, 2> values;
+  };
+
+  void merge(ValueDifferences other);
+
+  long double count = 0;
+  long double tolerated = 0;
+  std::optional<Place> first;  // in C order
+  std::optional<Place> largest;
+  double distance = 0;  // there
+};
+
+class ArrayDiff {
+ public:
+  // Lists the chunks and makes a plan. The arrays have one rank, and are compared as far as both reach.
+  ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer> comparer,
+            const Inspection& inspection, Meter& meter);
+
+  // As the meter will count them.
+  int64_t bytes() const { return capped(cost_); }
+  long double compared_count() const { return size_of_shape(window_.count); }
+
+  ValueDifferences run(Meter& meter);
+
+ private:
+  struct Side {
+    Side(Array& array, const Box& window, Meter& meter);
+
+    std::shared_ptr<Hierarchy> hierarchy;
+    ListedArray listed;
+    Tiling tiling;  // of its units
+    ChunkSet units;
+    Shape tile;
+    long double bytes = 0;  // of the stored units
+  };
+
+  long double reading_cost(const Shape& block) const;
+  size_t block_bytes(const Shape& block) const;
+  Shape choose_block() const;
+  void weigh_rechunking(size_t moved);
+  void rechunk(size_t moved, const std::string& folder, Meter& meter);
+
+  ValueDifferences compare_blocks(Meter& meter, long double cost) const;
+  std::optional<Box> stored_part(const Box& block) const;
+  ValueDifferences compare_box(const Box& box, std::array<ChunkWork*, 2> works) const;
+  ValueDifferences compare_fill(const std::optional<Shape>& index, long double count) const;
+
+  const Inspection& inspection_;
+  std::unique_ptr<ValueComparer> comparer_;
+  size_t budget_;
+  Box window_;
+  std::vector<Side> sides_;
+  std::optional<size_t> moved_;  // the side that is first copied into the other's chunks
+  long double cost_ = 0;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,32 @@
+// How the metadata of two nodes differs in meaning, however it is spelled.
+#pragma once
+
+#include "chunks/layout.h"
+#include "tree/catalog.h"
+
+namespace zarr::core {
+
+struct DescribedNode {
+  const NodeRecord& record;
+  const Layout* layout;  // null for a group
+};
+
+// Whether xarray finds the dimensions of an array.
+bool has_dimension_names(const DescribedNode& array);
+
+// xarray masks the fill value of format 2. Of an array that it cannot open, nobody meant that.
+std::vector<std::string> meant_missing_values(const DescribedNode& array);
+
+struct MetadataDifference {
+  enum class Aspect { meaning, attribute, encoding };
+
+  Aspect aspect;
+  std::string what;  // such as "shape", or the attribute's name
+  std::optional<std::string> first;
+  std::optional<std::string> second;
+};
+
+// The nodes are of one kind. What xarray keeps in other places in each format is compared as what it means.
+std::vector<MetadataDifference> diff_metadata(const DescribedNode& first, const DescribedNode& second);
+
+}  // namespace zarr::core

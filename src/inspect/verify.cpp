@@ -1,0 +1,106 @@
+// Decodes every stored chunk, and runs the checks of the metadata.
+#include "inspect/leftovers.h"
+#include "inspect/stale_check.h"
+#include "inspect/xarray_check.h"
+
+namespace zarr::core {
+namespace {
+
+// Each key of a service that is down would go through all its retries.
+constexpr int most_remote_failures = 100;
+
+// Returns what keeps each damaged unit from being decoded. Its part past the array's edge counts too, since
+// other readers decode that.
+std::vector<Error> decode_units(OpenChunk& chunk, const Layout& layout) {
+  Mutex mutex;
+  std::vector<Error> faults;
+  const auto fault_in = [&](const Box& box) -> std::optional<Error> {
+    try {
+      chunk.read(box, [](Bytes) {});
+      return std::nullopt;
+    } catch (const Error& error) {
+      if (error.kind() != Kind::corrupt || !layout.has_inner_chunks()) throw;
+      return error;
+    }
+  };
+  chunk.for_each_tile([&](const Box& tile) {
+    if (!fault_in(tile)) return;
+    const Tiling units{layout.unit_grid(), tile};
+    visit_box(units.all_chunks(), [&](const Shape& index) {
+      const auto fault = fault_in({units.grid.chunk_start(index), units.grid.chunk_shape(index)});
+      const std::lock_guard lock(mutex);
+      if (fault) faults.push_back(*fault);
+    });
+  });
+  return faults;
+}
+
+void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
+  const std::string& path = array.view.path;
+  if (!findings.attempt(path, array.view.document_key(), [&] { array.view.layout->chain(); })) return;
+  ChunkWork work(array.view, Direction::read);
+  std::atomic<int64_t> found{0};
+  std::atomic<int64_t> bytes{0};
+  std::atomic<int> remote_failures{0};
+  array.for_each(work, [&](const Shape& index) {
+    std::vector<Error> faults;
+    std::optional<uint64_t> stored_bytes;
+    const auto failure = failure_of([&] {
+      OpenChunk::with(work, index, &meter, [&](OpenChunk& chunk) {
+        stored_bytes = chunk.stored_bytes();
+        faults = decode_units(chunk, *work.layout);
+      });
+    });
+    if (failure) {
+      const bool is_remote = failure->kind() == Kind::io && work.store.traits().requests_in_flight > 0;
+      if (is_remote && ++remote_failures > most_remote_failures) throw Error(*failure);
+      faults.push_back(*failure);
+      meter.add(0);
+    }
+    for (const Error& fault : faults) findings.add_failure(path, array.view.key_of(index), fault);
+    found += stored_bytes || failure ? 1 : 0;
+    bytes += static_cast<int64_t>(stored_bytes.value_or(0));
+  });
+  findings.attempt(path, path, [&] { array.require_readable_absence(found); });
+  findings.add(Severity::note, "checked", path, path, "its stored chunks were decoded", [&](ReportRow& row) {
+    row.integer("chunks", found)
+        .count("absent", size_of_shape(array.chunks.counts()) - static_cast<long double>(found));
+    row.integer("bytes", bytes);
+  });
+}
+
+void verify_for_xarray(const Survey& survey, Findings& findings) {
+  DescribedNodes nodes;
+  for (const auto& [path, node] : survey.nodes) {
+    if (node.is_sound && (node.array || node.record->kind == NodeKind::group))
+      nodes.emplace(path, DescribedNode{*node.record, node.array ? node.array->view.layout.get() : nullptr});
+  }
+  check_for_xarray(nodes, [&](const std::string& path, const std::string& cause) {
+    findings.add(Severity::warning, "xarray", path, path, cause);
+  });
+}
+
+}  // namespace
+
+Report run_verify(const Inspection& inspection) {
+  Hierarchy& hierarchy = *inspection.hierarchy;
+  Store& store = hierarchy.store();
+  if (inspection.clean) store.require_writable(inspection.path);
+  // What this process has yet to store is no fault.
+  hierarchy.flush_chunks(inspection.path);
+  hierarchy.refresh_consolidated();
+  return Meter::run(inspection.progress, [&](Meter& meter) {
+    Findings findings(store, inspection.path);
+    const Survey survey = survey_store(inspection.hierarchy, inspection.path, findings, meter);
+    check_consolidated(hierarchy, inspection.path, survey, findings);
+    verify_for_xarray(survey, findings);
+    check_leftovers(store, inspection.path, survey, inspection.clean, findings);
+    for (const auto& [path, node] : survey.nodes) meter.expect(node.array ? node.array->bytes : 0);
+    for (const auto& [path, node] : survey.nodes) {
+      if (node.array) verify_chunks(*node.array, findings, meter);
+    }
+    return std::move(findings).report();
+  });
+}
+
+}  // namespace zarr::core

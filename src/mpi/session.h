@@ -1,0 +1,61 @@
+// What is kept with a communicator from call to call.
+#pragma once
+
+#include <list>
+
+#include "mpi/ranks.h"
+
+namespace zarr::mpi {
+
+// Memory that grows, and is kept so that its pages need not be found again.
+class Room {
+ public:
+  std::byte* reserve(size_t bytes);
+
+ private:
+  std::unique_ptr<std::byte[]> memory_;
+  size_t bytes_ = 0;
+};
+
+struct KeptPlan {
+  Setting setting;
+  std::vector<Block> blocks;
+  Plan plan;
+};
+
+// A box of stored chunks, whose owners may have parts of them in their write buffers.
+struct Claim {
+  Shape first;
+  Shape last;
+  int64_t owners;
+
+  bool operator==(const Claim&) const = default;
+};
+
+// Every rank's plans and claims have the same entries, since only collective calls change them.
+struct Session {
+  // Collective when first called for `comm`.
+  static Session& of(MPI_Comm comm);
+
+  explicit Session(MPI_Comm comm) : ranks(comm), writers(ranks.size()) {}
+
+  Ranks ranks;
+  int writers;
+  size_t exchange_bytes = size_t{64} << 20;
+  Room room;
+  std::list<KeptPlan> plans;                         // the last one used comes first
+  std::map<std::string, std::vector<Claim>> claims;  // by array
+  // What keeps a dataset's open steps from being committed, by variable. A rank that
+  // misnamed either has no entry.
+  std::map<const zarr_dataset*, std::map<std::string, Error>> failed_writes;
+};
+
+inline Fact same_call(const char* name) { return {"are in different calls of libzarr_mpi", Digest(name)}; }
+
+// Runs body(the session) behind the barrier to C.
+template <class Body>
+zarr_status collective(MPI_Comm comm, const Body& body) noexcept {
+  return guard([&] { body(Session::of(comm)); });
+}
+
+}  // namespace zarr::mpi

@@ -1,0 +1,114 @@
+#include "netcdf/operands.h"
+
+#include <glob.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/escape.h"
+#include "cli/failure.h"
+
+namespace zarrctl::netcdf {
+namespace {
+
+bool has_netcdf_suffix(const std::string& name) {
+  std::string suffix = std::filesystem::path(name).extension().string();
+  for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return suffix == ".nc" || suffix == ".nc4" || suffix == ".cdf" || suffix == ".netcdf";
+}
+
+// Nothing for a URL of another scheme than file://.
+std::optional<std::string> local_path(std::string_view operand) {
+  const size_t scheme = operand.find("://");
+  if (scheme == std::string_view::npos || operand.find('/') < scheme) return std::string(operand);
+  if (!operand.starts_with("file:///") && !operand.starts_with("file://localhost/")) return std::nullopt;
+  std::string path;
+  for (size_t at = operand.find('/', scheme + 3); at < operand.size(); ++at) {
+    const char* digits = operand.data() + at + 1;
+    uint8_t byte = 0;
+    const bool is_escape = operand[at] == '%' && at + 2 < operand.size() &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
+    path += is_escape ? static_cast<char>(byte) : operand[at];
+    if (is_escape) at += 2;
+  }
+  return path;
+}
+
+std::filesystem::file_type type_at(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::status(path, ignored).type();
+}
+
+bool holds_netcdf(const std::string& path) {
+  if (type_at(path) != std::filesystem::file_type::regular) return false;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Failure(path + ": " + std::generic_category().message(errno));
+  // HDF5 may follow a block of the user's own, whose size is a power of two.
+  std::string start(8, '\0');
+  for (int64_t at = 0; file.seekg(at).read(start.data(), 8); at = std::max<int64_t>(512, 2 * at)) {
+    if (start == "\x89HDF\r\n\x1a\n") return true;
+    if (at == 0 && start.starts_with("PK")) return false;
+    if (at == 0 && start.starts_with("CDF")) return start[3] == 1 || start[3] == 2 || start[3] == 5;
+  }
+  return false;
+}
+
+// A pattern in quotes serves where the shell's list would be too long for a command line.
+Words matches_of(const std::string& path) {
+  if (type_at(path) != std::filesystem::file_type::not_found ||
+      path.find_first_of("*?[") == std::string::npos)
+    return {path};
+  glob_t found{};
+  Words paths = glob(path.c_str(), 0, nullptr, &found) == 0
+                    ? Words(found.gl_pathv, found.gl_pathv + found.gl_pathc)
+                    : Words{path};
+  globfree(&found);
+  return paths;
+}
+
+[[noreturn]] void refuse_source(const std::string& path) {
+  const auto type = type_at(path);
+  if (type == std::filesystem::file_type::not_found) throw Failure(path + ": there is no such file");
+  if (type == std::filesystem::file_type::directory)
+    throw UsageError(path + ": only netCDF files can be joined; a store is copied as: copy SRC DST");
+  throw Failure(path + ": this is not a netCDF file (classic, 64-bit offset, CDF5 or netCDF-4)");
+}
+
+}  // namespace
+
+void refuse_as_store(const std::string& operand) {
+  if (const auto path = local_path(operand); path && holds_netcdf(*path))
+    throw Failure(*path +
+                  ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
+}
+
+Files files_among(const Words& operands) {
+  const auto refuse_url = [](const std::string& url) {
+    throw UsageError(quote_argument(url) + ": netCDF files are read and written only on a local disk");
+  };
+  Files files;
+  const bool is_alone = operands.size() == 2;
+  for (size_t i = 0; i + 1 < operands.size(); ++i) {
+    const auto local = local_path(operands[i]);
+    if (!local && (!is_alone || has_netcdf_suffix(operands[i]))) refuse_url(operands[i]);
+    for (const std::string& path : local ? matches_of(*local) : Words()) {
+      if (holds_netcdf(path)) {
+        files.sources.push_back(path);
+      } else if (!is_alone || path != *local ||
+                 (has_netcdf_suffix(path) && type_at(path) != std::filesystem::file_type::directory)) {
+        refuse_source(path);
+      }
+    }
+  }
+  if (has_netcdf_suffix(operands.back())) {
+    const auto local = local_path(operands.back());
+    if (!local) refuse_url(operands.back());
+    files.target = *local;
+  }
+  return files;
+}
+
+}  // namespace zarrctl::netcdf

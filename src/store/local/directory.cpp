@@ -1,0 +1,212 @@
+#include "store/local/directory.h"
+
+#include "base/key.h"
+#include "base/platform.h"
+#include "store/local/file.h"
+#include "store/local/folder.h"
+#include "store/local/replaced_files.h"
+
+namespace zarr::core {
+namespace {
+
+class DirectoryStore final : public Store {
+ public:
+  DirectoryStore(const std::string& name, const std::string& root, bool writable, const Settings& settings)
+      : Store(name, root, {.writable = writable, .is_folder = true}),
+        root_(root),
+        durable_(settings.fsync),
+        sole_writer_(settings.sole_writer),
+        has_unnamed_files_(writable && suits_unnamed_files(root.c_str())),
+        closes_aside_(has_unnamed_files_ && settings.threads > 1),
+        device_(closes_aside_ ? file_info(root).value_or(FileInfo()).inode.first : 0) {}
+
+  std::string location(const std::string& folder) const override {
+    return at(folder, [&] { return absolute_path(path_of(folder)); });
+  }
+
+  std::optional<std::string> enclosing_node() const override {
+    std::optional<std::string> outermost;
+    // Chunk folders nest as deep as the rank, and have no documents of their own.
+    for (std::string_view folder = parent_of(root_); !folder.empty(); folder = parent_of(folder)) {
+      const auto has = [&](std::string_view document) {
+        return at("", [&] { return file_info(join_key(folder, document)).has_value(); });
+      };
+      if (has(v3_document) || has(v2_array_document) || has(v2_group_document)) {
+        outermost = folder;
+      } else if (outermost) {
+        break;
+      }
+    }
+    return outermost;
+  }
+
+ private:
+  std::string path_of(std::string_view key) const { return join_key(root_, key); }
+
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
+    const std::string path = path_of(key);
+    auto file = File::open(path);
+    // Documents are also looked for below stray files.
+    if (!file && !is_document_name(name_of(key))) require_sound_parents(path);
+    return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
+  }
+
+  // Another process may take our temporary file for a leftover.
+  template <class Result>
+  Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)()) {
+    for (int tries = 1;; ++tries) {
+      PendingFile pending(path_of(key), durable_);
+      try {
+        pending.file().write(0, pieces);
+        return (pending.*commit)();
+      } catch (const Error&) {
+        if (tries == 4 || !pending.was_removed()) throw;
+      }
+    }
+  }
+
+  // Files that are still being closed take up room and descriptors. Only a sync can fail after the change.
+  template <class Write>
+  auto with_room(const Write& write) {
+    try {
+      return write();
+    } catch (const Error& error) {
+      if (!closes_aside_ || durable_ || error.kind() != Kind::io) throw;
+    }
+    replaced_.wait();
+    return write();
+  }
+
+  void replace_file(const std::string& key, Pieces pieces) {
+    with_room([&] { write_file(key, pieces, &PendingFile::commit); });
+  }
+
+  Creation try_create(const std::string& key, Pieces pieces) {
+    if (!has_unnamed_files_ || durable_) return Creation::unsupported;
+    const Creation result = with_room([&] { return try_create_file(path_of(key), pieces); });
+    if (result == Creation::unsupported) has_unnamed_files_ = false;
+    return result;
+  }
+
+  // Not on NFS, where an open file that is replaced gets another name. A link may lead there.
+  bool may_close_aside(const File& file) const {
+    return closes_aside_ && file.descriptor() >= 0 && file.info().inode.first == device_;
+  }
+
+  // A file is replaced by a rename, upon which ext4 sends it to the disk at once, even without fsync.
+  void do_put(const std::string& key, Pieces pieces) override {
+    File old = has_unnamed_files_ ? File::open_if_possible(path_of(key)) : File();
+    if (old.descriptor() < 0 && try_create(key, pieces) == Creation::done) return;
+    if (!may_close_aside(old)) old = File();
+    replace_file(key, pieces);
+    replaced_.close(std::move(old));
+  }
+
+  bool do_create(const std::string& key, Pieces pieces) override {
+    if (sole_writer_) return Store::do_create(key, pieces);
+    const Creation result = try_create(key, pieces);
+    if (result == Creation::done || result == Creation::name_taken) return result == Creation::done;
+    return with_room([&] { return write_file(key, pieces, &PendingFile::commit_new); });
+  }
+
+  // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
+  // has no file to lock; there the exclusive create decides who came first.
+  void do_update(const std::string& key, Updater updater) override {
+    if (sole_writer_) return Store::do_update(key, updater);
+    const std::string path = path_of(key);
+    for (;;) {
+      auto file = File::open(path, true);
+      if (!file) {
+        const Change change = updater(nullptr);
+        if (change.action != Change::Action::put || do_create(key, change.pieces)) return;
+        continue;
+      }
+      file->lock();
+      std::optional<FileValue> old(std::move(*file));
+      // Opening again, unlike stat, makes NFS check the name.
+      auto current = File::open(path);
+      if (!current || current->info().inode != old->info().inode) continue;  // replaced while we waited
+      if (!may_close_aside(*current)) *current = File();
+      const Change change = updater(&*old);
+      if (change.action == Change::Action::put) replace_file(key, change.pieces);
+      if (change.action == Change::Action::erase) do_erase(key);
+      old.reset();
+      if (change.action == Change::Action::put) replaced_.close(std::move(*current));
+      return;
+    }
+  }
+
+  void do_erase(const std::string& key) override {
+    if (remove_file(path_of(key)) && durable_) sync_parent(path_of(key));
+  }
+
+  std::vector<Entry> do_list(const std::string& folder, bool with_sizes) override {
+    return list_folder(path_of(folder), with_sizes);
+  }
+
+  void do_remove_leftovers(const std::string& folder) override { remove_temporaries(path_of(folder)); }
+
+  void do_erase_folder(const std::string& folder) override {
+    if (folder.empty()) {
+      remove_temporaries(root_);
+      for (const Entry& entry : list("")) remove_folder(path_of(entry.name));
+    } else {
+      require_inside(folder);
+      remove_folder(path_of(folder));
+    }
+    if (durable_) sync_parent(path_of(folder.empty() ? v3_document : folder));
+  }
+
+  void do_move_folder(const std::string& from, const std::string& to) override {
+    require_inside(from);
+    make_folders(path_of(parent_of(to)), durable_);
+    rename_folder(path_of(from), path_of(to));
+    if (!durable_) return;
+    sync_parent(path_of(to));
+    sync_parent(path_of(from));
+  }
+
+  void do_merge_folder(const std::string& from, const std::string& to) override {
+    require_inside(from);
+    for (const Entry& entry : list(from))
+      rename_folder(path_of(join_key(from, entry.name)), path_of(join_key(to, entry.name)));
+    if (durable_) sync_parent(path_of(join_key(to, v3_document)));
+  }
+
+  void require_inside(const std::string& folder) const {
+    if (!is_within(absolute_path(path_of(parent_of(folder))), root_)) {
+      throw Error(Kind::denied, "it lies behind a symbolic link that leaves the store, so it is not removed");
+    }
+  }
+
+  std::string root_;  // absolute, since the host may change its working folder
+  bool durable_;
+  bool sole_writer_;
+  std::atomic<bool> has_unnamed_files_;
+  bool closes_aside_;
+  uint64_t device_;
+  ReplacedFiles replaced_;
+};
+
+}  // namespace
+
+std::shared_ptr<Store> open_if_absent(const std::string& path, const Settings& settings) {
+  const std::string root = absolute_path(path);
+  return file_info(root) ? nullptr : std::make_shared<DirectoryStore>(path, root, true, settings);
+}
+
+std::shared_ptr<Store> open_directory(const std::string& path, Mode mode, const Settings& settings) {
+  const std::string root = absolute_path(path);
+  const auto info = file_info(root);
+  const bool must_exist = mode == Mode::read || mode == Mode::update;
+  if (info && !info->is_folder) {
+    throw Error(must_exist ? Kind::wrong_kind : Kind::exists, "this is a file, not a Zarr store",
+                is_document_name(name_of(root)) ? "; open the folder that holds it"
+                                                : "; a store is a folder or a .zip archive");
+  }
+  if (!info && must_exist) throw Error(Kind::not_found, "no such store: the folder does not exist");
+  if (!info) make_folders(root, settings.fsync);
+  return std::make_shared<DirectoryStore>(path, root, mode != Mode::read, settings);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,239 @@
+#include "store/local/file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <random>
+
+#include "base/key.h"
+#include "base/platform.h"
+#include "store/local/folder.h"
+#include "store/local/system_call.h"
+
+namespace zarr::core {
+namespace {
+
+constexpr std::string_view temporary_prefix = ".zarr-tmp-";
+
+struct TemporaryNames {
+  uint32_t process = std::random_device()() ^ static_cast<uint32_t>(getpid());
+  std::atomic<uint64_t> next{std::random_device()()};
+};
+constinit Immortal<PerProcess<TemporaryNames>> temporary_names;
+
+FileInfo describe(const struct stat& status) {
+  return {static_cast<uint64_t>(status.st_size), S_ISDIR(status.st_mode), S_ISREG(status.st_mode),
+          {status.st_dev, status.st_ino},        change_time(status),     status.st_mode & 0777};
+}
+
+int set_lock(int descriptor, bool locked) { return uninterrupted(set_file_lock, descriptor, locked); }
+
+bool means_unsupported(int code) { return code == ENOSYS || code == EINVAL || code == EOPNOTSUPP; }
+
+}  // namespace
+
+std::optional<FileInfo> file_info(const std::string& path) {
+  struct stat status {};
+  if (uninterrupted(stat, path.c_str(), &status) == 0) return describe(status);
+  if (!means_absent(errno)) fail_system(errno, "examine it");
+  return std::nullopt;
+}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(locked_, other.locked_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ < 0) return;
+  if (locked_) set_lock(descriptor_, false);  // closing is not enough if a forked child shares the descriptor
+  ::close(descriptor_);
+}
+
+std::optional<File> File::open(const std::string& path, bool writable) {
+  const int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK;  // a pipe must not hang us
+  int descriptor = uninterrupted(::open, path.c_str(), flags | O_NOFOLLOW);
+  if (descriptor < 0 && means_absent(errno)) return std::nullopt;
+  if (descriptor < 0 && errno == ELOOP) {
+    // A link to nothing is data that was not fetched, as in git-annex, and must not read as fill.
+    descriptor = uninterrupted(::open, path.c_str(), flags);
+    if (descriptor < 0) fail_system(errno, "follow the symbolic link");
+  }
+  if (descriptor < 0) fail_system(errno, "open the file");
+  return File(descriptor);
+}
+
+File File::open_if_possible(const std::string& path) {
+  return File(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+}
+
+FileInfo File::info() const {
+  struct stat status {};
+  if (uninterrupted(fstat, descriptor_, &status) != 0) fail_system(errno, "examine the file");
+  return describe(status);
+}
+
+void File::read(uint64_t offset, MutableBytes into) const {
+  while (!into.empty()) {
+    const ssize_t count =
+        uninterrupted(pread, descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (count < 0) fail_system(errno, "read the file");
+    if (count == 0) throw Error(Kind::io, "the file was cut short while it was being read");
+    offset += count;
+    into = into.subspan(count);
+  }
+}
+
+void File::write(uint64_t offset, Pieces pieces) const {
+  size_t written = 0;  // of the first piece
+  for (;;) {
+    for (; !pieces.empty() && written >= pieces[0].size(); pieces = pieces.subspan(1))
+      written -= pieces[0].size();
+    if (pieces.empty()) return;
+    iovec batch[256];
+    const size_t length = std::min(pieces.size(), std::size(batch));
+    for (size_t i = 0; i < length; ++i) {
+      const Bytes rest = pieces[i].subspan(i == 0 ? written : 0);
+      batch[i] = {const_cast<Byte*>(rest.data()), rest.size()};
+    }
+    const ssize_t count =
+        uninterrupted(write_some, descriptor_, std::span(batch, length), static_cast<off_t>(offset));
+    if (count <= 0) fail_system(count == 0 ? ENOSPC : errno, "write the file");
+    offset += count;
+    written += count;
+  }
+}
+
+void File::sync() const {
+  if (uninterrupted(sync_to_disk, descriptor_) != 0) fail_system(errno, "sync to the disk");
+}
+
+void File::set_permissions(unsigned permissions) const { fchmod(descriptor_, permissions); }
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail_system(errno, "finish the file");
+}
+
+void File::lock() {
+  if (set_lock(descriptor_, true) == 0) {
+    locked_ = true;
+    return;
+  }
+  if (errno != ENOLCK && !means_unsupported(errno)) fail_system(errno, "lock the file");
+  throw Error(Kind::unsupported,
+              "this file system has no locks to guard an update; write whole chunks or, if no other process "
+              "writes, set the option sole_writer=true");
+}
+
+FileValue::FileValue(File file) : file_(std::move(file)), info_(file_.info()) {
+  if (!info_.is_regular)
+    throw Error(Kind::io, "expected a file but found a ", info_.is_folder ? "folder" : "device or pipe");
+}
+
+std::string FileValue::version() const {
+  // Inodes are reused and clocks tick coarsely, so a young file may yet get a twin.
+  using std::chrono::nanoseconds;
+  using std::chrono::seconds;
+  const auto [whole, fraction] = info_.changed;
+  const auto age =
+      std::chrono::system_clock::now().time_since_epoch() - seconds(whole) - nanoseconds(fraction);
+  if (age < (fraction == 0 ? seconds(2) : nanoseconds(50'000'000))) return {};
+  return concat(info_.inode.second, ' ', info_.bytes, ' ', whole, '.', fraction);
+}
+
+void FileValue::read_sorted(std::span<const Request> requests) {
+  read_merged(requests, request_cost(),
+              [&](uint64_t offset, MutableBytes into) { file_.read(offset, into); });
+}
+
+std::string temporary_beside(const std::string& path) {
+  TemporaryNames& names = temporary_names.value.get();
+  return concat(parent_of(path), '/', temporary_prefix, names.process, '-', names.next++);
+}
+
+bool is_temporary_name(std::string_view name) { return name.starts_with(temporary_prefix); }
+
+Creation try_create_file(const std::string& path, Pieces pieces) {
+  const std::string folder(parent_of(path));
+  int descriptor = open_unnamed_file(folder.c_str());
+  if (descriptor < 0 && errno == ENOENT) {
+    make_folders(folder, false);
+    descriptor = open_unnamed_file(folder.c_str());
+  }
+  if (descriptor < 0) return Creation::failed;
+  const File file(descriptor);
+  // That spares the file system its bookkeeping for each block.
+  if (const size_t bytes = total_bytes(pieces); bytes >= 512 << 10) reserve_file_space(descriptor, bytes);
+  file.write(0, pieces);
+  if (name_file(descriptor, path.c_str()) == 0) return Creation::done;
+  if (errno == EEXIST) return Creation::name_taken;
+  return means_unsupported(errno) || errno == ENOENT || errno == EPERM ? Creation::unsupported
+                                                                       : Creation::failed;
+}
+
+PendingFile::PendingFile(std::string path, bool durable)
+    : path_(std::move(path)), temporary_(temporary_beside(path_)), durable_(durable) {
+  const auto create = [&] { return open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };
+  int descriptor = uninterrupted(create);
+  if (descriptor < 0 && errno == ENOENT) {
+    make_folders(std::string(parent_of(path_)), durable_);
+    descriptor = uninterrupted(create);
+  }
+  if (descriptor < 0) fail_system(errno, "create the file");
+  file_ = File(descriptor);
+}
+
+PendingFile::~PendingFile() {
+  if (!temporary_.empty()) uninterrupted(unlink, temporary_.c_str());
+}
+
+void PendingFile::finish_writing() {
+  if (file_.descriptor() < 0) return;
+  if (durable_) file_.sync();
+  file_.close();
+}
+
+void PendingFile::sync_folder() const {
+  if (durable_) sync_parent(path_);
+}
+
+void PendingFile::commit() { commit_as(path_); }
+
+void PendingFile::commit_as(const std::string& path) {
+  finish_writing();
+  if (uninterrupted(std::rename, temporary_.c_str(), path.c_str()) != 0)
+    fail_system(errno, "replace the file");
+  temporary_.clear();
+  sync_folder();
+}
+
+bool PendingFile::commit_new() {
+  finish_writing();
+  int result = uninterrupted(rename_if_absent, temporary_.c_str(), path_.c_str());
+  if (result == 0) temporary_.clear();
+  if (result != 0 && means_unsupported(errno))
+    result = uninterrupted(link, temporary_.c_str(), path_.c_str());  // as on NFS
+  if (result != 0 && errno == EEXIST) return false;
+  if (result != 0 && (errno == EPERM || means_unsupported(errno))) {
+    throw Error(Kind::unsupported,
+                "this file system cannot create a file exclusively; if no other process writes, set the "
+                "option sole_writer=true");
+  }
+  if (result != 0) fail_system(errno, "create the file");
+  sync_folder();
+  return true;
+}
+
+File PendingFile::detach() && {
+  remove_file(temporary_);
+  temporary_.clear();
+  return std::move(file_);
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,82 @@
+#include "store/zip/index.h"
+
+#include <algorithm>
+
+#include "store/flat_listing.h"
+
+namespace zarr::core {
+namespace {
+
+class ZipValue final : public Value {
+ public:
+  // An entry that is wanted whole is read in one piece, so that its CRC is checked.
+  ZipValue(ZipPlace place, bool wanted_whole)
+      : place_(std::move(place)), has_parts_(!place_.compressed && !(wanted_whole && place_.reader)) {}
+
+  uint64_t size() const override { return place_.bytes; }
+  bool has_parts() const override { return has_parts_; }
+  std::string version() const override { return concat(place_.version); }
+  // libzip opens the entry anew for each request.
+  size_t request_cost() const override {
+    return std::max<size_t>(32 << 10, place_.reader ? place_.reader->request_cost() : 0);
+  }
+
+ private:
+  void read_sorted(std::span<const Request> requests) override {
+    if (!has_parts_ && requests[0].into.size() < size()) {
+      for (const Request& request : requests) serve_overlap(request, 0, whole());
+      return;
+    }
+    read_merged(requests, request_cost(),
+                [&](uint64_t offset, MutableBytes into) { place_.open(offset)(into); });
+  }
+
+  ZipPlace place_;
+  bool has_parts_;
+};
+
+// Empty for folders, litter, and names that would leave the store.
+std::string key_of_entry(std::string name) {
+  if (name.find('/') == std::string::npos)
+    std::replace(name.begin(), name.end(), '\\', '/');  // as Windows tools write
+  while (name.starts_with("./") || name.starts_with('/')) name.erase(0, name.find('/') + 1);
+  const bool is_litter = name.starts_with("__MACOSX/") || name_of(name) == ".DS_Store";
+  return is_valid_key(name) && !is_litter ? name : "";
+}
+
+std::string find_top_folder(const std::map<std::string, ZipPlace>& index) {
+  for (std::string folder;;) {
+    auto entries = list_flat(index, folder, [](const ZipPlace&) { return 0; });
+    std::erase_if(entries, [](const Entry& entry) { return is_litter_name(entry.name); });
+    if (std::any_of(entries.begin(), entries.end(),
+                    [](const Entry& entry) { return is_document_name(entry.name); }))
+      return folder;
+    if (entries.size() != 1 || !entries[0].is_folder) return "";
+    folder = join_key(folder, entries[0].name);
+  }
+}
+
+}  // namespace
+
+ZipIndex::ZipIndex(const std::shared_ptr<ZipReader>& reader, uint64_t version) {
+  uint64_t number = 0;
+  // Of duplicate names the last counts, as in Python.
+  for (const ZipEntry& entry : reader->entries()) {
+    if (const std::string key = key_of_entry(entry.name); !key.empty())
+      places[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version};
+    ++number;
+  }
+  top = find_top_folder(places);
+}
+
+std::unique_ptr<Value> ZipIndex::open(const std::string& key, FirstRead first) const {
+  const auto found = places.find(join_key(top, key));
+  if (found == places.end()) return nullptr;
+  return std::make_unique<ZipValue>(found->second, first.part == FirstRead::Part::whole);
+}
+
+std::vector<Entry> ZipIndex::list(const std::string& folder) const {
+  return list_flat(places, join_key(top, folder), [](const ZipPlace& place) { return place.bytes; });
+}
+
+}  // namespace zarr::core

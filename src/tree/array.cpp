@@ -1,0 +1,178 @@
+#include "tree/array.h"
+
+#include <algorithm>
+
+#include "base/key.h"
+#include "codec/registry.h"
+#include "metadata/v2.h"
+
+namespace zarr::core {
+
+Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow, Advice advice)
+    : Node(std::move(hierarchy), std::move(path), NodeKind::array, follow, advice) {
+  built_ = build(record());
+}
+
+Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, Follow follow,
+             bool is_variable)
+    : Node(std::move(hierarchy), std::move(path), std::move(given), follow), is_variable_(is_variable) {
+  built_ = build(record());
+}
+
+std::shared_ptr<const Array::Built> Array::build(std::shared_ptr<const NodeRecord> record) {
+  return store().at(join_key(path(), record->document_name()), [&] {
+    ArrayMetadata metadata = parse_array(record->document, record->attributes);
+    if (metadata.format != record->format)
+      throw Error(Kind::corrupt, "zarr_format is ", metadata.format, ", but this document belongs to format ",
+                  record->format);
+    if (holds_netcdf_chars(metadata)) metadata = as_netcdf_chars(std::move(metadata));
+    if (is_variable_)
+      metadata = as_netcdf_variable(std::move(metadata), record->document, record->attributes);
+    const Layout layout(std::move(metadata), hierarchy().settings().max_chunk_bytes);
+    return reshaped(layout, record, layout.metadata.shape, assumed());
+  });
+}
+
+std::shared_ptr<const Array::Built> Array::reshaped(const Layout& like,
+                                                    std::shared_ptr<const NodeRecord> record,
+                                                    Shape stored_shape, std::optional<Assumed> assumed) {
+  Shape shape = stored_shape;
+  if (assumed && assumed->axis < shape.size()) shape[assumed->axis] = assumed->length;
+  return std::shared_ptr<const Built>(
+      new Built{std::move(record), assumed, std::move(stored_shape), Layout(like, std::move(shape))});
+}
+
+// In netCDF's plain Zarr mode the metadata does not name its writer, so only a chunk's size can tell.
+bool Array::holds_netcdf_chars(const ArrayMetadata& metadata) {
+  if (!may_be_netcdf_chars(metadata)) return false;
+  const Shape first(metadata.rank());
+  const auto value = store().open(join_key(path(), print_chunk_key(first, metadata.keys)));
+  if (!value) return false;
+  try {
+    const size_t limit = hierarchy().settings().max_chunk_bytes;
+    const Layout layout(as_netcdf_chars(metadata), limit);
+    const Shape shape = layout.grid.chunk_shape(first);
+    const Buffer chars(element_count(shape));
+    Team alone(1);
+    layout.chain().read(*value, shape, Selection::whole(shape, 1), {chars.data()}, {alone, limit});
+    return true;
+  } catch (const Error& error) {
+    if (!error.is_unreadable()) throw;
+    return false;
+  }
+}
+
+std::shared_ptr<const Layout> Array::layout() {
+  auto current = record();
+  std::unique_lock lock(mutex_);
+  auto built = built_;
+  if (built->assumed != assumed_)
+    built_ = built = reshaped(built->layout, built->record, built->stored_shape, assumed_);
+  lock.unlock();
+  if (built->record != current) {
+    const auto before = std::exchange(built, build(std::move(current)));
+    // The caller's buffers were sized for the old type.
+    if (built->layout.metadata.type != before->layout.metadata.type) {
+      store().fail(Kind::not_found, path(), "the array was replaced by one of the type ",
+                   built->layout.metadata.type.name(), "; open or refresh it again");
+    }
+    lock.lock();
+    built_ = built;
+  }
+  return {built, &built->layout};
+}
+
+ArrayView Array::view() {
+  auto current = layout();
+  const KeyStyle style = key_style(*current);
+  const auto taken = assumed();
+  const bool grows = taken && taken->axis < current->metadata.rank();
+  return {.hierarchy = &hierarchy(),
+          .path = path(),
+          .layout = std::move(current),
+          .key_style = style,
+          .growing_axis = grows ? std::optional(taken->axis) : std::nullopt,
+          .is_vouched_for = follows() != Follow::all};
+}
+
+void Array::note_reshaped(Json document) {
+  if (follows() == Follow::all) return;
+  Shape shape = parse_field(document, "shape", parse_shape);
+  const auto [before, after] = replace_document(std::move(document));
+  const std::lock_guard lock(mutex_);
+  if (built_->record == before && built_->stored_shape.size() == shape.size())
+    built_ = reshaped(built_->layout, after, std::move(shape), assumed_);
+}
+
+void Array::assume(std::optional<Assumed> assumed) {
+  const std::lock_guard lock(mutex_);
+  assumed_ = assumed;
+}
+
+std::optional<Array::Assumed> Array::assumed() {
+  const std::lock_guard lock(mutex_);
+  return assumed_;
+}
+
+void Array::refresh() {
+  reload();
+  rebuild();
+}
+
+void Array::adopt(NodeRecord given) {
+  replace_record(std::move(given));
+  rebuild();
+}
+
+void Array::rebuild() {
+  const auto built = build(record());
+  hierarchy().cache().forget(path());
+  found_separator_ = 0;
+  const std::lock_guard lock(mutex_);
+  built_ = built;
+}
+
+KeyStyle Array::key_style(const Layout& layout) {
+  KeyStyle style = layout.metadata.keys;
+  if (style.declared) return style;
+  const auto has_first = [&](char separator) {
+    return store().contains(
+        join_key(path(), print_chunk_key(Shape(layout.metadata.rank()), {false, separator})));
+  };
+  if (found_separator_ == 0) found_separator_ = has_first('.') ? '.' : has_first('/') ? '/' : '\0';
+  if (found_separator_ == 0 && store().traits().can_list) {
+    for (const Entry& entry : store().list(path())) {
+      if (!entry.is_folder && parse_chunk_key(entry.name, layout.metadata.rank())) found_separator_ = '.';
+      if (entry.is_folder && parse_number<int64_t>(entry.name) && found_separator_ == 0)
+        found_separator_ = '/';
+    }
+  }
+  if (found_separator_ != 0) style.separator = found_separator_;
+  return style;
+}
+
+NodeRecord array_record(Json document, Json attributes) {
+  const int format = parse_array(document, attributes).format;
+  if (format == 3) attributes = document.get("attributes");
+  if (attributes.is_null()) attributes = Json::Object();
+  in_context("attributes", [&] { attributes.object(); });
+  return {NodeKind::array, format, std::move(document), std::move(attributes)};
+}
+
+std::vector<std::shared_ptr<Array>> open_arrays(const std::shared_ptr<Hierarchy>& hierarchy,
+                                                std::span<const std::string> paths) {
+  std::vector<std::shared_ptr<Array>> arrays(paths.size());
+  const auto open = [&](size_t i) {
+    try {
+      arrays[i] = std::make_shared<Array>(hierarchy, paths[i], Follow::all, Advice::spare);
+    } catch (const Error& error) {
+      if (error.kind() != Kind::wrong_kind) throw;
+    }
+  };
+  hierarchy->uses_consolidated();  // or each thread would fetch it
+  // Opening may decode a chunk, and a custom codec may be bound to the caller's thread.
+  hierarchy->for_each_node(paths.size(), open, !has_custom_codecs());
+  return arrays;
+}
+
+}  // namespace zarr::core

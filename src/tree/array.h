@@ -1,0 +1,70 @@
+// An open array: its current layout and the keys of its chunks.
+#pragma once
+
+#include <atomic>
+
+#include "chunks/array_snapshot.h"
+#include "tree/node.h"
+
+namespace zarr::core {
+
+class Array : public Node {
+ public:
+  // The length that an axis is taken to have, whatever is stored.
+  struct Assumed {
+    size_t axis;
+    int64_t length;
+    bool operator==(const Assumed&) const = default;
+  };
+
+  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all,
+        Advice advice = Advice::give);
+  // Takes the documents on trust. A variable has the shape that netCDF means, not the one that it stores.
+  Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, Follow follow,
+        bool is_variable = false);
+
+  // Follows this process's changes, and throws Kind::not_found if they replaced the array.
+  std::shared_ptr<const Layout> layout();
+  ArrayView view();
+  // Follows any change.
+  void refresh();
+  // As refresh(), with documents that the caller has just read.
+  void adopt(NodeRecord given);
+
+  // Spares an array that does not follow all changes from reading the shape that was just stored.
+  void note_reshaped(Json document);
+
+  void assume(std::optional<Assumed> assumed);
+  std::optional<Assumed> assumed();
+  bool is_variable() const { return is_variable_; }
+
+ private:
+  struct Built {
+    std::shared_ptr<const NodeRecord> record;
+    std::optional<Assumed> assumed;
+    Shape stored_shape;
+    Layout layout;
+  };
+  std::shared_ptr<const Built> build(std::shared_ptr<const NodeRecord> record);
+  static std::shared_ptr<const Built> reshaped(const Layout& like, std::shared_ptr<const NodeRecord> record,
+                                               Shape stored_shape, std::optional<Assumed> assumed);
+  void rebuild();
+  bool holds_netcdf_chars(const ArrayMetadata& metadata);
+  // As the chunks are really stored, which old metadata may not say.
+  KeyStyle key_style(const Layout& layout);
+
+  const bool is_variable_ = false;
+  Mutex mutex_;
+  std::shared_ptr<const Built> built_;
+  std::optional<Assumed> assumed_;
+  std::atomic<char> found_separator_{0};
+};
+
+// For an array whose documents the caller supplies. Format 3 ignores `attributes`.
+NodeRecord array_record(Json document, Json attributes);
+
+// In parallel. Null where there is a group.
+std::vector<std::shared_ptr<Array>> open_arrays(const std::shared_ptr<Hierarchy>& hierarchy,
+                                                std::span<const std::string> paths);
+
+}  // namespace zarr::core

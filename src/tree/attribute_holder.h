@@ -1,0 +1,34 @@
+// Whatever has attributes: a node, or the declaration of one.
+#pragma once
+
+#include <memory>
+
+#include "base/error.h"
+#include "base/function_ref.h"
+#include "base/json/json.h"
+
+namespace zarr::core {
+
+class AttributeHolder {
+ public:
+  virtual ~AttributeHolder() = default;
+
+  // A JSON object.
+  virtual std::shared_ptr<const Json> attributes() = 0;
+  // Runs edit(the attributes), perhaps more than once. If it throws, they stay as they are.
+  virtual void edit_attributes(FunctionRef<void(Json&)> edit) = 0;
+  virtual void locate(Error& error) const = 0;
+
+  // Runs `body`, naming this holder in its errors.
+  template <class Body>
+  decltype(auto) at(const Body& body) const {
+    try {
+      return body();
+    } catch (Error& error) {
+      locate(error);
+      throw;
+    }
+  }
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,75 @@
+#include "tree/attributes.h"
+
+#include <algorithm>
+
+#include "base/elements/numeric.h"
+#include "metadata/element_json.h"
+#include "metadata/v2.h"
+
+namespace zarr::core {
+
+const Json& find_attribute(const Json& attributes, std::string_view key) {
+  if (const Json* value = attributes.find(key)) return *value;
+  std::vector<std::string> keys;
+  for (const auto& [name, value] : attributes.object()) keys.push_back(name);
+  throw Error(Kind::not_found, "there is no such attribute", did_you_mean(key, keys));
+}
+
+std::span<const Json> items_of(const Json& value) {
+  return value.is_list() ? std::span(value.list()) : std::span(&value, 1);
+}
+
+const Json& only_item(const Json& value) { return items_of(value).size() == 1 ? items_of(value)[0] : value; }
+
+std::optional<Type> common_type(const Json& value) {
+  const auto items = items_of(value);
+  const auto all = [&](auto test) { return std::all_of(items.begin(), items.end(), test); };
+  if (all([](const Json& item) { return item.is_number(); })) {
+    if (all([](const Json& item) { return parse_number<int64_t>(item.number_text()).has_value(); }))
+      return Type::int64;
+    if (all([](const Json& item) { return parse_number<uint64_t>(item.number_text()).has_value(); }))
+      return Type::uint64;
+    return Type::float64;
+  }
+  if (all([](const Json& item) { return item.is_string(); })) return Type::string;
+  if (all([](const Json& item) { return item.is_bool(); })) return Type::boolean;
+  return std::nullopt;
+}
+
+const std::string& attribute_string(const Json& item) {
+  if (!item.is_string()) throw Error(Kind::wrong_kind, item.brief(), " is not a string");
+  if (item.string().find('\0') != std::string::npos)
+    throw Error(Kind::wrong_kind, "the string holds a NUL, so it can be got only as JSON");
+  return item.string();
+}
+
+void read_attribute_number(const Json& item, Type type, Byte* to) {
+  // Strict JSON has no NaN, so many writers put it in quotes.
+  const bool quoted_special = item == "NaN" || item == "Infinity" || item == "-Infinity";
+  const Json number = item.is_bool()   ? Json(item.boolean() ? 1 : 0)
+                      : quoted_special ? Json::Number{item.string()}
+                                       : item;
+  if (!number.is_number()) throw Error(Kind::wrong_kind, item.brief(), " is not a number");
+  visit_numeric(type, [&](auto value) {
+    if (!cast_json_number(number, value))
+      throw Error(Kind::out_of_range, "the value ", item.brief(), " does not fit ", DataType(type).name());
+    store(to, value);
+  });
+}
+
+Json attribute_number(Type type, const Byte* from) {
+  if (type == Type::boolean) return *from != 0;
+  // A float32 is widened exactly, so that a missing value still equals the elements that hold it.
+  return visit_number(type, [&](auto zero) { return Json(widen(load<decltype(zero)>(from))); });
+}
+
+void replace_attributes(AttributeHolder& holder, const Json& attributes) {
+  holder.edit_attributes([&](Json& stored) {
+    const Json before = std::exchange(stored, attributes);
+    for (const std::string_view key : {v2_dimensions_attribute, dimensions_attribute}) {
+      if (before.find(key) != nullptr && stored.find(key) == nullptr) stored.set(key, before.at(key));
+    }
+  });
+}
+
+}  // namespace zarr::core

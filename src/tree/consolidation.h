@@ -1,0 +1,37 @@
+// Reading, writing and refreshing consolidated metadata in a store.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "tree/catalog.h"
+
+namespace zarr::core {
+
+// How much may have changed. Showing no more than that keeps a change of attributes from showing one
+// array of a dataset longer than the others.
+enum class Extent { attributes, node, all_below };
+
+struct NodeChange {
+  Extent extent = Extent::node;
+  Json array_document = {};  // if that is all that changed, and is known; it need then not be read
+};
+using ChangedNodes = std::map<std::string, NodeChange>;
+
+// Is given a node's path and document. It may change what is shown, or return false to leave it out.
+using Amend = std::function<bool(const std::string&, Json&)>;
+
+Amend all_of(std::vector<Amend> amends);
+
+// The root's consolidated documents, its own included. Null if it has none.
+std::shared_ptr<const Documents> read_consolidated(Store& store);
+
+// Writes the consolidated metadata of a group from all its nodes.
+void consolidate(Store& store, const std::string& group, Guard guard, const Amend& amend = {});
+
+// Updates the changed nodes' entries in every copy at or above them. Other entries stay as they are,
+// so the cost follows the changes, and another writer's unfinished work is not shown early. Returns
+// whether the root has a copy.
+bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard, const Amend& amend);
+
+}  // namespace zarr::core

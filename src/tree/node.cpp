@@ -1,0 +1,108 @@
+#include "tree/node.h"
+
+#include <algorithm>
+
+#include "base/key.h"
+#include "metadata/v3.h"
+
+namespace zarr::core {
+
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow,
+           Advice advice)
+    : hierarchy_(std::move(hierarchy)), path_(std::move(path)), kind_(kind), follow_(follow) {
+  load(advice);
+}
+
+Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow)
+    : hierarchy_(std::move(hierarchy)),
+      path_(std::move(path)),
+      kind_(record.kind),
+      follow_(follow),
+      loaded_(std::make_shared<const Loaded>(Loaded{take_stamps(), std::move(record)})) {}
+
+Node::Stamps Node::take_stamps() const {
+  const auto stamp = [&](std::string_view name) { return store().stamp(join_key(path_, name)); };
+  const Stamp attributes = stamp(v2_attributes_document);  // edit_attributes() expires it in both formats
+  if (follow_ == Follow::attributes) return {attributes, attributes, attributes};
+  return {stamp(v3_document), stamp(kind_ == NodeKind::array ? v2_array_document : v2_group_document),
+          attributes};
+}
+
+std::shared_ptr<const Node::Loaded> Node::load(Advice advice) {
+  const Stamps stamps = take_stamps();
+  // An array at the root has no consolidated metadata, and looking for it would cost round trips.
+  const bool is_alone = path_.empty() && kind_ == NodeKind::array && store().traits().requests_in_flight > 0;
+  const Catalog catalog = is_alone ? Catalog(store()) : hierarchy_->catalog();
+  NodeRecord record = catalog.require(path_);
+  if (record.kind == NodeKind::array && kind_ != NodeKind::array)
+    store().fail(Kind::wrong_kind, path_, "this is an array, not a group");
+  if (record.kind != kind_)
+    store().fail(Kind::wrong_kind, path_, "this is a group, not an array",
+                 advice == Advice::give ? catalog.describe_members(path_) : "");
+  if (kind_ == NodeKind::group && record.format == 3)
+    store().at(join_key(path_, v3_document), [&] { check_v3_group(record.document); });
+  auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(record)});
+  const std::lock_guard lock(mutex_);
+  return loaded_ = loaded;
+}
+
+std::shared_ptr<const NodeRecord> Node::record() {
+  std::unique_lock lock(mutex_);
+  auto loaded = loaded_;
+  lock.unlock();
+  if (follow_ != Follow::only_its_own && !std::all_of(loaded->stamps.begin(), loaded->stamps.end(),
+                                                      [](const Stamp& stamp) { return stamp.holds(); }))
+    loaded = load();
+  return {loaded, &loaded->record};
+}
+
+void Node::reload() {
+  store().refresh();
+  hierarchy_->forget_consolidated();
+  load();
+}
+
+void Node::replace_record(NodeRecord record) {
+  auto loaded = std::make_shared<const Loaded>(Loaded{take_stamps(), std::move(record)});
+  const std::lock_guard lock(mutex_);
+  loaded_.swap(loaded);
+}
+
+std::array<std::shared_ptr<const NodeRecord>, 2> Node::replace_document(Json document) {
+  const std::lock_guard lock(mutex_);
+  const auto before = loaded_;
+  const NodeRecord& old = before->record;
+  loaded_ = std::make_shared<const Loaded>(
+      Loaded{before->stamps, {old.kind, old.format, std::move(document), old.attributes}});
+  return {{{before, &old}, {loaded_, &loaded_->record}}};
+}
+
+std::shared_ptr<const Json> Node::attributes() {
+  const auto current = record();
+  return {current, &current->attributes};
+}
+
+void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
+  store().require_writable(path_);
+  hierarchy_->background().wait();
+  const Guard guard = hierarchy_->metadata_guard();
+  const auto known = record();
+  const bool apart = known->format == 2;
+  if (known->implicit)
+    store().create(join_key(path_, known->document_name()), as_bytes(print_document(known->document)), guard);
+  edit_document(
+      store(), join_key(path_, apart ? v2_attributes_document : v3_document), guard, [&](Json& document) {
+        if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
+          throw Error(Kind::not_found, "the node no longer exists");
+        Json attributes = apart ? document : document.get("attributes");
+        if (attributes.is_null()) attributes = Json::Object();
+        edit(attributes);
+        apart ? void(document = std::move(attributes)) : document.set("attributes", std::move(attributes));
+        return true;
+      });
+  store().expire_stamps(join_key(path_, v2_attributes_document));
+  hierarchy_->note_change(path_, Extent::attributes);
+  if (follow_ == Follow::only_its_own) load();
+}
+
+}  // namespace zarr::core

@@ -1,0 +1,64 @@
+// What open arrays and groups share: their documents, kept current, and their attributes.
+#pragma once
+
+#include <array>
+
+#include "tree/attribute_holder.h"
+#include "tree/hierarchy.h"
+
+namespace zarr::core {
+
+// Which of this process's changes make a node read its documents again. A deletion counts as a
+// change of attributes.
+enum class Follow { all, attributes, only_its_own };
+
+// Whether an error about a group in place of an array names its members, for which they must be listed.
+enum class Advice { give, spare };
+
+class Node : public AttributeHolder {
+ public:
+  // Throws Kind::not_found or Kind::wrong_kind, saying what is there.
+  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow = Follow::all,
+       Advice advice = Advice::give);
+  // Takes the documents on trust.
+  Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow);
+
+  Hierarchy& hierarchy() const { return *hierarchy_; }
+  const std::shared_ptr<Hierarchy>& shared_hierarchy() const { return hierarchy_; }
+  Store& store() const { return hierarchy_->store(); }
+  const std::string& path() const { return path_; }
+  Follow follows() const { return follow_; }
+
+  // Read again if this process has changed the node's documents since.
+  std::shared_ptr<const NodeRecord> record();
+  // Reads them again in any case.
+  void reload();
+
+  std::shared_ptr<const Json> attributes() override;
+  // Under the store's guard.
+  void edit_attributes(FunctionRef<void(Json&)> edit) override;
+  void locate(Error& error) const override { error.locate(store().name(), path_); }
+
+ protected:
+  void replace_record(NodeRecord record);
+  // Returns the record before and after.
+  std::array<std::shared_ptr<const NodeRecord>, 2> replace_document(Json document);
+
+ private:
+  using Stamps = std::array<Stamp, 3>;
+  struct Loaded {
+    Stamps stamps;
+    NodeRecord record;
+  };
+  Stamps take_stamps() const;
+  std::shared_ptr<const Loaded> load(Advice advice = Advice::give);
+
+  std::shared_ptr<Hierarchy> hierarchy_;
+  std::string path_;
+  NodeKind kind_;
+  Follow follow_;
+  Mutex mutex_;
+  std::shared_ptr<const Loaded> loaded_;
+};
+
+}  // namespace zarr::core

@@ -1,0 +1,31 @@
+// Chunks as stored bytes: in an array's store, and without any store.
+#pragma once
+
+#include "chunks/chunk_work.h"
+#include "chunks/values.h"
+#include "tree/array.h"
+#include "tree/raw_keys.h"
+
+namespace zarr::core {
+
+// Within the array. Throws Kind::invalid_argument for an index outside the grid.
+std::string chunk_key(Array& array, ShapeView index);
+
+void get_stored_chunk(Array& array, ShapeView index, Allocate allocate);
+void put_stored_chunk(Array& array, ShapeView index, Bytes encoded);
+
+// In grid order.
+std::vector<std::string> stored_chunk_keys(Array& array);
+
+// Those that are stored in one shard, as boxes of the array.
+void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit);
+
+// Those inside the array that lie in stored chunks, or in the stored inner chunks of shards.
+int64_t count_stored_elements(Array& array);
+
+// As an array with this document would.
+Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply);
+void decode_chunk(const Json& document, const std::optional<Shape>& index, Bytes encoded,
+                  Destination& destination);
+
+}  // namespace zarr::core
