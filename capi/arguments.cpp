@@ -19,8 +19,8 @@ ShapeView to_view(int32_t rank, const int64_t* values, const char* name) {
 }
 
 Shape to_shape(int32_t rank, const int64_t* values, const char* name) {
-  const ShapeView view = to_view(rank, values, name);
-  return {view.begin(), view.end()};
+  const ShapeView snapshot = to_view(rank, values, name);
+  return {snapshot.begin(), snapshot.end()};
 }
 
 void copy_shape(ShapeView shape, int32_t rank, int64_t* out, const char* name) {
@@ -92,11 +92,11 @@ BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t by
   return {to_type(memory_type), to_span(static_cast<Byte*>(buffer), bytes, "buffer")};
 }
 
-BufferSupply to_supply(zarr_dtype memory_type, const void* buffer, size_t bytes) {
+BufferInput to_supply(zarr_dtype memory_type, const void* buffer, size_t bytes) {
   return {to_type(memory_type), to_bytes(buffer, bytes, "buffer")};
 }
 
-StringSupply to_supply(size_t count, const int64_t* offsets, const char* data) {
+StringInput to_supply(size_t count, const int64_t* offsets, const char* data) {
   static constexpr int64_t no_strings = 0;
   return {{count == 0 ? &no_strings : not_null(offsets, "offsets"), checked_add<size_t>(count, 1)}, data};
 }

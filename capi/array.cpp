@@ -62,8 +62,9 @@ zarr_status zarr_array_create_json(zarr_store* store, const char* path, const ch
   return produce(out, [&] {
     const std::string normal = to_path(store, path);
     Hierarchy& hierarchy = hierarchy_of(store);
-    create_array(hierarchy, normal,
-                 hierarchy.store().at(normal, [&] { return to_json_object(metadata, "metadata"); }));
+    create_array(hierarchy, normal, hierarchy.store().with_error_context(normal, [&] {
+      return to_json_object(metadata, "metadata");
+    }));
     return open_array(store, normal);
   });
 }
@@ -123,8 +124,8 @@ zarr_status zarr_array_write(zarr_array* array, int32_t rank, const int64_t* sta
   return guard([&] {
     with_array(array, [&](Array& node) {
       const Query box = to_box(node, rank, start, count);
-      auto supply = to_supply(memory_type, buffer, bytes);
-      write_array(node.view(), &box, supply);
+      auto input = to_supply(memory_type, buffer, bytes);
+      write_array(node.snapshot(), &box, input);
     });
   });
 }
@@ -138,8 +139,8 @@ zarr_status zarr_array_append(zarr_array* array, int32_t axis, int64_t length, z
                               const void* buffer, size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto supply = to_supply(memory_type, buffer, bytes);
-      append_to_array(node, axis, length, supply);
+      auto input = to_supply(memory_type, buffer, bytes);
+      append_to_array(node, axis, length, input);
     });
   });
 }
@@ -247,7 +248,7 @@ zarr_status zarr_array_storage(zarr_array* array, int64_t* stored_chunks, int64_
     int64_t chunks = 0;
     int64_t total = 0;
     Array& node = array_of(array);
-    visit_stored_chunks(node.view(), stored_bytes != nullptr, [&](const Shape&, int64_t bytes) {
+    visit_stored_chunks(node.snapshot(), stored_bytes != nullptr, [&](const Shape&, int64_t bytes) {
       ++chunks;
       total += bytes;
     });

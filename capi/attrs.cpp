@@ -9,7 +9,7 @@ AttributeHolder& holder_of(zarr_attrs* attrs) { return not_null(attrs, "attrs")-
 
 template <class Body>
 decltype(auto) about_attribute(AttributeHolder& holder, const char* key, const Body& body) {
-  return holder.at([&] {
+  return holder.with_error_context([&] {
     require_utf8(not_null(key, "key"));
     return in_context(concat("attribute ", quote(key)), body);
   });
@@ -41,7 +41,7 @@ zarr_status zarr_attrs_keys(zarr_attrs* attrs, zarr_names** out) {
     const auto attributes = holder_of(attrs).attributes();
     std::vector<std::string> keys;
     for (const auto& member : attributes->object()) keys.push_back(member.first);
-    return attrs->holder.at([&] { return new zarr_names{std::move(keys)}; });
+    return attrs->holder.with_error_context([&] { return new zarr_names{std::move(keys)}; });
   });
 }
 
@@ -141,13 +141,15 @@ zarr_status zarr_attrs_get_json(zarr_attrs* attrs, const char* key, char** out) 
 
 zarr_status zarr_attrs_set_json(zarr_attrs* attrs, const char* key, const char* json) {
   if (key != nullptr) return set_value(attrs, key, [&] { return to_json(json, "json"); });
-  return guard(
-      [&] { holder_of(attrs).at([&] { replace_attributes(attrs->holder, to_json_object(json, "json")); }); });
+  return guard([&] {
+    holder_of(attrs).with_error_context(
+        [&] { replace_attributes(attrs->holder, to_json_object(json, "json")); });
+  });
 }
 
 zarr_status zarr_attrs_merge_json(zarr_attrs* attrs, const char* json) {
   return guard([&] {
-    const Json added = holder_of(attrs).at([&] { return to_json_object(json, "json"); });
+    const Json added = holder_of(attrs).with_error_context([&] { return to_json_object(json, "json"); });
     attrs->holder.edit_attributes([&](Json& attributes) { attributes.merge(added); });
   });
 }

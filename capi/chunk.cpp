@@ -37,8 +37,8 @@ zarr_status write_decoded(zarr_array* array, Naming naming, zarr_dtype memory_ty
                           size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto supply = to_supply(memory_type, buffer, bytes);
-      write_chunk(node.view(), naming(node), supply);
+      auto input = to_supply(memory_type, buffer, bytes);
+      write_chunk(node.snapshot(), naming(node), input);
     });
   });
 }
@@ -61,10 +61,10 @@ std::optional<Shape> to_optional_index(int32_t rank, const int64_t* index) {
   return index != nullptr ? std::optional(to_shape(rank, index, "index")) : std::nullopt;
 }
 
-void encode_into(const char* metadata, int32_t rank, const int64_t* index, Supply&& supply,
+void encode_into(const char* metadata, int32_t rank, const int64_t* index, WriteInput&& input,
                  FunctionRef<MutableBytes(size_t)> allocate) {
   const Buffer encoded =
-      encode_chunk(to_json_object(metadata, "metadata"), to_optional_index(rank, index), supply);
+      encode_chunk(to_json_object(metadata, "metadata"), to_optional_index(rank, index), input);
   copy_bytes(encoded.span(), allocate(encoded.size()).data());
 }
 
@@ -152,8 +152,8 @@ zarr_status zarr_array_write_chunk_strings(zarr_array* array, int32_t rank, cons
                                            size_t count, const int64_t* offsets, const char* data) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto supply = to_supply(count, offsets, data);
-      write_chunk(node.view(), to_view(rank, index, "index"), supply);
+      auto input = to_supply(count, offsets, data);
+      write_chunk(node.snapshot(), to_view(rank, index, "index"), input);
     });
   });
 }

@@ -126,7 +126,7 @@ zarr_status zarr_copy_set_workers(zarr_copy* copy, int32_t worker, int32_t worke
       return std::string(as_text(output.finish()));
     };
     not_null(copy, "copy")->state.change([&](CopyRequest& request) {
-      request.crew = {static_cast<size_t>(worker), static_cast<size_t>(workers), exchange};
+      request.workers = {static_cast<size_t>(worker), static_cast<size_t>(workers), exchange};
     });
   });
 }

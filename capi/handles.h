@@ -91,14 +91,15 @@ inline Hierarchy& hierarchy_of(zarr_store* store) { return *not_null(store, "sto
 inline Array& array_of(zarr_array* array) { return *not_null(array, "array")->node; }
 
 inline std::string to_path(zarr_store* store, const char* path, const char* name = "path") {
-  return hierarchy_of(store).store().at("", [&] { return normal_path(not_null(path, name)); });
+  return hierarchy_of(store).store().with_error_context("",
+                                                        [&] { return normal_path(not_null(path, name)); });
 }
 
 // Runs body(the array), naming it in errors about the arguments too.
 template <class Body>
 decltype(auto) with_array(zarr_array* array, const Body& body) {
   Array& node = array_of(array);
-  return node.at([&] { return body(node); });
+  return node.with_error_context([&] { return body(node); });
 }
 
 inline Settings to_settings(const zarr_options* options) {

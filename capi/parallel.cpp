@@ -14,7 +14,7 @@ zarr_status zarr_array_open_metadata(zarr_store* store, const char* path, const 
                                      const char* attrs, zarr_array** out) {
   return produce(out, [&] {
     const std::string normal = to_path(store, path);
-    NodeRecord record = store->hierarchy->store().at(normal, [&] {
+    NodeRecord record = store->hierarchy->store().with_error_context(normal, [&] {
       return from_caller(
           [&] { return array_record(to_json_object(metadata, "metadata"), to_attributes(attrs)); });
     });

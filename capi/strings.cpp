@@ -35,8 +35,9 @@ zarr_status zarr_array_write_strings(zarr_array* array, const zarr_selection* se
   return guard([&] {
     with_array(array, [&](Array& node) {
       const auto state = selection != nullptr ? selection->state.get() : nullptr;
-      auto supply = to_supply(count, offsets, data);
-      write_array(node.view(), state ? &state->query : nullptr, supply, state ? state->progress : Progress());
+      auto input = to_supply(count, offsets, data);
+      write_array(node.snapshot(), state ? &state->query : nullptr, input,
+                  state ? state->progress : Progress());
     });
   });
 }
@@ -45,8 +46,8 @@ zarr_status zarr_array_append_strings(zarr_array* array, int32_t axis, int64_t l
                                       const int64_t* offsets, const char* data) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto supply = to_supply(count, offsets, data);
-      append_to_array(node, axis, length, supply);
+      auto input = to_supply(count, offsets, data);
+      append_to_array(node, axis, length, input);
     });
   });
 }

@@ -7,12 +7,12 @@ namespace zarr::core {
 
 // Runs also after a failure, which may have come after the change.
 template <class Action>
-class Afterwards {
+class ScopeExit {
  public:
-  explicit Afterwards(Action action) : action_(action) {}
-  ~Afterwards() { action_(); }
-  Afterwards(const Afterwards&) = delete;
-  Afterwards& operator=(const Afterwards&) = delete;
+  explicit ScopeExit(Action action) : action_(action) {}
+  ~ScopeExit() { action_(); }
+  ScopeExit(const ScopeExit&) = delete;
+  ScopeExit& operator=(const ScopeExit&) = delete;
 
  private:
   Action action_;

@@ -6,7 +6,7 @@
 
 namespace zarr::core {
 
-struct ArrayView {
+struct ArraySnapshot {
   Store& store() const { return hierarchy->store(); }
   std::string key_of(ShapeView index) const { return join_key(path, print_chunk_key(index, key_style)); }
   std::string document_key() const {
@@ -38,8 +38,8 @@ struct ArrayView {
 
   // Runs `body`, naming the store and the array in its errors.
   template <class Body>
-  decltype(auto) at(const Body& body) const {
-    return store().at(path, body);
+  decltype(auto) with_error_context(const Body& body) const {
+    return store().with_error_context(path, body);
   }
 
   Hierarchy* hierarchy;
@@ -48,8 +48,8 @@ struct ArrayView {
   KeyStyle key_style;
   Guard guard = Guard::required;
   std::optional<size_t> growing_axis = {};
-  bool is_vouched_for = false;    // nobody need check that its document is still there
-  bool takes_new_labels = false;  // from its dataset, which keeps up with them
+  bool skip_existence_check = false;  // nobody need check that its document is still there
+  bool takes_new_labels = false;      // from its dataset, which keeps up with them
 };
 
 }  // namespace zarr::core

@@ -15,11 +15,11 @@ size_t lane_bytes(const Layout& layout, Direction direction) {
 
 }  // namespace
 
-ChunkWork::ChunkWork(ArrayView worked_on, Direction direction, Team* outer)
+ChunkWork::ChunkWork(ArraySnapshot worked_on, Direction direction, Team* outer)
     : array(std::move(worked_on)),
       store(array.store()),
       layout(array.layout),
-      chain(array.at([&]() -> const Chain& { return layout->chain(); })),
+      chain(array.with_error_context([&]() -> const Chain& { return layout->chain(); })),
       team(outer != nullptr       ? *outer
            : runs_on_any_thread() ? own_team_.emplace(array.hierarchy->settings().threads,
                                                       array.hierarchy->lanes(lane_bytes(*layout, direction)))
@@ -40,7 +40,7 @@ void ChunkWork::for_each(size_t count, const Progress& progress, FunctionRef<voi
   const bool size_tells_time = !array.hierarchy->settings().fsync && !layout->metadata.type.is_variable();
   if (!progress) return team.for_each(count, size_tells_time ? layout->largest_chunk_bytes : SIZE_MAX, task);
   const auto total = static_cast<int64_t>(count);
-  const auto report = [&](int64_t done) { array.at([&] { progress(done, total); }); };
+  const auto report = [&](int64_t done) { array.with_error_context([&] { progress(done, total); }); };
   const auto caller = std::this_thread::get_id();
   std::atomic<int64_t> finished{0};
   if (total > 0) report(0);

@@ -17,7 +17,7 @@ class ChunkWork {
 
  public:
   // Works in `outer` if that is not null. Throws Kind::unsupported if the array has an unknown codec.
-  explicit ChunkWork(ArrayView worked_on, Direction direction = Direction::write, Team* outer = nullptr);
+  explicit ChunkWork(ArraySnapshot worked_on, Direction direction = Direction::write, Team* outer = nullptr);
 
   // Whether threads other than the caller's may work on the array.
   bool runs_on_any_thread() const { return store.traits().any_thread && chain.runs_on_any_thread(); }
@@ -28,7 +28,7 @@ class ChunkWork {
   // Runs task(0) ... task(count - 1) in parallel. `progress` may be empty, and runs on this thread.
   void for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task);
 
-  const ArrayView array;
+  const ArraySnapshot array;
   Store& store;
   const std::shared_ptr<const Layout> layout;
   const Chain& chain;

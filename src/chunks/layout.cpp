@@ -36,7 +36,7 @@ std::vector<std::string> guarded_values(const ArrayMetadata& metadata) {
 
 }  // namespace
 
-Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
+Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Strictness strictness)
     : metadata(std::move(description)),
       grid(metadata.edges),
       fill(metadata.type, metadata.absent_element()),
@@ -46,10 +46,10 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour)
                                                   print_codec_list(metadata.codecs).compact(),
                                                   largest_chunk(metadata), metadata.fill.value_or("")))) {
   try {
-    chain_ = std::make_shared<const Chain>(
-        metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), rigour, guarded_values(metadata)});
+    chain_ = std::make_shared<const Chain>(metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(),
+                                                                      strictness, guarded_values(metadata)});
   } catch (const Error& error) {
-    if (error.kind() != Kind::unsupported || rigour == Rigour::builder) throw;
+    if (error.kind() != Kind::unsupported || strictness == Strictness::builder) throw;
     no_chain_ = error;
     return;
   }

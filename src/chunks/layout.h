@@ -12,7 +12,7 @@ namespace zarr::core {
 class Layout {
  public:
   // An unknown codec is no error here, but in chain().
-  Layout(ArrayMetadata description, size_t max_chunk_bytes, Rigour rigour = Rigour::stored);
+  Layout(ArrayMetadata description, size_t max_chunk_bytes, Strictness strictness = Strictness::stored);
 
   // Cheap, since the codecs are shared.
   Layout(const Layout& like, Shape shape);

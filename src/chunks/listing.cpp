@@ -3,7 +3,7 @@
 namespace zarr::core {
 namespace {
 
-std::optional<Shape> chunk_named(const ArrayView& array, ShapeView counts, std::string_view name) {
+std::optional<Shape> chunk_named(const ArraySnapshot& array, ShapeView counts, std::string_view name) {
   auto index = parse_chunk_key(name, counts.size());
   const bool is_own = index && print_chunk_key(*index, array.key_style) == name &&
                       std::equal(index->begin(), index->end(), counts.begin(), std::less<>());
@@ -11,7 +11,7 @@ std::optional<Shape> chunk_named(const ArrayView& array, ShapeView counts, std::
 }
 
 // The first chunk whose folder is the file `name`.
-std::optional<Shape> chunk_blocked_by(const ArrayView& array, ShapeView counts, std::string name) {
+std::optional<Shape> chunk_blocked_by(const ArraySnapshot& array, ShapeView counts, std::string name) {
   for (size_t depth = 0; depth < counts.size(); ++depth) {
     if (auto index = chunk_named(array, counts, name += "/0")) return index;
   }
@@ -19,8 +19,8 @@ std::optional<Shape> chunk_blocked_by(const ArrayView& array, ShapeView counts, 
 }
 
 // As Store::walk(), but a folder with a chunk's name, even an empty one, is visited and not entered.
-void walk_chunk_files(const ArrayView& array, ShapeView counts, const std::string& folder, bool with_sizes,
-                      FunctionRef<void(const ListedKey&)> visit) {
+void walk_chunk_files(const ArraySnapshot& array, ShapeView counts, const std::string& folder,
+                      bool with_sizes, FunctionRef<void(const ListedKey&)> visit) {
   for (const Entry& entry : array.store().list(folder, with_sizes)) {
     const std::string key = join_key(folder, entry.name);
     const std::string_view name = relative_to(key, array.path);
@@ -37,7 +37,7 @@ void walk_chunk_files(const ArrayView& array, ShapeView counts, const std::strin
 
 }  // namespace
 
-void walk_array_keys(const ArrayView& array, bool with_sizes, FunctionRef<void(const ListedKey&)> visit) {
+void walk_array_keys(const ArraySnapshot& array, bool with_sizes, FunctionRef<void(const ListedKey&)> visit) {
   const Shape counts = array.layout->grid.counts(array.layout->metadata.shape);
   if (array.store().traits().is_folder) return walk_chunk_files(array, counts, array.path, with_sizes, visit);
   array.store().walk(array.path, with_sizes, [&](const std::string& key, int64_t bytes) {
@@ -45,7 +45,7 @@ void walk_array_keys(const ArrayView& array, bool with_sizes, FunctionRef<void(c
   });
 }
 
-void visit_stored_chunks(const ArrayView& array, bool with_sizes,
+void visit_stored_chunks(const ArraySnapshot& array, bool with_sizes,
                          FunctionRef<void(const Shape&, int64_t)> visit) {
   array.hierarchy->flush_chunks(array.path);
   walk_array_keys(array, with_sizes, [&](const ListedKey& found) {

@@ -15,11 +15,11 @@ struct ListedKey {
 };
 
 // Everything below the array, in no order.
-void walk_array_keys(const ArrayView& array, bool with_sizes, FunctionRef<void(const ListedKey&)> visit);
+void walk_array_keys(const ArraySnapshot& array, bool with_sizes, FunctionRef<void(const ListedKey&)> visit);
 
 // Calls visit(index, stored bytes) for each stored chunk of the grid, in no order. The bytes are -1
 // unless `with_sizes`. Throws if something is in the way of one, since it must not pass for absent.
-void visit_stored_chunks(const ArrayView& array, bool with_sizes,
+void visit_stored_chunks(const ArraySnapshot& array, bool with_sizes,
                          FunctionRef<void(const Shape&, int64_t)> visit);
 
 }  // namespace zarr::core

@@ -18,8 +18,8 @@ void store_patch(ChunkWork& work, const std::string& key, const Patch& patch) {
 
 void replace_chunk(ChunkWork& work, const std::string& key, const Patch& patch) {
   Encoded encoded;
-  const bool stored =
-      work.store.at(key, [&] { return work.chain.write(patch, nullptr, encoded, work.context); });
+  const bool stored = work.store.with_error_context(
+      key, [&] { return work.chain.write(patch, nullptr, encoded, work.context); });
   stored ? work.store.put(key, encoded.pieces) : work.store.erase(key);
 }
 

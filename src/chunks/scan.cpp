@@ -13,15 +13,16 @@ int64_t bytes_inside(const Layout& layout, const Shape& index) {
 
 }  // namespace
 
-ListedArray::ListedArray(ArrayView array, Meter& meter, const std::function<void(const std::string&)>& other)
-    : view(std::move(array)), chunks(view.layout->grid.counts(view.layout->metadata.shape)) {
-  Store& store = view.store();
+ListedArray::ListedArray(ArraySnapshot array, Meter& meter,
+                         const std::function<void(const std::string&)>& other)
+    : snapshot(std::move(array)), chunks(snapshot.layout->grid.counts(snapshot.layout->metadata.shape)) {
+  Store& store = snapshot.store();
   const Shape& counts = chunks.counts();
-  view.hierarchy->flush_chunks(view.path);
+  snapshot.hierarchy->flush_chunks(snapshot.path);
   if (!store.traits().can_list) {
-    view.at([&] { chunks.insert(Box{Shape(counts.size()), counts}); });
+    snapshot.with_error_context([&] { chunks.insert(Box{Shape(counts.size()), counts}); });
   } else {
-    walk_array_keys(view, false, [&](const ListedKey& found) {
+    walk_array_keys(snapshot, false, [&](const ListedKey& found) {
       meter.add(0);
       if (found.chunk) chunks.insert(*found.chunk);
       if (!found.chunk && other) other(found.key);
@@ -29,12 +30,12 @@ ListedArray::ListedArray(ArrayView array, Meter& meter, const std::function<void
   }
   long double total = 0;
   chunks.for_each(
-      [&](const Shape& index) { total += static_cast<long double>(bytes_inside(*view.layout, index)); });
+      [&](const Shape& index) { total += static_cast<long double>(bytes_inside(*snapshot.layout, index)); });
   bytes = capped(total);
 }
 
 void ListedArray::require_readable_absence(int64_t found) const {
-  view.require_readable_absence(found, capped(size_of_shape(chunks.counts())));
+  snapshot.require_readable_absence(found, capped(size_of_shape(chunks.counts())));
 }
 
 void ListedArray::for_each(ChunkWork& work, FunctionRef<void(const Shape&)> task) const {
@@ -62,7 +63,7 @@ void OpenChunk::with(ChunkWork& work, const Shape& index, Meter* meter, Function
   const FirstRead first =
       work.chain.first_read(work.layout->grid.chunk_shape(index), !work.layout->has_inner_chunks());
   std::atomic<int64_t> metered{0};
-  work.store.consistently(key, [&] {
+  work.store.retry_if_replaced(key, [&] {
     const auto value = work.store.open(key, first);
     if (!value) return;
     OpenChunk chunk(work, index, *value, meter, metered);
@@ -115,7 +116,7 @@ void OpenChunk::read(const Box& box, FunctionRef<void(Bytes)> use) {
   use(elements.span());
 }
 
-Shape tile_shape(const ArrayView& array) {
+Shape tile_shape(const ArraySnapshot& array) {
   const Layout& layout = *array.layout;
   const size_t wanted =
       array.store().traits().requests_in_flight > 0 ? 16 * round_trip_bytes : size_t{1} << 20;

@@ -9,7 +9,7 @@ namespace zarr::core {
 struct ListedArray {
   // A chunk with something in its way is listed, so that opening it tells the fault. Keys that belong to no
   // chunk are given to `other`.
-  ListedArray(ArrayView array, Meter& meter, const std::function<void(const std::string&)>& other = {});
+  ListedArray(ArraySnapshot array, Meter& meter, const std::function<void(const std::string&)>& other = {});
 
   // Throws unless the chunks that are not among the `found` ones can be read as the fill value.
   void require_readable_absence(int64_t found) const;
@@ -17,7 +17,7 @@ struct ListedArray {
   // Runs task(index) for each chunk.
   void for_each(ChunkWork& work, FunctionRef<void(const Shape&)> task) const;
 
-  ArrayView view;
+  ArraySnapshot snapshot;
   ChunkSet chunks;    // all of the grid, where the store cannot list
   int64_t bytes = 0;  // of their values
 };
@@ -54,6 +54,6 @@ class OpenChunk {
 };
 
 // What is best read at once: a stored chunk, or of a shard enough inner chunks to be worth a request.
-Shape tile_shape(const ArrayView& array);
+Shape tile_shape(const ArraySnapshot& array);
 
 }  // namespace zarr::core

@@ -15,7 +15,7 @@ bool lies_in(ShapeView index, const Box& box) {
 
 }  // namespace
 
-StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
+StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window) {
   const Tiling tiling{array.layout->grid, window};
   const Box touched = tiling.all_chunks();
   StoredSet stored{ChunkSet(tiling.counts())};
@@ -41,7 +41,7 @@ StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
     stored.is_exact = false;
     stored.largest = touched.start;
     stored.largest_bytes = static_cast<int64_t>(array.layout->largest_chunk_bytes);
-    array.at([&] { stored.chunks.insert(touched); });
+    array.with_error_context([&] { stored.chunks.insert(touched); });
   } else {
     std::vector<std::pair<Shape, int64_t>> found;
     visit_box(touched, [&](const Shape& index) { found.emplace_back(index, -1); });
@@ -56,7 +56,7 @@ StoredSet find_stored_chunks(const ArrayView& array, const Box& window) {
   return stored;
 }
 
-ChunkSet find_stored_units(const ArrayView& array, const Box& window, const ChunkSet& chunks) {
+ChunkSet find_stored_units(const ArraySnapshot& array, const Box& window, const ChunkSet& chunks) {
   if (!array.layout->has_inner_chunks()) return chunks;
   const Tiling tiling{array.layout->unit_grid(), window};
   const Tiling whole{tiling.grid, {Shape(window.start.size()), array.layout->metadata.shape}};

@@ -16,10 +16,10 @@ struct StoredSet {
 };
 
 // Those that touch a box of the array.
-StoredSet find_stored_chunks(const ArrayView& array, const Box& window);
+StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window);
 
 // The stored units (see Layout) among these chunks that touch the box. This reads the index of each shard.
-ChunkSet find_stored_units(const ArrayView& array, const Box& window, const ChunkSet& chunks);
+ChunkSet find_stored_units(const ArraySnapshot& array, const Box& window, const ChunkSet& chunks);
 
 // Gives `set` to work() in order, in batches of up to `most`.
 void in_batches(const ChunkSet& set, size_t most, FunctionRef<void(const std::vector<Shape>&)> work);

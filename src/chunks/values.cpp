@@ -68,8 +68,8 @@ Bound<Target> BufferDestination::bind(const DataType& stored, const Query& query
   return {resolved_->selection(), resolved_->layout(), {buffer_.data(), converter_.get()}};
 }
 
-Bound<Origin> BufferSupply::bind(const DataType& stored, const Query& query, const Bounds& bounds,
-                                 Team& team) {
+Bound<Origin> BufferInput::bind(const DataType& stored, const Query& query, const Bounds& bounds,
+                                Team& team) {
   const DataType type = memory_type(type_, stored);
   if (!converter_ && type.code != stored.code) converter_ = make_numeric_converter(type, stored);
   resolved_.emplace(query, bounds, type.size, buffer_.size(), Direction::write);
@@ -116,7 +116,7 @@ Strings StringDestination::strings() const {
   return result;
 }
 
-Bound<Origin> StringSupply::bind(const DataType& stored, const Query& query, const Bounds& bounds, Team&) {
+Bound<Origin> StringInput::bind(const DataType& stored, const Query& query, const Bounds& bounds, Team&) {
   const size_t count = count_strings(stored, query, bounds);
   if (count + 1 != offsets_.size())
     throw Error(Kind::invalid_argument, offsets_.size() - 1, " strings were given for ", count, " elements");

@@ -24,9 +24,9 @@ class Destination {
   virtual Bound<Target> bind(const DataType& stored, const Query& query, const Bounds& bounds) = 0;
 };
 
-class Supply {
+class WriteInput {
  public:
-  virtual ~Supply() = default;
+  virtual ~WriteInput() = default;
   // As Destination::bind(). It also checks that every value fits, so that a misfit writes nothing.
   virtual Bound<Origin> bind(const DataType& stored, const Query& query, const Bounds& bounds,
                              Team& team) = 0;
@@ -47,9 +47,9 @@ class BufferDestination final : public Destination {
   std::optional<Resolved> resolved_;
 };
 
-class BufferSupply final : public Supply {
+class BufferInput final : public WriteInput {
  public:
-  BufferSupply(std::optional<Type> type, Bytes buffer, std::unique_ptr<Converter> converter = nullptr)
+  BufferInput(std::optional<Type> type, Bytes buffer, std::unique_ptr<Converter> converter = nullptr)
       : type_(type), buffer_(buffer), converter_(std::move(converter)) {}
   Bound<Origin> bind(const DataType& stored, const Query& query, const Bounds& bounds, Team& team) override;
 
@@ -82,10 +82,10 @@ class StringDestination final : public Destination {
   std::optional<Resolved> resolved_;
 };
 
-class StringSupply final : public Supply {
+class StringInput final : public WriteInput {
  public:
   // There is one offset more than there are strings.
-  StringSupply(std::span<const int64_t> offsets, const char* data) : offsets_(offsets), data_(data) {}
+  StringInput(std::span<const int64_t> offsets, const char* data) : offsets_(offsets), data_(data) {}
   Bound<Origin> bind(const DataType& stored, const Query& query, const Bounds& bounds, Team& team) override;
 
  private:

@@ -13,7 +13,7 @@ KeyLock lock_chunk(const Store& store, const std::string& key) { return store.lo
 
 class WriteBuffer::Gathered {
  public:
-  Gathered(ArrayView array, const Patch& first)
+  Gathered(ArraySnapshot array, const Patch& first)
       : array_(std::move(array)),
         element_bytes_(array_.layout->metadata.type.size),
         shape_(first.shape),
@@ -77,7 +77,7 @@ class WriteBuffer::Gathered {
     });
   }
 
-  ArrayView array_;
+  ArraySnapshot array_;
   const size_t element_bytes_;
   const Shape shape_;
   Shape extent_;

@@ -103,9 +103,10 @@ class BitRound final : public Filter {
 Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType part = require_number(chunk.type.component());
   const int64_t kept = config.integer(
-      "keepbits", {.absent = {},
-                   .min = part.is_real() ? 0 : 1,
-                   .max = part.is_real() && chunk.rigour != Rigour::stored ? part.mantissa_bits() : 64});
+      "keepbits",
+      {.absent = {},
+       .min = part.is_real() ? 0 : 1,
+       .max = part.is_real() && chunk.strictness != Strictness::stored ? part.mantissa_bits() : 64});
   if (!chunk.type.is_real()) config.rename("bitround");  // numcodecs takes only reals
   return std::make_unique<BitRound>(chunk, static_cast<int>(kept));
 }

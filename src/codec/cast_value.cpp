@@ -213,7 +213,7 @@ Codec make_cast_value(CodecConfig& config, const ChunkInfo& chunk) {
   if (!map.is_null()) config.note("scalar_map", map);
   config.require_all_known();  // its specification reserves other keys
   auto filter = std::make_unique<CastValue>(require_number(chunk.type), encoded, rules, map);
-  if (chunk.rigour != Rigour::stored) require_fill_survives(*filter, chunk.fill.bytes());
+  if (chunk.strictness != Strictness::stored) require_fill_survives(*filter, chunk.fill.bytes());
   return filter;
 }
 

@@ -112,10 +112,10 @@ Chain::Chain(std::vector<CodecSpec> specs, ChunkInfo chunk) : type_(chunk.type),
     entries.insert(first_at(Stage::bytes), find_codec("bytes"));
   }
   for (size_t i = 0; i < specs.size(); ++i) {
-    CodecConfig config(entries[i].name, specs[i].configuration, chunk.rigour);
+    CodecConfig config(entries[i].name, specs[i].configuration, chunk.strictness);
     in_context(concat("codec ", quote(specs[i].name)), [&] {
       add(entries[i].name, entries[i].make(config, chunk), chunk);
-      if (chunk.rigour == Rigour::builder) config.require_all_known();
+      if (chunk.strictness == Strictness::builder) config.require_all_known();
     });
     specs_.push_back(config.strict_spec());
   }
@@ -132,7 +132,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
     }
     const DataType& wanted = (*filter)->decoded_type;
     const bool takes_elements = wanted.size == chunk.type.size;
-    if (serializer_ && chunk.rigour == Rigour::builder && takes_elements && wanted.size > 1 &&
+    if (serializer_ && chunk.strictness == Strictness::builder && takes_elements && wanted.size > 1 &&
         wanted.big_endian != chunk.type.big_endian)
       throw Error(Kind::corrupt, "it is set up for the other byte order than that of its input");
     *filter = guard_missing_values(std::move(*filter), chunk);
@@ -158,7 +158,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
     container_ = dynamic_cast<const Container*>(serializer_.get());
     if (container_ != nullptr && !container_->inner_chain().stores_fill()) stores_fill_ = false;
     if (chunk.type.is_variable())
-      chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.rigour};
+      chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.strictness};
   }
 }
 

@@ -55,7 +55,7 @@ Value CodecConfig::forgiving(std::string_view key, Value absent, const Read& rea
   try {
     return read();
   } catch (const Error&) {
-    if (rigour_ != Rigour::stored) throw;
+    if (rigour_ != Strictness::stored) throw;
     note(key, absent);
     return absent;
   }

@@ -19,8 +19,8 @@ class CodecConfig {
     int64_t max = INT64_MAX;
   };
 
-  CodecConfig(std::string name, const Json& given, Rigour rigour)
-      : given_(given), spec_{std::move(name)}, rigour_(rigour) {}
+  CodecConfig(std::string name, const Json& given, Strictness strictness)
+      : given_(given), spec_{std::move(name)}, rigour_(strictness) {}
 
   int64_t integer(std::string_view key, Bounds bounds);
   bool flag(std::string_view key, bool absent);
@@ -49,7 +49,7 @@ class CodecConfig {
 
   const Json& given_;
   CodecSpec spec_;
-  Rigour rigour_;
+  Strictness rigour_;
   std::vector<std::string> known_;
 };
 

@@ -31,7 +31,7 @@ class Element {
 };
 
 // How hard a codec's settings are looked at.
-enum class Rigour {
+enum class Strictness {
   stored,    // one that matters only for encoding must not stop us from reading
   document,  // of a new array: all must be valid
   builder,   // a person has just typed them, so an unknown one is a mistake too
@@ -42,7 +42,7 @@ struct ChunkInfo {
   DataType type;
   Element fill;
   size_t rank;
-  Rigour rigour = Rigour::stored;
+  Strictness strictness = Strictness::stored;
   std::vector<std::string> missing = {};  // elements that a lossy codec must keep, beside the fill value
 };
 

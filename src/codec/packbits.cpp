@@ -31,7 +31,7 @@ class PackBits final : public Filter {
 }  // namespace
 
 Codec make_packbits(CodecConfig&, const ChunkInfo& chunk) {
-  if (chunk.type.code != Type::boolean && (chunk.rigour != Rigour::stored || chunk.type.size != 1))
+  if (chunk.type.code != Type::boolean && (chunk.strictness != Strictness::stored || chunk.type.size != 1))
     throw Error(Kind::corrupt, "it needs bool, not ", chunk.type.name());
   return std::make_unique<PackBits>();
 }

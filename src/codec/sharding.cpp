@@ -349,9 +349,9 @@ Codec make_sharding(CodecConfig& config, const ChunkInfo& chunk) {
   });
   config.note("chunk_shape", Json::list_of(shape));
   Chain inner = make_chain(config, "codecs", {}, chunk);
-  Chain index =
-      make_chain(config, "index_codecs", {{"bytes"}, {"crc32c"}},
-                 {Type::uint64, Element(Type::uint64, std::string(8, '\xff')), chunk.rank + 1, chunk.rigour});
+  Chain index = make_chain(
+      config, "index_codecs", {{"bytes"}, {"crc32c"}},
+      {Type::uint64, Element(Type::uint64, std::string(8, '\xff')), chunk.rank + 1, chunk.strictness});
   const bool index_first = config.choice("index_location", {"end", "start"}) == "start";
   return std::make_unique<Sharding>(shape, std::move(inner), std::move(index), index_first, chunk.type.size);
 }

@@ -39,7 +39,7 @@ Codec make_shuffle(CodecConfig& config, const ChunkInfo& chunk) {
   const auto given = static_cast<size_t>(config.integer("elementsize", {.absent = 0, .max = INT32_MAX}));
   const size_t width = given == 0 ? chunk.type.size : given;
   config.note("elementsize", width);
-  return std::make_unique<Shuffle>(width, chunk.rigour != Rigour::stored);
+  return std::make_unique<Shuffle>(width, chunk.strictness != Strictness::stored);
 }
 
 }  // namespace zarr::core

@@ -86,18 +86,19 @@ class CopyJob {
   }
 
   void run() {
-    const Crew& crew = request_.crew;
+    const WorkerGroup& workers = request_.workers;
     const Progress progress = [&](int64_t done, int64_t total) {
       if (request_.progress)
-        request_.source->store().at(request_.source_path, [&] { request_.progress(done, total); });
+        request_.source->store().with_error_context(request_.source_path,
+                                                    [&] { request_.progress(done, total); });
     };
-    CopyMeter meter(progress, total_bytes_, crew.size);
-    crew.together([&] { meter.add(0); });
+    CopyMeter meter(progress, total_bytes_, workers.size);
+    workers.together([&] { meter.add(0); });
     try {
       target_.begin(needs_scratch_);
-      for_each_array([&](ValueCopy& values, size_t) { values.run(crew, threads_, meter); });
-      crew.together([&] { meter.finish(); });
-      crew.by_leader([&] { target_.finish(nodes_, skipped_); });
+      for_each_array([&](ValueCopy& values, size_t) { values.run(workers, threads_, meter); });
+      workers.together([&] { meter.finish(); });
+      workers.by_leader([&] { target_.finish(nodes_, skipped_); });
     } catch (Error& error) {
       target_.suspend();
       if (error.kind() == Kind::cancelled) error.append("; the copy is unfinished, and can be resumed");
@@ -149,7 +150,7 @@ class CopyJob {
     size_t lanes = std::max({disk_lanes, source.traits().requests_in_flight, target_.requests_in_flight()});
     if (compressor_bytes > 0)
       lanes = std::min(lanes, 1 + std::min(max_memory_ - least_, max_memory_ / 3) / compressor_bytes);
-    budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.crew.size};
+    budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.workers.size};
   }
 
   const CopyRequest& request_;
@@ -178,13 +179,13 @@ std::string describe_copy(const CopyRequest& request) {
 }
 
 void run_copy(const CopyRequest& request) {
-  const Crew& crew = request.crew;
+  const WorkerGroup& workers = request.workers;
   // The plan depends on the threads, and must be the same for all.
   size_t threads = SIZE_MAX;
-  for (const std::string& own : crew.share([&] { return concat(threads_for(request)); }))
+  for (const std::string& own : workers.share([&] { return concat(threads_for(request)); }))
     threads = std::min(threads, parse_number<size_t>(own).value_or(1));
   std::optional<CopyJob> job;
-  const auto plans = crew.share([&] { return job.emplace(request, threads).agreement(); });
+  const auto plans = workers.share([&] { return job.emplace(request, threads).agreement(); });
   if (!job || std::adjacent_find(plans.begin(), plans.end(), std::not_equal_to<>()) != plans.end())
     throw Error(Kind::invalid_argument,
                 "the workers were not given the same copy, or do not see the same stores");

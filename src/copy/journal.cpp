@@ -17,7 +17,7 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
   const std::string key = join_key(path, copy_journal);
   const auto json = read_document(store, key);
   if (!json) return std::nullopt;
-  return store.at(key, [&] {
+  return store.with_error_context(key, [&] {
     const int64_t stage = json->at("stage").integer();
     Journal journal{
         json->at("id").string(),

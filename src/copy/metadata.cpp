@@ -64,7 +64,7 @@ Codecs without_shards(const Codecs& codecs) {
 
 class ArrayTranslation {
  public:
-  ArrayTranslation(const CopyRequest& request, const NodeRecord& record, const ArrayView& source,
+  ArrayTranslation(const CopyRequest& request, const NodeRecord& record, const ArraySnapshot& source,
                    ArrayRole role)
       : request_(request),
         record_(record),
@@ -184,33 +184,33 @@ class ArrayTranslation {
                                       [](const auto& codec) { return codec.name != "transpose"; });
       codecs.insert(place, {"bitround", Json::Object{{"keepbits", std::min(*request_.keep_bits, mantissa)}}});
     }
-    if (request_.codecs) return record_with(codecs, Rigour::builder);
+    if (request_.codecs) return record_with(codecs, Strictness::builder);
     if (!converts_ && keeps_structure_ && !(request_.keep_bits && rounds))
-      return record_with(std::nullopt, Rigour::stored);
+      return record_with(std::nullopt, Strictness::stored);
     try {
       if (converts_ && layout_.has_chain() && std::any_of(codecs.begin(), codecs.end(), changes_values) &&
           (old_.type.big_endian || std::any_of(codecs.begin(), codecs.end(), names_big_endian)))
         throw Error(Kind::unsupported, "the other format would give them their bytes in another order");
-      return record_with(codecs, Rigour::stored);
+      return record_with(codecs, Strictness::stored);
     } catch (const Error& error) {
       if (!converts_ || !layout_.has_chain()) throw;
       std::erase_if(codecs, [](const CodecSpec& codec) {
         return find_codec(codec.name).stage == Stage::array && !is_named(codec, "bitround");
       });
       notes_.push_back(concat("its filters are dropped: ", error.what()));
-      return record_with(codecs, Rigour::stored);
+      return record_with(codecs, Strictness::stored);
     }
   }
 
   // Without `codecs` they stay exactly as they are, known or not.
-  NodeRecord record_with(const std::optional<Codecs>& codecs, Rigour rigour) {
+  NodeRecord record_with(const std::optional<Codecs>& codecs, Strictness strictness) {
     builder_.codecs = codecs.value_or(Codecs());
     ArrayMetadata metadata = builder_.describe(request_.format);
     if (!codecs) metadata.codecs = layout_.codecs();
     Json document = converts_ ? Json() : without_stale_netcdf(request_, record_, record_.document);
     if (request_.format == 3 && !converts_) document.set("attributes", attributes_);
     NodeRecord record =
-        from_caller([&] { return strict_record(*source_.hierarchy, metadata, document, rigour); });
+        from_caller([&] { return strict_record(*source_.hierarchy, metadata, document, strictness); });
     record.attributes = attributes_;
     if (request_.format == 3) record.document.set("attributes", attributes_);
     return record;
@@ -241,7 +241,7 @@ class ArrayTranslation {
 
   const CopyRequest& request_;
   const NodeRecord& record_;
-  const ArrayView& source_;
+  const ArraySnapshot& source_;
   const Layout& layout_;
   const ArrayMetadata& old_;
   const ArrayRole role_;
@@ -274,9 +274,9 @@ void update_recorded_dimensions(const CopyRequest& request, Json& attributes) {
 
 }  // namespace
 
-CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArrayView& source,
+CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArraySnapshot& source,
                          ArrayRole role) {
-  return source.at([&] { return ArrayTranslation(request, record, source, role).run(); });
+  return source.with_error_context([&] { return ArrayTranslation(request, record, source, role).run(); });
 }
 
 NodeRecord copied_group(const CopyRequest& request, const NodeRecord& record) {

@@ -20,7 +20,7 @@ struct CopiedArray {
 };
 
 // `request` has its format settled. Throws Kind::invalid_argument for what does not suit the array.
-CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArrayView& source,
+CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArraySnapshot& source,
                          ArrayRole role);
 
 NodeRecord copied_group(const CopyRequest& request, const NodeRecord& record);

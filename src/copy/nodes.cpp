@@ -11,7 +11,7 @@ namespace {
 
 struct SourceNode {
   NodeRecord record;
-  std::optional<ArrayView> view = {};
+  std::optional<ArraySnapshot> snapshot = {};
   std::optional<Error> damage = {};
   bool is_coordinate = false;
   bool is_chosen = false;
@@ -46,17 +46,17 @@ class SourceTree {
     std::vector<CopiedNode> copied;
     for (const auto& entry : nodes_) {
       const SourceNode& node = entry.second;
-      CopiedNode& next = copied.emplace_back(CopiedNode{entry.first, {}, node.view});
-      if (node.view) {
+      CopiedNode& next = copied.emplace_back(CopiedNode{entry.first, {}, node.snapshot});
+      if (node.snapshot) {
         next.array =
-            copied_array(request_, node.record, *node.view, {node.is_coordinate, !dimensions_.empty()});
+            copied_array(request_, node.record, *node.snapshot, {node.is_coordinate, !dimensions_.empty()});
         next.record = next.array->record;
         if (!next.name.empty() && is_ragged(std::string(parent_of(next.name))) &&
-            next.array->layout->metadata.shape != node.view->layout->metadata.shape)
+            next.array->layout->metadata.shape != node.snapshot->layout->metadata.shape)
           refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
       } else {
-        next.record =
-            hierarchy_.store().at(path_of(next.name), [&] { return copied_group(request_, node.record); });
+        next.record = hierarchy_.store().with_error_context(
+            path_of(next.name), [&] { return copied_group(request_, node.record); });
         next.is_consolidated = next.name.empty() || is_consolidated(next.name, node.record);
       }
     }
@@ -88,10 +88,10 @@ class SourceTree {
   // An array is opened only if it is chosen, so that a damaged one can be left out.
   void open(const std::string& name, SourceNode& node) const {
     if (node.damage) throw Error(*node.damage);
-    if (node.view || node.record.kind != NodeKind::array) return;
+    if (node.snapshot || node.record.kind != NodeKind::array) return;
     const bool leaves_netcdf = request_.format != node.record.format;
-    node.view =
-        Array(request_.source, path_of(name), node.record, Follow::only_its_own, leaves_netcdf).view();
+    node.snapshot =
+        Array(request_.source, path_of(name), node.record, Follow::only_its_own, leaves_netcdf).snapshot();
   }
 
   // As netCDF finds a name: in the node's own group, and then in those above.
@@ -108,9 +108,9 @@ class SourceTree {
     const Json& attributes = node.record.attributes;
     std::vector<std::string> used = listed_coordinates(attributes);
     used.push_back(bounds_name(attributes));
-    if (node.view)
-      used.insert(used.end(), node.view->layout->metadata.dimension_names.begin(),
-                  node.view->layout->metadata.dimension_names.end());
+    if (node.snapshot)
+      used.insert(used.end(), node.snapshot->layout->metadata.dimension_names.begin(),
+                  node.snapshot->layout->metadata.dimension_names.end());
     for (const char* key : {"grid_mapping", "climatology"}) {
       if (!attributes.get(key).is_string()) continue;
       for (const std::string_view word : split(attributes.get(key).string(), ' '))
@@ -118,7 +118,7 @@ class SourceTree {
     }
     std::vector<std::string> paths;
     for (const std::string& word : used) {
-      const auto path = word.empty() ? std::nullopt : find_near(node.view ? parent_of(name) : name, word);
+      const auto path = word.empty() ? std::nullopt : find_near(node.snapshot ? parent_of(name) : name, word);
       if (path && !path->empty()) paths.push_back(*path);
     }
     return paths;
@@ -151,8 +151,8 @@ class SourceTree {
       if (std::exchange(node.is_chosen, true)) continue;
       open(name, node);
       // Times lie far from zero, so they cannot spare a bit either.
-      node.is_coordinate |= node.view && !name.empty() &&
-                            TimeCode::describes(node.view->layout->metadata.type, node.record.attributes);
+      node.is_coordinate |= node.snapshot && !name.empty() &&
+                            TimeCode::describes(node.snapshot->layout->metadata.type, node.record.attributes);
       pending.emplace_back(parent_of(name));
       for (const std::string& coordinate : coordinates_of(name, node)) {
         nodes_.at(coordinate).is_coordinate = true;
@@ -164,8 +164,8 @@ class SourceTree {
   void check_request() {
     bool has_reals = false;
     for (const auto& [name, node] : nodes_) {
-      if (!node.view) continue;
-      const ArrayMetadata& array = node.view->layout->metadata;
+      if (!node.snapshot) continue;
+      const ArrayMetadata& array = node.snapshot->layout->metadata;
       dimensions_.insert(array.dimension_names.begin(), array.dimension_names.end());
       ranks_.insert(static_cast<int64_t>(array.rank()));
       has_reals |= array.type.is_real() && !node.is_coordinate;

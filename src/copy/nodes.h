@@ -8,7 +8,7 @@ namespace zarr::core {
 struct CopiedNode {
   std::string name;  // its path from the top of the copy
   NodeRecord record;
-  std::optional<ArrayView> source = {};  // these two are for an array
+  std::optional<ArraySnapshot> source = {};  // these two are for an array
   std::optional<CopiedArray> array = {};
   bool is_consolidated = false;
 };

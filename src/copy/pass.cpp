@@ -10,7 +10,8 @@ constexpr size_t bytes_per_round = size_t{256} << 20;
 
 Team team_for(const PassSide& from, const PassSide& to, size_t threads, size_t lanes, size_t spare_bytes) {
   for (const PassSide* side : {&from, &to}) {
-    if (!side->view.store().traits().any_thread || !side->view.layout->runs_on_any_thread()) lanes = 1;
+    if (!side->snapshot.store().traits().any_thread || !side->snapshot.layout->runs_on_any_thread())
+      lanes = 1;
   }
   return Team(std::min(threads, lanes), lanes, spare_bytes);
 }
@@ -18,11 +19,12 @@ Team team_for(const PassSide& from, const PassSide& to, size_t threads, size_t l
 // Runs work(this worker's share), which counts blank chunks, for each round. All workers end it together.
 void in_rounds(const ChunkSet& tasks, size_t per_worker, const PassSetting& setting,
                FunctionRef<int64_t(const std::vector<const Shape*>&)> work, RoundDone finished) {
-  const Crew& crew = setting.crew;
-  in_batches(tasks, per_worker * crew.size, [&](const std::vector<Shape>& round) {
-    const auto counts = crew.share([&] {
+  const WorkerGroup& workers = setting.workers;
+  in_batches(tasks, per_worker * workers.size, [&](const std::vector<Shape>& round) {
+    const auto counts = workers.share([&] {
       std::vector<const Shape*> own;
-      for (size_t i = (crew.own + setting.first_worker) % crew.size; i < round.size(); i += crew.size)
+      for (size_t i = (workers.own + setting.first_worker) % workers.size; i < round.size();
+           i += workers.size)
         own.push_back(&round[i]);
       setting.meter.add(0);
       setting.before_round();
@@ -72,11 +74,11 @@ class Recoder {
         meter_(setting.meter),
         chunk_tiling_(to.chunks()),
         unit_tiling_(to.units()),
-        element_bytes_(to.view.layout->metadata.type.size),
+        element_bytes_(to.snapshot.layout->metadata.type.size),
         has_spare_lanes_(pass.lanes > setting.threads),
         team_(team_for(from, to, setting.threads, pass.lanes, pass.spare_bytes)),
-        reading_(from.view, Direction::read, &team_),
-        writing_(to.view, Direction::write, &team_),
+        reading_(from.snapshot, Direction::read, &team_),
+        writing_(to.snapshot, Direction::write, &team_),
         buffers_(pass.blocks_at_once) {}
 
   // Each lane keeps its buffer, so that its pages are faulted in once. Returns the number of blank chunks.
@@ -140,7 +142,7 @@ class Recoder {
     std::vector<std::string> keys;
     visit_box(tiling.chunks_touching(box), [&](const Shape& index) {
       const Box chunk = tiling.box_of(index);
-      if (from_.stored.contains(index) && encloses(box, chunk)) keys.push_back(from_.view.key_of(index));
+      if (from_.stored.contains(index) && encloses(box, chunk)) keys.push_back(from_.snapshot.key_of(index));
     });
     erase_at_once(reading_.store, keys);
   }
@@ -160,10 +162,10 @@ class Recoder {
       const Shape index = split.index(number);
       const Selection part = split.part(number);
       if (!from_.stored.contains(index)) return fill_selection(from_.fill, part, target);
-      const std::string key = from_.view.key_of(index);
+      const std::string key = from_.snapshot.key_of(index);
       const Shape shape = layout.grid.chunk_shape(index);
       const bool wants_all = part.covers(layout.grid.chunk_extent(index, layout.metadata.shape));
-      reading_.store.consistently(key, [&] {
+      reading_.store.retry_if_replaced(key, [&] {
         // A shard may be far larger than the budget.
         const auto value = reading_.store.open(
             key, reading_.chain.first_read(shape, wants_all && !layout.has_inner_chunks()));
@@ -187,7 +189,7 @@ class Recoder {
       const Patch patch{layout.grid.chunk_shape(index),
                         layout.grid.chunk_extent(index, layout.metadata.shape), split.part(number), origin};
       Encoded encoded;
-      if (writing_.store.at(
+      if (writing_.store.with_error_context(
               key, [&] { return writing_.chain.write(patch, nullptr, encoded, writing_.context); })) {
         std::optional<Waiting> waiting;
         if (may_wait_for_disk(writing_.store, total_bytes(encoded.pieces))) waiting.emplace();
@@ -237,7 +239,7 @@ int64_t bytes_in(const PassSide& side, const ChunkSet& chunks) {
   const Tiling tiling = side.chunks();
   int64_t bytes = 0;
   chunks.for_each([&](const Shape& index) {
-    bytes = checked_add(bytes, bytes_of_chunk(tiling, index, side.view.layout->metadata.type.size));
+    bytes = checked_add(bytes, bytes_of_chunk(tiling, index, side.snapshot.layout->metadata.type.size));
   });
   return bytes;
 }
@@ -252,19 +254,19 @@ void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chu
   Team team = team_for(from, to, setting.threads, lanes, spare_bytes);
   const Tiling tiling = to.chunks();
   const Shape first = from.chunks().all_chunks().start;
-  Store& source = from.view.store();
+  Store& source = from.snapshot.store();
   in_rounds(
       chunks, most_per_round, setting,
       [&](const std::vector<const Shape*>& own) {
         team.for_each(own.size(), [&](size_t i) {
-          const std::string key = from.view.key_of(moved_by(*own[i], first));
-          source.consistently(key, [&] {
+          const std::string key = from.snapshot.key_of(moved_by(*own[i], first));
+          source.retry_if_replaced(key, [&] {
             const auto value = source.open(key);
             if (!value && from.is_exact) fail_vanished();
-            if (!value) return from.view.require_readable_absence();
-            to.view.store().put(to.view.key_of(*own[i]), value->whole());
+            if (!value) return from.snapshot.require_readable_absence();
+            to.snapshot.store().put(to.snapshot.key_of(*own[i]), value->whole());
           });
-          setting.meter.add(bytes_of_chunk(tiling, *own[i], to.view.layout->metadata.type.size));
+          setting.meter.add(bytes_of_chunk(tiling, *own[i], to.snapshot.layout->metadata.type.size));
         });
         return int64_t{0};
       },

@@ -32,11 +32,11 @@ class CopyMeter {
 
 // An array, and where the copied values lie in it.
 struct PassSide {
-  ArrayView view;
+  ArraySnapshot snapshot;
   Box window;
 
-  Tiling chunks() const { return {view.layout->grid, window}; }
-  Tiling units() const { return {view.layout->unit_grid(), window}; }
+  Tiling chunks() const { return {snapshot.layout->grid, window}; }
+  Tiling units() const { return {snapshot.layout->unit_grid(), window}; }
 };
 
 struct PassSource : PassSide {
@@ -47,7 +47,7 @@ struct PassSource : PassSide {
 };
 
 struct PassSetting {
-  const Crew& crew;
+  const WorkerGroup& workers;
   size_t first_worker;  // so that small arrays do not all fall to the same one
   size_t threads;
   CopyMeter& meter;

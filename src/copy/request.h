@@ -55,7 +55,7 @@ struct CopyRequest {
   std::optional<size_t> max_memory = {};
   std::string temporary = {};
   Progress progress = {};
-  Crew crew = {};
+  WorkerGroup workers = {};
 
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);

@@ -144,10 +144,10 @@ void CopyTarget::examine() {
 
   const bool is_folder =
       store().traits().is_folder && !(is_absent_ && lower_case(store().name()).ends_with(".zip"));
-  if (request_.crew.size > 1 && !is_folder && !request_.target &&
+  if (request_.workers.size > 1 && !is_folder && !request_.target &&
       local_path(request_.target_url.value_or("")))
     refuse_unshared();
-  const bool is_shared = request_.crew.size > 1 && can_list;
+  const bool is_shared = request_.workers.size > 1 && can_list;
   if (!request_.temporary.empty() || (!is_folder && !is_shared)) {
     const std::string folder = request_.temporary.empty() ? usual_temporary_folder() : request_.temporary;
     journal_.temporary = in_context(escape_controls(folder), [&] { return absolute_path(folder); });
@@ -190,7 +190,8 @@ std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes)
     }
     skipped[i] = there ? 1 : 0;
     if (there && there->kind == NodeKind::array)
-      shapes[i] = store().at(path, [&] { return parse_array(there->document, there->attributes).shape; });
+      shapes[i] = store().with_error_context(
+          path, [&] { return parse_array(there->document, there->attributes).shape; });
     if (!there && !is_vacant(store(), path, nodes[i].record, resumes_ ? Orphans::ignore : Orphans::refuse))
       store().fail(Kind::exists, path, "a group is here, which does not suit the copy");
   });
@@ -212,9 +213,9 @@ std::string CopyTarget::scratch_name() const {
 }
 
 void CopyTarget::begin(bool needs_scratch) {
-  const Crew& crew = request_.crew;
-  const std::string id = crew.share([&] {
-    if (!crew.leads()) return std::string();
+  const WorkerGroup& workers = request_.workers;
+  const std::string id = workers.share([&] {
+    if (!workers.leads()) return std::string();
     if (needs_scratch && !journal_.temporary.empty() && !is_local_folder(journal_.temporary))
       throw Error(Kind::not_found, escape_controls(journal_.temporary),
                   ": there is no such folder for the temporary store");
@@ -234,8 +235,8 @@ void CopyTarget::begin(bool needs_scratch) {
       in_context(escape_controls(journal_.temporary), [&] { make_private_folder(local_scratch(journal_)); });
     return journal_.id;
   })[0];
-  crew.together([&] {
-    if (crew.leads()) return;
+  workers.together([&] {
+    if (workers.leads()) return;
     journal_.id = id;
     if (is_absent_) open(true);
     if (store().traits().is_folder) store().list(path_);  // so that NFS forgets that the journal was absent
@@ -246,7 +247,7 @@ void CopyTarget::begin(bool needs_scratch) {
   });
 }
 
-ArrayView CopyTarget::view_of(const CopiedNode& node) const {
+ArraySnapshot CopyTarget::snapshot_of(const CopiedNode& node) const {
   const auto& layout = node.array->layout;
   return {hierarchy_.get(), join_key(journal_.is_staged ? staging() : path_, node.name), layout,
           layout->metadata.keys};
@@ -327,7 +328,8 @@ void CopyTarget::write_documents(const std::vector<CopiedNode>& nodes, const std
 void CopyTarget::remove_leftovers(const CopiedNode& node) {
   const std::string path = join_key(path_, node.name);
   if (!node.array || !store().traits().is_folder) return store().remove_leftovers(path);
-  for (const std::string& name : store().at(path, [&] { return find_temporaries(store().location(path)); }))
+  for (const std::string& name :
+       store().with_error_context(path, [&] { return find_temporaries(store().location(path)); }))
     store().remove_leftovers(join_key(path, parent_of(name)));
 }
 

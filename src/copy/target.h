@@ -41,7 +41,7 @@ class CopyTarget {
   // All workers call this, and from then on the target changes.
   void begin(bool needs_scratch);
   // Where the chunks of an array go.
-  ArrayView view_of(const CopiedNode& node) const;
+  ArraySnapshot snapshot_of(const CopiedNode& node) const;
   Scratch scratch() const;
 
   // The rest is for the leader.

@@ -43,7 +43,7 @@ size_t compressor_bytes_of(const std::vector<CodecSpec>& codecs, size_t unit_byt
 
 // The average length of the strings in one unit.
 size_t sample_text_bytes(const PassSide& source, const Shape& unit) {
-  const Layout& layout = *source.view.layout;
+  const Layout& layout = *source.snapshot.layout;
   const Grid units = layout.unit_grid();
   const Shape start = units.chunk_start(unit);
   const Shape extent = units.chunk_extent(unit, layout.metadata.shape);
@@ -53,12 +53,12 @@ size_t sample_text_bytes(const PassSide& source, const Shape& unit) {
     index.push_back(layout.grid.axis(axis).chunk_at(start[axis]));
     selection.axes[axis].first = start[axis] - layout.grid.axis(axis).start(index[axis]);
   }
-  const ChunkWork work(source.view, Direction::read);
+  const ChunkWork work(source.snapshot, Direction::read);
   const Buffer cells = Buffer::exactly(byte_count(extent, sizeof(StringCell)));
   Arena text;
   const StringKeeper keeper(text);
-  const std::string key = source.view.key_of(index);
-  work.store.consistently(key, [&] {
+  const std::string key = source.snapshot.key_of(index);
+  work.store.retry_if_replaced(key, [&] {
     if (const auto value = work.store.open(key, work.chain.first_read(layout.grid.chunk_shape(index), false)))
       work.chain.read(*value, layout.grid.chunk_shape(index), selection, {cells.data(), &keeper},
                       work.context);
@@ -95,22 +95,22 @@ std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const 
 
 ChunkSet without_stored(const ChunkSet& chunks, const PassSide& side) {
   if (chunks.empty()) return chunks;
-  Store& store = side.view.store();
-  if (store.traits().can_list) return chunks.without(find_stored_chunks(side.view, side.window).chunks);
-  return chunks.filtered([&](const Shape& index) { return !store.contains(side.view.key_of(index)); });
+  Store& store = side.snapshot.store();
+  if (store.traits().can_list) return chunks.without(find_stored_chunks(side.snapshot, side.window).chunks);
+  return chunks.filtered([&](const Shape& index) { return !store.contains(side.snapshot.key_of(index)); });
 }
 
 void erase_temporary(const PassSource& array) {
-  Store& store = array.view.store();
+  Store& store = array.snapshot.store();
   if (store.traits().is_folder) {
     in_batches(array.stored, 4096, [&](const std::vector<Shape>& chunks) {
       std::vector<std::string> keys;
       keys.reserve(chunks.size());
-      for (const Shape& index : chunks) keys.push_back(array.view.key_of(index));
+      for (const Shape& index : chunks) keys.push_back(array.snapshot.key_of(index));
       erase_at_once(store, keys);
     });
   }
-  store.erase_folder(array.view.path);
+  store.erase_folder(array.snapshot.path);
 }
 
 std::string count_text(int64_t count, std::string_view noun) {
@@ -124,26 +124,26 @@ ValueCopy::ValueCopy(const CopiedNode& node, size_t number, CopyTarget& target)
       number_(number),
       target_(target),
       source_{*node.source, {node.array->offset, node.array->layout->metadata.shape}},
-      stored_(find_stored_chunks(source_.view, source_.window)) {
-  const ArrayMetadata& metadata = source_.view.layout->metadata;
-  source_.view.require_readable_absence(stored_.chunks.size(),
-                                        capped(size_of_shape(source_.chunks().all_chunks().count)));
+      stored_(find_stored_chunks(source_.snapshot, source_.window)) {
+  const ArrayMetadata& metadata = source_.snapshot.layout->metadata;
+  source_.snapshot.require_readable_absence(stored_.chunks.size(),
+                                            capped(size_of_shape(source_.chunks().all_chunks().count)));
   stores_absent_ = target.settings().store_fill_chunks ||
                    metadata.absent_element() != node.array->layout->metadata.absent_element();
-  source_.view.at([&] { choose_chunks(); });
+  source_.snapshot.with_error_context([&] { choose_chunks(); });
 }
 
 PassSide ValueCopy::target_side() const {
-  return {target_.view_of(node_), {Shape(source_.window.count.size()), source_.window.count}};
+  return {target_.snapshot_of(node_), {Shape(source_.window.count.size()), source_.window.count}};
 }
 
 void ValueCopy::choose_chunks() {
   const PassSide target = target_side();
   const Tiling chunks = target.chunks();
-  const Layout& from = *source_.view.layout;
+  const Layout& from = *source_.snapshot.layout;
   const bool is_verbatim = node_.array->same_encoding && (stored_.is_exact || !stores_absent_);
   source_units_ = is_verbatim ? ChunkSet(source_.units().counts())
-                              : find_stored_units(source_.view, source_.window, stored_.chunks);
+                              : find_stored_units(source_.snapshot, source_.window, stored_.chunks);
   verbatim_ = ChunkSet(chunks.counts());
   recoded_ = is_verbatim ? overlapping(stored_.chunks, source_.chunks(), chunks)
                          : overlapping(source_units_, source_.units(), chunks);
@@ -162,10 +162,10 @@ void ValueCopy::choose_chunks() {
   from.chain();
   if (is_verbatim) {
     const ChunkSet cut = overlapping(recoded_, chunks, source_.chunks());
-    source_units_ = find_stored_units(source_.view, source_.window, cut.shared_with(stored_.chunks));
+    source_units_ = find_stored_units(source_.snapshot, source_.window, cut.shared_with(stored_.chunks));
   }
   recoded_units_ = recoded_;
-  if (target.view.layout->has_inner_chunks()) {
+  if (target.snapshot.layout->has_inner_chunks()) {
     recoded_units_ = stores_absent_ ? overlapping(recoded_, chunks, target.units())
                                     : overlapping(source_units_, source_.units(), target.units());
   }
@@ -181,9 +181,9 @@ void ValueCopy::choose_chunks() {
 std::string ValueCopy::contents() const {
   std::string sample = concat(stored_.chunks.size(), ' ', stored_.total_bytes, ' ');
   for (const Shape& index : stored_.chunks.ends()) {
-    const std::string key = source_.view.key_of(index);
-    source_.view.store().consistently(key, [&] {
-      const auto value = source_.view.store().open(key, size_only);
+    const std::string key = source_.snapshot.key_of(index);
+    source_.snapshot.store().retry_if_replaced(key, [&] {
+      const auto value = source_.snapshot.store().open(key, size_only);
       if (!value) return;
       const Buffer middle =
           Buffer::exactly(std::min<uint64_t>(divide_up<uint64_t>(value->size(), 2), 16 << 10));
@@ -215,10 +215,10 @@ int64_t ValueCopy::drop_stored() {
 void ValueCopy::drop_passed() { recoded_ = recoded_.without(passed()); }
 
 RechunkProblem ValueCopy::problem() const {
-  const Layout& from = *source_.view.layout;
+  const Layout& from = *source_.snapshot.layout;
   const Layout& to = *node_.array->layout;
   const size_t element_bytes = from.metadata.type.size + text_bytes_;
-  const bool is_remote = source_.view.store().traits().requests_in_flight > 0;
+  const bool is_remote = source_.snapshot.store().traits().requests_in_flight > 0;
   return {source_.window.count,
           element_bytes,
           {from.largest_unit(), source_.window.start,
@@ -248,7 +248,7 @@ void ValueCopy::plan(const Budget& budget) {
   Tiling later = target.chunks();
   const ChunkSet* wanted = &recoded_;
   for (size_t i = stages_.size(); i-- > 0;) {
-    stages_[i].layout = temporary_layout(target.view.layout->metadata, passes_[i].chunk);
+    stages_[i].layout = temporary_layout(target.snapshot.layout->metadata, passes_[i].chunk);
     const Tiling tiling{stages_[i].layout->grid, target.window};
     const ChunkSet asked = overlapping(*wanted, later, tiling);
     stages_[i].needed = overlapping(source_units_, source_.units(), tiling).shared_with(asked);
@@ -301,10 +301,10 @@ std::vector<std::string> ValueCopy::describe() const {
   return lines;
 }
 
-void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
+void ValueCopy::run(const WorkerGroup& workers, size_t threads, CopyMeter& meter) const {
   const auto checkpoint = [&] { target_.checkpoint(); };
-  const PassSetting setting{crew, number_, threads, meter, checkpoint};
-  const Bytes fill = source_.view.layout->fill.bytes();
+  const PassSetting setting{workers, number_, threads, meter, checkpoint};
+  const Bytes fill = source_.snapshot.layout->fill.bytes();
   const PassSide target = target_side();
   std::optional<PassSource> from(PassSource{source_, stored_.chunks, stored_.is_exact, fill});
   const size_t stored_bytes = stored_.largest_bytes;
@@ -312,14 +312,14 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
               setting);
 
   Scratch scratch;
-  if (needs_scratch()) crew.together([&] { scratch = target_.scratch(); });
-  const auto erase_source = [&] { crew.by_leader([&] { erase_temporary(*from); }); };
+  if (needs_scratch()) workers.together([&] { scratch = target_.scratch(); });
+  const auto erase_source = [&] { workers.by_leader([&] { erase_temporary(*from); }); };
   // Backwards, since what a killed run has left of a stage spares its part of all before it.
   std::vector<ChunkSet> wanted(stages_.size());
   std::vector<ChunkSet> missing(stages_.size());
   for (size_t i = stages_.size(); i-- > 0;) {
     const PassSide side = side_of(stages_[i], scratch);
-    crew.together([&] {
+    workers.together([&] {
       wanted[i] = stages_[i].needed;
       if (i + 1 < stages_.size()) {
         wanted[i] = wanted[i].shared_with(
@@ -336,7 +336,7 @@ void ValueCopy::run(const Crew& crew, size_t threads, CopyMeter& meter) const {
   }
   if (passes_.empty()) return;
   // The last pass frees temporary chunks as it goes.
-  from->is_used_up = needs_scratch() && from->view.store().traits().is_folder;
+  from->is_used_up = needs_scratch() && from->snapshot.store().traits().is_folder;
   int64_t blank_chunks = target_.journal().reached.blank_chunks;
   recode(*from, target, recoded_, recoded_units_, passes_.back(), setting,
          [&](const Shape& last, int64_t blank) {

@@ -5,7 +5,7 @@
 namespace zarr::core {
 
 // A message is "status size text", where the status 0 is success.
-std::vector<std::string> Crew::share(FunctionRef<std::string()> step) const {
+std::vector<std::string> WorkerGroup::share(FunctionRef<std::string()> step) const {
   if (size == 1) return {step()};
   Kind kind{};
   std::string text;
@@ -40,14 +40,14 @@ std::vector<std::string> Crew::share(FunctionRef<std::string()> step) const {
   return texts;
 }
 
-void Crew::together(FunctionRef<void()> step) const {
+void WorkerGroup::together(FunctionRef<void()> step) const {
   share([&] {
     step();
     return std::string();
   });
 }
 
-void Crew::by_leader(FunctionRef<void()> step) const {
+void WorkerGroup::by_leader(FunctionRef<void()> step) const {
   together([&] {
     if (leads()) step();
   });

@@ -9,7 +9,7 @@
 
 namespace zarr::core {
 
-struct Crew {
+struct WorkerGroup {
   size_t own = 0;
   size_t size = 1;
   // Gives the messages of all, joined in their order.

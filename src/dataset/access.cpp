@@ -31,7 +31,7 @@ Query::AxisQuery Dataset::select_axis(std::string_view group, const std::string&
   if (!coordinate)
     group_.store().fail(Kind::not_found, group, "the dimension ", quote(dimension),
                         " has no coordinate, so select by position");
-  return coordinate->variable().at([&] {
+  return coordinate->variable().with_error_context([&] {
     if (const auto* range = std::get_if<LabelRange>(&choice->second)) return coordinate->select(*range);
     const auto tolerance = labels.tolerances.find(dimension);
     return coordinate->select(std::get<LabelList>(choice->second), tolerance != labels.tolerances.end()
@@ -64,8 +64,9 @@ void Dataset::require_steps_named(Variable& variable, const Labels& labels) {
 Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direction) {
   hierarchy().background().check();
   Parts result{{}, {}, {}, !name};
-  for (const std::string& one :
-       name ? std::vector{std::string(*name)} : group_.at([&] { return variables_named_by(labels); })) {
+  for (const std::string& one : name ? std::vector{std::string(*name)} : group_.with_error_context([&] {
+         return variables_named_by(labels);
+       })) {
     Part part{find_variable(one), {}};
     Variable& variable = *part.variable;
     if (direction == Direction::write) require_steps_named(variable, labels);
@@ -91,7 +92,8 @@ Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direct
                             "no step is open; begin one, or select along ", quote(contents_.growing));
       positions = Range{length_with_open() - last_begun_, last_begun_};
     }
-    const Shape shape = variable.at([&] { return result_shape(part.query, layout->bounds()); });
+    const Shape shape =
+        variable.with_error_context([&] { return result_shape(part.query, layout->bounds()); });
     if (!result.parts.empty() && (dimensions != result.axis_names || shape != result.shape))
       group_.store().fail(Kind::invalid_argument, variable.path(), "its dimensions are ",
                           quote(join(dimensions, ", ")), ' ', shape, ", but those of ",
@@ -110,7 +112,7 @@ Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direct
 void Dataset::lay_out(Parts& parts, const Labels& labels, std::optional<Type> type, size_t bytes) const {
   if (!labels.memory && !parts.are_stacked) return;
   Variable& first = *parts.parts[0].variable;
-  first.at([&] {
+  first.with_error_context([&] {
     const size_t element_bytes = type && type != first.type().code ? implied_size(*type) : first.type().size;
     const Query::Strides strides = labels.memory ? labels.memory->strides_for(parts.shape, parts.axis_names)
                                                  : Query::Strides{c_strides(parts.shape, element_bytes), 0};
@@ -142,7 +144,7 @@ Shape Dataset::positions(std::string_view dimension, const Labels& labels) {
   const std::string name(dimension);
   const Query query{{select_axis(group_.path(), name, length[0], labels)}, {}, {}};
   if (const auto* list = std::get_if<Shape>(query.axes.data())) return *list;
-  Shape positions(group_.at([&] { return result_shape(query, {length, {&name, 1}})[0]; }));
+  Shape positions(group_.with_error_context([&] { return result_shape(query, {length, {&name, 1}})[0]; }));
   const auto* range = std::get_if<Range>(query.axes.data());
   for (int64_t i = 0; i < std::ssize(positions); ++i)
     positions[i] = range != nullptr ? range->start + i * range->step : i;
@@ -161,7 +163,8 @@ std::vector<std::string> Dataset::read_texts(std::string_view name, const Labels
   const Shared lock(mutex_.get());
   const Parts parts = select(name, labels, Direction::read);
   Variable& variable = *parts.parts[0].variable;
-  if (labels.memory) variable.at([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
+  if (labels.memory)
+    variable.with_error_context([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
   return variable.read_texts(parts.parts[0].query);
 }
 
@@ -170,7 +173,7 @@ void Dataset::write(Name name, const Labels& labels, std::optional<Type> type, B
   const Shared lock(mutex_.get());
   Parts parts = select(name, labels, Direction::write);
   lay_out(parts, labels, type, buffer.size());
-  write_parts(parts, [&](Variable& variable) { return variable.supply(type, buffer, labels.raw); });
+  write_parts(parts, [&](Variable& variable) { return variable.input(type, buffer, labels.raw); });
 }
 
 void Dataset::write_texts(std::string_view name, const Labels& labels, std::span<const std::string> texts) {
@@ -178,17 +181,18 @@ void Dataset::write_texts(std::string_view name, const Labels& labels, std::span
   const Shared lock(mutex_.get());
   const Parts parts = select(name, labels, Direction::write);
   if (labels.memory)
-    parts.parts[0].variable->at([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
-  write_parts(parts, [&](Variable& variable) { return variable.supply(texts); });
+    parts.parts[0].variable->with_error_context(
+        [&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
+  write_parts(parts, [&](Variable& variable) { return variable.input(texts); });
 }
 
-ArrayView Dataset::view_for_writing(Variable& variable) const {
-  ArrayView view = variable.array().view();
-  if (is_appender_) view.guard = Guard::if_available;
-  return view;
+ArraySnapshot Dataset::snapshot_for_writing(Variable& variable) const {
+  ArraySnapshot snapshot = variable.array().snapshot();
+  if (is_appender_) snapshot.guard = Guard::if_available;
+  return snapshot;
 }
 
-void Dataset::check_coordinate_write(const Part& part, Supply& supply) {
+void Dataset::check_coordinate_write(const Part& part, WriteInput& input) {
   Variable& variable = *part.variable;
   if (variable.array().assumed()) {
     if (variable.is_index())
@@ -201,7 +205,7 @@ void Dataset::check_coordinate_write(const Part& part, Supply& supply) {
   const bool is_coordinate =
       variable.is_index() || (parent_of(variable.path()) == group_.path() &&
                               std::binary_search(coordinates.begin(), coordinates.end(), variable.name()));
-  if (is_coordinate && variable.compare(part.query, supply) == Variable::Likeness::different)
+  if (is_coordinate && variable.compare(part.query, input) == Variable::Likeness::different)
     group_.store().fail(
         Kind::invalid_argument, variable.path(), "the values differ from those that the ", contents_.steps,
         " steps so far were written with; to change them all the same, replace the coordinate");
@@ -225,13 +229,13 @@ void Dataset::note_written_times(const Part& part) {
     written = std::max(written, steps.start + steps.count);
 }
 
-void Dataset::write_parts(const Parts& parts, FunctionRef<std::unique_ptr<Supply>(Variable&)> supply) {
-  std::vector<std::unique_ptr<Supply>> supplies;
+void Dataset::write_parts(const Parts& parts, FunctionRef<std::unique_ptr<WriteInput>(Variable&)> input) {
+  std::vector<std::unique_ptr<WriteInput>> inputs;
   std::list<CheckedWrite> writes;
   for (const Part& part : parts.parts) {
-    Supply& values = *supplies.emplace_back(supply(*part.variable));
+    WriteInput& values = *inputs.emplace_back(input(*part.variable));
     check_coordinate_write(part, values);
-    writes.emplace_back(view_for_writing(*part.variable), &part.query, values);
+    writes.emplace_back(snapshot_for_writing(*part.variable), &part.query, values);
   }
   for (const Part& part : parts.parts) {
     writes.front().run();

@@ -75,7 +75,7 @@ class Carrier {
     Buffer values(byte_count(source.shape(name, labels), element_bytes()));
     source.read(name, labels, type_, values.span());
     if (!maps_integers_) return values;
-    return ours_.at([&] { return map_integers(values.span()); });
+    return ours_.with_error_context([&] { return map_integers(values.span()); });
   }
 
  private:
@@ -127,9 +127,9 @@ void require_same_coordinates(Dataset& target, Dataset& source, const std::strin
     require_alike(target, *ours, *theirs, growing);
     const Carrier carrier(*ours, *theirs);
     const Buffer values = travels_as_text(*ours) ? Buffer() : carrier.read(source, name, {});
-    const auto supply = travels_as_text(*ours) ? ours->supply(source.read_texts(name, {}))
-                                               : ours->supply(carrier.type(), values.span(), false);
-    if (ours->compare(Query::all(ours->shape().size()), *supply) != Variable::Likeness::same)
+    const auto input = travels_as_text(*ours) ? ours->input(source.read_texts(name, {}))
+                                              : ours->input(carrier.type(), values.span(), false);
+    if (ours->compare(Query::all(ours->shape().size()), *input) != Variable::Likeness::same)
       refuse(target, "the coordinate ", quote(name), " has other values in the source");
   }
 }

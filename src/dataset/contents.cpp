@@ -194,7 +194,7 @@ Contents Contents::load(Node& group, std::string_view chosen, const Variables& k
   if (contents.growing.empty()) contents.growing = guess_growing(contents, recorded);
   contents.growing_is_recorded =
       contents.stepped_above || (!contents.growing.empty() && contents.growing == growing_among(recorded));
-  group.at([&] {
+  group.with_error_context([&] {
     require_one_length(
         contents, [&](const std::string& name) { return name == contents.growing || above.contains(name); });
   });
@@ -220,9 +220,10 @@ void Contents::require_agreement(Store& store) const {
   if (stepped.empty() || shortest->stored_length == longest->stored_length) return;
   const auto shown = growing_is_recorded ? read_consolidated(store) : nullptr;
   const auto was_shown_longer = [&](const Stepped& one) {
-    const auto document = shown->find(one.variable->array().view().document_key());
+    const auto document = shown->find(one.variable->array().snapshot().document_key());
     if (document == shown->end()) return false;
-    const Shape shape = store.at(path, [&] { return parse_field(document->second, "shape", parse_shape); });
+    const Shape shape =
+        store.with_error_context(path, [&] { return parse_field(document->second, "shape", parse_shape); });
     return one.axis < shape.size() && shape[one.axis] > steps;
   };
   if (shown && std::none_of(stepped.begin(), stepped.end(), was_shown_longer)) return;

@@ -124,7 +124,8 @@ std::shared_ptr<Variable> Dataset::open_elsewhere(const std::string& path) {
 }
 
 std::shared_ptr<Variable> Dataset::find_variable(std::string_view name) {
-  const std::string path = group_.at([&] { return normal_path(join_key(group_.path(), name)); });
+  const std::string path =
+      group_.with_error_context([&] { return normal_path(join_key(group_.path(), name)); });
   if (const auto found = contents_.variables.find(path); found != contents_.variables.end())
     return found->second;
   if (const auto found = contents_.unreadable.find(path); found != contents_.unreadable.end())

@@ -106,9 +106,9 @@ class Dataset {
   Parts select(Name name, const Labels& labels, Direction direction);
   void lay_out(Parts& parts, const Labels& labels, std::optional<Type> type, size_t bytes) const;
   void note_written_times(const Part& part);
-  void write_parts(const Parts& parts, FunctionRef<std::unique_ptr<Supply>(Variable&)> supply);
-  void check_coordinate_write(const Part& part, Supply& supply);
-  ArrayView view_for_writing(Variable& variable) const;
+  void write_parts(const Parts& parts, FunctionRef<std::unique_ptr<WriteInput>(Variable&)> input);
+  void check_coordinate_write(const Part& part, WriteInput& input);
+  ArraySnapshot snapshot_for_writing(Variable& variable) const;
 
   void follow_metadata(const Json& state);
   void require_leader() const;

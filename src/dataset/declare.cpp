@@ -44,14 +44,14 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
   const std::string& path = member.variable->path();
   if (member.values) {
     // The values come before the document, so that a variable which is there is whole.
-    ArrayView view = member.variable->array().view();
-    view.guard = Guard::if_available;
-    ChunkWork work(view);
-    const auto supply = supply_of(*member.variable, *member.values);
+    ArraySnapshot snapshot = member.variable->array().snapshot();
+    snapshot.guard = Guard::if_available;
+    ChunkWork work(snapshot);
+    const auto input = input_of(*member.variable, *member.values);
     const ArrayMetadata& metadata = work.layout->metadata;
-    write_selection(
-        work, supply->bind(metadata.type, Query::all(metadata.rank()), work.layout->bounds(), work.team),
-        metadata.shape, Route::direct);
+    write_selection(work,
+                    input->bind(metadata.type, Query::all(metadata.rank()), work.layout->bounds(), work.team),
+                    metadata.shape, Route::direct);
   }
   if (member.action != Plan::Action::keep && !create_documents(hierarchy, path, member.record))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");

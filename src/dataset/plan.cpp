@@ -250,7 +250,7 @@ class Planner {
 
   const Plan::Member& plan_member(const std::string& path, const DeclaredVariable& declared,
                                   Surroundings around, Scope& scope, const Contents* existing) {
-    const NodeRecord record = store_.at(path, [&] {
+    const NodeRecord record = store_.with_error_context(path, [&] {
       around.dimensions = find_dimensions(path, declared, scope);
       return from_caller(
           [&] { return builder_record(*hierarchy_, describe_variable(declared, around), plan_.format); });
@@ -306,10 +306,10 @@ class Planner {
     if (!member.values) return;
     Variable& variable = *member.variable;
     if (const auto& shape = member.values->shape)
-      variable.at([&] {
+      variable.with_error_context([&] {
         MemoryLayout{*shape, {Shape(shape->size()), 0}}.strides_for(variable.shape(), variable.dimensions());
       });
-    CheckedWrite(variable.array().view(), nullptr, *supply_of(variable, *member.values)).rehearse();
+    CheckedWrite(variable.array().snapshot(), nullptr, *input_of(variable, *member.values)).rehearse();
   }
 
   void keep(Plan::Member& member, const std::shared_ptr<Variable>& there,
@@ -344,7 +344,7 @@ class Planner {
     member.action = Plan::Action::keep;
     if (!member.values) return;
     const auto likeness =
-        there->compare(Query::all(declared.dimensions.size()), *supply_of(*there, *member.values));
+        there->compare(Query::all(declared.dimensions.size()), *input_of(*there, *member.values));
     require(likeness != Variable::Likeness::different || !declared.is_coordinate, "values");
     if (likeness != Variable::Likeness::unwritten) member.values = nullptr;
   }
@@ -365,10 +365,10 @@ Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& p
   return Planner(hierarchy, path, schema, if_declared).make();
 }
 
-std::unique_ptr<Supply> supply_of(Variable& variable, const DeclaredValues& values) {
+std::unique_ptr<WriteInput> input_of(Variable& variable, const DeclaredValues& values) {
   if (values.texts || (values.bytes.empty() && variable.type().is_text()))
-    return variable.supply(values.texts.value_or(std::vector<std::string>()));
-  return variable.supply(values.type, as_bytes(values.bytes), false);
+    return variable.input(values.texts.value_or(std::vector<std::string>()));
+  return variable.input(values.type, as_bytes(values.bytes), false);
 }
 
 }  // namespace zarr::core

@@ -40,6 +40,6 @@ Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& p
                IfDeclared if_declared);
 
 // `values` must outlive the result.
-std::unique_ptr<Supply> supply_of(Variable& variable, const DeclaredValues& values);
+std::unique_ptr<WriteInput> input_of(Variable& variable, const DeclaredValues& values);
 
 }  // namespace zarr::core

@@ -47,7 +47,7 @@ void Ragged::load() {
                            ", but the form and length need at least ", least_length, ' ',
                            DataType(type).name(), " on one axis");
   };
-  group_->at([&] {
+  group_->with_error_context([&] {
     if (attributes->find("form") == nullptr)
       throw Error(Kind::wrong_kind, R"(this group is no ragged array: it lacks the attribute "form")");
     const int64_t rows = stored_rows(*attributes);
@@ -165,14 +165,14 @@ void Ragged::assume_lengths(int64_t more_rows, int64_t more_values) {
 void Ragged::write_rows(ShapeView offsets, std::span<const Values> values) {
   struct Write {
     Write(Array& array, Query where, const Values& what)
-        : query(std::move(where)), supply(what.type, what.bytes), checked(unguarded(array), &query, supply) {}
-    static ArrayView unguarded(Array& array) {
-      ArrayView view = array.view();
-      view.guard = Guard::if_available;
-      return view;
+        : query(std::move(where)), input(what.type, what.bytes), checked(unguarded(array), &query, input) {}
+    static ArraySnapshot unguarded(Array& array) {
+      ArraySnapshot snapshot = array.snapshot();
+      snapshot.guard = Guard::if_available;
+      return snapshot;
     }
     Query query;
-    BufferSupply supply;
+    BufferInput input;
     CheckedWrite checked;
   };
   std::list<Write> writes;
@@ -200,7 +200,8 @@ void Ragged::take_turn() {
     return;
   if (!kept_turn) hierarchy().background().wait();
   group_->reload();
-  if (!kept_turn || group_->at([&] { return stored_rows(*group_->attributes()); }) != rows_) load();
+  if (!kept_turn || group_->with_error_context([&] { return stored_rows(*group_->attributes()); }) != rows_)
+    load();
 }
 
 // What the arrays hold past the last row harms no reader, and the next append overwrites it.
@@ -227,7 +228,7 @@ void Ragged::show_stored_rows() {
 void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   const Exclusive lock(mutex_.get());
   take_turn();
-  group_->at([&] { check_new_rows(offsets, values); });
+  group_->with_error_context([&] { check_new_rows(offsets, values); });
   const int64_t rows = std::ssize(offsets) - 1;
   if (rows == 0) {
     hierarchy().background().wait();
@@ -239,7 +240,7 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   const bool is_buffered = hierarchy().settings().write_buffer_bytes > 0;
   auto before = std::pair(rows_, ends_);
   try {
-    group_->at([&] { assume_lengths(rows, offsets.back()); });
+    group_->with_error_context([&] { assume_lengths(rows, offsets.back()); });
     write_rows(offsets, values);
     rows_ += rows;
     for (auto& end : ends_) end.second += offsets.back();
@@ -283,14 +284,14 @@ void Ragged::store_rows_or_undo(int64_t rows_before) {
 
 // Longer arrays harm no reader, so the number of rows comes last.
 void Ragged::store_rows() {
-  std::vector<std::pair<std::shared_ptr<Array>, ArrayView>> arrays;
-  for (const auto& [name, array] : arrays_) arrays.emplace_back(array, array->view());
+  std::vector<std::pair<std::shared_ptr<Array>, ArraySnapshot>> arrays;
+  for (const auto& [name, array] : arrays_) arrays.emplace_back(array, array->snapshot());
   const auto store = [group = group_, arrays, rows = rows_] {
     group->hierarchy().flush_chunks(group->path());
     group->store().for_each(arrays.size(), [&](size_t i) {
-      const auto& [array, view] = arrays[i];
-      store_length(*array, view, 0, view.layout->metadata.shape[0], [](int64_t) {});
-      group->hierarchy().note_change(view.path);
+      const auto& [array, snapshot] = arrays[i];
+      store_length(*array, snapshot, 0, snapshot.layout->metadata.shape[0], [](int64_t) {});
+      group->hierarchy().note_change(snapshot.path);
     });
     group->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
     group->hierarchy().refresh_consolidated();

@@ -53,9 +53,9 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
                    std::span<const RaggedField> fields, const ArrayBuilder& like) {
   Store& store = hierarchy->store();
   const int format = choose_format(*hierarchy, path, like.format);
-  const Json form = store.at(path, [&] { return print_ragged_form(fields); });
+  const Json form = store.with_error_context(path, [&] { return print_ragged_form(fields); });
   std::map<std::string, NodeRecord> buffers;
-  store.at(path, [&] {
+  store.with_error_context(path, [&] {
     from_caller([&] {
       for (const RaggedField& field : parse_ragged_form(form)) {
         buffers.emplace(field.data,
@@ -77,8 +77,8 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
     if (!name.ends_with("offsets")) continue;
     Array offsets(hierarchy, join_key(path, name), record, Follow::only_its_own);
     const Byte zero[sizeof(int64_t)] = {};
-    BufferSupply supply(std::nullopt, zero);
-    write_array(offsets.view(), nullptr, supply);
+    BufferInput input(std::nullopt, zero);
+    write_array(offsets.snapshot(), nullptr, input);
   }
   Node(hierarchy, path, NodeKind::group).edit_attributes([&](Json& attributes) {
     attributes.merge(Json::Object{{"form", form}, {"length", 0}});

@@ -23,16 +23,16 @@ class Commit {
         stored_steps_(std::move(stored_steps)),
         tried_(tried),
         after_(length) {
-    for (const Stepped& one : stepped_) views_.push_back(one.variable->array().view());
+    for (const Stepped& one : stepped_) snapshots_.push_back(one.variable->array().snapshot());
   }
 
   void operator()() const {
     hierarchy_->flush_chunks(path_);
     ChangedNodes nodes;
-    for (const ArrayView& view : views_) nodes[view.path];
+    for (const ArraySnapshot& snapshot : snapshots_) nodes[snapshot.path];
     hierarchy_->publish(std::move(nodes), {}, [&](ChangedNodes& changed) {
-      hierarchy_->for_each_node(views_.size(),
-                                [&](size_t i) { changed.at(views_[i].path).array_document = lengthen(i); });
+      hierarchy_->for_each_node(
+          snapshots_.size(), [&](size_t i) { changed.at(snapshots_[i].path).array_document = lengthen(i); });
     });
     *stored_steps_ = after_;
   }
@@ -41,7 +41,7 @@ class Commit {
   Json lengthen(size_t i) const {
     const int64_t before = *stored_steps_;
     int64_t longest = std::max(before, tried_);
-    return store_length(stepped_[i].variable->array(), views_[i], stepped_[i].axis, after_,
+    return store_length(stepped_[i].variable->array(), snapshots_[i], stepped_[i].axis, after_,
                         [&](int64_t stored) {
                           // If the answer to our own put was lost, we come here again and find its length.
                           if (stored < before || stored > std::exchange(longest, after_))
@@ -53,7 +53,7 @@ class Commit {
   Hierarchy* hierarchy_;
   std::string path_;
   std::vector<Stepped> stepped_;
-  std::vector<ArrayView> views_;
+  std::vector<ArraySnapshot> snapshots_;
   std::shared_ptr<int64_t> stored_steps_;
   int64_t tried_;
   int64_t after_;
@@ -152,7 +152,7 @@ bool Dataset::was_stepped_elsewhere() {
   // Until then the documents trail our own commits.
   if (!hierarchy().background().has_finished(queued_commit_)) return false;
   const Stepped& one = contents_.stepped[0];
-  const auto document = read_document(group_.store(), one.variable->array().view().document_key());
+  const auto document = read_document(group_.store(), one.variable->array().snapshot().document_key());
   const Json& shape = document ? document->get("shape") : Json();
   return !shape.is_list() || shape.list().size() <= one.axis || shape.list()[one.axis] != contents_.steps;
 }
@@ -223,20 +223,20 @@ void Dataset::cut_to(int64_t steps) {
   const bool any_thread =
       std::all_of(contents_.stepped.begin(), contents_.stepped.end(),
                   [](const Stepped& one) { return one.variable->array().layout()->runs_on_any_thread(); });
-  const auto for_each_stepped = [&](FunctionRef<void(Stepped&, const ArrayView&)> task) {
+  const auto for_each_stepped = [&](FunctionRef<void(Stepped&, const ArraySnapshot&)> task) {
     const auto run = [&](size_t i) {
-      task(contents_.stepped[i], view_for_writing(*contents_.stepped[i].variable));
+      task(contents_.stepped[i], snapshot_for_writing(*contents_.stepped[i].variable));
     };
     hierarchy().for_each_node(contents_.stepped.size(), run, any_thread);
   };
-  for_each_stepped([&](Stepped& one, const ArrayView& view) {
+  for_each_stepped([&](Stepped& one, const ArraySnapshot& snapshot) {
     if (one.stored_length != steps)
-      store_length(one.variable->array(), view, one.axis, steps, [](int64_t) {});
+      store_length(one.variable->array(), snapshot, one.axis, steps, [](int64_t) {});
   });
 
-  for_each_stepped([&](Stepped& one, const ArrayView& view) {
-    clear_past_end(view, one.axis, std::exchange(one.stored_length, steps));
-    view.store().remove_leftovers(view.path);
+  for_each_stepped([&](Stepped& one, const ArraySnapshot& snapshot) {
+    clear_past_end(snapshot, one.axis, std::exchange(one.stored_length, steps));
+    snapshot.store().remove_leftovers(snapshot.path);
   });
   for (std::string_view folder = group_.path();; folder = parent_of(folder)) {
     group_.store().remove_leftovers(std::string(folder));
@@ -271,11 +271,11 @@ void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& label
                       : texts.push_back(std::get<std::string>(labels[i]));
   }
   const Query query{{Range{first, std::ssize(labels)}}, {}, {}};
-  ArrayView view = view_for_writing(coordinate);
-  view.takes_new_labels = true;
+  ArraySnapshot snapshot = snapshot_for_writing(coordinate);
+  snapshot.takes_new_labels = true;
   write_array(
-      std::move(view), &query,
-      type.is_text() ? *coordinate.supply(texts) : *coordinate.supply(std::nullopt, elements.span(), true));
+      std::move(snapshot), &query,
+      type.is_text() ? *coordinate.input(texts) : *coordinate.input(std::nullopt, elements.span(), true));
 }
 
 void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
@@ -295,10 +295,12 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
                           : " has no coordinate, so its steps take no labels");
   if (coordinate && coordinate->variable().packing().is_scaled())
     store.fail(Kind::unsupported, coordinate->variable().path(), "a packed coordinate cannot grow");
-  const auto checked = coordinate ? coordinate->variable().at([&] { return coordinate->check_next(*labels); })
-                                  : std::vector<Label>();
-  const int64_t open_before = std::exchange(
-      open_steps_, group_.at([&] { return checked_add<int64_t>(first, count); }) - contents_.steps);
+  const auto checked =
+      coordinate ? coordinate->variable().with_error_context([&] { return coordinate->check_next(*labels); })
+                 : std::vector<Label>();
+  const int64_t open_before = std::exchange(open_steps_, group_.with_error_context([&] {
+    return checked_add<int64_t>(first, count);
+  }) - contents_.steps);
   try {
     assume_steps();
     if (coordinate) write_labels(coordinate->variable(), checked, first);

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view no_time = "NaT";
 
 // A supply that owns what it gives.
-class OwnedElements final : public Supply {
+class OwnedElements final : public WriteInput {
  public:
   explicit OwnedElements(std::string elements) : elements_(std::move(elements)) {}
   Bound<Origin> bind(const DataType& stored, const Query& query, const Bounds& bounds, Team& team) override {
@@ -19,24 +19,24 @@ class OwnedElements final : public Supply {
     if (elements_.size() / stored.size != wanted)
       throw Error(Kind::invalid_argument, elements_.size() / stored.size, " dates were given for ", wanted,
                   " elements");
-    return supply_.bind(stored, query, bounds, team);
+    return input_.bind(stored, query, bounds, team);
   }
 
  private:
   std::string elements_;
-  BufferSupply supply_{std::nullopt, as_bytes(elements_)};
+  BufferInput input_{std::nullopt, as_bytes(elements_)};
 };
 
-class OwnedStrings final : public Supply {
+class OwnedStrings final : public WriteInput {
  public:
   explicit OwnedStrings(std::span<const std::string> texts) : strings_(Strings::of(texts)) {}
   Bound<Origin> bind(const DataType& stored, const Query& query, const Bounds& bounds, Team& team) override {
-    return supply_.bind(stored, query, bounds, team);
+    return input_.bind(stored, query, bounds, team);
   }
 
  private:
   Strings strings_;
-  StringSupply supply_{strings_.offsets, strings_.data.c_str()};
+  StringInput input_{strings_.offsets, strings_.data.c_str()};
 };
 
 bool same_element(std::string_view a, std::string_view b, const DataType& type) {
@@ -65,7 +65,7 @@ std::shared_ptr<const Json> Variable::time_attributes() {
 bool Variable::holds_times() { return TimeCode::describes(type(), *time_attributes()); }
 
 TimeCode Variable::time_code() {
-  return at([&] {
+  return with_error_context([&] {
     if (!holds_times())
       throw Error(Kind::invalid_argument, "it holds ", type().name(),
                   " without units of time, so neither strings nor dates");
@@ -82,7 +82,7 @@ bool Variable::needs_cftime() {
 }
 
 Packing Variable::packing() {
-  Packing packing = at([&] { return Packing::of(array_.layout()->metadata, *attributes()); });
+  Packing packing = with_error_context([&] { return Packing::of(array_.layout()->metadata, *attributes()); });
   packing.must_be_exact = holds_times() || (is_index() && packing.stored.is_integer());
   // Format 2 stores often have the fill value 0, which must not hide a label.
   if (is_index() && !packing.stored.is_time()) packing.missing.clear();
@@ -96,7 +96,8 @@ std::vector<Number> Variable::read_numbers(const Query& query) {
   if (!rule.stored.is_integer() && !rule.stored.is_real() && !rule.stored.is_time())
     array_.store().fail(Kind::unsupported, path(), "elements of the type ", rule.stored.name(),
                         " cannot be labels");
-  const Buffer elements(at([&] { return byte_count(result_shape(query, array_.layout()->bounds()), size); }));
+  const Buffer elements(
+      with_error_context([&] { return byte_count(result_shape(query, array_.layout()->bounds()), size); }));
   read_array(array_, &query,
              *destination(rule.is_scaled() ? std::optional(memory) : std::nullopt, elements.span(), false));
   std::vector<Number> numbers = Number::load_all(memory, elements.span());
@@ -119,7 +120,8 @@ std::vector<std::string> Variable::read_texts(const Query& query) {
   for (const Number& number : read_numbers(query)) {
     // xarray writes not-a-time as the lowest int64, and does not say so.
     const bool is_missing = number.is_nan() || number == Number::of_whole(INT64_MIN);
-    dates.push_back(is_missing ? std::string(no_time) : at([&] { return print_date(time.date(number)); }));
+    dates.push_back(is_missing ? std::string(no_time)
+                               : with_error_context([&] { return print_date(time.date(number)); }));
   }
   return dates;
 }
@@ -130,17 +132,17 @@ std::unique_ptr<Destination> Variable::destination(std::optional<Type> memory, M
                                              raw || !memory ? nullptr : packing().unpacker(memory));
 }
 
-std::unique_ptr<Supply> Variable::supply(std::optional<Type> memory, Bytes buffer, bool raw) {
-  return std::make_unique<BufferSupply>(memory, buffer, raw || !memory ? nullptr : packing().packer(memory));
+std::unique_ptr<WriteInput> Variable::input(std::optional<Type> memory, Bytes buffer, bool raw) {
+  return std::make_unique<BufferInput>(memory, buffer, raw || !memory ? nullptr : packing().packer(memory));
 }
 
-std::unique_ptr<Supply> Variable::supply(std::span<const std::string> texts) {
+std::unique_ptr<WriteInput> Variable::input(std::span<const std::string> texts) {
   if (type().is_text()) return std::make_unique<OwnedStrings>(texts);
   const TimeCode time = time_code();
   const Packing rule = packing();
   const Type code = rule.stored.code;
   std::string elements;
-  at([&] {
+  with_error_context([&] {
     if (rule.is_scaled()) throw Error(Kind::unsupported, "packed times cannot be given as dates");
     for (const std::string& text : texts) {
       std::string element = !rule.missing.empty()
@@ -157,11 +159,11 @@ std::unique_ptr<Supply> Variable::supply(std::span<const std::string> texts) {
   return std::make_unique<OwnedElements>(std::move(elements));
 }
 
-Variable::Likeness Variable::compare(const Query& query, Supply& values) {
+Variable::Likeness Variable::compare(const Query& query, WriteInput& values) {
   const auto layout = array_.layout();
   const DataType& stored = layout->metadata.type;
   Team alone(1);
-  const auto bound = at([&] { return values.bind(stored, query, layout->bounds(), alone); });
+  const auto bound = with_error_context([&] { return values.bind(stored, query, layout->bounds(), alone); });
   const Shape shape = result_shape(query, layout->bounds());
   const Buffer given(byte_count(shape, stored.size));
   if (given.size() == 0) return Likeness::same;
@@ -194,7 +196,7 @@ void Variable::edit_attributes(FunctionRef<void(Json&)> edit) {
     // An attribute that is being replaced says nothing about the missing value.
     Json rest = before;
     rest.erase(older_missing_attribute);
-    at([&] {
+    with_error_context([&] {
       conform_attributes(attributes, before, layout->metadata.type,
                          find_missing_values(layout->metadata, rest));
     });

@@ -46,13 +46,13 @@ class Variable final : public AttributeHolder {
 
   // With `raw`, or without a type, values are as stored.
   std::unique_ptr<Destination> destination(std::optional<Type> type, MutableBytes buffer, bool raw);
-  std::unique_ptr<Supply> supply(std::optional<Type> type, Bytes buffer, bool raw);
+  std::unique_ptr<WriteInput> input(std::optional<Type> type, Bytes buffer, bool raw);
   // Of strings, or of dates.
-  std::unique_ptr<Supply> supply(std::span<const std::string> texts);
+  std::unique_ptr<WriteInput> input(std::span<const std::string> texts);
 
   // Whether the selected elements have these values, or all have the fill value.
   enum class Likeness { same, unwritten, different };
-  Likeness compare(const Query& query, Supply& values);
+  Likeness compare(const Query& query, WriteInput& values);
 
   std::shared_ptr<const Json> attributes() override { return array_.attributes(); }
   // Keeps them in the form that xarray needs.

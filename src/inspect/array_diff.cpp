@@ -44,7 +44,7 @@ struct BoxValues {
       const Shape shape = layout.grid.chunk_shape(index);
       const bool wants_all = part.covers(layout.grid.chunk_extent(index, layout.metadata.shape));
       const std::string key = work.array.key_of(index);
-      work.store.consistently(key, [&] {
+      work.store.retry_if_replaced(key, [&] {
         const auto value = work.store.open(key, work.chain.first_read(shape, wants_all));
         work.read(value.get(), shape, part, target);
       });
@@ -91,12 +91,12 @@ void ValueDifferences::merge(ValueDifferences other) {
 
 ArrayDiff::Side::Side(Array& array, const Box& window, Meter& meter)
     : hierarchy(array.shared_hierarchy()),
-      listed(array.view(), meter),
-      tiling{listed.view.layout->unit_grid(), window},
-      units(find_stored_units(listed.view, window, listed.chunks)),
-      tile(cut_to(tile_shape(listed.view), window)) {
+      listed(array.snapshot(), meter),
+      tiling{listed.snapshot.layout->unit_grid(), window},
+      units(find_stored_units(listed.snapshot, window, listed.chunks)),
+      tile(cut_to(tile_shape(listed.snapshot), window)) {
   listed.require_readable_absence(listed.chunks.size());
-  const auto element_bytes = static_cast<long double>(listed.view.layout->metadata.type.size);
+  const auto element_bytes = static_cast<long double>(listed.snapshot.layout->metadata.type.size);
   units.for_each(
       [&](const Shape& index) { bytes += element_bytes * size_of_shape(tiling.box_of(index).count); });
 }
@@ -118,7 +118,7 @@ ArrayDiff::ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer
 long double ArrayDiff::reading_cost(const Shape& block) const {
   long double cost = 0;
   for (const Side& side : sides_) {
-    const Shape unit = cut_to(side.listed.view.layout->largest_unit(), window_);
+    const Shape unit = cut_to(side.listed.snapshot.layout->largest_unit(), window_);
     long double bytes = side.bytes;
     for (size_t axis = 0; axis < block.size(); ++axis)
       bytes *= static_cast<long double>(divide_up(unit[axis], block[axis]));
@@ -130,7 +130,7 @@ long double ArrayDiff::reading_cost(const Shape& block) const {
 size_t ArrayDiff::block_bytes(const Shape& block) const {
   size_t pair_bytes = 0;
   for (const Side& side : sides_) {
-    const DataType& type = side.listed.view.layout->metadata.type;
+    const DataType& type = side.listed.snapshot.layout->metadata.type;
     pair_bytes += type.size + (type.is_variable() ? guessed_text_bytes : 0);
   }
   return capped(size_of_shape(block) * static_cast<long double>(pair_bytes));
@@ -170,7 +170,7 @@ void ArrayDiff::weigh_rechunking(size_t moved) {
   if (cost_ <= rechunking_cost * from.bytes + to.bytes) return;
   const ChunkSet copied = overlapping(from.units, from.tiling, {Grid::regular(to.tile), window_});
   const auto tile_bytes =
-      static_cast<long double>(byte_count(to.tile, from.listed.view.layout->metadata.type.size));
+      static_cast<long double>(byte_count(to.tile, from.listed.snapshot.layout->metadata.type.size));
   const long double cost =
       rechunking_cost * std::max(from.bytes, static_cast<long double>(copied.size()) * tile_bytes) + to.bytes;
   if (cost >= cost_) return;
@@ -186,7 +186,7 @@ void ArrayDiff::rechunk(size_t moved, const std::string& folder, Meter& meter) {
   settings.threads = from.hierarchy->settings().threads;
   settings.max_chunk_bytes =
       std::max(from.hierarchy->settings().max_chunk_bytes, to.hierarchy->settings().max_chunk_bytes);
-  CopyRequest request{from.hierarchy, from.listed.view.path,
+  CopyRequest request{from.hierarchy, from.listed.snapshot.path,
                       std::make_shared<Hierarchy>(open_store(folder, Mode::update, settings), settings)};
   request.chunks.placed = to.tile;
   request.keep_shards = false;
@@ -223,7 +223,7 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
   });
 
   const auto threads_allowed = [](const Side& side) {
-    return side.hierarchy->store().traits().any_thread && side.listed.view.layout->runs_on_any_thread();
+    return side.hierarchy->store().traits().any_thread && side.listed.snapshot.layout->runs_on_any_thread();
   };
   size_t lanes = 0;
   for (const Side& side : sides_)
@@ -232,8 +232,8 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
   const bool is_parallel = std::all_of(sides_.begin(), sides_.end(), threads_allowed);
   const size_t threads = is_parallel ? inspection_.hierarchy->settings().threads : 1;
   Team team(threads, is_parallel ? lanes : 0);
-  ChunkWork first(sides_[0].listed.view, Direction::read, &team);
-  ChunkWork second(sides_[1].listed.view, Direction::read, &team);
+  ChunkWork first(sides_[0].listed.snapshot, Direction::read, &team);
+  ChunkWork second(sides_[1].listed.snapshot, Direction::read, &team);
 
   Mutex mutex;
   ValueDifferences all;
@@ -310,8 +310,8 @@ ValueDifferences ArrayDiff::compare_box(const Box& box, std::array<ChunkWork*, 2
 // For the `count` elements that neither side has stored, of which the first is at `index`.
 ValueDifferences ArrayDiff::compare_fill(const std::optional<Shape>& index, long double count) const {
   if (!index) return {};
-  const Byte* const first = sides_[0].listed.view.layout->fill.bytes().data();
-  const Byte* const second = sides_[1].listed.view.layout->fill.bytes().data();
+  const Byte* const first = sides_[0].listed.snapshot.layout->fill.bytes().data();
+  const Byte* const second = sides_[1].listed.snapshot.layout->fill.bytes().data();
   const RunDifferences found = comparer_->compare(first, second, 1);
   const std::optional place =
       ValueDifferences::Place{*index, {comparer_->text(0, first), comparer_->text(1, second)}};

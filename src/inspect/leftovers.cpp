@@ -26,7 +26,7 @@ bool is_python_leftover(std::string_view name) {
 // Empty unless it is a plain file of a folder.
 std::optional<int64_t> age_of(const Store& store, const std::string& key) {
   if (!store.traits().is_folder) return std::nullopt;
-  return store.at(key, [&] {
+  return store.with_error_context(key, [&] {
     return seconds_since_written(join_key(store.location(std::string(parent_of(key))), name_of(key)));
   });
 }
@@ -35,7 +35,8 @@ std::set<std::string> find_leftovers(Store& store, const std::string& root, cons
   std::set<std::string> keys(survey.temporaries.begin(), survey.temporaries.end());
   // A folder's listing hides libzarr's own.
   if (store.traits().is_folder) {
-    for (const std::string& name : store.at(root, [&] { return find_temporaries(store.location(root)); }))
+    for (const std::string& name :
+         store.with_error_context(root, [&] { return find_temporaries(store.location(root)); }))
       keys.insert(join_key(root, name));
   }
   std::vector<std::string> young;

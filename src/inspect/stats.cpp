@@ -19,7 +19,7 @@ struct SummarisedArray {
 };
 
 NumberSummary summarise(const ListedArray& array, const Packing& packing, Meter& meter) {
-  ChunkWork work(array.view, Direction::read);
+  ChunkWork work(array.snapshot, Direction::read);
   Mutex mutex;
   NumberSummary all;
   int64_t found = 0;
@@ -97,16 +97,16 @@ void add_figures(ReportRow& row, const NumberSummary& summary, const Packing& pa
 }
 
 void add_statistics(ReportRow& row, const SummarisedArray& array, bool raw, Meter& meter) {
-  const ArrayView& view = array.listed->view;
+  const ArraySnapshot& snapshot = array.listed->snapshot;
   const Json& attributes = array.record->attributes;
-  ArrayMetadata metadata = view.layout->metadata;
+  ArrayMetadata metadata = snapshot.layout->metadata;
   // Writers of plain arrays give them the fill value 0 unasked, but any other on purpose.
   if (metadata.fill == zero_element(metadata.type))
-    metadata.missing = meant_missing_values({*array.record, view.layout.get()});
+    metadata.missing = meant_missing_values({*array.record, snapshot.layout.get()});
   row.text("type", metadata.type.name()).count("count", size_of_shape(metadata.shape));
   if (!metadata.type.is_numeric()) return;
   Packing packing{metadata.type};
-  if (!raw) packing = view.at([&] { return Packing::of(metadata, attributes); });
+  if (!raw) packing = snapshot.with_error_context([&] { return Packing::of(metadata, attributes); });
   if (metadata.type.is_time() || (!raw && holds_xarray_times(metadata.type, attributes)))
     packing.missing.push_back(*missing_element(Type::datetime));
   add_figures(row, summarise(*array.listed, packing, meter), packing, raw ? Json() : attributes);
@@ -126,11 +126,11 @@ Report run_stats(const Inspection& inspection) {
         const auto array = array_at(inspection.hierarchy, join_key(inspection.path, paths[i]));
         if (!array) return;
         arrays[i].record = array->record();
-        arrays[i].listed.emplace(array->view(), meter);
+        arrays[i].listed.emplace(array->snapshot(), meter);
       });
     });
     for (const SummarisedArray& array : arrays) {
-      if (array.listed && array.listed->view.layout->metadata.type.is_numeric())
+      if (array.listed && array.listed->snapshot.layout->metadata.type.is_numeric())
         meter.expect(array.listed->bytes);
     }
 

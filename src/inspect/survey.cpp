@@ -82,7 +82,8 @@ class Surveyor {
       if (!entry.is_folder && node != nullptr && store_.traits().is_folder && !entry.name.starts_with('.') &&
           entry.name != v3_document)
         findings_.attempt(path, key, [&] {
-          if (!store_.at(key, [&] { return file_info(store_.location(key)); })) store_.contains(key);
+          if (!store_.with_error_context(key, [&] { return file_info(store_.location(key)); }))
+            store_.contains(key);
         });
     }
     // What an interrupted copy has left so far is no damage, and a damaged document may be an array's.
@@ -161,30 +162,31 @@ class Surveyor {
                 SurveyedNode& node) {
     node.record = Catalog(store_, documents).find_declared(path);
     if (node.record->kind != NodeKind::array) return;
-    const ArrayView view = Array(hierarchy_, path, *node.record, Follow::all).view();
+    const ArraySnapshot snapshot = Array(hierarchy_, path, *node.record, Follow::all).snapshot();
     StrayKeys past_the_end;
     StrayKeys misspelt;
     const auto note_other = [&](const std::string& key) {
       if (note_special(path, key)) return;
       const std::string_view name = relative_to(key, path);
-      if (const auto index = parse_chunk_key(name, view.layout->metadata.rank()))
-        (print_chunk_key(*index, view.key_style) == name ? past_the_end : misspelt).add(key);
+      if (const auto index = parse_chunk_key(name, snapshot.layout->metadata.rank()))
+        (print_chunk_key(*index, snapshot.key_style) == name ? past_the_end : misspelt).add(key);
     };
-    findings_.attempt(path, path, [&] { node.array.emplace(view, meter_, note_other); });
+    findings_.attempt(path, path, [&] { node.array.emplace(snapshot, meter_, note_other); });
     // A listing of keys does not show an empty folder.
-    if (store_.traits().is_folder &&
-        store_.at(path, [&] { return file_info(store_.location(join_key(path, copy_folder))); }))
+    if (store_.traits().is_folder && store_.with_error_context(path, [&] {
+          return file_info(store_.location(join_key(path, copy_folder)));
+        }))
       note_special(path, join_key(path, copy_folder));
     if (past_the_end.count > 0) {
       findings_.add(Severity::warning, "stray", path, past_the_end.example,
                     concat("this chunk", past_the_end.others(), " lies outside the shape ",
-                           view.layout->metadata.shape, ", as an unfinished append leaves it"));
+                           snapshot.layout->metadata.shape, ", as an unfinished append leaves it"));
     }
     if (misspelt.count > 0) {
       findings_.add(
           Severity::warning, "stray", path, misspelt.example,
           concat("this chunk", misspelt.others(), " is never read, since the array's keys are spelled like ",
-                 print_chunk_key(Shape(view.layout->metadata.rank()), view.key_style)));
+                 print_chunk_key(Shape(snapshot.layout->metadata.rank()), snapshot.key_style)));
     }
   }
 

@@ -62,7 +62,7 @@ double cpu_seconds_of(FunctionRef<void()> work) {
 // The codecs that the innermost chunks go through.
 std::string own_codec_text(const Layout& layout) { return print_codec_text(layout.codecs()); }
 
-Layout trial_layout(const ArrayView& array, const Shape& shape, const std::optional<std::string>& codec) {
+Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const std::optional<std::string>& codec) {
   const ArrayMetadata& own = array.layout->metadata;
   ArrayBuilder builder;
   builder.type = own.type.with_byte_order(false);
@@ -73,7 +73,7 @@ Layout trial_layout(const ArrayView& array, const Shape& shape, const std::optio
   metadata.fill = own.fill;
   metadata.missing = own.missing;
   return {std::move(metadata), array.hierarchy->settings().max_chunk_bytes,
-          codec ? Rigour::builder : Rigour::stored};
+          codec ? Strictness::builder : Strictness::stored};
 }
 
 CodecTrial try_codec(const Layout& layout, Bytes elements) {
@@ -130,7 +130,7 @@ Box cut_to_size(Box box, size_t element_bytes, size_t most_bytes) {
 // Adds one array to the trials, by a sample of about `sample_bytes`.
 void tune_array(const ListedArray& array, size_t sample_bytes, size_t most_bytes,
                 std::vector<CodecTrial>& trials, Meter& meter) {
-  ChunkWork work(array.view, Direction::read);
+  ChunkWork work(array.snapshot, Direction::read);
   const size_t element_bytes = work.layout->metadata.type.size;
   const size_t unit_bytes = std::min(byte_count(work.layout->largest_unit(), element_bytes), most_bytes);
   const auto wanted = std::min(static_cast<int64_t>(divide_up(sample_bytes, unit_bytes)), most_samples);
@@ -150,8 +150,8 @@ void tune_array(const ListedArray& array, size_t sample_bytes, size_t most_bytes
                             static_cast<double>(total) / static_cast<double>(count);
       chunk.read(box, [&](Bytes elements) {
         for (CodecTrial& trial : trials) {
-          array.view.at([&] {
-            const auto make = [&] { return trial_layout(array.view, box.count, trial.codec); };
+          array.snapshot.with_error_context([&] {
+            const auto make = [&] { return trial_layout(array.snapshot, box.count, trial.codec); };
             trial.add(try_codec(trial.codec ? from_caller(make) : make(), elements), weight);
           });
           meter.add(static_cast<int64_t>(sample_bytes) / (chunk_count * count));
@@ -174,7 +174,7 @@ std::vector<ListedArray> arrays_to_tune(const Inspection& inspection, Meter& met
   int64_t largest = 0;
   for (const std::string& path : nodes_from(*inspection.hierarchy, inspection.path)) {
     if (const auto array = array_at(inspection.hierarchy, join_key(inspection.path, path)))
-      largest = std::max(largest, arrays.emplace_back(array->view(), meter).bytes);
+      largest = std::max(largest, arrays.emplace_back(array->snapshot(), meter).bytes);
   }
   std::erase_if(arrays, [&](const ListedArray& array) { return array.bytes <= largest / 200; });
   return arrays;
@@ -224,7 +224,7 @@ Report run_tune(const Inspection& inspection) {
       const int64_t sample_bytes =
           std::max<int64_t>(1, capped(share * static_cast<long double>(array.bytes)));
       tune_array(array, sample_bytes, std::max(inspection.sample_bytes / 2, size_t{1} << 16), trials, meter);
-      own_codecs.insert(own_codec_text(*array.view.layout));
+      own_codecs.insert(own_codec_text(*array.snapshot.layout));
     }
     if (trials[0].values_bytes == 0)
       inspection.hierarchy->store().fail(Kind::not_found, inspection.path,

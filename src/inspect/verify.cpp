@@ -36,9 +36,9 @@ std::vector<Error> decode_units(OpenChunk& chunk, const Layout& layout) {
 }
 
 void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
-  const std::string& path = array.view.path;
-  if (!findings.attempt(path, array.view.document_key(), [&] { array.view.layout->chain(); })) return;
-  ChunkWork work(array.view, Direction::read);
+  const std::string& path = array.snapshot.path;
+  if (!findings.attempt(path, array.snapshot.document_key(), [&] { array.snapshot.layout->chain(); })) return;
+  ChunkWork work(array.snapshot, Direction::read);
   std::atomic<int64_t> found{0};
   std::atomic<int64_t> bytes{0};
   std::atomic<int> remote_failures{0};
@@ -57,7 +57,7 @@ void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
       faults.push_back(*failure);
       meter.add(0);
     }
-    for (const Error& fault : faults) findings.add_failure(path, array.view.key_of(index), fault);
+    for (const Error& fault : faults) findings.add_failure(path, array.snapshot.key_of(index), fault);
     found += stored_bytes || failure ? 1 : 0;
     bytes += static_cast<int64_t>(stored_bytes.value_or(0));
   });
@@ -73,7 +73,8 @@ void verify_for_xarray(const Survey& survey, Findings& findings) {
   DescribedNodes nodes;
   for (const auto& [path, node] : survey.nodes) {
     if (node.is_sound && (node.array || node.record->kind == NodeKind::group))
-      nodes.emplace(path, DescribedNode{*node.record, node.array ? node.array->view.layout.get() : nullptr});
+      nodes.emplace(path,
+                    DescribedNode{*node.record, node.array ? node.array->snapshot.layout.get() : nullptr});
   }
   check_for_xarray(nodes, [&](const std::string& path, const std::string& cause) {
     findings.add(Severity::warning, "xarray", path, path, cause);

@@ -37,27 +37,27 @@ void Store::require_writable(std::string_view key) const {
 template <class Body>
 decltype(auto) Store::change_key(const std::string& key, const Body& body) {
   require_writable(key);
-  const Afterwards record([&] { Stamp::record_change(place_, key); });
-  return at(key, body);
+  const ScopeExit record([&] { Stamp::record_change(place_, key); });
+  return with_error_context(key, body);
 }
 
 std::unique_ptr<Value> Store::open(const std::string& key, FirstRead first) {
   if (restless_key != nullptr && *restless_key == key) first = {.exact = true};
-  return at(key, [&] { return do_open(key, first); });
+  return with_error_context(key, [&] { return do_open(key, first); });
 }
 
 bool Store::contains(const std::string& key) { return open(key, size_only) != nullptr; }
 
-void Store::consistently(const std::string& key, FunctionRef<void()> body) {
+void Store::retry_if_replaced(const std::string& key, FunctionRef<void()> body) {
   for (int tries = 0; tries < 3; ++tries) {
     try {
-      return at(key, body);
+      return with_error_context(key, body);
     } catch (const Replaced&) {
       continue;
     }
   }
-  const Afterwards restore([outer = std::exchange(restless_key, &key)] { restless_key = outer; });
-  at(key, body);
+  const ScopeExit restore([outer = std::exchange(restless_key, &key)] { restless_key = outer; });
+  with_error_context(key, body);
 }
 
 void Store::put(const std::string& key, Pieces pieces) {
@@ -84,7 +84,7 @@ void Store::erase(const std::string& key) {
 }
 
 std::vector<Entry> Store::list(const std::string& folder, bool with_sizes) {
-  auto entries = at(folder, [&] { return do_list(folder, with_sizes); });
+  auto entries = with_error_context(folder, [&] { return do_list(folder, with_sizes); });
   std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
   return entries;
 }
@@ -96,7 +96,7 @@ void Store::walk(const std::string& folder, bool with_sizes,
 
 void Store::do_walk(const std::string& folder, bool with_sizes,
                     FunctionRef<void(const std::string&, int64_t)> visit) {
-  for (const Entry& entry : at(folder, [&] { return do_list(folder, with_sizes); })) {
+  for (const Entry& entry : with_error_context(folder, [&] { return do_list(folder, with_sizes); })) {
     const std::string key = join_key(folder, entry.name);
     if (entry.is_folder) {
       walk(key, with_sizes, visit);
@@ -109,30 +109,30 @@ void Store::do_walk(const std::string& folder, bool with_sizes,
 }
 
 void Store::erase_folder(const std::string& folder) {
-  const Afterwards record(Stamp::record_wide_change);
+  const ScopeExit record(Stamp::record_wide_change);
   change_key(folder, [&] { do_erase_folder(folder); });
 }
 
 void Store::move_folder(const std::string& from, const std::string& to) {
-  const Afterwards record(Stamp::record_wide_change);
+  const ScopeExit record(Stamp::record_wide_change);
   change_key(from, [&] { do_move_folder(from, to); });
 }
 
 void Store::merge_folder(const std::string& from, const std::string& to) {
-  const Afterwards record(Stamp::record_wide_change);
+  const ScopeExit record(Stamp::record_wide_change);
   change_key(from, [&] { do_merge_folder(from, to); });
 }
 
 void Store::flush() {
-  at("", [&] { do_flush(); });
+  with_error_context("", [&] { do_flush(); });
 }
 
 void Store::refresh() {
-  at("", [&] { do_refresh(); });
+  with_error_context("", [&] { do_refresh(); });
 }
 
 void Store::remove_leftovers(const std::string& folder) {
-  at(folder, [&] { do_remove_leftovers(folder); });
+  with_error_context(folder, [&] { do_remove_leftovers(folder); });
 }
 
 bool Store::do_create(const std::string& key, Pieces pieces) {
@@ -163,7 +163,7 @@ void Store::do_erase_keys(std::span<const std::string> keys) {
 }
 
 void Store::do_copy(const std::string& from, const std::string& to, int64_t) {
-  consistently(from, [&] {
+  retry_if_replaced(from, [&] {
     if (const auto value = open(from)) put(to, value->whole());
   });
 }

@@ -22,7 +22,7 @@ enum class Mode { read, update, create_if_absent, replace, create_new };
 // Stands in for the documents while a store is emptied, so that "w" accepts it again after a kill.
 constexpr std::string_view replacing_marker = ".zarr-replacing";
 
-// The version that was opened is gone. Store::consistently() opens the key again.
+// The version that was opened is gone. Store::retry_if_replaced() opens the key again.
 class Replaced : public Error {
  public:
   Replaced() : Error(Kind::io, "it was replaced while it was being read; read it again") {}
@@ -79,8 +79,9 @@ class Store {
   // Null only if the key does not exist.
   std::unique_ptr<Value> open(const std::string& key, FirstRead first = {});
   bool contains(const std::string& key);
-  // As at(), for a `body` that opens and reads `key`. It runs again if the key is replaced meanwhile.
-  void consistently(const std::string& key, FunctionRef<void()> body);
+  // As with_error_context(), for a `body` that opens and reads `key`. It runs again if the key is replaced
+  // meanwhile.
+  void retry_if_replaced(const std::string& key, FunctionRef<void()> body);
 
   void put(const std::string& key, Pieces pieces);
   void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
@@ -125,7 +126,7 @@ class Store {
 
   // Runs `body`, naming this store and `key` in its errors.
   template <class Body>
-  decltype(auto) at(std::string_view key, const Body& body) const {
+  decltype(auto) with_error_context(std::string_view key, const Body& body) const {
     try {
       return body();
     } catch (Error& error) {

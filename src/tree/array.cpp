@@ -20,7 +20,7 @@ Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord 
 }
 
 std::shared_ptr<const Array::Built> Array::build(std::shared_ptr<const NodeRecord> record) {
-  return store().at(join_key(path(), record->document_name()), [&] {
+  return store().with_error_context(join_key(path(), record->document_name()), [&] {
     ArrayMetadata metadata = parse_array(record->document, record->attributes);
     if (metadata.format != record->format)
       throw Error(Kind::corrupt, "zarr_format is ", metadata.format, ", but this document belongs to format ",
@@ -82,7 +82,7 @@ std::shared_ptr<const Layout> Array::layout() {
   return {built, &built->layout};
 }
 
-ArrayView Array::view() {
+ArraySnapshot Array::snapshot() {
   auto current = layout();
   const KeyStyle style = key_style(*current);
   const auto taken = assumed();
@@ -92,7 +92,7 @@ ArrayView Array::view() {
           .layout = std::move(current),
           .key_style = style,
           .growing_axis = grows ? std::optional(taken->axis) : std::nullopt,
-          .is_vouched_for = follows() != Follow::all};
+          .skip_existence_check = follows() != Follow::all};
 }
 
 void Array::note_reshaped(Json document) {

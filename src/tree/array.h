@@ -25,7 +25,7 @@ class Array : public Node {
 
   // Follows this process's changes, and throws Kind::not_found if they replaced the array.
   std::shared_ptr<const Layout> layout();
-  ArrayView view();
+  ArraySnapshot snapshot();
   // Follows any change.
   void refresh();
   // As refresh(), with documents that the caller has just read.

@@ -21,7 +21,7 @@ class AttributeHolder {
 
   // Runs `body`, naming this holder in its errors.
   template <class Body>
-  decltype(auto) at(const Body& body) const {
+  decltype(auto) with_error_context(const Body& body) const {
     try {
       return body();
     } catch (Error& error) {

@@ -63,7 +63,7 @@ std::vector<std::string> Catalog::folders(const std::string& path) const {
 std::optional<NodeRecord> Catalog::find_declared(const std::string& path, bool only_v2) const {
   const std::string v3_key = join_key(path, v3_document);
   if (auto found = only_v2 ? std::nullopt : document(v3_key))
-    return store_.at(v3_key, [&] { return v3_record(std::move(*found)); });
+    return store_.with_error_context(v3_key, [&] { return v3_record(std::move(*found)); });
   for (const NodeKind kind : {NodeKind::array, NodeKind::group}) {
     NodeRecord record{kind, 2, {}};
     auto found = document(join_key(path, record.document_name()));

@@ -114,7 +114,7 @@ bool may_have_copy(Store& store, const std::string& group, int format) {
   const std::string key = holder_key(group, format);
   if (format == 2) return store.contains(key);
   bool may_have = false;
-  store.consistently(key, [&] {
+  store.retry_if_replaced(key, [&] {
     const auto holder = store.open(key);
     may_have = holder != nullptr;
     if (!holder || holder->size() > Json::max_bytes) return;
@@ -162,7 +162,7 @@ std::shared_ptr<const Documents> read_consolidated(Store& store) {
     const std::string key = holder_key("", format);
     auto holder = read_document(store, key);
     if (!holder) continue;
-    auto documents = store.at(key, [&] { return parse_consolidated(*holder, format); });
+    auto documents = store.with_error_context(key, [&] { return parse_consolidated(*holder, format); });
     if (!documents) return nullptr;
     if (format == 3) (*documents)[key] = std::move(*holder);
     return std::make_shared<const Documents>(std::move(*documents));
@@ -187,7 +187,7 @@ void consolidate(Store& store, const std::string& group, Guard guard, const Amen
   // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
   Json holder;
   rebuild(holder);
-  store.put(key, as_bytes(store.at(key, [&] { return print_document(holder); })));
+  store.put(key, as_bytes(store.with_error_context(key, [&] { return print_document(holder); })));
 }
 
 bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard, const Amend& amend) {

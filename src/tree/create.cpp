@@ -26,7 +26,7 @@ void check_v3_order(const std::vector<CodecSpec>& codecs) {
 void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeRecord& found,
                    const ArrayBuilder& builder) {
   if (found.kind != NodeKind::array) return;  // opening it says so
-  hierarchy.store().at(path, [&] {
+  hierarchy.store().with_error_context(path, [&] {
     const ArrayMetadata existing = parse_array(found.document, found.attributes);
     const ArrayMetadata wanted = from_caller([&] { return builder.describe(found.format); });
     if (existing.type == wanted.type && existing.rank() == wanted.rank()) return;
@@ -41,10 +41,11 @@ void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeReco
 
 }  // namespace
 
-NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document, Rigour rigour) {
+NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document,
+                         Strictness strictness) {
   if (!metadata.fill_fault.empty()) throw Error(Kind::corrupt, metadata.fill_fault);
   if (metadata.format == 2) print_array(metadata, {});  // what needs format 3 is the first thing to say
-  const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, rigour);
+  const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, strictness);
   metadata.codecs = layout.codecs();
   if (metadata.format == 3 && layout.has_chain()) check_v3_order(metadata.codecs);
   NodeRecord record{NodeKind::array, metadata.format, print_array(metadata, std::move(document))};
@@ -61,7 +62,7 @@ NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builde
                       {metadata.type, Element(metadata.type, *metadata.fill), metadata.rank()});
     if (!chain.stores_fill()) metadata.fill.reset();
   }
-  NodeRecord record = strict_record(hierarchy, metadata, {}, Rigour::builder);
+  NodeRecord record = strict_record(hierarchy, metadata, {}, Strictness::builder);
   record.attributes = builder.attributes;
   if (format == 3) record.document.set("attributes", builder.attributes);
   if (format == 2 && builder.dimension_names) {
@@ -85,7 +86,7 @@ void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuil
   auto found = if_exists == IfExists::keep ? hierarchy.catalog().find_declared(path) : std::nullopt;
   if (!found) {
     const int format = choose_format(hierarchy, path, builder.format);
-    const NodeRecord record = hierarchy.store().at(
+    const NodeRecord record = hierarchy.store().with_error_context(
         path, [&] { return from_caller([&] { return builder_record(hierarchy, builder, format); }); });
     if (create_node(hierarchy, path, record)) return;
     if (if_exists == IfExists::keep) found = hierarchy.catalog().find(path);
@@ -95,9 +96,9 @@ void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuil
 }
 
 void create_array(Hierarchy& hierarchy, const std::string& path, const Json& document) {
-  const NodeRecord record = hierarchy.store().at(path, [&] {
+  const NodeRecord record = hierarchy.store().with_error_context(path, [&] {
     return from_caller(
-        [&] { return strict_record(hierarchy, parse_array(document, {}), document, Rigour::document); });
+        [&] { return strict_record(hierarchy, parse_array(document, {}), document, Strictness::document); });
   });
   if (!create_node(hierarchy, path, record)) fail_exists(hierarchy, path);
 }

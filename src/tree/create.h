@@ -13,7 +13,8 @@ enum class IfExists { fail, keep };
 void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists);
 
 // Fields of `document` that the description does not cover are kept.
-NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document, Rigour rigour);
+NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document,
+                         Strictness strictness);
 NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format);
 
 void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuilder& builder,

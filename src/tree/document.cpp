@@ -20,7 +20,7 @@ Json parse_document(Source& value, std::string_view key) {
 
 std::optional<Json> read_document(Store& store, const std::string& key) {
   std::optional<Json> document;
-  store.consistently(key, [&] {
+  store.retry_if_replaced(key, [&] {
     if (const auto value = store.open(key)) document = parse_document(*value, key);
   });
   return document;

@@ -40,7 +40,7 @@ std::shared_ptr<const Node::Loaded> Node::load(Advice advice) {
     store().fail(Kind::wrong_kind, path_, "this is a group, not an array",
                  advice == Advice::give ? catalog.describe_members(path_) : "");
   if (kind_ == NodeKind::group && record.format == 3)
-    store().at(join_key(path_, v3_document), [&] { check_v3_group(record.document); });
+    store().with_error_context(join_key(path_, v3_document), [&] { check_v3_group(record.document); });
   auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(record)});
   const std::lock_guard lock(mutex_);
   return loaded_ = loaded;

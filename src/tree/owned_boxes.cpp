@@ -8,7 +8,7 @@
 namespace zarr::core {
 namespace {
 
-void store_unowned_writes(const ArrayView& array) {
+void store_unowned_writes(const ArraySnapshot& array) {
   if (!array.hierarchy->mark_unowned_writes(array.path, false)) return;
   try {
     array.hierarchy->flush_chunks(array.path);
@@ -18,8 +18,8 @@ void store_unowned_writes(const ArrayView& array) {
   }
 }
 
-size_t bytes_of_box(const ArrayView& array, const OwnedBox& box) {
-  return array.at([&] {
+size_t bytes_of_box(const ArraySnapshot& array, const OwnedBox& box) {
+  return array.with_error_context([&] {
     const DataType& type = array.layout->metadata.type;
     if (type.is_variable())
       throw Error(Kind::invalid_argument, "elements of the type ", type.name(), " have no fixed size");
@@ -28,7 +28,8 @@ size_t bytes_of_box(const ArrayView& array, const OwnedBox& box) {
 }
 
 // Calls visit(work, key, patch, the box's elements) for each stored chunk of each box, in parallel.
-void visit_owned(const ArrayView& array, std::span<const OwnedBox> boxes, size_t sharers, Direction direction,
+void visit_owned(const ArraySnapshot& array, std::span<const OwnedBox> boxes, size_t sharers,
+                 Direction direction,
                  FunctionRef<void(ChunkWork&, const std::string&, const Patch&, Byte*)> visit) {
   const Layout& layout = *array.layout;
   const bool any_thread = ChunkWork(array).runs_on_any_thread();
@@ -59,55 +60,56 @@ size_t share_of_threads(const Settings& settings, size_t sharers) {
                                                : settings.threads;
 }
 
-void note_unowned_write(const ArrayView& array) {
+void note_unowned_write(const ArraySnapshot& array) {
   if (array.hierarchy->delays_writes()) array.hierarchy->mark_unowned_writes(array.path, true);
 }
 
 void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers) {
   array.store().require_writable(array.path());
-  ArrayView view = array.view();
-  store_unowned_writes(view);
-  array.hierarchy().cache().forget(view.path);
-  view.guard = Guard::if_available;
-  view.note_written(Selection::whole(view.layout->metadata.shape, 0));  // the other owners write the rest
+  ArraySnapshot snapshot = array.snapshot();
+  store_unowned_writes(snapshot);
+  array.hierarchy().cache().forget(snapshot.path);
+  snapshot.guard = Guard::if_available;
+  snapshot.note_written(
+      Selection::whole(snapshot.layout->metadata.shape, 0));  // the other owners write the rest
   if (array.hierarchy().has_background()) {
     for (const OwnedBox& box : boxes) {
-      BufferSupply supply(std::nullopt, {box.elements, bytes_of_box(view, box)});
-      write_array(view, &box.query, supply);
+      BufferInput input(std::nullopt, {box.elements, bytes_of_box(snapshot, box)});
+      write_array(snapshot, &box.query, input);
     }
-    view.hierarchy->mark_unowned_writes(view.path, false);
+    snapshot.hierarchy->mark_unowned_writes(snapshot.path, false);
     return;
   }
   const auto write = [&](ChunkWork& work, const std::string& key, const Patch& patch, Byte*) {
-    if (patch.covers_all() || !patch.selection.covers(view.final_extent(patch.shape, patch.extent)))
-      return view.hierarchy->write_buffer().write(work, key, patch);
+    if (patch.covers_all() || !patch.selection.covers(snapshot.final_extent(patch.shape, patch.extent)))
+      return snapshot.hierarchy->write_buffer().write(work, key, patch);
     // No other writer can be appending to this edge chunk, so it is neither read nor locked.
-    view.hierarchy->write_buffer().discard(*view.hierarchy, key);
+    snapshot.hierarchy->write_buffer().discard(*snapshot.hierarchy, key);
     replace_chunk(work, key, patch);
   };
-  visit_owned(view, boxes, sharers, Direction::write, write);
-  view.note_write();
+  visit_owned(snapshot, boxes, sharers, Direction::write, write);
+  snapshot.note_write();
 }
 
 void read_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers, bool to_update) {
   array.hierarchy().background().wait();
-  const ArrayView view = array.view();
-  store_unowned_writes(view);
+  const ArraySnapshot snapshot = array.snapshot();
+  store_unowned_writes(snapshot);
   std::atomic<bool> met_absent{false};
   const auto read = [&](ChunkWork& work, const std::string& key, const Patch& patch, Byte* elements) {
     Context context = work.context;
     context.missing_chunks_fail = context.missing_chunks_fail && !to_update;
-    work.store.consistently(key, [&] {
-      if (view.hierarchy->write_buffer().read(work, key, patch.selection, {elements})) return;
+    work.store.retry_if_replaced(key, [&] {
+      if (snapshot.hierarchy->write_buffer().read(work, key, patch.selection, {elements})) return;
       if (const auto value = work.store.open(key, work.chain.first_read(patch.shape, patch.covers_extent())))
         return work.chain.read(*value, patch.shape, patch.selection, {elements}, context);
-      view.require_fill_value();
+      snapshot.require_fill_value();
       met_absent = true;
       work.chain.read_absent(patch.selection, {elements}, context);
     });
   };
-  visit_owned(view, boxes, sharers, Direction::read, read);
-  if (met_absent) view.check_exists();
+  visit_owned(snapshot, boxes, sharers, Direction::read, read);
+  if (met_absent) snapshot.check_exists();
 }
 
 void flush_owned(Hierarchy& hierarchy, const std::string& folder) {

@@ -16,7 +16,7 @@ size_t share_of_threads(const Settings& settings, size_t sharers);
 
 // Has the next of the two calls below first store what ordinary writes leave pending: those chunks may be
 // another's to write.
-void note_unowned_write(const ArrayView& array);
+void note_unowned_write(const ArraySnapshot& array);
 
 // Also empties the array's cache, since other owners write at the same time.
 void write_owned(Array& array, std::span<const OwnedBox> boxes, size_t sharers);

@@ -17,7 +17,7 @@ void settle_key(Hierarchy& hierarchy, const std::string& key) {
 void get_key(Hierarchy& hierarchy, const std::string& key, Allocate allocate) {
   settle_key(hierarchy, key);
   Store& store = hierarchy.store();
-  store.consistently(key, [&] {
+  store.retry_if_replaced(key, [&] {
     const auto value = store.open(key);
     if (!value) store.fail(Kind::not_found, key, "nothing is stored under this key");
     value->read(0, allocate(value->size()));

@@ -29,7 +29,7 @@ class Reader {
     const std::string key = work_.array.key_of(index);
     const Shape shape = work_.layout->grid.chunk_shape(index);
     const Shape extent = work_.layout->grid.chunk_extent(index, work_.layout->metadata.shape);
-    work_.store.consistently(key, [&] {
+    work_.store.retry_if_replaced(key, [&] {
       if (work_.array.hierarchy->write_buffer().read(work_, key, part, target_)) return;
       if (cached_) return read_cached(key, shape, extent, part);
       const auto value = open(key, work_.chain.first_read(shape, part.covers(extent)));
@@ -140,13 +140,13 @@ MutableBytes filled_memory(const Bound<Target>& result, size_t stored_bytes) {
 
 void read_array(Array& array, const Query* query, Destination& destination, const Progress& progress) {
   array.hierarchy().background().wait();
-  ChunkWork work(array.view(), Direction::read);
+  ChunkWork work(array.snapshot(), Direction::read);
   const Layout& layout = *work.layout;
   const Query all = query == nullptr ? Query::all(layout.metadata.rank()) : Query();
-  const auto bound = array.at([&] {
+  const auto bound = array.with_error_context([&] {
     return destination.bind(layout.metadata.type, query != nullptr ? *query : all, layout.bounds());
   });
-  const Split split = array.at([&] { return Split(layout.grid, bound.selection); });
+  const Split split = array.with_error_context([&] { return Split(layout.grid, bound.selection); });
   Reader reader(work, bound.selection, bound.memory, split.size());
   const auto read_all = [&] {
     work.for_each(split.size(), progress,
@@ -164,8 +164,8 @@ void read_array(Array& array, const Query* query, Destination& destination, cons
 
 void read_chunk(Array& array, ShapeView index, Destination& destination) {
   array.hierarchy().background().wait();
-  ChunkWork work(array.view(), Direction::read);
-  const auto bound = array.at([&] {
+  ChunkWork work(array.snapshot(), Direction::read);
+  const auto bound = array.with_error_context([&] {
     work.layout->check_index(index);
     return destination.bind(work.layout->metadata.type, Query::all(index.size()),
                             {work.layout->grid.chunk_shape(index), {}});
@@ -178,7 +178,7 @@ void read_chunk(Array& array, ShapeView index, Destination& destination) {
 
 void read_fill_value(Array& array, Destination& destination) {
   const auto layout = array.layout();
-  array.at([&] {
+  array.with_error_context([&] {
     const auto bound = destination.bind(layout->metadata.type, Query::all(0), {});
     fill_selection(layout->fill.bytes(), bound.selection, bound.memory);
   });

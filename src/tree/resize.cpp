@@ -14,7 +14,7 @@ namespace {
 constexpr double most_chunks_to_try = 10000;
 
 // The chunks of `before` that have elements outside `kept`, and may be stored.
-std::vector<Shape> chunks_to_cut(const ArrayView& array, const Shape& before, const Shape& kept,
+std::vector<Shape> chunks_to_cut(const ArraySnapshot& array, const Shape& before, const Shape& kept,
                                  bool may_list) {
   const Layout& layout = *array.layout;
   const Shape counts = layout.grid.counts(before);
@@ -48,7 +48,7 @@ struct Clearing {
 };
 
 // Gives the elements that are not kept the fill value.
-void clear_outside(const ArrayView& array, const Clearing& clearing, bool may_list) {
+void clear_outside(const ArraySnapshot& array, const Clearing& clearing, bool may_list) {
   const auto& layout = array.layout;
   const Shape& before = clearing.before;
   const Shape& kept = clearing.kept;
@@ -82,7 +82,7 @@ void clear_outside(const ArrayView& array, const Clearing& clearing, bool may_li
 }
 
 // Where a filter could not store the fill value past the edge, growing must store it now, or fail.
-void clear_padding(const ArrayView& array, const Shape& shape) {
+void clear_padding(const ArraySnapshot& array, const Shape& shape) {
   const Shape& before = array.layout->metadata.shape;
   Shape padded = before;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -94,7 +94,7 @@ void clear_padding(const ArrayView& array, const Shape& shape) {
 }
 
 // Lists no folder that holds only earlier chunks, so the cost does not follow what is kept.
-void erase_listed_from(const ArrayView& array, const std::string& folder, size_t axis, int64_t first) {
+void erase_listed_from(const ArraySnapshot& array, const std::string& folder, size_t axis, int64_t first) {
   const size_t rank = array.layout->metadata.rank();
   std::vector<Entry> doomed;
   for (const Entry& entry : array.store().list(folder)) {
@@ -109,7 +109,7 @@ void erase_listed_from(const ArrayView& array, const std::string& folder, size_t
   });
 }
 
-void erase_probed_from(const ArrayView& array, size_t axis, int64_t first, int64_t searched) {
+void erase_probed_from(const ArraySnapshot& array, size_t axis, int64_t first, int64_t searched) {
   Shape slab = array.layout->grid.counts(array.layout->metadata.shape);
   slab[axis] = 1;
   bool found = true;
@@ -125,38 +125,39 @@ void erase_probed_from(const ArrayView& array, size_t axis, int64_t first, int64
   }
 }
 
-Json store_shape(Array& array, const ArrayView& view, FunctionRef<Shape(Shape)> reshape) {
+Json store_shape(Array& array, const ArraySnapshot& snapshot, FunctionRef<Shape(Shape)> reshape) {
   Json stored;
-  edit_document(array.store(), view.document_key(), array.hierarchy().metadata_guard(), [&](Json& document) {
-    if (document.is_null()) throw Error(Kind::not_found, "the array no longer exists");
-    Shape before = parse_field(document, "shape", parse_shape);
-    require_rank(before.size(), view.layout->metadata.rank());
-    set_shape(document, view.layout->metadata, reshape(std::move(before)));
-    const auto& edges = view.layout->metadata.edges;
-    // The lengths of a rectilinear grid can add up past what would open again.
-    if (std::any_of(edges.begin(), edges.end(), [](const ChunkEdges& runs) { return runs.size() > 1; }))
-      parse_array(document, Json::Object());
-    stored = document;
-    return true;
-  });
+  edit_document(
+      array.store(), snapshot.document_key(), array.hierarchy().metadata_guard(), [&](Json& document) {
+        if (document.is_null()) throw Error(Kind::not_found, "the array no longer exists");
+        Shape before = parse_field(document, "shape", parse_shape);
+        require_rank(before.size(), snapshot.layout->metadata.rank());
+        set_shape(document, snapshot.layout->metadata, reshape(std::move(before)));
+        const auto& edges = snapshot.layout->metadata.edges;
+        // The lengths of a rectilinear grid can add up past what would open again.
+        if (std::any_of(edges.begin(), edges.end(), [](const ChunkEdges& runs) { return runs.size() > 1; }))
+          parse_array(document, Json::Object());
+        stored = document;
+        return true;
+      });
   array.note_reshaped(stored);
   return stored;
 }
 
-void store_shape(Array& array, const ArrayView& view, const Shape& shape) {
-  store_shape(array, view, [&](const Shape&) { return shape; });
+void store_shape(Array& array, const ArraySnapshot& snapshot, const Shape& shape) {
+  store_shape(array, snapshot, [&](const Shape&) { return shape; });
   array.hierarchy().note_change(array.path());
 }
 
 // Another process may have changed the shape since this handle last looked.
-ArrayView current_view(Array& array) {
+ArraySnapshot current_snapshot(Array& array) {
   array.store().require_writable(array.path());
   if (array.assumed())
     array.store().fail(Kind::invalid_argument, array.path(),
                        "its length is a dataset's, or was assumed, so this handle cannot change its shape");
   array.hierarchy().background().wait();
   array.reload();
-  return array.view();
+  return array.snapshot();
 }
 
 KeyLock lock_shape(const Array& array) { return array.store().lock(array.path() + "//shape"); }
@@ -165,9 +166,9 @@ KeyLock lock_shape(const Array& array) { return array.store().lock(array.path() 
 
 void resize_array(Array& array, const Shape& shape) {
   const KeyLock lock = lock_shape(array);
-  const ArrayView view = current_view(array);
-  const Shape& before = view.layout->metadata.shape;
-  array.at([&] {
+  const ArraySnapshot snapshot = current_snapshot(array);
+  const Shape& before = snapshot.layout->metadata.shape;
+  array.with_error_context([&] {
     require_same_rank(shape.size(), before.size());
     require_no_negative(shape);
   });
@@ -175,49 +176,49 @@ void resize_array(Array& array, const Shape& shape) {
   for (size_t axis = 0; axis < shape.size(); ++axis) kept[axis] = std::min(shape[axis], before[axis]);
   // The last try may have failed only after it had stored the shape.
   if (shape == before) return array.hierarchy().note_change(array.path());
-  const bool has_wrong_padding = kept != shape && view.layout->cannot_store_fill();
+  const bool has_wrong_padding = kept != shape && snapshot.layout->cannot_store_fill();
   if (kept != before || has_wrong_padding) array.hierarchy().flush_chunks(array.path());
   // The chunks go first: after a failure or a kill the shape is still the old one, so trying again
   // finishes the job, and no later growth can uncover old data.
   if (kept != before)
-    edit_document(array.store(), view.document_key(), array.hierarchy().metadata_guard(),
+    edit_document(array.store(), snapshot.document_key(), array.hierarchy().metadata_guard(),
                   [](Json&) { return false; });  // fails without a guard
-  if (has_wrong_padding) clear_padding(view, shape);
-  clear_outside(view, {before, kept, shape}, true);
-  store_shape(array, view, shape);
+  if (has_wrong_padding) clear_padding(snapshot, shape);
+  clear_outside(snapshot, {before, kept, shape}, true);
+  store_shape(array, snapshot, shape);
   if (kept != before) array.hierarchy().refresh_consolidated();  // it may trail the array, but never lead it
 }
 
-void append_to_array(Array& array, int64_t axis, int64_t length, Supply& supply,
+void append_to_array(Array& array, int64_t axis, int64_t length, WriteInput& input,
                      const std::optional<Query::Strides>& strides) {
   const KeyLock lock = lock_shape(array);
-  const ArrayView view = current_view(array);
-  const ArrayMetadata& metadata = view.layout->metadata;
+  const ArraySnapshot snapshot = current_snapshot(array);
+  const ArrayMetadata& metadata = snapshot.layout->metadata;
   const Shape& before = metadata.shape;
   Shape after = before;
-  ChunkWork work(view);
-  const auto values = array.at([&] {
+  ChunkWork work(snapshot);
+  const auto values = array.with_error_context([&] {
     require_axis(axis, before.size());
     if (length < 0) throw Error(Kind::invalid_argument, "the length ", length, " is negative");
     after[axis] = checked_add(before[axis], length);
     Query added = Query::all(before.size());
     added.strides = strides;
     added.axes[axis] = Range{before[axis], length};
-    return supply.bind(metadata.type, added, {after, metadata.dimension_names}, work.team);
+    return input.bind(metadata.type, added, {after, metadata.dimension_names}, work.team);
   });
   array.hierarchy().flush_chunks(array.path());
   bool has_tried_shape = false;
   try {
     write_selection(work, values, after, Route::direct);
     has_tried_shape = length > 0;
-    if (has_tried_shape) store_shape(array, view, after);
+    if (has_tried_shape) store_shape(array, snapshot, after);
   } catch (...) {
     try {
       // The shape may have been stored all the same, and a caller that tries again would append twice.
-      const Shape now = current_view(array).layout->metadata.shape;
+      const Shape now = current_snapshot(array).layout->metadata.shape;
       const bool was_stored = has_tried_shape && now == after;
-      if (was_stored) store_shape(array, view, before);
-      if (was_stored || now == before) clear_outside(view, {after, before, before}, false);
+      if (was_stored) store_shape(array, snapshot, before);
+      if (was_stored || now == before) clear_outside(snapshot, {after, before, before}, false);
     } catch (const std::exception&) {
       // The first failure is the one to report. The next append overwrites what is left.
     }
@@ -225,15 +226,15 @@ void append_to_array(Array& array, int64_t axis, int64_t length, Supply& supply,
   }
 }
 
-Json store_length(Array& array, const ArrayView& view, size_t axis, int64_t length,
+Json store_length(Array& array, const ArraySnapshot& snapshot, size_t axis, int64_t length,
                   FunctionRef<void(int64_t)> check) {
-  return store_shape(array, view, [&](Shape shape) {
+  return store_shape(array, snapshot, [&](Shape shape) {
     check(std::exchange(shape[axis], length));
     return shape;
   });
 }
 
-void clear_past_end(const ArrayView& array, size_t axis, int64_t searched_length) {
+void clear_past_end(const ArraySnapshot& array, size_t axis, int64_t searched_length) {
   const Shape& kept = array.layout->metadata.shape;
   const GridAxis& cuts = array.layout->grid.axis(axis);
   const int64_t first = cuts.chunks_covering(kept[axis]);

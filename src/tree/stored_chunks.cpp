@@ -25,9 +25,9 @@ struct LoneChunk {
 }  // namespace
 
 std::string chunk_key(Array& array, ShapeView index) {
-  const ArrayView view = array.view();
-  array.at([&] { view.layout->check_index(index); });
-  return print_chunk_key(index, view.key_style);
+  const ArraySnapshot snapshot = array.snapshot();
+  array.with_error_context([&] { snapshot.layout->check_index(index); });
+  return print_chunk_key(index, snapshot.key_style);
 }
 
 void get_stored_chunk(Array& array, ShapeView index, Allocate allocate) {
@@ -36,22 +36,22 @@ void get_stored_chunk(Array& array, ShapeView index, Allocate allocate) {
 
 void put_stored_chunk(Array& array, ShapeView index, Bytes encoded) {
   const std::string key = join_key(array.path(), chunk_key(array, index));
-  const ArrayView view = array.view();
-  view.check_exists();
+  const ArraySnapshot snapshot = array.snapshot();
+  snapshot.check_exists();
   put_key(array.hierarchy(), key, encoded);
-  view.note_write();
-  view.note_written_chunk(index);
+  snapshot.note_write();
+  snapshot.note_written_chunk(index);
 }
 
 std::vector<std::string> stored_chunk_keys(Array& array) {
-  const ArrayView view = array.view();
+  const ArraySnapshot snapshot = array.snapshot();
   std::vector<Shape> indices;
-  visit_stored_chunks(view, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  visit_stored_chunks(snapshot, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
   std::sort(indices.begin(), indices.end());
 
   std::vector<std::string> keys;
   keys.reserve(indices.size());
-  for (const Shape& index : indices) keys.push_back(print_chunk_key(index, view.key_style));
+  for (const Shape& index : indices) keys.push_back(print_chunk_key(index, snapshot.key_style));
   return keys;
 }
 
@@ -60,7 +60,7 @@ void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit) {
   const Shape corner = work.layout->grid.chunk_start(index);
   const Shape shape = work.layout->grid.chunk_shape(index);
   std::vector<std::pair<Shape, Shape>> boxes;
-  work.store.consistently(key, [&] {
+  work.store.retry_if_replaced(key, [&] {
     boxes.clear();
     const auto shard = work.store.open(key, work.chain.first_read(shape, false));
     if (!shard) return;
@@ -72,10 +72,10 @@ void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit) {
 }
 
 int64_t count_stored_elements(Array& array) {
-  const ArrayView view = array.view();
-  const Layout& layout = *view.layout;
+  const ArraySnapshot snapshot = array.snapshot();
+  const Layout& layout = *snapshot.layout;
   std::vector<Shape> indices;
-  visit_stored_chunks(view, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  visit_stored_chunks(snapshot, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
   std::atomic<int64_t> total{0};
   const auto count = [&](const Shape& start, Shape shape) {
     for (size_t axis = 0; axis < shape.size(); ++axis)
@@ -86,15 +86,15 @@ int64_t count_stored_elements(Array& array) {
     for (const Shape& index : indices) count(layout.grid.chunk_start(index), layout.grid.chunk_shape(index));
     return total;
   }
-  ChunkWork work(view, Direction::read);
+  ChunkWork work(snapshot, Direction::read);
   work.for_each(indices.size(), {}, [&](size_t i) { visit_inner_chunks(work, indices[i], count); });
   return total;
 }
 
-Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply) {
+Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, WriteInput& input) {
   LoneChunk chunk(document, index);
   const auto values =
-      supply.bind(chunk.layout.metadata.type, Query::all(chunk.shape.size()), {chunk.shape, {}}, chunk.team);
+      input.bind(chunk.layout.metadata.type, Query::all(chunk.shape.size()), {chunk.shape, {}}, chunk.team);
   Encoded encoded;
   chunk.layout.chain().write({chunk.shape, chunk.shape, values.selection, values.memory}, nullptr, encoded,
                              chunk.context);

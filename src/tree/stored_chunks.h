@@ -24,7 +24,7 @@ void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit);
 int64_t count_stored_elements(Array& array);
 
 // As an array with this document would.
-Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, Supply& supply);
+Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, WriteInput& input);
 void decode_chunk(const Json& document, const std::optional<Shape>& index, Bytes encoded,
                   Destination& destination);
 

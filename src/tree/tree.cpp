@@ -90,7 +90,8 @@ void require_node(Store& store, const std::string& path) {
 }
 
 void check_printable(const Store& store, const std::string& path, const NodeRecord& record) {
-  store.at(path, [&] { return print_document(record.document) + print_document(record.attributes); });
+  store.with_error_context(
+      path, [&] { return print_document(record.document) + print_document(record.attributes); });
 }
 
 }  // namespace
@@ -107,7 +108,8 @@ bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeR
   Store& store = hierarchy.store();
   const auto create = [&](std::string_view name, const Json& document) {
     const std::string key = join_key(path, name);
-    return store.create(key, as_bytes(store.at(key, [&] { return print_document(document); })),
+    return store.create(key,
+                        as_bytes(store.with_error_context(key, [&] { return print_document(document); })),
                         hierarchy.metadata_guard());
   };
   hierarchy.note_change(path);

@@ -11,7 +11,7 @@ namespace {
 // A write with its own copy of the values, in the array's type and in C order.
 class DetachedWrite {
  public:
-  DetachedWrite(ArrayView array, Query query, const Bound<Origin>& values)
+  DetachedWrite(ArraySnapshot array, Query query, const Bound<Origin>& values)
       : array_(std::move(array)), query_(std::move(query)) {
     const DataType& type = array_.layout->metadata.type;
     const Shape shape = result_shape(query_, array_.layout->bounds());
@@ -32,7 +32,7 @@ class DetachedWrite {
   }
 
  private:
-  ArrayView array_;
+  ArraySnapshot array_;
   Query query_;
   Buffer elements_;
   Arena text_;
@@ -49,7 +49,8 @@ size_t text_bytes(const Bound<Origin>& strings) {
 
 void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView shape, Route route,
                      const Progress& progress) {
-  const Split split = work.array.at([&] { return Split(work.layout->grid, values.selection); });
+  const Split split =
+      work.array.with_error_context([&] { return Split(work.layout->grid, values.selection); });
   work.for_each(split.size(), progress, [&](size_t number) {
     const Grid& grid = work.layout->grid;
     const Shape index = split.index(number);
@@ -61,20 +62,20 @@ void write_selection(ChunkWork& work, const Bound<Origin>& values, ShapeView sha
   });
 }
 
-CheckedWrite::CheckedWrite(ArrayView array, const Query* query, Supply& supply)
+CheckedWrite::CheckedWrite(ArraySnapshot array, const Query* query, WriteInput& input)
     : array_(std::move(array)),
       query_(query),
       all_(query == nullptr ? Query::all(array_.layout->metadata.rank()) : Query()),
-      values_(bind(supply)) {
+      values_(bind(input)) {
   // Or a filter's refusal would come later, and fail other writes.
-  if (array_.hierarchy->delays_writes()) array_.at([&] { check_filters(); });
+  if (array_.hierarchy->delays_writes()) array_.with_error_context([&] { check_filters(); });
 }
 
-Bound<Origin> CheckedWrite::bind(Supply& supply) const {
+Bound<Origin> CheckedWrite::bind(WriteInput& input) const {
   array_.store().require_writable(array_.path);
   const ChunkWork work(array_);
-  const auto values = array_.at(
-      [&] { return supply.bind(work.layout->metadata.type, query(), work.layout->bounds(), work.team); });
+  const auto values = array_.with_error_context(
+      [&] { return input.bind(work.layout->metadata.type, query(), work.layout->bounds(), work.team); });
   work.array.check_exists();
   return values;
 }
@@ -101,7 +102,7 @@ void CheckedWrite::rehearse() const {
   const Layout& layout = *array_.layout;
   if (!layout.chain().may_refuse_values()) return;
   ChunkWork work(array_);
-  array_.at([&] {
+  array_.with_error_context([&] {
     const Split split(layout.grid, values_.selection);
     work.team.for_each(split.size(), [&](size_t number) {
       const Shape index = split.index(number);
@@ -123,7 +124,8 @@ bool CheckedWrite::run_in_background() {
   Background& background = array_.hierarchy->background();
   if (!background.can_take(bytes)) return false;
   background.submit(bytes, [&]() -> Background::Task {
-    const Split split = array_.at([&] { return Split(array_.layout->grid, values_.selection); });
+    const Split split =
+        array_.with_error_context([&] { return Split(array_.layout->grid, values_.selection); });
     return {
         [write = std::make_shared<DetachedWrite>(array_, query(), values_)](Team* team) { write->run(team); },
         split.size() == 1 ? array_.key_of(split.index(0)) : "", array_.hierarchy->settings().threads,
@@ -134,7 +136,7 @@ bool CheckedWrite::run_in_background() {
 
 void CheckedWrite::run(const Progress& progress) {
   note_unowned_write(array_);
-  const Afterwards note([&] { array_.note_write(); });
+  const ScopeExit note([&] { array_.note_write(); });
   if (progress || !run_in_background()) {
     array_.hierarchy->background().wait();
     ChunkWork work(array_);
@@ -143,18 +145,18 @@ void CheckedWrite::run(const Progress& progress) {
   array_.note_written(values_.selection);
 }
 
-void write_array(ArrayView array, const Query* query, Supply& supply, const Progress& progress) {
-  CheckedWrite(std::move(array), query, supply).run(progress);
+void write_array(ArraySnapshot array, const Query* query, WriteInput& input, const Progress& progress) {
+  CheckedWrite(std::move(array), query, input).run(progress);
 }
 
-void write_chunk(ArrayView array, ShapeView index, Supply& supply) {
+void write_chunk(ArraySnapshot array, ShapeView index, WriteInput& input) {
   array.store().require_writable(array.path);
   ChunkWork work(std::move(array));
   const Layout& layout = *work.layout;
-  const auto values = work.array.at([&] {
+  const auto values = work.array.with_error_context([&] {
     layout.check_index(index);
-    return supply.bind(layout.metadata.type, Query::all(index.size()), {layout.grid.chunk_shape(index), {}},
-                       work.team);
+    return input.bind(layout.metadata.type, Query::all(index.size()), {layout.grid.chunk_shape(index), {}},
+                      work.team);
   });
   const Shape extent = layout.grid.chunk_extent(index, layout.metadata.shape);
   Selection inside = values.selection;
@@ -162,7 +164,7 @@ void write_chunk(ArrayView array, ShapeView index, Supply& supply) {
   work.array.check_exists();
   const std::string key = work.array.key_of(index);
   work.array.hierarchy->flush_chunks(key);
-  const Afterwards note([&] { work.array.note_write(); });
+  const ScopeExit note([&] { work.array.note_write(); });
   replace_chunk(work, key, {layout.grid.chunk_shape(index), extent, inside, values.memory});
   work.array.note_written_chunk(index);
 }

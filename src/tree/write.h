@@ -10,7 +10,7 @@ namespace zarr::core {
 class CheckedWrite {
  public:
   // A null query is the whole array. The arguments must outlive this object.
-  CheckedWrite(ArrayView array, const Query* query, Supply& supply);
+  CheckedWrite(ArraySnapshot array, const Query* query, WriteInput& input);
 
   // Throws what the filters would, if no chunk were stored yet. It stores nothing.
   void rehearse() const;
@@ -19,21 +19,21 @@ class CheckedWrite {
   void run(const Progress& progress = {});
 
  private:
-  Bound<Origin> bind(Supply& supply) const;
+  Bound<Origin> bind(WriteInput& input) const;
   void check_filters() const;
   bool run_in_background();
   const Query& query() const { return query_ != nullptr ? *query_ : all_; }
 
-  ArrayView array_;
+  ArraySnapshot array_;
   const Query* query_;
   Query all_;
   Bound<Origin> values_;
 };
 
-void write_array(ArrayView array, const Query* query, Supply& supply, const Progress& progress = {});
+void write_array(ArraySnapshot array, const Query* query, WriteInput& input, const Progress& progress = {});
 
 // From its full shape. What lies past the array's edge is stored as the fill value.
-void write_chunk(ArrayView array, ShapeView index, Supply& supply);
+void write_chunk(ArraySnapshot array, ShapeView index, WriteInput& input);
 
 enum class Route { direct, through_buffer };
 

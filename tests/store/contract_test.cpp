@@ -113,7 +113,7 @@ TEST_P(StoreContract, AReadNeverMixesVersions) {
   ByteVector first(1);
   ByteVector last(1);
   // The key changes between each two requests.
-  store_->consistently("k", [&] {
+  store_->retry_if_replaced("k", [&] {
     const auto value = store_->open("k", {FirstRead::Part::prefix, 1, true});
     value->read(0, first);
     put("k", bytes.assign(1000, static_cast<char>(bytes[0] + 1)));

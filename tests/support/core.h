@@ -27,7 +27,7 @@ inline testing::AssertionResult throws(Kind kind, std::string_view words, Functi
 
 inline std::optional<std::string> text_at(zarr::core::Store& store, const std::string& key) {
   std::optional<std::string> text;
-  store.consistently(key, [&] {
+  store.retry_if_replaced(key, [&] {
     if (const auto value = store.open(key)) text = as_text(value->whole());
   });
   return text;

@@ -21,7 +21,7 @@ class DirectoryStore final : public Store {
         device_(closes_aside_ ? file_info(root).value_or(FileInfo()).inode.first : 0) {}
 
   std::string location(const std::string& folder) const override {
-    return at(folder, [&] { return absolute_path(path_of(folder)); });
+    return with_error_context(folder, [&] { return absolute_path(path_of(folder)); });
   }
 
   std::optional<std::string> enclosing_node() const override {
@@ -29,7 +29,7 @@ class DirectoryStore final : public Store {
     // Chunk folders nest as deep as the rank, and have no documents of their own.
     for (std::string_view folder = parent_of(root_); !folder.empty(); folder = parent_of(folder)) {
       const auto has = [&](std::string_view document) {
-        return at("", [&] { return file_info(join_key(folder, document)).has_value(); });
+        return with_error_context("", [&] { return file_info(join_key(folder, document)).has_value(); });
       };
       if (has(v3_document) || has(v2_array_document) || has(v2_group_document)) {
         outermost = folder;

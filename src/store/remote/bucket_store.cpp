@@ -98,7 +98,7 @@ class BucketStore final : public RemoteStore {
 
   void do_walk(const std::string& folder, bool,
                FunctionRef<void(const std::string&, int64_t)> visit) override {
-    at(folder, [&] {
+    with_error_context(folder, [&] {
       visit_below(folder, true, [&](const Entry& entry) {
         if (!entry.is_folder && is_key(entry)) visit(join_key(folder, entry.name), entry.bytes);
       });
@@ -139,7 +139,7 @@ class BucketStore final : public RemoteStore {
   }
 
   void do_copy(const std::string& from, const std::string& to, int64_t bytes) override {
-    if (!at(from, [&] { return bucket_->copy(object_name(from), object_name(to), bytes); }))
+    if (!with_error_context(from, [&] { return bucket_->copy(object_name(from), object_name(to), bytes); }))
       Store::do_copy(from, to, bytes);
   }
 
