@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
+#include "cli/stores.h"
 
 namespace zarrctl {
 
@@ -52,10 +52,6 @@ inline int32_t rank_of(const Shape& shape) { return static_cast<int32_t>(shape.s
 
 // The product of the lengths, or INT64_MAX if it is larger.
 int64_t element_count(const Shape& shape);
-
-// From --option.
-// Of a command with two stores: the first or the second.
-enum class Side { source, target };
 
 Options store_options(const Arguments& arguments, Side side = Side::source);
 Store open_store(const Arguments& arguments, const char* mode = "r", Side side = Side::source);

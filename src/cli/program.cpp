@@ -72,6 +72,11 @@ int run_program(const Program& program, int argc, char** argv) {
   } catch (const UsageError& error) {
     if (program.speaks) print_error(error.what());
     return exit_usage;
+  } catch (const core::Error& error) {
+    // An invalid argument came from the command line.
+    const bool is_usage = error.kind() == core::Kind::invalid_argument;
+    if (program.speaks || !is_usage) print_error(error.what());
+    if (is_usage) return exit_usage;
   } catch (const std::bad_alloc&) {
     print_error("out of memory");
   } catch (const std::exception& error) {

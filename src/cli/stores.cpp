@@ -1,0 +1,33 @@
+#include "cli/stores.h"
+
+#include "cli/failure.h"
+#include "netcdf/operands.h"
+#include "store/open.h"
+
+namespace zarrctl {
+
+core::OptionList option_list(const Arguments& arguments, Side side) {
+  core::OptionList options;
+  for (const std::string name : {"option", side == Side::source ? "source-option" : "target-option"}) {
+    for (const std::string& setting : arguments.all(name)) {
+      const size_t equals = setting.find('=');
+      if (equals == std::string::npos) throw UsageError("--" + name + " needs KEY=VALUE, such as threads=4");
+      const auto& [key, value] =
+          options.values.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
+      core::Settings().set(key, value);  // A wrong option is refused even if no store is opened with it.
+    }
+  }
+  return options;
+}
+
+std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments, core::Mode mode, Side side) {
+  const core::Settings settings = core::Settings::resolve(option_list(arguments, side));
+  try {
+    return std::make_shared<core::Hierarchy>(core::open_store(arguments.store, mode, settings), settings);
+  } catch (const core::Error& error) {
+    if (error.kind() != core::Kind::invalid_argument) netcdf::refuse_as_store(arguments.store);
+    throw;
+  }
+}
+
+}  // namespace zarrctl
