@@ -6,7 +6,7 @@
 #include "tree/read.h"
 #include "tree/resize.h"
 #include "tree/stored_chunks.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 using namespace zarr::capi;
 

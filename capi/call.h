@@ -4,7 +4,7 @@
 #include <exception>
 #include <memory>
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "codec/output.h"
 #include "guard.h"
 #include "store/store.h"

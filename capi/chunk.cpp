@@ -1,7 +1,7 @@
 #include "handles.h"
 #include "tree/read.h"
 #include "tree/stored_chunks.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 using namespace zarr::capi;
 

@@ -5,7 +5,7 @@
 
 #include "arguments.h"
 #include "base/first_failure.h"
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "tree/array.h"
 #include "tree/builder.h"
 

@@ -1,7 +1,7 @@
 #include "handles.h"
 #include "tree/read.h"
 #include "tree/resize.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 using namespace zarr::capi;
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 
 namespace zarr::core {
 

@@ -1,7 +1,7 @@
 // Applying a patch to a chunk in the store.
 #pragma once
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 
 namespace zarr::core {
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "chunks/stored_set.h"
 #include "copy/rechunk_plan.h"
 #include "copy/worker_group.h"

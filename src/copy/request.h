@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "copy/worker_group.h"
 
 namespace zarr::core {

@@ -1,7 +1,7 @@
 #include "copy/values.h"
 
 #include "base/size_text.h"
-#include "chunks/scan.h"
+#include "chunks/open_chunk.h"
 #include "codec/registry.h"
 
 namespace zarr::core {

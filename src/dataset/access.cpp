@@ -3,7 +3,7 @@
 
 #include "dataset/dataset.h"
 #include "tree/read.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

@@ -5,7 +5,7 @@
 #include "cf/conventions.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

@@ -7,7 +7,7 @@
 #include "dataset/labels.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

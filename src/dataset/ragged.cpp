@@ -5,7 +5,7 @@
 #include "base/first_failure.h"
 #include "tree/read.h"
 #include "tree/resize.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

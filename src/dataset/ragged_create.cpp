@@ -3,7 +3,7 @@
 #include "dataset/ragged.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

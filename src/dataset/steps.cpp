@@ -8,7 +8,7 @@
 #include "tree/padding.h"
 #include "tree/read.h"
 #include "tree/resize.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

@@ -1,7 +1,7 @@
 // Compares the values of two arrays block by block, where either has stored any.
 #pragma once
 
-#include "chunks/scan.h"
+#include "chunks/open_chunk.h"
 #include "inspect/value_diff.h"
 
 namespace zarr::core {

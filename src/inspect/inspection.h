@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "inspect/report.h"
 #include "tree/array.h"
 

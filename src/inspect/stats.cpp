@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cf/time_code.h"
-#include "chunks/scan.h"
+#include "chunks/open_chunk.h"
 #include "inspect/inspection.h"
 #include "inspect/metadata_diff.h"
 #include "inspect/summary.h"

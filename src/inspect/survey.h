@@ -1,7 +1,7 @@
 // Finds the nodes of a store by their own documents, and goes on past whatever is damaged.
 #pragma once
 
-#include "chunks/scan.h"
+#include "chunks/open_chunk.h"
 #include "inspect/findings.h"
 
 namespace zarr::core {

@@ -4,7 +4,7 @@
 
 #include "base/pieces.h"
 #include "cf/number.h"
-#include "chunks/scan.h"
+#include "chunks/open_chunk.h"
 #include "inspect/inspection.h"
 #include "tree/builder.h"
 

@@ -5,9 +5,9 @@
 
 #include "base/key.h"
 #include "base/settings.h"
-#include "chunks/background.h"
-#include "chunks/cache.h"
-#include "chunks/write_buffer.h"
+#include "chunks/internal/background.h"
+#include "chunks/internal/cache.h"
+#include "chunks/internal/write_buffer.h"
 #include "index/box.h"
 #include "tree/consolidation.h"
 

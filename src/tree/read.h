@@ -1,7 +1,7 @@
 // Reading an array's elements.
 #pragma once
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "chunks/values.h"
 #include "tree/array.h"
 

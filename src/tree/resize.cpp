@@ -5,7 +5,7 @@
 #include "base/key.h"
 #include "chunks/listing.h"
 #include "chunks/patch_chunk.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

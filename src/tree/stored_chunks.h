@@ -1,7 +1,7 @@
 // Chunks as stored bytes: in an array's store, and without any store.
 #pragma once
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "chunks/values.h"
 #include "tree/array.h"
 #include "tree/raw_keys.h"

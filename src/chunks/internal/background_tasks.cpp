@@ -1,4 +1,4 @@
-#include "chunks/background_tasks.h"
+#include "chunks/internal/background_tasks.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 #include "base/scope_exit.h"
 #include "chunks/patch_chunk.h"

@@ -1,4 +1,4 @@
-#include "chunks/background.h"
+#include "chunks/internal/background.h"
 
 #include <chrono>
 #include <condition_variable>

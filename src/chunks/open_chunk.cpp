@@ -1,4 +1,4 @@
-#include "chunks/scan.h"
+#include "chunks/open_chunk.h"
 
 #include "chunks/listing.h"
 #include "chunks/stored_set.h"

@@ -1,4 +1,4 @@
-#include "chunks/write_buffer.h"
+#include "chunks/internal/write_buffer.h"
 
 #include "base/first_failure.h"
 #include "chunks/patch_chunk.h"

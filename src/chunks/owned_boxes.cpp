@@ -3,7 +3,7 @@
 #include "base/platform.h"
 #include "chunks/patch_chunk.h"
 #include "index/split.h"
-#include "tree/write.h"
+#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {

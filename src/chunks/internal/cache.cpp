@@ -1,4 +1,4 @@
-#include "chunks/cache.h"
+#include "chunks/internal/cache.h"
 
 #include "base/key.h"
 

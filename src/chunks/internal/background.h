@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/threads/fork_safety.h"
-#include "chunks/background_tasks.h"
+#include "chunks/internal/background_tasks.h"
 
 namespace zarr::core {
 

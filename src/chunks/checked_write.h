@@ -1,7 +1,7 @@
 // Writing an array's elements.
 #pragma once
 
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 #include "chunks/values.h"
 
 namespace zarr::core {

@@ -1,4 +1,4 @@
-#include "chunks/chunk_work.h"
+#include "chunks/internal/chunk_work.h"
 
 #include <thread>
 
