@@ -92,11 +92,11 @@ BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t by
   return {to_type(memory_type), to_span(static_cast<Byte*>(buffer), bytes, "buffer")};
 }
 
-BufferInput to_supply(zarr_dtype memory_type, const void* buffer, size_t bytes) {
+BufferInput to_input(zarr_dtype memory_type, const void* buffer, size_t bytes) {
   return {to_type(memory_type), to_bytes(buffer, bytes, "buffer")};
 }
 
-StringInput to_supply(size_t count, const int64_t* offsets, const char* data) {
+StringInput to_input(size_t count, const int64_t* offsets, const char* data) {
   static constexpr int64_t no_strings = 0;
   return {{count == 0 ? &no_strings : not_null(offsets, "offsets"), checked_add<size_t>(count, 1)}, data};
 }

@@ -64,8 +64,8 @@ std::vector<std::string> to_whole_texts(size_t count, const char* const* texts, 
 
 Bytes to_bytes(const void* data, size_t bytes, const char* name);
 BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t bytes);
-BufferInput to_supply(zarr_dtype memory_type, const void* buffer, size_t bytes);
-StringInput to_supply(size_t count, const int64_t* offsets, const char* data);
+BufferInput to_input(zarr_dtype memory_type, const void* buffer, size_t bytes);
+StringInput to_input(size_t count, const int64_t* offsets, const char* data);
 
 // For zarr_free().
 char* new_text(std::string_view text);

@@ -1,12 +1,11 @@
 #include "chunks/listing.h"
 #include "handles.h"
 #include "metadata/type_names.h"
+#include "tree/appender.h"
 #include "tree/create.h"
-#include "tree/owned_boxes.h"
 #include "tree/read.h"
 #include "tree/resize.h"
 #include "tree/stored_chunks.h"
-#include "chunks/checked_write.h"
 
 using namespace zarr::capi;
 
@@ -96,7 +95,7 @@ zarr_status zarr_array_refresh(zarr_array* array) {
 }
 
 zarr_status zarr_array_flush(zarr_array* array) {
-  return guard([&] { flush_owned(array_of(array).hierarchy(), array_of(array).path()); });
+  return guard([&] { array_of(array).hierarchy().chunks().settle_with_others(array_of(array).path()); });
 }
 
 zarr_status zarr_array_close(zarr_array* array) {
@@ -104,7 +103,7 @@ zarr_status zarr_array_close(zarr_array* array) {
     const std::unique_ptr<zarr_array> owned(array);
     if (!owned) return;
     Hierarchy& hierarchy = owned->node->hierarchy();
-    close_handle(hierarchy, [&] { hierarchy.flush_chunks(owned->node->path()); });
+    close_handle(hierarchy, [&] { hierarchy.chunks().settle(owned->node->path()); });
   });
 }
 
@@ -124,7 +123,7 @@ zarr_status zarr_array_write(zarr_array* array, int32_t rank, const int64_t* sta
   return guard([&] {
     with_array(array, [&](Array& node) {
       const Query box = to_box(node, rank, start, count);
-      auto input = to_supply(memory_type, buffer, bytes);
+      auto input = to_input(memory_type, buffer, bytes);
       write_array(node.snapshot(), &box, input);
     });
   });
@@ -139,8 +138,8 @@ zarr_status zarr_array_append(zarr_array* array, int32_t axis, int64_t length, z
                               const void* buffer, size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto input = to_supply(memory_type, buffer, bytes);
-      append_to_array(node, axis, length, input);
+      auto input = to_input(memory_type, buffer, bytes);
+      Appender::append(node, axis, length, input);
     });
   });
 }

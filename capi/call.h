@@ -4,10 +4,10 @@
 #include <exception>
 #include <memory>
 
-#include "chunks/internal/chunk_work.h"
 #include "codec/output.h"
 #include "guard.h"
 #include "store/store.h"
+#include "tree/hierarchy.h"
 
 struct zarr_call {
   // Throws unless the callback, which returned `status`, succeeded. `what` names it in the message.

@@ -1,7 +1,7 @@
+#include "chunks/checked_write.h"
 #include "handles.h"
 #include "tree/read.h"
 #include "tree/stored_chunks.h"
-#include "chunks/checked_write.h"
 
 using namespace zarr::capi;
 
@@ -37,7 +37,7 @@ zarr_status write_decoded(zarr_array* array, Naming naming, zarr_dtype memory_ty
                           size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto input = to_supply(memory_type, buffer, bytes);
+      auto input = to_input(memory_type, buffer, bytes);
       write_chunk(node.snapshot(), naming(node), input);
     });
   });
@@ -152,7 +152,7 @@ zarr_status zarr_array_write_chunk_strings(zarr_array* array, int32_t rank, cons
                                            size_t count, const int64_t* offsets, const char* data) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto input = to_supply(count, offsets, data);
+      auto input = to_input(count, offsets, data);
       write_chunk(node.snapshot(), to_view(rank, index, "index"), input);
     });
   });
@@ -182,7 +182,7 @@ zarr_status zarr_chunk_encode(const char* metadata, int32_t rank, const int64_t*
                               zarr_dtype memory_type, const void* buffer, size_t bytes, void** out,
                               size_t* out_bytes) {
   return produce_bytes(out, out_bytes, [&](auto allocate) {
-    encode_into(metadata, rank, index, to_supply(memory_type, buffer, bytes), allocate);
+    encode_into(metadata, rank, index, to_input(memory_type, buffer, bytes), allocate);
   });
 }
 
@@ -190,7 +190,7 @@ zarr_status zarr_chunk_encode_strings(const char* metadata, int32_t rank, const 
                                       const int64_t* offsets, const char* data, void** out,
                                       size_t* out_bytes) {
   return produce_bytes(out, out_bytes, [&](auto allocate) {
-    encode_into(metadata, rank, index, to_supply(count, offsets, data), allocate);
+    encode_into(metadata, rank, index, to_input(count, offsets, data), allocate);
   });
 }
 

@@ -1,6 +1,5 @@
 #include "cf/element_packer.h"
 #include "dataset_handles.h"
-#include "tree/owned_boxes.h"
 
 using namespace zarr::capi;
 
@@ -63,7 +62,7 @@ zarr_status zarr_array_follow(zarr_array* array, const char* metadata) {
     with_array(array, [&](Array& node) {
       node.adopt(from_caller(
           [&] { return array_record(to_json_object(metadata, "metadata"), *node.attributes()); }));
-      node.hierarchy().allow_unguarded_metadata();
+      Appender::claim(node.hierarchy(), "");
     });
   });
 }
@@ -99,7 +98,8 @@ zarr_status zarr_array_write_boxes(zarr_array* array, int32_t sharers, size_t co
                                    const void* const* buffers) {
   return guard([&] {
     Array& node = array_of(array);
-    write_owned(node, to_owned_boxes(node, count, boxes, buffers), to_sharers(sharers));
+    node.hierarchy().chunks().write_owned(node.snapshot(), to_owned_boxes(node, count, boxes, buffers),
+                                          to_sharers(sharers));
   });
 }
 
@@ -107,7 +107,9 @@ zarr_status zarr_array_read_boxes(zarr_array* array, int32_t sharers, int32_t to
                                   const int64_t* boxes, void* const* buffers) {
   return guard([&] {
     Array& node = array_of(array);
-    read_owned(node, to_owned_boxes(node, count, boxes, buffers), to_sharers(sharers), to_update != 0);
+    node.hierarchy().chunks().read_owned(node.snapshot_for_reading(),
+                                         to_owned_boxes(node, count, boxes, buffers), to_sharers(sharers),
+                                         to_update != 0);
   });
 }
 

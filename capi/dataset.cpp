@@ -1,5 +1,4 @@
 #include "dataset_handles.h"
-#include "tree/owned_boxes.h"
 
 using namespace zarr::capi;
 
@@ -58,7 +57,9 @@ zarr_status zarr_dataset_refresh(zarr_dataset* dataset) {
 }
 
 zarr_status zarr_dataset_flush(zarr_dataset* dataset) {
-  return guard([&] { flush_owned(dataset_of(dataset).hierarchy(), dataset_of(dataset).group().path()); });
+  return guard([&] {
+    dataset_of(dataset).hierarchy().chunks().settle_with_others(dataset_of(dataset).group().path());
+  });
 }
 
 zarr_status zarr_dataset_close(zarr_dataset* dataset) {

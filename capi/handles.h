@@ -5,9 +5,9 @@
 
 #include "arguments.h"
 #include "base/first_failure.h"
-#include "chunks/internal/chunk_work.h"
 #include "tree/array.h"
 #include "tree/builder.h"
+#include "tree/hierarchy.h"
 
 namespace zarr::capi {
 

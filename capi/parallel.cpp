@@ -1,4 +1,5 @@
 #include "handles.h"
+#include "tree/appender.h"
 
 using namespace zarr::capi;
 
@@ -37,14 +38,5 @@ zarr_status zarr_group_open_metadata(zarr_store* store, const char* path, int32_
 }
 
 zarr_status zarr_array_assume_length(zarr_array* array, int32_t axis, int64_t length) {
-  return guard([&] {
-    with_array(array, [&](Array& node) {
-      require_axis(axis, node.layout()->metadata.rank());
-      if (node.is_variable())
-        throw Error(Kind::invalid_argument, "its length is its dataset's; open the array by itself");
-      if (length < -1) throw Error(Kind::invalid_argument, "the length ", length, " is negative");
-      node.assume(length < 0 ? std::nullopt
-                             : std::optional(Array::Assumed{static_cast<size_t>(axis), length}));
-    });
-  });
+  return guard([&] { with_array(array, [&](Array& node) { Appender::assume_length(node, axis, length); }); });
 }

@@ -1,8 +1,8 @@
 #include "call.h"
-#include "handles.h"
-#include "tree/read.h"
-#include "tree/resize.h"
 #include "chunks/checked_write.h"
+#include "handles.h"
+#include "tree/appender.h"
+#include "tree/read.h"
 
 using namespace zarr::capi;
 
@@ -86,8 +86,8 @@ zarr_status zarr_array_write_selection(zarr_array* array, const zarr_selection* 
   return guard([&] {
     with_array(array, [&](Array& node) {
       const auto state = not_null(selection, "selection")->state.get();
-      auto input = to_supply(memory_type, buffer, bytes);
-      write_array(node.snapshot(), &state->query, input, state->progress);
+      auto input = to_input(memory_type, buffer, bytes);
+      write_array(node.snapshot(), &state->query, input, {.progress = state->progress});
     });
   });
 }
@@ -97,9 +97,9 @@ zarr_status zarr_array_append_strided(zarr_array* array, int32_t axis, int64_t l
                                       zarr_dtype memory_type, const void* buffer, size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto input = to_supply(memory_type, buffer, bytes);
-      append_to_array(node, axis, length, input,
-                      Query::Strides{to_shape(rank, stride_bytes, "stride_bytes"), offset_bytes});
+      auto input = to_input(memory_type, buffer, bytes);
+      Appender::append(node, axis, length, input,
+                       Query::Strides{to_shape(rank, stride_bytes, "stride_bytes"), offset_bytes});
     });
   });
 }

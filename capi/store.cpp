@@ -1,6 +1,5 @@
 #include "handles.h"
 #include "store/open.h"
-#include "tree/owned_boxes.h"
 
 using namespace zarr::capi;
 
@@ -22,7 +21,7 @@ zarr_status zarr_store_flush(zarr_store* store) {
 }
 
 zarr_status zarr_store_flush_chunks(zarr_store* store) {
-  return guard([&] { flush_owned(hierarchy_of(store), ""); });
+  return guard([&] { hierarchy_of(store).chunks().settle_with_others(""); });
 }
 
 zarr_status zarr_store_close(zarr_store* store) {

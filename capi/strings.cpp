@@ -1,7 +1,7 @@
-#include "handles.h"
-#include "tree/read.h"
-#include "tree/resize.h"
 #include "chunks/checked_write.h"
+#include "handles.h"
+#include "tree/appender.h"
+#include "tree/read.h"
 
 using namespace zarr::capi;
 
@@ -35,9 +35,9 @@ zarr_status zarr_array_write_strings(zarr_array* array, const zarr_selection* se
   return guard([&] {
     with_array(array, [&](Array& node) {
       const auto state = selection != nullptr ? selection->state.get() : nullptr;
-      auto input = to_supply(count, offsets, data);
+      auto input = to_input(count, offsets, data);
       write_array(node.snapshot(), state ? &state->query : nullptr, input,
-                  state ? state->progress : Progress());
+                  {.progress = state ? state->progress : Progress()});
     });
   });
 }
@@ -46,8 +46,8 @@ zarr_status zarr_array_append_strings(zarr_array* array, int32_t axis, int64_t l
                                       const int64_t* offsets, const char* data) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      auto input = to_supply(count, offsets, data);
-      append_to_array(node, axis, length, input);
+      auto input = to_input(count, offsets, data);
+      Appender::append(node, axis, length, input);
     });
   });
 }

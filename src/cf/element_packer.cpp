@@ -1,6 +1,6 @@
 #include "cf/element_packer.h"
 
-#include "base/memory/buffer.h"
+#include "chunks/values.h"
 
 namespace zarr::core {
 
@@ -18,11 +18,12 @@ ElementPacker::ElementPacker(DataType stored, const std::optional<Packing>& pack
 }
 
 void ElementPacker::convert(const Byte* from, Byte* to, size_t count) const {
-  converter_ ? converter_->convert(from, to, count) : copy_bytes({from, count * stored_.size}, to);
+  if (converter_) return converter_->convert(from, to, count);
+  copy_bytes({from, count * stored_.size}, to);
 }
 
 void ElementPacker::check(const Byte* values, size_t count) const {
-  if (may_fail_) convert(values, Buffer(count * stored_.size).data(), count);
+  if (may_fail_) require_values_fit(*converter_, values, count);
 }
 
 }  // namespace zarr::core

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "chunks/layout.h"
-#include "tree/hierarchy.h"
+#include "store/store.h"
 
 namespace zarr::core {
 
+class ChunkIO;
+
 struct ArraySnapshot {
-  Store& store() const { return hierarchy->store(); }
+  Store& store() const;
   std::string key_of(ShapeView index) const { return join_key(path, print_chunk_key(index, key_style)); }
   std::string document_key() const {
     return join_key(path, layout->metadata.format == 3 ? v3_document : v2_array_document);
@@ -19,16 +21,8 @@ struct ArraySnapshot {
     return extent;
   }
 
-  // Another process may have deleted the array, or its folder may be unmounted. On a slow store that
-  // is not worth a request.
+  // Throws if another process has deleted the array, or its folder was unmounted.
   void check_exists() const;
-
-  // Call it after each write, failed ones too.
-  void note_write() const;
-  // For Hierarchy::written_boxes(), after a write that succeeded.
-  void note_written(const Selection& selection) const;
-  void note_written_chunk(ShapeView index) const;
-  bool notes_boxes() const { return growing_axis && layout->cannot_store_fill(); }
 
   // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
   // first does not ask the option missing_chunks.
@@ -42,14 +36,13 @@ struct ArraySnapshot {
     return store().with_error_context(path, body);
   }
 
-  Hierarchy* hierarchy;
+  ChunkIO* io;  // of its store
   std::string path;
   std::shared_ptr<const Layout> layout;
   KeyStyle key_style;
-  Guard guard = Guard::required;
+  Guard guard = Guard::required;  // for writes to part of a chunk
   std::optional<size_t> growing_axis = {};
-  bool skip_existence_check = false;  // nobody need check that its document is still there
-  bool takes_new_labels = false;      // from its dataset, which keeps up with them
+  bool skip_existence_check = false;
 };
 
 }  // namespace zarr::core

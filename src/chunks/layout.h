@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "codec/chain.h"
-#include "index/grid.h"
+#include "index/box.h"
 #include "metadata/array_metadata.h"
 
 namespace zarr::core {
@@ -39,6 +39,10 @@ class Layout {
   Shape largest_unit() const { return has_inner_chunks() ? *inner_shape() : largest_shape(); }
   Grid unit_grid() const { return has_inner_chunks() ? Grid::regular(*inner_shape()) : grid; }
 
+  // The part of a stored chunk that lies inside the array.
+  Box box_of_chunk(ShapeView index) const {
+    return {grid.chunk_start(index), grid.chunk_extent(index, metadata.shape)};
+  }
   // Throws Kind::invalid_argument unless `index` is a chunk of the grid.
   void check_index(ShapeView index) const;
   Shape index_of_key(std::string_view key) const;

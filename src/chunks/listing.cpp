@@ -1,5 +1,7 @@
 #include "chunks/listing.h"
 
+#include "chunks/chunk_io.h"
+
 namespace zarr::core {
 namespace {
 
@@ -38,6 +40,7 @@ void walk_chunk_files(const ArraySnapshot& array, ShapeView counts, const std::s
 }  // namespace
 
 void walk_array_keys(const ArraySnapshot& array, bool with_sizes, FunctionRef<void(const ListedKey&)> visit) {
+  array.io->settle(array.path);
   const Shape counts = array.layout->grid.counts(array.layout->metadata.shape);
   if (array.store().traits().is_folder) return walk_chunk_files(array, counts, array.path, with_sizes, visit);
   array.store().walk(array.path, with_sizes, [&](const std::string& key, int64_t bytes) {
@@ -47,13 +50,11 @@ void walk_array_keys(const ArraySnapshot& array, bool with_sizes, FunctionRef<vo
 
 void visit_stored_chunks(const ArraySnapshot& array, bool with_sizes,
                          FunctionRef<void(const Shape&, int64_t)> visit) {
-  array.hierarchy->flush_chunks(array.path);
   walk_array_keys(array, with_sizes, [&](const ListedKey& found) {
     if (!found.chunk) return;
     if (!found.is_in_the_way) return visit(*found.chunk, found.bytes);
     // It may only have been replaced or erased since it was listed.
-    if (const auto value = array.store().open(array.key_of(*found.chunk), size_only))
-      visit(*found.chunk, static_cast<int64_t>(value->size()));
+    if (const auto bytes = array.io->stored_bytes(array, *found.chunk)) visit(*found.chunk, *bytes);
   });
 }
 

@@ -1,58 +1,40 @@
-// Counts the bytes that the threads of an inspection have worked through.
+// Tells the caller of a long job how far it has come.
 #pragma once
 
 #include <atomic>
+#include <chrono>
+#include <functional>
+#include <optional>
 #include <thread>
-
-#include "chunks/internal/chunk_work.h"
 
 namespace zarr::core {
 
+// Is told how much of a total is done. It throws to cancel.
+using Progress = std::function<void(int64_t, int64_t)>;
+
+// Counts on any thread, and reports only on the one that made it, so only there can the job be cancelled.
+//
+// Invariant: `done` equals `total` in the report of finish(), and in no other.
 class Meter {
  public:
-  // What the callback threw. It is no Error, so that nobody takes it for damage and goes on.
-  struct Stopped {
-    std::exception_ptr cause;
-  };
+  // `progress` may be empty. Each of several `workers` takes its own progress for that of all.
+  explicit Meter(Progress progress, std::optional<int64_t> total = {}, size_t workers = 1)
+      : progress_(std::move(progress)), total_(total), workers_(static_cast<int64_t>(workers)) {}
 
-  // Runs job(a meter) between a first and a last report. Other threads may do all the work in between.
-  template <class Job>
-  static auto run(const Progress& progress, const Job& job) {
-    try {
-      Meter meter(progress);
-      meter.add(0);
-      auto result = job(meter);
-      if (progress) progress(meter.total_, meter.total_);
-      return result;
-    } catch (const Stopped& stopped) {
-      std::rethrow_exception(stopped.cause);
-    }
-  }
-
-  // Before the work, on the caller's thread.
-  void expect(int64_t bytes) {
-    if (__builtin_add_overflow(total_, bytes, &total_)) total_ = INT64_MAX;
-  }
-
-  // On any thread. Only the caller's reports, so only there can the work be cancelled.
-  void add(int64_t bytes) {
-    const auto done = static_cast<int64_t>(done_ += bytes);
-    if (!progress_ || std::this_thread::get_id() != caller_) return;
-    try {
-      const int64_t total = std::max<int64_t>(total_, 1);
-      progress_(std::clamp<int64_t>(done, 0, total - 1), total);
-    } catch (...) {
-      throw Stopped{std::current_exception()};
-    }
-  }
+  // Raises the total. Call it on the meter's own thread, before the work.
+  void expect(int64_t amount);
+  // An amount of 0 only gives the caller a chance to cancel.
+  void add(int64_t amount);
+  void finish() const;
 
  private:
-  explicit Meter(const Progress& progress) : progress_(progress) {}
-
-  const Progress& progress_;
+  const Progress progress_;
+  std::optional<int64_t> total_;  // empty until it is known
+  const int64_t workers_;
   const std::thread::id caller_ = std::this_thread::get_id();
-  int64_t total_ = 0;
   std::atomic<uint64_t> done_{0};
+  int64_t reported_ = 0;
+  std::optional<std::chrono::steady_clock::time_point> reported_at_;
 };
 
 }  // namespace zarr::core

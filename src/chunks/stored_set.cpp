@@ -1,7 +1,8 @@
 #include "chunks/stored_set.h"
 
+#include "chunks/chunk_io.h"
 #include "chunks/listing.h"
-#include "tree/stored_chunks.h"
+#include "chunks/open_chunk.h"
 
 namespace zarr::core {
 namespace {
@@ -36,7 +37,6 @@ StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window) {
     visit_stored_chunks(array, true, note);
     return stored;
   }
-  array.hierarchy->flush_chunks(array.path);
   if (!store.traits().can_list) {
     stored.is_exact = false;
     stored.largest = touched.start;
@@ -46,8 +46,7 @@ StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window) {
     std::vector<std::pair<Shape, int64_t>> found;
     visit_box(touched, [&](const Shape& index) { found.emplace_back(index, -1); });
     store.for_each(found.size(), [&](size_t i) {
-      if (const auto value = store.open(array.key_of(found[i].first), size_only))
-        found[i].second = static_cast<int64_t>(value->size());
+      found[i].second = array.io->stored_bytes(array, found[i].first).value_or(-1);
     });
     for (const auto& [index, bytes] : found) {
       if (bytes >= 0) note(index, bytes);
@@ -63,18 +62,32 @@ ChunkSet find_stored_units(const ArraySnapshot& array, const Box& window, const 
   const Box touched = tiling.all_chunks();
   ChunkSet units(tiling.counts());
   Mutex mutex;
-  ChunkWork work(array, Direction::read);
-  in_batches(chunks, 4096, [&](const std::vector<Shape>& shards) {
-    work.for_each(shards.size(), {}, [&](size_t i) {
-      visit_inner_chunks(work, shards[i], [&](Shape start, Shape shape) {
-        const std::lock_guard lock(mutex);
-        visit_box(whole.chunks_touching({std::move(start), std::move(shape)}), [&](const Shape& unit) {
-          if (lies_in(unit, touched)) units.insert(unit);
-        });
-      });
+  visit_stored_units(array, chunks, [&](const Box& stored) {
+    const std::lock_guard lock(mutex);
+    visit_box(whole.chunks_touching(stored), [&](const Shape& unit) {
+      if (lies_in(unit, touched)) units.insert(unit);
     });
   });
   return units;
+}
+
+void visit_stored_units(const ArraySnapshot& array, const ChunkSet& chunks,
+                        FunctionRef<void(const Box&)> visit) {
+  const Layout& layout = *array.layout;
+  if (!layout.has_inner_chunks())
+    return chunks.for_each([&](const Shape& index) { visit(layout.box_of_chunk(index)); });
+  Team team = choose_team(array);
+  in_batches(chunks, 4096, [&](const std::vector<Shape>& shards) {
+    team.for_each(shards.size(), [&](size_t i) {
+      const Shape corner = layout.grid.chunk_start(shards[i]);
+      std::vector<Box> units;
+      array.io->with_chunk(array, shards[i], team, [&](OpenChunk& shard) {
+        units.clear();
+        shard.visit_units([&](const Box& unit) { units.push_back(shard.inside_array(unit)); });
+      });
+      for (Box& unit : units) visit({moved_by(std::move(unit.start), corner), std::move(unit.count)});
+    });
+  });
 }
 
 void in_batches(const ChunkSet& set, size_t most, FunctionRef<void(const std::vector<Shape>&)> work) {

@@ -21,6 +21,10 @@ StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window);
 // The stored units (see Layout) among these chunks that touch the box. This reads the index of each shard.
 ChunkSet find_stored_units(const ArraySnapshot& array, const Box& window, const ChunkSet& chunks);
 
+// Visits the same units as boxes of the array, cut at its edge, and on any thread.
+void visit_stored_units(const ArraySnapshot& array, const ChunkSet& chunks,
+                        FunctionRef<void(const Box&)> visit);
+
 // Gives `set` to work() in order, in batches of up to `most`.
 void in_batches(const ChunkSet& set, size_t most, FunctionRef<void(const std::vector<Shape>&)> work);
 

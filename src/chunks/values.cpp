@@ -61,6 +61,10 @@ size_t count_strings(const DataType& stored, const Query& query, const Bounds& b
 
 }  // namespace
 
+void require_values_fit(const Converter& converter, const Byte* values, size_t count) {
+  Trial(converter).convert(values, nullptr, count);
+}
+
 Bound<Target> BufferDestination::bind(const DataType& stored, const Query& query, const Bounds& bounds) {
   const DataType type = memory_type(type_, stored);
   if (!converter_ && type.code != stored.code) converter_ = make_numeric_converter(stored, type);
@@ -129,7 +133,11 @@ Bound<Origin> StringInput::bind(const DataType& stored, const Query& query, cons
     const StringCell text(data_ + offsets_[i], offsets_[i + 1] - offsets_[i]);
     if (stored.code == Type::string) require_utf8(text);
     Byte* const element = elements_.data() + i * stored.size;
-    stored.is_variable() ? store(element, text) : pack_fixed_text(text, stored, element);
+    if (stored.is_variable()) {
+      store(element, text);
+    } else {
+      pack_fixed_text(text, stored, element);
+    }
   }
   resolved_.emplace(query, bounds, stored.size, elements_.size(), Direction::write);
   return {resolved_->selection(), resolved_->layout(), {elements_.data()}};

@@ -60,6 +60,9 @@ class BufferInput final : public WriteInput {
   std::optional<Resolved> resolved_;
 };
 
+// Throws what converting these values would, as a write's check does.
+void require_values_fit(const Converter& converter, const Byte* values, size_t count);
+
 struct Strings {
   static Strings of(std::span<const std::string> texts);
   std::vector<std::string> split() const;

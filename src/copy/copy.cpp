@@ -92,7 +92,7 @@ class CopyJob {
         request_.source->store().with_error_context(request_.source_path,
                                                     [&] { request_.progress(done, total); });
     };
-    CopyMeter meter(progress, total_bytes_, workers.size);
+    Meter meter(progress, total_bytes_, workers.size);
     workers.together([&] { meter.add(0); });
     try {
       target_.begin(needs_scratch_);

@@ -92,7 +92,7 @@ class ArrayTranslation {
   }
 
  private:
-  size_t max_chunk_bytes() const { return source_.hierarchy->settings().max_chunk_bytes; }
+  size_t max_chunk_bytes() const { return source_.io->settings().max_chunk_bytes; }
 
   void choose_region() {
     for (size_t axis = 0; axis < old_.rank(); ++axis) {
@@ -210,7 +210,7 @@ class ArrayTranslation {
     Json document = converts_ ? Json() : without_stale_netcdf(request_, record_, record_.document);
     if (request_.format == 3 && !converts_) document.set("attributes", attributes_);
     NodeRecord record =
-        from_caller([&] { return strict_record(*source_.hierarchy, metadata, document, strictness); });
+        from_caller([&] { return strict_record(*request_.source, metadata, document, strictness); });
     record.attributes = attributes_;
     if (request_.format == 3) record.document.set("attributes", attributes_);
     return record;

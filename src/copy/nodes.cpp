@@ -20,7 +20,7 @@ struct SourceNode {
 class SourceTree {
  public:
   SourceTree(CopyRequest& request, int format_there) : request_(request), hierarchy_(*request.source) {
-    hierarchy_.flush_chunks(request.source_path);
+    hierarchy_.chunks().settle(request.source_path);
     const Catalog catalog = hierarchy_.catalog_for_listing();
     nodes_[""] = {catalog.require(request.source_path)};
     if (request.format == 0) request.format = format_there != 0 ? format_there : nodes_[""].record.format;

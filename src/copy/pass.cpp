@@ -1,7 +1,5 @@
 #include "copy/pass.h"
 
-#include "index/split.h"
-
 namespace zarr::core {
 namespace {
 
@@ -9,11 +7,9 @@ constexpr size_t most_per_round = 4096;
 constexpr size_t bytes_per_round = size_t{256} << 20;
 
 Team team_for(const PassSide& from, const PassSide& to, size_t threads, size_t lanes, size_t spare_bytes) {
-  for (const PassSide* side : {&from, &to}) {
-    if (!side->snapshot.store().traits().any_thread || !side->snapshot.layout->runs_on_any_thread())
-      lanes = 1;
-  }
-  return Team(std::min(threads, lanes), lanes, spare_bytes);
+  return choose_team(
+      std::array{&from.snapshot, &to.snapshot},
+      {.threads = std::min(threads, lanes), .chunks_in_flight = lanes, .spare_bytes = spare_bytes});
 }
 
 // Runs work(this worker's share), which counts blank chunks, for each round. All workers end it together.
@@ -36,23 +32,8 @@ void in_rounds(const ChunkSet& tasks, size_t per_worker, const PassSetting& sett
   });
 }
 
-[[noreturn]] void fail_vanished() {
-  throw Error(Kind::io,
-              "the chunk was there when the copy began, but is gone; the source must not change meanwhile");
-}
-
 int64_t bytes_of_chunk(const Tiling& chunks, const Shape& index, size_t element_bytes) {
   return checked_multiply(chunks.elements_of(index), static_cast<int64_t>(element_bytes));
-}
-
-// For a small file, handing the turn to another lane would cost more than it is likely to save.
-bool may_wait_for_disk(const Store& store, uint64_t bytes) {
-  return store.traits().is_folder && bytes >= 128 << 10;
-}
-
-Bytes fetch_whole(Value& value) {
-  const Waiting waiting;
-  return value.whole();
 }
 
 bool encloses(const Box& outer, const Box& inner) {
@@ -63,11 +44,13 @@ bool encloses(const Box& outer, const Box& inner) {
   return true;
 }
 
+// Makes the target's chunks block by block. Invariant: it holds at most `pass.blocks_at_once` blocks.
 class Recoder {
  public:
   Recoder(const PassSource& from, const PassSide& to, const ChunkSet& chunks, const ChunkSet& units,
           const Pass& pass, const PassSetting& setting)
       : from_(from),
+        target_(to.snapshot),
         chunks_(chunks),
         units_(units),
         pass_(pass),
@@ -75,10 +58,13 @@ class Recoder {
         chunk_tiling_(to.chunks()),
         unit_tiling_(to.units()),
         element_bytes_(to.snapshot.layout->metadata.type.size),
-        has_spare_lanes_(pass.lanes > setting.threads),
+        known_{.stored = from.stored,
+               .fill = from.fill,
+               .must_still_exist = from.is_exact,
+               .is_memory_tight = true,
+               .fetches_ahead = pass.lanes > setting.threads,
+               .meter = &setting.meter},
         team_(team_for(from, to, setting.threads, pass.lanes, pass.spare_bytes)),
-        reading_(from.snapshot, Direction::read, &team_),
-        writing_(to.snapshot, Direction::write, &team_),
         buffers_(pass.blocks_at_once) {}
 
   // Each lane keeps its buffer, so that its pages are faulted in once. Returns the number of blank chunks.
@@ -130,9 +116,15 @@ class Recoder {
     }
     Arena text;
     const StringKeeper keeper(text);
-    read(select_box({moved_by(from_.window.start, box.start), box.count}, element_bytes_),
-         {buffer.data(), reading_.layout->metadata.type.is_variable() ? &keeper : nullptr});
-    write(select_box(box, element_bytes_), {buffer.data()});
+    const ArraySnapshot& source = from_.snapshot;
+    source.io->read(source, select_box({moved_by(from_.window.start, box.start), box.count}, element_bytes_),
+                    {buffer.data(), source.layout->metadata.type.is_variable() ? &keeper : nullptr},
+                    {.known = &known_, .team = &team_});
+    target_.io->create_chunks(target_, select_box(box, element_bytes_), {buffer.data()}, chunks_, team_,
+                              [&](const Shape& index, bool is_stored) {
+                                if (!is_stored) ++blank_chunks_;
+                                meter_.add(bytes_of_chunk(chunk_tiling_, index, element_bytes_));
+                              });
     if (from_.is_used_up) erase_within(box);
   }
 
@@ -144,96 +136,25 @@ class Recoder {
       const Box chunk = tiling.box_of(index);
       if (from_.stored.contains(index) && encloses(box, chunk)) keys.push_back(from_.snapshot.key_of(index));
     });
-    erase_at_once(reading_.store, keys);
-  }
-
-  // Ahead of decoding, while another lane computes. A chunk of an impossible size is for the codecs to
-  // refuse.
-  bool is_worth_fetching(Value& value, ShapeView shape) const {
-    return has_spare_lanes_ && !reading_.layout->has_inner_chunks() &&
-           may_wait_for_disk(reading_.store, value.size()) &&
-           value.size() <= reading_.chain.encoded_size(shape, reading_.context.max_chunk_bytes).bytes;
-  }
-
-  void read(const Selection& selection, const Target& target) {
-    const Layout& layout = *reading_.layout;
-    const Split split(layout.grid, selection);
-    team_.for_each(split.size(), [&](size_t number) {
-      const Shape index = split.index(number);
-      const Selection part = split.part(number);
-      if (!from_.stored.contains(index)) return fill_selection(from_.fill, part, target);
-      const std::string key = from_.snapshot.key_of(index);
-      const Shape shape = layout.grid.chunk_shape(index);
-      const bool wants_all = part.covers(layout.grid.chunk_extent(index, layout.metadata.shape));
-      reading_.store.retry_if_replaced(key, [&] {
-        // A shard may be far larger than the budget.
-        const auto value = reading_.store.open(
-            key, reading_.chain.first_read(shape, wants_all && !layout.has_inner_chunks()));
-        if (!value && from_.is_exact) fail_vanished();
-        if (!value || !wants_all || !is_worth_fetching(*value, shape))
-          return reading_.read(value.get(), shape, part, target);
-        MemorySource fetched(fetch_whole(*value));
-        reading_.read(&fetched, shape, part, target);
-      });
-      meter_.add(0);
-    });
-  }
-
-  void write(const Selection& selection, const Origin& origin) {
-    const Layout& layout = *writing_.layout;
-    const Split split(layout.grid, selection);
-    team_.for_each(split.size(), [&](size_t number) {
-      const Shape index = split.index(number);
-      if (!chunks_.contains(index)) return;
-      const std::string key = writing_.array.key_of(index);
-      const Patch patch{layout.grid.chunk_shape(index),
-                        layout.grid.chunk_extent(index, layout.metadata.shape), split.part(number), origin};
-      Encoded encoded;
-      if (writing_.store.with_error_context(
-              key, [&] { return writing_.chain.write(patch, nullptr, encoded, writing_.context); })) {
-        std::optional<Waiting> waiting;
-        if (may_wait_for_disk(writing_.store, total_bytes(encoded.pieces))) waiting.emplace();
-        writing_.store.put(key, encoded.pieces);
-      } else {
-        ++blank_chunks_;
-      }
-      meter_.add(bytes_of_chunk(chunk_tiling_, index, element_bytes_));
-    });
+    erase_at_once(from_.snapshot.store(), keys);
   }
 
   const PassSource& from_;
+  const ArraySnapshot& target_;
   const ChunkSet& chunks_;
   const ChunkSet& units_;
   const Pass& pass_;
-  CopyMeter& meter_;
+  Meter& meter_;
   const Tiling chunk_tiling_;
   const Tiling unit_tiling_;
   const size_t element_bytes_;
-  const bool has_spare_lanes_;
+  const KnownChunks known_;
   Team team_;
-  ChunkWork reading_;
-  ChunkWork writing_;
   std::vector<Buffer> buffers_;
   std::atomic<int64_t> blank_chunks_{0};
 };
 
 }  // namespace
-
-CopyMeter::CopyMeter(const Progress& progress, int64_t total, size_t workers)
-    : progress_(progress), total_(total), workers_(static_cast<int64_t>(workers)) {}
-
-void CopyMeter::add(int64_t bytes) {
-  const int64_t own = own_ += bytes;
-  if (total_ == 0 || std::this_thread::get_id() != caller_) return;
-  const int64_t done = own < total_ / workers_ ? own * workers_ : total_ - 1;
-  const auto now = std::chrono::steady_clock::now();
-  if (done - reported_ <= total_ / 1000 && now - reported_at_ < std::chrono::milliseconds(50)) return;
-  reported_ = done;
-  reported_at_ = now;
-  progress_(done, total_);
-}
-
-void CopyMeter::finish() { progress_(total_, total_); }
 
 int64_t bytes_in(const PassSide& side, const ChunkSet& chunks) {
   const Tiling tiling = side.chunks();
@@ -260,12 +181,15 @@ void copy_stored(const PassSource& from, const PassSide& to, const ChunkSet& chu
       [&](const std::vector<const Shape*>& own) {
         team.for_each(own.size(), [&](size_t i) {
           const std::string key = from.snapshot.key_of(moved_by(*own[i], first));
-          source.retry_if_replaced(key, [&] {
-            const auto value = source.open(key);
-            if (!value && from.is_exact) fail_vanished();
-            if (!value) return from.snapshot.require_readable_absence();
-            to.snapshot.store().put(to.snapshot.key_of(*own[i]), value->whole());
-          });
+          const auto copy = [&](Value& value) {
+            to.snapshot.store().put(to.snapshot.key_of(*own[i]), value.whole());
+          };
+          if (!from.snapshot.io->with_stored(key, {}, copy)) {
+            source.with_error_context(key, [&] {
+              if (from.is_exact) fail_vanished_chunk();
+              from.snapshot.require_readable_absence();
+            });
+          }
           setting.meter.add(bytes_of_chunk(tiling, *own[i], to.snapshot.layout->metadata.type.size));
         });
         return int64_t{0};

@@ -1,34 +1,12 @@
 // One sweep over the chunks of an array in a copy.
 #pragma once
 
-#include <chrono>
-#include <thread>
-
-#include "chunks/internal/chunk_work.h"
+#include "chunks/chunk_io.h"
 #include "chunks/stored_set.h"
 #include "copy/rechunk_plan.h"
 #include "copy/worker_group.h"
 
 namespace zarr::core {
-
-// Counts bytes on any thread, and reports them on the one that made it.
-class CopyMeter {
- public:
-  // Each worker takes its own progress for that of all.
-  CopyMeter(const Progress& progress, int64_t total, size_t workers);
-
-  void add(int64_t bytes);
-  void finish();
-
- private:
-  const Progress& progress_;
-  const int64_t total_;
-  const int64_t workers_;
-  const std::thread::id caller_ = std::this_thread::get_id();
-  std::atomic<int64_t> own_{0};
-  int64_t reported_ = 0;
-  std::chrono::steady_clock::time_point reported_at_;
-};
 
 // An array, and where the copied values lie in it.
 struct PassSide {
@@ -50,7 +28,7 @@ struct PassSetting {
   const WorkerGroup& workers;
   size_t first_worker;  // so that small arrays do not all fall to the same one
   size_t threads;
-  CopyMeter& meter;
+  Meter& meter;
   FunctionRef<void()> before_round;
 };
 

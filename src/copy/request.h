@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "chunks/internal/chunk_work.h"
 #include "copy/worker_group.h"
+#include "tree/hierarchy.h"
 
 namespace zarr::core {
 

@@ -220,7 +220,7 @@ void CopyTarget::begin(bool needs_scratch) {
       throw Error(Kind::not_found, escape_controls(journal_.temporary),
                   ": there is no such folder for the temporary store");
     if (is_absent_) open(true);
-    hierarchy_->flush_chunks(path_);
+    hierarchy_->chunks().settle(path_);
     if (abandoned_ && (abandoned_->temporary != journal_.temporary || !resumes_))
       remove_local_scratch(*abandoned_);
     write_journal();
@@ -249,7 +249,7 @@ void CopyTarget::begin(bool needs_scratch) {
 
 ArraySnapshot CopyTarget::snapshot_of(const CopiedNode& node) const {
   const auto& layout = node.array->layout;
-  return {hierarchy_.get(), join_key(journal_.is_staged ? staging() : path_, node.name), layout,
+  return {&hierarchy_->chunks(), join_key(journal_.is_staged ? staging() : path_, node.name), layout,
           layout->metadata.keys};
 }
 
@@ -276,7 +276,7 @@ void CopyTarget::checkpoint() {
 void CopyTarget::refresh_groups_above(bool shows_node) {
   const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
   const auto refresh = [&](Store& root, const std::string& node) {
-    refresh_consolidated(root, {{node, {extent}}}, Guard::if_available, [&](const std::string& path, Json&) {
+    refresh_consolidated(root, {{node, {extent}}}, Claims(node), [&](const std::string& path, Json&) {
       return shows_node || !is_within(path, node);
     });
   };
@@ -301,7 +301,8 @@ void CopyTarget::clear_old_node() {
   const std::span<const Entry> rest(chunks, entries.end());
   store().for_each(rest.size(), [&](size_t i) {
     const std::string key = join_key(path_, rest[i].name);
-    rest[i].is_folder ? store().erase_folder(key) : store().erase(key);
+    if (rest[i].is_folder) return store().erase_folder(key);
+    store().erase(key);
   });
 }
 
@@ -347,23 +348,27 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
   if (journal_.is_staged) store().merge_folder(staging(), path_);
 
   write_documents(nodes, skipped);
+  const Claims claims(path_);
   const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);
   for (std::string above = path_; !above.empty();) {
     above = std::string(parent_of(above));
     if (!Catalog(store()).find_declared(above))
       store().create(join_key(above, group.document_name()), as_bytes(print_document(group.document)),
-                     Guard::if_available);
+                     claims.guard_for(above));
   }
   const bool can_list = store().traits().can_list;
   refresh_groups_above(true);
   for (size_t i = 0; can_list && settings().consolidated != false && i < nodes.size(); ++i) {
-    if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), Guard::if_available);
+    if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), claims);
   }
 
   remove_local_scratch(journal_);
-  if (can_list) store().erase_folder(own_folder());
-  can_list ? store().erase_folder(join_key(path_, copy_folder))
-           : store().erase(join_key(path_, copy_journal));
+  if (can_list) {
+    store().erase_folder(own_folder());
+    store().erase_folder(join_key(path_, copy_folder));
+  } else {
+    store().erase(join_key(path_, copy_journal));
+  }
   has_journal_ = false;
   hierarchy_->flush();
 }

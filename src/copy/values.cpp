@@ -1,7 +1,6 @@
 #include "copy/values.h"
 
 #include "base/size_text.h"
-#include "chunks/open_chunk.h"
 #include "codec/registry.h"
 
 namespace zarr::core {
@@ -42,28 +41,16 @@ size_t compressor_bytes_of(const std::vector<CodecSpec>& codecs, size_t unit_byt
 }
 
 // The average length of the strings in one unit.
-size_t sample_text_bytes(const PassSide& source, const Shape& unit) {
-  const Layout& layout = *source.snapshot.layout;
-  const Grid units = layout.unit_grid();
-  const Shape start = units.chunk_start(unit);
-  const Shape extent = units.chunk_extent(unit, layout.metadata.shape);
-  Selection selection = Selection::whole(extent, sizeof(StringCell));
-  Shape index;
-  for (size_t axis = 0; axis < start.size(); ++axis) {
-    index.push_back(layout.grid.axis(axis).chunk_at(start[axis]));
-    selection.axes[axis].first = start[axis] - layout.grid.axis(axis).start(index[axis]);
-  }
-  const ChunkWork work(source.snapshot, Direction::read);
-  const Buffer cells = Buffer::exactly(byte_count(extent, sizeof(StringCell)));
+size_t sample_text_bytes(const ArraySnapshot& source, const ChunkSet& stored, const Shape& unit) {
+  const Grid units = source.layout->unit_grid();
+  const Box box{units.chunk_start(unit), units.chunk_extent(unit, source.layout->metadata.shape)};
+  const Buffer cells = Buffer::exactly(byte_count(box.count, sizeof(StringCell)));
   Arena text;
   const StringKeeper keeper(text);
-  const std::string key = source.snapshot.key_of(index);
-  work.store.retry_if_replaced(key, [&] {
-    if (const auto value = work.store.open(key, work.chain.first_read(layout.grid.chunk_shape(index), false)))
-      work.chain.read(*value, layout.grid.chunk_shape(index), selection, {cells.data(), &keeper},
-                      work.context);
-  });
-  return text.held_bytes() / element_count(extent);
+  const KnownChunks known{.stored = stored, .fill = source.layout->fill.bytes(), .is_memory_tight = true};
+  source.io->read(source, select_box(box, sizeof(StringCell)), {cells.data(), &keeper},
+                  {.absent_is_fill = true, .known = &known});
+  return text.held_bytes() / element_count(box.count);
 }
 
 // Up to `most` members, evenly spread, with the first and the last.
@@ -97,7 +84,8 @@ ChunkSet without_stored(const ChunkSet& chunks, const PassSide& side) {
   if (chunks.empty()) return chunks;
   Store& store = side.snapshot.store();
   if (store.traits().can_list) return chunks.without(find_stored_chunks(side.snapshot, side.window).chunks);
-  return chunks.filtered([&](const Shape& index) { return !store.contains(side.snapshot.key_of(index)); });
+  return chunks.filtered(
+      [&](const Shape& index) { return !side.snapshot.io->stored_bytes(side.snapshot, index); });
 }
 
 void erase_temporary(const PassSource& array) {
@@ -175,19 +163,17 @@ void ValueCopy::choose_chunks() {
   if (!from.metadata.type.is_variable()) return;
   std::vector<Shape> sample = spread_over(source_units_, 8);
   if (!from.has_inner_chunks() && !sample.empty()) sample.push_back(stored_.largest);
-  for (const Shape& unit : sample) text_bytes_ = std::max(text_bytes_, sample_text_bytes(source_, unit));
+  for (const Shape& unit : sample)
+    text_bytes_ = std::max(text_bytes_, sample_text_bytes(source_.snapshot, stored_.chunks, unit));
 }
 
 std::string ValueCopy::contents() const {
   std::string sample = concat(stored_.chunks.size(), ' ', stored_.total_bytes, ' ');
   for (const Shape& index : stored_.chunks.ends()) {
-    const std::string key = source_.snapshot.key_of(index);
-    source_.snapshot.store().retry_if_replaced(key, [&] {
-      const auto value = source_.snapshot.store().open(key, size_only);
-      if (!value) return;
+    source_.snapshot.io->with_stored(source_.snapshot.key_of(index), size_only, [&](Value& value) {
       const Buffer middle =
-          Buffer::exactly(std::min<uint64_t>(divide_up<uint64_t>(value->size(), 2), 16 << 10));
-      value->read(value->size() / 2, middle.span());
+          Buffer::exactly(std::min<uint64_t>(divide_up<uint64_t>(value.size(), 2), 16 << 10));
+      value.read(value.size() / 2, middle.span());
       sample += digest_of(as_text(middle.span()));
     });
   }
@@ -260,9 +246,9 @@ void ValueCopy::plan(const Budget& budget) {
 PassSide ValueCopy::side_of(const Stage& stage, const Scratch& scratch) const {
   // With its chunks in the name, what a killed run has left is used only if the plan is the same.
   const std::string name = concat(number_, '-', digest_of(concat(stage.layout->largest_shape())));
-  return {
-      {scratch.hierarchy.get(), join_key(scratch.folder, name), stage.layout, stage.layout->metadata.keys},
-      target_side().window};
+  return {{scratch.hierarchy ? &scratch.hierarchy->chunks() : nullptr, join_key(scratch.folder, name),
+           stage.layout, stage.layout->metadata.keys},
+          target_side().window};
 }
 
 int64_t ValueCopy::bytes() const {
@@ -301,7 +287,7 @@ std::vector<std::string> ValueCopy::describe() const {
   return lines;
 }
 
-void ValueCopy::run(const WorkerGroup& workers, size_t threads, CopyMeter& meter) const {
+void ValueCopy::run(const WorkerGroup& workers, size_t threads, Meter& meter) const {
   const auto checkpoint = [&] { target_.checkpoint(); };
   const PassSetting setting{workers, number_, threads, meter, checkpoint};
   const Bytes fill = source_.snapshot.layout->fill.bytes();

@@ -28,7 +28,7 @@ class ValueCopy {
   int64_t bytes() const;
   std::vector<std::string> describe() const;
 
-  void run(const WorkerGroup& workers, size_t threads, CopyMeter& meter) const;
+  void run(const WorkerGroup& workers, size_t threads, Meter& meter) const;
 
  private:
   struct Stage {

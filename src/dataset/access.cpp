@@ -1,9 +1,9 @@
 // Reading and writing a dataset by label.
 #include <list>
 
+#include "chunks/checked_write.h"
 #include "dataset/dataset.h"
 #include "tree/read.h"
-#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {
@@ -54,7 +54,7 @@ void Dataset::require_steps_named(Variable& variable, const Labels& labels) {
   const auto growing = growing_elsewhere_.at(group);
   lock.unlock();
   for (const auto& [dimension, owner] : growing) {
-    if (owner != group_.path() && variable.axis_of(dimension) && !variable.array().assumed() &&
+    if (owner != group_.path() && variable.axis_of(dimension) && !variable.array().growing_axis() &&
         !labels.choices.contains(dimension))
       group_.store().fail(Kind::invalid_argument, variable.path(), "its steps belong to the dataset ",
                           quote(owner), "; write through that, or select along ", quote(dimension));
@@ -62,7 +62,7 @@ void Dataset::require_steps_named(Variable& variable, const Labels& labels) {
 }
 
 Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direction) {
-  hierarchy().background().check();
+  appender_.check();
   Parts result{{}, {}, {}, !name};
   for (const std::string& one : name ? std::vector{std::string(*name)} : group_.with_error_context([&] {
          return variables_named_by(labels);
@@ -85,12 +85,12 @@ Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direct
       auto& positions = part.query.axes.emplace_back(
           select_axis(parent_of(variable.path()), dimensions[axis], layout->metadata.shape[axis], labels));
       if (direction == Direction::read || dimensions[axis] != contents_.growing ||
-          !variable.array().assumed() || !std::holds_alternative<WholeAxis>(positions))
+          !variable.array().growing_axis() || !std::holds_alternative<WholeAxis>(positions))
         continue;
-      if (open_steps_ == 0)
+      if (appender_.open_steps() == 0)
         group_.store().fail(Kind::invalid_argument, variable.path(),
                             "no step is open; begin one, or select along ", quote(contents_.growing));
-      positions = Range{length_with_open() - last_begun_, last_begun_};
+      positions = appender_.last_begun();
     }
     const Shape shape =
         variable.with_error_context([&] { return result_shape(part.query, layout->bounds()); });
@@ -140,7 +140,7 @@ Shape Dataset::shape(Name name, const Labels& labels) {
 
 Shape Dataset::positions(std::string_view dimension, const Labels& labels) {
   const Shared lock(mutex_.get());
-  const Shape length{dimension == contents_.growing ? length_with_open() : find_dimension(dimension).length};
+  const Shape length{dimension == contents_.growing ? appender_.length() : find_dimension(dimension).length};
   const std::string name(dimension);
   const Query query{{select_axis(group_.path(), name, length[0], labels)}, {}, {}};
   if (const auto* list = std::get_if<Shape>(query.axes.data())) return *list;
@@ -186,46 +186,39 @@ void Dataset::write_texts(std::string_view name, const Labels& labels, std::span
   write_parts(parts, [&](Variable& variable) { return variable.input(texts); });
 }
 
-ArraySnapshot Dataset::snapshot_for_writing(Variable& variable) const {
-  ArraySnapshot snapshot = variable.array().snapshot();
-  if (is_appender_) snapshot.guard = Guard::if_available;
-  return snapshot;
-}
-
 void Dataset::check_coordinate_write(const Part& part, WriteInput& input) {
   Variable& variable = *part.variable;
-  if (variable.array().assumed()) {
+  if (variable.array().growing_axis()) {
     if (variable.is_index())
       group_.store().fail(Kind::invalid_argument, variable.path(),
                           "these labels are given when a step is begun");
     return;
   }
-  if (contents_.steps == 0) return;
+  if (appender_.steps() == 0) return;
   const auto coordinates = contents_.coordinate_names(*group_.attributes());
   const bool is_coordinate =
       variable.is_index() || (parent_of(variable.path()) == group_.path() &&
                               std::binary_search(coordinates.begin(), coordinates.end(), variable.name()));
   if (is_coordinate && variable.compare(part.query, input) == Variable::Likeness::different)
     group_.store().fail(
-        Kind::invalid_argument, variable.path(), "the values differ from those that the ", contents_.steps,
+        Kind::invalid_argument, variable.path(), "the values differ from those that the ", appender_.steps(),
         " steps so far were written with; to change them all the same, replace the coordinate");
 }
 
 void Dataset::note_written_times(const Part& part) {
-  const auto growing = part.variable->array().assumed();
+  const auto growing = part.variable->array().growing_axis();
   if (!growing || !part.variable->holds_times()) return;
   const Shape shape = part.variable->shape();
-  Range steps{0, shape[growing->axis]};
+  Range steps{0, shape[*growing]};
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (std::holds_alternative<WholeAxis>(part.query.axes[axis])) continue;
     const Range* range = std::get_if<Range>(&part.query.axes[axis]);
-    if (range == nullptr || range->step != 1 || (axis != growing->axis && range->count != shape[axis]))
-      return;
-    if (axis == growing->axis) steps = *range;
+    if (range == nullptr || range->step != 1 || (axis != *growing && range->count != shape[axis])) return;
+    if (axis == *growing) steps = *range;
   }
   const std::lock_guard lock(cache_mutex_);
   int64_t& written = times_written_[part.variable->path()];
-  if (steps.start <= std::max(written, contents_.steps))
+  if (steps.start <= std::max(written, appender_.steps()))
     written = std::max(written, steps.start + steps.count);
 }
 
@@ -235,10 +228,10 @@ void Dataset::write_parts(const Parts& parts, FunctionRef<std::unique_ptr<WriteI
   for (const Part& part : parts.parts) {
     WriteInput& values = *inputs.emplace_back(input(*part.variable));
     check_coordinate_write(part, values);
-    writes.emplace_back(snapshot_for_writing(*part.variable), &part.query, values);
+    writes.emplace_back(appender_.snapshot_for_writing(part.variable->array()), &part.query, values);
   }
   for (const Part& part : parts.parts) {
-    writes.front().run();
+    hierarchy().chunks().write(writes.front());
     writes.pop_front();
     note_written_times(part);
   }

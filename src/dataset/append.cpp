@@ -92,7 +92,11 @@ class Carrier {
     }
     Buffer mapped(count * to);
     const auto converter = make_numeric_converter(other_.stored, mine_.stored);
-    converter ? converter->convert(values.data(), mapped.data(), count) : copy_bytes(values, mapped.data());
+    if (converter) {
+      converter->convert(values.data(), mapped.data(), count);
+    } else {
+      copy_bytes(values, mapped.data());
+    }
     for (size_t i = 0; i < count; ++i) {
       const MutableBytes element = mapped.span().subspan(i * to, to);
       if (is_missing[i]) {
@@ -197,8 +201,11 @@ void append_dataset(Dataset& target, Dataset& source) {
   } catch (Error& error) {
     // Any other failure may have stored the lengths, and then a second append would double the steps.
     const bool was_refused = error.kind() == Kind::invalid_argument || error.kind() == Kind::exists;
-    was_refused ? target.drop_open_steps()
-                : error.append("; the appended steps are still open, so commit again");
+    if (was_refused) {
+      target.drop_open_steps();
+    } else {
+      error.append("; the appended steps are still open, so commit again");
+    }
     throw;
   }
 }

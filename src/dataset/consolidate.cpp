@@ -5,7 +5,7 @@
 namespace zarr::core {
 
 void consolidate_committed(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& group) {
-  hierarchy->background().wait();
+  hierarchy->chunks().wait_for_commits();
   Store& store = hierarchy->store();
   const Catalog catalog(store);
   std::vector<std::string> paths =
@@ -27,7 +27,7 @@ void consolidate_committed(const std::shared_ptr<Hierarchy>& hierarchy, const st
       if (!error.is_unreadable()) throw;  // what is no sound dataset is shown as it is
     }
   }
-  consolidate(store, group, hierarchy->metadata_guard(), all_of(std::move(amends)));
+  consolidate(store, group, hierarchy->claims(), all_of(std::move(amends)));
 }
 
 }  // namespace zarr::core

@@ -18,7 +18,6 @@ std::shared_ptr<Variable> open_variable(const Node& group, const std::string& pa
   auto fresh = std::make_shared<Variable>(group.shared_hierarchy(), path, record);
   const auto old = known.find(path);
   if (old == known.end()) return fresh;
-  old->second->array().assume(std::nullopt);
   old->second->array().adopt(std::move(record));
   return old->second;
 }
@@ -43,7 +42,11 @@ Members load_members(const Node& root, const std::string& group, const std::stri
       // Without dimension names an array is no part of the dataset.
       if (variable && variable->axis_of("")) return;
       const std::lock_guard lock(mutex);
-      variable ? void(members.variables[path] = variable) : void(members.groups[path] = record->attributes);
+      if (variable) {
+        members.variables[path] = variable;
+      } else {
+        members.groups[path] = record->attributes;
+      }
     } catch (const Error& error) {
       if (!error.is_unreadable()) throw;
       const std::lock_guard lock(mutex);
@@ -69,11 +72,11 @@ void measure_lengths(Contents& contents) {
   std::set<std::string> measured;
   for (const auto& [path, variable] : contents.variables) {
     const auto layout = variable->array().layout();
-    for (size_t axis = 0; axis < layout->metadata.rank(); ++axis) {
+    const Shape shape = variable->array().stored_shape();
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
       const std::string& name = layout->metadata.dimension_names[axis];
       int64_t& length = contents.dimensions[name].length;
-      length = measured.insert(name).second ? layout->metadata.shape[axis]
-                                            : std::min(length, layout->metadata.shape[axis]);
+      length = measured.insert(name).second ? shape[axis] : std::min(length, shape[axis]);
     }
   }
 }
@@ -82,9 +85,10 @@ void require_one_length(const Contents& contents, FunctionRef<bool(const std::st
   std::map<std::string, std::pair<std::string, int64_t>> first;
   for (const auto& [path, variable] : contents.variables) {
     const auto layout = variable->array().layout();
-    for (size_t axis = 0; axis < layout->metadata.rank(); ++axis) {
+    const Shape shape = variable->array().stored_shape();
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
       const std::string& name = layout->metadata.dimension_names[axis];
-      const int64_t length = layout->metadata.shape[axis];
+      const int64_t length = shape[axis];
       const auto& [other, other_length] = first.try_emplace(name, variable->name(), length).first->second;
       if (length != other_length && !grows(name))
         throw Error(Kind::corrupt, "the dimension ", quote(name), " has the length ", other_length, " in ",
@@ -126,7 +130,7 @@ std::optional<int64_t> own_length(const Contents& contents, const std::string& g
   for (const auto& [path, variable] : members.variables) {
     const auto axis = variable->axis_of(contents.growing);
     if (!axis) continue;
-    const int64_t length = variable->shape()[*axis];
+    const int64_t length = variable->array().stored_shape()[*axis];
     if (path == join_key(group, contents.growing) ||
         (!contents.growing_is_recorded && length != contents.dimensions.at(contents.growing).length))
       return length;
@@ -137,7 +141,7 @@ std::optional<int64_t> own_length(const Contents& contents, const std::string& g
 void add_stepped(Contents& contents, const Node& root, const Members& members, const Variables& known) {
   for (const auto& [path, variable] : members.variables) {
     if (const auto axis = variable->axis_of(contents.growing))
-      contents.stepped.push_back({variable, *axis, variable->shape()[*axis]});
+      contents.stepped.push_back({variable, *axis, variable->array().stored_shape()[*axis]});
   }
   for (const auto& [path, attributes] : members.groups) {
     if (recorded_dimensions(attributes).contains(contents.growing)) continue;

@@ -24,9 +24,7 @@ Query::AxisQuery as_range_if_even(Shape positions) {
 }  // namespace
 
 Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
-    : variable_(std::move(variable)),
-      label_writes_(variable_->array().hierarchy().label_writes()),
-      type_(variable_->packing().stored) {
+    : variable_(std::move(variable)), write_count_(count_writes()), type_(variable_->packing().stored) {
   const Query query{{Range{0, length}}, {}, {}};
   if (type_.is_text()) {
     for (std::string& text : variable_->read_texts(query)) labels_.emplace_back(std::move(text));
@@ -210,6 +208,7 @@ void Coordinate::append(const std::vector<Label>& checked) {
     labels_.push_back(label);
     order_.insert(order_.begin() + place, size() - 1);
   }
+  ++write_count_;
 }
 
 }  // namespace zarr::core

@@ -6,6 +6,7 @@
 
 namespace zarr::core {
 
+// Invariant: `order_` sorts `labels_`.
 class Coordinate {
  public:
   // Reads the first `length` labels of a 1-D variable.
@@ -13,7 +14,7 @@ class Coordinate {
 
   Variable& variable() const { return *variable_; }
   // False once this process may have changed the labels, through any handle of the store.
-  bool is_fresh() const { return label_writes_ == variable_->array().hierarchy().label_writes(); }
+  bool is_fresh() const { return write_count_ == count_writes(); }
   int64_t size() const { return static_cast<int64_t>(labels_.size()); }
 
   // Throws Kind::not_found, naming the label.
@@ -22,11 +23,15 @@ class Coordinate {
 
   // The labels as they would be stored. Throws if one cannot be, or may not follow the others.
   std::vector<Label> check_next(const std::vector<Label>& given) const;
+  // After the one write that stored them.
   void append(const std::vector<Label>& checked);
 
  private:
   using Places = std::pair<size_t, size_t>;  // a stretch of `order_`
 
+  uint64_t count_writes() const {
+    return variable_->array().hierarchy().chunks().write_count(variable_->path());
+  }
   Label as_stored(const Label& given) const;
   Places equal_to(const Label& label, bool as_float32) const;
   Places at_instant(const TimeCode& time, Instant instant) const;
@@ -41,7 +46,7 @@ class Coordinate {
   const Number& number_at(size_t place) const { return std::get<Number>(labels_[order_[place]]); }
 
   std::shared_ptr<Variable> variable_;
-  uint64_t label_writes_;
+  uint64_t write_count_;  // of the variable, when the labels were its own
   DataType type_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN

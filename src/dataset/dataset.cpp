@@ -7,31 +7,35 @@ namespace zarr::core {
 
 Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path)
     : group_(std::move(hierarchy), std::move(path), NodeKind::group) {
-  this->hierarchy().background().wait();
   load();
-
-  this->hierarchy().allow_unguarded_metadata();
+  Appender::claim(this->hierarchy(), group_.path());
 }
 
 void Dataset::load() {
   Variables known = elsewhere_;
   known.insert(contents_.variables.begin(), contents_.variables.end());
   for (const Stepped& one : contents_.stepped) known[one.variable->path()] = one.variable;
-  FirstFailure failure;
-  const int64_t committed = contents_.steps;
-  failure.attempt([&] { contents_ = Contents::load(group_, chosen_growing_, known); });
-  if (open_steps_ > 0) contents_.steps = committed;  // whatever a failed commit has stored
-  assume_steps();                                    // also after a failure, since loading undoes it
-  failure.rethrow();
-  coordinates_.clear();
-  elsewhere_.clear();
+  adopt(Contents::load(group_, chosen_growing_, known));
   growing_elsewhere_.clear();
+  elsewhere_.clear();
   for (const Stepped& one : contents_.stepped) elsewhere_[one.variable->path()] = one.variable;
 }
 
-void Dataset::assume_steps() {
-  for (const Stepped& one : contents_.stepped)
-    one.variable->array().assume(Array::Assumed{one.axis, length_with_open()});
+void Dataset::adopt(Contents contents) {
+  // While steps are open, a failed commit may have stored any length.
+  const int64_t steps = appender_.open_steps() > 0 ? appender_.steps() : contents.steps;
+  std::vector<Appender::Member> members;
+  members.reserve(contents.stepped.size());
+  for (const Stepped& one : contents.stepped)
+    members.push_back({{one.variable, &one.variable->array()}, one.axis, steps, one.stored_length});
+  appender_.reset(std::move(members), steps);
+  contents_ = std::move(contents);
+  coordinates_.clear();
+}
+
+void Dataset::require_no_open_steps() const {
+  if (appender_.open_steps() > 0)
+    group_.store().fail(Kind::invalid_argument, group_.path(), "steps are open; commit them first");
 }
 
 void Dataset::add(const Schema& schema, IfDeclared if_declared) {
@@ -45,10 +49,8 @@ void Dataset::add(const Schema& schema, IfDeclared if_declared) {
 
 void Dataset::refresh() {
   const Exclusive lock(mutex_.get());
-  if (open_steps_ > 0)
-    group_.store().fail(Kind::invalid_argument, group_.path(), "steps are open; commit them first");
-  hierarchy().background().wait();
-  prepared_in_.reset();
+  require_no_open_steps();
+  appender_.give_up_turn();
   group_.reload();
   load();
 }
@@ -56,10 +58,10 @@ void Dataset::refresh() {
 void Dataset::close() {
   const Exclusive lock(mutex_.get());
   FirstFailure failure;
-  failure.attempt([&] { hierarchy().flush_chunks(group_.path()); });
+  failure.attempt([&] { hierarchy().chunks().settle(group_.path()); });
   // They are not erased, since by now another handle may have committed in their place. In a forked
   // child they are the parent's.
-  if (const int64_t open = open_steps_; open > 0 && prepared_in_ == fork_generation()) {
+  if (const int64_t open = appender_.open_steps(); open > 0 && appender_.has_turn()) {
     failure.attempt([&] {
       group_.store().fail(Kind::invalid_argument, group_.path(), open,
                           open == 1 ? " step was" : " steps were",
@@ -67,7 +69,7 @@ void Dataset::close() {
     });
     forget_open_steps();
   }
-  failure.attempt([&] { hierarchy().refresh_consolidated(); });
+  failure.attempt([&] { hierarchy().consolidated().refresh(); });
   failure.rethrow();
 }
 
@@ -102,7 +104,7 @@ const Dimension& Dataset::find_dimension(std::string_view name) const {
 Dimension Dataset::dimension(std::string_view name) {
   const Shared lock(mutex_.get());
   Dimension dimension = find_dimension(name);
-  if (dimension.grows) dimension.length = length_with_open();
+  if (dimension.grows) dimension.length = appender_.length();
   return dimension;
 }
 

@@ -5,6 +5,7 @@
 
 #include "dataset/coordinate.h"
 #include "dataset/declare.h"
+#include "tree/appender.h"
 
 namespace zarr::core {
 
@@ -18,6 +19,8 @@ class DatasetGroup final : public Node {
   std::atomic<bool> is_follower{false};  // so changes stay in this handle
 };
 
+// Invariant: the appender's members are the stepped variables of `contents_`. The appender has the number of
+// steps; that in `contents_` is only what was stored when it was loaded.
 class Dataset {
  public:
   // Changes nothing in the store.
@@ -91,8 +94,8 @@ class Dataset {
   // All below need the lock.
 
   void load();
-  void assume_steps();
-  int64_t length_with_open() const { return contents_.steps + open_steps_; }
+  void adopt(Contents contents);
+  void require_no_open_steps() const;
   const Dimension& find_dimension(std::string_view name) const;
   std::shared_ptr<Variable> find_variable(std::string_view name);
   std::shared_ptr<Variable> open_elsewhere(const std::string& path);
@@ -108,7 +111,6 @@ class Dataset {
   void note_written_times(const Part& part);
   void write_parts(const Parts& parts, FunctionRef<std::unique_ptr<WriteInput>(Variable&)> input);
   void check_coordinate_write(const Part& part, WriteInput& input);
-  ArraySnapshot snapshot_for_writing(Variable& variable) const;
 
   void follow_metadata(const Json& state);
   void require_leader() const;
@@ -116,9 +118,8 @@ class Dataset {
   void require_growing() const;
   void require_own_steps();
   void prepare_to_step();
-  bool was_stepped_elsewhere();
   void record_growing();
-  void show_steps();
+  void publish_steps();
   bool has_new_variables();
   void cut_to(int64_t steps);
   void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
@@ -130,14 +131,7 @@ class Dataset {
   Contents contents_;
   std::string chosen_growing_;
 
-  int64_t open_steps_ = 0;
-  int64_t last_begun_ = 0;    // how many of them
-  int64_t tried_length_ = 0;  // of the last commit, which may have stored it in part
-  uint64_t queued_commit_ = 0;
-  std::shared_ptr<int64_t> stored_steps_;  // queued commits pass it on, since some are left out
-  // The process in which nothing lies past the open steps, since this handle saw to that.
-  std::optional<uint64_t> prepared_in_;
-  bool is_appender_ = false;  // so its writes need no locks
+  Appender appender_{group_.hierarchy(), group_.path()};
 
   Mutex cache_mutex_;
   std::map<std::string, int64_t> times_written_;  // up to which step, for variables that must be

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "cf/conventions.h"
+#include "tree/appender.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {
@@ -42,16 +42,10 @@ void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group&
 
 void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
   const std::string& path = member.variable->path();
+  // The values come before the metadata, so that a variable which is there is whole.
   if (member.values) {
-    // The values come before the document, so that a variable which is there is whole.
-    ArraySnapshot snapshot = member.variable->array().snapshot();
-    snapshot.guard = Guard::if_available;
-    ChunkWork work(snapshot);
-    const auto input = input_of(*member.variable, *member.values);
-    const ArrayMetadata& metadata = work.layout->metadata;
-    write_selection(work,
-                    input->bind(metadata.type, Query::all(metadata.rank()), work.layout->bounds(), work.team),
-                    metadata.shape, Route::direct);
+    write_array(member.variable->array().snapshot(), nullptr, *input_of(*member.variable, *member.values),
+                {.may_wait = false, .is_exclusive = true});
   }
   if (member.action != Plan::Action::keep && !create_documents(hierarchy, path, member.record))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
@@ -77,7 +71,8 @@ void remove_replaced(Hierarchy& hierarchy, const Plan& plan) {
   }
   if (replaced.empty()) return;
   // Or a reader would apply the old metadata to the new chunks.
-  hierarchy.publish(replaced, [&](const std::string& path, Json&) { return !replaced.contains(path); });
+  hierarchy.consolidated().publish(replaced,
+                                   [&](const std::string& path, Json&) { return !replaced.contains(path); });
   for (const auto& node : replaced) delete_node(hierarchy, node.first);
 }
 
@@ -89,8 +84,8 @@ void announce_to_appenders(const std::shared_ptr<Hierarchy>& hierarchy, const Pl
     });
 }
 
-// Steps that were committed but never shown must not disagree with a new variable's.
-void show(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, ChangedNodes nodes) {
+// Steps that were committed but never published must not disagree with a new variable's.
+void publish(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, ChangedNodes nodes) {
   std::vector<Amend> amends;
   for (const auto& [path, dimension] : plan.growing) {
     Node group(hierarchy, path, NodeKind::group);
@@ -98,7 +93,7 @@ void show(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, Changed
     for (const Stepped& one : contents.stepped) nodes[one.variable->path()];
     amends.push_back(contents.showing(contents.steps));
   }
-  hierarchy->publish(std::move(nodes), all_of(std::move(amends)));
+  hierarchy->consolidated().publish(std::move(nodes), all_of(std::move(amends)));
 }
 
 }  // namespace
@@ -106,9 +101,9 @@ void show(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, Changed
 void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
              IfDeclared if_declared) {
   hierarchy->store().require_writable(path);
-  hierarchy->flush_chunks(path);
+  Appender::claim(*hierarchy, path);
   const Plan plan = make_plan(hierarchy, path, schema, if_declared);
-  hierarchy->allow_unguarded_metadata();
+  for (const std::string& dataset : plan.joined) Appender::claim(*hierarchy, dataset);
   create_root(*hierarchy, plan.format);
   remove_leftovers(hierarchy->store(), plan);
   remove_replaced(*hierarchy, plan);
@@ -127,7 +122,7 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
       plan.members.size(), [&](size_t i) { write_member(*hierarchy, plan.members[i]); }, any_thread);
   for (const auto& relisted : plan.relisted)
     relisted.first->edit_attributes([&](Json& attributes) { list_coordinates(attributes, relisted.second); });
-  show(hierarchy, plan, std::move(nodes));
+  publish(hierarchy, plan, std::move(nodes));
 }
 
 }  // namespace zarr::core

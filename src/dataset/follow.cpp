@@ -33,12 +33,12 @@ void Dataset::require_leader() const {
 
 Json Dataset::state(bool with_metadata) {
   const Exclusive lock(mutex_.get());
-  is_appender_ = true;  // whoever has followers gives each chunk to one of them
+  appender_.lead();
   Json state = Json::Object{{"path", group_.path()},
                             {"growing", contents_.growing},
-                            {"steps", contents_.steps},
-                            {"open", open_steps_},
-                            {"begun", last_begun_}};
+                            {"steps", appender_.steps()},
+                            {"open", appender_.open_steps()},
+                            {"begun", appender_.last_begun().count}};
   if (!with_metadata) return state;
   state.set("format", group_.record()->format);
   state.set("attributes", *group_.attributes());
@@ -89,7 +89,6 @@ void Dataset::follow_metadata(const Json& state) {
     // Known variables are kept, so that handles on them go on working.
     const Variables& known = parent_of(path) == group_.path() ? contents_.variables : elsewhere_;
     if (const auto found = known.find(path); found != known.end()) {
-      found->second->array().assume(std::nullopt);
       found->second->array().adopt(std::move(record));
       all[path] = found->second;
     } else {
@@ -101,7 +100,7 @@ void Dataset::follow_metadata(const Json& state) {
   for (const auto& [path, axis] : state.at("stepped").object())
     contents.stepped.push_back({all.at(path), static_cast<size_t>(axis.integer()), 0});
   group_.replace_record(followed_group(state));
-  contents_ = std::move(contents);
+  adopt(std::move(contents));
   elsewhere_.clear();
   for (const auto& [path, variable] : all)
     (parent_of(path) == group_.path() ? contents_.variables : elsewhere_)[path] = variable;
@@ -120,23 +119,17 @@ void Dataset::follow(const Json& state) {
   if (steps < 0 || begun < 0 || open < begun || open > INT64_MAX - steps)
     throw Error(Kind::invalid_argument, "the state's steps do not add up");
   if (has_metadata) follow_metadata(state);
-  group_.is_follower = is_appender_ = true;
+  group_.is_follower = true;
   for (const Variables* variables : {&contents_.variables, &elsewhere_}) {
     for (const auto& entry : *variables) entry.second->set_follower();
   }
-  prepared_in_.reset();
   coordinates_.clear();
-  contents_.steps = steps;
-  open_steps_ = open;
-  last_begun_ = begun;
-  assume_steps();
+  appender_.follow(steps, open, begun);
 }
 
 Dataset::StepAxis Dataset::step_axis(std::string_view name) {
   const Shared lock(mutex_.get());
-  const auto assumed = find_variable(name)->array().assumed();
-  return {assumed ? std::optional(assumed->axis) : std::nullopt,
-          Range{length_with_open() - last_begun_, last_begun_}};
+  return {find_variable(name)->array().growing_axis(), appender_.last_begun()};
 }
 
 }  // namespace zarr::core

@@ -4,8 +4,6 @@
 
 #include "base/first_failure.h"
 #include "tree/read.h"
-#include "tree/resize.h"
-#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {
@@ -18,17 +16,10 @@ Bytes bytes_of(ShapeView numbers) {
   return {reinterpret_cast<const Byte*>(numbers.data()), numbers.size_bytes()};
 }
 
-int64_t stored_rows(const Json& attributes) {
-  const int64_t rows = parse_field(attributes, "length", [](const Json& length) { return length.integer(); });
-  if (rows < 0 || rows == INT64_MAX) throw Error(Kind::corrupt, "its length cannot be ", rows);
-  return rows;
-}
-
 }  // namespace
 
 Ragged::Ragged(std::shared_ptr<Hierarchy> hierarchy, std::string path)
     : group_(std::make_shared<Node>(std::move(hierarchy), std::move(path), NodeKind::group)) {
-  this->hierarchy().background().wait();
   load();
 }
 
@@ -50,41 +41,45 @@ void Ragged::load() {
   group_->with_error_context([&] {
     if (attributes->find("form") == nullptr)
       throw Error(Kind::wrong_kind, R"(this group is no ragged array: it lacks the attribute "form")");
-    const int64_t rows = stored_rows(*attributes);
+    const int64_t rows = Appender::stored_rows(*attributes);
     auto fields = parse_field(*attributes, "form", parse_ragged_form);
     for (const RaggedField& field : fields) {
       open(field.offsets, field.offsets_type, rows + 1);
       open(field.data, field.type, 0);
     }
-    rows_ = rows;
+    appender_.drop_open_steps();
+    appender_.reset({}, rows);
     fields_ = std::move(fields);
   });
   arrays_ = std::move(arrays);
-  ends_.clear();
+}
+
+// In a forked child they are the parent's.
+void Ragged::commit_waiting_rows() {
+  if (appender_.open_steps() > 0 && appender_.has_turn()) appender_.commit();
 }
 
 void Ragged::refresh() {
   const Exclusive lock(mutex_.get());
-  if (pending_in_ == fork_generation()) store_rows();
-  hierarchy().background().wait();
-  hierarchy().cache().forget(group_->path());
+  commit_waiting_rows();
   group_->reload();
+  hierarchy().chunks().refresh(group_->path());
   load();
 }
 
 void Ragged::close() {
   const Exclusive lock(mutex_.get());
-  hierarchy().defer(this, {});
   FirstFailure failure;
-  if (pending_in_ == fork_generation()) failure.attempt([&] { store_rows(); });
-  failure.attempt([&] { hierarchy().flush_chunks(group_->path()); });
-  failure.attempt([&] { hierarchy().refresh_consolidated(); });
+  failure.attempt([&] { commit_waiting_rows(); });
+  appender_.drop_open_steps();
+  failure.attempt([&] { hierarchy().chunks().settle(group_->path()); });
+  failure.attempt([&] { hierarchy().consolidated().refresh(); });
   failure.rethrow();
 }
 
 int64_t Ragged::rows() {
   const Shared lock(mutex_.get());
-  return rows_;
+  return appender_.length();
 }
 
 std::vector<RaggedField> Ragged::fields() {
@@ -108,9 +103,10 @@ Type Ragged::type(std::string_view field) {
 }
 
 Shape Ragged::read_offsets(const RaggedField& field, int64_t first, int64_t count) {
-  if (first < 0 || count < 0 || first > rows_ || count > rows_ - first)
+  const int64_t rows = appender_.length();
+  if (first < 0 || count < 0 || first > rows || count > rows - first)
     group_->store().fail(Kind::invalid_argument, group_->path(), count, " rows from row ", first,
-                         " are out of the bounds of its ", rows_, " rows");
+                         " are out of the bounds of its ", rows, " rows");
   Array& array = *arrays_.at(field.offsets);
   Shape offsets(count + 1);
   const Query query = stretch(first, count + 1);
@@ -155,74 +151,51 @@ void Ragged::check_new_rows(ShapeView offsets, std::span<const Values> values) c
   }
 }
 
-void Ragged::assume_lengths(int64_t more_rows, int64_t more_values) {
-  for (const RaggedField& field : fields_) {
-    arrays_.at(field.offsets)->assume(Array::Assumed{0, checked_add(rows_ + 1, more_rows)});
-    arrays_.at(field.data)->assume(Array::Assumed{0, checked_add(ends_.at(field.offsets), more_values)});
-  }
+// Another handle may have appended meanwhile.
+void Ragged::take_turn() {
+  group_->store().require_writable(group_->path());
+  if (appender_.keeps_turn()) return;
+  group_->reload();
+  load();
+  appender_.take_turn();
 }
 
+void Ragged::enlist_arrays() {
+  const int64_t rows = appender_.steps();
+  std::vector<Appender::Member> members;
+  std::map<std::string, int64_t> ends;  // Fields may share their offsets.
+  for (const RaggedField& field : fields_) {
+    if (!ends.contains(field.offsets)) ends[field.offsets] = read_offsets(field, rows, 0)[0];
+    members.push_back({arrays_.at(field.data), 0, ends.at(field.offsets)});
+  }
+  for (const auto& end : ends) members.push_back({arrays_.at(end.first), 0, rows + 1});
+  appender_.reset(std::move(members), rows);
+}
+
+// The arrays have their new lengths already.
 void Ragged::write_rows(ShapeView offsets, std::span<const Values> values) {
   struct Write {
-    Write(Array& array, Query where, const Values& what)
-        : query(std::move(where)), input(what.type, what.bytes), checked(unguarded(array), &query, input) {}
-    static ArraySnapshot unguarded(Array& array) {
-      ArraySnapshot snapshot = array.snapshot();
-      snapshot.guard = Guard::if_available;
-      return snapshot;
-    }
+    Write(ArraySnapshot array, int64_t count, const Values& what)
+        : query(stretch(array.layout->metadata.shape[0] - count, count)),
+          input(what.type, what.bytes),
+          checked(std::move(array), &query, input) {}
     Query query;
     BufferInput input;
     CheckedWrite checked;
   };
   std::list<Write> writes;
-  std::list<Shape> shifted;
-  for (size_t i = 0; i < fields_.size(); ++i)
-    writes.emplace_back(*arrays_.at(fields_[i].data), stretch(ends_.at(fields_[i].offsets), offsets.back()),
-                        values[i]);
-  for (const auto& [name, end] : ends_) {
-    Shape& ends = shifted.emplace_back(offsets.begin() + 1, offsets.end());
-    for (int64_t& offset : ends) offset += end;
-    writes.emplace_back(*arrays_.at(name), stretch(rows_ + 1, std::ssize(ends)),
-                        Values{Type::int64, bytes_of(ends)});
+  std::map<std::string, Shape> new_ends;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    Array& data = *arrays_.at(fields_[i].data);
+    writes.emplace_back(appender_.snapshot_for_writing(data), offsets.back(), values[i]);
+    const auto [ends, is_new] = new_ends.try_emplace(fields_[i].offsets, offsets.begin() + 1, offsets.end());
+    const int64_t first = length_of(data) - offsets.back();
+    for (int64_t& end : ends->second) end += is_new ? first : 0;
   }
-  for (Write& write : writes) write.checked.run();
-}
-
-// Another handle may have appended meanwhile.
-void Ragged::take_turn() {
-  group_->store().require_writable(group_->path());
-  hierarchy().allow_unguarded_metadata();
-  hierarchy().background().check();
-  const bool kept_turn = hierarchy().keeps_turn(group_->path(), this);
-  if (pending_in_ == fork_generation() ||
-      (kept_turn && !hierarchy().background().has_finished(queued_store_)))
-    return;
-  if (!kept_turn) hierarchy().background().wait();
-  group_->reload();
-  if (!kept_turn || group_->with_error_context([&] { return stored_rows(*group_->attributes()); }) != rows_)
-    load();
-}
-
-// What the arrays hold past the last row harms no reader, and the next append overwrites it.
-void Ragged::truncate(int64_t rows) {
-  const Exclusive lock(mutex_.get());
-  take_turn();
-  if (rows < 0 || rows > rows_)
-    group_->store().fail(Kind::invalid_argument, group_->path(), "it cannot keep ", rows,
-                         " rows, since it has ", rows_);
-  if (pending_in_ == fork_generation()) store_rows();
-  group_->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
-  rows_ = rows;
-  ends_.clear();
-  show_stored_rows();
-}
-
-// An appender that was killed may have stored more than the consolidated metadata shows.
-void Ragged::show_stored_rows() {
-  hierarchy().note_change(group_->path());
-  for (const auto& entry : arrays_) hierarchy().note_change(entry.second->path());
-  hierarchy().refresh_consolidated();
+  for (const auto& [name, ends] : new_ends)
+    writes.emplace_back(appender_.snapshot_for_writing(*arrays_.at(name)), std::ssize(ends),
+                        Values{Type::int64, bytes_of(ends)});
+  for (const Write& write : writes) hierarchy().chunks().write(write.checked);
 }
 
 void Ragged::append(ShapeView offsets, std::span<const Values> values) {
@@ -231,76 +204,39 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   group_->with_error_context([&] { check_new_rows(offsets, values); });
   const int64_t rows = std::ssize(offsets) - 1;
   if (rows == 0) {
-    hierarchy().background().wait();
-    return show_stored_rows();
+    group_->reload();
+    return publish_rows();
   }
-  for (const RaggedField& field : fields_) {
-    if (!ends_.contains(field.offsets)) ends_[field.offsets] = read_offsets(field, rows_, 0)[0];
-  }
-  const bool is_buffered = hierarchy().settings().write_buffer_bytes > 0;
-  auto before = std::pair(rows_, ends_);
-  try {
-    group_->with_error_context([&] { assume_lengths(rows, offsets.back()); });
-    write_rows(offsets, values);
-    rows_ += rows;
-    for (auto& end : ends_) end.second += offsets.back();
-    if (!is_buffered) return store_rows_or_undo(before.first);
-  } catch (...) {
-    std::tie(rows_, ends_) = std::move(before);
-    assume_lengths(0, 0);
-    throw;
-  }
-  pending_in_ = fork_generation();
-  hierarchy().defer(this, [weak = weak_from_this()] {
+  if (appender_.members().empty()) enlist_arrays();
+  const bool is_deferred = appender_.defer_commit([weak = weak_from_this()] {
     const auto self = weak.lock();
     if (!self) return;
     const Exclusive held(self->mutex_.get());
-    if (self->pending_in_ == fork_generation()) self->store_rows();
+    self->commit_waiting_rows();
   });
+  Shape growth(fields_.size(), offsets.back());
+  growth.resize(appender_.members().size(), rows);
+  appender_.begin(
+      rows, [&] { write_rows(offsets, values); }, growth);
+  if (!is_deferred) appender_.commit_or_undo();
 }
 
-// Rows that stayed stored after a failure would be doubled by the caller's next try.
-void Ragged::store_rows_or_undo(int64_t rows_before) {
-  const auto undo = [&] {
-    try {
-      group_->reload();
-      if (stored_rows(*group_->attributes()) == rows_)
-        group_->edit_attributes([&](Json& attributes) { attributes.set("length", rows_before); });
-      return true;
-    } catch (const std::exception&) {
-      return false;
-    }
-  };
-  try {
-    store_rows();
-  } catch (Error& error) {
-    if (!undo()) error.append("; the rows may be stored all the same, so refresh before trying again");
-    throw;
-  } catch (const std::bad_alloc&) {
-    undo();
-    throw;
-  }
+void Ragged::truncate(int64_t rows) {
+  const Exclusive lock(mutex_.get());
+  take_turn();
+  if (rows < 0 || rows > appender_.length())
+    group_->store().fail(Kind::invalid_argument, group_->path(), "it cannot keep ", rows,
+                         " rows, since it has ", appender_.length());
+  commit_waiting_rows();
+  appender_.truncate(rows, [&] { publish_rows(); });
 }
 
-// Longer arrays harm no reader, so the number of rows comes last.
-void Ragged::store_rows() {
-  std::vector<std::pair<std::shared_ptr<Array>, ArraySnapshot>> arrays;
-  for (const auto& [name, array] : arrays_) arrays.emplace_back(array, array->snapshot());
-  const auto store = [group = group_, arrays, rows = rows_] {
-    group->hierarchy().flush_chunks(group->path());
-    group->store().for_each(arrays.size(), [&](size_t i) {
-      const auto& [array, snapshot] = arrays[i];
-      store_length(*array, snapshot, 0, snapshot.layout->metadata.shape[0], [](int64_t) {});
-      group->hierarchy().note_change(snapshot.path);
-    });
-    group->edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
-    group->hierarchy().refresh_consolidated();
-  };
-  const bool in_background = hierarchy().has_background() && !pending_in_;
-  in_background ? void(queued_store_ = hierarchy().background().submit(
-                           0, [&] { return Background::Task{[store](Team*) { store(); }}; }))
-                : store();
-  pending_in_.reset();
+// An appender that was killed may have stored more than it published.
+void Ragged::publish_rows() {
+  ConsolidatedMetadata& consolidated = hierarchy().consolidated();
+  consolidated.note_change(group_->path());
+  for (const auto& entry : arrays_) consolidated.note_change(entry.second->path());
+  consolidated.refresh();
 }
 
 }  // namespace zarr::core

@@ -5,7 +5,7 @@
 
 #include "chunks/values.h"
 #include "dataset/ragged_form.h"
-#include "tree/array.h"
+#include "tree/appender.h"
 #include "tree/builder.h"
 
 namespace zarr::core {
@@ -14,6 +14,8 @@ namespace zarr::core {
 void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
                    std::span<const RaggedField> fields, const ArrayBuilder& like);
 
+// Invariant: the appender's steps are the rows. From the first append on, its members are each field's
+// data and then the arrays of offsets, and a field's data ends where its last offset says.
 class Ragged : public std::enable_shared_from_this<Ragged> {
  public:
   Ragged(std::shared_ptr<Hierarchy> hierarchy, std::string path);
@@ -50,21 +52,17 @@ class Ragged : public std::enable_shared_from_this<Ragged> {
   const RaggedField& find_field(std::string_view name) const;
   Shape read_offsets(const RaggedField& field, int64_t first, int64_t count);
   void check_new_rows(ShapeView offsets, std::span<const Values> values) const;
+  void enlist_arrays();
   void write_rows(ShapeView offsets, std::span<const Values> values);
-  void assume_lengths(int64_t more_rows, int64_t more_values);
-  void store_rows();
-  void store_rows_or_undo(int64_t rows_before);
-  void show_stored_rows();
+  void commit_waiting_rows();
+  void publish_rows();
   void take_turn();
 
   const std::shared_ptr<Node> group_;
   PerProcess<std::shared_mutex> mutex_;
   std::vector<RaggedField> fields_;
   std::map<std::string, std::shared_ptr<Array>> arrays_;
-  int64_t rows_ = 0;
-  uint64_t queued_store_ = 0;
-  std::map<std::string, int64_t> ends_;  // the last of each array of offsets, once rows are appended
-  std::optional<uint64_t> pending_in_;   // the process whose write buffer has rows that are not shown yet
+  Appender appender_{group_};
 };
 
 }  // namespace zarr::core

@@ -1,9 +1,9 @@
 // Creating a ragged array.
+#include "chunks/checked_write.h"
 #include "codec/registry.h"
 #include "dataset/ragged.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {
@@ -68,7 +68,7 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
       }
     });
   });
-  hierarchy->allow_unguarded_metadata();
+  Appender::claim(*hierarchy, path);
   if (!clear_unfinished(*hierarchy, path, format, buffers))
     create_group(*hierarchy, path, format, IfExists::fail);
   for (const auto& [name, record] : buffers) {
@@ -83,7 +83,7 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
   Node(hierarchy, path, NodeKind::group).edit_attributes([&](Json& attributes) {
     attributes.merge(Json::Object{{"form", form}, {"length", 0}});
   });
-  hierarchy->publish({{path, {}}}, {});
+  hierarchy->consolidated().publish({{path, {}}}, {});
 }
 
 }  // namespace zarr::core

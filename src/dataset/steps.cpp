@@ -1,65 +1,10 @@
-// Growing a dataset step by step, and cutting it back.
-//
-// A commit stores chunks, then the arrays' documents, then the consolidated metadata; a cut goes the
-// other way. So the shortest document always tells a length up to which every step is whole.
+// A dataset's steps: what must hold before its Appender begins, commits or cuts them.
 #include "base/memory/strided_copy.h"
 #include "cf/conventions.h"
 #include "dataset/dataset.h"
-#include "tree/padding.h"
 #include "tree/read.h"
-#include "tree/resize.h"
-#include "chunks/checked_write.h"
 
 namespace zarr::core {
-namespace {
-
-class Commit {
- public:
-  Commit(Hierarchy& hierarchy, const Contents& contents, int64_t length,
-         std::shared_ptr<int64_t> stored_steps, int64_t tried)
-      : hierarchy_(&hierarchy),
-        path_(contents.path),
-        stepped_(contents.stepped),
-        stored_steps_(std::move(stored_steps)),
-        tried_(tried),
-        after_(length) {
-    for (const Stepped& one : stepped_) snapshots_.push_back(one.variable->array().snapshot());
-  }
-
-  void operator()() const {
-    hierarchy_->flush_chunks(path_);
-    ChangedNodes nodes;
-    for (const ArraySnapshot& snapshot : snapshots_) nodes[snapshot.path];
-    hierarchy_->publish(std::move(nodes), {}, [&](ChangedNodes& changed) {
-      hierarchy_->for_each_node(
-          snapshots_.size(), [&](size_t i) { changed.at(snapshots_[i].path).array_document = lengthen(i); });
-    });
-    *stored_steps_ = after_;
-  }
-
- private:
-  Json lengthen(size_t i) const {
-    const int64_t before = *stored_steps_;
-    int64_t longest = std::max(before, tried_);
-    return store_length(stepped_[i].variable->array(), snapshots_[i], stepped_[i].axis, after_,
-                        [&](int64_t stored) {
-                          // If the answer to our own put was lost, we come here again and find its length.
-                          if (stored < before || stored > std::exchange(longest, after_))
-                            throw Error(Kind::exists, "it has ", stored, " steps, not ", before,
-                                        ", so another writer is at work");
-                        });
-  }
-
-  Hierarchy* hierarchy_;
-  std::string path_;
-  std::vector<Stepped> stepped_;
-  std::vector<ArraySnapshot> snapshots_;
-  std::shared_ptr<int64_t> stored_steps_;
-  int64_t tried_;
-  int64_t after_;
-};
-
-}  // namespace
 
 void Dataset::require_growing() const {
   if (contents_.growing.empty())
@@ -76,10 +21,9 @@ std::string Dataset::growing() {
 void Dataset::set_growing(std::string_view dimension) {
   const Exclusive lock(mutex_.get());
   if (find_dimension(dimension).grows) return;
-  if (open_steps_ > 0)
-    group_.store().fail(Kind::invalid_argument, group_.path(), "steps are open; commit them first");
-  hierarchy().background().wait();
-  prepared_in_.reset();
+  require_no_open_steps();
+  appender_.give_up_turn();
+  group_.reload();
   const std::string before = std::exchange(chosen_growing_, dimension);
   try {
     load();
@@ -92,8 +36,8 @@ void Dataset::set_growing(std::string_view dimension) {
 int64_t Dataset::steps() {
   const Shared lock(mutex_.get());
   require_growing();
-  hierarchy().background().check();
-  return contents_.steps;
+  appender_.check();
+  return appender_.steps();
 }
 
 std::vector<std::string> Dataset::variables_along(std::string_view dimension) {
@@ -115,7 +59,6 @@ std::vector<std::string> Dataset::variables_along(std::string_view dimension) {
 void Dataset::require_own_steps() {
   Store& store = group_.store();
   store.require_writable(group_.path());
-  hierarchy().flush_chunks(group_.path());
   group_.reload();
   load();
   require_growing();
@@ -148,28 +91,14 @@ void Dataset::require_own_steps() {
   }
 }
 
-bool Dataset::was_stepped_elsewhere() {
-  // Until then the documents trail our own commits.
-  if (!hierarchy().background().has_finished(queued_commit_)) return false;
-  const Stepped& one = contents_.stepped[0];
-  const auto document = read_document(group_.store(), one.variable->array().snapshot().document_key());
-  const Json& shape = document ? document->get("shape") : Json();
-  return !shape.is_list() || shape.list().size() <= one.axis || shape.list()[one.axis] != contents_.steps;
-}
-
 bool Dataset::has_new_variables() {
   const auto record = Catalog(group_.store()).find_declared(group_.path());
   return record && recorded_revision(record->attributes) != find_dimension(contents_.growing).revision;
 }
 
 void Dataset::prepare_to_step() {
-  hierarchy().background().check();
-  if (open_steps_ > 0) return;
-  const bool kept_turn = hierarchy().keeps_turn(group_.path(), this);
-  if (kept_turn && prepared_in_ == fork_generation() && !contents_.stepped.empty() &&
-      !was_stepped_elsewhere())
-    return;
-  prepared_in_.reset();
+  appender_.check();
+  if (appender_.open_steps() > 0 || appender_.keeps_turn()) return;
   require_own_steps();
   contents_.require_agreement(group_.store());
   cut_to(contents_.steps);
@@ -190,20 +119,17 @@ void Dataset::record_growing() {
   contents_.growing_is_recorded = true;
 }
 
-void Dataset::show_steps() {
+void Dataset::publish_steps() {
   ChangedNodes nodes;
   for (const auto& variable : contents_.variables) nodes[variable.first];
   for (const Stepped& one : contents_.stepped) nodes[one.variable->path()];
-  hierarchy().publish(std::move(nodes), contents_.showing(contents_.steps));
+  hierarchy().consolidated().publish(std::move(nodes), contents_.showing(appender_.steps()));
 }
 
 void Dataset::forget_open_steps() {
-  prepared_in_.reset();
-  open_steps_ = last_begun_ = tried_length_ = 0;
+  appender_.drop_open_steps();
   times_written_.clear();
-  for (const Stepped& one : contents_.stepped) hierarchy().forget_written_boxes(one.variable->path());
   coordinates_.clear();
-  assume_steps();
 }
 
 void Dataset::drop_open_steps() {
@@ -213,36 +139,9 @@ void Dataset::drop_open_steps() {
 
 // The contents must be fresh.
 void Dataset::cut_to(int64_t steps) {
-  is_appender_ = true;
-  queued_commit_ = 0;
-  hierarchy().keeps_turn(group_.path(), this);
   record_growing();
-  contents_.steps = steps;
   forget_open_steps();
-  show_steps();
-  const bool any_thread =
-      std::all_of(contents_.stepped.begin(), contents_.stepped.end(),
-                  [](const Stepped& one) { return one.variable->array().layout()->runs_on_any_thread(); });
-  const auto for_each_stepped = [&](FunctionRef<void(Stepped&, const ArraySnapshot&)> task) {
-    const auto run = [&](size_t i) {
-      task(contents_.stepped[i], snapshot_for_writing(*contents_.stepped[i].variable));
-    };
-    hierarchy().for_each_node(contents_.stepped.size(), run, any_thread);
-  };
-  for_each_stepped([&](Stepped& one, const ArraySnapshot& snapshot) {
-    if (one.stored_length != steps)
-      store_length(one.variable->array(), snapshot, one.axis, steps, [](int64_t) {});
-  });
-
-  for_each_stepped([&](Stepped& one, const ArraySnapshot& snapshot) {
-    clear_past_end(snapshot, one.axis, std::exchange(one.stored_length, steps));
-    snapshot.store().remove_leftovers(snapshot.path);
-  });
-  for (std::string_view folder = group_.path();; folder = parent_of(folder)) {
-    group_.store().remove_leftovers(std::string(folder));
-    if (folder.empty()) break;
-  }
-  prepared_in_ = fork_generation();
+  appender_.truncate(steps, [&] { publish_steps(); });
 }
 
 void Dataset::truncate(int64_t steps) {
@@ -250,11 +149,11 @@ void Dataset::truncate(int64_t steps) {
   require_leader();
   require_growing();
   const auto require_that_many = [&] {
-    if (steps < 0 || steps > contents_.steps)
+    if (steps < 0 || steps > appender_.steps())
       group_.store().fail(Kind::invalid_argument, group_.path(), "it cannot keep ", steps, " steps, since ",
-                          contents_.steps, " are committed");
+                          appender_.steps(), " are committed");
   };
-  if (open_steps_ > 0) require_that_many();
+  if (appender_.open_steps() > 0) require_that_many();
   forget_open_steps();
   require_own_steps();
   require_that_many();
@@ -266,15 +165,15 @@ void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& label
   std::vector<std::string> texts;
   const Buffer elements(type.is_text() ? 0 : labels.size() * type.size);
   for (size_t i = 0; i < labels.size(); ++i) {
-    const auto* number = std::get_if<Number>(&labels[i]);
-    number != nullptr ? void(number->store(type.code, elements.data() + i * type.size))
-                      : texts.push_back(std::get<std::string>(labels[i]));
+    if (const auto* number = std::get_if<Number>(&labels[i])) {
+      number->store(type.code, elements.data() + i * type.size);
+    } else {
+      texts.push_back(std::get<std::string>(labels[i]));
+    }
   }
   const Query query{{Range{first, std::ssize(labels)}}, {}, {}};
-  ArraySnapshot snapshot = snapshot_for_writing(coordinate);
-  snapshot.takes_new_labels = true;
   write_array(
-      std::move(snapshot), &query,
+      appender_.snapshot_for_writing(coordinate.array()), &query,
       type.is_text() ? *coordinate.input(texts) : *coordinate.input(std::nullopt, elements.span(), true));
 }
 
@@ -286,7 +185,7 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   if (count == 0 || count > INT64_MAX)
     store.fail(Kind::invalid_argument, group_.path(), "cannot begin ", count, " steps");
   prepare_to_step();
-  const int64_t first = length_with_open();
+  const int64_t first = appender_.length();
   const bool has_coordinate = contents_.variables.contains(join_key(group_.path(), contents_.growing));
   const auto coordinate = has_coordinate ? find_coordinate(group_.path(), contents_.growing, first) : nullptr;
   if ((labels != nullptr) != (coordinate != nullptr))
@@ -298,19 +197,11 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   const auto checked =
       coordinate ? coordinate->variable().with_error_context([&] { return coordinate->check_next(*labels); })
                  : std::vector<Label>();
-  const int64_t open_before = std::exchange(open_steps_, group_.with_error_context([&] {
-    return checked_add<int64_t>(first, count);
-  }) - contents_.steps);
-  try {
-    assume_steps();
-    if (coordinate) write_labels(coordinate->variable(), checked, first);
-    if (coordinate) coordinate->append(checked);
-  } catch (...) {
-    open_steps_ = open_before;
-    assume_steps();
-    throw;
-  }
-  last_begun_ = static_cast<int64_t>(count);
+  appender_.begin(static_cast<int64_t>(count), [&] {
+    if (!coordinate) return;
+    write_labels(coordinate->variable(), checked, first);
+    coordinate->append(checked);
+  });
 }
 
 // xarray would show an unwritten time as the reference date.
@@ -321,7 +212,7 @@ void Dataset::require_times_written() {
     const auto layout = times.array().layout();
     const std::string fill = layout->metadata.absent_element();
     Query query = Query::all(layout->metadata.rank());
-    for (int64_t step = std::max(contents_.steps, times_written_[times.path()]); step < length_with_open();
+    for (int64_t step = std::max(appender_.steps(), times_written_[times.path()]); step < appender_.length();
          ++step) {
       query.axes[one.axis] = Range{step, 1};
       const Buffer elements(byte_count(result_shape(query, layout->bounds()), fill.size()));
@@ -337,51 +228,22 @@ void Dataset::commit() {
   const Exclusive lock(mutex_.get());
   require_leader();
   group_.store().require_writable(group_.path());
-  Hierarchy& store = hierarchy();
-  store.background().check();
-  if (open_steps_ == 0) {
-    store.flush_chunks(group_.path());
-    if (!contents_.growing_is_recorded || contents_.stepped_above || prepared_in_)
-      return store.refresh_consolidated();
-    // The last writer may have been killed just before it showed its steps.
+  appender_.check();
+  if (appender_.open_steps() == 0) {
+    hierarchy().chunks().settle(group_.path());
+    if (!contents_.growing_is_recorded || contents_.stepped_above || appender_.has_turn())
+      return hierarchy().consolidated().refresh();
+    // The last writer may have been killed just before it published its steps.
     require_own_steps();
     contents_.require_agreement(group_.store());
-    return show_steps();
+    return publish_steps();
   }
   if (has_new_variables()) {
-    store.background().wait();
     group_.reload();
     load();
   }
   require_times_written();
-  for (const Stepped& one : contents_.stepped)
-    require_no_padding_shown(one.variable->array(), one.axis, contents_.steps);
-  if (store.background().has_finished(queued_commit_))
-    stored_steps_ = std::make_shared<int64_t>(contents_.steps);
-  const Commit commit(store, contents_, length_with_open(), stored_steps_, tried_length_);
-  if (store.has_background()) {
-    queued_commit_ = store.background().submit(contents_.stepped.size() * sizeof(Layout), [&] {
-      // With a write buffer it is the commit that stores chunks, so it must not wait for later steps.
-      const bool may_wait = store.settings().write_buffer_bytes == 0;
-      return Background::Task{.run = [commit](Team*) { commit(); }, .committer = may_wait ? this : nullptr};
-    });
-  } else {
-    try {
-      commit();
-    } catch (const Error& error) {
-      if (error.kind() != Kind::exists) tried_length_ = length_with_open();
-      throw;
-    } catch (const std::bad_alloc&) {
-      tried_length_ = length_with_open();
-      throw;
-    }
-  }
-  contents_.steps = length_with_open();
-  open_steps_ = last_begun_ = 0;
-  for (Stepped& one : contents_.stepped) {
-    one.stored_length = contents_.steps;
-    store.forget_written_boxes(one.variable->path());
-  }
+  appender_.commit();
 }
 
 }  // namespace zarr::core

@@ -2,7 +2,6 @@
 
 #include "chunks/stored_set.h"
 #include "copy/copy.h"
-#include "index/split.h"
 #include "store/local/folder.h"
 #include "store/open.h"
 
@@ -28,27 +27,16 @@ Shape cut_to(Shape shape, const Box& window) {
   return shape;
 }
 
-// The values of a box. Unlike read_array() this knows which chunks are stored, and works in a given team.
+// The values of a box.
 struct BoxValues {
-  BoxValues(ChunkWork& work, const ListedArray& array, const Box& box)
-      : elements(byte_count(box.count, work.layout->metadata.type.size)) {
-    const Layout& layout = *work.layout;
+  BoxValues(const ListedArray& array, const Box& box, Team& team)
+      : elements(byte_count(box.count, array.snapshot.layout->metadata.type.size)) {
+    const Layout& layout = *array.snapshot.layout;
     const StringKeeper keeper(text);
-    const Target target{elements.data(), layout.metadata.type.is_variable() ? &keeper : nullptr};
-    const Selection selection = select_box(box, layout.metadata.type.size);
-    const Split split(layout.grid, selection);
-    work.team.for_each(split.size(), [&](size_t number) {
-      const Shape index = split.index(number);
-      const Selection part = split.part(number);
-      if (!array.chunks.contains(index)) return fill_selection(layout.fill.bytes(), part, target);
-      const Shape shape = layout.grid.chunk_shape(index);
-      const bool wants_all = part.covers(layout.grid.chunk_extent(index, layout.metadata.shape));
-      const std::string key = work.array.key_of(index);
-      work.store.retry_if_replaced(key, [&] {
-        const auto value = work.store.open(key, work.chain.first_read(shape, wants_all));
-        work.read(value.get(), shape, part, target);
-      });
-    });
+    const KnownChunks known{array.chunks, layout.fill.bytes()};
+    array.snapshot.io->read(array.snapshot, select_box(box, layout.metadata.type.size),
+                            {elements.data(), layout.metadata.type.is_variable() ? &keeper : nullptr},
+                            {.known = &known, .team = &team});
   }
 
   Buffer elements;
@@ -222,18 +210,16 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
     blocks.insert(index);
   });
 
-  const auto threads_allowed = [](const Side& side) {
-    return side.hierarchy->store().traits().any_thread && side.listed.snapshot.layout->runs_on_any_thread();
-  };
   size_t lanes = 0;
   for (const Side& side : sides_)
     lanes = std::max(lanes, std::min(side.hierarchy->store().traits().requests_in_flight,
                                      budget_ / 2 / block_bytes(side.tile)));
-  const bool is_parallel = std::all_of(sides_.begin(), sides_.end(), threads_allowed);
-  const size_t threads = is_parallel ? inspection_.hierarchy->settings().threads : 1;
-  Team team(threads, is_parallel ? lanes : 0);
-  ChunkWork first(sides_[0].listed.snapshot, Direction::read, &team);
-  ChunkWork second(sides_[1].listed.snapshot, Direction::read, &team);
+  const ArraySnapshot& first = sides_[0].listed.snapshot;
+  const ArraySnapshot& second = sides_[1].listed.snapshot;
+  for (const ArraySnapshot* array : {&first, &second})
+    array->with_error_context([&] { array->layout->chain(); });
+  const size_t threads = inspection_.hierarchy->settings().threads;
+  Team team = choose_team(std::array{&first, &second}, {.threads = threads, .chunks_in_flight = lanes});
 
   Mutex mutex;
   ValueDifferences all;
@@ -247,7 +233,7 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
                team.for_each(batch.size(), [&](size_t i) {
                  const Box whole = tiling.box_of(batch[i]);
                  const Box part = stored_part(whole).value_or(whole);
-                 ValueDifferences found = compare_box(part, {&first, &second});
+                 ValueDifferences found = compare_box(part, team);
                  const auto outside = first_outside(whole, part);
                  meter.add(share);
                  const std::lock_guard lock(mutex);
@@ -256,8 +242,8 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
                  if (outside && (!first_unread || *outside < *first_unread)) first_unread = outside;
                });
              });
-  first.array.check_exists();
-  second.array.check_exists();
+  first.check_exists();
+  second.check_exists();
   all.merge(compare_fill(first_unread, unread));
   return all;
 }
@@ -279,17 +265,17 @@ std::optional<Box> ArrayDiff::stored_part(const Box& block) const {
   return bounds;
 }
 
-ValueDifferences ArrayDiff::compare_box(const Box& box, std::array<ChunkWork*, 2> works) const {
-  const BoxValues first(*works[0], sides_[0].listed, box);
-  const BoxValues second(*works[1], sides_[1].listed, box);
+ValueDifferences ArrayDiff::compare_box(const Box& box, Team& team) const {
+  const BoxValues first(sides_[0].listed, box, team);
+  const BoxValues second(sides_[1].listed, box, team);
   constexpr size_t run_length = size_t{1} << 18;
   const auto count = static_cast<size_t>(element_count(box.count));
   std::vector<ValueDifferences> runs(divide_up(count, run_length));
-  works[0]->team.for_each(runs.size(), [&](size_t run) {
+  team.for_each(runs.size(), [&](size_t run) {
     const size_t begin = run * run_length;
     const auto element = [&](size_t side, size_t i) {
       return (side == 0 ? first : second).elements.data() +
-             (begin + i) * works[side]->layout->metadata.type.size;
+             (begin + i) * sides_[side].listed.snapshot.layout->metadata.type.size;
     };
     const auto place = [&](size_t i) {
       return ValueDifferences::Place{

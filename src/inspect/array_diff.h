@@ -1,7 +1,7 @@
 // Compares the values of two arrays block by block, where either has stored any.
 #pragma once
 
-#include "chunks/open_chunk.h"
+#include "inspect/listed_array.h"
 #include "inspect/value_diff.h"
 
 namespace zarr::core {
@@ -53,7 +53,7 @@ class ArrayDiff {
 
   ValueDifferences compare_blocks(Meter& meter, long double cost) const;
   std::optional<Box> stored_part(const Box& block) const;
-  ValueDifferences compare_box(const Box& box, std::array<ChunkWork*, 2> works) const;
+  ValueDifferences compare_box(const Box& box, Team& team) const;
   ValueDifferences compare_fill(const std::optional<Shape>& index, long double count) const;
 
   const Inspection& inspection_;

@@ -124,7 +124,7 @@ Report run_diff(const Inspection& inspection, const std::shared_ptr<Hierarchy>& 
                 const std::string& other_path) {
   const std::array hierarchies{inspection.hierarchy, other};
   const std::array roots{inspection.path, other_path};
-  return Meter::run(inspection.progress, [&](Meter& meter) {
+  return run_metered(inspection.progress, [&](Meter& meter) {
     std::vector<NodePair> pairs =
         pair_nodes({nodes_from(*hierarchies[0], roots[0]), nodes_from(*other, other_path)});
     const auto attempt = [](NodePair& pair, FunctionRef<void()> step) {

@@ -46,6 +46,29 @@ void Inspection::set(std::string_view key, std::string_view value) {
   apply_setting<Inspection>(inspection_settings, *this, key, value);
 }
 
+Report run_metered(const Progress& progress, FunctionRef<Report(Meter&)> job) {
+  // What the callback threw. It is no Error, so that no job takes it for damage and goes on.
+  struct Stopped {
+    std::exception_ptr cause;
+  };
+  const auto report_or_stop = [&](int64_t done, int64_t total) {
+    try {
+      progress(done, total);
+    } catch (...) {
+      throw Stopped{std::current_exception()};
+    }
+  };
+  try {
+    Meter meter(progress ? report_or_stop : Progress());
+    meter.add(0);
+    Report report = job(meter);
+    meter.finish();
+    return report;
+  } catch (const Stopped& stopped) {
+    std::rethrow_exception(stopped.cause);
+  }
+}
+
 std::vector<std::string> nodes_from(Hierarchy& hierarchy, const std::string& path) {
   const NodeRecord record = hierarchy.catalog().require(path);
   std::vector<std::string> paths{""};

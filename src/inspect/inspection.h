@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "chunks/internal/chunk_work.h"
 #include "inspect/report.h"
 #include "tree/array.h"
+#include "tree/hierarchy.h"
 
 namespace zarr::core {
 
@@ -46,6 +46,9 @@ Report run_diff(const Inspection& inspection, const std::shared_ptr<Hierarchy>& 
                 const std::string& other_path);
 Report run_stats(const Inspection& inspection);
 Report run_tune(const Inspection& inspection);
+
+// Runs job(a meter) between a first and a last report. Other threads may do all the work in between.
+Report run_metered(const Progress& progress, FunctionRef<Report(Meter&)> job);
 
 // The node at `path` and all below it, by their paths from it, each before its members. Throws if it is
 // absent.

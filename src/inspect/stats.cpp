@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "cf/time_code.h"
-#include "chunks/open_chunk.h"
 #include "inspect/inspection.h"
+#include "inspect/listed_array.h"
 #include "inspect/metadata_diff.h"
 #include "inspect/summary.h"
 #include "inspect/value_diff.h"
@@ -19,28 +19,28 @@ struct SummarisedArray {
 };
 
 NumberSummary summarise(const ListedArray& array, const Packing& packing, Meter& meter) {
-  ChunkWork work(array.snapshot, Direction::read);
   Mutex mutex;
   NumberSummary all;
   int64_t found = 0;
-  array.for_each(work, [&](const Shape& index) {
-    OpenChunk::with(work, index, &meter, [&](OpenChunk& chunk) {
-      NumberSummary of_chunk;
-      chunk.for_each_tile([&](const Box& tile) {
-        NumberSummary of_tile;
-        chunk.read(chunk.inside_array(tile), [&](Bytes elements) { of_tile.add(elements, packing); });
-        const std::lock_guard lock(mutex);
-        of_chunk.merge(of_tile);
-      });
+  array.for_each([&](const Shape& index, Team& team) {
+    std::optional<NumberSummary> of_chunk;
+    const auto add_tile = [&](OpenChunk& chunk, const Box& tile) {
+      NumberSummary of_tile;
+      chunk.read(chunk.inside_array(tile), [&](Bytes elements) { of_tile.add(elements, packing); });
       const std::lock_guard lock(mutex);
-      all.merge(of_chunk);
-      ++found;
-    });
+      of_chunk->merge(of_tile);
+    };
+    array.scan_chunk(
+        index, team, meter, [&](OpenChunk&) { of_chunk = NumberSummary(); }, add_tile);
+    if (!of_chunk) return;
+    const std::lock_guard lock(mutex);
+    all.merge(*of_chunk);
+    ++found;
   });
   array.require_readable_absence(found);
-  const long double absent = size_of_shape(work.layout->metadata.shape) - all.count();
-  if (absent > 0) all.add(work.layout->fill.bytes(), packing, absent);
-  if (absent > 0) work.array.check_exists();
+  const long double absent = size_of_shape(array.snapshot.layout->metadata.shape) - all.count();
+  if (absent > 0) all.add(array.snapshot.layout->fill.bytes(), packing, absent);
+  if (absent > 0) array.snapshot.check_exists();
   return all;
 }
 
@@ -118,7 +118,7 @@ void add_statistics(ReportRow& row, const SummarisedArray& array, bool raw, Mete
 
 Report run_stats(const Inspection& inspection) {
   Hierarchy& hierarchy = *inspection.hierarchy;
-  return Meter::run(inspection.progress, [&](Meter& meter) {
+  return run_metered(inspection.progress, [&](Meter& meter) {
     const std::vector<std::string> paths = nodes_from(hierarchy, inspection.path);
     std::vector<SummarisedArray> arrays(paths.size());
     hierarchy.for_each_node(paths.size(), [&](size_t i) {

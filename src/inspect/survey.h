@@ -1,8 +1,8 @@
 // Finds the nodes of a store by their own documents, and goes on past whatever is damaged.
 #pragma once
 
-#include "chunks/open_chunk.h"
 #include "inspect/findings.h"
+#include "inspect/listed_array.h"
 
 namespace zarr::core {
 

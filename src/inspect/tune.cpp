@@ -4,8 +4,8 @@
 
 #include "base/pieces.h"
 #include "cf/number.h"
-#include "chunks/open_chunk.h"
 #include "inspect/inspection.h"
+#include "inspect/listed_array.h"
 #include "tree/builder.h"
 
 namespace zarr::core {
@@ -72,7 +72,7 @@ Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const std::o
   ArrayMetadata metadata = builder.describe(own.format);
   metadata.fill = own.fill;
   metadata.missing = own.missing;
-  return {std::move(metadata), array.hierarchy->settings().max_chunk_bytes,
+  return {std::move(metadata), array.io->settings().max_chunk_bytes,
           codec ? Strictness::builder : Strictness::stored};
 }
 
@@ -130,9 +130,10 @@ Box cut_to_size(Box box, size_t element_bytes, size_t most_bytes) {
 // Adds one array to the trials, by a sample of about `sample_bytes`.
 void tune_array(const ListedArray& array, size_t sample_bytes, size_t most_bytes,
                 std::vector<CodecTrial>& trials, Meter& meter) {
-  ChunkWork work(array.snapshot, Direction::read);
-  const size_t element_bytes = work.layout->metadata.type.size;
-  const size_t unit_bytes = std::min(byte_count(work.layout->largest_unit(), element_bytes), most_bytes);
+  Team team = choose_team(array.snapshot);
+  const size_t element_bytes = array.snapshot.layout->metadata.type.size;
+  const size_t unit_bytes =
+      std::min(byte_count(array.snapshot.layout->largest_unit(), element_bytes), most_bytes);
   const auto wanted = std::min(static_cast<int64_t>(divide_up(sample_bytes, unit_bytes)), most_samples);
   const int64_t chunk_count = std::min(wanted, array.chunks.size());
   const double chunk_weight = static_cast<double>(array.chunks.size()) / static_cast<double>(chunk_count);
@@ -164,7 +165,7 @@ void tune_array(const ListedArray& array, size_t sample_bytes, size_t most_bytes
   array.chunks.for_each([&](const Shape& index) {
     if (taken == chunk_count || place++ != sampled_place(taken, chunk_count, array.chunks.size())) return;
     ++taken;
-    OpenChunk::with(work, index, nullptr, sample_chunk);
+    array.snapshot.io->with_chunk(array.snapshot, index, team, sample_chunk);
   });
 }
 
@@ -213,7 +214,7 @@ Report run_tune(const Inspection& inspection) {
   for (const char* codec : usual_codecs) {
     if (inspection.codecs.empty()) trials.push_back({codec});
   }
-  return Meter::run(inspection.progress, [&](Meter& meter) {
+  return run_metered(inspection.progress, [&](Meter& meter) {
     const std::vector<ListedArray> arrays = arrays_to_tune(inspection, meter);
     long double bytes = 0;
     for (const ListedArray& array : arrays) bytes += static_cast<long double>(array.bytes);

@@ -9,11 +9,9 @@ namespace {
 // Each key of a service that is down would go through all its retries.
 constexpr int most_remote_failures = 100;
 
-// Returns what keeps each damaged unit from being decoded. Its part past the array's edge counts too, since
-// other readers decode that.
-std::vector<Error> decode_units(OpenChunk& chunk, const Layout& layout) {
-  Mutex mutex;
-  std::vector<Error> faults;
+// Returns what keeps each damaged unit of a tile from being decoded. Its part past the array's edge counts
+// too, since other readers decode that.
+std::vector<Error> decode_units(OpenChunk& chunk, const Box& tile, const Layout& layout) {
   const auto fault_in = [&](const Box& box) -> std::optional<Error> {
     try {
       chunk.read(box, [](Bytes) {});
@@ -23,14 +21,12 @@ std::vector<Error> decode_units(OpenChunk& chunk, const Layout& layout) {
       return error;
     }
   };
-  chunk.for_each_tile([&](const Box& tile) {
-    if (!fault_in(tile)) return;
-    const Tiling units{layout.unit_grid(), tile};
-    visit_box(units.all_chunks(), [&](const Shape& index) {
-      const auto fault = fault_in({units.grid.chunk_start(index), units.grid.chunk_shape(index)});
-      const std::lock_guard lock(mutex);
-      if (fault) faults.push_back(*fault);
-    });
+  std::vector<Error> faults;
+  if (!fault_in(tile)) return faults;
+  const Tiling units{layout.unit_grid(), tile};
+  visit_box(units.all_chunks(), [&](const Shape& index) {
+    if (const auto fault = fault_in({units.grid.chunk_start(index), units.grid.chunk_shape(index)}))
+      faults.push_back(*fault);
   });
   return faults;
 }
@@ -38,21 +34,26 @@ std::vector<Error> decode_units(OpenChunk& chunk, const Layout& layout) {
 void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
   const std::string& path = array.snapshot.path;
   if (!findings.attempt(path, array.snapshot.document_key(), [&] { array.snapshot.layout->chain(); })) return;
-  ChunkWork work(array.snapshot, Direction::read);
   std::atomic<int64_t> found{0};
   std::atomic<int64_t> bytes{0};
   std::atomic<int> remote_failures{0};
-  array.for_each(work, [&](const Shape& index) {
+  array.for_each([&](const Shape& index, Team& team) {
     std::vector<Error> faults;
     std::optional<uint64_t> stored_bytes;
-    const auto failure = failure_of([&] {
-      OpenChunk::with(work, index, &meter, [&](OpenChunk& chunk) {
-        stored_bytes = chunk.stored_bytes();
-        faults = decode_units(chunk, *work.layout);
-      });
-    });
+    Mutex mutex;
+    const auto start = [&](OpenChunk& chunk) {
+      stored_bytes = chunk.stored_bytes();
+      faults.clear();
+    };
+    const auto check_tile = [&](OpenChunk& chunk, const Box& tile) {
+      const std::vector<Error> of_tile = decode_units(chunk, tile, *array.snapshot.layout);
+      const std::lock_guard lock(mutex);
+      faults.insert(faults.end(), of_tile.begin(), of_tile.end());
+    };
+    const auto failure = failure_of([&] { array.scan_chunk(index, team, meter, start, check_tile); });
     if (failure) {
-      const bool is_remote = failure->kind() == Kind::io && work.store.traits().requests_in_flight > 0;
+      const bool is_remote =
+          failure->kind() == Kind::io && array.snapshot.store().traits().requests_in_flight > 0;
       if (is_remote && ++remote_failures > most_remote_failures) throw Error(*failure);
       faults.push_back(*failure);
       meter.add(0);
@@ -88,9 +89,9 @@ Report run_verify(const Inspection& inspection) {
   Store& store = hierarchy.store();
   if (inspection.clean) store.require_writable(inspection.path);
   // What this process has yet to store is no fault.
-  hierarchy.flush_chunks(inspection.path);
-  hierarchy.refresh_consolidated();
-  return Meter::run(inspection.progress, [&](Meter& meter) {
+  hierarchy.chunks().settle(inspection.path);
+  hierarchy.consolidated().refresh();
+  return run_metered(inspection.progress, [&](Meter& meter) {
     Findings findings(store, inspection.path);
     const Survey survey = survey_store(inspection.hierarchy, inspection.path, findings, meter);
     check_consolidated(hierarchy, inspection.path, survey, findings);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/key.h"
+#include "chunks/open_chunk.h"
 #include "codec/registry.h"
 #include "metadata/v2.h"
 
@@ -45,32 +46,32 @@ std::shared_ptr<const Array::Built> Array::reshaped(const Layout& like,
 // In netCDF's plain Zarr mode the metadata does not name its writer, so only a chunk's size can tell.
 bool Array::holds_netcdf_chars(const ArrayMetadata& metadata) {
   if (!may_be_netcdf_chars(metadata)) return false;
-  const Shape first(metadata.rank());
-  const auto value = store().open(join_key(path(), print_chunk_key(first, metadata.keys)));
-  if (!value) return false;
   try {
-    const size_t limit = hierarchy().settings().max_chunk_bytes;
-    const Layout layout(as_netcdf_chars(metadata), limit);
-    const Shape shape = layout.grid.chunk_shape(first);
-    const Buffer chars(element_count(shape));
+    const auto layout =
+        std::make_shared<const Layout>(as_netcdf_chars(metadata), hierarchy().settings().max_chunk_bytes);
+    const Shape first(metadata.rank());
+    bool is_stored = false;
     Team alone(1);
-    layout.chain().read(*value, shape, Selection::whole(shape, 1), {chars.data()}, {alone, limit});
-    return true;
+    ChunkIO& io = hierarchy().chunks();
+    io.with_chunk({&io, path(), layout, metadata.keys}, first, alone, [&](OpenChunk& chunk) {
+      chunk.read({first, layout->grid.chunk_shape(first)}, [&](Bytes) { is_stored = true; });
+    });
+    return is_stored;
   } catch (const Error& error) {
     if (!error.is_unreadable()) throw;
     return false;
   }
 }
 
-std::shared_ptr<const Layout> Array::layout() {
-  auto current = record();
+std::shared_ptr<const Array::Built> Array::current() {
+  auto latest = record();
   std::unique_lock lock(mutex_);
   auto built = built_;
   if (built->assumed != assumed_)
     built_ = built = reshaped(built->layout, built->record, built->stored_shape, assumed_);
   lock.unlock();
-  if (built->record != current) {
-    const auto before = std::exchange(built, build(std::move(current)));
+  if (built->record != latest) {
+    const auto before = std::exchange(built, build(std::move(latest)));
     // The caller's buffers were sized for the old type.
     if (built->layout.metadata.type != before->layout.metadata.type) {
       store().fail(Kind::not_found, path(), "the array was replaced by one of the type ",
@@ -79,20 +80,37 @@ std::shared_ptr<const Layout> Array::layout() {
     lock.lock();
     built_ = built;
   }
+  return built;
+}
+
+std::shared_ptr<const Layout> Array::layout() {
+  const auto built = current();
   return {built, &built->layout};
 }
 
-ArraySnapshot Array::snapshot() {
-  auto current = layout();
-  const KeyStyle style = key_style(*current);
+Shape Array::stored_shape() { return current()->stored_shape; }
+
+std::optional<size_t> Array::growing_axis() {
   const auto taken = assumed();
-  const bool grows = taken && taken->axis < current->metadata.rank();
-  return {.hierarchy = &hierarchy(),
+  return taken ? std::optional(taken->axis) : std::nullopt;
+}
+
+ArraySnapshot Array::snapshot() {
+  const auto built = current();
+  const bool grows = built->assumed && built->assumed->axis < built->layout.metadata.rank();
+  return {.io = &hierarchy().chunks(),
           .path = path(),
-          .layout = std::move(current),
-          .key_style = style,
-          .growing_axis = grows ? std::optional(taken->axis) : std::nullopt,
-          .skip_existence_check = follows() != Follow::all};
+          .layout = {built, &built->layout},
+          .key_style = key_style(built->layout),
+          .growing_axis = grows ? std::optional(built->assumed->axis) : std::nullopt,
+          // In a slow store the check is not worth a request.
+          .skip_existence_check = follows() != Follow::all || store().traits().requests_in_flight > 0 ||
+                                  hierarchy().consolidated().for_reading() != nullptr};
+}
+
+ArraySnapshot Array::snapshot_for_reading() {
+  hierarchy().chunks().wait_for_commits();
+  return snapshot();
 }
 
 void Array::note_reshaped(Json document) {
@@ -126,7 +144,7 @@ void Array::adopt(NodeRecord given) {
 
 void Array::rebuild() {
   const auto built = build(record());
-  hierarchy().cache().forget(path());
+  hierarchy().chunks().refresh(path());
   found_separator_ = 0;
   const std::lock_guard lock(mutex_);
   built_ = built;
@@ -169,7 +187,7 @@ std::vector<std::shared_ptr<Array>> open_arrays(const std::shared_ptr<Hierarchy>
       if (error.kind() != Kind::wrong_kind) throw;
     }
   };
-  hierarchy->uses_consolidated();  // or each thread would fetch it
+  hierarchy->consolidated().for_reading();  // or each thread would fetch it
   // Opening may decode a chunk, and a custom codec may be bound to the caller's thread.
   hierarchy->for_each_node(paths.size(), open, !has_custom_codecs());
   return arrays;

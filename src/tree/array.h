@@ -8,15 +8,9 @@
 
 namespace zarr::core {
 
+// Invariant: its layout is that of its record, but for the one length that an Appender has it assume.
 class Array : public Node {
  public:
-  // The length that an axis is taken to have, whatever is stored.
-  struct Assumed {
-    size_t axis;
-    int64_t length;
-    bool operator==(const Assumed&) const = default;
-  };
-
   Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all,
         Advice advice = Advice::give);
   // Takes the documents on trust. A variable has the shape that netCDF means, not the one that it stores.
@@ -26,6 +20,8 @@ class Array : public Node {
   // Follows this process's changes, and throws Kind::not_found if they replaced the array.
   std::shared_ptr<const Layout> layout();
   ArraySnapshot snapshot();
+  // Waits for this store's queued commits first, since they may change the shape.
+  ArraySnapshot snapshot_for_reading();
   // Follows any change.
   void refresh();
   // As refresh(), with documents that the caller has just read.
@@ -34,11 +30,24 @@ class Array : public Node {
   // Spares an array that does not follow all changes from reading the shape that was just stored.
   void note_reshaped(Json document);
 
-  void assume(std::optional<Assumed> assumed);
-  std::optional<Assumed> assumed();
+  // The axis whose length an Appender has assumed, if there is one.
+  std::optional<size_t> growing_axis();
+  // As the metadata has it, whatever is assumed.
+  Shape stored_shape();
   bool is_variable() const { return is_variable_; }
 
  private:
+  friend class Appender;
+
+  // The length that an axis is taken to have, whatever is stored.
+  struct Assumed {
+    size_t axis;
+    int64_t length;
+    bool operator==(const Assumed&) const = default;
+  };
+  void assume(std::optional<Assumed> assumed);
+  std::optional<Assumed> assumed();
+
   struct Built {
     std::shared_ptr<const NodeRecord> record;
     std::optional<Assumed> assumed;
@@ -48,6 +57,7 @@ class Array : public Node {
   std::shared_ptr<const Built> build(std::shared_ptr<const NodeRecord> record);
   static std::shared_ptr<const Built> reshaped(const Layout& like, std::shared_ptr<const NodeRecord> record,
                                                Shape stored_shape, std::optional<Assumed> assumed);
+  std::shared_ptr<const Built> current();
   void rebuild();
   bool holds_netcdf_chars(const ArrayMetadata& metadata);
   // As the chunks are really stored, which old metadata may not say.

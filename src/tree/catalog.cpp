@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/key.h"
-#include "base/threads/parallel.h"
+#include "chunks/threads.h"
 #include "metadata/codec_spec.h"
 #include "store/flat_listing.h"
 
@@ -108,8 +108,8 @@ std::vector<std::string> Catalog::members(const std::string& path) const {
       names[i].clear();
     }
   };
-  const bool is_shared = store_.traits().is_folder && threads_ > 1 && names.size() >= 64;
-  is_shared ? Team(threads_).for_each(names.size(), examine) : store_.for_each(names.size(), examine);
+  const bool is_worth_threads = store_.traits().is_folder && names.size() >= 64;
+  for_each_node(store_, is_worth_threads ? threads_ : 1, names.size(), examine);
   std::erase(names, "");
   return names;
 }

@@ -170,7 +170,7 @@ std::shared_ptr<const Documents> read_consolidated(Store& store) {
   return nullptr;
 }
 
-void consolidate(Store& store, const std::string& group, Guard guard, const Amend& amend) {
+void consolidate(Store& store, const std::string& group, const Claims& claims, const Amend& amend) {
   const Catalog catalog(store);
   const NodeRecord record = catalog.require(group);
   if (record.kind != NodeKind::group)
@@ -183,14 +183,15 @@ void consolidate(Store& store, const std::string& group, Guard guard, const Amen
     return true;
   };
   const std::string key = holder_key(group, record.format);
-  if (record.format == 3) return edit_document(store, key, guard, rebuild);
+  if (record.format == 3) return edit_document(store, key, claims.guard_for(group), rebuild);
   // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
   Json holder;
   rebuild(holder);
   store.put(key, as_bytes(store.with_error_context(key, [&] { return print_document(holder); })));
 }
 
-bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard, const Amend& amend) {
+bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims,
+                          const Amend& amend) {
   std::set<std::string, std::greater<>> groups;  // members before their parents
   for (const auto& [path, change] : changed) {
     std::string_view above = path;
@@ -211,7 +212,8 @@ bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard
   });
   bool root_has_copy = false;
   for (const Holder& holder : holders) {
-    if (holder.may_exist && refresh_group(store, holder.group, holder.format, changed, guard, amend))
+    if (holder.may_exist &&
+        refresh_group(store, holder.group, holder.format, changed, claims.guard_for(holder.group), amend))
       root_has_copy = root_has_copy || holder.group.empty();
   }
   return root_has_copy;

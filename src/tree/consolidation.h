@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tree/catalog.h"
+#include "tree/claims.h"
 
 namespace zarr::core {
 
@@ -27,11 +28,12 @@ Amend all_of(std::vector<Amend> amends);
 std::shared_ptr<const Documents> read_consolidated(Store& store);
 
 // Writes the consolidated metadata of a group from all its nodes.
-void consolidate(Store& store, const std::string& group, Guard guard, const Amend& amend = {});
+void consolidate(Store& store, const std::string& group, const Claims& claims, const Amend& amend = {});
 
 // Updates the changed nodes' entries in every copy at or above them. Other entries stay as they are,
 // so the cost follows the changes, and another writer's unfinished work is not shown early. Returns
 // whether the root has a copy.
-bool refresh_consolidated(Store& store, const ChangedNodes& changed, Guard guard, const Amend& amend);
+bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims,
+                          const Amend& amend);
 
 }  // namespace zarr::core

@@ -57,8 +57,9 @@ std::shared_ptr<const NodeRecord> Node::record() {
 }
 
 void Node::reload() {
+  hierarchy_->chunks().wait_for_commits();
   store().refresh();
-  hierarchy_->forget_consolidated();
+  hierarchy_->consolidated().forget();
   load();
 }
 
@@ -84,24 +85,28 @@ std::shared_ptr<const Json> Node::attributes() {
 
 void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
   store().require_writable(path_);
-  hierarchy_->background().wait();
-  const Guard guard = hierarchy_->metadata_guard();
+  hierarchy_->chunks().wait_for_commits();
+  const Guard guard = metadata_guard();
   const auto known = record();
   const bool apart = known->format == 2;
   if (known->implicit)
     store().create(join_key(path_, known->document_name()), as_bytes(print_document(known->document)), guard);
-  edit_document(
-      store(), join_key(path_, apart ? v2_attributes_document : v3_document), guard, [&](Json& document) {
-        if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
-          throw Error(Kind::not_found, "the node no longer exists");
-        Json attributes = apart ? document : document.get("attributes");
-        if (attributes.is_null()) attributes = Json::Object();
-        edit(attributes);
-        apart ? void(document = std::move(attributes)) : document.set("attributes", std::move(attributes));
-        return true;
-      });
+  edit_document(store(), join_key(path_, apart ? v2_attributes_document : v3_document), guard,
+                [&](Json& document) {
+                  if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
+                    throw Error(Kind::not_found, "the node no longer exists");
+                  Json attributes = apart ? document : document.get("attributes");
+                  if (attributes.is_null()) attributes = Json::Object();
+                  edit(attributes);
+                  if (apart) {
+                    document = std::move(attributes);
+                  } else {
+                    document.set("attributes", std::move(attributes));
+                  }
+                  return true;
+                });
   store().expire_stamps(join_key(path_, v2_attributes_document));
-  hierarchy_->note_change(path_, Extent::attributes);
+  hierarchy_->consolidated().note_change(path_, Extent::attributes);
   if (follow_ == Follow::only_its_own) load();
 }
 

@@ -15,6 +15,7 @@ enum class Follow { all, attributes, only_its_own };
 // Whether an error about a group in place of an array names its members, for which they must be listed.
 enum class Advice { give, spare };
 
+// Invariant: record() is never older than the last change of this process that the node follows.
 class Node : public AttributeHolder {
  public:
   // Throws Kind::not_found or Kind::wrong_kind, saying what is there.
@@ -27,11 +28,13 @@ class Node : public AttributeHolder {
   const std::shared_ptr<Hierarchy>& shared_hierarchy() const { return hierarchy_; }
   Store& store() const { return hierarchy_->store(); }
   const std::string& path() const { return path_; }
+  // For changing its metadata files.
+  Guard metadata_guard() const { return hierarchy_->claims().guard_for(path_); }
   Follow follows() const { return follow_; }
 
   // Read again if this process has changed the node's documents since.
   std::shared_ptr<const NodeRecord> record();
-  // Reads them again in any case.
+  // Reads them again in any case, once this store's queued commits have run.
   void reload();
 
   std::shared_ptr<const Json> attributes() override;

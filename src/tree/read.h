@@ -1,7 +1,6 @@
 // Reading an array's elements.
 #pragma once
 
-#include "chunks/internal/chunk_work.h"
 #include "chunks/values.h"
 #include "tree/array.h"
 

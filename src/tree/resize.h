@@ -1,25 +1,19 @@
 // Changing an array's shape.
 #pragma once
 
-#include "chunks/values.h"
 #include "tree/array.h"
 
 namespace zarr::core {
 
 void resize_array(Array& array, const Shape& shape);
 
-// Writes the values past the end of `axis`, and only then stores the longer shape.
-void append_to_array(Array& array, int64_t axis, int64_t length, WriteInput& input,
-                     const std::optional<Query::Strides>& strides = {});
+// The parts of a resize that the Appender shares.
 
-// The two halves of a resize, for callers that order them across several arrays.
-
-// Stores the length of one axis, and returns the document. `check` is given the stored length first.
-Json store_length(Array& array, const ArraySnapshot& snapshot, size_t axis, int64_t length,
-                  FunctionRef<void(int64_t)> check);
-
-// Erases all that is stored past the end of `axis`, however far. A store that cannot list is searched
-// up to `searched_length`, and on from there while it has chunks.
-void clear_past_end(const ArraySnapshot& array, size_t axis, int64_t searched_length);
+// Keeps this process's other threads from changing the shape.
+KeyLock lock_shape(const Array& array);
+// Reads the metadata again, since another process may have changed the shape. Throws if this handle may not.
+ArraySnapshot snapshot_for_reshaping(Array& array);
+// Stores reshape(the stored shape) under the store's guard, and returns the new metadata.
+Json store_shape(Array& array, const ArraySnapshot& snapshot, FunctionRef<Shape(Shape)> reshape);
 
 }  // namespace zarr::core

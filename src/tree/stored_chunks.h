@@ -1,7 +1,6 @@
 // Chunks as stored bytes: in an array's store, and without any store.
 #pragma once
 
-#include "chunks/internal/chunk_work.h"
 #include "chunks/values.h"
 #include "tree/array.h"
 #include "tree/raw_keys.h"
@@ -16,9 +15,6 @@ void put_stored_chunk(Array& array, ShapeView index, Bytes encoded);
 
 // In grid order.
 std::vector<std::string> stored_chunk_keys(Array& array);
-
-// Those that are stored in one shard, as boxes of the array.
-void visit_inner_chunks(ChunkWork& work, const Shape& index, VisitBox visit);
 
 // Those inside the array that lie in stored chunks, or in the stored inner chunks of shards.
 int64_t count_stored_elements(Array& array);

@@ -110,9 +110,9 @@ bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeR
     const std::string key = join_key(path, name);
     return store.create(key,
                         as_bytes(store.with_error_context(key, [&] { return print_document(document); })),
-                        hierarchy.metadata_guard());
+                        hierarchy.claims().guard_for(path));
   };
-  hierarchy.note_change(path);
+  hierarchy.consolidated().note_change(path);
   // The attributes come first, so that xarray never meets an array without its dimension names.
   const bool attributes_done = record.format == 3 || record.attributes.object().empty() ||
                                create(v2_attributes_document, record.attributes);
@@ -120,7 +120,7 @@ bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeR
   const std::string attributes_key = join_key(path, v2_attributes_document);
   if (attributes_done || read_document(store, attributes_key) == record.attributes) return true;
   // They are those of a writer that was killed, or that lost the race to us.
-  edit_document(store, attributes_key, hierarchy.metadata_guard(), [&](Json& attributes) {
+  edit_document(store, attributes_key, hierarchy.claims().guard_for(path), [&](Json& attributes) {
     attributes.merge(record.attributes);
     return true;
   });
@@ -163,13 +163,11 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   Store& store = hierarchy.store();
   store.require_writable(path);
   require_node(store, path);
-  hierarchy.background().wait();
-  hierarchy.note_change(path, Extent::all_below);
-  path.empty() ? apply_mode(store, Mode::replace) : store.erase_folder(path);
-  // Only now, since the store might have refused. Another thread may have made room for itself meanwhile.
-  hierarchy.write_buffer().discard(hierarchy, path);
-  if (hierarchy.settings().write_buffer_bytes > 0 && store.traits().can_list && !store.list(path).empty())
+  hierarchy.chunks().discard(path, [&] {
+    hierarchy.consolidated().note_change(path, Extent::all_below);
+    if (path.empty()) return apply_mode(store, Mode::replace);
     store.erase_folder(path);
+  });
 }
 
 void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to) {
@@ -183,11 +181,11 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
   const Ancestry ancestry = examine_ancestors(store, to, record.format);
   if (to.empty() || !store.list(to).empty() || catalog.find(to))
     store.fail(Kind::exists, to, "it already exists");
-  hierarchy.flush_chunks(from);
-  hierarchy.refresh_consolidated();  // pending changes are noted under the old paths
+  hierarchy.chunks().settle(from);
+  hierarchy.consolidated().refresh();  // pending changes are noted under the old paths
   create_ancestors(hierarchy, ancestry, record.format);
-  hierarchy.note_change(from, Extent::all_below);
-  hierarchy.note_change(to, Extent::all_below);
+  hierarchy.consolidated().note_change(from, Extent::all_below);
+  hierarchy.consolidated().note_change(to, Extent::all_below);
   store.move_folder(from, to);
 }
 

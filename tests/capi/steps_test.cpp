@@ -362,6 +362,40 @@ TEST(Stepping, OnlyTheHandleThatStepsWritesWithoutLocks) {
                     ZARR_UNSUPPORTED, {"locks"}));
 }
 
+TEST(Stepping, ADatasetNeedsNoLocksButLeavesThemToTheRestOfTheStore) {
+  MapBackend backend({.lock = false});
+  const Array other = create(backend.open_store("a", {{"sole_writer", "true"}}), {{4}, {2}}, "runs/first2");
+  const Store store = backend.open_store();
+  run_to(declare(store, model, 0, "runs/first"), 2);
+  ok(zarr_attrs_set_json(zarr_array_attrs(open_array(store, "runs/first/sea/c")), "units", R"("m")"));
+  Group root;
+  ok(zarr_group_open(store, "", root.out()));
+  ok(zarr_attrs_set_json(zarr_group_attrs(root), "title", R"("runs")"));
+
+  const Array unrelated = open_array(store, "runs/first2");
+  const int64_t longer = 6;
+  EXPECT_TRUE(fails(zarr_attrs_set_json(zarr_array_attrs(unrelated), "units", R"("m")"), ZARR_UNSUPPORTED,
+                    {"runs/first2", "sole_writer"}));
+  EXPECT_TRUE(fails(zarr_array_resize(unrelated, 1, &longer), ZARR_UNSUPPORTED, {"sole_writer"}));
+}
+
+TEST(Stepping, AnAppendThatAnotherWriterOvertakesSaysSoAndKeepsThatLength) {
+  MapBackend backend;
+  const Store store = backend.open_store("a", {{"threads", "1"}});
+  const Array array = create(store, {{2}, {2}}, "a");
+  std::string longer = backend.values.at("a/zarr.json");
+  longer.replace(longer.find('2', longer.find("\"shape\"")), 1, "6");
+  backend.hook = [&](const std::string& verb, const std::string& key) {
+    if (verb == "put" && key == "a/c/1") backend.values["a/zarr.json"] = longer;
+    return ZARR_OK;
+  };
+  const int32_t values[] = {7, 8};
+  EXPECT_TRUE(fails(zarr_array_append(array, 0, 2, ZARR_INT32, values, sizeof values), ZARR_EXISTS,
+                    {"6 steps, not 2", "another writer"}));
+  EXPECT_EQ(backend.values.at("a/zarr.json"), longer);
+  EXPECT_TRUE(backend.values.contains("a/c/1")) << "the chunk may be the other writer's";
+}
+
 TEST(Stepping, ASubgroupFromElsewhereKeepsADimensionOfItsOwn) {
   const Store store = open_store();
   for (const auto& [path, length] : {std::pair("v", 3), {"sub/w", 2}}) {

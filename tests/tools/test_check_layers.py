@@ -1,4 +1,4 @@
-"""The check of the layers fails where it should."""
+"""The check of the layers and their owners fails where it should."""
 
 import subprocess
 import sys
@@ -7,6 +7,14 @@ from pathlib import Path
 import pytest
 
 SCRIPT = Path(__file__).parents[2] / "tools" / "check_layers.py"
+
+
+def assert_judged(root, path, text, reason):
+    (root / path).parent.mkdir(parents=True)
+    (root / path).write_text(text + "\n")
+    done = subprocess.run([sys.executable, SCRIPT, root], capture_output=True, text=True, check=False)
+    assert done.returncode == (1 if reason else 0)
+    assert (reason or "") in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -21,19 +29,39 @@ SCRIPT = Path(__file__).parents[2] / "tools" / "check_layers.py"
         ("src/tree/a.cpp", "zarr/array.h", "below the C API"),
         ("src/misc/a.cpp", "vector", "no layer"),
         ("bindings/cpp/a.cpp", "base/text.h", "public headers"),
+        ("src/chunks/a.cpp", "tree/hierarchy.h", "chunks may not use tree"),
+        ("src/cf/a.cpp", "dataset/variable.h", "cf may not use dataset"),
+        ("src/netcdf/a.cpp", "cli/command.h", "netcdf may not use cli"),
+        ("src/cli/plot/a.cpp", "cf/packing.h", None),
+        ("src/cli/a.cpp", "zarr.h", "below the C API"),
+        ("src/mpi/a.cpp", "zarr/collective.h", None),
+        ("src/mpi/a.cpp", "index/box.h", "public headers"),
+        ("src/chunks/a.cpp", "chunks/internal/cache.h", None),
+        ("src/tree/a.cpp", "chunks/internal/cache.h", "private to ChunkIO"),
+        ("capi/a.cpp", "chunks/internal/background.h", "private to ChunkIO"),
     ],
 )
 def test_an_include_is_judged_by_its_layer(tmp_path, path, header, reason):
-    (tmp_path / path).parent.mkdir(parents=True)
-    (tmp_path / path).write_text(f'#include "{header}"\n')
-    done = subprocess.run([sys.executable, SCRIPT, tmp_path], capture_output=True, text=True, check=False)
-    assert done.returncode == (1 if reason else 0)
-    assert (reason or "") in done.stderr
+    assert_judged(tmp_path, path, f'#include "{header}"', reason)
 
 
-@pytest.mark.parametrize(("path", "status"), [("src/base/platform.cpp", 0), ("src/base/buffer.cpp", 1)])
-def test_only_one_file_may_go_beyond_posix(tmp_path, path, status):
-    (tmp_path / path).parent.mkdir(parents=True)
-    (tmp_path / path).write_text("int made = pipe2(ends, O_CLOEXEC);\n")
-    done = subprocess.run([sys.executable, SCRIPT, tmp_path], capture_output=True, text=True, check=False)
-    assert (done.returncode, "not portable" in done.stderr) == (status, bool(status))
+@pytest.mark.parametrize(
+    ("code", "owner", "other", "reason"),
+    [
+        ("int made = pipe2(ends, O_CLOEXEC);", "base/platform.cpp", "base/buffer.cpp", "not portable"),
+        ("if (settings.write_buffer_bytes > 0) {}", "chunks/write.cpp", "dataset/ragged.cpp", "ChunkIO's"),
+        ("store.open(key, chain.first_read(shape, true));", "chunks/read.cpp", "copy/pass.cpp", "ChunkIO's"),
+        ("  Team team(settings.threads);", "chunks/threads.cpp", "inspect/diff.cpp", "choose_team"),
+        ("array.assume(length);", "tree/appender.cpp", "dataset/steps.cpp", "Appender's"),
+        ("io.run_commit(this, 0, job);", "tree/appender.cpp", "tree/resize.cpp", "Appender's"),
+        ("snapshot.guard = Guard::if_available;", "tree/appender.cpp", "dataset/access.cpp", "Appender's"),
+    ],
+)
+def test_only_its_owner_may_do_a_job(tmp_path, code, owner, other, reason):
+    assert_judged(tmp_path / "owner", f"src/{owner}", code, None)
+    assert_judged(tmp_path / "other", f"src/{other}", code, reason)
+
+
+@pytest.mark.parametrize("code", ["// Set cache_bytes.", 'set("cache_bytes");', "  Team alone(1);"])
+def test_words_and_a_lone_thread_break_no_rule(tmp_path, code):
+    assert_judged(tmp_path, "src/cli/a.cpp", code, None)

@@ -20,19 +20,19 @@ constexpr std::chrono::seconds linger(5);
 struct Background::Queue {
   void serve(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience) {
     while (changed.wait_for(lock, patience, [&] { return !tasks.empty(); })) {
-      std::vector<Task> backlog = std::exchange(tasks, {});
+      std::vector<BackgroundTask> backlog = std::exchange(tasks, {});
       const bool skipped = failure.has_value();
       lock.unlock();
-      const auto make_room = [&](size_t i) {
+      const auto free_bytes_of = [&](size_t i) {
         const std::lock_guard counting(mutex);
         held_bytes -= std::exchange(backlog[i].held_bytes, 0);
         changed.notify_all();
       };
-      std::optional<Error> outcome = skipped ? std::nullopt : run_backlog(backlog, make_room);
-      for (Task& task : backlog) task.run = nullptr;
+      std::optional<Error> outcome = skipped ? std::nullopt : run_backlog(backlog, free_bytes_of);
+      for (BackgroundTask& task : backlog) task.run = nullptr;
       lock.lock();
       if (outcome) failure = std::move(outcome);
-      for (const Task& task : backlog) held_bytes -= task.held_bytes;
+      for (const BackgroundTask& task : backlog) held_bytes -= task.held_bytes;
       finished += backlog.size();
       changed.notify_all();
     }
@@ -48,7 +48,7 @@ struct Background::Queue {
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::vector<Task> tasks;
+  std::vector<BackgroundTask> tasks;
   size_t held_bytes = 0;
   uint64_t submitted = 0;
   uint64_t finished = 0;
@@ -58,7 +58,7 @@ struct Background::Queue {
 
 Background::Holder::Holder() : queue(std::make_shared<Queue>()) {}
 
-uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
+uint64_t Background::submit(size_t bytes, FunctionRef<BackgroundTask()> make) {
   if (is_in_background_task()) {
     make().run(nullptr);
     return 0;
@@ -73,7 +73,7 @@ uint64_t Background::submit(size_t bytes, FunctionRef<Task()> make) {
   std::function<void()> main;
   try {
     lock.unlock();
-    Task task = make();
+    BackgroundTask task = make();
     task.held_bytes = bytes;
     main = [queue] {
       std::unique_lock serving(queue->mutex);

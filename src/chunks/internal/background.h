@@ -8,20 +8,20 @@
 
 namespace zarr::core {
 
-// After a task has failed, no later commit runs, since it would show a step that was not stored.
+// Invariant: a commit runs only after every write that was submitted before it has succeeded. So once a task
+// has failed, no later commit runs.
 class Background {
  public:
-  using Task = BackgroundTask;
-
   explicit Background(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
-  bool can_take(size_t bytes) const { return capacity_bytes_ > 0 && bytes <= capacity_bytes_; }
+  bool is_on() const { return capacity_bytes_ > 0; }
+  bool can_take(size_t bytes) const { return is_on() && bytes <= capacity_bytes_; }
 
   // These three throw the failure, once there is one.
 
-  // Waits until there is room for `bytes`, and only then makes the task, which holds that much.
+  // Waits until `bytes` are free, and only then makes the task, which holds that much.
   // Returns its number.
-  uint64_t submit(size_t bytes, FunctionRef<Task()> make);
+  uint64_t submit(size_t bytes, FunctionRef<BackgroundTask()> make);
   // Waits for the tasks that have been submitted.
   void wait();
   void check();

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "chunks/threads.h"
+
 namespace zarr::core {
 namespace {
 
 thread_local bool in_task = false;
 
+// Invariant: `failure_` belongs to the task `failed_at_`, the earliest that has failed.
 class Backlog {
  public:
   Backlog(std::span<BackgroundTask> tasks, FunctionRef<void(size_t)> done)
@@ -40,15 +43,15 @@ class Backlog {
   void write_side_by_side(size_t begin, size_t end) {
     std::map<std::string_view, size_t> places;
     std::vector<std::vector<size_t>> by_chunk;
-    size_t lanes = SIZE_MAX;
+    std::vector<const ArraySnapshot*> arrays;
     for (size_t i = begin; i < end; ++i) {
       if (tasks_[i].chunk_key.empty()) continue;
       const auto [place, is_new] = places.try_emplace(tasks_[i].chunk_key, by_chunk.size());
       (is_new ? by_chunk.emplace_back() : by_chunk[place->second]).push_back(i);
-      lanes = std::min(lanes, tasks_[i].lanes);
+      arrays.push_back(tasks_[i].array);
     }
     if (by_chunk.empty()) return;
-    Team team(tasks_[by_chunk[0][0]].threads, lanes);
+    Team team = choose_team(arrays, {Direction::write});
     team.for_each(by_chunk.size(), [&](size_t chunk) {
       for (const size_t i : by_chunk[chunk]) write(i, &team);
     });

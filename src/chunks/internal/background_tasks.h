@@ -6,8 +6,7 @@
 #include <span>
 #include <string>
 
-#include "base/error.h"
-#include "base/threads/parallel.h"
+#include "chunks/array_snapshot.h"
 
 namespace zarr::core {
 
@@ -15,14 +14,13 @@ struct BackgroundTask {
   // A write within one chunk is given a team, in which it may run beside the writes of other chunks.
   std::function<void(Team*)> run;
 
-  std::string chunk_key = {};  // of such a write
-  size_t threads = 1;
-  size_t lanes = 0;
+  const ArraySnapshot* array = nullptr;  // of a write; `run` owns it
+  std::string chunk_key = {};            // of a write within one chunk
 
   // A commit may wait for later writes, and is left out if the next one is the same committer's.
   const void* committer = nullptr;
 
-  size_t held_bytes = 0;  // of the background's room; set when it is submitted
+  size_t held_bytes = 0;  // set when it is submitted
 };
 
 // Runs the writes, and then the commits that no failed write precedes. Returns the first failure, after

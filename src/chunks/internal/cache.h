@@ -21,6 +21,7 @@ struct Cached {
   ShardIndexSlot shard_index;
 };
 
+// Invariant: it holds at most its capacity, and never gives out what this process has written over since.
 class ChunkCache {
  public:
   explicit ChunkCache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}

@@ -1,39 +1,55 @@
-// What one read or write of an array needs on every thread that works on it.
+// Decoding and storing single chunks: what one call needs on every thread that works on it.
 #pragma once
 
-#include <functional>
-
-#include "chunks/array_snapshot.h"
-#include "index/query.h"
+#include "chunks/chunk_io.h"
+#include "index/split.h"
 
 namespace zarr::core {
 
-// Told how many of how many stored chunks are done. It throws to cancel.
-using Progress = std::function<void(int64_t, int64_t)>;
-
+// It never changes, so threads share it.
 class ChunkWork {
- private:
-  std::optional<Team> own_team_;
-
  public:
-  // Works in `outer` if that is not null. Throws Kind::unsupported if the array has an unknown codec.
-  explicit ChunkWork(ArraySnapshot worked_on, Direction direction = Direction::write, Team* outer = nullptr);
+  // Both arguments must outlive it. Throws Kind::unsupported if the array has an unknown codec.
+  ChunkWork(const ArraySnapshot& worked_on, Team& threads, bool absent_is_fill = false);
 
-  // Whether threads other than the caller's may work on the array.
-  bool runs_on_any_thread() const { return store.traits().any_thread && chain.runs_on_any_thread(); }
+  // Runs body(`team`) or, if that is null, body(a team for this call).
+  static void in_team(const ArraySnapshot& array, Team* team, Direction direction,
+                      FunctionRef<void(Team&)> body);
 
-  // Decodes `part` of a stored chunk, which is absent if `value` is null.
-  void read(Source* value, ShapeView shape, const Selection& part, const Target& target) const;
+  // Among the stored chunks. The selection must outlive the result.
+  Split split(const Selection& selection) const;
+  // Runs task(index, part) in parallel for each chunk of the split.
+  void for_each_chunk(const Split& split, const Progress& progress,
+                      FunctionRef<void(const Shape&, Selection)> task) const;
 
-  // Runs task(0) ... task(count - 1) in parallel. `progress` may be empty, and runs on this thread.
-  void for_each(size_t count, const Progress& progress, FunctionRef<void(size_t)> task);
+  // The patch that writes `part` of a chunk.
+  Patch patch_of(const Shape& index, Selection part, const Origin& origin) const;
 
-  const ArraySnapshot array;
+  // Takes the store's guard unless the patch replaces the whole chunk.
+  void store_patch(const std::string& key, const Patch& patch) const;
+  // Ignores what is stored.
+  void replace_chunk(const std::string& key, const Patch& patch) const;
+  // Under the store's guard, runs prepare(the old value, or null) and then, if it returns true, applies
+  // the patch.
+  void update_chunk(const std::string& key, const Patch& patch, FunctionRef<bool(Value*)> prepare) const;
+
+  // Whether the patch leaves nothing of its chunk that lies, or will lie, inside the array.
+  bool is_complete(const Patch& patch) const {
+    return patch.selection.covers(array.final_extent(patch.shape, patch.extent));
+  }
+
+  const ArraySnapshot& array;
   Store& store;
-  const std::shared_ptr<const Layout> layout;
+  const Layout& layout;
   const Chain& chain;
   Team& team;
-  Context context;
+  const Context context;
 };
+
+// Whether another thread should compute while this one reads or writes so many bytes. For a small file, the
+// handover would cost more than it is likely to save.
+inline bool may_wait_for_disk(const Store& store, uint64_t bytes) {
+  return store.traits().is_folder && bytes >= 128 << 10;
+}
 
 }  // namespace zarr::core

@@ -1,7 +1,7 @@
 #include "chunks/internal/write_buffer.h"
 
 #include "base/first_failure.h"
-#include "chunks/patch_chunk.h"
+#include "chunks/internal/chunk_work.h"
 #include "index/coverage.h"
 
 namespace zarr::core {
@@ -11,6 +11,7 @@ KeyLock lock_chunk(const Store& store, const std::string& key) { return store.lo
 
 }  // namespace
 
+// One chunk. Invariant: `elements_` holds the latest value of each element that `written_` marks.
 class WriteBuffer::Gathered {
  public:
   Gathered(ArraySnapshot array, const Patch& first)
@@ -23,13 +24,15 @@ class WriteBuffer::Gathered {
 
   static size_t bytes_for(const ChunkWork& work, const Patch& patch) {
     constexpr size_t overhead = 1024;
-    return byte_count(patch.shape, work.layout->metadata.type.size) + Coverage::bytes_for(patch.shape) +
+    return byte_count(patch.shape, work.layout.metadata.type.size) + Coverage::bytes_for(patch.shape) +
            overhead;
   }
 
+  const ArraySnapshot& array() const { return array_; }
+
   // False if another process has replaced the array.
   bool belongs_to(const ChunkWork& work) const {
-    return array_.layout->fingerprint == work.layout->fingerprint;
+    return array_.layout->fingerprint == work.layout.fingerprint;
   }
 
   void add(const ChunkWork& work, const Patch& patch) {
@@ -42,7 +45,7 @@ class WriteBuffer::Gathered {
 
   bool is_full() const { return written_.count() == element_count(array_.final_extent(shape_, extent_)); }
 
-  void read(ChunkWork& work, const std::string& key, const Selection& selection, const Target& target) {
+  void read(const ChunkWork& work, const std::string& key, const Selection& selection, const Target& target) {
     bool has_gaps = false;
     written_.visit_gaps(selection, [&](int64_t, int64_t) { has_gaps = true; });
     if (has_gaps) {
@@ -54,10 +57,10 @@ class WriteBuffer::Gathered {
 
   void store(const std::string& key, Team& team) {
     if (written_.count() == 0) return;
-    ChunkWork work(array_, Direction::write, &team);
+    const ChunkWork work(array_, team);
     const Patch patch{shape_, extent_, written_.box(element_bytes_), {elements_.data()}};
-    if (patch.selection.count() == written_.count()) return store_patch(work, key, patch);
-    update_chunk(work, key, patch, [&](Value* old) {
+    if (patch.selection.count() == written_.count()) return work.store_patch(key, patch);
+    work.update_chunk(key, patch, [&](Value* old) {
       fill_gaps(work, patch.selection, old);
       return true;
     });
@@ -69,8 +72,11 @@ class WriteBuffer::Gathered {
     const Buffer old(elements_.size());
     Context context = work.context;
     context.missing_chunks_fail = false;
-    stored != nullptr ? work.chain.read(*stored, shape_, box, {old.data()}, context)
-                      : work.chain.read_absent(box, {old.data()}, context);
+    if (stored != nullptr) {
+      work.chain.read(*stored, shape_, box, {old.data()}, context);
+    } else {
+      work.chain.read_absent(box, {old.data()}, context);
+    }
     written_.visit_gaps(box, [&](int64_t first, int64_t count) {
       copy_bytes(old.span().subspan(first * element_bytes_, count * element_bytes_),
                  elements_.data() + first * element_bytes_);
@@ -85,12 +91,12 @@ class WriteBuffer::Gathered {
   Coverage written_;
 };
 
-void WriteBuffer::write(ChunkWork& work, const std::string& key, const Patch& patch) {
+void WriteBuffer::write(const ChunkWork& work, const std::string& key, const Patch& patch) {
   // Strings have no bound on their size, and any thread may come to store what is kept here.
-  if (Gathered::bytes_for(work, patch) > capacity_bytes_ || work.layout->metadata.type.is_variable() ||
+  if (Gathered::bytes_for(work, patch) > capacity_bytes_ || work.layout.metadata.type.is_variable() ||
       !work.chain.runs_on_any_thread())
-    return store_patch(work, key, patch);
-  while (!write_if_room(work, key, patch)) {
+    return work.store_patch(key, patch);
+  while (!write_if_it_fits(work, key, patch)) {
     // With our own key's lock, two threads could wait for each other here.
     if (const auto oldest = oldest_key()) {
       const KeyLock lock = lock_chunk(work.store, *oldest);
@@ -99,38 +105,37 @@ void WriteBuffer::write(ChunkWork& work, const std::string& key, const Patch& pa
   }
 }
 
-bool WriteBuffer::write_if_room(ChunkWork& work, const std::string& key, const Patch& patch) {
+bool WriteBuffer::write_if_it_fits(const ChunkWork& work, const std::string& key, const Patch& patch) {
   const KeyLock lock = lock_chunk(work.store, key);
   auto chunk = find(key, true);
   if (chunk && !chunk->belongs_to(work)) {
     remove(key);
     chunk = nullptr;
   }
-  if (patch.covers_all() ||
-      (!chunk && patch.selection.covers(work.array.final_extent(patch.shape, patch.extent)))) {
+  if (patch.covers_all() || (!chunk && work.is_complete(patch))) {
     // The commit sends a step's chunks all at once, where each would now wait for its own round trip.
     if (!chunk && work.array.growing_axis && work.store.traits().requests_in_flight > 0) {
       chunk = std::make_shared<Gathered>(work.array, patch);
-      if (insert_if_room({key, chunk, Gathered::bytes_for(work, patch)})) {
+      if (insert_if_it_fits({key, chunk, Gathered::bytes_for(work, patch)})) {
         chunk->add(work, patch);
         return true;
       }
       chunk.reset();
     }
-    store_patch(work, key, patch);
+    work.store_patch(key, patch);
     remove(key);
     return true;
   }
   if (!chunk) {
     chunk = std::make_shared<Gathered>(work.array, patch);
-    if (!insert_if_room({key, chunk, Gathered::bytes_for(work, patch)})) return false;
+    if (!insert_if_it_fits({key, chunk, Gathered::bytes_for(work, patch)})) return false;
   }
   chunk->add(work, patch);
   if (chunk->is_full()) store_and_remove(key, work.team);
   return true;
 }
 
-bool WriteBuffer::read(ChunkWork& work, const std::string& key, const Selection& selection,
+bool WriteBuffer::read(const ChunkWork& work, const std::string& key, const Selection& selection,
                        const Target& target) {
   if (capacity_bytes_ == 0 || !find(key)) return false;
   const KeyLock lock = lock_chunk(work.store, key);
@@ -140,21 +145,23 @@ bool WriteBuffer::read(ChunkWork& work, const std::string& key, const Selection&
   return true;
 }
 
-void WriteBuffer::flush(Hierarchy& hierarchy, std::string_view folder) {
-  size_t largest_bytes = 0;
-  const std::vector<std::string> keys = keys_within(folder, largest_bytes);
-  if (keys.empty()) return;
-  Team team = hierarchy.make_team(largest_bytes);
+void WriteBuffer::flush(const Store& store, std::string_view folder) {
+  std::vector<Slot> slots = slots_within(folder);
+  if (slots.empty()) return;
+  const auto largest = std::max_element(slots.begin(), slots.end(),
+                                        [](const Slot& a, const Slot& b) { return a.bytes < b.bytes; });
+  Team team = choose_team(largest->chunk->array(), {Direction::write});
+  for (Slot& slot : slots) slot.chunk.reset();  // so that each is freed as soon as it is stored
   FirstFailure failure;
   // One chunk's failure must not cost the others. But where a server is gone each would wait out its retries.
-  const size_t patience = hierarchy.store().traits().requests_in_flight > 0 ? 8 : keys.size();
+  const size_t patience = store.traits().requests_in_flight > 0 ? 8 : slots.size();
   std::atomic<size_t> failed_in_a_row{0};
-  team.for_each(keys.size(), [&](size_t i) {
+  team.for_each(slots.size(), [&](size_t i) {
     if (failed_in_a_row >= patience) return;
     failure.attempt([&] {
-      const KeyLock lock = lock_chunk(hierarchy.store(), keys[i]);
+      const KeyLock lock = lock_chunk(store, slots[i].key);
       try {
-        store_and_remove(keys[i], team);
+        store_and_remove(slots[i].key, team);
         failed_in_a_row = 0;
       } catch (const Error& error) {
         if (error.kind() == Kind::io) ++failed_in_a_row;
@@ -165,11 +172,10 @@ void WriteBuffer::flush(Hierarchy& hierarchy, std::string_view folder) {
   failure.rethrow();
 }
 
-void WriteBuffer::discard(Hierarchy& hierarchy, std::string_view folder) {
-  size_t largest_bytes = 0;
-  for (const std::string& key : keys_within(folder, largest_bytes)) {
-    const KeyLock lock = lock_chunk(hierarchy.store(), key);
-    remove(key);
+void WriteBuffer::discard(const Store& store, std::string_view folder) {
+  for (const Slot& slot : slots_within(folder)) {
+    const KeyLock lock = lock_chunk(store, slot.key);
+    remove(slot.key);
   }
 }
 
@@ -187,7 +193,7 @@ std::shared_ptr<WriteBuffer::Gathered> WriteBuffer::find(const std::string& key,
   return found->second->chunk;
 }
 
-bool WriteBuffer::insert_if_room(Slot slot) {
+bool WriteBuffer::insert_if_it_fits(Slot slot) {
   std::list<Slot> added{std::move(slot)};
   Slots& slots = slots_.get();
   const std::lock_guard lock(slots.mutex);
@@ -215,18 +221,16 @@ std::optional<std::string> WriteBuffer::oldest_key() {
   return slots.by_age.empty() ? std::nullopt : std::optional(slots.by_age.front().key);
 }
 
-std::vector<std::string> WriteBuffer::keys_within(std::string_view folder, size_t& largest_bytes) {
-  std::vector<std::string> keys;
-  if (capacity_bytes_ == 0) return keys;
+std::vector<WriteBuffer::Slot> WriteBuffer::slots_within(std::string_view folder) {
+  std::vector<Slot> found;
+  if (capacity_bytes_ == 0) return found;
   Slots& slots = slots_.get();
   const std::lock_guard lock(slots.mutex);
   for (auto at = slots.by_key.lower_bound(folder); at != slots.by_key.end() && at->first.starts_with(folder);
        ++at) {
-    if (!is_within(at->first, folder)) continue;
-    keys.emplace_back(at->first);
-    largest_bytes = std::max(largest_bytes, at->second->bytes);
+    if (is_within(at->first, folder)) found.push_back(*at->second);
   }
-  return keys;
+  return found;
 }
 
 }  // namespace zarr::core

@@ -1,0 +1,78 @@
+#include "tree/consolidated_metadata.h"
+
+namespace zarr::core {
+
+std::shared_ptr<const Documents> ConsolidatedMetadata::load() {
+  const StoreTraits& traits = store_.traits();
+  // A writer must see its own changes, and where the nodes' own files are cheap to read they are the truth.
+  if (traits.writable || settings_.consolidated == false) return nullptr;
+  const bool worthwhile = settings_.consolidated == true || traits.requests_in_flight > 0 || !traits.can_list;
+  const auto has = [&](std::string_view name) { return store_.contains(std::string(name)); };
+  if (!worthwhile && (has(v3_document) || has(v2_group_document) || has(v2_array_document))) return nullptr;
+  auto documents = read_consolidated(store_);
+  if (!documents && settings_.consolidated == true) {
+    store_.fail(Kind::not_found, "",
+                "it has no consolidated metadata, which the option consolidated=true asks for");
+  }
+  return documents;
+}
+
+std::shared_ptr<const Documents> ConsolidatedMetadata::for_reading() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (read_) return *read_;
+  }
+  auto documents = load();
+  const std::lock_guard lock(mutex_);
+  read_ = documents;
+  return documents;
+}
+
+void ConsolidatedMetadata::forget() {
+  const std::lock_guard lock(mutex_);
+  read_.reset();
+}
+
+void ConsolidatedMetadata::note_change(const std::string& path, Extent extent) {
+  const std::lock_guard lock(mutex_);
+  Extent& noted = changed_.try_emplace(path, NodeChange{extent}).first->second.extent;
+  noted = std::max(noted, extent);
+}
+
+void ConsolidatedMetadata::refresh() {
+  // So that a flush does not return while another thread is still storing its changes.
+  const KeyLock one_refresh = lock_refreshes();
+  refresh_with({}, {});
+}
+
+bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend) {
+  ChangedNodes noted;
+  {
+    const std::lock_guard lock(mutex_);
+    noted.swap(changed_);
+  }
+  try {
+    for (const auto& [path, change] : noted) {
+      NodeChange& both = changed.try_emplace(path, change).first->second;
+      both = {std::max(both.extent, change.extent)};
+    }
+    return refresh_consolidated(store_, changed, claims_, amend);
+  } catch (...) {
+    // For the next try, and without allocating.
+    const std::lock_guard lock(mutex_);
+    changed_.merge(noted);
+    for (const auto& [path, change] : noted)
+      changed_[path].extent = std::max(changed_[path].extent, change.extent);
+    throw;
+  }
+}
+
+void ConsolidatedMetadata::publish(ChangedNodes nodes, const Amend& amend,
+                                   const std::function<void(ChangedNodes&)>& change) {
+  const KeyLock one_refresh = lock_refreshes();
+  if (change) change(nodes);
+  if (refresh_with(std::move(nodes), amend) || settings_.consolidated == false) return;
+  if (store_.traits().can_list && Catalog(store_).find_declared("")) consolidate(store_, "", claims_, amend);
+}
+
+}  // namespace zarr::core

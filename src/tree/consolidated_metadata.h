@@ -1,0 +1,42 @@
+// An open store's consolidated metadata: the summary of all its nodes, which xarray reads.
+#pragma once
+
+#include "base/settings.h"
+#include "tree/consolidation.h"
+
+namespace zarr::core {
+
+// Invariant: a change that was noted stays noted until a refresh has stored it.
+class ConsolidatedMetadata {
+ public:
+  // The arguments must outlive it.
+  ConsolidatedMetadata(Store& store, const Settings& settings, const Claims& claims)
+      : store_(store), settings_(settings), claims_(claims) {}
+
+  // What nodes are found in. Null if their own metadata files are to be read.
+  std::shared_ptr<const Documents> for_reading();
+  // Has for_reading() ask the store again.
+  void forget();
+
+  void note_change(const std::string& path, Extent extent = Extent::node);
+  // Stores the noted changes, where there is consolidated metadata.
+  void refresh();
+
+  // Runs change(nodes), which stores the metadata of these nodes, and publishes the result: all of it or
+  // nothing. Gives the root consolidated metadata if it has none.
+  void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {});
+
+ private:
+  std::shared_ptr<const Documents> load();
+  KeyLock lock_refreshes() const { return store_.lock("/consolidated"); }
+  bool refresh_with(ChangedNodes changed, const Amend& amend);
+
+  Store& store_;
+  const Settings& settings_;
+  const Claims& claims_;
+  Mutex mutex_;
+  std::optional<std::shared_ptr<const Documents>> read_;  // empty until it is looked for
+  ChangedNodes changed_;
+};
+
+}  // namespace zarr::core
