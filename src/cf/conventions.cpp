@@ -80,7 +80,11 @@ void list_coordinates(Json& attributes, std::span<const std::string> names) {
   for (const std::string& name : names) {
     if (std::find(all.begin(), all.end(), name) == all.end()) all.push_back(name);
   }
-  all.empty() ? attributes.erase("coordinates") : attributes.set("coordinates", join(all, " "));
+  if (all.empty()) {
+    attributes.erase("coordinates");
+  } else {
+    attributes.set("coordinates", join(all, " "));
+  }
 }
 
 std::string bounds_name(const Json& attributes) {

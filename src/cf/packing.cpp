@@ -137,7 +137,11 @@ class UnsignedConverter final : public Converter {
       : Converter(from.size, to.size), numeric_(make_numeric_converter(from, to)) {}
 
   void convert(const Byte* from, Byte* to, size_t count) const override {
-    numeric_ ? numeric_->convert(from, to, count) : copy_bytes({from, count * from_bytes}, to);
+    if (numeric_) {
+      numeric_->convert(from, to, count);
+    } else {
+      copy_bytes({from, count * from_bytes}, to);
+    }
   }
 
  private:

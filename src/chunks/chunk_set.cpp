@@ -80,7 +80,11 @@ void ChunkSet::for_each(FunctionRef<void(const Shape&)> visit) const {
 std::vector<Shape> ChunkSet::ends() const {
   std::vector<Shape> found;
   const auto note = [&](const Shape& index) {
-    found.size() < 2 ? found.push_back(index) : void(found.back() = index);
+    if (found.size() < 2) {
+      found.push_back(index);
+    } else {
+      found.back() = index;
+    }
   };
   if (!pages_.empty()) visit_page(pages_.begin()->first, pages_.begin()->second, note);
   if (pages_.size() > 1) visit_page(pages_.rbegin()->first, pages_.rbegin()->second, note);

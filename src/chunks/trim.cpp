@@ -83,8 +83,8 @@ void clear_outside(const ArraySnapshot& array, const Clearing& clearing, bool ma
   std::vector<Shape> straddling;
   std::vector<Shape> outside;
   for (Shape& index : chunks_to_cut(array, before, kept, may_list)) {
-    (element_count(layout->grid.chunk_extent(index, kept)) > 0 ? straddling : outside)
-        .push_back(std::move(index));
+    auto& group = element_count(layout->grid.chunk_extent(index, kept)) > 0 ? straddling : outside;
+    group.push_back(std::move(index));
   }
   // Only these need the codecs, so they come first: an unknown one then stops us before any change.
   if (!straddling.empty()) {

@@ -19,7 +19,7 @@ struct Journal {
   enum class Stage { chunks, clearing, placing };
 
   std::string id;
-  std::string fingerprint = {};  // of the documents
+  std::string fingerprint = {};  // of the metadata files
   std::string contents = {};     // of the source's chunks
   bool is_staged = false;        // it replaces a node
   bool is_merged = false;        // it adds to a group, and leaves the nodes there alone

@@ -158,8 +158,11 @@ class ArrayTranslation {
       if (converts_ && old_.type.is_text()) attributes_.erase(missing_attribute);  // any would fail xarray
       if (found.empty()) return;
       const bool goes_without_saying = converts_ && found[0] == not_a_number && old_.fill == not_a_number;
-      goes_without_saying ? attributes_.erase(missing_attribute)
-                          : attributes_.set(missing_attribute, print_missing_value(found[0], old_.type));
+      if (goes_without_saying) {
+        attributes_.erase(missing_attribute);
+      } else {
+        attributes_.set(missing_attribute, print_missing_value(found[0], old_.type));
+      }
     } else if (!found.empty()) {
       builder_.fill->bytes = found[0];
       attributes_.erase(missing_attribute);

@@ -1,4 +1,4 @@
-// What a node's documents become in a copy.
+// What a node's metadata files become in a copy.
 #pragma once
 
 #include "copy/request.h"

@@ -1,6 +1,6 @@
 // The place that a copy goes to.
 //
-// Chunks are stored first, in their places or, to replace a node, in the journal's folder. The documents
+// Chunks are stored first, in their places or, to replace a node, in the journal's folder. The metadata files
 // follow once all are there, the top one last, and then the journal goes.
 #pragma once
 

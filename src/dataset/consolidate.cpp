@@ -22,7 +22,7 @@ void consolidate_committed(const std::shared_ptr<Hierarchy>& hierarchy, const st
       Node node(hierarchy, path, NodeKind::group);
       const Contents contents = Contents::load(node);
       contents.require_agreement(store);
-      amends.push_back(contents.showing(contents.steps));
+      amends.push_back(contents.publishing(contents.steps));
     } catch (const Error& error) {
       if (!error.is_unreadable()) throw;  // what is no sound dataset is shown as it is
     }

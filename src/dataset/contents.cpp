@@ -257,7 +257,7 @@ std::vector<std::string> Contents::coordinate_names(const Json& group_attributes
   return {names.begin(), names.end()};
 }
 
-Amend Contents::showing(int64_t length) const {
+Amend Contents::publishing(int64_t length) const {
   std::map<std::string, std::optional<size_t>> axes;
   for (const Stepped& one : stepped) {
     // xarray cannot open a group that has such times, but none of them.

@@ -35,8 +35,8 @@ struct Contents {
   // The variables of the group itself that are coordinates, by name.
   std::vector<std::string> coordinate_names(const Json& group_attributes) const;
 
-  // Has consolidated metadata show `length` steps.
-  Amend showing(int64_t length) const;
+  // Makes the consolidated metadata give `length` steps.
+  Amend publishing(int64_t length) const;
 
   std::string path;
   Variables variables;  // of the group itself

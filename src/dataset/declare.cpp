@@ -91,7 +91,7 @@ void publish(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, Chan
     Node group(hierarchy, path, NodeKind::group);
     const Contents contents = Contents::load(group, dimension);
     for (const Stepped& one : contents.stepped) nodes[one.variable->path()];
-    amends.push_back(contents.showing(contents.steps));
+    amends.push_back(contents.publishing(contents.steps));
   }
   hierarchy->consolidated().publish(std::move(nodes), all_of(std::move(amends)));
 }

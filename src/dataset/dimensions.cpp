@@ -53,7 +53,11 @@ void record_dimensions(Json& attributes, const Dimensions& dimensions) {
   Json record;
   for (const auto& [name, dimension] : all) {
     Json json;
-    dimension.grows ? json.set("grows", true) : json.set("length", dimension.length);
+    if (dimension.grows) {
+      json.set("grows", true);
+    } else {
+      json.set("length", dimension.length);
+    }
     if (dimension.chunk != 0) json.set("chunk", dimension.chunk);
     if (dimension.shard != 0) json.set("shard", dimension.shard);
     if (const int64_t latest = std::max(revision, dimension.revision); dimension.grows && latest != 0)

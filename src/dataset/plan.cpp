@@ -3,11 +3,11 @@
 #include <set>
 
 #include "cf/conventions.h"
+#include "chunks/checked_write.h"
 #include "dataset/describe.h"
 #include "dataset/labels.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "chunks/checked_write.h"
 
 namespace zarr::core {
 namespace {
@@ -259,7 +259,7 @@ class Planner {
                         Plan::Action::create, declared.values};
     if (member.variable->is_index()) scope.indexes.emplace(name_of(path), parent_of(path));
     check_values(member);
-    // A coordinate's values are stored before its document, so a killed run may have left them.
+    // A coordinate's values are stored before its metadata file, so a killed run may have left them.
     const Orphans orphans = declared.values ? Orphans::ignore : Orphans::refuse;
     const bool is_variable = existing != nullptr && existing->variables.contains(path);
     if (!is_variable && is_unlisted(path)) {

@@ -123,7 +123,7 @@ void Dataset::publish_steps() {
   ChangedNodes nodes;
   for (const auto& variable : contents_.variables) nodes[variable.first];
   for (const Stepped& one : contents_.stepped) nodes[one.variable->path()];
-  hierarchy().consolidated().publish(std::move(nodes), contents_.showing(appender_.steps()));
+  hierarchy().consolidated().publish(std::move(nodes), contents_.publishing(appender_.steps()));
 }
 
 void Dataset::forget_open_steps() {

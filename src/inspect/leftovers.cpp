@@ -81,7 +81,11 @@ void check_leftovers(Store& store, const std::string& root, const Survey& survey
     }
     if (clean && obstacle == nullptr) {
       const auto remove = [&] {
-        is_own&& store.traits().is_folder ? store.erase_folder(key) : store.erase(key);
+        if (is_own && store.traits().is_folder) {
+          store.erase_folder(key);
+        } else {
+          store.erase(key);
+        }
       };
       if (findings.attempt(node, key, remove))
         findings.add(Severity::note, "removed", node, key, "a leftover of a killed writer");

@@ -1,4 +1,4 @@
-// Compares consolidated metadata with the nodes' own documents.
+// Compares consolidated metadata with the nodes' own metadata files.
 #pragma once
 
 #include "inspect/survey.h"

@@ -86,7 +86,7 @@ class Surveyor {
             store_.contains(key);
         });
     }
-    // What an interrupted copy has left so far is no damage, and a damaged document may be an array's.
+    // What an interrupted copy has left so far is no damage, and a damaged metadata file may be an array's.
     if (is_copied_to && node == nullptr) return {true};
     const bool is_group = node != nullptr && node->record;
     std::vector<Found> below(folders.size());
@@ -134,7 +134,7 @@ class Surveyor {
     return true;
   }
 
-  // Null if there is no document.
+  // Null if there is no metadata file.
   const SurveyedNode* visit_node(const std::string& path) {
     SurveyedNode node;
     auto documents = std::make_shared<Documents>();

@@ -1,4 +1,4 @@
-// Finds the nodes of a store by their own documents, and goes on past whatever is damaged.
+// Finds the nodes of a store by their own metadata files, and goes on past whatever is damaged.
 #pragma once
 
 #include "inspect/findings.h"
@@ -7,9 +7,9 @@
 namespace zarr::core {
 
 struct SurveyedNode {
-  std::optional<NodeRecord> record;  // empty if its document is damaged
+  std::optional<NodeRecord> record;  // empty if its metadata file is damaged
   std::optional<ListedArray> array;
-  bool is_sound = true;  // all its documents could be read
+  bool is_sound = true;  // all its metadata files could be read
 };
 
 struct Survey {

@@ -37,8 +37,11 @@ class RealComparer final : public ValueComparer {
     Value values[2][batch];
     for (size_t side = 0; side < 2; ++side) {
       auto* const to = reinterpret_cast<Byte*>(values[side]);
-      wideners_[side] ? wideners_[side]->convert(stored[side], to, count)
-                      : copy_bytes({stored[side], count * sizeof(Value)}, to);
+      if (wideners_[side]) {
+        wideners_[side]->convert(stored[side], to, count);
+      } else {
+        copy_bytes({stored[side], count * sizeof(Value)}, to);
+      }
     }
     const auto is_void = [&](size_t side, size_t i) {
       return std::isnan(std::real(values[side][i])) || std::isnan(std::imag(values[side][i])) ||

@@ -5,7 +5,7 @@
 
 namespace zarr::core {
 
-// By their paths. A node whose documents cannot be read is left out.
+// By their paths. A node whose metadata files cannot be read is left out.
 using DescribedNodes = std::map<std::string, DescribedNode>;
 
 // Calls note(a node's path, the cause). An array counts only if its group is among the nodes.

@@ -13,7 +13,7 @@ class Array : public Node {
  public:
   Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, Follow follow = Follow::all,
         Advice advice = Advice::give);
-  // Takes the documents on trust. A variable has the shape that netCDF means, not the one that it stores.
+  // Takes the metadata on trust. A variable has the shape that netCDF means, not the one that it stores.
   Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord given, Follow follow,
         bool is_variable = false);
 
@@ -24,7 +24,7 @@ class Array : public Node {
   ArraySnapshot snapshot_for_reading();
   // Follows any change.
   void refresh();
-  // As refresh(), with documents that the caller has just read.
+  // As refresh(), with metadata that the caller has just read.
   void adopt(NodeRecord given);
 
   // Spares an array that does not follow all changes from reading the shape that was just stored.
@@ -70,7 +70,7 @@ class Array : public Node {
   std::atomic<char> found_separator_{0};
 };
 
-// For an array whose documents the caller supplies. Format 3 ignores `attributes`.
+// For an array whose metadata the caller supplies. Format 3 ignores `attributes`.
 NodeRecord array_record(Json document, Json attributes);
 
 // In parallel. Null where there is a group.

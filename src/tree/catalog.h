@@ -1,4 +1,4 @@
-// Finds nodes by their documents: in the store, or in a snapshot of consolidated metadata.
+// Finds nodes by their metadata files: in the store, or in a snapshot of consolidated metadata.
 #pragma once
 
 #include <memory>
@@ -17,7 +17,7 @@ struct NodeRecord {
   int format;
   Json document;
   Json attributes = Json::Object();
-  bool implicit = false;  // a group that has members but no document
+  bool implicit = false;  // a group that has members but no metadata file
 
   static NodeRecord new_group(int format);
   std::string_view document_name() const;
@@ -28,7 +28,7 @@ class Catalog {
   explicit Catalog(Store& store, std::shared_ptr<const Documents> snapshot = nullptr, size_t threads = 1)
       : store_(store), snapshot_(std::move(snapshot)), threads_(threads) {}
 
-  // Only a node with a document of its own. Format 3 wins where both are present, unless `only_v2`.
+  // Only a node with a metadata file of its own. Format 3 wins where both are present, unless `only_v2`.
   std::optional<NodeRecord> find_declared(const std::string& path, bool only_v2 = false) const;
   // Also an implicit group, except at the root.
   std::optional<NodeRecord> find(const std::string& path) const;

@@ -11,7 +11,7 @@ std::string holder_key(const std::string& group, int format) {
   return join_key(group, format == 3 ? v3_document : v2_consolidated_document);
 }
 
-// Builds the entries of one group's consolidated metadata from the nodes' own documents.
+// Builds the entries of one group's consolidated metadata from the nodes' own metadata files.
 class Entries {
  public:
   Entries(Store& store, std::string group, int format, Documents documents, const Amend& amend)
@@ -88,7 +88,7 @@ class Entries {
 
   std::optional<NodeKind> update_one(const std::string& path) {
     const std::string folder(relative_to(path, group_));
-    if (folder.empty() && format_ == 3) return NodeKind::group;  // the holder is that document
+    if (folder.empty() && format_ == 3) return NodeKind::group;  // the holder is that metadata file
     for (const std::string_view name :
          {v3_document, v2_array_document, v2_group_document, v2_attributes_document})
       documents_.erase(join_key(folder, name));
@@ -127,7 +127,7 @@ bool may_have_copy(Store& store, const std::string& group, int format) {
 bool refresh_group(Store& store, const std::string& group, int format, const ChangedNodes& changed,
                    Guard guard, const Amend& amend) {
   bool has_copy = false;
-  // Inside the guard, so that of two writers the later one reads the later documents.
+  // Inside the guard, so that of two writers the later one reads the later metadata files.
   const auto refresh = [&](Json& holder) {
     auto documents = parse_consolidated(holder, format);
     has_copy = documents.has_value();

@@ -9,7 +9,7 @@
 
 namespace zarr::core {
 
-// How much may have changed. Showing no more than that keeps a change of attributes from showing one
+// How much may have changed. Publishing no more than that keeps a change of attributes from making one
 // array of a dataset longer than the others.
 enum class Extent { attributes, node, all_below };
 
@@ -19,19 +19,19 @@ struct NodeChange {
 };
 using ChangedNodes = std::map<std::string, NodeChange>;
 
-// Is given a node's path and document. It may change what is shown, or return false to leave it out.
+// Is given a node's path and metadata. It may change what is published, or return false to leave it out.
 using Amend = std::function<bool(const std::string&, Json&)>;
 
 Amend all_of(std::vector<Amend> amends);
 
-// The root's consolidated documents, its own included. Null if it has none.
+// The entries of the root's consolidated metadata, its own included. Null if it has none.
 std::shared_ptr<const Documents> read_consolidated(Store& store);
 
 // Writes the consolidated metadata of a group from all its nodes.
 void consolidate(Store& store, const std::string& group, const Claims& claims, const Amend& amend = {});
 
 // Updates the changed nodes' entries in every copy at or above them. Other entries stay as they are,
-// so the cost follows the changes, and another writer's unfinished work is not shown early. Returns
+// so the cost follows the changes, and another writer's unfinished work is not published early. Returns
 // whether the root has a copy.
 bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims,
                           const Amend& amend);

@@ -1,4 +1,4 @@
-// Reading and writing metadata documents.
+// Reading and writing metadata files.
 #pragma once
 
 #include "base/json/json.h"
@@ -6,13 +6,13 @@
 
 namespace zarr::core {
 
-// A metadata document, which is always a JSON object.
+// A metadata file, which is always a JSON object.
 std::optional<Json> read_document(Store& store, const std::string& key);
 
 std::string print_document(const Json& document);
 
 // Runs edit(document) under the store's guard and stores the result, unless `edit` returns false.
-// An absent document is a JSON null.
+// An absent metadata file is a JSON null.
 void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit);
 
 }  // namespace zarr::core

@@ -1,4 +1,4 @@
-// What open arrays and groups share: their documents, kept current, and their attributes.
+// What open arrays and groups share: their metadata files, kept current, and their attributes.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 
 namespace zarr::core {
 
-// Which of this process's changes make a node read its documents again. A deletion counts as a
+// Which of this process's changes make a node read its metadata files again. A deletion counts as a
 // change of attributes.
 enum class Follow { all, attributes, only_its_own };
 
@@ -21,7 +21,7 @@ class Node : public AttributeHolder {
   // Throws Kind::not_found or Kind::wrong_kind, saying what is there.
   Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeKind kind, Follow follow = Follow::all,
        Advice advice = Advice::give);
-  // Takes the documents on trust.
+  // Takes the metadata on trust.
   Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord record, Follow follow);
 
   Hierarchy& hierarchy() const { return *hierarchy_; }
@@ -32,7 +32,7 @@ class Node : public AttributeHolder {
   Guard metadata_guard() const { return hierarchy_->claims().guard_for(path_); }
   Follow follows() const { return follow_; }
 
-  // Read again if this process has changed the node's documents since.
+  // Read again if this process has changed the node's metadata files since.
   std::shared_ptr<const NodeRecord> record();
   // Reads them again in any case, once this store's queued commits have run.
   void reload();

@@ -19,7 +19,7 @@ std::vector<std::string> stored_chunk_keys(Array& array);
 // Those inside the array that lie in stored chunks, or in the stored inner chunks of shards.
 int64_t count_stored_elements(Array& array);
 
-// As an array with this document would.
+// As an array with this metadata would.
 Buffer encode_chunk(const Json& document, const std::optional<Shape>& index, WriteInput& input);
 void decode_chunk(const Json& document, const std::optional<Shape>& index, Bytes encoded,
                   Destination& destination);

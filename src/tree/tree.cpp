@@ -99,7 +99,7 @@ void check_printable(const Store& store, const std::string& path, const NodeReco
 int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted) {
   if (wanted != 0) return wanted;
   const int above = examine_ancestors(hierarchy.store(), path, 0).format;
-  // TensorStore leaves the root without a document, and a new one must not hide the members there.
+  // TensorStore leaves the root without a metadata file, and a new one must not hide the members there.
   const int nearby = above != 0 ? above : Catalog(hierarchy.store()).format_at_or_below("", 1);
   return nearby != 0 ? nearby : 3;
 }

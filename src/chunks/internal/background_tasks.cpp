@@ -47,7 +47,8 @@ class Backlog {
     for (size_t i = begin; i < end; ++i) {
       if (tasks_[i].chunk_key.empty()) continue;
       const auto [place, is_new] = places.try_emplace(tasks_[i].chunk_key, by_chunk.size());
-      (is_new ? by_chunk.emplace_back() : by_chunk[place->second]).push_back(i);
+      if (is_new) by_chunk.emplace_back();
+      by_chunk[place->second].push_back(i);
       arrays.push_back(tasks_[i].array);
     }
     if (by_chunk.empty()) return;
