@@ -20,7 +20,7 @@ read -r -a mpi_flags <<<"$(pkg-config --cflags-only-I mpi | sed 's/-I/-isystem /
 "${CC:-cc}" -std=c99 -pedantic -Wall -Wextra -Werror -Iinclude "${mpi_flags[@]}" -fsyntax-only -xc src/mpi/include/zarr_mpi.h
 
 step "the API reference, which ./dev reference writes"
-"$python" tools/api_reference.py . | diff docs/api.md -
+"$python" tools/generate/reference.py . | diff docs/api.md -
 
 step clang-format
 files '*.h' '*.hpp' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror
