@@ -14,7 +14,9 @@
  *            its close. Handles keep working in a forked child.
  * Arguments. The handle comes first and results last. A count or rank comes before what it counts,
  *            and an element type just before the memory that it describes. A flag is an int32_t: 0 or 1.
- * Text.      UTF-8, ended by NUL. A node path is names joined by "/"; "" is the root.
+ *            A result of several values is written `out[]`, and the caller provides their memory.
+ * Text.      UTF-8, ended by NUL. A node path is names joined by "/"; "" is the root. Characters that
+ *            are called `data` have no NUL: offsets tell where they end.
  * Indices.   They start at 0, and the last axis varies fastest (C order). */
 #ifndef ZARR_H
 #define ZARR_H

@@ -25,7 +25,7 @@ case $action in
   check)
     abidiff --no-added-syms "$baseline" "$current" || fail "a function was removed or changed; see docs/compatibility.md"
     misplaced=$(comm -13 <(symbols "$baseline") <(symbols "$current") | grep -Fwf <(symbols "$baseline" | cut -d' ' -f1) || true)
-    [[ -z $misplaced ]] || fail "new functions need a new version in exports.map; see docs/compatibility.md:" "$misplaced"
+    [[ -z $misplaced ]] || fail "new functions need a new version in exports.map; run ./dev generate:" "$misplaced"
     echo "abi: the $(symbols "$baseline" | wc -l) functions of the baseline are unchanged"
     ;;
   *) fail "expected check or update, not $action" ;;

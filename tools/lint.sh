@@ -19,8 +19,8 @@ done
 read -r -a mpi_flags <<<"$(pkg-config --cflags-only-I mpi | sed 's/-I/-isystem /g')"
 "${CC:-cc}" -std=c99 -pedantic -Wall -Wextra -Werror -Iinclude "${mpi_flags[@]}" -fsyntax-only -xc src/mpi/include/zarr_mpi.h
 
-step "the API reference, which ./dev reference writes"
-"$python" tools/generate/reference.py . | diff docs/api.md -
+step "the files that ./dev generate writes"
+"$python" tools/generate --check .
 
 step clang-format
 files '*.h' '*.hpp' '*.c' '*.cpp' | xargs -0 clang-format --dry-run --Werror

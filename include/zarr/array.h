@@ -37,7 +37,7 @@ ZARR_API zarr_status zarr_array_open(zarr_store *store, const char *path, zarr_a
 /* Opens `count` arrays into the `count` places of `out`, many at once unless a codec is registered. A path
  * that names a group gives NULL, so the paths may be all members of a group. After a failure all are NULL. */
 ZARR_API zarr_status zarr_array_open_many(zarr_store *store, size_t count, const char *const *paths,
-                                          zarr_array **out);
+                                          zarr_array *out[]);
 
 /* Opens the array if it exists, and otherwise creates it. Many processes may do so at once. Returns
  * ZARR_EXISTS if the array there has another type or rank; its lengths may differ, as it may grow. */
@@ -99,17 +99,17 @@ ZARR_API zarr_status zarr_array_append(zarr_array *array, int32_t axis, int64_t 
 ZARR_API zarr_status zarr_array_rank(zarr_array *array, int32_t *out);
 
 /* Gets the length of each axis. */
-ZARR_API zarr_status zarr_array_shape(zarr_array *array, int32_t rank, int64_t *out);
+ZARR_API zarr_status zarr_array_shape(zarr_array *array, int32_t rank, int64_t out[]);
 
 /* As the length of a chunk or a shard: those along this axis differ. zarr_array_chunk_box() tells each. */
 enum { ZARR_IRREGULAR = -2 };
 
 /* Gets the shape of the blocks that are coded on their own: in a sharded array, the inner chunks. A length
  * may be ZARR_IRREGULAR. */
-ZARR_API zarr_status zarr_array_chunks(zarr_array *array, int32_t rank, int64_t *out);
+ZARR_API zarr_status zarr_array_chunks(zarr_array *array, int32_t rank, int64_t out[]);
 
 /* Gets the shape of the shards, or all zeros if the array has none. A length may be ZARR_IRREGULAR. */
-ZARR_API zarr_status zarr_array_shards(zarr_array *array, int32_t rank, int64_t *out);
+ZARR_API zarr_status zarr_array_shards(zarr_array *array, int32_t rank, int64_t out[]);
 
 /* Gets the element type. */
 ZARR_API zarr_status zarr_array_dtype(zarr_array *array, zarr_dtype *out);

@@ -12,7 +12,7 @@ ZARR_BEGIN_DECLS
  * ZARR_INVALID_ARGUMENT. A decoded chunk has its full shape, even where it passes the array's edge. */
 
 /* Gets the number of chunks along each axis, into `rank` values. */
-ZARR_API zarr_status zarr_array_grid_shape(zarr_array *array, int32_t rank, int64_t *out);
+ZARR_API zarr_status zarr_array_grid_shape(zarr_array *array, int32_t rank, int64_t out[]);
 
 /* Gets the number of chunks in the grid, stored or not. */
 ZARR_API zarr_status zarr_array_chunk_count(zarr_array *array, int64_t *out);
@@ -22,13 +22,13 @@ ZARR_API zarr_status zarr_array_stored_chunks(zarr_array *array, zarr_names **ou
 
 /* Gets where a chunk begins in the array, and its full shape, into `rank` values each. */
 ZARR_API zarr_status zarr_array_chunk_box(zarr_array *array, int32_t rank, const int64_t *index,
-                                          int64_t *start, int64_t *shape);
+                                          int64_t start[], int64_t shape[]);
 
 /* Gets the key of a chunk, as this array spells it. Release with zarr_free(). */
 ZARR_API zarr_status zarr_array_chunk_key(zarr_array *array, int32_t rank, const int64_t *index, char **out);
 
 /* Gets the index of a chunk from its key, into `rank` values. */
-ZARR_API zarr_status zarr_array_chunk_index(zarr_array *array, const char *key, int32_t rank, int64_t *out);
+ZARR_API zarr_status zarr_array_chunk_index(zarr_array *array, const char *key, int32_t rank, int64_t out[]);
 
 /* Reads a chunk, decoded. The buffer and the errors are those of zarr_array_read(). */
 ZARR_API zarr_status zarr_array_read_chunk(zarr_array *array, int32_t rank, const int64_t *index,

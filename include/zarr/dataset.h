@@ -80,12 +80,12 @@ ZARR_API zarr_status zarr_dataset_array(zarr_dataset *dataset, const char *name,
 /* Gets the shape of what `labels` select of a variable, into at most ZARR_MAX_RANK values of `shape`.
  * The arguments are those of zarr_dataset_read(). */
 ZARR_API zarr_status zarr_dataset_shape(zarr_dataset *dataset, const char *name, const zarr_labels *labels,
-                                        int32_t *rank, int64_t *shape);
+                                        int32_t *rank, int64_t shape[]);
 
 /* Gets the `count` positions that `labels` select along a dimension. `count` must be their number,
  * which zarr_dataset_shape() tells for the dimension's coordinate. */
 ZARR_API zarr_status zarr_dataset_positions(zarr_dataset *dataset, const char *dimension,
-                                            const zarr_labels *labels, size_t count, int64_t *out);
+                                            const zarr_labels *labels, size_t count, int64_t out[]);
 
 /* Reads what `labels` select of a variable, or all of it for NULL, in the order asked for. Each
  * dimension stays an axis. With a NULL `name`, the strings of the label "variable" name several

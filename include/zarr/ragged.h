@@ -65,7 +65,7 @@ ZARR_API zarr_status zarr_ragged_truncate(zarr_ragged *ragged, int64_t rows);
  * number of values that zarr_ragged_read() gives. Returns ZARR_INVALID_ARGUMENT for rows that are not
  * there, and ZARR_CORRUPT if the stored offsets fall or leave the content. */
 ZARR_API zarr_status zarr_ragged_offsets(zarr_ragged *ragged, const char *field, int64_t first, int64_t count,
-                                         int64_t *out);
+                                         int64_t out[]);
 
 /* Reads one field of those rows, one after the other, and no chunk that they do not touch. Errors are
  * those of zarr_ragged_offsets() and zarr_array_read(). */

@@ -30,7 +30,7 @@ ZARR_API zarr_status zarr_time_to_date(const char *units, const char *calendar, 
 /* As the two above, with the ZARR_DATE_PARTS numbers of a date. */
 ZARR_API zarr_status zarr_time_from_parts(const char *units, const char *calendar, const int32_t *parts,
                                           double *out);
-ZARR_API zarr_status zarr_time_to_parts(const char *units, const char *calendar, double time, int32_t *out);
+ZARR_API zarr_status zarr_time_to_parts(const char *units, const char *calendar, double time, int32_t out[]);
 
 ZARR_END_DECLS
 

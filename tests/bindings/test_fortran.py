@@ -1,14 +1,16 @@
-"""The Fortran module declares what the headers do. Its behaviour is tested in tests/fortran."""
+"""The Fortran modules declare what the headers do. Their behaviour is tested in tests/fortran."""
 
 import re
 
 import pytest
-from bindings.headers import CONSTANTS, FUNCTIONS, INTEGERS, ROOT
+from bindings.headers import CALLBACKS, CONSTANTS, FUNCTIONS, INTEGERS, MPI_FUNCTIONS, ROOT
 
 SOURCE = ROOT / "bindings/fortran/src"
+TEXT = (SOURCE / "c_api.f90").read_text() + (SOURCE / "../mpi/c_api.f90").read_text()
+DECLARED = FUNCTIONS | MPI_FUNCTIONS
 INTERFACES = re.findall(
     r"^ *(\S+)? ?(?:function|subroutine) (zarr_\w+)\(([^)]*)\) +bind\(c\)\n(.*?)end (?:function|subroutine)",
-    re.sub(r"&\n *", "", (SOURCE / "c_api.f90").read_text()),
+    re.sub(r"&\n *", "", TEXT),
     re.MULTILINE | re.DOTALL,
 )
 
@@ -18,6 +20,7 @@ def in_fortran(c_type):
     if c_type.endswith("*"):
         return "type(c_ptr)"
     others = {"void": "", "double": "real(c_double)", "char": "character(kind=c_char)"}
+    others |= {"MPI_Comm": "integer(c_int)"} | dict.fromkeys(CALLBACKS, "type(c_funptr)")
     return others.get(c_type, f"integer(c_{INTEGERS.get(c_type, c_type)})")
 
 
@@ -27,7 +30,7 @@ def test_the_constants_are_those_of_the_headers():
 
 
 def test_every_interface_is_compared():
-    assert len(INTERFACES) == (SOURCE / "c_api.f90").read_text().count("bind(c)") > 0
+    assert len(INTERFACES) == TEXT.count("bind(c)") == len(DECLARED)
 
 
 @pytest.mark.parametrize(("result", "name", "parameters", "body"), INTERFACES, ids=[i[1] for i in INTERFACES])
@@ -37,8 +40,10 @@ def test_an_interface_matches_its_header(result, name, parameters, body):
         for kind, variables in re.findall(r"^ *(.*) :: (.*)", body, re.MULTILINE)
         for variable in re.findall(r"\w+", variables)
     }
-    assert result == in_fortran(FUNCTIONS[name].result)
-    for variable, c_type in zip(re.findall(r"\w+", parameters), FUNCTIONS[name].parameters, strict=True):
+    expected = DECLARED[name.replace("zarr_fortran_", "zarr_")]
+    assert name.startswith("zarr_fortran_") == ("MPI_Comm" in expected.parameters)  # which C must convert
+    assert result == in_fortran(expected.result)
+    for variable, c_type in zip(re.findall(r"\w+", parameters), expected.parameters, strict=True):
         kind, passing, *_ = declared[variable]
         if passing == "value":
             assert kind == in_fortran(c_type), variable

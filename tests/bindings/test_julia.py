@@ -37,9 +37,10 @@ def test_functions_are_declared_as_in_the_headers():
     pattern = r"(\w+)\(([^)]*)\)::(\S+)"
     assert re.sub(pattern, "", block).split() == ["end"], "a declaration was not understood"
     declared = re.findall(pattern, block)
+    assert {name for name, _, _ in declared} == headers.FUNCTIONS.keys()
     for name, parameters, result in declared:
         expected = headers.FUNCTIONS[name]
-        types = [each.partition("::")[2].strip() for each in parameters.split(",") if each]
+        types = [each.partition("::")[2].strip() for each in parameters.split(",") if each.strip()]
         for found, c_type in zip([result, *types], [expected.result, *expected.parameters], strict=True):
             assert found in spellings(c_type), name
 
@@ -52,9 +53,10 @@ def test_constants_and_types_are_declared_as_in_the_headers():
     declared = dict(re.findall(r"^const (\w+) = (\S+)$", DECLARATIONS, re.M))
     expected = {name: str(value) for name, value in headers.CONSTANTS.items()}
     expected |= {name: SCALARS[plain] for name, plain in headers.INTEGERS.items()}
+    expected |= dict.fromkeys(headers.CALLBACKS, "Ptr{Cvoid}")
     assert len(declared) == DECLARATIONS.count("const ") > 0
-    assert declared == {name: expected.get(name) for name in declared}
-    assert set(re.findall(r"^abstract type (\w+)", DECLARATIONS, re.M)) <= headers.HANDLES
+    assert declared == expected
+    assert set(re.findall(r"^abstract type (\w+)", DECLARATIONS, re.M)) == headers.HANDLES
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import libzarr
 import pytest
-from libzarr import _credentials, _dataset, _dtypes, _hierarchy, _progress, _schema
+from libzarr import _constants, _dtypes, _signatures
 from libzarr._library import lib
 from libzarr._signatures import CHECKED, PLAIN
 
@@ -65,6 +65,7 @@ def stands_for(ctype, declared):
         "const char *": ctypes.c_char_p,
         "int32_t": ctypes.c_int32,
         "int64_t": ctypes.c_int64,
+        "uint64_t": ctypes.c_uint64,
         "size_t": ctypes.c_size_t,
         "double": ctypes.c_double,
     }
@@ -77,35 +78,21 @@ def matches(result, arguments, declared):
 
 
 def test_the_signatures_match_the_headers():
-    for name in CHECKED | PLAIN:
-        function, declared = getattr(lib, f"zarr_{name}"), headers.FUNCTIONS[f"zarr_{name}"]
-        function = inspect.unwrap(function)
+    assert (CHECKED | PLAIN).keys() == headers.FUNCTIONS.keys()
+    for name, declared in headers.FUNCTIONS.items():
+        function = inspect.unwrap(getattr(lib, name))
         assert matches(function.restype, function.argtypes, declared), name
         assert (name in CHECKED) == (declared.result == "zarr_status"), name
-    for name, callback in {
-        "zarr_progress_fn": _progress.ProgressFunction,
-        "zarr_credentials_fn": _credentials.FetchFunction,
-        "zarr_destroy_fn": _credentials.DestroyFunction,
-    }.items():
-        assert matches(callback._restype_, callback._argtypes_, headers.CALLBACKS[name]), name
+    for name, declared in headers.CALLBACKS.items():
+        callback = getattr(_signatures, name)
+        assert matches(callback._restype_, callback._argtypes_, declared), name
 
 
 def test_the_constants_match_the_headers():
-    ours = {name.upper(): code for code, name in enumerate(_dtypes._NUMBERS, 1)}
-    for module, names in {
-        _credentials: ["DENIED"],
-        _dataset: ["_MAX_RANK"],
-        _dtypes: ["STORED", "STRING", "BYTES"],
-        _schema: ["_GROWING"],
-        _progress: ["CANCELLED"],
-    }.items():
-        ours |= {name.lstrip("_"): getattr(module, name) for name in names}
-    ours |= {
-        "KIND_ABSENT": _hierarchy._ABSENT,
-        "KIND_GROUP": _hierarchy._GROUP,
-        "DATE_PARTS": len(libzarr.Date._fields),
-    }
-    assert ours == {name: headers.CONSTANTS[f"ZARR_{name}"] for name in ours}
+    assert {name: value for name, value in vars(_constants).items() if name.isupper()} == headers.CONSTANTS
+    for code, name in _dtypes._NAMES.items():
+        assert code == headers.CONSTANTS[f"ZARR_{name.upper()}"]
+    assert len(libzarr.Date._fields) == headers.CONSTANTS["ZARR_DATE_PARTS"]
 
 
 NOT_USED = {
@@ -127,7 +114,7 @@ NOT_USED = {
 def test_each_c_function_is_used_or_has_a_reason_not_to_be():
     code = "".join(path.read_text() for path in Path(libzarr.__file__).parent.glob("*.py"))
     used = set(re.findall(r"\blib\.(zarr_\w+)", code))
-    assert used == {f"zarr_{name}" for name in CHECKED | PLAIN}
+    assert used <= (CHECKED | PLAIN).keys()
     excused = [
         {name for name in headers.FUNCTIONS if re.fullmatch(f"zarr_(?:{each})", name)} for each in NOT_USED
     ]

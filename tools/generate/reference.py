@@ -1,13 +1,14 @@
-"""Prints docs/api.md from the public headers: api_reference.py ROOT"""
+"""The reference of the C API, from the comments and declarations of the headers."""
 
 import re
-import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
+import headers
+from layout import NOTICE
+
 COMMENT = r"^/\*(.*?)\*/\n"
-PLUMBING = re.compile(r"^(#.*|ZARR_(BEGIN|END)_DECLS)\n", re.MULTILINE)
 
 
 def as_markdown(comment: str) -> str:
@@ -30,37 +31,25 @@ def declarations(code: str) -> str:
     shift = 0
     for line in code.strip().splitlines():
         if not line.startswith(" "):
-            exported = re.match(r"ZARR_(MPI_)?API ", line)
+            exported = re.match(r"ZARR_API ", line)
             shift = exported.end() if exported else 0
         lines.append(line[shift:] if not line.startswith(" ") or line[:shift].isspace() else line)
     return "\n".join(["```c", *lines, "```"]) if lines else ""
 
 
-def without_linkage(text: str) -> str:
-    return re.sub(r"^#ifdef .*?^#endif\n", "", text, flags=re.MULTILINE | re.DOTALL)
-
-
 def sections(header: Path) -> Iterator[str]:
     """Each declaration is followed by the comment that stands above it."""
-    pieces = re.split(
-        COMMENT, PLUMBING.sub("", without_linkage(header.read_text())), flags=re.MULTILINE | re.DOTALL
-    )
+    pieces = re.split(COMMENT, headers.without_directives(header), flags=re.MULTILINE | re.DOTALL)
     for comment, code in zip(pieces[1::2], pieces[2::2], strict=True):
         own, _, others = f"\n{code}".partition("\n\n")
         yield from (declarations(own), as_markdown(comment), declarations(others))
 
 
-def reference(root: Path) -> str:
-    include = root / "include"
-    headers = {str(path.relative_to(include)): path for path in sorted(include.glob("zarr/*.h"))}
-    headers["zarr_mpi.h"] = root / "src/mpi/include/zarr_mpi.h"
-    links = ", ".join(f"[{name}](#{re.sub('[/.]', '', name)})" for name in headers)
-    parts = ["# The C API", "This page is generated from the headers by `./dev reference`."]
-    parts += [*sections(include / "zarr.h"), links]
-    for name, path in headers.items():
+def page(root: Path) -> str:
+    paths = {f"zarr/{path.name}": path for path in headers.library_headers(root)}
+    paths["zarr_mpi.h"] = headers.mpi_header(root)
+    links = ", ".join(f"[{name}](#{re.sub('[/.]', '', name)})" for name in paths)
+    parts = ["# The C API", NOTICE, *sections(root / "include/zarr.h"), links]
+    for name, path in paths.items():
         parts += [f"## {name}", *sections(path)]
-    return "\n\n".join(filter(None, parts))
-
-
-if __name__ == "__main__":
-    print(reference(Path(sys.argv[1])))
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,7 +1,7 @@
 ! The communicator of a handle, and how a collective call ends alike on all its ranks.
 module zarr_mpi_ranks_mod
   use, intrinsic :: iso_c_binding
-  use mpi_f08, only: MPI_COMM_NULL
+  use mpi_f08, only: MPI_Comm, MPI_COMM_NULL, MPI_Comm_rank
   use zarr_handle_mod
   use zarr_mpi_c_api_mod
   use zarr_outcome_mod
@@ -21,9 +21,11 @@ contains
   ! Also without a communicator, which the next call refuses.
   logical function is_root(self)
     class(zarr_ranks), intent(in) :: self
+    integer :: rank
 
-    is_root = self%comm == MPI_COMM_NULL%MPI_VAL
-    if (.not. is_root) is_root = zarr_fortran_mpi_rank(self%comm) == 0
+    rank = 0
+    if (self%comm /= MPI_COMM_NULL%MPI_VAL) call MPI_Comm_rank(MPI_Comm(self%comm), rank)
+    is_root = rank == 0
   end function
 
   ! Hands a failure of this rank to the collective call that must follow, which fails with it on every rank.

@@ -7,7 +7,8 @@ from typing import Any, TypedDict
 
 from numpy.typing import DTypeLike
 
-from ._dtypes import BYTES, STORED, STRING, ElementType, type_name
+from ._constants import ZARR_BYTES, ZARR_STORED, ZARR_STRING
+from ._dtypes import ElementType, type_name
 from ._library import lib
 from ._marshal import c_texts, check_settings, int32, int64s, json_text, made, text
 from ._strings import string_bytes
@@ -29,11 +30,11 @@ class ArraySettings(TypedDict, total=False):
 
 def _set_fill_value(builder: c_void_p, element: ElementType, value: object) -> None:
     if value is None:
-        lib.zarr_builder_set_fill_value(builder, STORED, None, 0)
+        lib.zarr_builder_set_fill_value(builder, ZARR_STORED, None, 0)
         return
     memory = element.to_memory(value)
     if memory.dtype.kind == "O":
-        code, data = STRING if element.is_unicode else BYTES, string_bytes(memory[()])
+        code, data = ZARR_STRING if element.is_unicode else ZARR_BYTES, string_bytes(memory[()])
     else:
         code, data = element.memory_type(memory.dtype), memory.tobytes()
     lib.zarr_builder_set_fill_value(builder, code, data, len(data))
@@ -43,7 +44,7 @@ def _set_fill_value(builder: c_void_p, element: ElementType, value: object) -> N
 def build(shape: Sequence[int] | int, dtype: DTypeLike, settings: ArraySettings) -> Iterator[c_void_p]:
     check_settings(settings, ArraySettings)
     name = type_name(dtype)
-    with made(lib.zarr_builder_new, lib.zarr_builder_free, STORED, *int64s(shape)) as builder:
+    with made(lib.zarr_builder_new, lib.zarr_builder_free, ZARR_STORED, *int64s(shape)) as builder:
         lib.zarr_builder_set_data_type(builder, text(name))
         if (chunks := settings.get("chunks")) is not None:
             lib.zarr_builder_set_chunks(builder, *int64s(chunks))

@@ -2,18 +2,16 @@
 
 import itertools
 from collections.abc import Callable, Mapping
-from ctypes import CFUNCTYPE, c_char_p, c_int32, c_void_p
+from ctypes import c_void_p
 from typing import Any
 
+from ._constants import ZARR_DENIED, ZARR_OK
 from ._library import lib
 from ._marshal import int64, text
+from ._signatures import zarr_credentials_fn, zarr_destroy_fn
 
 # From a store's URL to the keys of zarr_credentials_set(), and perhaps "lifetime_seconds".
 FetchCredentials = Callable[[str], Mapping[str, Any]]
-
-FetchFunction = CFUNCTYPE(c_int32, c_void_p, c_char_p, c_void_p, c_void_p)
-DestroyFunction = CFUNCTYPE(None, c_void_p)
-DENIED = 6
 
 _in_use: dict[int, FetchCredentials] = {}
 _numbers = itertools.count(1)
@@ -34,12 +32,12 @@ def _answer(user: int, url: bytes, credentials: int, call: int) -> int:
         _fill_in(credentials, _in_use[user](url.decode(errors="surrogateescape")))
     except BaseException as error:  # it cannot pass through C, and this may be a thread of the library
         lib.zarr_call_set_message(call, f"{type(error).__name__}: {error}".encode(errors="replace"))
-        return DENIED
-    return 0
+        return ZARR_DENIED
+    return ZARR_OK
 
 
-_fetch = FetchFunction(_answer)
-_destroy = DestroyFunction(_in_use.pop)
+_fetch = zarr_credentials_fn(_answer)
+_destroy = zarr_destroy_fn(_in_use.pop)
 
 
 def set_credentials(options: c_void_p, fetch: FetchCredentials) -> None:

@@ -11,8 +11,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from ._array import Array
 from ._attrs import Attributes
+from ._constants import ZARR_MAX_RANK, ZARR_STORED
 from ._dates import DateLike
-from ._dtypes import STORED, number_code, number_type
+from ._dtypes import number_code, number_type
 from ._indexing import Shape
 from ._labels import Labels, c_labels, is_single
 from ._library import ZarrError, lib
@@ -22,8 +23,6 @@ from ._schema import SchemaLike, schema_handle
 from ._strings import get_strings
 from ._transfer import check_out, extent
 from ._values import as_texts, as_values, is_text
-
-_MAX_RANK = 32
 
 Names = str | Sequence[str]
 
@@ -157,7 +156,7 @@ class Dataset:
     def begin_step(self, label: float | DateLike | None = None) -> None:
         """Begins a step at a time, a date or another label; at none if the dimension has no coordinate."""
         if label is None:
-            lib.zarr_dataset_begin_steps(self._handle.pointer, 1, STORED, None)
+            lib.zarr_dataset_begin_steps(self._handle.pointer, 1, ZARR_STORED, None)
         elif isinstance(label, float):
             lib.zarr_dataset_begin_step(self._handle.pointer, label)
         else:
@@ -172,7 +171,7 @@ class Dataset:
         if count is not None:
             if not 0 <= count < 2**63:
                 raise ValueError(f"cannot begin {count} steps")
-            lib.zarr_dataset_begin_steps(self._handle.pointer, count, STORED, None)
+            lib.zarr_dataset_begin_steps(self._handle.pointer, count, ZARR_STORED, None)
         elif is_text(values := np.ascontiguousarray(as_values(labels))):
             lib.zarr_dataset_begin_steps_strings(self._handle.pointer, *as_texts(values))
         else:
@@ -254,7 +253,7 @@ class Dataset:
         return c_labels(labels, lambda dimension: self._length(names, dimension), raw)
 
     def _shape(self, name: bytes | None, chosen: c_void_p | None) -> Shape:
-        rank, shape = c_int32(), (c_int64 * _MAX_RANK)()
+        rank, shape = c_int32(), (c_int64 * ZARR_MAX_RANK)()
         lib.zarr_dataset_shape(self._handle.pointer, name, chosen, byref(rank), shape)
         return tuple(shape[: rank.value])
 
@@ -282,7 +281,7 @@ class Dataset:
 
     def _move(self, function: Function, names: Names, chosen: c_void_p, memory: NDArray[Any]) -> None:
         is_as_stored = memory.dtype.kind in "mMV" and memory.dtype == self._stored_type(names)
-        code = STORED if is_as_stored else number_code(memory.dtype)
+        code = ZARR_STORED if is_as_stored else number_code(memory.dtype)
         before, size = extent(memory)
         lib.zarr_labels_set_memory_layout(chosen, *int64s(memory.shape), int64s(memory.strides)[1], before)
         name = text(names) if isinstance(names, str) else None

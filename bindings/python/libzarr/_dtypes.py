@@ -9,31 +9,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-STORED, STRING, BYTES = 0, 18, 19
+from . import _constants
+from ._constants import ZARR_BFLOAT16, ZARR_STORED
 
-# The values of zarr_dtype, from 1.
 _NUMBERS = (
     *("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
     *("float16", "bfloat16", "float32", "float64", "complex64", "complex128"),
 )
-_CODES = {np.dtype(name): code for code, name in enumerate(_NUMBERS, 1) if name != "bfloat16"}
-_BFLOAT16 = _NUMBERS.index("bfloat16") + 1
+_NAMES: dict[int, str] = {getattr(_constants, f"ZARR_{name.upper()}"): name for name in _NUMBERS}
+_CODES = {np.dtype(name): code for code, name in _NAMES.items() if code != ZARR_BFLOAT16}
 
 
 def _number_code(dtype: np.dtype[Any]) -> int:
-    return _CODES.get(dtype) or (_BFLOAT16 if dtype.name == "bfloat16" else STORED)
+    return _CODES.get(dtype) or (ZARR_BFLOAT16 if dtype.name == "bfloat16" else ZARR_STORED)
 
 
 def number_code(dtype: np.dtype[Any]) -> int:
     """The zarr_dtype for a buffer that must hold numbers."""
-    if (code := _number_code(dtype)) == STORED:
+    if (code := _number_code(dtype)) == ZARR_STORED:
         raise TypeError(f"expected numbers in the machine's byte order, not {dtype}")
     return code
 
 
 def number_type(code: int) -> np.dtype[Any] | None:
     """The NumPy type for a zarr_dtype, if that is a number."""
-    return _numpy_type(_NUMBERS[code - 1]) if 0 < code <= len(_NUMBERS) else None
+    return _numpy_type(_NAMES[code]) if code in _NAMES else None
 
 
 def _unrounded(items: NDArray[Any]) -> NDArray[Any] | None:
@@ -121,7 +121,7 @@ class ElementType:
     def memory_type(self, dtype: np.dtype[Any]) -> int:
         """The zarr_dtype for a buffer of `dtype`."""
         code = _number_code(dtype)
-        if code == STORED and dtype != self.dtype:
+        if code == ZARR_STORED and dtype != self.dtype:
             raise TypeError(f"cannot convert between {self.name} and {dtype}")
         return code
 
@@ -134,7 +134,7 @@ class ElementType:
             return np.asarray(value, dtype=object)  # NumPy would cut what is too long for a fixed width
         if kind in "mM":
             return _as_times(value, self.dtype)
-        if self.code == STORED:
+        if self.code == ZARR_STORED:
             return np.asarray(value, dtype=self.dtype)
         values = as_array(value)
         if values.dtype.kind == "O":

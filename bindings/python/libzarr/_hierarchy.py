@@ -11,6 +11,7 @@ from . import _ragged
 from ._array import Array
 from ._attrs import Attributes
 from ._builder import ArraySettings, build
+from ._constants import ZARR_KIND_ABSENT, ZARR_KIND_GROUP
 from ._credentials import FetchCredentials
 from ._dataset import Dataset
 from ._keys import RawKeys
@@ -23,7 +24,6 @@ from ._schema import SchemaLike, schema_handle
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_ABSENT, _ARRAY, _GROUP = range(3)  # zarr_kind
 _BATCH = 512
 _Self = TypeVar("_Self", bound="_Container")
 
@@ -174,14 +174,14 @@ class _Container:
 
     def __getitem__(self, path: str) -> Any:
         """The Array or Group at `path`. array() and group() tell a type checker which."""
-        is_group = get_int32(lib.zarr_node_kind, *self._at(path)) == _GROUP
+        is_group = get_int32(lib.zarr_node_kind, *self._at(path)) == ZARR_KIND_GROUP
         return self.group(path) if is_group else self.array(path)
 
     def __iter__(self) -> Iterator[str]:
         raise NotImplementedError
 
     def __contains__(self, path: str) -> bool:
-        return get_int32(lib.zarr_node_kind, *self._at(path)) != _ABSENT
+        return get_int32(lib.zarr_node_kind, *self._at(path)) != ZARR_KIND_ABSENT
 
     def __delitem__(self, path: str) -> None:
         lib.zarr_node_delete(*self._at(path))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 from ._calls import Pointer, tracked
-from ._signatures import CHECKED, PLAIN, TYPES
+from ._signatures import CHECKED, PLAIN
 
 _FILE = "libzarr.1.dylib" if sys.platform == "darwin" else "libzarr.so.1"
 _REMEDY = (
@@ -68,14 +68,14 @@ def _checked(function: Callable[..., int]) -> Callable[..., int]:
 
 def _load() -> ctypes.CDLL:
     library = _find()
-    for name, (result, arguments) in (PLAIN | {n: ("i", a) for n, a in CHECKED.items()}).items():
-        function = getattr(library, f"zarr_{name}", None)
+    for name, (result, *arguments) in (PLAIN | CHECKED).items():
+        function = getattr(library, name, None)
         if function is None:
-            raise ImportError(f"{library._name} is too old or not libzarr: it lacks zarr_{name}. {_REMEDY}")
-        function.restype = TYPES[result]
-        function.argtypes = [TYPES[letter] for letter in arguments]
+            raise ImportError(f"{library._name} is too old or not libzarr: it lacks {name}. {_REMEDY}")
+        function.restype = result
+        function.argtypes = arguments
         if name in CHECKED:
-            setattr(library, f"zarr_{name}", _checked(function))
+            setattr(library, name, _checked(function))
     return library
 
 

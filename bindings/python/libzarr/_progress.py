@@ -5,16 +5,15 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ctypes import CFUNCTYPE, c_int32, c_int64, c_void_p
+from ctypes import c_void_p
 
 from ._calls import calling_back
+from ._constants import ZARR_CANCELLED, ZARR_OK
 from ._library import ZarrError
 from ._marshal import Function
+from ._signatures import zarr_progress_fn
 
 Progress = Callable[[int, int], object]
-
-ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_void_p)
-CANCELLED = 13
 
 
 def unwatched(_done: int, _total: int) -> None:
@@ -55,9 +54,9 @@ def reporting(set_progress: Function, handle: c_void_p, progress: Progress | Non
         if not raised:
             with calling_back():
                 attempt(progress, done, total)
-        return CANCELLED if raised else 0
+        return ZARR_CANCELLED if raised else ZARR_OK
 
-    callback = ProgressFunction(report)
+    callback = zarr_progress_fn(report)
     set_progress(handle, callback, None, None)
     try:
         with _handlers_through(attempt):

@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ._constants import ZARR_GROWING, ZARR_STORED
 from ._dates import date_text, is_date
-from ._dtypes import STORED, number_code, type_name
+from ._dtypes import number_code, type_name
 from ._library import lib
 from ._marshal import Function, Handle, c_texts, check_settings, int32, int64, int64s, json_text, text
 from ._values import as_texts, as_values, is_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_GROWING = -1
 
 
 class GroupSettings(TypedDict, total=False):
@@ -86,7 +85,7 @@ class Schema:
         self, name: str, length: int | None, *, chunk: int | None = None, shard: int | None = None
     ) -> None:
         """Declares a dimension. With the length None it grows. A chunk length of -1 takes all of it."""
-        declared = _GROWING if length is None else int64(length)
+        declared = ZARR_GROWING if length is None else int64(length)
         lib.zarr_schema_add_dimension(*self._at(name), declared, int64(chunk or 0))
         if shard is not None:
             lib.zarr_schema_set_shard_length(*self._at(name), int64(shard))
@@ -136,7 +135,9 @@ class Schema:
         check_settings(settings, VariableSettings)
         data_type = text(type_name(dtype))
         function(
-            *self._at(name), STORED, *c_texts([dimensions] if isinstance(dimensions, str) else dimensions)
+            *self._at(name),
+            ZARR_STORED,
+            *c_texts([dimensions] if isinstance(dimensions, str) else dimensions),
         )
         lib.zarr_schema_set_data_type(*self._at(name), data_type)
         self._set(name, settings)

@@ -40,7 +40,8 @@ end
 function definition(declaration::Expr)
     signature, result = declaration.args
     name, parameters... = signature.args
-    names = [parameter.args[1] for parameter in parameters]
+    # Renamed, since a parameter such as `release` would hide the function of that name.
+    names = [gensym(parameter.args[1]) for parameter in parameters]
     types = [parameter.args[2] for parameter in parameters]
     passed = [eval(type) <: Ptr{<:Opaque} ? gensym(each) : each for (each, type) in zip(names, types)]
     call = Expr(:call, Expr(:$, :entry), (:($each::$type) for (each, type) in zip(passed, types))...)

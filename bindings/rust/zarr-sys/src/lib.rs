@@ -8,10 +8,18 @@
 #![no_std]
 #![allow(missing_docs, non_camel_case_types)]
 
-mod constants;
-mod functions;
-mod types;
+/// Declares types that only the library can make, move or look into.
+macro_rules! opaque {
+    ($($name:ident,)*) => {$(
+        #[derive(Debug)]
+        #[repr(C)]
+        pub struct $name {
+            _data: [u8; 0],
+            _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
+        }
+    )*};
+}
 
-pub use constants::*;
-pub use functions::*;
-pub use types::*;
+mod declarations;
+
+pub use declarations::*;

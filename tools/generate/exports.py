@@ -1,0 +1,26 @@
+"""The linker's list of the symbols that a library exports, with their versions."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from headers import Api
+from layout import NOTICE, paragraphs
+
+
+def version_script(api: Api, baseline: Path) -> str:
+    """A function keeps the version that the baseline of the ABI records. New ones get the next version."""
+    released = re.findall(r"<elf-symbol name='(\w+)' version='(\w+)\.(\d+)'", baseline.read_text())
+    prefix = released[0][1]  # such as ZARR_1, since the major version never changes
+    minors = {name: int(minor) for name, _, minor in released}
+    upcoming = max(minors.values()) + 1
+    names_by_minor = defaultdict(list)
+    for name in sorted({*minors, *(function.name for function in api.functions)}):
+        names_by_minor[minors.get(name, upcoming)].append(name)
+
+    versions = []
+    ending = ["  local: *;", "};"]  # which hides all else, such as the instances of standard templates
+    for minor, names in sorted(names_by_minor.items()):
+        versions.append([f"{prefix}.{minor} {{", "  global:", *(f"    {name};" for name in names), *ending])
+        ending = [f"}} {prefix}.{minor};"]
+    return paragraphs([f"/* {NOTICE} */"], *versions)
