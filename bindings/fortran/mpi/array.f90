@@ -15,6 +15,7 @@ module zarr_mpi_array_mod
   use zarr_mpi_ranks_mod
   use zarr_mpi_store_mod
   use zarr_outcome_mod
+  use zarr_scalar_mod, only: is_true
   use zarr_store_mod
   use zarr_text_mod
   implicit none
@@ -84,9 +85,7 @@ contains
     type(c_ptr) :: array
 
     make => zarr_fortran_mpi_array_create
-    if (present(exist_ok)) then
-      if (exist_ok) make => zarr_fortran_mpi_array_open_or_create
-    end if
+    if (is_true(exist_ok)) make => zarr_fortran_mpi_array_open_or_create
     call close_together(self, self%ranks, zarr_fortran_mpi_array_close, outcome)
     call begin_open_together(store, path, self%ranks, c_path, outcome)
     call outcome%check(make(self%ranks%comm, store%c_handle(), c_path, builder, array))

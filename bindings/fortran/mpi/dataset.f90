@@ -134,16 +134,9 @@ contains
 
     if (self%ranks%is_root()) call require_open(schema, outcome)
     call self%ranks%announce(outcome, self)
-    call outcome%check(zarr_fortran_mpi_dataset_add(self%ranks%comm, self%c_handle(), schema%c_handle(), flag(replace)))
+    call outcome%check(zarr_fortran_mpi_dataset_add(self%ranks%comm, self%c_handle(), schema%c_handle(), c_flag(replace)))
     call outcome%report(stat, errmsg)
   end subroutine
-
-  integer(c_int32_t) function flag(truth)
-    logical, intent(in), optional :: truth
-
-    flag = 0
-    if (present(truth)) flag = merge(1_c_int32_t, 0_c_int32_t, truth)
-  end function
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
@@ -322,7 +315,7 @@ contains
     call stage(buffer, writing, copy, memory, outcome)
     call get_axes(self%c_handle(), name, writing .and. buffer%count > 0, box_rank(box), axes, outcome)
     call self%decomposition%new_part(axes, memory, box, trim(name), part, outcome)
-    call outcome%check(zarr_mpi_part_set_raw(part, flag(raw)))
+    call outcome%check(zarr_mpi_part_set_raw(part, c_flag(raw)))
     call self%ranks%announce(outcome)
     move => zarr_fortran_mpi_dataset_read
     if (writing) move => zarr_fortran_mpi_dataset_write

@@ -13,7 +13,9 @@ module zarr_array_mod
   use zarr_handle_mod
   use zarr_outcome_mod
   use zarr_returned_mod
+  use zarr_scalar_mod, only: is_true
   use zarr_store_mod
+  use zarr_text_mod, only: to_c_text
   implicit none
   private
   public :: name_array, array_name
@@ -78,12 +80,9 @@ contains
     type(zarr_outcome), intent(inout) :: outcome
     character(:), allocatable :: c_path
     type(c_ptr) :: array
-    logical :: may_exist
 
-    may_exist = .false.
-    if (present(exist_ok)) may_exist = exist_ok
     call begin_open(self, store, path, c_path, array, outcome)
-    if (outcome%ok() .and. may_exist) then
+    if (outcome%ok() .and. is_true(exist_ok)) then
       call outcome%check(zarr_array_open_or_create(store%c_handle(), c_path, builder, array))
     else if (outcome%ok()) then
       call outcome%check(zarr_array_create(store%c_handle(), c_path, builder, array))
@@ -100,15 +99,11 @@ contains
     character(*), intent(in), optional :: path
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
     character(:), allocatable :: c_path
-    type(c_ptr) :: array
 
-    call begin_open(self, store, path, c_path, array, outcome)
-    if (outcome%ok()) call outcome%check(zarr_array_open(store%c_handle(), c_path, array))
-    call take_over(self, array, outcome)
+    call open_node(self, zarr_array_open, store, path, stat, errmsg)
+    call to_c_text(path, c_path)
     call name_array(self, c_path)
-    call outcome%report(stat, errmsg)
   end subroutine
 
   subroutine refresh(self, stat, errmsg)

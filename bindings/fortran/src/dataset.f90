@@ -110,14 +110,8 @@ contains
     character(*), intent(in), optional :: path
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
-    character(:), allocatable :: c_path
-    type(c_ptr) :: dataset
 
-    call begin_open(self, store, path, c_path, dataset, outcome)
-    if (outcome%ok()) call outcome%check(zarr_dataset_open(store%c_handle(), c_path, dataset))
-    call take_over(self, dataset, outcome)
-    call outcome%report(stat, errmsg)
+    call open_node(self, zarr_dataset_open, store, path, stat, errmsg)
   end subroutine
 
   subroutine add(self, schema, replace, stat, errmsg)
@@ -127,13 +121,10 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(zarr_outcome) :: outcome
-    integer(c_int32_t) :: replacing
 
-    replacing = 0
-    if (present(replace)) replacing = merge(1_c_int32_t, 0_c_int32_t, replace)
     call require_open(self, outcome)
     call require_open(schema, outcome)
-    call outcome%check(zarr_dataset_add(self%c_handle(), schema%c_handle(), replacing))
+    call outcome%check(zarr_dataset_add(self%c_handle(), schema%c_handle(), c_flag(replace)))
     call outcome%report(stat, errmsg)
   end subroutine
 
@@ -152,15 +143,9 @@ contains
     class(zarr_array), intent(inout) :: array
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
-    character(:), allocatable :: c_name
-    type(c_ptr) :: handle
 
-    call begin_open(array, self, name, c_name, handle, outcome)
-    if (outcome%ok()) call outcome%check(zarr_dataset_array(self%c_handle(), c_name, handle))
-    call take_over(array, handle, outcome)
-    call name_array(array, c_name)
-    call outcome%report(stat, errmsg)
+    call open_node(array, zarr_dataset_array, self, name, stat, errmsg)
+    call name_array(array, c_text(name))
   end subroutine
 
   ! The dataset's dimensions, sorted; or those of one variable, the fastest first.

@@ -6,6 +6,7 @@ module zarr_group_mod
   use zarr_constants_mod
   use zarr_handle_mod
   use zarr_outcome_mod
+  use zarr_scalar_mod, only: is_true
   use zarr_store_mod
   implicit none
   private
@@ -51,14 +52,11 @@ contains
     character(:), allocatable :: c_path
     type(c_ptr) :: group
     integer(c_int32_t) :: version
-    logical :: may_exist
 
     version = 0
     if (present(format)) version = int(format, c_int32_t)
-    may_exist = .false.
-    if (present(exist_ok)) may_exist = exist_ok
     call begin_open(self, store, path, c_path, group, outcome)
-    if (outcome%ok() .and. may_exist) then
+    if (outcome%ok() .and. is_true(exist_ok)) then
       call outcome%check(zarr_group_open_or_create(store%c_handle(), c_path, version, group))
     else if (outcome%ok()) then
       call outcome%check(zarr_group_create(store%c_handle(), c_path, version, group))
@@ -73,14 +71,8 @@ contains
     character(*), intent(in), optional :: path
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
-    character(:), allocatable :: c_path
-    type(c_ptr) :: group
 
-    call begin_open(self, store, path, c_path, group, outcome)
-    if (outcome%ok()) call outcome%check(zarr_group_open(store%c_handle(), c_path, group))
-    call take_over(self, group, outcome)
-    call outcome%report(stat, errmsg)
+    call open_node(self, zarr_group_open, store, path, stat, errmsg)
   end subroutine
 
   ! The members, sorted; with recursive=.true. the paths of all nodes below.
@@ -92,11 +84,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: members
     integer(c_int32_t) :: status
-    logical :: deep
 
-    deep = .false.
-    if (present(recursive)) deep = recursive
-    if (deep) then
+    if (is_true(recursive)) then
       status = zarr_group_walk(self%c_handle(), members)
     else
       status = zarr_group_list(self%c_handle(), members)

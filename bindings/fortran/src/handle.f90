@@ -1,13 +1,14 @@
 ! What all types that stand for a C handle share: being open, copied and closed.
 module zarr_handle_mod
   use, intrinsic :: iso_c_binding
+  use zarr_c_api_mod, only: zarr_array_open
   use zarr_constants_mod, only: ZARR_NO_MEMORY, ZARR_OK
   use zarr_outcome_mod
   use zarr_returned_mod, only: take_names
   use zarr_text_mod, only: to_c_text
   implicit none
   private
-  public :: require_open, finish, finish_with_names, begin_open, take_over, close_handle
+  public :: require_open, finish, finish_with_names, open_node, begin_open, take_over, close_handle
 
   ! Copies share one handle, and closing any of them closes all. There is no finaliser: it could
   ! not report a failed flush, and would close the handle whenever a copy went out of scope.
@@ -102,6 +103,24 @@ contains
     type(zarr_outcome), intent(inout) :: outcome
 
     call outcome%check(self%release(self%detach()))
+  end subroutine
+
+  ! Opens the node at `path` in `parent` with a C function such as zarr_array_open.
+  subroutine open_node(self, c_open, parent, path, stat, errmsg)
+    class(zarr_handle), intent(inout) :: self
+    procedure(zarr_array_open) :: c_open
+    class(zarr_handle), intent(in) :: parent
+    character(*), intent(in), optional :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(zarr_outcome) :: outcome
+    character(:), allocatable :: c_path
+    type(c_ptr) :: handle
+
+    call begin_open(self, parent, path, c_path, handle, outcome)
+    if (outcome%ok()) call outcome%check(c_open(parent%c_handle(), c_path, handle))
+    call take_over(self, handle, outcome)
+    call outcome%report(stat, errmsg)
   end subroutine
 
   ! Begins to open the node at `path` in `parent`. take_over ends that, with the `handle` that C gave.

@@ -110,14 +110,8 @@ contains
     character(*), intent(in), optional :: path
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
-    character(:), allocatable :: c_path
-    type(c_ptr) :: ragged
 
-    call begin_open(self, store, path, c_path, ragged, outcome)
-    if (outcome%ok()) call outcome%check(zarr_ragged_open(store%c_handle(), c_path, ragged))
-    call take_over(self, ragged, outcome)
-    call outcome%report(stat, errmsg)
+    call open_node(self, zarr_ragged_open, store, path, stat, errmsg)
   end subroutine
 
   subroutine refresh(self, stat, errmsg)

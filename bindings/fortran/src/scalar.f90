@@ -1,9 +1,9 @@
-! Scalar arguments that take any kind, such as a length or a fill value.
+! Scalar arguments: optional flags, and those that take any kind, such as a length or a fill value.
 !
 ! Only scalars are CLASS(*) in this binding: gfortran 12 passes the wrong elements of a section such
 ! as list(:)%length to a CLASS(*) array.
 module zarr_scalar_mod
-  use, intrinsic :: iso_c_binding, only: c_bool
+  use, intrinsic :: iso_c_binding, only: c_bool, c_int32_t
   use, intrinsic :: iso_fortran_env
   use zarr_buffer_mod
   use zarr_constants_mod, only: ZARR_OUT_OF_RANGE
@@ -12,9 +12,23 @@ module zarr_scalar_mod
   use zarr_text_mod
   implicit none
   private
-  public :: copy_scalar, get_integer, set_integer, get_real
+  public :: is_true, c_flag, copy_scalar, get_integer, set_integer, get_real
 
 contains
+
+  ! An absent logical counts as false.
+  pure logical function is_true(truth)
+    logical, intent(in), optional :: truth
+
+    is_true = .false.
+    if (present(truth)) is_true = truth
+  end function
+
+  pure integer(c_int32_t) function c_flag(truth)
+    logical, intent(in), optional :: truth
+
+    c_flag = merge(1_c_int32_t, 0_c_int32_t, is_true(truth))
+  end function
 
   subroutine copy_scalar(value, argument, copy, outcome)
     class(*), intent(in), target :: value
