@@ -1,4 +1,4 @@
-"""Checks that each folder uses only the layers below it, and leaves each owner its job: check_layers.py ROOT"""
+"""Checks that the code keeps to its layers, and each job to its owner: check_layers.py ROOT"""
 
 import re
 import sys
