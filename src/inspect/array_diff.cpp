@@ -9,8 +9,8 @@ namespace zarr::core {
 namespace {
 
 constexpr size_t default_diff_bytes = size_t{256} << 20;
-// A byte that goes through a temporary copy is encoded and decoded about this often.
-constexpr int rechunking_cost = 5;
+// Blocks that are this much smaller than two tiles need decode each chunk so often that a copy is quicker.
+constexpr size_t most_shrinking = 32;
 // Strings are taken to be about this long.
 constexpr size_t guessed_text_bytes = 48;
 
@@ -84,9 +84,7 @@ ArrayDiff::Side::Side(Array& array, const Box& window, Meter& meter)
       units(find_stored_units(listed.snapshot, window, listed.chunks)),
       tile(cut_to(tile_shape(listed.snapshot), window)) {
   listed.require_readable_absence(listed.chunks.size());
-  const auto element_bytes = static_cast<long double>(listed.snapshot.layout->metadata.type.size);
-  units.for_each(
-      [&](const Shape& index) { bytes += element_bytes * size_of_shape(tiling.box_of(index).count); });
+  units.for_each([&](const Shape& index) { stored_count += size_of_shape(tiling.box_of(index).count); });
 }
 
 ArrayDiff::ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer> comparer,
@@ -97,22 +95,18 @@ ArrayDiff::ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer
       window_(common_window(*arrays[0]->layout(), *arrays[1]->layout())) {
   if (compared_count() == 0) return;
   for (Array* array : arrays) sides_.emplace_back(*array, window_, meter);
-  cost_ = reading_cost(choose_block());
-  weigh_rechunking(0);
-  weigh_rechunking(1);
+  // A copy of a sparse array into opposed chunks could be far larger than all that is stored.
+  const bool is_dense = 2 * sides_[0].stored_count >= compared_count();
+  needs_copy_ = is_dense && block_bytes(common_block()) / most_shrinking > most_block_bytes();
 }
 
-// In decoded bytes. A unit that several blocks share is decoded for each.
-long double ArrayDiff::reading_cost(const Shape& block) const {
-  long double cost = 0;
-  for (const Side& side : sides_) {
-    const Shape unit = cut_to(side.listed.snapshot.layout->largest_unit(), window_);
-    long double bytes = side.bytes;
-    for (size_t axis = 0; axis < block.size(); ++axis)
-      bytes *= static_cast<long double>(divide_up(unit[axis], block[axis]));
-    cost += bytes;
-  }
-  return cost;
+int64_t ArrayDiff::bytes() const { return capped(stored_bytes() * (needs_copy_ ? 2 : 1)); }
+
+long double ArrayDiff::stored_bytes() const {
+  long double bytes = 0;
+  for (const Side& side : sides_)
+    bytes += side.stored_count * static_cast<long double>(side.listed.snapshot.layout->metadata.type.size);
+  return bytes;
 }
 
 size_t ArrayDiff::block_bytes(const Shape& block) const {
@@ -124,51 +118,45 @@ size_t ArrayDiff::block_bytes(const Shape& block) const {
   return capped(size_of_shape(block) * static_cast<long double>(pair_bytes));
 }
 
-// One that holds a tile of each side or, if that is too large, the part of it that costs least. Half of the
-// budget is left for decoding.
+// Half of the budget is left for decoding.
+size_t ArrayDiff::most_block_bytes() const {
+  return std::max({budget_ / 2, block_bytes(sides_[0].tile), block_bytes(sides_[1].tile)});
+}
+
+// The least that holds a tile of each side.
+Shape ArrayDiff::common_block() const {
+  Shape block = sides_[0].tile;
+  for (size_t axis = 0; axis < block.size(); ++axis)
+    block[axis] = std::max(block[axis], sides_[1].tile[axis]);
+  return block;
+}
+
+// If the common block is too large it is halved, across each side's tiles in turn, so that both are decoded
+// about equally often.
 Shape ArrayDiff::choose_block() const {
   const Shape& a = sides_[0].tile;
   const Shape& b = sides_[1].tile;
-  Shape block(a.size());
-  for (size_t axis = 0; axis < block.size(); ++axis) block[axis] = std::max(a[axis], b[axis]);
-  const size_t room = std::max({budget_ / 2, block_bytes(a), block_bytes(b)});
-  while (block_bytes(block) > room) {
-    std::optional<Shape> best;
-    for (size_t axis = 0; axis < block.size(); ++axis) {
-      const int64_t shorter = std::min(a[axis], b[axis]);
-      if (block[axis] <= shorter) continue;
-      Shape halved = block;
-      halved[axis] = divide_up(divide_up(block[axis], shorter), int64_t{2}) * shorter;
-      if (!best || reading_cost(halved) < reading_cost(*best)) best = std::move(halved);
-    }
-    block = std::move(*best);
+  Shape block = common_block();
+  for (size_t spared = 0; block_bytes(block) > most_block_bytes(); spared = 1 - spared) {
+    const Shape& tile = sides_[spared].tile;
+    const size_t axis =
+        std::mismatch(block.begin(), block.end(), tile.begin(), std::less_equal<>()).first - block.begin();
+    if (axis < block.size())
+      block[axis] = divide_up(divide_up(block[axis], tile[axis]), int64_t{2}) * tile[axis];
   }
   // Where the grids do not line up, longer blocks cut fewer units.
   for (size_t axis = 0; axis < block.size(); ++axis) {
     const bool cuts_units = block[axis] % a[axis] != 0 || block[axis] % b[axis] != 0;
-    if (cuts_units && block[axis] < window_.count[axis] && block_bytes(block) <= room / 16)
+    if (cuts_units && block[axis] < window_.count[axis] && block_bytes(block) <= most_block_bytes() / 16)
       block[axis] = std::min(4 * block[axis], window_.count[axis]);
   }
   return block;
 }
 
-void ArrayDiff::weigh_rechunking(size_t moved) {
-  const Side& from = sides_[moved];
-  const Side& to = sides_[1 - moved];
-  if (cost_ <= rechunking_cost * from.bytes + to.bytes) return;
-  const ChunkSet copied = overlapping(from.units, from.tiling, {Grid::regular(to.tile), window_});
-  const auto tile_bytes =
-      static_cast<long double>(byte_count(to.tile, from.listed.snapshot.layout->metadata.type.size));
-  const long double cost =
-      rechunking_cost * std::max(from.bytes, static_cast<long double>(copied.size()) * tile_bytes) + to.bytes;
-  if (cost >= cost_) return;
-  cost_ = cost;
-  moved_ = moved;
-}
-
-void ArrayDiff::rechunk(size_t moved, const std::string& folder, Meter& meter) {
-  Side& from = sides_[moved];
-  const Side& to = sides_[1 - moved];
+// Replaces the first side by a copy in the second's chunks.
+void ArrayDiff::rechunk(const std::string& folder, Meter& meter) {
+  Side& from = sides_[0];
+  const Side& to = sides_[1];
   Settings settings;
   settings.sole_writer = true;
   settings.threads = from.hierarchy->settings().threads;
@@ -181,7 +169,7 @@ void ArrayDiff::rechunk(size_t moved, const std::string& folder, Meter& meter) {
   request.codecs = parse_codec_text("blosc:cname=lz4");
   const size_t largest = std::max(block_bytes(from.tile), block_bytes(to.tile));
   request.max_memory = std::max(budget_, 8 * largest + (size_t{4} << 20));
-  const long double share = cost_ - to.bytes - from.bytes;
+  const long double share = stored_bytes();
   int64_t metered = 0;
   request.progress = [&](int64_t done, int64_t total) {
     const int64_t now = capped(share * static_cast<long double>(done) /
@@ -195,14 +183,15 @@ void ArrayDiff::rechunk(size_t moved, const std::string& folder, Meter& meter) {
 
 ValueDifferences ArrayDiff::run(Meter& meter) {
   if (sides_.empty()) return {};
-  if (!moved_) return compare_blocks(meter, cost_);
-  const long double reading = sides_[0].bytes + sides_[1].bytes;
+  const long double share = stored_bytes();
+  if (!needs_copy_) return compare_blocks(meter, share);
   const TemporaryFolder folder(inspection_.temporary);
-  rechunk(*moved_, folder.path(), meter);
-  return compare_blocks(meter, reading);
+  rechunk(folder.path(), meter);
+  return compare_blocks(meter, share);
 }
 
-ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const {
+// The meter gets `bytes` in all.
+ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double bytes) const {
   const Shape block = choose_block();
   const Tiling tiling{Grid::regular(block), window_};
   ChunkSet blocks = overlapping(sides_[0].units, sides_[0].tiling, tiling);
@@ -225,7 +214,7 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double cost) const
   ValueDifferences all;
   long double unread = compared_count();
   std::optional<Shape> first_unread = first_absent(blocks, tiling);
-  const int64_t share = capped(cost / static_cast<long double>(std::max<int64_t>(blocks.size(), 1)));
+  const int64_t share = capped(bytes / static_cast<long double>(std::max<int64_t>(blocks.size(), 1)));
   // Each thread holds one block, so only large blocks need to be counted.
   const size_t fitting = std::max<size_t>(1, budget_ / 2 / block_bytes(block));
   in_batches(blocks, fitting >= std::max(threads, lanes) ? 16384 : fitting,

@@ -28,7 +28,7 @@ class ArrayDiff {
             const Inspection& inspection, Meter& meter);
 
   // As the meter will count them.
-  int64_t bytes() const { return capped(cost_); }
+  int64_t bytes() const;
   long double compared_count() const { return size_of_shape(window_.count); }
 
   ValueDifferences run(Meter& meter);
@@ -42,16 +42,17 @@ class ArrayDiff {
     Tiling tiling;  // of its units
     ChunkSet units;
     Shape tile;
-    long double bytes = 0;  // of the stored units
+    long double stored_count = 0;  // of the elements in those units
   };
 
-  long double reading_cost(const Shape& block) const;
+  long double stored_bytes() const;
   size_t block_bytes(const Shape& block) const;
+  size_t most_block_bytes() const;
+  Shape common_block() const;
   Shape choose_block() const;
-  void weigh_rechunking(size_t moved);
-  void rechunk(size_t moved, const std::string& folder, Meter& meter);
+  void rechunk(const std::string& folder, Meter& meter);
 
-  ValueDifferences compare_blocks(Meter& meter, long double cost) const;
+  ValueDifferences compare_blocks(Meter& meter, long double bytes) const;
   std::optional<Box> stored_part(const Box& block) const;
   ValueDifferences compare_box(const Box& box, Team& team) const;
   ValueDifferences compare_fill(const std::optional<Shape>& index, long double count) const;
@@ -61,8 +62,7 @@ class ArrayDiff {
   size_t budget_;
   Box window_;
   std::vector<Side> sides_;
-  std::optional<size_t> moved_;  // the side that is first copied into the other's chunks
-  long double cost_ = 0;
+  bool needs_copy_ = false;  // of the first side, into the second's chunks
 };
 
 }  // namespace zarr::core
