@@ -1,10 +1,10 @@
-#include "chunks/listing.h"
 #include "handles.h"
 #include "metadata/type_names.h"
 #include "tree/appender.h"
 #include "tree/create.h"
 #include "tree/read.h"
 #include "tree/resize.h"
+#include "tree/storage.h"
 #include "tree/stored_chunks.h"
 
 using namespace zarr::capi;
@@ -244,15 +244,9 @@ zarr_status zarr_array_memory_bytes(zarr_array* array, int64_t* out) {
 
 zarr_status zarr_array_storage(zarr_array* array, int64_t* stored_chunks, int64_t* stored_bytes) {
   return guard([&] {
-    int64_t chunks = 0;
-    int64_t total = 0;
-    Array& node = array_of(array);
-    visit_stored_chunks(node.snapshot(), stored_bytes != nullptr, [&](const Shape&, int64_t bytes) {
-      ++chunks;
-      total += bytes;
-    });
-    set_if_wanted(stored_chunks, chunks);
-    set_if_wanted(stored_bytes, total);
+    const Storage storage = measure_storage(array_of(array), stored_bytes != nullptr);
+    set_if_wanted(stored_chunks, storage.chunks);
+    set_if_wanted(stored_bytes, storage.bytes);
   });
 }
 

@@ -1,10 +1,11 @@
 # zarrctl, the command-line tool. It is linked with the core itself.
 
 # What it shares with zarrctl-mpi.
-set(base_sources command commands/copy_arguments escape handles ../netcdf/operands output program progress stores unicode wording)
+set(base_sources command commands/copy_arguments escape handles ../netcdf/operands output program progress stores wording)
 list(TRANSFORM base_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.cpp")
 add_library(zarrctl_base OBJECT ${base_sources})
 target_include_directories(zarrctl_base PUBLIC ..)
+target_compile_definitions(zarrctl_base PUBLIC ZARR_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(zarrctl_base PUBLIC zarr::zarr zarr_core INTERFACE $<TARGET_OBJECTS:zarr_core>)
 zarr_unite_folders(zarrctl_base)
 

@@ -3,7 +3,6 @@
 
 #include <getopt.h>
 
-#include "cli/escape.h"
 #include "cli/failure.h"
 
 namespace zarrctl {

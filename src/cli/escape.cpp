@@ -1,10 +1,13 @@
 // Escapes text for terminals and JSON.
 #include "cli/escape.h"
 
-#include "cli/unicode.h"
+#include "base/unicode.h"
+#include "cli/wording.h"
 
 namespace zarrctl {
 namespace {
+
+constexpr char32_t replacement_character = 0xfffd;
 
 // C0, DEL and C1 start escape sequences. The others break or reorder the line around them.
 bool is_control(char32_t code) {
@@ -27,29 +30,33 @@ std::string hex(char32_t value, int digits) {
   return text;
 }
 
+char32_t take_character(std::string_view& text) {
+  const auto code = core::take_code_point(text);
+  if (!code) text.remove_prefix(1);
+  return code && !core::is_surrogate(*code) ? *code : replacement_character;
+}
+
+size_t count_characters(std::string_view text) {
+  size_t count = 0;
+  for (; !text.empty(); ++count) take_character(text);
+  return count;
+}
+
 std::string printable(std::string_view text, std::string_view kept) {
   std::string result;
   while (!text.empty()) {
-    const char lead = text[0];
-    const auto code = take_code_point(text);
-    if (!code) {
-      result += spell(static_cast<unsigned char>(lead), true);
-    } else if (is_control(*code) && kept.find(lead) == std::string_view::npos) {
-      result += spell(*code, *code < 0x80);
+    std::string_view bytes = text;
+    const char32_t code = take_character(text);
+    bytes.remove_suffix(text.size());
+    if (code == replacement_character && !core::is_utf8(bytes)) {
+      result += printable_bytes(bytes);
+    } else if (is_control(code) && kept.find(bytes) == std::string_view::npos) {
+      result += spell(code, code < 0x80);
     } else {
-      append_utf8(result, *code);
+      result += bytes;
     }
   }
   return result;
-}
-
-std::string quote(std::string_view text) {
-  std::string result = "\"";
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') result += '\\';
-    result += byte;
-  }
-  return printable(result + '"');
 }
 
 std::string printable_bytes(std::string_view bytes) {
@@ -69,34 +76,15 @@ std::string printable_bytes(std::string_view bytes) {
 std::string json_string(std::string_view text) {
   std::string result = "\"";
   while (!text.empty()) {
-    const char32_t code = take_code_point(text).value_or(replacement_character);
+    const char32_t code = take_character(text);
     if (code == '"' || code == '\\') result += '\\';
     if (is_control(code)) {
       result += spell(code, false);
     } else {
-      append_utf8(result, code);
+      core::append_utf8(result, code);
     }
   }
   return result + '"';
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string result;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    size_t bits = 0;
-    for (size_t i = 0; i < group.size(); ++i)
-      bits |= size_t{static_cast<unsigned char>(group[i])} << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) result += i <= group.size() ? alphabet[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return result;
-}
-
-std::string quote_argument(std::string_view word) {
-  const size_t scheme = word.find("://");
-  return scheme == std::string_view::npos ? quote(word)
-                                          : quote(std::string(word.substr(0, scheme)) + "://...");
 }
 
 }  // namespace zarrctl

@@ -2,6 +2,7 @@
 #include "cli/handles.h"
 
 #include "cli/failure.h"
+#include "cli/progress.h"
 #include "netcdf/operands.h"
 
 namespace zarrctl {
@@ -35,6 +36,23 @@ int64_t element_count(const Shape& shape) {
     if (__builtin_mul_overflow(count, length, &count)) count = INT64_MAX;
   }
   return count;
+}
+
+std::string time_unit_of(zarr_array* array) {
+  const std::string name = take(get<char*>(zarr_array_data_type, array));
+  const size_t open = name.find('[');
+  return open == std::string::npos || open == 0 ? "" : name.substr(open + 1, name.size() - open - 2);
+}
+
+zarr_status report_progress(void* bar, int64_t done, int64_t total, zarr_call* call) {
+  try {
+    static_cast<ProgressBar*>(bar)->progress()(done, total);
+    return ZARR_OK;
+  } catch (const std::exception&) {
+    const core::Error error = core::current_error();
+    zarr_call_set_message(call, error.what());
+    return static_cast<zarr_status>(error.kind());
+  }
 }
 
 Options store_options(const Arguments& arguments, Side side) {

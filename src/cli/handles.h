@@ -11,8 +11,6 @@
 
 namespace zarrctl {
 
-using Shape = std::vector<int64_t>;
-
 template <auto release>
 struct Releaser {
   template <class Handle>
@@ -52,6 +50,12 @@ inline int32_t rank_of(const Shape& shape) { return static_cast<int32_t>(shape.s
 
 // The product of the lengths, or INT64_MAX if it is larger.
 int64_t element_count(const Shape& shape);
+
+// Of a time, such as "10ms"; empty if it has none.
+std::string time_unit_of(zarr_array* array);
+
+// A zarr_progress_fn. Its `bar` is a ProgressBar.
+zarr_status report_progress(void* bar, int64_t done, int64_t total, zarr_call* call);
 
 Options store_options(const Arguments& arguments, Side side = Side::source);
 Store open_store(const Arguments& arguments, const char* mode = "r", Side side = Side::source);

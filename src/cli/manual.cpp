@@ -1,10 +1,6 @@
 // Writes roff and bash.
 #include "cli/manual.h"
 
-#include <zarr.h>
-
-#include <sstream>
-
 namespace zarrctl {
 namespace {
 
@@ -17,7 +13,7 @@ std::string roff_text(std::string_view text) {
   for (const char letter : text) {
     if (letter == '.' && (roff.empty() || roff.back() == '\n')) roff += "\\&";
     const auto escape = escapes.find(letter);
-    escape != escapes.end() ? roff += escape->second : roff += letter;
+    roff += escape != escapes.end() ? escape->second : std::string(1, letter);
   }
   return roff;
 }
@@ -77,8 +73,8 @@ std::string completion_case(const Command& command) {
     text += std::string(" [--") + option.name + "]='" +
             (option.value != nullptr ? completion_kind(option) : "") + '\'';
   text += " )\n      places=(";
-  std::istringstream usage(command.operands.usage);
-  for (std::string word; usage >> word;) text += word.find("NODE") != std::string::npos ? " nodes" : " files";
+  for (const std::string_view word : core::split(command.operands.usage, ' '))
+    text += word.find("NODE") != std::string_view::npos ? " nodes" : " files";
   return text + " ) most=" + std::to_string(std::min<size_t>(command.operands.most, 9999)) + " ;;\n";
 }
 
@@ -90,7 +86,7 @@ constexpr std::string_view completion_script =
 
 std::string man_page(const Program& program) {
   const std::string name = program.name;
-  std::string roff = ".TH ZARRCTL 1 \"\" \"libzarr " + std::string(zarr_version()) +
+  std::string roff = ".TH ZARRCTL 1 \"\" \"libzarr " + std::string(ZARR_VERSION_TEXT) +
                      "\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\n" + name +
                      " \\- look into, copy, check and plot Zarr stores\n.SH SYNOPSIS\n.B " + name +
                      "\nCOMMAND " + program.operands + " [options]\n.br\n.B " + name +

@@ -1,13 +1,10 @@
 // Picks the command, and turns failures into a message and an exit status.
 #include "cli/program.h"
 
-#include <zarr.h>
-
-#include <new>
-
 #include "cli/failure.h"
-#include "cli/handles.h"
 #include "cli/progress.h"
+#include "codec/registry.h"
+#include "store/open.h"
 
 namespace zarrctl {
 namespace {
@@ -27,9 +24,8 @@ std::string overview(const Program& program) {
 }
 
 std::string version_text(const Program& program) {
-  return std::string(program.name) + ' ' + zarr_version() +
-         "\nstores: " + join(take(get<zarr_names*>(zarr_features_stores)), " ") +
-         "\ncodecs: " + join(take(get<zarr_names*>(zarr_features_codecs)), " ") + '\n';
+  return concat(program.name, ' ', ZARR_VERSION_TEXT, "\nstores: ", join(core::store_kinds(), " "),
+                "\ncodecs: ", join(core::codec_names(), " "), '\n');
 }
 
 const Command& find_command(const std::vector<Command>& commands, std::string_view name) {
@@ -72,15 +68,12 @@ int run_program(const Program& program, int argc, char** argv) {
   } catch (const UsageError& error) {
     if (program.speaks) print_error(error.what());
     return exit_usage;
-  } catch (const core::Error& error) {
+  } catch (const std::exception&) {
+    const core::Error error = core::current_error();
     // An invalid argument came from the command line.
     const bool is_usage = error.kind() == core::Kind::invalid_argument;
     if (program.speaks || !is_usage) print_error(error.what());
     if (is_usage) return exit_usage;
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory");
-  } catch (const std::exception& error) {
-    print_error(error.what());
   }
   end_if_interrupted();
   return exit_failure;

@@ -8,8 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "cli/failure.h"
-#include "cli/wording.h"
+#include "index/box.h"
 
 namespace zarrctl {
 namespace {
@@ -30,11 +29,11 @@ void handle_signals(void (*handler)(int)) {
   }
 }
 
-std::string duration_text(double seconds) {
+std::string time_left_text(double seconds) {
   const auto whole = static_cast<int64_t>(std::min(seconds + 0.999, 1e9));
-  if (whole < 60) return std::to_string(whole) + " s";
-  if (whole < 3600) return std::to_string(whole / 60) + " min " + std::to_string(whole % 60) + " s";
-  return std::to_string(whole / 3600) + " h " + std::to_string(whole / 60 % 60) + " min";
+  if (whole < 60) return concat(whole, " s");
+  if (whole < 3600) return concat(whole / 60, " min ", whole % 60, " s");
+  return concat(whole / 3600, " h ", whole / 60 % 60, " min");
 }
 
 int error_columns() {
@@ -42,7 +41,7 @@ int error_columns() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void show_line(const std::string& line) { (void)std::fputs(("\r" + line + "\x1b[K").c_str(), stderr); }
+void replace_line(const std::string& line) { (void)std::fputs(("\r" + line + "\x1b[K").c_str(), stderr); }
 
 }  // namespace
 
@@ -53,37 +52,25 @@ ProgressBar::ProgressBar(std::string label, bool shown)
 
 ProgressBar::~ProgressBar() {
   handle_signals(SIG_DFL);
-  if (drawn_) show_line("");
+  if (drawn_) replace_line("");
 }
 
-zarr_status ProgressBar::report(void* user, int64_t done, int64_t total, zarr_call* call) {
-  if (caught_signal != 0) {
-    zarr_call_set_message(call, "interrupted");
-    return ZARR_CANCELLED;
-  }
-  try {
-    static_cast<ProgressBar*>(user)->draw(static_cast<double>(done), static_cast<double>(total));
-    return ZARR_OK;
-  } catch (const std::bad_alloc&) {
-    return ZARR_NO_MEMORY;
-  }
+core::Progress ProgressBar::progress() {
+  return
+      [this](int64_t done, int64_t total) { update(static_cast<double>(done), static_cast<double>(total)); };
 }
 
 void ProgressBar::update(double done_bytes, double total_bytes) {
-  if (caught_signal != 0) throw Failure("interrupted");
-  draw(done_bytes, total_bytes);
-}
-
-void ProgressBar::draw(double done, double total) {
+  if (caught_signal != 0) throw core::Error(core::Kind::cancelled, "interrupted");
   const Clock::time_point now = Clock::now();
-  if (!shown_ || done <= 0 || (drawn_ && now - last_ < std::chrono::milliseconds(100))) return;
+  if (!shown_ || done_bytes <= 0 || (drawn_ && now - last_ < std::chrono::milliseconds(100))) return;
   last_ = now;
   drawn_ = true;
-  const double share = done / std::max(done, total);
+  const double share = done_bytes / std::max(done_bytes, total_bytes);
   const double seconds = std::max(std::chrono::duration<double>(now - start_).count(), 1e-6);
-  const std::string figures = ' ' + std::to_string(static_cast<int>(100 * share)) + "%  " +
-                              size_text(done / seconds) + "/s  " + duration_text(seconds / share - seconds) +
-                              " left";
+  const std::string figures =
+      concat(' ', static_cast<int>(100 * share), "%  ", size_text(core::capped(done_bytes / seconds)), "/s  ",
+             time_left_text(seconds / share - seconds), " left");
   constexpr int room_for_figures = 42;
   const int columns = error_columns() - 1;
   const int width = std::min(columns - room_for_figures - static_cast<int>(label_.size()), 40);
@@ -92,7 +79,8 @@ void ProgressBar::draw(double done, double total) {
     const auto full = static_cast<size_t>(share * width);
     line += " [" + std::string(full, '#') + std::string(static_cast<size_t>(width) - full, '.') + ']';
   }
-  show_line((line + figures).substr(0, static_cast<size_t>(columns)));  // a line that wraps cannot be redrawn
+  replace_line(
+      (line + figures).substr(0, static_cast<size_t>(columns)));  // a line that wraps cannot be redrawn
 }
 
 void end_if_interrupted() {

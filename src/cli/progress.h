@@ -1,15 +1,16 @@
 // The progress bar of long commands, and Ctrl-C.
 #pragma once
 
-#include <zarr.h>
-
 #include <chrono>
 #include <string>
+
+#include "cli/wording.h"
+#include "tree/read.h"
 
 namespace zarrctl {
 
 // Draws on standard error if that is a terminal, and leaves nothing behind. While one lives, SIGINT, SIGTERM
-// and SIGHUP cancel the work at its next report, so that it can clean up.
+// and SIGHUP cancel the work at its next report, so that it can clean up. Only one may live at a time.
 class ProgressBar {
  public:
   // A bar that is not `shown` only cancels.
@@ -18,15 +19,14 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
-  // A zarr_progress_fn that counts bytes. Its `user` is the bar.
-  static zarr_status report(void* user, int64_t done, int64_t total, zarr_call* call);
-
-  // The same for the tool's own loops. Throws Failure after a signal.
+  // Throws Kind::cancelled after a signal.
   void update(double done_bytes, double total_bytes);
+
+  // Calls update() from a job of the core. The bar must outlive the job.
+  core::Progress progress();
 
  private:
   using Clock = std::chrono::steady_clock;
-  void draw(double done, double total);
 
   std::string label_;
   bool shown_;

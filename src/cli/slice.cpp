@@ -1,29 +1,19 @@
 // Parses a slice and fits it to a shape.
 #include "cli/slice.h"
 
-#include <algorithm>
-#include <charconv>
-
-#include "cli/escape.h"
 #include "cli/failure.h"
 
 namespace zarrctl {
 namespace {
 
-[[noreturn]] void reject(const std::string& cause) { throw UsageError("--slice: " + cause); }
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
+template <class... Parts>
+[[noreturn]] void reject(const Parts&... cause) {
+  throw UsageError(concat("--slice: ", cause...));
 }
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t begin = 0; begin <= text.size();) {
-    const size_t end = std::min(text.find(separator, begin), text.size());
-    parts.push_back(trim(text.substr(begin, end - begin)));
-    begin = end + 1;
-  }
+std::vector<std::string_view> trimmed_parts(std::string_view text, char separator) {
+  std::vector<std::string_view> parts = core::split(text, separator);
+  for (std::string_view& part : parts) part = core::trim(part);
   return parts;
 }
 
@@ -42,7 +32,7 @@ std::optional<int64_t> parse_integer(std::string_view text) {
 
 Slice::Entry parse_entry(std::string_view text) {
   if (text.empty()) reject("an entry is empty; write \":\" for a whole axis");
-  std::vector<std::string_view> parts = split(text, ':');
+  std::vector<std::string_view> parts = trimmed_parts(text, ':');
   if (parts.size() == 1) return {parse_integer(text), {}, {}, {}};
   if (parts.size() > 3) reject(quote(text) + " has more parts than start:stop:step");
   parts.resize(3);
@@ -61,25 +51,23 @@ Range fit_range(const Slice::Entry& entry, int64_t length) {
   const int64_t start = fit(entry.start.value_or(step > 0 ? 0 : INT64_MAX));
   const int64_t stop = fit(entry.stop.value_or(step > 0 ? INT64_MAX : INT64_MIN));
   const int64_t distance = step > 0 ? stop - start : start - stop;
-  if (distance <= 0) return {};
+  if (distance <= 0) return {0, 0};
   const int64_t count = (distance - 1) / std::abs(step) + 1;
   return {start, count, count == 1 ? 1 : step};
 }
 
 Range fit_index(int64_t index, int64_t length, const std::string& axis) {
-  if (index < -length || index >= length) {
-    reject("index " + std::to_string(index) + " is outside axis " + axis + " (length " +
-           std::to_string(length) + ')');
-  }
-  return {index < 0 ? index + length : index, 1, 1, false};
+  if (index < -length || index >= length)
+    reject("index ", index, " is outside axis ", axis, " (length ", length, ')');
+  return {index < 0 ? index + length : index, 1};
 }
 
 }  // namespace
 
 Slice::Slice(std::string_view text) {
-  text = trim(text);
+  text = core::trim(text);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  std::vector<std::string_view> parts = split(text, ',');
+  std::vector<std::string_view> parts = trimmed_parts(text, ',');
   if (parts.back().empty()) parts.pop_back();  // Python allows a comma at the end
   for (const std::string_view part : parts) {
     if (part != "...") {
@@ -92,14 +80,17 @@ Slice::Slice(std::string_view text) {
   }
 }
 
-std::vector<Range> Slice::resolve(const Shape& shape, const Words& names) const {
-  if (entries_.size() > shape.size()) {
-    reject("too many entries (" + std::to_string(entries_.size()) + ") for an array of shape (" +
-           join(shape) + ')');
-  }
+std::vector<Slice::Entry> Slice::entry_per_axis(const Shape& shape) const {
+  if (entries_.size() > shape.size())
+    reject("too many entries (", entries_.size(), ") for an array of shape ", shape);
   std::vector<Entry> entries = entries_;
   entries.insert(entries.begin() + static_cast<ptrdiff_t>(ellipsis_.value_or(entries.size())),
                  shape.size() - entries.size(), Entry());
+  return entries;
+}
+
+std::vector<Range> Slice::resolve(const Shape& shape, const Words& names) const {
+  const std::vector<Entry> entries = entry_per_axis(shape);
   std::vector<Range> ranges;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const Entry& entry = entries[axis];
@@ -108,6 +99,15 @@ std::vector<Range> Slice::resolve(const Shape& shape, const Words& names) const 
                                  : fit_range(entry, shape[axis]));
   }
   return ranges;
+}
+
+std::vector<size_t> Slice::kept_axes(const Shape& shape) const {
+  const std::vector<Entry> entries = entry_per_axis(shape);
+  std::vector<size_t> axes;
+  for (size_t axis = 0; axis < entries.size(); ++axis) {
+    if (!entries[axis].index) axes.push_back(axis);
+  }
+  return axes;
 }
 
 }  // namespace zarrctl

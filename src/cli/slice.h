@@ -1,22 +1,15 @@
 // The argument of --slice, with Python's meaning.
 #pragma once
 
-#include <optional>
-#include <string_view>
-
-#include "cli/handles.h"
+#include "cli/wording.h"
+#include "index/query.h"
 
 namespace zarrctl {
 
-// The positions start, start + step, ... along one axis.
-struct Range {
-  int64_t start = 0;
-  int64_t count = 0;
-  int64_t step = 1;
-  bool keeps_axis = true;  // a single index drops its axis from the result
+using core::Range;
 
-  int64_t at(int64_t position) const { return start + position * step; }
-};
+// The array's index that is number `position` of a range.
+inline int64_t index_at(const Range& range, int64_t position) { return range.start + position * range.step; }
 
 // Both steps throw UsageError. The text is checked before any store is opened.
 class Slice {
@@ -27,11 +20,16 @@ class Slice {
   // One range for each axis. `names` serve the messages.
   std::vector<Range> resolve(const Shape& shape, const Words& names) const;
 
+  // The axes that the result has, since a single index drops its axis.
+  std::vector<size_t> kept_axes(const Shape& shape) const;
+
   struct Entry {
     std::optional<int64_t> index, start, stop, step;
   };
 
  private:
+  std::vector<Entry> entry_per_axis(const Shape& shape) const;
+
   std::vector<Entry> entries_;
   std::optional<size_t> ellipsis_;  // how many entries come before "..."
 };

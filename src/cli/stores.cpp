@@ -30,4 +30,18 @@ std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments, core
   }
 }
 
+std::string node_path(core::Hierarchy& hierarchy, std::string_view operand) {
+  return hierarchy.store().with_error_context("", [&] { return core::normal_path(operand); });
+}
+
+bool is_array(core::Hierarchy& hierarchy, const std::string& path) {
+  const auto record = hierarchy.catalog().find(path);
+  return record && record->kind == core::NodeKind::array;
+}
+
+core::Array open_array(const Arguments& arguments) {
+  const auto hierarchy = open_hierarchy(arguments);
+  return {hierarchy, node_path(*hierarchy, arguments.node)};
+}
+
 }  // namespace zarrctl

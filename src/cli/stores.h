@@ -1,12 +1,10 @@
-// Opens the stores that a command line names, with its options.
+// Opens the stores and nodes that a command line names, with its options.
 #pragma once
 
 #include "cli/command.h"
-#include "tree/hierarchy.h"
+#include "tree/array.h"
 
 namespace zarrctl {
-
-namespace core = zarr::core;
 
 // Of a command with two stores: the first or the second.
 enum class Side { source, target };
@@ -17,5 +15,14 @@ core::OptionList option_list(const Arguments& arguments, Side side = Side::sourc
 // Opens `arguments.store`. A command that writes must flush the result.
 std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments,
                                                 core::Mode mode = core::Mode::read, Side side = Side::source);
+
+// A node's path as the core takes it. Throws, naming the store, for one that could leave it.
+std::string node_path(core::Hierarchy& hierarchy, std::string_view operand);
+
+// False for an absent node too: opening it as a group then says what is nearby.
+bool is_array(core::Hierarchy& hierarchy, const std::string& path);
+
+// Opens `arguments.node` of `arguments.store`, for reading.
+core::Array open_array(const Arguments& arguments);
 
 }  // namespace zarrctl

@@ -68,9 +68,8 @@ void reserve_memory(zarr_copy* copy, const Arguments& arguments, size_t chunk_by
   const std::string message = zarr_last_error();
   if (status != ZARR_LIMIT || message.rfind(advice) == std::string::npos) return check(status);
   const uint64_t least = reserved + bytes_in(message.substr(message.rfind(advice) + advice.size()));
-  throw Failure("--max-memory " + *given + " is too small for netCDF chunks of " +
-                size_text(static_cast<double>(chunk_bytes)) + "; " + std::string(advice) +
-                std::to_string((least + (1 << 20) - 1) >> 20) + 'M');
+  throw Failure("--max-memory " + *given + " is too small for netCDF chunks of " + size_text(chunk_bytes) +
+                "; " + std::string(advice) + std::to_string((least + (1 << 20) - 1) >> 20) + 'M');
 }
 
 int deflate_level(const Arguments& arguments) {
@@ -146,13 +145,13 @@ void export_file(const Files& files, Arguments arguments, zarr_store* source, si
   reserve_memory(copy.get(), arguments, std::max(source_chunk_bytes, target.largest_chunk_bytes()));
   if (is_dry) return plan_or_copy(copy.get(), arguments, out);
 
-  check(zarr_copy_set_progress(copy.get(), ProgressBar::report, &bar, nullptr));
+  check(zarr_copy_set_progress(copy.get(), report_progress, &bar, nullptr));
   const zarr_status status = zarr_copy_run(copy.get());
   if (status == ZARR_CANCELLED) throw Failure(files.target + ": interrupted");  // with no offer to resume
   check(status);
   target.finish(bar);
   file.close();
-  if (ProgressBar::report(&bar, 0, 0, nullptr) != ZARR_OK) throw Failure(files.target + ": interrupted");
+  if (report_progress(&bar, 0, 0, nullptr) != ZARR_OK) throw Failure(files.target + ": interrupted");
   draft->publish(replace);
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/base64.h"
 #include "cli/escape.h"
 #include "cli/formats/real_text.h"
 #include "netcdf/box.h"
@@ -123,7 +124,7 @@ std::string translate_fill_value(Variable& variable, Words& attributes) {
     const auto bits = std::bit_cast<uint64_t>(static_cast<double>(*element));
     std::string bytes;
     for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(bits >> shift);
-    attributes.push_back(json_member("_FillValue", json_string(base64(bytes))));
+    attributes.push_back(json_member("_FillValue", json_string(core::to_base64(bytes))));
     return std::isfinite(*element) ? number : json_string(number);
   }
   // xarray cannot open strings with a _FillValue in format 3, but masks them by missing_value.
@@ -193,10 +194,10 @@ std::string array_document(const Header& header, Variable& variable, const Shape
     dimensions.push_back(json_string(header.dimensions[dimension].name));
   return json_object(
       {R"("zarr_format":3,"node_type":"array","chunk_key_encoding":{"name":"default"})",
-       json_member("shape", '[' + join(header.shape_of(variable)) + ']'),
+       json_member("shape", core::Json::list_of(header.shape_of(variable)).compact()),
        json_member("data_type", json_data_type(variable)),
-       json_member("chunk_grid",
-                   R"({"name":"regular","configuration":{"chunk_shape":[)" + join(chunks) + "]}}"),
+       json_member("chunk_grid", R"({"name":"regular","configuration":{"chunk_shape":)" +
+                                     core::Json::list_of(chunks).compact() + "}}"),
        json_member("fill_value", fill_value),
        json_member("codecs", variable.type == ZARR_STRING
                                  ? R"([{"name":"vlen-utf8"}])"

@@ -187,7 +187,7 @@ void Export::finish(ProgressBar& bar) {
   for (auto& [path, variable] : variables_) {
     while (variable.write_missing()) {
       done += static_cast<int64_t>(variable.chunk_bytes());
-      if (ProgressBar::report(&bar, done, total, nullptr) != ZARR_OK) throw Failure(name_ + ": interrupted");
+      if (report_progress(&bar, done, total, nullptr) != ZARR_OK) throw Failure(name_ + ": interrupted");
     }
   }
 }

@@ -7,7 +7,6 @@
 
 #include "cli/escape.h"
 #include "cli/failure.h"
-#include "cli/formats/element_type.h"
 #include "netcdf/types.h"
 
 namespace zarrctl::netcdf {
@@ -150,7 +149,7 @@ void ExportVariable::define_storage(const Placement& placement) {
 }
 
 void ExportVariable::define_time() {
-  const std::string unit = element_type_of(array_.get()).unit;
+  const std::string unit = time_unit_of(array_.get());
   const std::string_view letters = std::from_chars(unit.data(), unit.data() + unit.size(), time_factor_).ptr;
   for (const TimeUnit& known : exported_time_units) {
     if (known.numpy != letters) continue;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/unicode.h"
 #include "cli/escape.h"
-#include "cli/unicode.h"
 
 namespace zarrctl::netcdf {
 namespace {
@@ -203,7 +203,11 @@ std::string as_utf8(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const auto lead = static_cast<unsigned char>(text[0]);
-    append_utf8(result, take_code_point(text).value_or(lead));
+    std::string_view rest = text;
+    const char32_t code = take_character(rest);
+    const bool is_valid = core::is_utf8(text.substr(0, text.size() - rest.size()));
+    core::append_utf8(result, is_valid ? code : lead);
+    text = is_valid ? rest : text.substr(1);
   }
   return result;
 }

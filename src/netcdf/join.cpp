@@ -53,7 +53,8 @@ std::string guess_dimension(const std::string& path) {
     best_score = std::max(best_score, score);
   }
   if (best.size() == 1) return best[0];
-  throw Failure(path + ": " + (best.empty() ? "no dimension is" : "each of " + join(best) + " could be") +
+  throw Failure(path + ": " +
+                (best.empty() ? "no dimension is" : "each of " + join(best, ", ") + " could be") +
                 " the time; name the one to join along with --join");
 }
 
@@ -232,7 +233,7 @@ class Joiner {
       const std::string path = header.path_of(dimension);
       words.push_back(path == along_ ? path : path + '=' + std::to_string(dimension.length));
     }
-    return '(' + join(words) + ')';
+    return '(' + join(words, ", ") + ')';
   }
 
   std::string conflict_of(const Variable& variable, const Sources& sources, const Header& next,

@@ -1,6 +1,6 @@
 set(cli ${PROJECT_SOURCE_DIR}/src/cli)
 add_library(fuzz_targets STATIC fuzz/api_targets.cpp fuzz/core_targets.cpp $<TARGET_OBJECTS:zarr_capi>
-                                ${cli}/slice.cpp ${cli}/escape.cpp ${cli}/unicode.cpp ${cli}/wording.cpp)
+                                ${cli}/slice.cpp)
 target_include_directories(fuzz_targets PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(fuzz_targets PRIVATE zarr_core GTest::gmock)
 set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)

@@ -99,13 +99,14 @@ Inputs listing_seeds() {
 #endif
 
 bool run_slice(const std::string& input) {
-  const zarrctl::Shape shape = {7, 0, INT64_MAX, 1};
+  const Shape shape = {7, 0, INT64_MAX, 1};
   try {
     const auto ranges = zarrctl::Slice(input).resolve(shape, {"time", "", "x", "y"});
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-      const zarrctl::Range& range = ranges.at(axis);
+      const Range& range = ranges.at(axis);
       const auto is_inside = [&](int64_t position) { return position >= 0 && position < shape[axis]; };
-      require(range.count == 0 || (is_inside(range.at(0)) && is_inside(range.at(range.count - 1))),
+      require(range.count == 0 ||
+                  (is_inside(range.start) && is_inside(zarrctl::index_at(range, range.count - 1))),
               "a slice stays in its array");
     }
     return true;

@@ -1,21 +1,17 @@
 // zarrctl attrs: prints a node's attributes.
 #include "cli/formats/json_text.h"
-#include "cli/handles.h"
+#include "cli/stores.h"
 
 namespace zarrctl {
 namespace {
 
-void write_attributes(zarr_attrs* attrs, Output& out) {
-  out << one_member_per_line(take(get<char*>(zarr_attrs_get_json, attrs, nullptr)));
-}
-
 int run_attrs(const Arguments& arguments, Output& out) {
-  const Store store = open_store(arguments);
-  if (is_array(store.get(), arguments.node)) {
-    write_attributes(zarr_array_attrs(open_array(store.get(), arguments.node).get()), out);
-  } else {
-    write_attributes(zarr_group_attrs(open_group(store.get(), arguments.node).get()), out);
-  }
+  const auto hierarchy = open_hierarchy(arguments);
+  const std::string path = node_path(*hierarchy, arguments.node);
+  const auto attributes = is_array(*hierarchy, path)
+                              ? core::Array(hierarchy, path).attributes()
+                              : core::Node(hierarchy, path, core::NodeKind::group).attributes();
+  out << one_member_per_line(*attributes);
   return 0;
 }
 

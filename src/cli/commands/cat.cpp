@@ -1,6 +1,7 @@
 // zarrctl cat: prints an array's values.
 #include "cli/formats/array_values.h"
 #include "cli/formats/format.h"
+#include "cli/stores.h"
 
 namespace zarrctl {
 namespace {
@@ -8,11 +9,10 @@ namespace {
 int run_cat(const Arguments& arguments, Output& out) {
   const Format write = chosen_format(arguments);
   const Slice slice(arguments.value("slice").value_or(""));
-  const Array array = open_array(open_store(arguments).get(), arguments.node);
-  const Words names = take(get<zarr_names*>(zarr_array_dimension_names, array.get()));
-  const std::vector<Range> ranges = slice.resolve(per_axis(zarr_array_shape, array.get()), names);
+  core::Array array = open_array(arguments);
   // A pipe may lead to a pager, on the same terminal as the bar.
-  write(ArrayValues(array.get(), ranges, output_is_file() ? "cat" : nullptr), out);
+  const ArrayValues values(array, slice, output_is_file() ? "cat" : nullptr);
+  array.with_error_context([&] { write(values, out); });
   return 0;
 }
 

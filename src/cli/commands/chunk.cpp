@@ -1,50 +1,41 @@
 // zarrctl chunk: prints one chunk, decoded or as it is stored.
 #include "cli/failure.h"
 #include "cli/formats/format.h"
+#include "cli/stores.h"
+#include "index/box.h"
+#include "tree/read.h"
+#include "tree/stored_chunks.h"
 
 namespace zarrctl {
 namespace {
 
+// One whole chunk, decoded and held in memory.
 class ChunkValues final : public Values {
  public:
-  ChunkValues(zarr_array* array, const Shape& index)
-      : Values(element_type_of(array), shape_of(array, index)) {
-    if (type().is_variable()) {
-      slab_ =
-          Slab::of(get<zarr_strings*>(zarr_array_read_chunk_strings, array, rank_of(index), index.data()));
-      return;
-    }
-    slab_.count = static_cast<size_t>(element_count(shape()));
-    slab_.data.resize(slab_.count * type().bytes);
-    check(zarr_array_read_chunk(array, rank_of(index), index.data(), ZARR_STORED, slab_.data.data(),
-                                slab_.data.size()));
-  }
+  ChunkValues(core::Array& array, const Shape& index)
+      : type_(array.layout()->metadata.type),
+        shape_(array.layout()->grid.chunk_shape(index)),
+        slab_(type_, core::element_count(shape_),
+              [&](core::Destination& destination) { core::read_chunk(array, index, destination); }) {}
 
-  void stream(const std::function<void(const Slab&)>& visit) const override { visit(slab_); }
+  const core::DataType& type() const override { return type_; }
+  Shape shape() const override { return shape_; }
+  void stream(core::FunctionRef<void(const Slab&)> visit) const override { visit(slab_); }
 
-  Slab pick(const std::vector<Shape>& positions) const override {
+  std::vector<std::string> pick(const std::vector<Shape>& positions) const override {
     Shape counts;
     for (const Shape& along_axis : positions) counts.push_back(std::ssize(along_axis));
-    Slab picked{static_cast<size_t>(element_count(counts)), {}, {0}};
-    Shape at(counts.size());
-    do {
-      int64_t flat = 0;
-      for (size_t axis = 0; axis < at.size(); ++axis)
-        flat = flat * shape()[axis] + positions[axis][static_cast<size_t>(at[axis])];
-      picked.data += slab_.at(static_cast<size_t>(flat));
-      picked.offsets.push_back(std::ssize(picked.data));
-    } while (advance(at, counts) < counts.size());
-    return picked;
+    std::vector<std::string> elements;
+    core::visit_box({Shape(counts.size()), counts}, [&](Shape index) {
+      for (size_t axis = 0; axis < index.size(); ++axis) index[axis] = positions[axis][index[axis]];
+      elements.emplace_back(slab_.at(core::flatten_index(index, shape_)));
+    });
+    return elements;
   }
 
  private:
-  static Shape shape_of(zarr_array* array, const Shape& index) {
-    Shape start(index.size());
-    Shape shape(index.size());
-    check(zarr_array_chunk_box(array, rank_of(index), index.data(), start.data(), shape.data()));
-    return shape;
-  }
-
+  core::DataType type_;
+  Shape shape_;
   Slab slab_;
 };
 
@@ -52,26 +43,31 @@ void write_encoded(const Arguments& arguments, const std::string& key, Output& o
   if (arguments.value(format_option.name).value_or("raw") != "raw")
     throw UsageError("--encoded gives the stored bytes, so its only --format is raw");
   refuse_terminal("an encoded chunk");
-  const Array array = open_array(open_store(arguments).get(), arguments.node);
-  void* bytes = nullptr;
-  size_t size = 0;
-  check(zarr_array_read_encoded_by_key(array.get(), key.c_str(), &bytes, &size));
-  const Memory owner(bytes);
-  out << std::string_view(static_cast<const char*>(bytes), size);
+  core::Array array = open_array(arguments);
+  core::Buffer bytes;
+  array.with_error_context([&] {
+    core::get_stored_chunk(array, array.layout()->index_of_key(key), [&](size_t size) {
+      bytes = core::Buffer(size);
+      return bytes.span();
+    });
+  });
+  out << core::as_text(bytes.span());
 }
 
 void write_decoded(const Arguments& arguments, const std::string& key, Output& out) {
   const Format write = chosen_format(arguments);
-  const Array array = open_array(open_store(arguments).get(), arguments.node);
-  Shape index(static_cast<size_t>(get<int32_t>(zarr_array_rank, array.get())));
-  check(zarr_array_chunk_index(array.get(), key.c_str(), rank_of(index), index.data()));
-  write(ChunkValues(array.get(), index), out);
+  core::Array array = open_array(arguments);
+  array.with_error_context([&] { write(ChunkValues(array, array.layout()->index_of_key(key)), out); });
 }
 
 int run_chunk(const Arguments& arguments, Output& out) {
   const auto key = arguments.value("key");
   if (!key) throw UsageError("chunk needs --key, such as --key 1.0");
-  (arguments.has("encoded") ? write_encoded : write_decoded)(arguments, *key, out);
+  if (arguments.has("encoded")) {
+    write_encoded(arguments, *key, out);
+  } else {
+    write_decoded(arguments, *key, out);
+  }
   return 0;
 }
 

@@ -1,13 +1,15 @@
 // zarrctl consolidate: writes a group's consolidated metadata.
-#include "cli/handles.h"
+#include "dataset/consolidate.h"
+
+#include "cli/stores.h"
 
 namespace zarrctl {
 namespace {
 
 int run_consolidate(const Arguments& arguments, Output& /*out*/) {
-  Store store = open_store(arguments, "r+");
-  check(zarr_node_consolidate(store.get(), arguments.node.c_str()));
-  check(zarr_store_close(store.release()));  // a zip is written only now
+  const auto hierarchy = open_hierarchy(arguments, core::Mode::update);
+  core::consolidate_committed(hierarchy, node_path(*hierarchy, arguments.node));
+  hierarchy->flush();  // A zip is written only now.
   return 0;
 }
 

@@ -147,7 +147,7 @@ void plan_or_copy(zarr_copy* copy, const Arguments& arguments, Output& out, bool
     return;
   }
   ProgressBar bar("copy", speaks);
-  check(zarr_copy_set_progress(copy, ProgressBar::report, &bar, nullptr));
+  check(zarr_copy_set_progress(copy, report_progress, &bar, nullptr));
   check(zarr_copy_run(copy));
 }
 

@@ -1,6 +1,4 @@
 // zarrctl diff: compares values and metadata.
-#include <algorithm>
-
 #include "cli/commands/inspection.h"
 #include "cli/failure.h"
 
@@ -8,10 +6,10 @@ namespace zarrctl {
 namespace {
 
 // Long texts are shown from near where they part.
-std::string sides_text(const ReportRow& row, const char* first_field = "first",
+std::string sides_text(const core::ReportRow& row, const char* first_field = "first",
                        const char* second_field = "second") {
   constexpr size_t most = 60;
-  std::string sides[] = {row.text(first_field, "absent"), row.text(second_field, "absent")};
+  std::string sides[] = {text_of(row, first_field, "absent"), text_of(row, second_field, "absent")};
   const auto common = static_cast<size_t>(
       std::mismatch(sides[0].begin(), sides[0].end(), sides[1].begin(), sides[1].end()).first -
       sides[0].begin());
@@ -27,18 +25,18 @@ std::string sides_text(const ReportRow& row, const char* first_field = "first",
   return sides[0] + " in A, " + sides[1] + " in B";
 }
 
-std::string difference_text(const ReportRow& row) {
-  const std::string kind = row.text("kind");
-  if (kind == "error") return "cannot be compared: " + row.text("error");
+std::string difference_text(const core::ReportRow& row) {
+  const std::string kind = text_of(row, "kind");
+  if (kind == "error") return "cannot be compared: " + text_of(row, "error");
   if (kind == "node") return sides_text(row);
-  if (kind == "attribute") return "attribute " + row.text("name") + ": " + sides_text(row);
-  if (kind == "metadata") return row.text("name") + ": " + sides_text(row);
-  std::string text = row.text("count") + " of " + count_text(row.real("compared"), "value") +
-                     (row.real("count") == 1 ? " differs" : " differ");
-  if (row.has("largest")) text += ", by up to " + significant_text(row.real("largest"));
-  text += "\n  first at [" + row.text("index") + "]: " + sides_text(row);
-  if (row.has("largest") && row.text("largest_index") != row.text("index"))
-    text += "\n  most at [" + row.text("largest_index") +
+  if (kind == "attribute") return "attribute " + text_of(row, "name") + ": " + sides_text(row);
+  if (kind == "metadata") return text_of(row, "name") + ": " + sides_text(row);
+  std::string text = text_of(row, "count") + " of " + count_text(number_of(row, "compared"), "value") +
+                     (number_of(row, "count") == 1 ? " differs" : " differ");
+  if (row.find("largest") != nullptr) text += ", by up to " + significant_text(number_of(row, "largest"));
+  text += "\n  first at [" + text_of(row, "index") + "]: " + sides_text(row);
+  if (row.find("largest") != nullptr && text_of(row, "largest_index") != text_of(row, "index"))
+    text += "\n  most at [" + text_of(row, "largest_index") +
             "]: " + sides_text(row, "largest_first", "largest_second");
   return text;
 }
@@ -52,26 +50,25 @@ int run_diff(const Arguments& arguments, Output& out) {
   const std::string first_node = operands.size() > 2 ? operands[2] : "";
   const std::string second_node = operands.size() > 3 ? operands[3] : first_node;
 
-  const Store first = open_store(arguments);
-  const Inspection inspection = describe_inspection(
-      first.get(), first_node, arguments, {"atol", "rtol", "ignore-attribute", "max-memory", "temporary"});
-  if (only_values || only_metadata)
-    check(zarr_inspection_set(inspection.get(), only_values ? "metadata" : "values", "false"));
-  if (arguments.has("encoding")) check(zarr_inspection_set(inspection.get(), "encoding", "true"));
+  core::Inspection inspection =
+      describe_inspection(open_hierarchy(arguments), first_node, arguments,
+                          {"atol", "rtol", "ignore-attribute", "max-memory", "temporary"});
+  inspection.compares_values = !only_metadata;
+  inspection.compares_metadata = !only_values;
+  inspection.compares_encoding = arguments.has("encoding");
   Arguments of_second = arguments;
   of_second.store = operands[1];
-  const Store second = open_store(of_second, "r", Side::target);
-  const ReportRows rows =
-      run_inspection(inspection, "diff", [&](const zarr_inspection* asked, zarr_report** report) {
-        return zarr_inspection_diff(asked, second.get(), second_node.c_str(), report);
-      });
+  const auto second = open_hierarchy(of_second, core::Mode::read, Side::target);
+  const core::Report report = run_inspection(inspection, "diff", [&](const core::Inspection& asked) {
+    return core::run_diff(asked, second, node_path(*second, second_node));
+  });
 
-  if (arguments.has("json")) print_json_report(rows, out);
+  if (arguments.has("json")) print_json_report(report, out);
   int status = 0;
-  for (const ReportRow& row : rows) {
-    if (row.text("kind") == "equal") continue;
+  for (const core::ReportRow& row : report) {
+    if (text_of(row, "kind") == "equal") continue;
     status = exit_failure;
-    const std::string path = row.text("path");
+    const std::string path = text_of(row, "path");
     if (!arguments.has("json")) out << (path.empty() ? "" : path + ": ") << difference_text(row) << '\n';
   }
   return status;

@@ -1,20 +1,20 @@
 // zarrctl info: describes one array or group.
-#include <algorithm>
-
 #include "cli/commands/summary.h"
 #include "cli/escape.h"
 #include "cli/formats/element_text.h"
 #include "cli/formats/json_text.h"
 #include "cli/formats/real_text.h"
-#include "cli/formats/values.h"
+#include "metadata/type_names.h"
 
 namespace zarrctl {
 namespace {
 
+using core::Json;
+
 // One fact in both forms, so that neither falls behind. It is left out of the text if `text` is empty.
 struct Fact {
   const char* key;
-  std::string json;
+  Json json;
   const char* label;
   std::string text;
 };
@@ -22,84 +22,80 @@ struct Fact {
 using Facts = std::vector<Fact>;
 
 Fact plain_fact(const char* key, const char* label, const std::string& value) {
-  return {key, json_string(value), label, printable(value)};
+  return {key, value, label, printable(value)};
 }
 
 Fact count_fact(const char* key, const char* label, std::optional<int64_t> count) {
-  return {key, count ? std::to_string(*count) : "null", label, count ? std::to_string(*count) : "unknown"};
+  return {key, count ? Json(*count) : Json(), label, count ? concat(*count) : "unknown"};
 }
 
 Fact size_fact(const char* key, const char* label, std::optional<int64_t> bytes) {
   Fact fact = count_fact(key, label, bytes);
-  if (bytes && *bytes >= 1024) fact.text += " (" + size_text(static_cast<double>(*bytes)) + ')';
+  if (bytes && *bytes >= 1024) fact.text += " (" + size_text(*bytes) + ')';
   return fact;
 }
 
-// The library gives 0 or -1 for an axis whose chunks differ in length.
+// A length of 0 stands for an axis whose chunks differ in length.
 Fact block_fact(const char* key, const char* label, const Shape& lengths) {
-  Words json;
+  Json::List json;
   Words text;
   for (const int64_t length : lengths) {
-    json.push_back(length > 0 ? std::to_string(length) : "null");
-    text.push_back(length > 0 ? std::to_string(length) : "varying");
+    json.push_back(length > 0 ? Json(length) : Json());
+    text.push_back(length > 0 ? concat(length) : "varying");
   }
-  return {key, '[' + join(json) + ']', label, '(' + join(text) + ')'};
+  return {key, json, label, '(' + join(text, ", ") + ')'};
 }
 
 Fact dimensions_fact(const Words& names) {
-  Words json;
+  Json::List json;
   Words text;
   for (const std::string& name : names) {
-    json.push_back(name.empty() ? "null" : json_string(name));
+    json.push_back(name.empty() ? Json() : Json(name));
     text.push_back(name.empty() ? "-" : printable(name));
   }
   const bool has_any = names != Words(names.size());
-  return {"dimension_names", '[' + join(json) + ']', "Dimensions", has_any ? '(' + join(text) + ')' : ""};
+  return {"dimension_names", json, "Dimensions", has_any ? '(' + join(text, ", ") + ')' : ""};
 }
 
-Fact fill_fact(zarr_array* array) {
-  if (get<int32_t>(zarr_array_has_fill_value, array) == 0)
-    return {"fill_value", "null", "Fill value", "none"};
-  const ElementType type = element_type_of(array);
-  std::string element(type.bytes, '\0');
-  if (type.is_variable()) {
-    element = Slab::of(get<zarr_strings*>(zarr_array_fill_string, array)).at(0);
-  } else {
-    check(zarr_array_fill_value(array, ZARR_STORED, element.data(), element.size()));
-  }
-  return {"fill_value", json_element(type, element), "Fill value", readable_element(type, element)};
+Fact fill_fact(const core::DataType& type, const std::optional<std::string>& fill) {
+  if (!fill) return {"fill_value", Json(), "Fill value", "none"};
+  return {"fill_value", json_element(type, *fill), "Fill value", readable_element(type, *fill)};
 }
 
 Fact ratio_fact(std::optional<double> ratio) {
-  return {"compression_ratio", ratio ? real_text(*ratio) : "null", "Compression ratio",
-          ratio ? fixed_text(*ratio, 2) : ""};
+  if (!ratio) return {"compression_ratio", Json(), "Compression ratio", ""};
+  return {"compression_ratio", Json::Number{real_text(*ratio)}, "Compression ratio", fixed_text(*ratio, 2)};
 }
 
-Fact attributes_fact(zarr_attrs* attrs) {
-  return {"attributes", take(get<char*>(zarr_attrs_get_json, attrs, nullptr)), "Attributes",
-          printable(join(take(get<zarr_names*>(zarr_attrs_keys, attrs))))};
+Fact attributes_fact(const Json& attributes) {
+  Words keys;
+  for (const auto& member : attributes.object()) keys.push_back(printable(member.first));
+  return {"attributes", attributes, "Attributes", join(keys, ", ")};
 }
 
-Facts array_facts(zarr_array* array, const ArraySummary& summary) {
-  const Shape shards = per_axis(zarr_array_shards, array);
-  const bool is_sharded = shards != Shape(shards.size());
+Facts array_facts(core::Array& array, const ArraySummary& summary) {
+  const auto layout = array.layout();
+  const core::ArrayMetadata& metadata = layout->metadata;
+  const Shape stored_shape = layout->stored_shape(0);
+  const std::optional<Shape> inner_shape = layout->inner_shape();
+  const bool is_sharded = inner_shape && metadata.rank() > 0;
   return {
       plain_fact("node_type", "Node", "array"),
-      count_fact("zarr_format", "Zarr format", get<int32_t>(zarr_array_format, array)),
-      plain_fact("data_type", "Type", summary.data_type),
-      {"shape", '[' + join(summary.shape) + ']', "Shape", '(' + join(summary.shape) + ')'},
-      dimensions_fact(summary.dimension_names),
-      block_fact("chunks", "Chunks", per_axis(zarr_array_chunks, array)),
-      is_sharded ? block_fact("shards", "Shards", shards) : Fact{"shards", "null", "Shards", ""},
-      plain_fact("codec", "Codec", take(get<char*>(zarr_array_codec, array))),
-      fill_fact(array),
+      count_fact("zarr_format", "Zarr format", metadata.format),
+      plain_fact("data_type", "Type", core::print_type_text(metadata.type)),
+      {"shape", Json::list_of(metadata.shape), "Shape", concat(metadata.shape)},
+      dimensions_fact(metadata.dimension_names),
+      block_fact("chunks", "Chunks", inner_shape.value_or(stored_shape)),
+      is_sharded ? block_fact("shards", "Shards", stored_shape) : Fact{"shards", Json(), "Shards", ""},
+      plain_fact("codec", "Codec", core::print_codec_text(layout->codecs())),
+      fill_fact(metadata.type, metadata.fill),
       count_fact("chunk_count", is_sharded ? "Shards in all" : "Chunks in all",
-                 get<int64_t>(zarr_array_chunk_count, array)),
+                 core::element_count(layout->grid.counts(metadata.shape))),
       count_fact("stored_chunks", is_sharded ? "Shards stored" : "Chunks stored", summary.stored_chunks),
       size_fact("memory_bytes", "Bytes in memory", summary.memory_bytes),
       size_fact("stored_bytes", "Bytes stored", summary.stored_bytes),
       ratio_fact(compression_ratio(array, summary)),
-      attributes_fact(zarr_array_attrs(array)),
+      attributes_fact(*array.attributes()),
   };
 }
 
@@ -131,46 +127,55 @@ struct Totals {
 
 Fact members_fact(const NodeSummary& group) {
   constexpr size_t most_shown = 12;
-  Words json;
+  Json::List json;
   Words text;
   for (const NodeSummary& member : group.members) {
-    json.push_back(json_string(member.name));
+    json.emplace_back(member.name);
     if (text.size() < most_shown) text.push_back(printable(member.name));
   }
-  if (json.size() > most_shown) text.push_back("and " + std::to_string(json.size() - most_shown) + " more");
-  return {"members", '[' + join(json) + ']', "Members", join(text)};
+  if (json.size() > most_shown) text.push_back(concat("and ", json.size() - most_shown, " more"));
+  return {"members", json, "Members", join(text, ", ")};
 }
 
-Facts group_facts(zarr_group* group, const NodeSummary& summary) {
+Facts group_facts(core::Node& group, const NodeSummary& summary) {
   Totals totals;
   totals.add_members(summary);
   Fact unreadable = count_fact("unreadable", "Unreadable below", totals.unreadable);
   if (totals.unreadable == 0) unreadable.text.clear();
   return {
       plain_fact("node_type", "Node", "group"),
-      count_fact("zarr_format", "Zarr format", get<int32_t>(zarr_group_format, group)),
+      count_fact("zarr_format", "Zarr format", group.record()->format),
       members_fact(summary),
       count_fact("arrays", "Arrays below", totals.arrays),
       count_fact("groups", "Groups below", totals.groups),
       unreadable,
       size_fact("memory_bytes", "Bytes in memory", totals.memory_bytes),
       size_fact("stored_bytes", "Bytes stored", totals.stored_bytes),
-      attributes_fact(zarr_group_attrs(group)),
+      attributes_fact(*group.attributes()),
   };
 }
 
+Facts node_facts(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path,
+                 const NodeSummary& summary) {
+  if (summary.array) {
+    core::Array array(hierarchy, path);
+    return array.with_error_context([&] { return array_facts(array, *summary.array); });
+  }
+  core::Node group(hierarchy, path, core::NodeKind::group);
+  return group_facts(group, summary);
+}
+
 int run_info(const Arguments& arguments, Output& out) {
-  const Store store = open_store(arguments);
-  const NodeSummary node = summarise(store.get(), arguments.node);
-  const Facts facts = node.array ? array_facts(open_array(store.get(), arguments.node).get(), *node.array)
-                                 : group_facts(open_group(store.get(), arguments.node).get(), node);
-  Words members;
+  const auto hierarchy = open_hierarchy(arguments);
+  const std::string path = node_path(*hierarchy, arguments.node);
+  const NodeSummary node = summarise(hierarchy, path);
+  Json members;
   std::vector<Words> rows;
-  for (const Fact& fact : facts) {
-    members.push_back(json_string(fact.key) + ':' + fact.json);
+  for (const Fact& fact : node_facts(hierarchy, path, node)) {
+    members.set(fact.key, fact.json);
     if (!fact.text.empty()) rows.push_back({fact.label, fact.text});
   }
-  out << (arguments.has("json") ? one_member_per_line('{' + join(members) + '}') : columns(rows));
+  out << (arguments.has("json") ? one_member_per_line(members) : columns(rows));
   out.flush();
   return report_faults(node);
 }

@@ -1,46 +1,27 @@
 // What verify, diff, stats and tune share: running an inspection, and reading its report.
 #pragma once
 
-#include <functional>
-
-#include "cli/handles.h"
+#include "cli/stores.h"
+#include "inspect/inspection.h"
 
 namespace zarrctl {
 
-using Inspection = std::unique_ptr<zarr_inspection, Releaser<zarr_inspection_free>>;
-
-class ReportRow {
- public:
-  ReportRow(std::shared_ptr<const zarr_report> report, size_t row) : report_(std::move(report)), row_(row) {}
-
-  bool has(const char* field) const { return zarr_report_text(report_.get(), row_, field) != nullptr; }
-  // Safe to print.
-  std::string text(const char* field, const char* absent = "") const;
-  double real(const char* field) const { return get<double>(zarr_report_real, report_.get(), row_, field); }
-  std::string json() const;
-
- private:
-  std::shared_ptr<const zarr_report> report_;
-  size_t row_;
-};
-
-using ReportRows = std::vector<ReportRow>;
-
 constexpr Option json_report_option{"json", nullptr, "print the report as a JSON list"};
 
-// Each of the options that are named in `settings` becomes the library's setting of that name.
-Inspection describe_inspection(zarr_store* store, const std::string& node, const Arguments& arguments,
-                               const Words& settings);
+// Each of the options that are named in `settings` becomes the inspection's setting of that name.
+core::Inspection describe_inspection(const std::shared_ptr<core::Hierarchy>& hierarchy, std::string_view node,
+                                     const Arguments& arguments, const Words& settings = {});
 
 // Under a progress bar.
-ReportRows run_inspection(const Inspection& inspection, const char* label,
-                          const std::function<zarr_status(const zarr_inspection*, zarr_report**)>& job);
+core::Report run_inspection(core::Inspection inspection, const char* label,
+                            core::FunctionRef<core::Report(const core::Inspection&)> job);
 
-void print_json_report(const ReportRows& rows, Output& out);
+// Safe to print.
+std::string text_of(const core::ReportRow& row, const char* field, const char* absent = "");
 
-std::string significant_text(double value, int digits = 6);
+// NaN if the field is absent or text.
+double number_of(const core::ReportRow& row, const char* field);
 
-// "1 array", "2 arrays".
-std::string count_text(double count, const std::string& noun);
+void print_json_report(const core::Report& report, Output& out);
 
 }  // namespace zarrctl

@@ -6,46 +6,52 @@
 namespace zarrctl {
 namespace {
 
-Words statistics_cells(const ReportRow& row, const std::string& name) {
-  const bool dated = row.has("mean_date");
-  const bool has_numbers = row.has("mean");
-  // Unpacking leaves a tail of rounding.
-  const auto extreme = [&](const char* field) {
-    const std::string exact = row.text(field, "-");
-    return exact.size() > 14 && exact.find('.') != std::string::npos ? significant_text(row.real(field), 12)
-                                                                     : exact;
-  };
-  Words cells{name,
-              row.text("count"),
-              row.text("missing", "-"),
-              dated ? row.text("minimum_date") : extreme("minimum"),
-              dated ? row.text("maximum_date") : extreme("maximum"),
-              dated         ? row.text("mean_date")
-              : has_numbers ? significant_text(row.real("mean"), 9)
-                            : "-"};
-  cells.push_back(dated ? "date" : row.text("units", "-"));
-  return cells;
+// Unpacking leaves a tail of rounding, which is cut off.
+std::string extreme_text(const core::ReportRow& row, const char* field) {
+  const std::string exact = text_of(row, field, "-");
+  const bool has_tail = exact.size() > 14 && exact.find('.') != std::string::npos;
+  return has_tail ? significant_text(number_of(row, field), 12) : exact;
+}
+
+Words statistics_cells(const core::ReportRow& row, const std::string& name) {
+  const std::string count = text_of(row, "count");
+  const std::string missing = text_of(row, "missing", "-");
+  if (row.find("mean_date") != nullptr)
+    return {name,
+            count,
+            missing,
+            text_of(row, "minimum_date"),
+            text_of(row, "maximum_date"),
+            text_of(row, "mean_date"),
+            "date"};
+  const std::string mean = row.find("mean") != nullptr ? significant_text(number_of(row, "mean"), 9) : "-";
+  return {name,
+          count,
+          missing,
+          extreme_text(row, "minimum"),
+          extreme_text(row, "maximum"),
+          mean,
+          text_of(row, "units", "-")};
 }
 
 int run_stats(const Arguments& arguments, Output& out) {
-  const Store store = open_store(arguments);
-  const Inspection inspection = describe_inspection(store.get(), arguments.node, arguments, {});
-  if (arguments.has("raw")) check(zarr_inspection_set(inspection.get(), "raw", "true"));
-  const ReportRows rows = run_inspection(inspection, "stats", zarr_inspection_stats);
+  core::Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node, arguments);
+  inspection.raw = arguments.has("raw");
+  const core::Report report = run_inspection(inspection, "stats", &core::run_stats);
 
   std::vector<Words> table{{"array", "count", "missing", "minimum", "maximum", "mean", "units"}};
   int status = 0;
-  for (const ReportRow& row : rows) {
-    if (row.has("error")) {
-      print_error(row.text("error"));
+  for (const core::ReportRow& row : report) {
+    if (row.find("error") != nullptr) {
+      print_error(text_of(row, "error"));
       status = exit_failure;
       continue;
     }
     const std::string own_name = arguments.node.empty() ? "/" : printable(arguments.node);
-    table.push_back(statistics_cells(row, row.text("path").empty() ? own_name : row.text("path")));
+    table.push_back(statistics_cells(row, text_of(row, "path").empty() ? own_name : text_of(row, "path")));
   }
   if (arguments.has("json")) {
-    print_json_report(rows, out);
+    print_json_report(report, out);
   } else {
     out << columns(table);
   }

@@ -1,61 +1,64 @@
 // Gathers the facts about arrays, and walks a hierarchy past its damaged members.
 #include "cli/commands/summary.h"
 
-#include <algorithm>
-
 #include "cli/failure.h"
+#include "tree/storage.h"
+#include "tree/stored_chunks.h"
 
 namespace zarrctl {
 namespace {
 
-// False if `status` is the excuse, and throws for any other failure.
-bool succeeded(zarr_status status, zarr_status excuse) {
-  if (status != excuse) check(status);
-  return status == ZARR_OK;
+// Runs `body`. An error of the kind `excuse` only ends it, and leaves unknown what it would have found.
+void unless_it_fails_with(core::Kind excuse, core::FunctionRef<void()> body) {
+  try {
+    body();
+  } catch (const core::Error& error) {
+    if (error.kind() != excuse) throw;
+  }
 }
 
 }  // namespace
 
-ArraySummary summarise(zarr_array* array) {
+ArraySummary summarise(core::Array& array) {
   ArraySummary summary;
-  summary.data_type = take(get<char*>(zarr_array_data_type, array));
-  summary.shape = per_axis(zarr_array_shape, array);
-  summary.dimension_names = take(get<zarr_names*>(zarr_array_dimension_names, array));
-  int64_t bytes = 0;
-  int64_t chunks = 0;
-  if (get<size_t>(zarr_array_element_bytes, array) != 0 &&
-      succeeded(zarr_array_memory_bytes(array, &bytes), ZARR_LIMIT)) {
-    summary.memory_bytes = bytes;
-  }
-  if (succeeded(zarr_array_storage(array, &chunks, &bytes), ZARR_UNSUPPORTED)) {
-    summary.stored_chunks = chunks;
-    summary.stored_bytes = bytes;
-  }
+  summary.metadata = array.layout()->metadata;
+  const core::DataType& type = summary.metadata.type;
+  unless_it_fails_with(core::Kind::limit, [&] {
+    if (!type.is_variable()) summary.memory_bytes = core::byte_count(summary.metadata.shape, type.size);
+  });
+  unless_it_fails_with(core::Kind::unsupported, [&] {
+    const core::Storage storage = core::measure_storage(array);
+    summary.stored_chunks = storage.chunks;
+    summary.stored_bytes = storage.bytes;
+  });
   return summary;
 }
 
-std::optional<double> compression_ratio(zarr_array* array, const ArraySummary& summary) {
-  const auto element_bytes = static_cast<double>(get<size_t>(zarr_array_element_bytes, array));
+std::optional<double> compression_ratio(core::Array& array, const ArraySummary& summary) {
+  const core::DataType& type = summary.metadata.type;
   const auto stored_bytes = static_cast<double>(summary.stored_bytes.value_or(0));
-  if (element_bytes == 0 || stored_bytes == 0) return std::nullopt;
-  int64_t elements = 0;
-  const zarr_status status = zarr_array_stored_elements(array, &elements);
+  if (type.is_variable() || stored_bytes == 0) return std::nullopt;
+  std::optional<double> ratio;
   // Shards with a codec that this build lacks can still be described.
-  if (!succeeded(status, ZARR_UNSUPPORTED)) return std::nullopt;
-  return static_cast<double>(elements) * element_bytes / stored_bytes;
+  unless_it_fails_with(core::Kind::unsupported, [&] {
+    ratio = static_cast<double>(core::count_stored_elements(array)) * type.size / stored_bytes;
+  });
+  return ratio;
 }
 
-NodeSummary summarise(zarr_store* store, const std::string& path) {
+NodeSummary summarise(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path) {
   NodeSummary node;
-  if (is_array(store, path)) {
-    node.array = summarise(open_array(store, path).get());
+  if (is_array(*hierarchy, path)) {
+    core::Array array(hierarchy, path);
+    node.array = summarise(array);
     return node;
   }
-  for (const std::string& name : take(get<zarr_names*>(zarr_group_list, open_group(store, path).get()))) {
+  const core::Node group(hierarchy, path, core::NodeKind::group);
+  for (const std::string& name : hierarchy->catalog_for_listing().members(group.path())) {
     NodeSummary member;
     try {
-      member = summarise(store, member_path(path, name));
-    } catch (const std::runtime_error& error) {
+      member = summarise(hierarchy, node_path(*hierarchy, core::join_key(path, name)));
+    } catch (const core::Error& error) {
       member.fault = error.what();
     }
     member.name = name;

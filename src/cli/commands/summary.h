@@ -1,26 +1,22 @@
 // What info and tree tell about arrays and hierarchies.
 #pragma once
 
-#include <optional>
-
-#include "cli/handles.h"
+#include "cli/stores.h"
 
 namespace zarrctl {
 
 struct ArraySummary {
-  std::string data_type;
-  Shape shape;
-  Words dimension_names;
+  core::ArrayMetadata metadata;
   std::optional<int64_t> memory_bytes;   // unknown for strings of any length, and past an int64
   std::optional<int64_t> stored_chunks;  // these two are unknown if the store cannot list
   std::optional<int64_t> stored_bytes;
 };
 
-ArraySummary summarise(zarr_array* array);
+ArraySummary summarise(core::Array& array);
 
 // The bytes that the stored chunks hold, over the bytes that they take. Chunks that were never written, and
 // the padding of edge chunks, do not count.
-std::optional<double> compression_ratio(zarr_array* array, const ArraySummary& summary);
+std::optional<double> compression_ratio(core::Array& array, const ArraySummary& summary);
 
 // A node and all below it.
 struct NodeSummary {
@@ -31,7 +27,7 @@ struct NodeSummary {
 };
 
 // Throws only for a fault of the node at `path` itself.
-NodeSummary summarise(zarr_store* store, const std::string& path);
+NodeSummary summarise(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path);
 
 // Prints the faults to standard error, and returns the exit status.
 int report_faults(const NodeSummary& node);

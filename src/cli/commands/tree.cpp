@@ -6,13 +6,13 @@ namespace zarrctl {
 namespace {
 
 // "(time: 365, lat: 180)".
-std::string labelled_shape(const ArraySummary& array) {
+std::string labelled_shape(const core::ArrayMetadata& array) {
   Words axes;
   for (size_t axis = 0; axis < array.shape.size(); ++axis) {
     const std::string& name = array.dimension_names[axis];
     axes.push_back((name.empty() ? "" : printable(name) + ": ") + std::to_string(array.shape[axis]));
   }
-  return '(' + join(axes) + ')';
+  return '(' + join(axes, ", ") + ')';
 }
 
 Words row_of(const NodeSummary& node, const std::string& label) {
@@ -20,10 +20,9 @@ Words row_of(const NodeSummary& node, const std::string& label) {
   if (!node.array) return {label.ends_with('/') ? label : label + '/'};
   const ArraySummary& array = *node.array;
   Words sizes;
-  if (array.memory_bytes) sizes.push_back(size_text(static_cast<double>(*array.memory_bytes)));
-  if (array.stored_bytes) sizes.push_back(size_text(static_cast<double>(*array.stored_bytes)) + " stored");
-  return {label, labelled_shape(array), array.data_type.starts_with('[') ? "struct" : array.data_type,
-          join(sizes)};
+  if (array.memory_bytes) sizes.push_back(size_text(*array.memory_bytes));
+  if (array.stored_bytes) sizes.push_back(size_text(*array.stored_bytes) + " stored");
+  return {label, labelled_shape(array.metadata), array.metadata.type.name(), join(sizes, ", ")};
 }
 
 void add_members(const NodeSummary& group, const std::string& indent, std::vector<Words>& rows) {
@@ -34,19 +33,21 @@ void add_members(const NodeSummary& group, const std::string& indent, std::vecto
   }
 }
 
-void write_paths(zarr_store* store, const std::string& path, Output& out) {
-  if (is_array(store, path)) return;
-  for (const std::string& below : take(get<zarr_names*>(zarr_group_walk, open_group(store, path).get())))
-    out << printable(member_path(path, below)) << '\n';
+void write_paths(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path, Output& out) {
+  if (is_array(*hierarchy, path)) return;
+  const core::Node group(hierarchy, path, core::NodeKind::group);
+  for (const std::string& below : hierarchy->catalog_for_listing().descendants(group.path()))
+    out << printable(below) << '\n';
 }
 
 int run_tree(const Arguments& arguments, Output& out) {
-  const Store store = open_store(arguments);
+  const auto hierarchy = open_hierarchy(arguments);
+  const std::string path = node_path(*hierarchy, arguments.node);
   if (arguments.has("paths")) {
-    write_paths(store.get(), arguments.node, out);
+    write_paths(hierarchy, path, out);
     return 0;
   }
-  const NodeSummary top = summarise(store.get(), arguments.node);
+  const NodeSummary top = summarise(hierarchy, path);
   std::vector<Words> rows = {
       row_of(top, printable(arguments.node.empty() ? arguments.store : arguments.node))};
   add_members(top, "", rows);

@@ -1,31 +1,40 @@
 // zarrctl tune: size against speed, for codecs on the user's own chunks.
 #include "cli/commands/inspection.h"
+#include "index/box.h"
 
 namespace zarrctl {
 namespace {
 
-void print_trials(const ReportRows& rows, Output& out) {
+std::string size_of(const core::ReportRow& row, const char* field) {
+  return size_text(core::capped(number_of(row, field)));
+}
+
+void print_trials(const core::Report& report, Output& out) {
   std::vector<Words> table{{"size", "ratio", "write", "read", "codec"}};
   std::string advice;
-  for (const ReportRow& row : rows) {
-    const bool is_current = row.real("current") != 0;
-    table.push_back({size_text(row.real("bytes")), fixed_text(row.real("ratio"), 2),
-                     size_text(row.real("write_speed")) + "/s", size_text(row.real("read_speed")) + "/s",
-                     row.text("codec", "each array's own") + (is_current ? " (current)" : "") +
-                         (row.real("lossy") != 0 ? " (lossy)" : "")});
-    if (row.real("recommended") != 0)
-      advice = is_current ? "keep the current codec" : "zarrctl copy SRC DST --codec " + row.text("codec");
+  for (const core::ReportRow& row : report) {
+    const bool is_current = number_of(row, "current") != 0;
+    table.push_back({size_of(row, "bytes"), fixed_text(number_of(row, "ratio"), 2),
+                     size_of(row, "write_speed") + "/s", size_of(row, "read_speed") + "/s",
+                     text_of(row, "codec", "each array's own") + (is_current ? " (current)" : "") +
+                         (number_of(row, "lossy") != 0 ? " (lossy)" : "")});
+    if (number_of(row, "recommended") != 0)
+      advice =
+          is_current ? "keep the current codec" : "zarrctl copy SRC DST --codec " + text_of(row, "codec");
   }
   out << columns(table)
       << "\nSizes are estimated from a sample, and speeds are for one core.\nRecommended: " << advice << '\n';
 }
 
 int run_tune(const Arguments& arguments, Output& out) {
-  const Store store = open_store(arguments);
-  const Inspection inspection =
-      describe_inspection(store.get(), arguments.node, arguments, {"codec", "sample", "bandwidth"});
-  const ReportRows rows = run_inspection(inspection, "tune", zarr_inspection_tune);
-  arguments.has("json") ? print_json_report(rows, out) : print_trials(rows, out);
+  const core::Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node,
+                                                          arguments, {"codec", "sample", "bandwidth"});
+  const core::Report report = run_inspection(inspection, "tune", &core::run_tune);
+  if (arguments.has("json")) {
+    print_json_report(report, out);
+  } else {
+    print_trials(report, out);
+  }
   return 0;
 }
 

@@ -1,48 +1,53 @@
 // zarrctl verify: names what is damaged.
-#include <algorithm>
-
 #include "cli/commands/inspection.h"
 #include "cli/failure.h"
+#include "index/box.h"
 
 namespace zarrctl {
 namespace {
 
-double count_severity(const ReportRows& rows, const char* severity) {
-  return static_cast<double>(std::count_if(
-      rows.begin(), rows.end(), [&](const ReportRow& row) { return row.text("severity") == severity; }));
+double count_severity(const core::Report& report, const char* severity) {
+  return static_cast<double>(std::count_if(report.begin(), report.end(), [&](const core::ReportRow& row) {
+    return text_of(row, "severity") == severity;
+  }));
 }
 
-void print_findings(const ReportRows& rows, Output& out) {
+void print_findings(const core::Report& report, Output& out) {
   double arrays = 0;
   double chunks = 0;
   double bytes = 0;
-  for (const ReportRow& row : rows) {
-    if (row.text("kind") == "checked") {
+  for (const core::ReportRow& row : report) {
+    if (text_of(row, "kind") == "checked") {
       ++arrays;
-      chunks += row.real("chunks");
-      bytes += row.real("bytes");
+      chunks += number_of(row, "chunks");
+      bytes += number_of(row, "bytes");
       continue;
     }
-    const std::string key = row.text("key");
-    out << row.text(row.text("severity") == "note" ? "kind" : "severity") << ": " << (key.empty() ? "/" : key)
-        << ": " << row.text("cause") << '\n';
+    const std::string key = text_of(row, "key");
+    out << text_of(row, text_of(row, "severity") == "note" ? "kind" : "severity") << ": "
+        << (key.empty() ? "/" : key) << ": " << text_of(row, "cause") << '\n';
   }
-  const double errors = count_severity(rows, "error");
-  const double warnings = count_severity(rows, "warning");
+  const double errors = count_severity(report, "error");
+  const double warnings = count_severity(report, "warning");
   out << "checked " << count_text(arrays, "array") << ", " << count_text(chunks, "stored chunk") << ", "
-      << size_text(bytes) << ": " << (errors > 0 ? count_text(errors, "error") : "sound")
+      << size_text(core::capped(bytes)) << ": " << (errors > 0 ? count_text(errors, "error") : "sound")
       << (warnings > 0 ? ", " + count_text(warnings, "warning") : "") << '\n';
 }
 
 int run_verify(const Arguments& arguments, Output& out) {
-  Store store = open_store(arguments, arguments.has("clean") ? "r+" : "r");
-  const Inspection inspection = describe_inspection(store.get(), arguments.node, arguments, {});
-  if (arguments.has("clean")) check(zarr_inspection_set(inspection.get(), "clean", "true"));
-  const ReportRows rows = run_inspection(inspection, "verify", zarr_inspection_verify);
-  check(zarr_store_close(store.release()));
-  arguments.has("json") ? print_json_report(rows, out) : print_findings(rows, out);
-  const bool fails =
-      count_severity(rows, "error") > 0 || (arguments.has("strict") && count_severity(rows, "warning") > 0);
+  const bool cleans = arguments.has("clean");
+  const auto hierarchy = open_hierarchy(arguments, cleans ? core::Mode::update : core::Mode::read);
+  core::Inspection inspection = describe_inspection(hierarchy, arguments.node, arguments);
+  inspection.clean = cleans;
+  const core::Report report = run_inspection(inspection, "verify", &core::run_verify);
+  hierarchy->flush();
+  if (arguments.has("json")) {
+    print_json_report(report, out);
+  } else {
+    print_findings(report, out);
+  }
+  const bool fails = count_severity(report, "error") > 0 ||
+                     (arguments.has("strict") && count_severity(report, "warning") > 0);
   return fails ? exit_failure : 0;
 }
 

@@ -3,28 +3,32 @@
 
 #include "cli/formats/values.h"
 #include "cli/slice.h"
+#include "tree/array.h"
 
 namespace zarrctl {
 
 class ArrayValues final : public Values {
  public:
-  // `array` must outlive this. With a `progress` label, streaming shows a bar.
-  ArrayValues(zarr_array* array, const std::vector<Range>& ranges, const char* progress = nullptr);
+  // `array` must outlive this. With a `progress` label, streaming draws a bar.
+  ArrayValues(core::Array& array, const Slice& slice, const char* progress = nullptr);
 
-  void stream(const std::function<void(const Slab&)>& visit) const override;
-  Slab pick(const std::vector<Shape>& positions) const override;
+  const core::DataType& type() const override { return layout_->metadata.type; }
+  Shape shape() const override;
+  void stream(core::FunctionRef<void(const Slab&)> visit) const override;
+  std::vector<std::string> pick(const std::vector<Shape>& positions) const override;
 
  private:
   int64_t first_limit() const;
   Shape next_extent(const Shape& position, int64_t limit) const;
   int64_t aligned_count(size_t axis, int64_t position, int64_t count) const;
-  Range chunk_around(size_t axis, int64_t index) const;
-  void read(const zarr_selection* selection, int64_t count, Slab& slab) const;
+  Slab read(const core::Query& query) const;
 
-  zarr_array* array_;
+  core::Array& array_;
+  std::shared_ptr<const core::Layout> layout_;
+  core::Grid chunks_;  // of what is decoded on its own: in a sharded array, the inner chunks
   std::vector<Range> ranges_;
-  Shape counts_;  // for every axis of the array, dropped or not
-  Shape chunks_;  // 0 where they vary
+  std::vector<size_t> kept_axes_;
+  Shape counts_;  // for every axis of the array, kept or not
   const char* progress_;
 };
 

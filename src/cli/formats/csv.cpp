@@ -2,6 +2,7 @@
 #include "cli/escape.h"
 #include "cli/formats/element_text.h"
 #include "cli/formats/format.h"
+#include "index/box.h"
 
 namespace zarrctl {
 namespace {
@@ -13,33 +14,30 @@ bool looks_like_formula(std::string_view text) {
          (first != std::string_view::npos && text.find_first_of("=+-@", first) == first);
 }
 
+// Writes cells, with a comma before each but the first of its row.
 class Table {
  public:
   explicit Table(Output& out) : out_(out), kept_controls_(output_is_terminal() ? "" : "\t\r\n") {}
 
-  void add_names(const ElementType& type, const std::string& name) {
-    if (type.code != ZARR_STRUCT) add_text(name);
-    for (const Field& field : type.fields) {
-      Shape position(field.shape.size());
-      for (size_t i = 0; i < field.count(); ++i, advance(position, field.shape)) {
+  void add_names(const core::DataType& type, const std::string& name) {
+    if (type.code != core::Type::structured) add_text(name);
+    for (const core::Field& field : type.fields) {
+      core::visit_box({Shape(field.shape.size()), field.shape}, [&](const Shape& position) {
         std::string inner = name.empty() ? field.name : name + '.' + field.name;
-        if (!position.empty()) inner += '[' + join(position, "][") + ']';
+        for (const int64_t index : position) inner += concat('[', index, ']');
         add_names(field.type, inner);
-      }
+      });
     }
   }
 
-  void add_element(const ElementType& type, std::string_view element) {
-    if (type.code == ZARR_STRUCT) {
-      for (const Field& field : type.fields) {
-        for (size_t i = 0; i < field.count(); ++i) add_element(field.type, field.value(element, i));
-      }
-    } else if (is_text(type)) {
-      add_text(bare_element(type, element));
+  void add_value(const core::DataType& type, std::string_view value) {
+    const std::string text = bare_element(type, value);
+    if (is_unicode(type)) {
+      add_text(text);
     } else if (is_bytes(type)) {
-      add_text(printable_bytes(bare_element(type, element)));
+      add_text(printable_bytes(text));
     } else {
-      add_cell(bare_element(type, element));
+      add_cell(text);
     }
   }
 
@@ -69,7 +67,7 @@ class Table {
 
 void write_csv(const Values& values, Output& out) {
   Table table(out);
-  const bool is_struct = values.type().code == ZARR_STRUCT;
+  const bool is_struct = values.type().code == core::Type::structured;
   if (is_struct) {
     table.add_names(values.type(), "");
     table.end_row();
@@ -77,7 +75,9 @@ void write_csv(const Values& values, Output& out) {
   const int64_t row_length = is_struct || values.shape().size() < 2 ? 1 : values.shape().back();
   int64_t written = 0;
   values.for_each([&](std::string_view element) {
-    table.add_element(values.type(), element);
+    flatten_element(values.type(), element, [&](const core::DataType& type, std::string_view value) {
+      table.add_value(type, value);
+    });
     if (++written % row_length == 0) table.end_row();
   });
 }

@@ -1,131 +1,126 @@
 // Turns the bytes of one element into text.
 #include "cli/formats/element_text.h"
 
+#include "base/base64.h"
+#include "base/elements/numeric.h"
 #include "cli/escape.h"
 #include "cli/formats/real_text.h"
 #include "cli/formats/time_text.h"
-#include "cli/unicode.h"
+#include "metadata/fixed_text.h"
 
 namespace zarrctl {
+
+using core::DataType;
+using core::Type;
+
 namespace {
 
-using Print = std::string (*)(const ElementType&, std::string_view);
-
-std::string_view without_padding(std::string_view bytes) {
-  return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
+// Removes one value from the front of the bytes of a struct or a complex number.
+std::string_view take_value(const DataType& type, std::string_view& rest) {
+  const std::string_view value = rest.substr(0, type.size);
+  rest.remove_prefix(type.size);
+  return value;
 }
 
-std::string from_utf32(std::string_view bytes) {
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 4) append_utf8(text, load<char32_t>(bytes.substr(at)));
-  return std::string(without_padding(text));
+// These two take a field's values from `rest`, and nest them by the field's shape.
+std::string readable_field(const DataType& type, core::ShapeView shape, std::string_view& rest) {
+  if (shape.empty()) return readable_element(type, take_value(type, rest));
+  Words items(shape[0]);
+  for (std::string& item : items) item = readable_field(type, shape.subspan(1), rest);
+  return '[' + join(items, ", ") + ']';
 }
 
-// The real part at 0, and the imaginary part at 1.
-std::string complex_part(std::string_view element, size_t index, Print print) {
-  const size_t bytes = element.size() / 2;
-  return print({bytes == 4 ? ZARR_FLOAT32 : ZARR_FLOAT64, bytes, {}, {}},
-               element.substr(index * bytes, bytes));
+core::Json json_field(const DataType& type, core::ShapeView shape, std::string_view& rest) {
+  if (shape.empty()) return json_element(type, take_value(type, rest));
+  core::Json::List items(shape[0]);
+  for (core::Json& item : items) item = json_field(type, shape.subspan(1), rest);
+  return items;
 }
 
-std::string complex_text(std::string_view element) {
-  const std::string imaginary = complex_part(element, 1, bare_element);
-  return '(' + complex_part(element, 0, bare_element) + (imaginary[0] == '-' ? "" : "+") + imaginary + "j)";
+std::string complex_text(const DataType& part, std::string_view element) {
+  const std::string real = bare_element(part, take_value(part, element));
+  const std::string imaginary = bare_element(part, element);
+  return concat('(', real, imaginary[0] == '-' ? "" : "+", imaginary, "j)");
 }
 
-// A field's values from `axis` on, as nested lists. `next` counts those that are printed.
-std::string field_text(const Field& field, std::string_view element, Print print, size_t axis, size_t& next) {
-  if (axis == field.shape.size()) return print(field.type, field.value(element, next++));
-  Words items;
-  for (int64_t i = 0; i < field.shape[axis]; ++i)
-    items.push_back(field_text(field, element, print, axis + 1, next));
-  return '[' + join(items) + ']';
-}
-
-std::string struct_text(const ElementType& type, std::string_view element, Print print,
-                        std::string (*print_name)(std::string_view)) {
-  Words members;
-  for (const Field& field : type.fields) {
-    size_t next = 0;
-    members.push_back(print_name(field.name) + ": " + field_text(field, element, print, 0, next));
+std::string with_backslashes(std::string_view text, std::string_view before) {
+  std::string result;
+  for (const char byte : text) {
+    if (before.find(byte) != std::string_view::npos) result += '\\';
+    result += byte;
   }
-  return '{' + join(members) + '}';
+  return result;
+}
+
+int64_t ticks_of(std::string_view element) { return core::load<int64_t>(element.data()); }
+
+bool is_not_a_time(const DataType& type, std::string_view element) {
+  return type.is_time() && ticks_of(element) == INT64_MIN;
 }
 
 }  // namespace
 
-std::string bare_element(const ElementType& type, std::string_view element) {
-  switch (type.code) {
-    case ZARR_BOOL:
-      return element[0] != 0 ? "true" : "false";
-    case ZARR_INT8:
-      return std::to_string(load<int8_t>(element));
-    case ZARR_INT16:
-      return std::to_string(load<int16_t>(element));
-    case ZARR_INT32:
-      return std::to_string(load<int32_t>(element));
-    case ZARR_INT64:
-      return std::to_string(load<int64_t>(element));
-    case ZARR_UINT8:
-      return std::to_string(load<uint8_t>(element));
-    case ZARR_UINT16:
-      return std::to_string(load<uint16_t>(element));
-    case ZARR_UINT32:
-      return std::to_string(load<uint32_t>(element));
-    case ZARR_UINT64:
-      return std::to_string(load<uint64_t>(element));
-    case ZARR_FLOAT16:
-      return float16_text(load<uint16_t>(element));
-    case ZARR_BFLOAT16:
-      return bfloat16_text(load<uint16_t>(element));
-    case ZARR_FLOAT32:
-      return real_text(load<float>(element));
-    case ZARR_FLOAT64:
-      return real_text(load<double>(element));
-    case ZARR_COMPLEX64:
-    case ZARR_COMPLEX128:
-      return complex_text(element);
-    case ZARR_DATETIME64:
-      return date_text(load<int64_t>(element), type.unit);
-    case ZARR_TIMEDELTA64:
-      return load<int64_t>(element) == not_a_time ? "NaT" : std::to_string(load<int64_t>(element));
-    case ZARR_FIXED_BYTES:
-      return std::string(without_padding(element));
-    case ZARR_FIXED_UTF32:
-      return from_utf32(element);
-    default:
-      return std::string(element);
+std::string bare_element(const DataType& type, std::string_view element) {
+  if (type.code == Type::boolean) return element[0] != 0 ? "true" : "false";
+  if (type.is_complex()) return complex_text(type.component(), element);
+  if (is_not_a_time(type, element)) return "NaT";
+  if (type.code == Type::datetime) return date_text(ticks_of(element), type);
+  if (type.is_numeric()) {
+    return core::visit_number(type.code, [&]<class Number>(Number) {
+      if constexpr (std::is_integral_v<Number>) {
+        return concat(core::load<Number>(element.data()));
+      } else {
+        return real_text(core::load<Number>(element.data()));
+      }
+    });
   }
-}
-
-std::string readable_element(const ElementType& type, std::string_view element) {
-  if (type.code == ZARR_STRUCT)
-    return struct_text(type, element, readable_element,
-                       [](std::string_view name) { return printable(name); });
-  if (type.code == ZARR_TIMEDELTA64) return duration_text(load<int64_t>(element), type.unit);
-  std::string text = bare_element(type, element);
-  if (is_text(type)) return quote(text);
-  if (!is_bytes(type)) return text;
-  std::string literal = "b\"";
-  for (const char letter : printable_bytes(text)) {
-    if (letter == '"') literal += '\\';
-    literal += letter;
-  }
-  return literal + '"';
-}
-
-std::string json_element(const ElementType& type, std::string_view element) {
-  if (type.code == ZARR_STRUCT) return struct_text(type, element, json_element, json_string);
-  if (type.code == ZARR_COMPLEX64 || type.code == ZARR_COMPLEX128)
-    return '[' + complex_part(element, 0, json_element) + ", " + complex_part(element, 1, json_element) + ']';
-  std::string text = bare_element(type, element);
-  if (is_bytes(type)) return '"' + base64(text) + '"';
-  if (is_text(type) || type.code == ZARR_DATETIME64 || text == "NaT") return json_string(text);
-  // Zarr spells its fill values so.
-  if (text == "nan") return "\"NaN\"";
-  if (text == "inf") return "\"Infinity\"";
-  if (text == "-inf") return "\"-Infinity\"";
+  if (type.is_variable() || type.code == Type::raw) return std::string(element);
+  std::string text;
+  core::unpack_fixed_text(core::as_bytes(element).data(), type, text);
   return text;
+}
+
+std::string readable_element(const DataType& type, std::string_view element) {
+  if (type.code == Type::structured) {
+    Words members;
+    for (const core::Field& field : type.fields)
+      members.push_back(printable(field.name) + ": " + readable_field(field.type, field.shape, element));
+    return '{' + join(members, ", ") + '}';
+  }
+  if (type.code == Type::timedelta && !is_not_a_time(type, element))
+    return duration_text(ticks_of(element), type);
+  std::string text = bare_element(type, element);
+  if (is_unicode(type)) return '"' + printable(with_backslashes(text, "\"\\")) + '"';
+  if (is_bytes(type)) return "b\"" + with_backslashes(printable_bytes(text), "\"") + '"';
+  return text;
+}
+
+core::Json json_element(const DataType& type, std::string_view element) {
+  if (type.code == Type::structured) {
+    core::Json::Object members;
+    for (const core::Field& field : type.fields)
+      members.emplace_back(field.name, json_field(field.type, field.shape, element));
+    return members;
+  }
+  if (type.is_complex()) return json_field(type.component(), Shape{2}, element);
+  if (type.code == Type::boolean) return element[0] != 0;
+  std::string text = bare_element(type, element);
+  if (is_bytes(type)) return core::to_base64(text);
+  if (is_unicode(type) || type.code == Type::datetime || is_not_a_time(type, element)) return text;
+  // Zarr spells its fill values so.
+  if (text == "nan") return "NaN";
+  if (text == "inf") return "Infinity";
+  if (text == "-inf") return "-Infinity";
+  return core::Json::Number{std::move(text)};
+}
+
+void flatten_element(const DataType& type, std::string_view element,
+                     core::FunctionRef<void(const DataType&, std::string_view)> visit) {
+  if (type.code != Type::structured) visit(type, element);
+  for (const core::Field& field : type.fields) {
+    for (int64_t left = core::element_count(field.shape); left > 0; --left)
+      flatten_element(field.type, take_value(field.type, element), visit);
+  }
 }
 
 }  // namespace zarrctl

@@ -1,26 +1,36 @@
-// One element as text, for people, JSON or a CSV cell.
+// One element as text, for people, JSON or a CSV cell. An element is its bytes in memory, or for strings of
+// any length their text.
 #pragma once
 
-#include "cli/formats/element_type.h"
+#include "base/elements/data_type.h"
+#include "base/function_ref.h"
+#include "base/json/json.h"
+#include "cli/wording.h"
 
 namespace zarrctl {
 
 // Safe on a terminal. Strings are in quotes.
-std::string readable_element(const ElementType& type, std::string_view element);
+std::string readable_element(const core::DataType& type, std::string_view element);
 
-// Strict JSON: what it has no number for is a string, such as "NaN".
-std::string json_element(const ElementType& type, std::string_view element);
+// Strict JSON: what it has no number for is a string, such as "NaN". Unlike in a fill value, dates are text
+// and reals have the fewest digits of their own type.
+core::Json json_element(const core::DataType& type, std::string_view element);
 
 // Neither quoted nor escaped: numbers and dates as they are read back, text as UTF-8, bytes as bytes.
 // Not for structs.
-std::string bare_element(const ElementType& type, std::string_view element);
+std::string bare_element(const core::DataType& type, std::string_view element);
 
-inline bool is_text(const ElementType& type) {
-  return type.code == ZARR_STRING || type.code == ZARR_FIXED_UTF32;
+// Visits each value in a struct in order, at any depth. An element of another type is its one value.
+void flatten_element(const core::DataType& type, std::string_view element,
+                     core::FunctionRef<void(const core::DataType&, std::string_view)> visit);
+
+inline bool is_unicode(const core::DataType& type) {
+  return type.code == core::Type::string || type.code == core::Type::fixed_utf32;
 }
 
-inline bool is_bytes(const ElementType& type) {
-  return type.code == ZARR_BYTES || type.code == ZARR_FIXED_BYTES || type.code == ZARR_RAW;
+inline bool is_bytes(const core::DataType& type) {
+  return type.code == core::Type::bytes || type.code == core::Type::fixed_bytes ||
+         type.code == core::Type::raw;
 }
 
 }  // namespace zarrctl

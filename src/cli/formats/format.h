@@ -1,6 +1,7 @@
 // The forms in which values are printed.
 #pragma once
 
+#include "cli/command.h"
 #include "cli/formats/values.h"
 
 namespace zarrctl {

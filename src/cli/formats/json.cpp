@@ -3,12 +3,13 @@
 
 #include "cli/formats/element_text.h"
 #include "cli/formats/format.h"
+#include "cli/formats/json_text.h"
 
 namespace zarrctl {
 
 void write_json(const Values& values, Output& out) {
   // Nothing lies inside an axis of length 0, so the items are then empty lists.
-  const Shape& full = values.shape();
+  const Shape full = values.shape();
   const Shape shape(full.begin(), std::find(full.begin(), full.end(), 0));
   Shape position(shape.size());
   const auto write_item = [&](std::string_view item) {
@@ -25,7 +26,8 @@ void write_json(const Values& values, Output& out) {
 
   out << std::string(shape.size(), '[');
   for (bool more = shape.size() < full.size(); more;) more = write_item("[]");
-  values.for_each([&](std::string_view element) { write_item(json_element(values.type(), element)); });
+  values.for_each(
+      [&](std::string_view element) { write_item(json_line(json_element(values.type(), element))); });
   out << '\n';
 }
 

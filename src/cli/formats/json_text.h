@@ -1,15 +1,15 @@
-// Works on the JSON text that the library returns, which is always valid.
+// JSON for people to read, safe on a terminal. Numbers keep their spelling.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "base/json/json.h"
+#include "cli/wording.h"
 
 namespace zarrctl {
 
-// Removes the string at the start of `rest`, and returns its value.
-std::string take_json_string(std::string_view& rest);
+// All on one line, such as {"a": [1, 2]}.
+std::string json_line(const core::Json& json);
 
-// Puts each member of the object `json` on a line of its own, with letters as UTF-8 in place of \u00e9.
-std::string one_member_per_line(std::string_view json);
+// An object with each member on a line of its own, and a line break at the end.
+std::string one_member_per_line(const core::Json& object);
 
 }  // namespace zarrctl

@@ -1,11 +1,9 @@
 // --format npy: a file for numpy.load that needs no pickle.
-#include <algorithm>
-
 #include "cli/escape.h"
 #include "cli/failure.h"
+#include "cli/formats/element_text.h"
 #include "cli/formats/format.h"
-#include "cli/formats/little_endian.h"
-#include "cli/unicode.h"
+#include "metadata/type_names.h"
 
 namespace zarrctl {
 namespace {
@@ -14,7 +12,7 @@ namespace {
 std::string python_string(std::string_view text) {
   std::string literal = "'";
   while (!text.empty()) {
-    const char32_t code = take_code_point(text).value_or(replacement_character);
+    const char32_t code = take_character(text);
     if (code >= 0x20 && code < 0x7f && code != '\'' && code != '\\') {
       literal += static_cast<char>(code);
     } else {
@@ -24,21 +22,28 @@ std::string python_string(std::string_view text) {
   return literal + '\'';
 }
 
-std::string python_tuple(const Shape& shape) { return '(' + join(shape) + (shape.size() == 1 ? ",)" : ")"); }
-
-std::string description(const ElementType& type) {
-  if (type.code == ZARR_BFLOAT16) return "'<f4'";
-  if (type.code != ZARR_STRUCT) return python_string(numpy_code(type));
-  Words fields;
-  for (const Field& field : type.fields) {
-    Words parts = {python_string(field.name), description(field.type)};
-    if (!field.shape.empty()) parts.push_back(python_tuple(field.shape));
-    fields.push_back('(' + join(parts) + ')');
-  }
-  return '[' + join(fields) + ']';
+std::string python_tuple(const Shape& shape) {
+  return shape.size() == 1 ? concat('(', shape[0], ",)") : concat(shape);
 }
 
-void write_header(const ElementType& type, const Shape& shape, Output& out) {
+std::string description(const core::DataType& type) {
+  if (type.code == core::Type::bfloat16) return "'<f4'";
+  if (type.code != core::Type::structured)
+    return python_string(core::print_v2_type(type.with_byte_order(false)).string());
+  Words fields;
+  for (const core::Field& field : type.fields) {
+    Words parts = {python_string(field.name), description(field.type)};
+    if (!field.shape.empty()) parts.push_back(python_tuple(field.shape));
+    fields.push_back('(' + join(parts, ", ") + ')');
+  }
+  return '[' + join(fields, ", ") + ']';
+}
+
+void write_little_endian(uint32_t value, size_t bytes, Output& out) {
+  for (size_t i = 0; i < bytes; ++i) out << static_cast<char>(value >> (8 * i));
+}
+
+void write_header(const core::DataType& type, const Shape& shape, Output& out) {
   constexpr std::string_view magic = "\x93NUMPY";
   constexpr size_t alignment = 64;
   std::string header =
@@ -55,34 +60,50 @@ void write_header(const ElementType& type, const Shape& shape, Output& out) {
 
 // NumPy needs one width for all, so the strings are read twice: to measure, and to write.
 void write_strings(const Values& values, Output& out) {
-  const bool is_text = values.type().code == ZARR_STRING;
+  const bool is_text = values.type().code == core::Type::string;
   const auto bytes_of = [&](std::string_view item) {
-    return is_text ? 4 * count_code_points(item) : item.size();
+    return is_text ? 4 * count_characters(item) : item.size();
   };
   size_t width = is_text ? 4 : 1;
   values.for_each([&](std::string_view item) {
     if (item.ends_with('\0')) throw Failure("a string ends in a zero byte, which npy would lose; use json");
     width = std::max(width, bytes_of(item));
   });
-  write_header({is_text ? ZARR_FIXED_UTF32 : ZARR_FIXED_BYTES, width, {}, {}}, values.shape(), out);
+  write_header({is_text ? core::Type::fixed_utf32 : core::Type::fixed_bytes, width}, values.shape(), out);
   const std::string zeros(width, '\0');
   values.for_each([&](std::string_view item) {
     const size_t bytes = bytes_of(item);
     if (bytes > width) throw Failure("the array changed while it was read");
-    while (is_text && !item.empty())
-      write_little_endian(take_code_point(item).value_or(replacement_character), 4, out);
+    while (is_text && !item.empty()) write_little_endian(take_character(item), 4, out);
     out << item << std::string_view(zeros).substr(bytes);
+  });
+}
+
+bool holds_bfloat16(const core::DataType& type) {
+  return type.code == core::Type::bfloat16 ||
+         std::any_of(type.fields.begin(), type.fields.end(),
+                     [](const core::Field& field) { return holds_bfloat16(field.type); });
+}
+
+// NumPy has no bfloat16, which is the upper half of a float32.
+void write_widened(const Values& values, Output& out) {
+  values.for_each([&](std::string_view element) {
+    flatten_element(values.type(), element, [&](const core::DataType& type, std::string_view value) {
+      if (type.code == core::Type::bfloat16) write_little_endian(0, 2, out);
+      out << value;
+    });
   });
 }
 
 }  // namespace
 
 void write_npy(const Values& values, Output& out) {
-  if (values.type().is_variable()) {
-    write_strings(values, out);
+  if (values.type().is_variable()) return write_strings(values, out);
+  write_header(values.type(), values.shape(), out);
+  if (holds_bfloat16(values.type())) {
+    write_widened(values, out);
   } else {
-    write_header(values.type(), values.shape(), out);
-    write_little_endian(values, Bfloat16::as_float32, out);
+    write_raw(values, out);
   }
 }
 

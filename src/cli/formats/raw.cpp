@@ -1,7 +1,6 @@
 // --format raw: all elements in C order, little-endian, and nothing else.
 #include "cli/failure.h"
 #include "cli/formats/format.h"
-#include "cli/formats/little_endian.h"
 
 namespace zarrctl {
 
@@ -9,7 +8,7 @@ void write_raw(const Values& values, Output& out) {
   if (values.type().is_variable())
     throw UsageError(
         "--format raw needs elements of one size, and these strings have none; use json, csv or npy");
-  write_little_endian(values, Bfloat16::keep, out);
+  values.stream([&](const Slab& slab) { out << slab.bytes(); });  // libzarr needs a little-endian machine.
 }
 
 }  // namespace zarrctl

@@ -2,8 +2,6 @@
 #include "cli/formats/real_text.h"
 
 #include <array>
-#include <charconv>
-#include <cmath>
 
 namespace zarrctl {
 namespace {
@@ -33,29 +31,16 @@ double reread(Real value, Decimals... decimals) {
   return result;
 }
 
-std::string narrow_text(uint16_t bits, int fraction_bits) {
-  const int one = 1 << fraction_bits;
-  const int infinity = 0x8000 - one;
-  const int bias = infinity / one / 2;
-  // Takes infinity's bits as the next power of two, which is where rounding up ends.
-  const auto value_of = [&](int code) {
-    const int exponent = code / one;
-    return exponent == 0 ? std::ldexp(code, 1 - bias - fraction_bits)
-                         : std::ldexp(one + code % one, exponent - bias - fraction_bits);
-  };
-  const int code = bits & 0x7fff;
-  const double sign = code == bits ? 1 : -1;
-  if (code > infinity) return "nan";
-  if (code == 0 || code == infinity) return shortest(sign * (code == 0 ? 0 : HUGE_VAL));
-
-  const double value = value_of(code);
-  const double low = (value_of(code - 1) + value) / 2;
-  const double high = (value_of(code + 1) + value) / 2;
+// Tries more and more digits, until a number rounds to the same 16 bits.
+template <int MantissaBits>
+std::string narrow_text(core::NarrowFloat<MantissaBits> narrow) {
+  const double value = narrow.widen();
+  if (!std::isfinite(value)) return shortest(value);
+  // What rounds to a power of two lies mostly above it, so the nearest number may miss where another fits.
+  const double centre = value * (1 + core::power_of_two(-MantissaBits - 3));
   for (int decimals = 0;; ++decimals) {
-    // At a power of two the value is off centre, so the nearest number may miss where another fits.
-    for (const double near : {reread(value, decimals), reread((low + high) / 2, decimals)}) {
-      const bool wins_tie = code % 2 == 0 && (near == low || near == high);
-      if ((near > low && near < high) || wins_tie) return shortest(sign * near);
+    for (const double near : {reread(value, decimals), reread(centre, decimals)}) {
+      if (core::NarrowFloat<MantissaBits>::from(near).bits == narrow.bits) return shortest(near);
     }
   }
 }
@@ -70,7 +55,7 @@ std::string real_text(float value) {
   return shortest(reread(value));
 }
 
-std::string float16_text(uint16_t bits) { return narrow_text(bits, 10); }
-std::string bfloat16_text(uint16_t bits) { return narrow_text(bits, 7); }
+std::string real_text(core::Float16 value) { return narrow_text(value); }
+std::string real_text(core::BFloat16 value) { return narrow_text(value); }
 
 }  // namespace zarrctl

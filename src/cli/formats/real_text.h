@@ -1,15 +1,15 @@
 // The shortest text that reads back as the same real number.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "base/elements/narrow_float.h"
+#include "cli/wording.h"
 
 namespace zarrctl {
 
 // Always recognisable as a real: "1.0", "-0.0", "1e+20", "nan", "inf", "-inf".
 std::string real_text(double value);
 std::string real_text(float value);
-std::string float16_text(uint16_t bits);
-std::string bfloat16_text(uint16_t bits);
+std::string real_text(core::Float16 value);
+std::string real_text(core::BFloat16 value);
 
 }  // namespace zarrctl

@@ -1,9 +1,10 @@
 // --format text: aligned nested lists for people. Of a large array only the corners are read.
 #include <algorithm>
 
+#include "cli/escape.h"
 #include "cli/formats/element_text.h"
 #include "cli/formats/format.h"
-#include "cli/unicode.h"
+#include "index/box.h"
 
 namespace zarrctl {
 namespace {
@@ -25,35 +26,36 @@ Shape shown_shape(const std::vector<Ends>& ends) {
 }
 
 std::vector<Ends> choose_ends(const Shape& shape) {
-  const bool fits = element_count(shape) <= most_elements;
+  const bool fits = core::size_of_shape(shape) <= most_elements;
   std::vector<Ends> ends;
   for (const int64_t length : shape) ends.push_back(fits || length <= 6 ? Ends{length, 0} : Ends{3, 3});
   // With many axes even the corners are too much, so the outer axes give up more.
   for (const Ends fewer : {Ends{1, 1}, Ends{1, 0}}) {
     for (Ends& axis : ends) {
-      if (element_count(shown_shape(ends)) > most_elements && axis.head + axis.tail > fewer.head + fewer.tail)
+      if (core::size_of_shape(shown_shape(ends)) > most_elements &&
+          axis.head + axis.tail > fewer.head + fewer.tail)
         axis = fewer;
     }
   }
   return ends;
 }
 
+// Holds the text of each element that is shown, in C order. Those before `next_` are printed.
 class Printer {
  public:
   Printer(const Values& values, Output& out)
       : out_(out),
         shape_(values.shape()),
         ends_(choose_ends(shape_)),
-        is_unpadded_(is_text(values.type()) || is_bytes(values.type())) {
+        is_unpadded_(is_unicode(values.type()) || is_bytes(values.type())) {
     std::vector<Shape> positions(shape_.size());
     for (size_t axis = 0; axis < shape_.size(); ++axis) {
       for (int64_t i = 0; i < ends_[axis].head; ++i) positions[axis].push_back(i);
       for (int64_t i = ends_[axis].tail; i > 0; --i) positions[axis].push_back(shape_[axis] - i);
     }
-    const Slab slab = values.pick(positions);
-    for (size_t i = 0; i < slab.count; ++i) {
-      cells_.push_back(readable_element(values.type(), slab.at(i)));
-      width_ = std::max(width_, count_code_points(cells_.back()));
+    for (const std::string& element : values.pick(positions)) {
+      cells_.push_back(readable_element(values.type(), element));
+      width_ = std::max(width_, count_characters(cells_.back()));
     }
     if (width_ > widest_padded_cell) is_unpadded_ = true;
   }
@@ -61,7 +63,7 @@ class Printer {
   void print(size_t axis) {
     if (axis == shape_.size()) {
       const std::string& cell = cells_[next_++];
-      out_ << std::string(is_unpadded_ ? 0 : width_ - count_code_points(cell), ' ') << cell;
+      out_ << std::string(is_unpadded_ ? 0 : width_ - count_characters(cell), ' ') << cell;
       return;
     }
     const Ends ends = ends_[axis];
@@ -100,7 +102,7 @@ class Printer {
 }  // namespace
 
 void write_text(const Values& values, Output& out) {
-  if (element_count(values.shape()) == 0) {
+  if (core::size_of_shape(values.shape()) == 0) {
     out << "[]";
   } else {
     Printer(values, out).print(0);

@@ -1,27 +1,12 @@
-// Prints ticks in the proleptic Gregorian calendar, as NumPy does.
+// Prints ticks in the proleptic Gregorian calendar, as NumPy does. Its times reach further, and are finer,
+// than those of cf/calendar.h.
 #include "cli/formats/time_text.h"
 
 #include <array>
-#include <charconv>
 #include <chrono>
-#include <optional>
 
 namespace zarrctl {
 namespace {
-
-struct Time {
-  int64_t count;
-  std::string_view unit;  // without a factor
-};
-
-// Nothing if there is no unit, or if the count does not fit.
-std::optional<Time> without_factor(int64_t ticks, std::string_view unit) {
-  int64_t factor = 1;
-  const auto end = std::from_chars(unit.data(), unit.data() + unit.size(), factor);
-  unit.remove_prefix(static_cast<size_t>(end.ptr - unit.data()));
-  if (unit.empty() || __builtin_mul_overflow(ticks, factor, &ticks)) return std::nullopt;
-  return Time{ticks, unit};
-}
 
 // Divides `count`, rounding down, and returns the remainder.
 int64_t split_off(int64_t& count, int64_t divisor) {
@@ -57,29 +42,31 @@ std::string clock_text(int64_t count, std::string_view unit) {
   return day_text(count) + 'T' + padded(hour, 2) + text;
 }
 
-std::optional<std::string> calendar_text(Time time) {
-  if (time.unit == "W" && __builtin_mul_overflow(time.count, 7, &time.count)) return std::nullopt;
-  if (time.unit == "W" || time.unit == "D") return day_text(time.count);
-  if (time.unit != "Y" && time.unit != "M") return clock_text(time.count, time.unit);
-  const std::string month = time.unit == "M" ? '-' + padded(split_off(time.count, 12) + 1, 2) : "";
-  if (__builtin_add_overflow(time.count, 1970, &time.count)) return std::nullopt;
-  return padded(time.count, 4) + month;
+// Empty if there is no unit, or if the date lies too far away.
+std::optional<std::string> calendar_text(int64_t count, const core::DataType& type) {
+  const std::string& unit = type.unit;
+  const int64_t scale = unit == "W" ? 7 * type.unit_scale : type.unit_scale;
+  if (unit == "generic" || __builtin_mul_overflow(count, scale, &count)) return std::nullopt;
+  if (unit == "W" || unit == "D") return day_text(count);
+  if (unit != "Y" && unit != "M") return clock_text(count, unit);
+  const std::string month = unit == "M" ? '-' + padded(split_off(count, 12) + 1, 2) : "";
+  if (__builtin_add_overflow(count, 1970, &count)) return std::nullopt;
+  return padded(count, 4) + month;
 }
 
 }  // namespace
 
-std::string date_text(int64_t ticks, std::string_view unit) {
-  if (ticks == not_a_time) return "NaT";
-  const auto time = without_factor(ticks, unit);
-  const auto text = time ? calendar_text(*time) : std::nullopt;
-  return text ? *text : duration_text(ticks, unit) + " since 1970";
+std::string date_text(int64_t ticks, const core::DataType& type) {
+  const auto text = calendar_text(ticks, type);
+  return text ? *text : duration_text(ticks, type) + " since 1970";
 }
 
-std::string duration_text(int64_t ticks, std::string_view unit) {
-  if (ticks == not_a_time) return "NaT";
-  if (const auto time = without_factor(ticks, unit))
-    return std::to_string(time->count) + ' ' + std::string(time->unit);
-  return std::to_string(ticks) + (unit.empty() ? " ticks" : " x " + std::string(unit));
+std::string duration_text(int64_t ticks, const core::DataType& type) {
+  if (type.unit == "generic") return concat(ticks, " ticks");
+  int64_t count = 0;
+  if (__builtin_mul_overflow(ticks, type.unit_scale, &count))
+    return concat(ticks, " x ", type.unit_scale, type.unit);
+  return concat(count, ' ', type.unit);
 }
 
 }  // namespace zarrctl

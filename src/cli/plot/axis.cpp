@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cli/formats/element_type.h"
-#include "cli/formats/values.h"
 #include "cli/plot/ticks.h"
 
 namespace zarrctl::plot {
@@ -21,10 +19,11 @@ Range bin_starts(const Binning& binning) {
 }
 
 Words read_names(zarr_array* coordinate, const std::vector<Range>& ranges) {
-  const Slab slab =
-      Slab::of(get<zarr_strings*>(zarr_array_read_strings, coordinate, selection_of(ranges).get()));
+  const Strings strings(get<zarr_strings*>(zarr_array_read_strings, coordinate, selection_of(ranges).get()));
+  const int64_t* offsets = zarr_strings_offsets(strings.get());
   Words names;
-  for (size_t i = 0; i < slab.count; ++i) names.emplace_back(slab.at(i));
+  for (size_t i = 0; i < zarr_strings_count(strings.get()); ++i)
+    names.emplace_back(zarr_strings_data(strings.get()) + offsets[i], offsets[i + 1] - offsets[i]);
   return names;
 }
 
@@ -33,7 +32,7 @@ std::vector<Cell> bin_ends(const Binning& binning, Numbers* coordinate) {
   const auto labels = [&](const Range& range) {
     if (coordinate != nullptr) return coordinate->read({range});
     std::vector<double> indices;
-    for (int64_t i = 0; i < range.count; ++i) indices.push_back(static_cast<double>(range.at(i)));
+    for (int64_t i = 0; i < range.count; ++i) indices.push_back(static_cast<double>(index_at(range, i)));
     return indices;
   };
   const Range range = binning.range();
@@ -41,8 +40,8 @@ std::vector<Cell> bin_ends(const Binning& binning, Numbers* coordinate) {
   const std::vector<double> firsts = labels(starts);
   std::vector<double> lasts = firsts;
   if (binning.size > 1) {
-    lasts = labels({range.at(binning.size - 1), starts.count - 1, starts.step});
-    lasts.push_back(labels({range.at(range.count - 1), 1})[0]);
+    lasts = labels({index_at(range, binning.size - 1), starts.count - 1, starts.step});
+    lasts.push_back(labels({index_at(range, range.count - 1), 1})[0]);
   }
   std::vector<Cell> cells;
   for (size_t bin = 0; bin < firsts.size(); ++bin) cells.push_back({firsts[bin], 0, lasts[bin], bin});
@@ -167,8 +166,8 @@ std::string long_name(zarr_array* array, const std::string& name) {
 }
 
 std::string units_text(zarr_array* array) {
-  const ElementType type = element_type_of(array);
-  if (!type.unit.empty()) return type.code == ZARR_DATETIME64 ? type.unit + " since 1970" : type.unit;
+  if (const std::string unit = time_unit_of(array); !unit.empty())
+    return get<zarr_dtype>(zarr_array_dtype, array) == ZARR_DATETIME64 ? unit + " since 1970" : unit;
   std::string units = text_attribute(array, "units");
   for (const char* celsius :
        {"degC", "deg_C", "degree_C", "degrees_C", "degree_Celsius", "degrees_Celsius"}) {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/unicode.h"
 #include "cli/escape.h"
 #include "cli/output.h"
 #include "cli/plot/draw.h"
 #include "cli/plot/ticks.h"
-#include "cli/unicode.h"
 
 namespace zarrctl::plot {
 namespace {
@@ -44,7 +44,7 @@ int cube_index(Colour colour) {
   return 16 + index;
 }
 
-int letters_in(const std::string& text) { return static_cast<int>(count_code_points(text)); }
+int letters_in(const std::string& text) { return static_cast<int>(count_characters(text)); }
 
 std::string spaces(int count) { return std::string(static_cast<size_t>(std::max(count, 0)), ' '); }
 
@@ -52,7 +52,7 @@ std::string cut_to(std::string_view text, int most) {
   std::string safe = printable(text);
   if (letters_in(safe) <= most) return safe;
   std::string_view rest = safe;
-  for (int i = 1; i < most; ++i) take_code_point(rest);
+  for (int i = 1; i < most; ++i) take_character(rest);
   return safe.substr(0, safe.size() - rest.size()) + "…";
 }
 
@@ -134,7 +134,7 @@ class TextPicture {
   // `layer` is 38 for the letter and 48 for its background.
   std::string style(int layer, Colour colour) const {
     return "\x1b[" + std::to_string(layer) +
-           (palette_ == Palette::full ? ";2;" + join(std::vector<int64_t>(colour.begin(), colour.end()), ";")
+           (palette_ == Palette::full ? concat(";2;", colour[0], ';', colour[1], ';', colour[2])
                                       : ";5;" + std::to_string(cube_index(colour))) +
            'm';
   }
@@ -187,7 +187,7 @@ class TextPicture {
               pattern |= bits[y][x];
           }
         }
-        append_utf8(rows[row], pattern == 0 ? ' ' : palette_ == Palette::none ? '*' : 0x2800 + pattern);
+        core::append_utf8(rows[row], pattern == 0 ? ' ' : palette_ == Palette::none ? '*' : 0x2800 + pattern);
       }
       rows[row].erase(rows[row].find_last_not_of(' ') + 1);
     }

@@ -2,7 +2,6 @@
 #include "cli/plot/font.h"
 
 #include "cli/escape.h"
-#include "cli/unicode.h"
 
 namespace zarrctl::plot {
 
@@ -16,7 +15,7 @@ Mask Typesetter::line(std::string_view text, double size, double most) {
   std::u32string codes;
   double width = 0;
   for (std::string_view rest = safe; !rest.empty() && width <= most;) {
-    codes += take_code_point(rest).value_or(replacement_character);
+    codes += take_character(rest);
     width += draw(codes.back(), size, nullptr, {});
   }
   if (width > most) {

@@ -100,7 +100,7 @@ class Reducer {
     int64_t room = std::clamp<int64_t>(usual_tile_elements / (tile_[0] * tile_[1]), 1, most_tile_chunks);
     for (const size_t side : {1, 0}) {
       const Range range = sides_[side].range();
-      const int64_t factor = std::min(room, range.at(range.count - 1) / tile_[side] + 1);
+      const int64_t factor = std::min(room, index_at(range, range.count - 1) / tile_[side] + 1);
       tile_[side] *= factor;
       room /= factor;
     }
@@ -110,7 +110,7 @@ class Reducer {
   Places next(size_t side, int64_t first, const Box& box) const {
     if (first == box[side].end) return {first, first};
     const Range range = sides_[side].range();
-    const Places tile = places_within(range, range.at(first) / tile_[side] * tile_[side], tile_[side]);
+    const Places tile = places_within(range, index_at(range, first) / tile_[side] * tile_[side], tile_[side]);
     return {first, std::min(tile.end, box[side].end)};
   }
 
@@ -149,7 +149,7 @@ class Reducer {
     for (size_t side = 0; side < 2; ++side) {
       if (sides_[side].dimension == nullptr) continue;
       Range& range = ranges[sides_[side].dimension->axis];
-      range = {range.at(tile[side].first), tile[side].end - tile[side].first, range.step};
+      range = {index_at(range, tile[side].first), tile[side].end - tile[side].first, range.step};
     }
     const double* value = numbers_.read(ranges).data();
     const int64_t size = sides_[1].size;

@@ -134,7 +134,7 @@ class LabelSearch {
     const auto [first, last] = std::minmax_element(positions.begin(), positions.end());
     if (*last - *first + 1 != shape[0]) refuse("the labels in that range are not neighbours; use --index");
     if (*last >= dimension_.length) refuse("the array does not reach that label");
-    return {*first, shape[0], 1, shape[0] > 1};
+    return {*first, shape[0], 1};
   }
 
   const Variable& variable_;
@@ -198,7 +198,8 @@ void select_ranges(Variable& variable, const Arguments& arguments) {
   // The coordinates say which way an axis runs.
   for (Dimension& dimension : variable.dimensions) {
     const Range& range = ranges[dimension.axis];
-    dimension.range = range.step > 0 ? range : Range{range.at(range.count - 1), range.count, -range.step};
+    dimension.range =
+        range.step > 0 ? range : Range{index_at(range, range.count - 1), range.count, -range.step};
   }
 }
 

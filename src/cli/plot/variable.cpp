@@ -6,7 +6,6 @@
 
 #include "cli/escape.h"
 #include "cli/failure.h"
-#include "cli/formats/element_type.h"
 
 namespace zarrctl::plot {
 namespace {
@@ -61,7 +60,7 @@ std::string choose_member(const Variable& variable, const std::string& group) {
     paths[most_named] = "and " + std::to_string(paths.size() - most_named) + " more";
     paths.resize(most_named + 1);
   }
-  if (!paths.empty()) print_error("plotting " + chosen + "; other choices for NODE: " + join(paths));
+  if (!paths.empty()) print_error("plotting " + chosen + "; other choices for NODE: " + join(paths, ", "));
   return chosen;
 }
 
@@ -180,12 +179,12 @@ void find_other_coordinates(Variable& variable) {
 
 std::optional<TimeUnits> time_units(zarr_array* coordinate) {
   TimeUnits time{text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar")};
-  if (const ElementType type = element_type_of(coordinate); type.code == ZARR_DATETIME64) {
+  if (get<zarr_dtype>(zarr_array_dtype, coordinate) == ZARR_DATETIME64) {
     const std::map<std::string, std::string> words = {
         {"D", "days"},          {"h", "hours"},         {"m", "minutes"},     {"s", "seconds"},
         {"ms", "milliseconds"}, {"us", "microseconds"}, {"ns", "nanoseconds"}};
-    if (!words.contains(type.unit)) return std::nullopt;
-    time = {words.at(type.unit) + " since 1970-01-01", "proleptic_gregorian"};
+    if (!words.contains(time_unit_of(coordinate))) return std::nullopt;
+    time = {words.at(time_unit_of(coordinate)) + " since 1970-01-01", "proleptic_gregorian"};
   }
   int32_t parts[ZARR_DATE_PARTS];
   if (zarr_time_to_parts(time.units.c_str(), time.calendar.c_str(), 0, parts) != ZARR_OK) return std::nullopt;

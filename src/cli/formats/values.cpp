@@ -1,0 +1,34 @@
+#include "cli/formats/values.h"
+
+namespace zarrctl {
+
+Slab::Slab(const core::DataType& type, int64_t count, core::FunctionRef<void(core::Destination&)> read)
+    : count_(count) {
+  if (type.is_variable()) {
+    core::StringDestination destination;
+    read(destination);
+    strings_ = destination.strings();
+  } else {
+    buffer_ = core::Buffer(core::checked_multiply(count_, type.size));
+    core::BufferDestination destination(std::nullopt, buffer_.span());
+    read(destination);
+  }
+}
+
+std::string_view Slab::bytes() const { return strings_ ? strings_->data : core::as_text(buffer_.span()); }
+
+std::string_view Slab::at(size_t index) const {
+  if (strings_)
+    return bytes().substr(strings_->offsets[index], strings_->offsets[index + 1] - strings_->offsets[index]);
+  const size_t element_bytes = buffer_.size() / count_;
+  return bytes().substr(index * element_bytes, element_bytes);
+}
+
+size_t advance(Shape& position, const Shape& shape) {
+  size_t wrapped = 0;
+  for (size_t axis = shape.size(); axis-- > 0 && ++position[axis] == shape[axis]; ++wrapped)
+    position[axis] = 0;
+  return wrapped;
+}
+
+}  // namespace zarrctl
