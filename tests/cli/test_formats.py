@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from cli.stores import put, v2_array, v3_metadata, v3_strings
+from cli.stores import put, v2_array, v2_group, v3_metadata, v3_strings
 from cli.tool import Tool
 
 NESTED = np.dtype([("id", ">i2"), ("at", [("t", "<M8[D]"), ("é'𝄞", "<U2")]), ("v", "<f4", (2, 1))])
@@ -118,6 +118,15 @@ def test_dates_match_numpy(zarrctl: Tool, store: Path, unit: str) -> None:
 def test_a_date_past_the_calendar_is_shown_as_its_count(zarrctl: Tool, store: Path) -> None:
     v2_array(store, np.array(2**63 - 1), dtype="<M8[W]")
     assert zarrctl.text("cat", store) == "9223372036854775807 W since 1970\n"
+
+
+@pytest.mark.parametrize("line", ["cat", "cat --format json", "chunk --key 0"])
+def test_a_number_that_is_no_character_is_an_error(zarrctl: Tool, store: Path, line: str) -> None:
+    v2_group(store)
+    v2_array(store / "names", np.array([0x110000], "<u4"), dtype="<U1")
+    assert f"{store.name}: names: the stored number 1114112" in zarrctl.error(
+        1, *line.split(), store, "names"
+    )
 
 
 def test_strings_of_any_length(zarrctl: Tool, store: Path) -> None:
