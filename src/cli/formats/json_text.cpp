@@ -15,6 +15,7 @@ std::string members_text(const core::Json& object, std::string_view separator) {
 }  // namespace
 
 std::string json_line(const core::Json& json) {
+  if (json.is_number()) return json.number_text();
   if (json.is_string()) return json_string(json.string());
   if (json.is_object()) return '{' + members_text(json, ", ") + '}';
   if (!json.is_list()) return json.compact();
