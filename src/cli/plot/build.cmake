@@ -1,4 +1,5 @@
 # zarrctl plot. Without libpng its files are larger, and without the font libraries it has a plain font of its own.
+target_sources(zarrctl PRIVATE ${CMAKE_CURRENT_LIST_DIR}/png/draw_png.cpp)
 option(ZARR_USE_PNG "Use libpng in zarrctl if it is installed" ON)
 option(ZARR_USE_FONTS "Use FreeType and Fontconfig in zarrctl if they are installed" ON)
 
