@@ -4,7 +4,7 @@
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
-           libpng-dev libfreetype-dev libfontconfig-dev fonts-dejavu-core libnetcdf-dev"
+           libcairo2-dev fonts-dejavu-core libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
           libclang-rt-dev abigail-tools groff-base"
   [mpi]="libmpich-dev mpich"
@@ -16,7 +16,7 @@ declare -A debian_packages=(
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip libdeflate lz4-c
-           bzip2 liblzma-devel libcurl openssl pugixml libpng freetype fontconfig expat libnetcdf"
+           bzip2 liblzma-devel libcurl openssl pugixml cairo freetype expat libnetcdf"
   [test]="gtest gmock git groff clang clangxx compiler-rt"
   [mpi]="mpich"
   [hdf5]="hdf5=*=mpi_mpich*"

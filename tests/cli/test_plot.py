@@ -28,8 +28,18 @@ def axis(store: Path, name: str, labels: Any, **attributes: Any) -> None:
     variable(store, name, name, labels, **attributes)
 
 
+def png(zarrctl: Tool, *arguments: object, size: str = "320") -> bytes:
+    zarrctl.skip_without_cairo()
+    return zarrctl.output("plot", *arguments, "--size", size, "--output", "-")
+
+
 def plot(zarrctl: Tool, *arguments: object) -> Plot:
-    return Plot(zarrctl.output("plot", *arguments, "--size", "480", "--output", "-"))
+    return Plot(png(zarrctl, *arguments, size="480"))
+
+
+def titled(zarrctl: Tool, store: Path, title: str) -> bytes:
+    variable(store, "v", "a b", RAMP, long_name=title)
+    return png(zarrctl, store)
 
 
 def assert_shows(picture: Plot, values: Any, low: float | None = None, high: float | None = None) -> None:
@@ -65,6 +75,7 @@ def year(store: Path) -> Path:
 
 
 def test_lightness_rises_evenly_with_the_value(zarrctl: Tool, store: Path) -> None:
+    zarrctl.skip_without_cairo()
     v2_array(store, np.tile(np.arange(32), (16, 1)))
     assert zarrctl.output("plot", store, "--output", "ramp.png") == b""
     picture = Plot((zarrctl.folder / "ramp.png").read_bytes())
@@ -195,7 +206,7 @@ def test_a_field_without_variation_says_so(
 ) -> None:
     v2_array(store, np.full(shape, value))
     assert subtitle(zarrctl, store).endswith(remark)
-    assert zarrctl.output("plot", store, "--output", "-", "--size", "320").startswith(b"\x89PNG")
+    assert png(zarrctl, store).startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("ends", [(-1.7e308, 1.7e308), (1e-300, 3e-300), (1e9, 1e9 + 1e-4)])
@@ -319,6 +330,7 @@ def test_labels_choose_the_values(zarrctl: Tool, year: Path) -> None:
 def test_a_wrong_slice_is_refused_and_the_old_file_kept(
     zarrctl: Tool, year: Path, options: str, message: str
 ) -> None:
+    zarrctl.skip_without_cairo()
     put(zarrctl.folder / "old.png", b"old")
     assert message in zarrctl.error(2, "plot", year, *options.split(), "--output", "old.png")
     assert (zarrctl.folder / "old.png").read_bytes() == b"old"
@@ -388,11 +400,32 @@ def test_letters_are_drawn_with_or_without_fonts(
         put(zarrctl.folder / "fonts.conf", b"<fontconfig/>")
         monkeypatch.setenv("FONTCONFIG_FILE", str(zarrctl.folder / "fonts.conf"))
     titles = [" ", "°", "⁻", "¹", "µ", "é", "e", "\U0010fffd", "".join(map(chr, range(33, 127))) * 50]
-    drawn = set()
-    for title in titles:
-        variable(store, "v", "a b", RAMP, long_name=title)
-        drawn.add(zarrctl.output("plot", store, "--output", "-", "--size", "320"))
-    assert len(drawn) == len(titles)
+    assert len({titled(zarrctl, store, title) for title in titles}) == len(titles)
+
+
+def test_a_letter_comes_from_any_font_that_has_it_or_is_spelled_out(
+    zarrctl: Tool, store: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def title_end(title: str) -> int:
+        top = decode_png(titled(zarrctl, store, title))[:28]
+        return int(np.flatnonzero(~has_colour(top, WHITE).all(axis=0))[-1])
+
+    # DejaVu Sans has neither. Debian's DejaVu Sans Mono has the first, and conda-forge's Ubuntu the second.
+    assert min(title_end("\u2312"), title_end("\ue0ff")) < title_end("ww")
+    put(zarrctl.folder / "fonts.conf", b"<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(zarrctl.folder / "fonts.conf"))
+    assert abs(title_end("\u2312 \N{MINUS SIGN}∞") - title_end(r"\u2312 -inf")) <= 1
+
+
+def test_controls_and_what_is_no_character_stay_text_in_a_picture(zarrctl: Tool, store: Path) -> None:
+    assert titled(zarrctl, store, "<b>\n\x1b\u202e") == titled(zarrctl, store, r"<b>\n\x1b\u202e")
+    assert titled(zarrctl, store, "\uffff\ud800") != titled(zarrctl, store, " ")
+
+
+def test_a_line_far_outside_the_range_still_crosses_it(zarrctl: Tool, store: Path) -> None:
+    v2_array(store, np.array([-1e30, 1e30]))
+    heights = line_heights(plot(zarrctl, store, "--range", "0:1"))
+    assert abs(np.flatnonzero(np.isfinite(heights)).mean() / len(heights) - 0.5) < 0.01
 
 
 def test_a_group_gives_its_largest_variable_and_names_the_others(zarrctl: Tool, year: Path) -> None:
@@ -410,6 +443,7 @@ def test_what_cannot_be_plotted_is_named(zarrctl: Tool, store: Path) -> None:
     variable(store, "v", "a b", RAMP, scale_factor="much")
     assert f"{store}: v: scale_factor" in zarrctl.error(1, "plot", store)
     variable(store, "v", "a b", RAMP)
+    zarrctl.skip_without_cairo()
     assert "absent/a.png" in zarrctl.error(1, "plot", store, "--output", "absent/a.png")
     assert "No space left" in zarrctl.error(1, "plot", store, "--output", "/dev/full")
     put(store / "v/0.0", b"short")
@@ -417,11 +451,7 @@ def test_what_cannot_be_plotted_is_named(zarrctl: Tool, store: Path) -> None:
 
 
 def test_the_size_is_kept(zarrctl: Tool, year: Path) -> None:
-    assert decode_png(zarrctl.output("plot", year, "--output", "-", "--size", "333x222")).shape == (
-        222,
-        333,
-        3,
-    )
+    assert decode_png(png(zarrctl, year, size="333x222")).shape == (222, 333, 3)
     lines = zarrctl.text("plot", year, "--size", "40x16").splitlines()
     assert len(lines) <= 16
     assert max(map(len, lines)) <= 40

@@ -28,6 +28,8 @@ def field(store: Path) -> None:
 @pytest.mark.parametrize("line", LONG)
 @pytest.mark.usefixtures("field")
 def test_a_terminal_shows_rate_and_time_left_and_keeps_nothing(zarrctl: Tool, line: str) -> None:
+    if line.startswith("plot"):
+        zarrctl.skip_without_cairo()
     with open(zarrctl.folder / "output", "wb") as file:
         status, shown = zarrctl.on_terminal(*line.split(), stream="stderr", other=file)
     assert status == 0
@@ -41,6 +43,8 @@ def test_a_terminal_shows_rate_and_time_left_and_keeps_nothing(zarrctl: Tool, li
 @pytest.mark.parametrize("line", LONG)
 @pytest.mark.usefixtures("field")
 def test_a_pipe_gets_no_bar(zarrctl: Tool, line: str) -> None:
+    if line.startswith("plot"):
+        zarrctl.skip_without_cairo()
     done = zarrctl.run(*line.split())
     assert (done.returncode, done.stderr) == (0, b"")
 
@@ -58,6 +62,7 @@ def test_the_bar_never_wraps(zarrctl: Tool) -> None:
 
 
 def test_ctrl_c_clears_the_bar_and_ends_the_process_by_its_signal(zarrctl: Tool, store: Path) -> None:
+    zarrctl.skip_without_cairo()
     # One shard, too large to finish.
     inner = {
         "chunk_shape": [1000, 1000],

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pytest
 
 
 def _refuse_constant(name: str) -> None:
@@ -38,6 +39,10 @@ class Tool:
 
     def text(self, *arguments: object) -> str:
         return self.output(*arguments).decode()
+
+    def skip_without_cairo(self) -> None:
+        if b"built without cairo" in self.run("plot", "absent.zarr", "--output", "-").stderr:
+            pytest.skip("zarrctl was built without cairo")
 
     def strict_json(self, *arguments: object) -> Any:
         return json.loads(self.output(*arguments), parse_constant=_refuse_constant)

@@ -10,7 +10,6 @@
 #include "cli/escape.h"
 #include "cli/failure.h"
 #include "cli/plot/draw.h"
-#include "cli/plot/png_file.h"
 #include "cli/plot/read_chart.h"
 
 namespace zarrctl {
@@ -32,6 +31,18 @@ plot::Size plot_size(const Arguments& arguments, plot::Size least, int most) {
   return size;
 }
 
+#ifdef ZARR_HAVE_CAIRO
+std::string png_file(const Arguments& arguments, plot::Size size) {
+  return plot::draw_png(plot::read_chart(arguments), size);
+}
+#else
+std::string png_file(const Arguments&, plot::Size) {
+  throw Failure(
+      "this zarrctl was built without cairo, so it cannot write PNG files; leave out --output to plot in "
+      "the terminal, or install cairo and rebuild with ZARR_USE_CAIRO=ON");
+}
+#endif
+
 void save_picture(const std::string& path, const std::string& bytes) {
   std::FILE* file = std::fopen(path.c_str(), "wb");
   const bool is_written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
@@ -52,8 +63,12 @@ int run_plot(const Arguments& arguments, Output& out) {
   if (!extension.empty() && strcasecmp(extension.c_str(), ".png") != 0)
     throw UsageError("--output writes only PNG, so " + quote_argument(*path) + " should end in .png");
   if (path == "-") refuse_terminal("a PNG file");
-  const std::string bytes = plot::encode_png(plot::draw_picture(plot::read_chart(arguments), size));
-  path == "-" ? void(out << bytes) : save_picture(*path, bytes);
+  const std::string bytes = png_file(arguments, size);
+  if (path == "-") {
+    out << bytes;
+  } else {
+    save_picture(*path, bytes);
+  }
   return 0;
 }
 

@@ -1,7 +1,7 @@
-// The two ways to show a chart.
+// The two ways to draw a chart.
 #pragma once
 
-#include "cli/plot/canvas.h"
+#include "cli/plot/chart.h"
 
 namespace zarrctl::plot {
 
@@ -11,7 +11,8 @@ struct Size {
   int height = 0;
 };
 
-Canvas draw_picture(const Chart& chart, Size size);
+// Returns the bytes of a PNG file. Only a build with cairo defines it.
+std::string draw_png(const Chart& chart, Size size);
 
 // In colour if standard output is a terminal that has it, and otherwise in plain characters.
 std::string draw_text(const Chart& chart, Size size);

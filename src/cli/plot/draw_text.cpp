@@ -8,7 +8,9 @@
 #include "base/unicode.h"
 #include "cli/escape.h"
 #include "cli/output.h"
+#include "cli/plot/colours.h"
 #include "cli/plot/draw.h"
+#include "cli/plot/sample.h"
 #include "cli/plot/ticks.h"
 
 namespace zarrctl::plot {
@@ -54,6 +56,21 @@ std::string cut_to(std::string_view text, int most) {
   std::string_view rest = safe;
   for (int i = 1; i < most; ++i) take_character(rest);
   return safe.substr(0, safe.size() - rest.size()) + "…";
+}
+
+// Calls set(x, y) for each dot of the `grid` that lies on the straight line between the dots of two points.
+void visit_dots(Point from, Point to, Size grid, const std::function<void(int, int)>& set) {
+  constexpr double reach = 128 / 255.0;  // A line that passes halfway between two dots sets both.
+  const Point start{std::floor(from.x), std::floor(from.y)};
+  const Point run{std::floor(to.x) - start.x, std::floor(to.y) - start.y};
+  const double length = std::hypot(run.x, run.y);
+  const int right = std::min(static_cast<int>(std::floor(std::max(from.x, to.x))), grid.width - 1);
+  const int bottom = std::min(static_cast<int>(std::floor(std::max(from.y, to.y))), grid.height - 1);
+  for (int y = std::max(static_cast<int>(std::min(from.y, to.y)), 0); y <= bottom; ++y) {
+    for (int x = std::max(static_cast<int>(std::min(from.x, to.x)), 0); x <= right; ++x) {
+      if (std::abs((x - start.x) * run.y - (y - start.y) * run.x) <= reach * length) set(x, y);
+    }
+  }
 }
 
 class TextPicture {
@@ -172,23 +189,18 @@ class TextPicture {
   Words line_rows() const {
     const Size dots = palette_ == Palette::none ? Size{1, 1} : Size{2, 4};
     constexpr int bits[4][2] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
-    Mask line(width_ * dots.width, rows_ * dots.height);
-    for (Stroke& stroke : trace_line(chart_, line.width, line.height)) {
-      for (Point& point : stroke) point = {std::floor(point.x) + 0.5, std::floor(point.y) + 0.5};
-      line.stroke(stroke, 1);
+    const Size grid{width_ * dots.width, rows_ * dots.height};
+    std::vector<std::u32string> patterns(rows_, std::u32string(width_, 0));
+    const auto set = [&](int x, int y) {
+      patterns[y / dots.height][x / dots.width] |= bits[y % dots.height][x % dots.width];
+    };
+    for (const Stroke& stroke : trace_line(chart_, grid.width, grid.height)) {
+      for (size_t i = 0; i < stroke.size(); ++i) visit_dots(stroke[i > 0 ? i - 1 : 0], stroke[i], grid, set);
     }
     Words rows(rows_);
     for (int row = 0; row < rows_; ++row) {
-      for (int column = 0; column < width_; ++column) {
-        char32_t pattern = 0;
-        for (int y = 0; y < dots.height; ++y) {
-          for (int x = 0; x < dots.width; ++x) {
-            if (line.cover[(row * dots.height + y) * line.width + column * dots.width + x] >= 127)
-              pattern |= bits[y][x];
-          }
-        }
+      for (const char32_t pattern : patterns[row])
         core::append_utf8(rows[row], pattern == 0 ? ' ' : palette_ == Palette::none ? '*' : 0x2800 + pattern);
-      }
       rows[row].erase(rows[row].find_last_not_of(' ') + 1);
     }
     return rows;
