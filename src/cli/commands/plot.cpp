@@ -1,13 +1,9 @@
 // zarrctl plot: draws a slice, into a PNG file or the terminal.
-#include <strings.h>
-
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 
 #include "cli/command.h"
-#include "cli/escape.h"
 #include "cli/failure.h"
 #include "cli/plot/draw.h"
 #include "cli/plot/read_chart.h"
@@ -17,18 +13,16 @@ namespace {
 
 plot::Size plot_size(const Arguments& arguments, plot::Size least, int most) {
   const auto text = arguments.value("size");
-  plot::Size size;
-  if (!text) return size;
-  const char* last = text->data() + text->size();
-  const char* end = std::from_chars(text->data(), last, size.width).ptr;
-  const bool has_height = end != last && *end == 'x';
-  if (has_height) end = std::from_chars(end + 1, last, size.height).ptr;
-  if (end != last || size.width < least.width || (has_height && size.height < least.height) ||
-      std::max(size.width, size.height) > most)
-    throw UsageError("--size needs WIDTH or WIDTHxHEIGHT, from " + std::to_string(least.width) + 'x' +
-                     std::to_string(least.height) + " to " + std::to_string(most) + 'x' +
-                     std::to_string(most) + ", but got " + quote(*text));
-  return size;
+  if (!text) return {};
+  const std::vector<std::string_view> parts = core::split(*text, 'x');
+  const auto length = [&](size_t part, int lowest) {
+    const int number = core::parse_number<int>(parts[part]).value_or(0);
+    if (parts.size() > 2 || number < lowest || number > most)
+      throw UsageError(concat("--size needs WIDTH or WIDTHxHEIGHT, from ", least.width, 'x', least.height,
+                              " to ", most, 'x', most, ", but got ", quote(*text)));
+    return number;
+  };
+  return {length(0, least.width), parts.size() > 1 ? length(1, least.height) : 0};
 }
 
 #ifdef ZARR_HAVE_CAIRO
@@ -59,8 +53,8 @@ int run_plot(const Arguments& arguments, Output& out) {
     out << plot::draw_text(plot::read_chart(arguments), size);
     return 0;
   }
-  const std::string extension = std::filesystem::path(*path).extension();
-  if (!extension.empty() && strcasecmp(extension.c_str(), ".png") != 0)
+  const std::string extension = core::lower_case(std::filesystem::path(*path).extension().string());
+  if (!extension.empty() && extension != ".png")
     throw UsageError("--output writes only PNG, so " + quote_argument(*path) + " should end in .png");
   if (path == "-") refuse_terminal("a PNG file");
   const std::string bytes = png_file(arguments, size);

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/key.h"
+#include "cli/plot/attributes.h"
 #include "cli/plot/ticks.h"
 
 namespace zarrctl::plot {
@@ -18,19 +20,10 @@ Range bin_starts(const Binning& binning) {
   return {range.start, static_cast<int64_t>(binning.count()), range.step * binning.size};
 }
 
-Words read_names(zarr_array* coordinate, const std::vector<Range>& ranges) {
-  const Strings strings(get<zarr_strings*>(zarr_array_read_strings, coordinate, selection_of(ranges).get()));
-  const int64_t* offsets = zarr_strings_offsets(strings.get());
-  Words names;
-  for (size_t i = 0; i < zarr_strings_count(strings.get()); ++i)
-    names.emplace_back(zarr_strings_data(strings.get()) + offsets[i], offsets[i + 1] - offsets[i]);
-  return names;
-}
-
 // The first and the last label of each bin, by coordinate or by index.
-std::vector<Cell> bin_ends(const Binning& binning, Numbers* coordinate) {
+std::vector<Cell> bin_ends(const Binning& binning, core::Array* coordinate) {
   const auto labels = [&](const Range& range) {
-    if (coordinate != nullptr) return coordinate->read({range});
+    if (coordinate != nullptr) return read_labels(*coordinate, range);
     std::vector<double> indices;
     for (int64_t i = 0; i < range.count; ++i) indices.push_back(static_cast<double>(index_at(range, i)));
     return indices;
@@ -98,11 +91,11 @@ void widen(std::vector<Cell>& cells) {
 
 // How the coordinate's labels are written.
 Scale style_of(const Dimension& dimension) {
-  zarr_array* coordinate = dimension.coordinate.get();
+  core::Array& coordinate = *dimension.coordinate;
   const std::string units = text_attribute(coordinate, "units");
   Scale scale;
-  scale.time = time_units(coordinate);
-  scale.is_whole = get<zarr_dtype>(zarr_array_dtype, coordinate) < ZARR_FLOAT16;
+  scale.time = time_code_of(coordinate);
+  scale.is_whole = coordinate.layout()->metadata.type.code <= core::Type::uint64;
   if (units.empty() || units.starts_with("deg"))
     scale.hemispheres = dimension.role == Role::latitude    ? "SN"
                         : dimension.role == Role::longitude ? "WE"
@@ -111,89 +104,35 @@ Scale style_of(const Dimension& dimension) {
 }
 
 bool points_down(const Dimension& dimension) {
-  const std::string positive = text_attribute(dimension.coordinate.get(), "positive");
-  const std::string units = text_attribute(dimension.coordinate.get(), "units");
+  const std::string positive = text_attribute(*dimension.coordinate, "positive");
+  const std::string units = text_attribute(*dimension.coordinate, "units");
   if (!positive.empty()) return positive[0] == 'd' || positive[0] == 'D';
   return units.ends_with("Pa") || units.ends_with("bar") || units == "millibars" || dimension.name == "depth";
 }
 
 // Empty unless the coordinate can be the axis.
-std::vector<Cell> coordinate_cells(const Variable& variable, const Binning& binning) {
+std::vector<Cell> coordinate_cells(const Binning& binning) {
   const Dimension& dimension = *binning.dimension;
-  if (!dimension.coordinate || !holds_numbers(dimension.coordinate.get())) return {};
-  Numbers numbers(dimension.coordinate.get(), variable.where(dimension.coordinate_path), true);
-  std::vector<Cell> cells = bin_ends(binning, &numbers);
+  if (!dimension.has_numbers()) return {};
+  std::vector<Cell> cells = bin_ends(binning, dimension.coordinate.get());
   if (dimension.role == Role::longitude && !style_of(dimension).hemispheres.empty()) unwrap_longitudes(cells);
   return put_in_order(cells) ? cells : std::vector<Cell>();
 }
 
-bool is_ascii_letter(char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; }
-
-bool is_ascii_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-// An integer after a unit's name, perhaps behind "^" or "**", is its power.
-std::string with_raised_powers(std::string_view rest) {
-  const char* const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
-  std::string text;
-  while (!rest.empty()) {
-    size_t end = 0;
-    while (end < rest.size() && is_ascii_letter(rest[end])) ++end;
-    const std::string_view name = rest.substr(0, std::max<size_t>(end, 1));
-    text += name;
-    rest.remove_prefix(name.size());
-    const size_t sign = rest.starts_with("**") ? 2 : rest.starts_with('^') ? 1 : 0;
-    const size_t digit = sign + (rest.substr(sign).starts_with('-') ? 1 : 0);
-    const bool follows_number =
-        text.size() > name.size() && is_ascii_digit(text[text.size() - name.size() - 1]);
-    // Neither the 2 of CO2 nor the 3 of 1e-3.
-    if (end == 0 || digit >= rest.size() || !is_ascii_digit(rest[digit]) || follows_number ||
-        (digit == 0 && name.back() < 'a' && name != "K"))
-      continue;
-    if (digit > sign) text += "⁻";
-    for (rest.remove_prefix(digit); !rest.empty() && is_ascii_digit(rest[0]); rest.remove_prefix(1))
-      text += raised[rest[0] - '0'];
-  }
-  return text;
-}
-
 }  // namespace
 
-std::string long_name(zarr_array* array, const std::string& name) {
-  if (std::string given = text_attribute(array, "long_name"); !given.empty()) return given;
-  std::string standard = text_attribute(array, "standard_name");
-  std::replace(standard.begin(), standard.end(), '_', ' ');
-  return standard.empty() ? name : standard;
-}
-
-std::string units_text(zarr_array* array) {
-  if (const std::string unit = time_unit_of(array); !unit.empty())
-    return get<zarr_dtype>(zarr_array_dtype, array) == ZARR_DATETIME64 ? unit + " since 1970" : unit;
-  std::string units = text_attribute(array, "units");
-  for (const char* celsius :
-       {"degC", "deg_C", "degree_C", "degrees_C", "degree_Celsius", "degrees_Celsius"}) {
-    if (units == celsius) return "°C";
-  }
-  if (units == "1") return "";
-  return units.find(" since ") != std::string::npos ? units : with_raised_powers(units);
-}
-
-std::string with_units(const std::string& title, zarr_array* array) {
-  const std::string units = units_text(array);
-  return units.empty() || title.empty() ? title + units : title + " (" + units + ')';
-}
-
-Axis make_axis(const Variable& variable, const Binning& binning, bool is_vertical) {
+Axis make_axis(const Binning& binning, bool is_vertical) {
   const Dimension& dimension = *binning.dimension;
-  zarr_array* coordinate = dimension.coordinate.get();
-  Axis axis{dimension.name, dimension.role, {}, coordinate_cells(variable, binning)};
+  core::Array* coordinate = dimension.coordinate.get();
+  Axis axis{dimension.name, dimension.role, {}, coordinate_cells(binning)};
   if (!axis.cells.empty()) {
     axis.scale = style_of(dimension);
     axis.scale.is_reversed = is_vertical && points_down(dimension);
-    axis.title = long_name(coordinate, name_of(dimension.coordinate_path));
-    if (!axis.scale.time && axis.scale.hemispheres.empty()) axis.title = with_units(axis.title, coordinate);
+    axis.title = long_name(*coordinate, core::name_of(coordinate->path()));
+    if (!axis.scale.time && axis.scale.hemispheres.empty()) axis.title = with_units(axis.title, *coordinate);
   } else {
-    if (coordinate != nullptr && !holds_numbers(coordinate)) {
-      axis.scale.names = read_names(coordinate, {bin_starts(binning)});
+    if (coordinate != nullptr && !dimension.has_numbers()) {
+      axis.scale.names = read_names(*coordinate, bin_starts(binning));
       for (size_t bin = 0; bin < binning.count(); ++bin)
         axis.cells.push_back({static_cast<double>(bin), 0, static_cast<double>(bin), bin});
     } else {
@@ -214,20 +153,19 @@ Axis make_axis(const Variable& variable, const Binning& binning, bool is_vertica
   axis.scale.low = std::max(axis.cells.front().low, limits.low);
   axis.scale.high =
       std::max(std::min(axis.cells.back().high, limits.high), std::nextafter(axis.scale.low, infinity));
-  if (axis.scale.time) axis.title += time_context(axis.scale);
+  if (axis.scale.time) axis.title += time_context(axis.scale, text_attribute(*coordinate, "units"));
   return axis;
 }
 
-std::string position_text(const Variable& variable, const Dimension& dimension) {
-  zarr_array* coordinate = dimension.coordinate.get();
-  if (coordinate == nullptr) return dimension.name + " = index " + std::to_string(dimension.range.start);
-  const std::vector<Range> first(get<int32_t>(zarr_array_rank, coordinate), {dimension.range.start, 1});
-  const std::string start = name_of(dimension.coordinate_path) + " = ";
-  if (!holds_numbers(coordinate)) return start + read_names(coordinate, first)[0];
-  const double label = Numbers(coordinate, variable.where(dimension.coordinate_path), true).read(first)[0];
+std::string position_text(const Dimension& dimension) {
+  if (!dimension.coordinate) return concat(dimension.name, " = index ", dimension.range.start);
+  core::Array& coordinate = *dimension.coordinate;
+  const Range first{dimension.range.start, 1};
+  const std::string start = concat(core::name_of(coordinate.path()), " = ");
+  if (!dimension.has_numbers()) return start + read_names(coordinate, first)[0];
   const Scale style = style_of(dimension);
   const std::string units = style.time || !style.hemispheres.empty() ? "" : units_text(coordinate);
-  return start + label_text(style, label) + (units.empty() ? "" : ' ' + units);
+  return start + label_text(style, read_labels(coordinate, first)[0]) + (units.empty() ? "" : ' ' + units);
 }
 
 }  // namespace zarrctl::plot

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "cf/time_code.h"
 #include "cli/wording.h"
 
 namespace zarrctl::plot {
@@ -15,11 +16,6 @@ constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 // In the order in which dimensions claim the horizontal axis.
 enum class Role : uint8_t { longitude, east, time, other, north, latitude, vertical };
 
-struct TimeUnits {
-  std::string units;
-  std::string calendar;
-};
-
 // A stretch of numbers, and how they are written.
 struct Scale {
   double low = 0;
@@ -27,7 +23,7 @@ struct Scale {
   bool is_reversed = false;
   bool is_whole = false;         // no ticks between integers
   std::string hemispheres = {};  // "SN" or "WE" for degrees
-  std::optional<TimeUnits> time = {};
+  std::optional<core::TimeCode> time = {};
   Words names = {};  // of 0, 1, 2, ...
 
   // 0 at the left or bottom, and 1 at the other end. Halves keep the widest span of reals finite.

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 
-#include "cli/escape.h"
+#include "base/key.h"
 #include "cli/failure.h"
+#include "cli/plot/attributes.h"
 #include "cli/plot/axis.h"
 #include "cli/plot/select.h"
 #include "cli/plot/ticks.h"
@@ -54,16 +55,11 @@ void choose_scale(Chart& chart, const Extent& wanted, std::optional<bool> diverg
   chart.values.high = std::min(range.high + margin, largest);
 }
 
-// A URL may hold secrets.
-std::string shown_store(const std::string& store) {
-  return store.find("://") == std::string::npos ? store : quote_argument(store);
-}
-
-// For an array at the root.
+// For an array at the root. A URL may hold secrets.
 std::string file_name(std::string store) {
   if (store.find("://") != std::string::npos) return "array";
   while (store.ends_with('/')) store.pop_back();
-  return name_of(store);
+  return std::string(core::name_of(store));
 }
 
 std::string remark(const Chart& chart, const Binning& x, const Binning& y) {
@@ -76,9 +72,8 @@ std::string remark(const Chart& chart, const Binning& x, const Binning& y) {
   if (extent.low == extent.high)
     return (x.dimension == nullptr ? "value " : "constant at ") + label_text({}, extent.low);
   if (x.size == 1 && y.size == 1) return "";
-  return chart.y
-             ? std::to_string(x.range().count) + " × " + std::to_string(y.range().count) + " cells, averaged"
-             : "range of every " + std::to_string(x.size) + " values";
+  return chart.y ? concat(x.range().count, " × ", y.range().count, " cells, averaged")
+                 : concat("range of every ", x.size, " values");
 }
 
 }  // namespace
@@ -86,17 +81,16 @@ std::string remark(const Chart& chart, const Binning& x, const Binning& y) {
 Chart read_chart(const Arguments& arguments) {
   const Extent wanted = wanted_range(arguments);
   const std::optional<bool> diverges = wants_diverging(arguments);
-  const Store store = open_store(arguments);
-  Variable variable(store.get(), shown_store(arguments.store), arguments.node);
+  Variable variable(arguments);
   select_ranges(variable, arguments);
   const std::vector<const Dimension*> axes = choose_axes(variable, arguments);
 
   Chart chart;
-  zarr_array* array = variable.array.get();
-  const auto type = get<zarr_dtype>(zarr_array_dtype, array);
-  std::string name = variable.path.empty() ? file_name(arguments.store) : name_of(variable.path);
-  chart.title = long_name(array, variable.path.empty() ? name : variable.path);
-  if (type == ZARR_COMPLEX64 || type == ZARR_COMPLEX128) name = '|' + name + '|';
+  core::Array& array = *variable.array;
+  std::string name =
+      array.path().empty() ? file_name(arguments.store) : std::string(core::name_of(array.path()));
+  chart.title = long_name(array, array.path().empty() ? name : array.path());
+  if (array.layout()->metadata.type.is_complex()) name = '|' + name + '|';
   chart.value_title = with_units(name, array);
 
   Words notes;
@@ -106,22 +100,22 @@ Chart read_chart(const Arguments& arguments) {
       return chart;
     }
     if (std::find(axes.begin(), axes.end(), &dimension) == axes.end())
-      notes.push_back(position_text(variable, dimension));
+      notes.push_back(position_text(dimension));
   }
 
-  for (const Dimension& scalar : variable.scalars) notes.push_back(position_text(variable, scalar));
+  for (const Dimension& scalar : variable.scalars) notes.push_back(position_text(scalar));
 
   Binning binnings[2];
   for (size_t i = 0; i < axes.size(); ++i)
     binnings[i] = {axes[i],
-                   (axes[i]->range.count - 1) / (axes.size() == 2 ? most_map_bins : most_line_bins) + 1};
+                   core::divide_up(axes[i]->range.count, axes.size() == 2 ? most_map_bins : most_line_bins)};
   const auto& [x, y] = binnings;
   chart.x = axes.empty() ? Axis{"",
                                 Role::other,
                                 {.low = -0.5, .high = 0.5, .is_whole = true, .names = {""}},
                                 {{-0.5, 0, 0.5, 0}}}
-                         : make_axis(variable, x, false);
-  if (axes.size() == 2) chart.y = make_axis(variable, y, true);
+                         : make_axis(x, false);
+  if (axes.size() == 2) chart.y = make_axis(y, true);
   chart.bins = reduce(variable, x, y);
   choose_scale(chart, wanted, diverges);
   if (std::string text = remark(chart, x, y); !text.empty()) notes.push_back(std::move(text));

@@ -5,6 +5,8 @@
 #include <array>
 
 #include "cli/progress.h"
+#include "index/box.h"
+#include "tree/stored_chunks.h"
 
 namespace zarrctl::plot {
 namespace {
@@ -25,21 +27,20 @@ using Box = std::array<Places, 2>;
 
 // The places of `range` among the `length` indices from `start`.
 Places places_within(const Range& range, int64_t start, int64_t length) {
-  const auto before = [&](int64_t index) {
-    return index <= range.start ? 0 : std::min(range.count, (index - range.start - 1) / range.step + 1);
-  };
-  return {before(start), before(start + std::min(length, INT64_MAX - start))};
+  const core::Axis axis{range.count, range.start, range.step};
+  return {axis.count_below(start), axis.count_below(start + std::min(length, INT64_MAX - start))};
 }
 
 int64_t box_elements(const Box& box) {
-  return element_count({box[0].end - box[0].first, box[1].end - box[1].first});
+  return core::capped(core::size_of_shape(Shape{box[0].end - box[0].first, box[1].end - box[1].first}));
 }
 
+// Invariant: each bin holds the weighted sum and the count of the valid values that were added to it.
 class Reducer {
  public:
   Reducer(const Variable& variable, const Binning& x, const Binning& y)
       : variable_(variable),
-        numbers_(variable.array.get(), variable.where(variable.path), false),
+        layout_(variable.array->layout()),
         sides_{y, x},
         strides_{x.count(), 1},
         counts_(x.count() * y.count()),
@@ -63,7 +64,7 @@ class Reducer {
     if (stored) visited_.resize(counts_.size());
     double total = 0;
     for (const Box& box : boxes) total += static_cast<double>(box_elements(box));
-    const auto element_bytes = static_cast<double>(get<size_t>(zarr_array_element_bytes, array()));
+    const auto element_bytes = static_cast<double>(layout_->metadata.type.size);
     ProgressBar bar("plot");
     double done = 0;
     for (const Box& box : boxes) {
@@ -85,15 +86,11 @@ class Reducer {
   }
 
  private:
-  zarr_array* array() const { return variable_.array.get(); }
-
   void choose_tile() {
-    const Shape chunks = per_axis(zarr_array_chunks, array());
+    const Shape chunks = layout_->inner_shape().value_or(layout_->stored_shape(1024));
     for (size_t side = 0; side < 2; ++side) {
       const Dimension* dimension = sides_[side].dimension;
-      if (dimension == nullptr) continue;
-      const int64_t chunk = chunks[dimension->axis];
-      tile_[side] = std::min(chunk > 0 ? chunk : 1024, dimension->length);
+      if (dimension != nullptr) tile_[side] = std::min(chunks[dimension->axis], dimension->length);
     }
     tile_[1] = std::min(tile_[1], most_tile_elements);
     tile_[0] = std::min(tile_[0], most_tile_elements / tile_[1]);
@@ -117,16 +114,18 @@ class Reducer {
   // The parts that are stored, if it pays to read only those.
   std::optional<std::vector<Box>> stored_if_sparse(const Box& whole) const {
     if (box_elements(whole) < elements_worth_a_listing) return std::nullopt;
-    zarr_names* keys = nullptr;
-    if (zarr_array_stored_chunks(array(), &keys) != ZARR_OK) return std::nullopt;
+    Words keys;
+    try {
+      keys = core::stored_chunk_keys(*variable_.array);
+    } catch (const core::Error&) {
+      return std::nullopt;  // Some stores cannot be listed.
+    }
     std::vector<Box> boxes;
     int64_t left = box_elements(whole) / 2;
-    Shape index(variable_.dimensions.size());
-    Shape start = index;
-    Shape shape = index;
-    for (const std::string& key : take(keys)) {
-      check(zarr_array_chunk_index(array(), key.c_str(), rank_of(index), index.data()));
-      check(zarr_array_chunk_box(array(), rank_of(index), index.data(), start.data(), shape.data()));
+    for (const std::string& key : keys) {
+      const Shape index = layout_->index_of_key(key);
+      const Shape start = layout_->grid.chunk_start(index);
+      const Shape shape = layout_->grid.chunk_shape(index);
       Box box = whole;
       bool is_touched = true;
       for (const Dimension& dimension : variable_.dimensions) {
@@ -151,7 +150,8 @@ class Reducer {
       Range& range = ranges[sides_[side].dimension->axis];
       range = {index_at(range, tile[side].first), tile[side].end - tile[side].first, range.step};
     }
-    const double* value = numbers_.read(ranges).data();
+    const std::vector<double> values = read_values(*variable_.array, ranges);
+    const double* value = values.data();
     const int64_t size = sides_[1].size;
     for (int64_t row = tile[0].first; row < tile[0].end; ++row) {
       size_t bin = row / sides_[0].size * strides_[0] + tile[1].first / size * strides_[1];
@@ -166,7 +166,7 @@ class Reducer {
   }
 
   void add_absent() {
-    const double fill = numbers_.fill();
+    const double fill = fill_value(*variable_.array);
     const auto length = [&](size_t side, size_t bin) {
       const Binning& binning = sides_[side];
       return static_cast<double>(
@@ -190,7 +190,7 @@ class Reducer {
   }
 
   const Variable& variable_;
-  Numbers numbers_;
+  std::shared_ptr<const core::Layout> layout_;
   std::array<Binning, 2> sides_;
   std::array<size_t, 2> strides_;
   std::array<int64_t, 2> tile_ = {1, 1};

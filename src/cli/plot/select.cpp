@@ -1,11 +1,12 @@
-// Turns positions and labels into ranges. The library looks the labels up.
+// Turns positions and labels into ranges. The dataset looks the labels up.
 #include "cli/plot/select.h"
 
 #include <algorithm>
-#include <charconv>
 
-#include "cli/escape.h"
+#include "base/key.h"
 #include "cli/failure.h"
+#include "cli/plot/attributes.h"
+#include "dataset/dataset.h"
 
 namespace zarrctl::plot {
 namespace {
@@ -38,110 +39,89 @@ Range by_position(const Dimension& dimension, const std::string& text, const std
   }
 }
 
+// Looks labels up in the dataset of a dimension's coordinate, which knows how many steps are committed.
 class LabelSearch {
  public:
-  LabelSearch(const Variable& variable, const Dimension& dimension)
-      : variable_(variable),
-        dimension_(dimension),
-        name_(dimension.name.c_str()),
-        dataset_(get<zarr_dataset*>(zarr_dataset_open, variable.store,
-                                    group_of(dimension.coordinate_path).c_str())) {}
+  explicit LabelSearch(const Dimension& dimension)
+      : dimension_(dimension),
+        coordinate_(*dimension.coordinate),
+        dataset_(coordinate_.shared_hierarchy(), std::string(core::parent_of(coordinate_.path()))),
+        is_time_(time_code_of(coordinate_).has_value()),
+        is_number_(!is_time_ && dimension.has_numbers()) {}
 
   Range find(const std::string& text) {
-    const bool is_time = time_units(dimension_.coordinate.get()).has_value();
-    const bool is_number = !is_time && holds_numbers(dimension_.coordinate.get());
-    const size_t colon = is_number ? text.find(':') : std::string::npos;
     const size_t dots = text.find("..");
-    if (const size_t cut = std::min(colon, dots); cut != std::string::npos) {
-      const std::string first = text.substr(0, cut);
-      const std::string last = text.substr(cut + (cut == dots ? 2 : 1));
-      if (is_number) {
-        check(zarr_labels_set_range(labels_.get(), name_, first.empty() ? -infinity : number(first),
-                                    last.empty() ? infinity : number(last)));
-      } else {
-        set_texts(first, last);
-      }
-      const Range range = selected();
-      if (range.count == 0) refuse("no label lies in " + quote(text));
+    if (const size_t cut = is_number_ ? std::min(dots, text.find(':')) : dots; cut != std::string::npos) {
+      const Range range =
+          select(core::LabelRange{range_end(text.substr(0, cut), -infinity),
+                                  range_end(text.substr(cut + (cut == dots ? 2 : 1)), infinity)});
+      if (range.count == 0) refuse(coordinate_, "no label lies in " + quote(text));
       return range;
     }
-    if (is_time) {
-      if (text.size() < 4) refuse(quote(text) + " is not a date; for a position use --index");
-      set_texts(text, text);  // a day stands for the steps in it
-      if (const Range range = selected(); range.count > 0) return range;
-    }
-    if (is_number) {
-      const double value = on_the_grid(number(text));
-      check(zarr_labels_set_numbers(labels_.get(), name_, 1, ZARR_FLOAT64, &value));
-    } else {
-      const char* label = text.c_str();
-      check(zarr_labels_set_strings(labels_.get(), name_, 1, &label));
-    }
-    return is_time || is_number ? nearest() : selected();
+    if (is_number_) return nearest(core::Number::of_real(on_the_grid(number(text))));
+    if (!is_time_) return select(core::LabelList{{text}});
+    if (text.size() < 4) refuse(coordinate_, quote(text) + " is not a date; for a position use --index");
+    const Range steps = select(core::LabelRange{text, text});  // A day stands for the steps in it.
+    return steps.count > 0 ? steps : nearest(text);
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& cause) const {
-    throw UsageError(variable_.where(dimension_.coordinate_path) + ": " + cause);
-  }
-
   double number(const std::string& text) const {
     const auto value = parse_real(text);
-    if (!value) refuse(quote(text) + " is not a number");
+    if (!value) refuse(coordinate_, quote(text) + " is not a number");
     return *value;
   }
 
-  void set_texts(const std::string& first, const std::string& last) {
-    check(zarr_labels_set_string_range(labels_.get(), name_, first.empty() ? nullptr : first.c_str(),
-                                       last.empty() ? nullptr : last.c_str()));
-  }
-
-  std::vector<double> labels_at(const Range& range) const {
-    return Numbers(dimension_.coordinate.get(), variable_.where(dimension_.coordinate_path), true)
-        .read({range});
+  // `open` stands for a number that is left out.
+  std::optional<core::Label> range_end(const std::string& text, double open) const {
+    if (is_number_) return core::Number::of_real(text.empty() ? open : number(text));
+    return text.empty() ? std::nullopt : std::optional<core::Label>(text);
   }
 
   // 70 degrees west is also 290 east.
   double on_the_grid(double value) const {
     if (dimension_.role != Role::longitude || dimension_.length < 2) return value;
     Extent extent;
-    for (const double label : labels_at(dimension_.range)) extent.add(label);
+    for (const double label : read_labels(coordinate_, dimension_.range)) extent.add(label);
     if (value >= extent.low && value <= extent.high) return value;
     const double middle = (extent.low + extent.high) / 2;
     return extent.is_empty() ? value : middle + std::remainder(value - middle, 360);
   }
 
   // Beyond an end, a label may be at most one step away.
-  Range nearest() {
-    check(zarr_labels_set_nearest(labels_.get(), name_, infinity));
-    const Range found = selected();
+  Range nearest(const core::Label& label) {
+    const Range found = select(core::LabelList{{label}}, infinity);
     if (found.start > 0 && found.start < dimension_.length - 1) return found;
-    const auto end =
-        labels_at({std::max<int64_t>(found.start - 1, 0), std::min<int64_t>(dimension_.length, 2)});
+    const auto end = read_labels(
+        coordinate_, {std::max<int64_t>(found.start - 1, 0), std::min<int64_t>(dimension_.length, 2)});
     const double step = end.empty() ? 0 : std::abs(end.back() - end.front());
-    check(zarr_labels_set_nearest(labels_.get(), name_, std::isnan(step) ? 0 : step));
-    return selected();
+    return select(core::LabelList{{label}}, std::isnan(step) ? 0 : step);
   }
 
-  Range selected() const {
-    int32_t rank = 0;
-    int64_t shape[ZARR_MAX_RANK] = {};
-    const zarr_status status = zarr_dataset_shape(dataset_.get(), name_, labels_.get(), &rank, shape);
-    check(status == ZARR_NOT_FOUND ? ZARR_INVALID_ARGUMENT : status);
-    Shape positions(static_cast<size_t>(shape[0]));
-    if (positions.empty()) return {};
-    check(zarr_dataset_positions(dataset_.get(), name_, labels_.get(), positions.size(), positions.data()));
+  Range select(const core::Labels::Choice& choice, std::optional<double> tolerance = {}) {
+    core::Labels labels;
+    labels.choices[dimension_.name] = choice;
+    if (tolerance) labels.tolerances[dimension_.name] = *tolerance;
+    Shape positions;
+    try {
+      positions = dataset_.positions(dimension_.name, labels);
+    } catch (const core::Error& error) {
+      if (error.kind() == core::Kind::not_found) throw UsageError(error.what());
+      throw;
+    }
+    if (positions.empty()) return {0, 0};
     const auto [first, last] = std::minmax_element(positions.begin(), positions.end());
-    if (*last - *first + 1 != shape[0]) refuse("the labels in that range are not neighbours; use --index");
-    if (*last >= dimension_.length) refuse("the array does not reach that label");
-    return {*first, shape[0], 1};
+    if (*last - *first + 1 != std::ssize(positions))
+      refuse(coordinate_, "the labels in that range are not neighbours; use --index");
+    if (*last >= dimension_.length) refuse(coordinate_, "the array does not reach that label");
+    return {*first, std::ssize(positions)};
   }
 
-  const Variable& variable_;
   const Dimension& dimension_;
-  const char* name_;
-  Dataset dataset_;
-  std::unique_ptr<zarr_labels, Releaser<zarr_labels_free>> labels_{get<zarr_labels*>(zarr_labels_new)};
+  core::Array& coordinate_;
+  core::Dataset dataset_;
+  const bool is_time_;
+  const bool is_number_;
 };
 
 std::vector<const Dimension*> named_axes(Variable& variable, const std::string& list) {
@@ -173,27 +153,24 @@ std::vector<const Dimension*> likely_axes(const Variable& variable) {
 }  // namespace
 
 std::optional<double> parse_real(std::string_view text) {
-  double value = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (fault != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
+  const auto value = core::parse_number<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 void select_ranges(Variable& variable, const Arguments& arguments) {
-  Words names;
-  for (const Dimension& dimension : variable.dimensions) names.push_back(dimension.name);
-  std::vector<Range> ranges = Slice(arguments.value("slice").value_or(""))
-                                  .resolve(per_axis(zarr_array_shape, variable.array.get()), names);
+  std::vector<Range> ranges =
+      Slice(arguments.value("slice").value_or(""))
+          .resolve(variable.array->layout()->metadata.shape, variable.dimension_names());
   for (const auto& [name, text] : assignments(arguments, "index")) {
     const Dimension& dimension = variable.dimension(name);
     ranges[dimension.axis] = by_position(dimension, text, "--index");
   }
   for (const auto& [name, text] : assignments(arguments, "select")) {
     const Dimension& dimension = variable.dimension(name);
-    if (dimension.coordinate && name_of(dimension.coordinate_path) != name)
-      throw UsageError(variable.where(variable.path) + ": " + quote(name) + " has no labels; use --index");
-    ranges[dimension.axis] = dimension.coordinate ? LabelSearch(variable, dimension).find(text)
-                                                  : by_position(dimension, text, "--select");
+    if (dimension.coordinate && core::name_of(dimension.coordinate->path()) != name)
+      refuse(*variable.array, quote(name) + " has no labels; use --index");
+    ranges[dimension.axis] =
+        dimension.coordinate ? LabelSearch(dimension).find(text) : by_position(dimension, text, "--select");
   }
   // The coordinates say which way an axis runs.
   for (Dimension& dimension : variable.dimensions) {

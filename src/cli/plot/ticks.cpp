@@ -1,23 +1,18 @@
 // Tries ever longer steps until the ticks fit.
 #include "cli/plot/ticks.h"
 
-#include <zarr.h>
-
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace zarrctl::plot {
 namespace {
 
-using Date = std::array<int32_t, ZARR_DATE_PARTS>;
+// Unlike a core::Date, it can be counted through by the number of a part.
+using Date = std::array<int32_t, 6>;
 enum DatePart : uint8_t { year, month, day, hour, minute, second };
 
 std::string digits_text(double value, int precision) {
-  std::array<char, 64> buffer{};
-  std::string text(
-      buffer.data(),
-      std::to_chars(buffer.data(), &buffer.back(), value, std::chars_format::general, precision).ptr);
+  std::string text = significant_text(value, precision);
   if (const size_t e = text.find('e'); e != std::string::npos)
     text = text.substr(0, e + 1) + std::to_string(std::stoi(text.substr(e + 1)));
   return text;
@@ -64,11 +59,20 @@ std::vector<Ticks> number_choices(const Scale& scale, int most) {
   return choices;
 }
 
-std::optional<Date> date_at(const TimeUnits& time, double value) {
-  Date date{};
-  if (zarr_time_to_parts(time.units.c_str(), time.calendar.c_str(), value, date.data()) != ZARR_OK)
+std::optional<Date> date_at(const core::TimeCode& time, double value) {
+  const auto date = core::date_of(time.instant(core::Number::of_real(value)), time.calendar());
+  if (!date) return std::nullopt;
+  return Date{date->year, date->month, date->day, date->hour, date->minute, date->second};
+}
+
+// Empty for a date that the calendar lacks, or that no float64 stands for.
+std::optional<double> value_at(const core::TimeCode& time, const Date& date) {
+  try {
+    const core::Date whole{date[year], date[month], date[day], date[hour], date[minute], date[second]};
+    return time.exactly(core::instant_of(whole, time.calendar()), core::Type::float64).real();
+  } catch (const core::Error&) {
     return std::nullopt;
-  return date;
+  }
 }
 
 // The parts from `first` to `last`, as in ISO 8601.
@@ -85,21 +89,19 @@ std::string parts_text(const Date& date, int first, int last) {
 
 // Every multiple of `step` in one part of the date. Those that the calendar lacks are passed over.
 Ticks date_ticks(const Scale& scale, Date date, int part, int step, int most) {
-  constexpr Date firsts = {0, 1, 1, 0, 0, 0, 0};
-  Date ends = {INT32_MAX, 13, 32, 24, 60, 60, 0};
+  constexpr Date firsts = {0, 1, 1, 0, 0, 0};
+  Date ends = {INT32_MAX, 13, 32, 24, 60, 60};
   if (part == day && step > 1) ends[day] = 31 - step / 2;  // not just before the next month's first
   std::copy(firsts.begin() + part + 1, firsts.end(), date.begin() + part + 1);
   date[part] -= (date[part] - firsts[part]) % step;
   Ticks ticks;
   for (int tries = 0; tries < 4 * most + 100 && std::ssize(ticks) <= most; ++tries) {
-    double value = 0;
-    if (zarr_time_from_parts(scale.time->units.c_str(), scale.time->calendar.c_str(), date.data(), &value) ==
-        ZARR_OK) {
-      if (value > scale.high) break;
+    if (const auto value = value_at(*scale.time, date)) {
+      if (*value > scale.high) break;
       const bool is_clock = part > day && date[hour] + date[minute] + date[second] > 0;
-      if (value >= scale.low)
-        ticks.push_back({scale.share(value), is_clock ? parts_text(date, hour, std::max<int>(part, minute))
-                                                      : parts_text(date, year, std::min<int>(part, day))});
+      if (*value >= scale.low)
+        ticks.push_back({scale.share(*value), is_clock ? parts_text(date, hour, std::max<int>(part, minute))
+                                                       : parts_text(date, year, std::min<int>(part, day))});
     } else if (date[year] == 0 && part > year) {  // the calendar has no such year
       date = firsts;
       date[year] = 1;
@@ -158,8 +160,8 @@ std::string label_text(const Scale& scale, double value) {
   });
 }
 
-std::string time_context(const Scale& scale) {
-  if (date_choices(scale, 10).empty()) return " (" + scale.time->units + ')';
+std::string time_context(const Scale& scale, const std::string& units) {
+  if (date_choices(scale, 10).empty()) return " (" + (units.empty() ? scale.time->units() : units) + ')';
   const Date first = *date_at(*scale.time, scale.low);
   return date_ticks(scale, first, day, 1, 1).empty() ? " on " + parts_text(first, year, day) : "";
 }

@@ -1,133 +1,98 @@
-// Finds the array and its coordinates, and tells what each dimension means by the CF conventions.
+// Finds the array to plot, and the coordinates of its dimensions.
 #include "cli/plot/variable.h"
 
-#include <algorithm>
 #include <set>
 
-#include "cli/escape.h"
-#include "cli/failure.h"
+#include "cf/conventions.h"
+#include "cli/plot/attributes.h"
+#include "cli/stores.h"
+#include "metadata/type_names.h"
 
 namespace zarrctl::plot {
 namespace {
 
-Words dimension_names(zarr_array* array) { return take(get<zarr_names*>(zarr_array_dimension_names, array)); }
+using SharedHierarchy = std::shared_ptr<core::Hierarchy>;
 
 // Null for a group, for nothing, and for a name that no node can have.
-Array array_if_any(zarr_store* store, const std::string& path) {
-  zarr_kind kind = ZARR_KIND_ABSENT;
-  const zarr_status status = zarr_node_kind(store, path.c_str(), &kind);
-  if (status != ZARR_INVALID_ARGUMENT) check(status);
-  return kind == ZARR_KIND_ARRAY ? open_array(store, path) : nullptr;
+SharedArray array_if_any(const SharedHierarchy& hierarchy, const std::string& path) {
+  try {
+    if (!is_array(*hierarchy, core::normal_path(path))) return nullptr;
+  } catch (const core::Error& error) {
+    if (error.kind() == core::Kind::invalid_argument) return nullptr;
+    throw;
+  }
+  return std::make_shared<core::Array>(hierarchy, core::normal_path(path));
 }
 
 // Data before coordinates; then those near the top, and those with many dimensions.
-Words plottable_members(zarr_store* store, const std::string& group) {
-  struct Candidate {
-    std::string path;
-    std::pair<int64_t, int64_t> order;
-  };
-  std::vector<Candidate> candidates;
+Words plottable_members(const core::Node& group) {
+  std::multimap<std::pair<int64_t, int64_t>, std::string> in_order;
   std::set<std::string> coordinates;
-  for (const std::string& member : take(get<zarr_names*>(zarr_group_walk, open_group(store, group).get()))) {
-    const std::string path = member_path(group, member);
-    zarr_array* opened = nullptr;
-    if (zarr_array_open(store, path.c_str(), &opened) != ZARR_OK) continue;
-    const Array array(opened);
-    for (const Words& names :
-         {dimension_names(opened), listed_names(opened, "coordinates"), listed_names(opened, "bounds")}) {
-      for (const std::string& name : names) coordinates.insert(member_path(group_of(path), name));
+  for (const std::string& path : group.hierarchy().catalog_for_listing().descendants(group.path())) {
+    try {
+      core::Array array(group.shared_hierarchy(), path, core::Follow::all, core::Advice::spare);
+      const core::ArrayMetadata metadata = array.layout()->metadata;
+      for (const Words& names : {metadata.dimension_names, core::listed_coordinates(*array.attributes()),
+                                 Words{core::bounds_name(*array.attributes())}}) {
+        for (const std::string& name : names) coordinates.insert(core::join_key(core::parent_of(path), name));
+      }
+      const int64_t rank = std::count_if(metadata.shape.begin(), metadata.shape.end(),
+                                         [](int64_t length) { return length > 1; });
+      const int64_t depth = rank == 0 ? INT64_MAX : std::count(path.begin(), path.end(), '/');
+      if (metadata.type.is_numeric()) in_order.emplace(std::pair(depth, -rank), path);
+    } catch (const core::Error&) {
+      // A group, or an array that cannot be read, is no candidate.
     }
-    const Shape shape = per_axis(zarr_array_shape, opened);
-    const int64_t rank = std::count_if(shape.begin(), shape.end(), [](int64_t length) { return length > 1; });
-    const int64_t depth = rank == 0 ? INT64_MAX : std::count(path.begin(), path.end(), '/');
-    if (holds_numbers(opened)) candidates.push_back({path, {depth, -rank}});
   }
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.order < b.order; });
   Words data;
   Words rest;
-  for (const Candidate& one : candidates) (coordinates.contains(one.path) ? rest : data).push_back(one.path);
+  for (const auto& [order, path] : in_order) (coordinates.contains(path) ? rest : data).push_back(path);
   return data.empty() ? rest : data;
 }
 
-std::string choose_member(const Variable& variable, const std::string& group) {
-  Words paths = plottable_members(variable.store, group);
-  if (paths.empty()) throw Failure(variable.where(group) + ": the group holds no readable array of numbers");
+std::string choose_member(const core::Node& group) {
+  Words paths = plottable_members(group);
+  if (paths.empty())
+    group.store().fail(core::Kind::not_found, group.path(), "the group holds no readable array of numbers");
   std::string chosen = paths.front();
   paths.erase(paths.begin());
   constexpr size_t most_named = 20;
   if (paths.size() > most_named) {
-    paths[most_named] = "and " + std::to_string(paths.size() - most_named) + " more";
+    paths[most_named] = concat("and ", paths.size() - most_named, " more");
     paths.resize(most_named + 1);
   }
   if (!paths.empty()) print_error("plotting " + chosen + "; other choices for NODE: " + join(paths, ", "));
   return chosen;
 }
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-  return text;
-}
-
-Role role_by_name(const std::string& name) {
-  const std::pair<Role, const char*> known[] = {
-      {Role::latitude, " lat lats latitude nlat xlat nav_lat "},
-      {Role::longitude, " lon lons long longitude nlon xlong nav_lon "},
-      {Role::north, " y rlat south_north northing grid_latitude projection_y_coordinate "},
-      {Role::east, " x rlon west_east easting grid_longitude projection_x_coordinate "},
-      {Role::time, " t time valid_time "},
-      {Role::vertical, " z lev level plev depth height altitude air_pressure bottom_top "}};
-  for (const auto& [role, names] : known) {
-    if (std::string_view(names).find(' ' + lower_case(name) + ' ') != std::string_view::npos) return role;
-  }
-  return Role::other;
-}
-
-Role role_of(zarr_array* coordinate, const std::string& name) {
-  const std::string units = lower_case(text_attribute(coordinate, "units"));
-  if (units.starts_with("degree") && (units.ends_with("north") || units.ends_with('n')))
-    return Role::latitude;
-  if (units.starts_with("degree") &&
-      (units.ends_with("east") || units.ends_with("_e") || units.ends_with("se")))
-    return Role::longitude;
-  if (time_units(coordinate)) return Role::time;
-  if (!text_attribute(coordinate, "positive").empty()) return Role::vertical;
-  for (const char* key : {"standard_name", "long_name", "axis"}) {
-    const Role role = role_by_name(text_attribute(coordinate, key));
-    if (role != Role::other && (key != std::string_view("axis") || role_by_name(name) == Role::other))
-      return role;
-  }
-  return role_by_name(name);
-}
-
-bool adopt(Dimension& dimension, Array& coordinate, const std::string& path) {
-  const Shape shape = per_axis(zarr_array_shape, coordinate.get());
-  const auto type = get<zarr_dtype>(zarr_array_dtype, coordinate.get());
-  if (shape.size() > 1 || element_count(shape) < dimension.length || type > ZARR_FIXED_UTF32) return false;
-  dimension.role = role_of(coordinate.get(), name_of(path));
-  dimension.coordinate = std::move(coordinate);
-  dimension.coordinate_path = path;
+// Makes it the dimension's coordinate, if it has a number or a text for each position.
+bool adopt(Dimension& dimension, const SharedArray& coordinate) {
+  const core::ArrayMetadata metadata = coordinate->layout()->metadata;
+  if (metadata.rank() > 1 || core::element_count(metadata.shape) < dimension.length) return false;
+  if (!metadata.type.is_numeric() && !metadata.type.is_text()) return false;
+  dimension.role = role_of(*coordinate);
+  dimension.coordinate = coordinate;
   return true;
 }
 
 // It has the dimension's name, in the array's group or one above.
-void find_index_coordinate(const Variable& variable, Dimension& dimension) {
-  for (std::string group = variable.path; !group.empty();) {
-    group = group_of(group);
-    const std::string path = member_path(group, dimension.name);
-    if (path == variable.path) return;
-    Array found = array_if_any(variable.store, path);
-    if (found && dimension_names(found.get()) == Words{dimension.name} && adopt(dimension, found, path))
+void find_index_coordinate(const core::Array& array, Dimension& dimension) {
+  for (std::string_view group = array.path(); !group.empty();) {
+    group = core::parent_of(group);
+    const std::string path = core::join_key(group, dimension.name);
+    if (path == array.path()) return;
+    const SharedArray found = array_if_any(array.shared_hierarchy(), path);
+    if (found && found->layout()->metadata.dimension_names == Words{dimension.name} &&
+        adopt(dimension, found))
       return;
   }
 }
 
 // A curvilinear grid is drawn by its indices, turned so that latitude rises upwards and longitude rightwards.
-void orient_by(Variable& variable, zarr_array* coordinate, const std::string& path, Role role) {
-  const Words names = dimension_names(coordinate);
-  const Shape shape = per_axis(zarr_array_shape, coordinate);
-  if (element_count(shape) == 0 || !holds_numbers(coordinate)) return;
-  Numbers numbers(coordinate, variable.where(path), false);
+void orient_by(Variable& variable, core::Array& coordinate, Role role) {
+  const core::ArrayMetadata metadata = coordinate.layout()->metadata;
+  const Shape& shape = metadata.shape;
+  if (std::count(shape.begin(), shape.end(), 0) > 0 || !metadata.type.is_numeric()) return;
   // WRF's coordinates have the time before the grid's two axes.
   const size_t rows = shape.size() - 2;
   std::vector<Range> middle;
@@ -137,7 +102,7 @@ void orient_by(Variable& variable, zarr_array* coordinate, const std::string& pa
     std::vector<Range> line = middle;
     const int64_t step = shape[axis] / 64 + 1;
     line[axis] = {0, (shape[axis] - 1) / step + 1, step};
-    const std::vector<double>& values = numbers.read(line);
+    const std::vector<double> values = read_values(coordinate, line);
     for (size_t i = 1; i < values.size(); ++i) {
       const double change = std::remainder(values[i] - values[i - 1], 360);
       if (std::isfinite(change)) rise[axis] += change;
@@ -145,7 +110,7 @@ void orient_by(Variable& variable, zarr_array* coordinate, const std::string& pa
   }
   const size_t along = std::abs(rise[rows]) >= std::abs(rise[rows + 1]) ? rows : rows + 1;
   for (Dimension& dimension : variable.dimensions) {
-    if (dimension.name != names[along] || dimension.coordinate) continue;
+    if (dimension.name != metadata.dimension_names[along] || dimension.coordinate) continue;
     dimension.role = role == Role::latitude ? Role::north : Role::east;
     dimension.index_falls = rise[along] < 0;
   }
@@ -153,77 +118,68 @@ void orient_by(Variable& variable, zarr_array* coordinate, const std::string& pa
 
 // Those that the attribute "coordinates" lists.
 void find_other_coordinates(Variable& variable) {
-  std::map<std::string, std::vector<std::pair<std::string, Array>>> places;  // by dimension
-  for (const std::string& name : listed_names(variable.array.get(), "coordinates")) {
-    const std::string path = member_path(group_of(variable.path), name);
-    Array found = array_if_any(variable.store, path);
+  core::Array& array = *variable.array;
+  std::map<std::string, std::vector<SharedArray>> by_dimension;
+  for (const std::string& name : core::listed_coordinates(*array.attributes())) {
+    const SharedArray found =
+        array_if_any(array.shared_hierarchy(), core::join_key(core::parent_of(array.path()), name));
     if (!found) continue;
-    const Words names = dimension_names(found.get());
-    const Role role = role_of(found.get(), name);
-    const bool is_place = role == Role::latitude || role == Role::longitude;
-    if (is_place && names.size() >= 2) orient_by(variable, found.get(), path, role);
-    if (role != Role::other && names.size() == 1) {
-      places[names[0]].emplace_back(path, std::move(found));
-    } else if (Dimension scalar; names.empty() && adopt(scalar, found, path)) {
-      variable.scalars.push_back(std::move(scalar));
-    }
+    const Words names = found->layout()->metadata.dimension_names;
+    const Role role = role_of(*found);
+    if (names.size() >= 2 && (role == Role::latitude || role == Role::longitude))
+      orient_by(variable, *found, role);
+    if (names.size() == 1 && role != Role::other) by_dimension[names[0]].push_back(found);
+    if (Dimension scalar; names.empty() && adopt(scalar, found)) variable.scalars.push_back(scalar);
   }
   // With several, as stations have, no one of them is the axis.
   for (Dimension& dimension : variable.dimensions) {
-    auto& found = places[dimension.name];
-    if (!dimension.coordinate && found.size() == 1) adopt(dimension, found[0].second, found[0].first);
+    const std::vector<SharedArray>& found = by_dimension[dimension.name];
+    if (!dimension.coordinate && found.size() == 1) adopt(dimension, found[0]);
   }
 }
 
 }  // namespace
 
-std::optional<TimeUnits> time_units(zarr_array* coordinate) {
-  TimeUnits time{text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar")};
-  if (get<zarr_dtype>(zarr_array_dtype, coordinate) == ZARR_DATETIME64) {
-    const std::map<std::string, std::string> words = {
-        {"D", "days"},          {"h", "hours"},         {"m", "minutes"},     {"s", "seconds"},
-        {"ms", "milliseconds"}, {"us", "microseconds"}, {"ns", "nanoseconds"}};
-    if (!words.contains(time_unit_of(coordinate))) return std::nullopt;
-    time = {words.at(time_unit_of(coordinate)) + " since 1970-01-01", "proleptic_gregorian"};
-  }
-  int32_t parts[ZARR_DATE_PARTS];
-  if (zarr_time_to_parts(time.units.c_str(), time.calendar.c_str(), 0, parts) != ZARR_OK) return std::nullopt;
-  return time;
-}
-
-Variable::Variable(zarr_store* opened, std::string shown_url, const std::string& node)
-    : store(opened), url(std::move(shown_url)) {
-  path = is_array(store, node) ? node : choose_member(*this, node);
-  array = open_array(store, path);
-  if (!holds_numbers(array.get()))
-    throw Failure(where(path) + ": it holds " + take(get<char*>(zarr_array_data_type, array.get())) +
-                  ", and only numbers can be plotted");
-  const Shape shape = per_axis(zarr_array_shape, array.get());
-  const Words names = dimension_names(array.get());
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
+Variable::Variable(const Arguments& arguments) {
+  const SharedHierarchy hierarchy = open_hierarchy(arguments);
+  std::string path = node_path(*hierarchy, arguments.node);
+  if (!is_array(*hierarchy, path)) path = choose_member(core::Node(hierarchy, path, core::NodeKind::group));
+  array = std::make_shared<core::Array>(hierarchy, path);
+  const core::ArrayMetadata metadata = array->layout()->metadata;
+  if (!metadata.type.is_numeric())
+    array->store().fail(core::Kind::unsupported, path, "it holds ", core::print_type_text(metadata.type),
+                        ", and only numbers can be plotted");
+  for (size_t axis = 0; axis < metadata.rank(); ++axis) {
+    const std::string& name = metadata.dimension_names[axis];
     Dimension& dimension = dimensions.emplace_back();
     dimension.axis = axis;
-    dimension.name = names[axis].empty() ? "dim_" + std::to_string(axis) : names[axis];
-    dimension.length = shape[axis];
-    dimension.range = {0, shape[axis]};
-    dimension.role = role_by_name(dimension.name);
+    dimension.name = name.empty() ? concat("dim_", axis) : name;
+    dimension.length = metadata.shape[axis];
+    dimension.range = {0, dimension.length};
+    dimension.role = role_by_name(name);
     // Rows are counted from the top, as in an image, unless the name says otherwise.
-    dimension.index_falls = lower_case(dimension.name) == "y";
-    if (!names[axis].empty()) find_index_coordinate(*this, dimension);
+    dimension.index_falls = core::lower_case(name) == "y";
+    if (!name.empty()) find_index_coordinate(*array, dimension);
   }
   find_other_coordinates(*this);
 }
 
-Dimension& Variable::dimension(const std::string& name) {
+Words Variable::dimension_names() const {
   Words names;
-  for (Dimension& one : dimensions) {
-    if (one.name == name) return one;
-    names.push_back(one.name);
-  }
-  throw UsageError(where(path) + ": " +
-                   (names.empty() ? "it has no dimensions" : unknown_name("dimension", name, names)));
+  for (const Dimension& one : dimensions) names.push_back(one.name);
+  return names;
 }
 
-std::string Variable::where(const std::string& node) const { return node.empty() ? url : url + ": " + node; }
+Dimension& Variable::dimension(const std::string& name) {
+  for (Dimension& one : dimensions) {
+    if (one.name == name) return one;
+  }
+  refuse(*array,
+         dimensions.empty() ? "it has no dimensions" : unknown_name("dimension", name, dimension_names()));
+}
+
+void refuse(const core::Array& array, std::string_view cause) {
+  array.store().fail(core::Kind::invalid_argument, array.path(), cause);
+}
 
 }  // namespace zarrctl::plot

@@ -1,0 +1,27 @@
+// What an array's attributes say by the CF conventions, and how a plot words it.
+#pragma once
+
+#include "cli/plot/chart.h"
+#include "tree/array.h"
+
+namespace zarrctl::plot {
+
+// Empty if there is none, or if it is not text.
+std::string text_attribute(core::Array& array, std::string_view key);
+
+// Empty unless the coordinate holds dates that can be read.
+std::optional<core::TimeCode> time_code_of(core::Array& coordinate);
+
+Role role_by_name(std::string_view name);
+Role role_of(core::Array& coordinate);
+
+// "Air temperature", from its attributes or else `name`.
+std::string long_name(core::Array& array, std::string_view name);
+
+// "m s⁻¹" for "m s-1", and "°C" for "degC". Empty for none.
+std::string units_text(core::Array& array);
+
+// "height (m)".
+std::string with_units(const std::string& title, core::Array& array);
+
+}  // namespace zarrctl::plot
