@@ -37,11 +37,11 @@ std::string use_built_in_font(cairo_t* pen, char32_t letter, double size) {
 }  // namespace
 
 Typesetter::Typesetter() {
-  const Owned<FcPattern> wanted(FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif")),
-                                FcPatternDestroy);
+  // FcDefaultSubstitute would supply the style, but may load all fonts a second time and never free them.
+  const char* name = "sans-serif:regular:roman:width=100";
+  const Owned<FcPattern> wanted(FcNameParse(reinterpret_cast<const FcChar8*>(name)), FcPatternDestroy);
   if (!config_ || !wanted) throw std::bad_alloc();
   FcConfigSubstitute(config_.get(), wanted.get(), FcMatchPattern);
-  FcDefaultSubstitute(wanted.get());
   FcResult result = FcResultMatch;
   fonts_.reset(FcFontSort(config_.get(), wanted.get(), FcTrue, nullptr, &result));
 
