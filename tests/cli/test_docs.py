@@ -42,6 +42,8 @@ def climate(tmp_path: Path) -> None:
 
 def shell(zarrctl: Tool, line: str) -> str:
     """What the line prints. It exits with 0, unless a comment says otherwise."""
+    if ".png" in line:
+        zarrctl.skip_without_cairo()
     path = f"{Path(zarrctl.program).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["bash", "-c", line],

@@ -137,6 +137,8 @@ def test_a_damaged_chunk_is_status_1_with_no_result(zarrctl: Tool, store: Path, 
     ],
 )
 def test_a_full_disk_is_status_1(zarrctl: Tool, store: Path, line: str) -> None:
+    if line == "plot --output -":
+        zarrctl.skip_without_cairo()
     v2_array(store, np.arange(50_000))
     with open("/dev/full", "wb") as full:
         done = zarrctl.run(*line.split(), store, stdout=full)
