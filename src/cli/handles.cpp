@@ -1,9 +1,9 @@
 // Opens stores and nodes through the C API.
 #include "cli/handles.h"
 
+#include "cli/commands/copy_operands.h"
 #include "cli/failure.h"
 #include "cli/progress.h"
-#include "netcdf/operands.h"
 
 namespace zarrctl {
 
@@ -72,7 +72,7 @@ Store open_store(const Arguments& arguments, const char* mode, Side side) {
     return Store(get<zarr_store*>(zarr_store_open, arguments.store.c_str(), mode,
                                   store_options(arguments, side).get()));
   } catch (const Failure&) {
-    netcdf::refuse_as_store(arguments.store);
+    refuse_as_store(arguments.store);
     throw;
   }
 }

@@ -1,7 +1,7 @@
 #include "cli/stores.h"
 
+#include "cli/commands/copy_operands.h"
 #include "cli/failure.h"
-#include "netcdf/operands.h"
 #include "store/open.h"
 
 namespace zarrctl {
@@ -25,7 +25,7 @@ std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments, core
   try {
     return std::make_shared<core::Hierarchy>(core::open_store(arguments.store, mode, settings), settings);
   } catch (const core::Error& error) {
-    if (error.kind() != core::Kind::invalid_argument) netcdf::refuse_as_store(arguments.store);
+    if (error.kind() != core::Kind::invalid_argument) refuse_as_store(arguments.store);
     throw;
   }
 }

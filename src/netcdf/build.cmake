@@ -8,7 +8,6 @@ endif()
 
 if(ZARR_USE_NETCDF AND ZARR_NETCDF_INCLUDE AND ZARR_NETCDF_LIBRARY)
   file(GLOB netcdf_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
-  list(FILTER netcdf_sources EXCLUDE REGEX "/operands\\.cpp$")
   target_sources(zarrctl PRIVATE ${netcdf_sources})
   set_source_files_properties(${netcdf_sources} PROPERTIES UNITY_GROUP netcdf)
   file(REAL_PATH ${ZARR_NETCDF_LIBRARY} netcdf_file)

@@ -1,7 +1,7 @@
 // "copy" from and to netCDF files. Both sides are shown to the library as stores, and it does the copying.
 #pragma once
 
-#include "netcdf/operands.h"
+#include "cli/commands/copy_operands.h"
 
 namespace zarrctl::netcdf {
 

@@ -8,7 +8,7 @@ namespace zarrctl {
 namespace {
 
 int run_copy(const Arguments& arguments, Output& out) {
-  const netcdf::Files files = netcdf::files_among(arguments.operands);
+  const Files files = files_among(arguments.operands);
   if (files.sources.empty() && (arguments.has("join") || arguments.has("unpack")))
     throw UsageError("--join and --unpack apply only where the source is netCDF files");
   if (files.sources.empty() && files.target.empty()) {

@@ -1,4 +1,4 @@
-#include "netcdf/operands.h"
+#include "cli/commands/copy_operands.h"
 
 #include <glob.h>
 
@@ -11,7 +11,7 @@
 #include "cli/escape.h"
 #include "cli/failure.h"
 
-namespace zarrctl::netcdf {
+namespace zarrctl {
 namespace {
 
 bool has_netcdf_suffix(const std::string& name) {
@@ -111,4 +111,4 @@ Files files_among(const Words& operands) {
   return files;
 }
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarrctl

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-namespace zarrctl::netcdf {
+namespace zarrctl {
 
 // Local paths.
 struct Files {
@@ -17,4 +17,4 @@ Files files_among(const Words& operands);
 // Throws if `operand` is a netCDF file, for the commands that read only stores.
 void refuse_as_store(const std::string& operand);
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarrctl
