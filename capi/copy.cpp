@@ -1,6 +1,7 @@
 #include "copy/copy.h"
 
 #include "call.h"
+#include "copy/choices.h"
 #include "handles.h"
 #include "store/url.h"
 
@@ -17,19 +18,8 @@ zarr_status change_copy(zarr_copy* copy, const Change& change) {
   return guard([&] { not_null(copy, "copy")->state.change(change); });
 }
 
-std::string to_dimension(const char* dimension) {
-  if (*not_null(dimension, "dimension") == '\0')
-    throw Error(Kind::invalid_argument, "a dimension's name is empty");
-  return dimension;
-}
-
 Shape to_lengths(int32_t rank, const int64_t* lengths, const char* name) {
   return checked_lengths(to_shape(rank, lengths, name), to_rank(rank));
-}
-
-void set_length(ByAxis<int64_t>& lengths, const char* dimension, int64_t length) {
-  const std::string name = to_dimension(dimension);
-  lengths.named[name] = in_context(quote(name), [&] { return checked_lengths({length}, 1)[0]; });
 }
 
 }  // namespace
@@ -65,17 +55,21 @@ zarr_status zarr_copy_set(zarr_copy* copy, const char* key, const char* value) {
 }
 
 zarr_status zarr_copy_set_dimension_chunk(zarr_copy* copy, const char* dimension, int64_t length) {
-  return change_copy(copy, [&](CopyRequest& request) { set_length(request.chunks, dimension, length); });
+  return change_copy(copy, [&](CopyRequest& request) {
+    choose_length(request.chunks, not_null(dimension, "dimension"), length);
+  });
 }
 
 zarr_status zarr_copy_set_dimension_shard(zarr_copy* copy, const char* dimension, int64_t length) {
-  return change_copy(copy, [&](CopyRequest& request) { set_length(request.shards, dimension, length); });
+  return change_copy(copy, [&](CopyRequest& request) {
+    choose_length(request.shards, not_null(dimension, "dimension"), length);
+  });
 }
 
 zarr_status zarr_copy_set_dimension_region(zarr_copy* copy, const char* dimension, int64_t start,
                                            int64_t stop) {
   return change_copy(copy, [&](CopyRequest& request) {
-    request.region.named[to_dimension(dimension)] = {start, stop};
+    request.region.named[checked_dimension(not_null(dimension, "dimension"))] = {start, stop};
   });
 }
 
@@ -99,10 +93,7 @@ zarr_status zarr_copy_set_region(zarr_copy* copy, int32_t rank, const int64_t* s
 }
 
 zarr_status zarr_copy_add_variable(zarr_copy* copy, const char* name) {
-  return change_copy(copy, [&](CopyRequest& request) {
-    request.variables.push_back(normal_path(not_null(name, "name")));
-    if (request.variables.back().empty()) throw Error(Kind::invalid_argument, "a variable's name is empty");
-  });
+  return change_copy(copy, [&](CopyRequest& request) { choose_variable(request, not_null(name, "name")); });
 }
 
 zarr_status zarr_copy_set_progress(zarr_copy* copy, zarr_progress_fn progress, void* user,

@@ -79,6 +79,8 @@ class CopyJob {
     return text;
   }
 
+  size_t least_memory() const { return least_; }
+
   // All that the workers must agree on.
   std::string agreement() const {
     return concat(target_.journal().fingerprint, ' ', target_.journal().contents, ' ', budget_.bytes, ' ',
@@ -176,6 +178,11 @@ size_t threads_for(const CopyRequest& request) {
 
 std::string describe_copy(const CopyRequest& request) {
   return CopyJob(request, threads_for(request)).describe();
+}
+
+size_t least_copy_memory(CopyRequest request) {
+  request.max_memory.reset();
+  return CopyJob(request, threads_for(request)).least_memory();
 }
 
 void run_copy(const CopyRequest& request) {
