@@ -1,18 +1,18 @@
 # zarrctl, the command-line tool. It is linked with the core itself.
 
 # What it shares with zarrctl-mpi.
-set(base_sources command commands/copy_arguments commands/copy_operands escape handles output program progress stores wording)
+set(base_sources command commands/copy_arguments commands/copy_operands escape output program progress stores wording)
 list(TRANSFORM base_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.cpp")
 add_library(zarrctl_base OBJECT ${base_sources})
 target_include_directories(zarrctl_base PUBLIC ..)
 target_compile_definitions(zarrctl_base PUBLIC ZARR_VERSION_TEXT="${PROJECT_VERSION}")
-target_link_libraries(zarrctl_base PUBLIC zarr::zarr zarr_core INTERFACE $<TARGET_OBJECTS:zarr_core>)
+target_link_libraries(zarrctl_base PUBLIC zarr_core INTERFACE $<TARGET_OBJECTS:zarr_core>)
 zarr_unite_folders(zarrctl_base)
 
 file(GLOB zarrctl_sources CONFIGURE_DEPENDS *.cpp commands/*.cpp formats/*.cpp plot/*.cpp)
 list(REMOVE_ITEM zarrctl_sources ${base_sources})
 add_executable(zarrctl ${zarrctl_sources})
-target_link_libraries(zarrctl PRIVATE zarrctl_base)
+target_link_libraries(zarrctl PRIVATE zarrctl_base zarr::zarr)
 zarr_unite_folders(zarrctl)
 include(plot/build.cmake)
 include(../netcdf/build.cmake)

@@ -12,8 +12,13 @@ target_include_directories(zarr_mpi_plan PUBLIC ..)
 target_link_libraries(zarr_mpi_plan PUBLIC zarr::zarr)
 zarr_unite_folders(zarr_mpi_plan)
 
+# zarrctl-mpi shares this. It calls nothing of libzarr, and so brings no second copy of the core there.
+add_library(zarr_mpi_ranks OBJECT ranks.cpp)
+target_include_directories(zarr_mpi_ranks PUBLIC .. $<TARGET_PROPERTY:zarr,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(zarr_mpi_ranks PUBLIC MPI::MPI_CXX)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(pattern|plan)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(pattern|plan|ranks)\\.cpp$")
 add_library(zarr_mpi SHARED ${sources})
 add_library(zarr::mpi ALIAS zarr_mpi)
 target_include_directories(zarr_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -21,7 +26,7 @@ target_include_directories(zarr_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
 # Users link the MPI of their own language.
 target_link_libraries(zarr_mpi PUBLIC zarr::zarr PRIVATE MPI::MPI_CXX)
 zarr_unite_folders(zarr_mpi)
-target_sources(zarr_mpi PRIVATE $<TARGET_OBJECTS:zarr_mpi_plan>)
+target_sources(zarr_mpi PRIVATE $<TARGET_OBJECTS:zarr_mpi_plan> $<TARGET_OBJECTS:zarr_mpi_ranks>)
 set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 set_target_properties(zarr_mpi PROPERTIES EXPORT_NAME mpi VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
                       SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -52,9 +57,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/zarr-mpi.pc DESTINATION ${CMAKE_INSTAL
 
 if(TARGET zarrctl_base)
   add_executable(zarrctl-mpi ../cli/mpi/main.cpp)
-  target_link_libraries(zarrctl-mpi PRIVATE zarrctl_base zarr::mpi MPI::MPI_CXX)
-  file(RELATIVE_PATH tool_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET zarrctl-mpi APPEND PROPERTY INSTALL_RPATH ${origin}/${tool_to_library})
+  target_link_libraries(zarrctl-mpi PRIVATE zarrctl_base zarr_mpi_ranks)
   install(TARGETS zarrctl-mpi)
 endif()
 

@@ -6,10 +6,9 @@
 #include <fstream>
 #include <vector>
 
-#include "cli/failure.h"
-#include "cli/wording.h"
+#include "index/box.h"
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 namespace {
 
 // Exact for any real file, and a damaged header cannot make it overflow.
@@ -58,7 +57,9 @@ class ClassicHeader {
   }
 
  private:
-  [[noreturn]] void refuse() const { throw Failure(name_ + ": the file's header is truncated or damaged"); }
+  [[noreturn]] void refuse() const {
+    throw Error(Kind::corrupt, name_, ": the file's header is truncated or damaged");
+  }
 
   void take(Size bytes) {
     if (bytes > left_) refuse();
@@ -114,8 +115,8 @@ void require_whole_if_classic(const std::string& path, const std::string& name) 
   if (!file.seekg(0).read(magic.data(), 4) || !magic.starts_with("CDF")) return;
   const Size needed = ClassicHeader(file, bytes, magic[3], name).needed_bytes();
   if (bytes < needed)
-    throw Failure(name + ": the file is truncated: it has " + fixed_text(bytes, 0) +
-                  " bytes, but its header needs " + fixed_text(needed, 0));
+    throw Error(Kind::corrupt, name, ": the file is truncated: it has ", capped(bytes),
+                " bytes, but its header needs ", capped(needed));
 }
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

@@ -3,9 +3,9 @@
 
 #include <string>
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 
-// Throws Failure if the file is shorter than its header says. Other formats pass.
+// Throws Kind::corrupt if the file is shorter than its header says. Other formats pass.
 void require_whole_if_classic(const std::string& path, const std::string& name);
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

@@ -1,12 +1,11 @@
 // A file that gets its name only once it is whole.
 #pragma once
 
-#include <filesystem>
-#include <string>
+#include "store/local/file.h"
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 
-// An empty file beside the target. It is removed unless it was published.
+// An empty file beside the target, for libnetcdf to open by its path. It is removed unless it was published.
 class Draft {
  public:
   explicit Draft(std::string target);
@@ -14,7 +13,7 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  std::string path() const { return path_.string(); }
+  const std::string& path() const { return path_; }
 
   // Without `replace`, a file that has appeared meanwhile stays, and this fails.
   void publish(bool replace);
@@ -23,9 +22,9 @@ class Draft {
   [[noreturn]] void fail(int cause) const;
 
   std::string name_;
-  std::filesystem::path target_;  // where a link leads
-  std::filesystem::path path_;
-  int descriptor_ = -1;
+  std::string target_;  // where a link leads
+  std::string path_;
+  File file_;
 };
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

@@ -1,34 +1,35 @@
-// What the stored numbers of a variable mean by the CF conventions, and how to bring several files to one
-// form.
+// What the stored numbers of a variable mean by the CF conventions, and one form for several files.
 #pragma once
 
-#include "netcdf/header.h"
+#include "cf/packing.h"
+#include "netcdf/mapping/model.h"
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 
-// A CF time, in nanoseconds. The origin is counted from 2000-01-01.
+// Holds every int64, uint64 and float64 exactly.
+using Exact = long double;
+
+// The unit and the reference date of a CF time, in nanoseconds. The origin is counted from 2000-01-01.
 struct Clock {
-  Number tick = 1;
-  Number origin = 0;
+  Exact tick = 1;
+  Exact origin = 0;
 
   bool operator==(const Clock&) const = default;
 };
 
 struct Encoding {
-  zarr_dtype type = ZARR_STORED;  // with regard to _Unsigned
-  double scale = 1;
-  double offset = 0;
-  bool is_packed = false;
+  Packing packing;         // its stored type has the sign that _Unsigned gives it
+  bool is_packed = false;  // it has a scale_factor or an add_offset, even if they change nothing
   bool is_single = false;  // xarray decodes it as float32
-  std::vector<Number> missing;
   std::string units;
   std::string calendar;
   std::optional<Clock> clock;
 
+  const DataType& type() const { return packing.stored; }
   bool operator==(const Encoding&) const = default;
 
-  // Unpacked as by xarray, to the last bit. NaN if it is missing.
-  Number value_of(Number stored) const;
+  // Unpacks as xarray does, to the last bit. Missing values become NaN.
+  std::vector<Exact> decode(Bytes stored) const;
 };
 
 // Bounds take the units of their coordinate.
@@ -44,7 +45,7 @@ std::optional<Encoding> common_encoding(const std::vector<const Encoding*>& all,
 // Makes a variable that was `from` describe values in a common encoding.
 void describe_as(Variable& variable, const Encoding& from, const Encoding& common);
 
-// Throws Failure for an integer that the common type cannot hold.
-void recode(const Encoding& from, const char* stored, size_t count, const Encoding& common, char* out);
+// Throws Kind::out_of_range for an integer that the common type cannot hold.
+void recode(const Encoding& from, Bytes stored, const Encoding& common, Byte* out);
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

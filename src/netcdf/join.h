@@ -1,17 +1,18 @@
-// Works out how netCDF files join along time.
+// Makes one header of those of several files, and works out where the values of each variable come from.
 #pragma once
 
 #include "netcdf/encoding.h"
+#include "netcdf/file_order.h"
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 
 // A variable in one file.
 struct Part {
   size_t group = 0;
   int id = 0;
-  size_t chunk_bytes = 0;
-  std::shared_ptr<const Encoding> encoding;
-  std::vector<size_t> unlimited_axes = {};  // besides the first axis
+  size_t chunk_bytes = 0;                    // 0 for strings
+  std::shared_ptr<const Encoding> encoding;  // shared among files that agree, since there may be thousands
+  std::vector<size_t> unlimited_axes = {};   // besides the first axis
 };
 
 struct Sources {
@@ -21,14 +22,12 @@ struct Sources {
 };
 
 struct Join {
-  Words paths;                   // in the order of time
-  Shape starts;                  // of each file along the joined dimension, and last the whole length
-  Header header;                 // of the result. Attributes are the earliest file's
-  std::vector<Sources> sources;  // for each variable of the header
+  FileOrder files;
+  Header header = {};                 // of the result. Attributes are the earliest file's
+  std::vector<Sources> sources = {};  // for each variable of the header
 };
 
-// An empty `dimension` is guessed. What concerns only one variable becomes that variable's fault, since it
-// may not be wanted. One file is open at a time.
-Join join_files(const Words& paths, const std::string& dimension, bool unpack);
+// What concerns only one variable becomes that variable's fault. One file is open at a time.
+Join join_files(FileOrder files, bool unpack);
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

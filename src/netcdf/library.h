@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "cli/handles.h"
+#include "base/shape.h"
 
 // A function of libnetcdf, as in NETCDF(nc_close)(id).
 #define NETCDF(name)                                                                                \
@@ -14,34 +14,45 @@
     return function;                                                                                \
   }())
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 
 void* find_function(const char* name);
 
 // libnetcdf is not thread-safe. Whatever may run during a copy holds this while it calls.
 std::unique_lock<std::mutex> lock_library();
 
-// Throws a Failure with libnetcdf's words for a status, after `what` failed.
+// Throws Kind::io with libnetcdf's words for a status, after `what` failed.
 void require(int status, const std::string& what);
 
-class File {
+// A file that is open in libnetcdf, from its construction until close() or its destruction.
+class OpenFile {
  public:
-  enum class Access : uint8_t { read, create, rehearse };
+  enum class Access : uint8_t { read, create, create_in_memory };
 
-  // `name` stands for the file in messages. One to create must exist already, and is overwritten. A
-  // rehearsal is created in memory.
-  File(const std::string& path, Access access, std::string name);
-  ~File();
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
+  // `name` stands for the file in messages. One to create must exist already, and is overwritten.
+  OpenFile(const std::string& path, Access access, std::string name);
+  explicit OpenFile(const std::string& path) : OpenFile(path, Access::read, path) {}
+  ~OpenFile();
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
 
   int id() const { return id_; }
   const std::string& name() const { return name_; }
-  // Of a file that is read: the root, and each group after its parent.
+  // The ids of the groups of a file that is read: the root, and each group after its parent.
   const std::vector<int>& groups() const { return groups_; }
 
   void check(int status) const { require(status, name_); }
   void close();
+
+  // Calls a function such as nc_inq_varids twice: to count the ids in a group, and then to list them.
+  template <class Function, class... More>
+  std::vector<int> list_ids(Function inquire, int group, More... more) const {
+    int count = 0;
+    check(inquire(group, &count, nullptr, more...));
+    std::vector<int> ids(static_cast<size_t>(count));
+    if (count > 0) check(inquire(group, &count, ids.data(), more...));
+    return ids;
+  }
 
  private:
   std::string name_;
@@ -50,17 +61,13 @@ class File {
   std::vector<int> groups_;
 };
 
-// Calls a function that counts ids, and then lists them.
-template <class List>
-std::vector<int> listed_ids(const File& file, List list) {
-  int count = 0;
-  file.check(list(&count, nullptr));
-  std::vector<int> ids(static_cast<size_t>(count));
-  if (count > 0) file.check(list(&count, ids.data()));
-  return ids;
-}
+// Has one number more than the shape, since libnetcdf wants a pointer for a scalar too.
+std::vector<size_t> as_sizes(const Shape& shape, size_t last = 0);
 
-// Never empty, since libnetcdf wants a pointer for a scalar too.
-std::vector<size_t> as_sizes(const Shape& shape);
+// Old files are often in Latin-1, which is assumed for each byte that is not UTF-8.
+std::string as_utf8(std::string_view text);
 
-}  // namespace zarrctl::netcdf
+// Copies and frees strings that libnetcdf has given.
+std::vector<std::string> take_strings(std::vector<char*> strings);
+
+}  // namespace zarr::core::netcdf

@@ -1,36 +1,43 @@
 #include "netcdf/reader.h"
 
-#include <algorithm>
-#include <cmath>
+#include "base/elements/numeric.h"
+#include "index/transfer.h"
 
-#include "cli/failure.h"
-
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 namespace {
 
-bool are_same_values(zarr_dtype type, const std::vector<char>& one, const std::vector<char>& other) {
-  if (one == other || !is_real(type)) return one == other;
-  for (size_t i = 0; i < one.size() / zarr_dtype_bytes(type); ++i) {
-    const Number a = number_at(type, one.data(), i);
-    const Number b = number_at(type, other.data(), i);
-    if (a != b && !(std::isnan(a) && std::isnan(b))) return false;
+// NaN is the same as NaN, and 0 as -0.
+bool are_same_values(const DataType& type, Bytes one, Bytes other) {
+  if (as_text(one) == as_text(other)) return true;
+  for (size_t at = 0; at < one.size(); at += type.size) {
+    if (type.is_variable()) {
+      if (load<StringCell>(&one[at]) != load<StringCell>(&other[at])) return false;
+    } else if (type.is_real()) {
+      const double a = type.code == Type::float32 ? load<float>(&one[at]) : load<double>(&one[at]);
+      const double b = type.code == Type::float32 ? load<float>(&other[at]) : load<double>(&other[at]);
+      if (a != b && !(std::isnan(a) && std::isnan(b))) return false;
+    } else {
+      return false;
+    }
   }
   return true;
 }
 
-// Where a variable is shorter than an unlimited dimension, libnetcdf packs the values that exist at the front
-// of the buffer, and adds some fill values. That is right only along the first axis.
+// Reads a variable as one file stores it. Where it is shorter than an unlimited dimension, libnetcdf packs
+// the values that exist at the front of the buffer, and adds some fill values. That is right only along the
+// first axis, so along the others this reads slice by slice.
 class StoredValues {
  public:
-  StoredValues(const File& file, const Part& part, std::string action)
-      : part_(part), group_(file.groups().at(part.group)), action_(std::move(action)) {}
+  StoredValues(const OpenFile& file, const Part& part, const std::string& path)
+      : part_(part),
+        group_(file.groups().at(part.group)),
+        action_(concat("cannot read ", path, " in ", file.name())) {}
 
-  void read(const Box& box, char* out) const {
+  void read(const Box& box, Byte* out) const {
     if (part_.unlimited_axes.empty()) return read_at_once(box, out);
-    const bool holds_strings = part_.encoding->type == ZARR_STRING;
-    std::string fill(
-        holds_strings ? sizeof(char*) : std::max<size_t>(zarr_dtype_bytes(part_.encoding->type), 1), '\0');
-    if (!holds_strings) {
+    const DataType& type = part_.encoding->type();
+    std::vector<Byte> fill(type.is_variable() ? sizeof(char*) : type.size);
+    if (!type.is_variable()) {
       require(NETCDF(nc_inq_var_fill)(group_, part_.id, nullptr, fill.data()), action_);
       read_over(fill, box, out);
       if (reaches_the_end(box, out, fill.size())) return;
@@ -39,42 +46,39 @@ class StoredValues {
   }
 
  private:
-  void read_at_once(const Box& box, char* out) const {
+  void read_at_once(const Box& box, Byte* out) const {
     require(
         NETCDF(nc_get_vara)(group_, part_.id, as_sizes(box.start).data(), as_sizes(box.count).data(), out),
         action_);
   }
 
-  void read_over(const std::string& fill, const Box& box, char* out) const {
-    for (size_t i = 0, count = box.elements(); i < count; ++i) fill.copy(out + i * fill.size(), fill.size());
+  void read_over(Bytes fill, const Box& box, Byte* out) const {
+    fill_elements({out, byte_count(box.count, fill.size())}, fill);
     read_at_once(box, out);
   }
 
   // A short variable would leave at least one slice's worth of equal elements at the end.
-  bool reaches_the_end(const Box& box, const char* values, size_t width) const {
+  bool reaches_the_end(const Box& box, const Byte* values, size_t width) const {
     int64_t longest = 1;
     for (const size_t axis : part_.unlimited_axes) longest = std::max(longest, box.count[axis]);
-    const size_t slice = box.elements() / static_cast<size_t>(longest);
-    const char* tail = values + (box.elements() - slice) * width;
-    return std::memcmp(tail, tail + width, (slice - 1) * width) != 0;
+    const size_t bytes = byte_count(box.count, width);
+    const size_t slice_bytes = bytes / static_cast<size_t>(longest);
+    const Byte* tail = values + bytes - slice_bytes;
+    return std::memcmp(tail, tail + width, slice_bytes - width) != 0;
   }
 
   // Each slice either exists or does not.
-  void read_by_slices(const std::string& fill, const Box& box, char* out) const {
+  void read_by_slices(Bytes fill, const Box& box, Byte* out) const {
     const size_t width = fill.size();
-    Shape grid(box.count.size(), 1);
-    Box slice = box;
-    for (const size_t axis : part_.unlimited_axes) std::swap(grid[axis], slice.count[axis]);
-    std::vector<char> values(slice.elements() * width);
-    set_cache(2 * std::max(part_.chunk_bytes, box.elements() * width));
-    Shape index(grid.size());
-    do {
-      for (const size_t axis : part_.unlimited_axes) slice.start[axis] = box.start[axis] + index[axis];
-      read_over(fill, slice, values.data());
-      for_each_run(slice, box, [&](size_t from, size_t to, size_t length) {
-        std::memcpy(out + to * width, &values[from * width], length * width);
-      });
-    } while (advance(index, grid));
+    Box corners{Shape(box.count.size()), Shape(box.count.size(), 1)};
+    Shape slice = box.count;
+    for (const size_t axis : part_.unlimited_axes) std::swap(corners.count[axis], slice[axis]);
+    std::vector<Byte> values(byte_count(slice, width));
+    set_cache(2 * std::max(part_.chunk_bytes, byte_count(box.count, width)));
+    visit_box(corners, [&](const Shape& corner) {
+      read_over(fill, {moved_by(box.start, corner), slice}, values.data());
+      copy_in(out, box.count, width, select_box({corner, slice}, width), {values.data()});
+    });
     set_cache(1);
   }
 
@@ -89,113 +93,90 @@ class StoredValues {
 
 }  // namespace
 
-void Reader::read(size_t variable, const Box& box, char* out) {
-  const size_t width = join_.header.variables[variable].element_bytes();
+void Reader::read(size_t variable, const Box& box, const Shape& shape, Byte* block, Arena& text) {
+  const Variable& described = join_.header.variables[variable];
+  if (!described.fault.empty()) throw BadVariable(Kind::unsupported, described.fault);
+  const size_t width = described.type.size;
   const auto lock = lock_library();
-  for (const Piece& piece : pieces_of(variable, box)) {
-    if (piece.in_whole.count == box.count) return read_values(variable, piece.file, piece.in_file, out);
-    std::vector<char> values(piece.in_file.elements() * width);
-    read_values(variable, piece.file, piece.in_file, values.data());
-    for_each_run(piece.in_whole, box, [&](size_t from, size_t to, size_t length) {
-      std::memcpy(out + to * width, &values[from * width], length * width);
-    });
+  Shape corner(shape.size());  // of the next piece in the block
+  const auto read_piece = [&](size_t file, const Box& piece) {
+    if (piece.count == shape) return read_from(file, variable, piece, block, text);
+    std::vector<Byte> values(byte_count(piece.count, width));
+    read_from(file, variable, piece, values.data(), text);
+    copy_in(block, shape, width, select_box({corner, piece.count}, width), {values.data()});
+  };
+  if (!join_.sources[variable].axis) return read_piece(0, box);
+
+  const size_t axis = *join_.sources[variable].axis;
+  const Shape& starts = join_.files.starts;
+  for (Box piece = box; corner[axis] < box.count[axis]; corner[axis] += piece.count[axis]) {
+    const int64_t at = box.start[axis] + corner[axis];
+    const size_t file = std::upper_bound(starts.begin(), starts.end(), at) - starts.begin() - 1;
+    piece.start[axis] = at - starts[file];
+    piece.count[axis] = std::min(box.count[axis] - corner[axis], starts[file + 1] - at);
+    read_piece(file, piece);
   }
 }
 
-Words Reader::read_strings(size_t variable, const Box& box) {
-  Words all(box.elements());
-  const auto lock = lock_library();
-  for (const Piece& piece : pieces_of(variable, box)) {
-    Words texts = read_texts(variable, piece.file, piece.in_file);
-    for_each_run(piece.in_whole, box, [&](size_t from, size_t to, size_t length) {
-      std::move(texts.data() + from, texts.data() + from + length, all.data() + to);
-    });
-  }
-  return all;
-}
-
-void Reader::require_same_everywhere(size_t variable, const Shape& chunks) {
+void Reader::require_same_everywhere(size_t variable, const Grid& chunks) {
+  const std::vector<std::string>& paths = join_.files.paths;
+  if (paths.size() == 1) return;
   const Variable& described = join_.header.variables[variable];
   const Shape shape = join_.header.shape_of(described);
-  if (join_.paths.size() == 1 || element_count(shape) == 0) return;
   const auto lock = lock_library();
-  const auto read_chunk = [&](size_t file, const Box& box) {
-    std::vector<char> values(box.elements() * described.element_bytes());
-    if (described.type == ZARR_STRING) return std::pair(values, read_texts(variable, file, box));
-    read_values(variable, file, box, values.data());
-    return std::pair(std::move(values), Words());
-  };
-  Shape index(shape.size());
-  do {
-    const Box box = chunk_at(index, chunks).within(shape);
-    const auto first = read_chunk(0, box);
-    for (size_t file = 1; file < join_.paths.size(); ++file) {
-      const auto other = read_chunk(file, box);
-      if (!are_same_values(described.type, first.first, other.first) || first.second != other.second)
-        throw Failure(join_.paths[0] + " and " + join_.paths[file] + ": " + described.path +
-                      " has different values, but no time to join them along");
+  visit_box({Shape(shape.size()), chunks.counts(shape)}, [&](const Shape& index) {
+    const Box box{chunks.chunk_start(index), chunks.chunk_extent(index, shape)};
+    std::vector<Byte> first(byte_count(box.count, described.type.size));
+    Arena first_text;
+    read_from(0, variable, box, first.data(), first_text);
+    for (size_t file = 1; file < paths.size(); ++file) {
+      std::vector<Byte> other(first.size());
+      Arena other_text;
+      read_from(file, variable, box, other.data(), other_text);
+      if (are_same_values(described.type, first, other)) continue;
+      throw Error(Kind::corrupt, disagreement(paths[0], paths[file], described.path,
+                                              "different values, but no time to join them along"));
     }
-  } while (advance(index, grid_of(shape, chunks)));
+  });
 }
 
-std::vector<Reader::Piece> Reader::pieces_of(size_t variable, const Box& box) const {
-  const Variable& described = join_.header.variables[variable];
-  if (!described.fault.empty()) throw Failure(described.fault);
-  const Box inside = box.within(join_.header.shape_of(described));
-  if (!join_.sources[variable].axis) return {{0, inside, inside}};
-  const size_t axis = *join_.sources[variable].axis;
-  const Shape& starts = join_.starts;
-  const int64_t end = inside.start[axis] + inside.count[axis];
-  std::vector<Piece> pieces;
-  for (int64_t at = inside.start[axis]; at < end;) {
-    const auto file =
-        static_cast<size_t>(std::upper_bound(starts.begin(), starts.end(), at) - starts.begin() - 1);
-    Piece& piece = pieces.emplace_back(Piece{file, inside, inside});
-    piece.in_file.start[axis] = at - starts[file];
-    piece.in_whole.start[axis] = at;
-    at += piece.in_file.count[axis] = piece.in_whole.count[axis] = std::min(end, starts[file + 1]) - at;
-  }
-  return pieces;
-}
-
-void Reader::read_stored(size_t variable, size_t file, const Box& box, void* out) {
-  const Part& part = join_.sources[variable].parts[file];
-  const File& opened = open(file);
-  StoredValues(opened, part, "cannot read " + join_.header.variables[variable].path + " in " + opened.name())
-      .read(box, static_cast<char*>(out));
-}
-
-void Reader::read_values(size_t variable, size_t file, const Box& box, char* out) {
+// `box` is in the file's own positions, and `out` gets the type of the joined variable.
+void Reader::read_from(size_t file, size_t variable, const Box& box, Byte* out, Arena& text) {
+  const std::string& path = join_.header.variables[variable].path;
   const Sources& sources = join_.sources[variable];
-  if (!sources.common) return read_stored(variable, file, box, out);
-  const Encoding& from = *sources.parts[file].encoding;
-  std::vector<char> stored(box.elements() * zarr_dtype_bytes(from.type));
-  read_stored(variable, file, box, stored.data());
-  try {
-    recode(from, stored.data(), box.elements(), *sources.common, out);
-  } catch (const Failure& failure) {
-    throw Failure(join_.paths[file] + ": " + join_.header.variables[variable].path + ": " + failure.what());
+  const Encoding& encoding = *sources.parts[file].encoding;
+  const StoredValues stored(open(file), sources.parts[file], path);
+  if (sources.common) {
+    std::vector<Byte> values(byte_count(box.count, encoding.type().size));
+    stored.read(box, values.data());
+    in_context(place_of(join_.files.paths[file], path),
+               [&] { recode(encoding, values, *sources.common, out); });
+  } else if (encoding.type().is_variable()) {
+    std::vector<char*> strings(element_count(box.count));
+    stored.read(box, reinterpret_cast<Byte*>(strings.data()));
+    for (const std::string& string : take_strings(std::move(strings))) {
+      const MutableBytes kept = text.allocate(string.size());
+      copy_bytes(as_bytes(string), kept.data());
+      store(out, as_text(kept));
+      out += sizeof(StringCell);
+    }
+  } else {
+    stored.read(box, out);
   }
 }
 
-Words Reader::read_texts(size_t variable, size_t file, const Box& box) {
-  std::vector<char*> strings(box.elements());
-  read_stored(variable, file, box, strings.data());
-  return take_strings(strings.data(), strings.size());
-}
-
-const File& Reader::open(size_t file) {
+const OpenFile& Reader::open(size_t file) {
   constexpr size_t most_open = 3;  // HDF5 keeps megabytes for each
-  const std::string& path = join_.paths[file];
+  const std::string& path = join_.files.paths[file];
   const auto found =
-      std::find_if(open_.begin(), open_.end(), [&](const File& one) { return one.name() == path; });
+      std::find_if(open_.begin(), open_.end(), [&](const OpenFile& one) { return one.name() == path; });
   if (found != open_.end()) {
     open_.splice(open_.begin(), open_, found);
   } else {
     if (open_.size() == most_open) open_.pop_back();
-    open_.emplace_front(path, File::Access::read, path);
+    open_.emplace_front(path);
   }
   return open_.front();
 }
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

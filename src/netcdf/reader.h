@@ -3,41 +3,31 @@
 
 #include <list>
 
-#include "netcdf/box.h"
+#include "index/box.h"
 #include "netcdf/join.h"
+#include "netcdf/library.h"
 
-namespace zarrctl::netcdf {
+namespace zarr::core::netcdf {
 
-// Only a few files are open at a time. Any number of threads may read; they take turns.
+// Any number of threads may read. They take turns under the library's lock, which also guards the few files
+// that are kept open.
 class Reader {
  public:
-  explicit Reader(Join join) : join_(std::move(join)) {}
+  explicit Reader(const Join& join) : join_(join) {}
 
-  const Join& join() const { return join_; }
+  // Reads a box of a variable into the corner of a block of `shape`, and leaves the rest of the block alone.
+  // Strings become cells whose text lies in `text`.
+  void read(size_t variable, const Box& box, const Shape& shape, Byte* block, Arena& text);
 
-  // `box` may pass the variable's end, where `out` is left alone.
-  void read(size_t variable, const Box& box, char* out);
-  Words read_strings(size_t variable, const Box& box);
-
-  // Throws Failure unless each file has the same values, for a variable that is not joined.
-  void require_same_everywhere(size_t variable, const Shape& chunks);
+  // Throws unless each file has the same values, for a variable that is not joined. It goes by `chunks`.
+  void require_same_everywhere(size_t variable, const Grid& chunks);
 
  private:
-  // Of one file, by its own positions.
-  struct Piece {
-    size_t file;
-    Box in_file;
-    Box in_whole;
-  };
+  void read_from(size_t file, size_t variable, const Box& box, Byte* out, Arena& text);
+  const OpenFile& open(size_t file);
 
-  std::vector<Piece> pieces_of(size_t variable, const Box& box) const;
-  void read_stored(size_t variable, size_t file, const Box& box, void* out);
-  void read_values(size_t variable, size_t file, const Box& box, char* out);
-  Words read_texts(size_t variable, size_t file, const Box& box);
-  const File& open(size_t file);
-
-  Join join_;
-  std::list<File> open_;  // the last one used comes first
+  const Join& join_;
+  std::list<OpenFile> open_;  // the last one used comes first
 };
 
-}  // namespace zarrctl::netcdf
+}  // namespace zarr::core::netcdf

@@ -107,6 +107,14 @@ def test_strings_keep_their_missing_value(zarrctl, store, tmp_path):
     assert load(store).s.isnull().values.tolist() == [False, True]
 
 
+def test_an_unused_dimension_may_be_named_like_a_variable(zarrctl, store, tmp_path):
+    cdl = "dimensions: lon = 3; cell = 2; variables: float lon(cell); data: lon = 5, 15;"
+    file = ncgen(tmp_path / "cells.nc", cdl)
+    zarrctl.text("copy", file, store)
+    zarrctl.text("copy", store, "back.nc")
+    assert dump(tmp_path / "back.nc") == dump(file)
+
+
 def test_latin_1_and_terminators_in_attributes_are_read_as_meant(zarrctl, store, tmp_path):
     file = ncgen(tmp_path / "old.nc", r'variables: int t; t:units = "\260C"; :title = "run\000";', "classic")
     done = zarrctl.run("copy", file, store)
@@ -140,6 +148,14 @@ def test_variables_shorter_than_their_unlimited_dimensions_end_in_fill_values(za
     assert found.both.values.tolist() == [[1, 2, -1, -1, -1], [3, 4, -1, -1, -1], [-1] * 5, [-1] * 5]
     assert found.words.values.tolist() == [[word, "", "", ""] for word in "abc"]
     assert found.outer.values.tolist() == [[1, 2, 3], [-1] * 3, [-1] * 3, [-1] * 3]
+
+
+def test_unwritten_chunks_of_a_variable_without_fill_are_zeros(zarrctl, store, tmp_path):
+    with netcdf4.Dataset(tmp_path / "run.nc", "w") as file:
+        file.createDimension("x", 800_000)
+        file.createVariable("v", "i4", ("x",), fill_value=False, chunksizes=(100_000,))[:200_000] = 7
+    zarrctl.text("copy", "run.nc", store)
+    np.testing.assert_array_equal(load(store).v, np.repeat([7, 0], [200_000, 600_000]))
 
 
 def test_the_chunks_are_the_files_own_unless_those_are_tiny(zarrctl, store, tmp_path):

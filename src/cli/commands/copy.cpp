@@ -1,31 +1,133 @@
 // zarrctl copy: copies, rechunks and converts.
-#include "netcdf/copy.h"
+#include "copy/copy.h"
+
+#include <filesystem>
 
 #include "cli/commands/copy_arguments.h"
+#include "cli/commands/copy_operands.h"
 #include "cli/failure.h"
+#include "cli/progress.h"
+#include "netcdf/stores.h"
 
 namespace zarrctl {
 namespace {
+
+#ifdef ZARR_HAVE_NETCDF
+namespace netcdf = core::netcdf;
+
+void print_note(const std::string& note) { print_error("note: " + note); }
+
+int deflate_level(const Arguments& arguments) {
+  const std::string codec = arguments.value("codec").value_or("zlib");
+  if (codec == "none") return 0;
+  const std::string level = codec.substr(std::min<size_t>(4, codec.size()));
+  if (codec.starts_with("zlib") || codec.starts_with("gzip")) {
+    if (level.empty()) return 1;
+    if (level.size() == 2 && level[0] == ':' && level[1] >= '0' && level[1] <= '9') return level[1] - '0';
+  }
+  throw UsageError("--codec for a netCDF file is none, zlib or zlib:LEVEL, not " + quote(codec));
+}
+
+// Returns false if the export is to be skipped.
+bool check_export(const Files& files, const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  for (const char* option : {"shards", "zarr-format", "resume", "metadata-only"}) {
+    if (arguments.has(option))
+      throw UsageError(std::string("--") + option + " does not apply to writing a netCDF file");
+  }
+  std::error_code ignored;
+  if (!fs::exists(fs::symlink_status(files.target, ignored))) return true;
+  if (!fs::is_regular_file(files.target, ignored))
+    throw Failure(files.target + ": this name is that of a netCDF file, but something else is there");
+  for (const std::string& source : files.sources) {
+    if (fs::equivalent(source, files.target, ignored))
+      throw UsageError(files.target + ": the target is also a source");
+  }
+  const std::string if_exists = arguments.value("if-exists").value_or("fail");
+  if (if_exists == "fail")
+    throw Failure(files.target + ": the file exists; --if-exists replace would replace it");
+  return if_exists != "skip";
+}
+
+// Takes from --max-memory what libnetcdf needs for chunks of this size.
+void reserve_memory(core::CopyRequest& request, size_t chunk_bytes, const Arguments& arguments) {
+  const size_t reserved = netcdf::library_bytes(chunk_bytes);
+  if (!request.max_memory || reserved == 0) return;
+  request.max_memory = std::max(*request.max_memory, reserved + 1) - reserved;
+  const size_t least = core::least_copy_memory(request);
+  if (*request.max_memory >= least) return;
+  throw Failure(concat("--max-memory ", arguments.value("max-memory").value(),
+                       " is too small for netCDF chunks of ", size_text(chunk_bytes),
+                       "; the least that would do is ", core::divide_up<size_t>(reserved + least, 1 << 20),
+                       'M'));
+}
+
+void export_file(const netcdf::TargetFile& file, const core::CopyRequest& asked, size_t source_chunk_bytes,
+                 const Arguments& arguments, Output& out) {
+  ProgressBar bar("copy", !file.is_dry_run);  // From here on, Ctrl-C removes the unfinished file.
+  core::CopyRequest request = asked;
+  const auto target = netcdf::create_target(file, request, print_note);
+  reserve_memory(request, std::max(source_chunk_bytes, target->largest_chunk_bytes()), arguments);
+  if (file.is_dry_run) return plan_or_copy(request, arguments, out);
+  request.progress = bar.progress();
+  try {
+    core::run_copy(request);
+    target->finish(request.progress);
+  } catch (const core::Error& error) {
+    if (error.kind() != core::Kind::cancelled) throw;
+    throw Failure(file.path + ": interrupted");  // An export cannot be resumed, as other copies can.
+  }
+}
+
+void convert(const Files& files, const Arguments& arguments, Output& out) {
+  const bool exports = !files.target.empty();
+  if (exports && !check_export(files, arguments)) return;
+  const netcdf::TargetFile file{files.target, exports ? deflate_level(arguments) : 0,
+                                arguments.has("dry-run")};
+  if (files.sources.empty())
+    return export_file(file, copy_request(arguments, open_hierarchy(arguments)), 0, arguments, out);
+
+  const auto source =
+      netcdf::open_source({files.sources, arguments.value("join").value_or(""), arguments.has("unpack")});
+  const core::Settings settings = core::Settings::resolve(option_list(arguments));
+  core::CopyRequest request = copy_request(arguments, std::make_shared<core::Hierarchy>(source, settings));
+  if (!exports && !request.codecs) request.set("codec", "blosc");
+  const size_t chunk_bytes = source->check_copy(request, print_note);
+  if (exports) return export_file(file, request, chunk_bytes, arguments, out);
+  reserve_memory(request, chunk_bytes, arguments);
+  plan_or_copy(request, arguments, out);
+}
+
+// The library states the cause, and this adds the option that helps.
+void copy_netcdf(const Files& files, const Arguments& arguments, Output& out) {
+  try {
+    convert(files, arguments, out);
+  } catch (netcdf::BadVariable& error) {
+    error.append("; --variables can choose what to copy");
+    throw;
+  } catch (netcdf::NoJoinDimension& error) {
+    error.append("; name the one to join along with --join");
+    throw;
+  }
+}
+#else
+void copy_netcdf(const Files& files, const Arguments&, Output&) {
+  throw Failure(
+      (files.sources.empty() ? files.target : files.sources[0]) +
+      ": this zarrctl was built without netCDF; install libnetcdf and rebuild with ZARR_USE_NETCDF=ON");
+}
+#endif
 
 int run_copy(const Arguments& arguments, Output& out) {
   const Files files = files_among(arguments.operands);
   if (files.sources.empty() && (arguments.has("join") || arguments.has("unpack")))
     throw UsageError("--join and --unpack apply only where the source is netCDF files");
   if (files.sources.empty() && files.target.empty()) {
-    const Store source = open_store(arguments);
-    const Copy copy = describe_copy(arguments, source.get());
-    set_copy_target(copy.get(), arguments);
-    plan_or_copy(copy.get(), arguments, out);
-    return 0;
+    plan_or_copy(copy_request(arguments, open_hierarchy(arguments)), arguments, out);
+  } else {
+    copy_netcdf(files, arguments, out);
   }
-#ifdef ZARR_HAVE_NETCDF
-  netcdf::copy_files(files, arguments, out);
   return 0;
-#else
-  throw Failure(
-      (files.sources.empty() ? files.target : files.sources[0]) +
-      ": this zarrctl was built without netCDF; install libnetcdf and rebuild with ZARR_USE_NETCDF=ON");
-#endif
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
-// Translates the options of "copy" into calls of the library.
+// Translates the options of "copy" into a request.
 #include "cli/commands/copy_arguments.h"
-
-#include <algorithm>
-#include <charconv>
 
 #include "cli/escape.h"
 #include "cli/failure.h"
 #include "cli/progress.h"
+#include "copy/choices.h"
+#include "copy/copy.h"
+#include "store/url.h"
 
 namespace zarrctl {
 namespace {
@@ -15,12 +15,8 @@ namespace {
 Words items_of(const Arguments& arguments, const char* option) {
   Words items;
   for (const std::string& list : arguments.all(option)) {
-    for (size_t begin = 0; begin <= list.size();) {
-      const size_t end = std::min(list.find(',', begin), list.size());
-      const size_t first = std::min(list.find_first_not_of(' ', begin), end);
-      items.push_back(list.substr(first, end - first));
-      begin = end + 1;
-    }
+    for (const std::string_view item : core::split(list, ','))
+      items.emplace_back(item.substr(std::min(item.find_first_not_of(' '), item.size())));
   }
   return items;
 }
@@ -39,11 +35,9 @@ class AxisList {
   }
 
   int64_t number(std::string_view text) const {
-    int64_t value = 0;
-    const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (fault != std::errc() || end != text.data() + text.size())
-      refuse(quote(text) + " is not a whole number");
-    return value;
+    const auto value = core::parse_number<int64_t>(text);
+    if (!value) refuse(quote(text) + " is not a whole number");
+    return *value;
   }
 
   [[noreturn]] void refuse(const std::string& cause) const {
@@ -58,31 +52,33 @@ class AxisList {
   const char* example_;
 };
 
-void set_lengths(zarr_copy* copy, const AxisList& list, decltype(zarr_copy_set_dimension_chunk) by_name,
-                 decltype(zarr_copy_set_chunks) by_position) {
-  Shape lengths;
-  for (const std::string& value : list.values) lengths.push_back(list.number(value));
-  for (size_t i = 0; i < list.names.size(); ++i) check(by_name(copy, list.names[i].c_str(), lengths[i]));
-  if (list.names.empty() && !lengths.empty()) check(by_position(copy, rank_of(lengths), lengths.data()));
+core::ByAxis<int64_t> lengths_of(const AxisList& list) {
+  Shape given;
+  for (const std::string& value : list.values) given.push_back(list.number(value));
+  core::ByAxis<int64_t> lengths;
+  for (size_t i = 0; i < list.names.size(); ++i) core::choose_length(lengths, list.names[i], given[i]);
+  if (list.names.empty() && !given.empty()) lengths.placed = core::checked_lengths(given, given.size());
+  return lengths;
 }
 
-void set_region(zarr_copy* copy, const AxisList& list) {
-  Shape starts;
-  Shape stops;
-  for (const std::string_view value : list.values) {
-    const size_t colon = value.find(':');
-    const int64_t start = colon == 0 ? 0 : list.number(value.substr(0, colon));
-    starts.push_back(start);
-    if (colon == std::string_view::npos) {
-      stops.push_back(start == -1 || start == INT64_MAX ? INT64_MAX : start + 1);
-    } else {
-      stops.push_back(colon + 1 == value.size() ? INT64_MAX : list.number(value.substr(colon + 1)));
-    }
-  }
+// "start:stop", either of which may be left out, or one position.
+core::Stretch stretch_of(const AxisList& list, std::string_view text) {
+  constexpr int64_t to_the_end = core::Stretch::to_the_end;
+  const size_t colon = text.find(':');
+  const int64_t start = colon == 0 ? 0 : list.number(text.substr(0, colon));
+  if (colon == std::string_view::npos)
+    return {start, start == -1 || start == to_the_end ? to_the_end : start + 1};
+  return {start, colon + 1 == text.size() ? to_the_end : list.number(text.substr(colon + 1))};
+}
+
+core::ByAxis<core::Stretch> region_of(const AxisList& list) {
+  std::vector<core::Stretch> given;
+  for (const std::string& value : list.values) given.push_back(stretch_of(list, value));
+  core::ByAxis<core::Stretch> region;
   for (size_t i = 0; i < list.names.size(); ++i)
-    check(zarr_copy_set_dimension_region(copy, list.names[i].c_str(), starts[i], stops[i]));
-  if (list.names.empty() && !starts.empty())
-    check(zarr_copy_set_region(copy, rank_of(starts), starts.data(), stops.data()));
+    region.named[core::checked_dimension(list.names[i])] = given[i];
+  if (list.names.empty() && !given.empty()) region.placed = given;
+  return region;
 }
 
 }  // namespace
@@ -107,48 +103,44 @@ std::vector<Option> copy_options() {
           {"target-option", "KEY=VALUE", "as --option, but only for DST"}};
 }
 
-Copy describe_copy(const Arguments& arguments, zarr_store* source) {
-  Copy copy(get<zarr_copy*>(zarr_copy_new, source, arguments.value("node").value_or("").c_str()));
+core::CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<core::Hierarchy> source) {
+  core::CopyRequest request{std::move(source)};
+  request.source_path = node_path(*request.source, arguments.value("node").value_or(""));
   for (const auto& [option, key] : {std::pair{"codec", "codec"},
                                     {"keep-bits", "keep_bits"},
                                     {"zarr-format", "format"},
                                     {"if-exists", "if_exists"},
                                     {"max-memory", "max_memory"},
                                     {"temporary", "temporary"}}) {
-    if (const auto value = arguments.value(option)) check(zarr_copy_set(copy.get(), key, value->c_str()));
+    if (const auto value = arguments.value(option)) request.set(key, *value);
   }
-  if (arguments.has("resume")) check(zarr_copy_set(copy.get(), "resume", "true"));
-  if (arguments.has("metadata-only")) check(zarr_copy_set(copy.get(), "metadata_only", "true"));
+  request.resume = arguments.has("resume");
+  request.metadata_only = arguments.has("metadata-only");
+  request.chunks = lengths_of(AxisList(arguments, "chunks", "time=365,lat=36 or 365,36,-1"));
+  request.keep_shards = arguments.value("shards") != "none";
+  if (request.keep_shards)
+    request.shards = lengths_of(AxisList(arguments, "shards", "time=365,lat=-1 or none"));
+  request.region = region_of(AxisList(arguments, "region", "time=0:365,lat=10:20 or 0:365,:,:"));
+  for (const std::string& name : items_of(arguments, "variables")) core::choose_variable(request, name);
 
-  set_lengths(copy.get(), AxisList(arguments, "chunks", "time=365,lat=36 or 365,36,-1"),
-              zarr_copy_set_dimension_chunk, zarr_copy_set_chunks);
-  if (arguments.value("shards") == "none") {
-    check(zarr_copy_set(copy.get(), "keep_shards", "false"));
-  } else {
-    set_lengths(copy.get(), AxisList(arguments, "shards", "time=365,lat=-1 or none"),
-                zarr_copy_set_dimension_shard, zarr_copy_set_shards);
-  }
-  set_region(copy.get(), AxisList(arguments, "region", "time=0:365,lat=10:20 or 0:365,:,:"));
-  for (const std::string& name : items_of(arguments, "variables"))
-    check(zarr_copy_add_variable(copy.get(), name.c_str()));
-  return copy;
+  request.target_url = arguments.operands.back();
+  request.target_options = option_list(arguments, Side::target);
+  request.target_path = core::in_context(core::without_secrets(arguments.operands.back()), [&] {
+    return core::normal_path(arguments.value("to").value_or(""));
+  });
+  return request;
 }
 
-void set_copy_target(zarr_copy* copy, const Arguments& arguments) {
-  check(zarr_copy_set_target_url(copy, arguments.operands.back().c_str(),
-                                 store_options(arguments, Side::target).get(),
-                                 arguments.value("to").value_or("").c_str()));
-}
-
-void plan_or_copy(zarr_copy* copy, const Arguments& arguments, Output& out, bool speaks) {
+void plan_or_copy(core::CopyRequest request, const Arguments& arguments, Output& out) {
+  const bool speaks = request.workers.leads();
   if (arguments.has("dry-run")) {
-    const std::string plan = take(get<char*>(zarr_copy_plan, copy));
+    const std::string plan = core::describe_copy(request);
     if (speaks) out << printable(plan, "\n");
     return;
   }
   ProgressBar bar("copy", speaks);
-  check(zarr_copy_set_progress(copy, report_progress, &bar, nullptr));
-  check(zarr_copy_run(copy));
+  request.progress = bar.progress();
+  core::run_copy(request);
 }
 
 }  // namespace zarrctl

@@ -3,38 +3,18 @@
 #include <glob.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <filesystem>
 #include <fstream>
 
-#include "cli/escape.h"
 #include "cli/failure.h"
+#include "store/open.h"
 
 namespace zarrctl {
 namespace {
 
 bool has_netcdf_suffix(const std::string& name) {
-  std::string suffix = std::filesystem::path(name).extension().string();
-  for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string suffix = core::lower_case(std::filesystem::path(name).extension().string());
   return suffix == ".nc" || suffix == ".nc4" || suffix == ".cdf" || suffix == ".netcdf";
-}
-
-// Nothing for a URL of another scheme than file://.
-std::optional<std::string> local_path(std::string_view operand) {
-  const size_t scheme = operand.find("://");
-  if (scheme == std::string_view::npos || operand.find('/') < scheme) return std::string(operand);
-  if (!operand.starts_with("file:///") && !operand.starts_with("file://localhost/")) return std::nullopt;
-  std::string path;
-  for (size_t at = operand.find('/', scheme + 3); at < operand.size(); ++at) {
-    const char* digits = operand.data() + at + 1;
-    uint8_t byte = 0;
-    const bool is_escape = operand[at] == '%' && at + 2 < operand.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2 && byte != 0;
-    path += is_escape ? static_cast<char>(byte) : operand[at];
-    if (is_escape) at += 2;
-  }
-  return path;
 }
 
 std::filesystem::file_type type_at(const std::string& path) {
@@ -80,7 +60,7 @@ Words matches_of(const std::string& path) {
 }  // namespace
 
 void refuse_as_store(const std::string& operand) {
-  if (const auto path = local_path(operand); path && holds_netcdf(*path))
+  if (const auto path = core::local_path(operand); path && holds_netcdf(*path))
     throw Failure(*path +
                   ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
 }
@@ -92,7 +72,7 @@ Files files_among(const Words& operands) {
   Files files;
   const bool is_alone = operands.size() == 2;
   for (size_t i = 0; i + 1 < operands.size(); ++i) {
-    const auto local = local_path(operands[i]);
+    const auto local = core::local_path(operands[i]);
     if (!local && (!is_alone || has_netcdf_suffix(operands[i]))) refuse_url(operands[i]);
     for (const std::string& path : local ? matches_of(*local) : Words()) {
       if (holds_netcdf(path)) {
@@ -104,7 +84,7 @@ Files files_among(const Words& operands) {
     }
   }
   if (has_netcdf_suffix(operands.back())) {
-    const auto local = local_path(operands.back());
+    const auto local = core::local_path(operands.back());
     if (!local) refuse_url(operands.back());
     files.target = *local;
   }

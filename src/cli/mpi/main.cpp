@@ -1,12 +1,15 @@
 // zarrctl-mpi: zarrctl's copy, shared among the ranks.
-#include <zarr_mpi.h>
-
 #include "cli/commands/copy_arguments.h"
 #include "cli/failure.h"
 #include "cli/program.h"
+#include "mpi/ranks.h"
+#include "store/open.h"
+#include "tree/owned_boxes.h"
 
 namespace zarrctl {
 namespace {
+
+using zarr::mpi::Ranks;
 
 bool is_first_rank() {
   int rank = 0;
@@ -14,46 +17,78 @@ bool is_first_rank() {
   return rank == 0;
 }
 
-// Leaves a failure of this rank alone to the next collective call, which reports it on all.
-template <class Body>
-void before_collective(const Body& body) {
+// Runs `step` on every rank. If it fails on any, or if `facts` differ, all throw the same error.
+void run_on_all(Ranks& ranks, core::FunctionRef<void()> step,
+                std::initializer_list<zarr::mpi::Fact> facts = {}) {
+  zarr::mpi::Outcome outcome;
   try {
-    body();
+    step();
   } catch (const UsageError& error) {
-    zarr_mpi_raise(MPI_COMM_WORLD, ZARR_INVALID_ARGUMENT, error.what());
-  } catch (const std::exception& error) {
-    zarr_mpi_raise(MPI_COMM_WORLD, ZARR_IO, error.what());
+    outcome.keep(ZARR_INVALID_ARGUMENT, error.what());
+  } catch (const std::exception&) {
+    const core::Error error = core::current_error();
+    outcome.keep(static_cast<zarr_status>(error.kind()), error.what());
   }
+  try {
+    ranks.agree(outcome, facts);
+  } catch (const zarr::Error& error) {
+    throw core::Error(static_cast<core::Kind>(error.kind()), error.what());
+  }
+}
+
+// The ranks that run on the same cores divide the threads among them.
+void share_cores(const Ranks& ranks, core::OptionList& options) {
+  const size_t sharers = ranks.sharers([](int) { return true; });
+  const size_t threads = core::share_of_threads(core::Settings::resolve(options), sharers);
+  options.values.emplace_back("threads", concat(threads));
+}
+
+// The first rank checks that the store exists, so that the others need not ask a bucket again.
+std::shared_ptr<core::Hierarchy> open_on_all(Ranks& ranks, const Arguments& arguments) {
+  core::Settings settings;
+  const auto read_options = [&] {
+    core::OptionList options = option_list(arguments);
+    share_cores(ranks, options);
+    settings = core::Settings::resolve(options);
+  };
+  run_on_all(ranks, read_options, {{"name different stores or modes", zarr::mpi::Digest(arguments.store)}});
+  if (!ranks.is_root()) settings.remote.assume_exists = true;
+  std::shared_ptr<core::Store> store;
+  for (const bool is_roots_turn : {true, false}) {
+    run_on_all(ranks, [&] {
+      if (ranks.is_root() == is_roots_turn)
+        store = core::open_store(arguments.store, core::Mode::read, settings);
+    });
+  }
+  return std::make_shared<core::Hierarchy>(store, settings);
 }
 
 void copy_together(const Arguments& arguments, Output& out) {
   if (arguments.store.ends_with(".nc") || arguments.operands.back().ends_with(".nc"))
     throw UsageError("ranks cannot share a netCDF file; convert it with \"zarrctl copy\"");
-  Options given;
-  Options for_target;
-  before_collective([&] {
-    given = store_options(arguments, Side::source);
-    for_target = store_options(arguments, Side::target);
+  Ranks ranks(MPI_COMM_WORLD);
+  ranks.connect(MPI_COMM_WORLD);
+  const auto source = open_on_all(ranks, arguments);
+  core::CopyRequest request;
+  run_on_all(ranks, [&] {
+    request = copy_request(arguments, source);
+    share_cores(ranks, request.target_options);
   });
-  const Options options(get<zarr_options*>(zarr_mpi_share_cores, MPI_COMM_WORLD, for_target.get()));
-  const Store source(
-      get<zarr_store*>(zarr_mpi_store_open, MPI_COMM_WORLD, arguments.store.c_str(), "r", given.get()));
-  Copy copy;
-  before_collective([&] {
-    copy = describe_copy(arguments, source.get());
-    check(zarr_copy_set_target_url(copy.get(), arguments.operands.back().c_str(), options.get(),
-                                   arguments.value("to").value_or("").c_str()));
-  });
-  check(zarr_mpi_copy_share(MPI_COMM_WORLD, copy.get()));
-  plan_or_copy(copy.get(), arguments, out, is_first_rank());
+  const auto gather = [&](std::string_view own) {
+    const std::vector<char> all = ranks.gather_all(own);
+    return std::string(all.begin(), all.end());
+  };
+  request.workers = {static_cast<size_t>(ranks.rank()), static_cast<size_t>(ranks.size()), gather};
+  plan_or_copy(request, arguments, out);
 }
 
+// Every rank has the same error, so only the first reports it.
 int run_shared_copy(const Arguments& arguments, Output& out) {
   try {
     copy_together(arguments, out);
     return 0;
-  } catch (const Failure&) {
-    if (is_first_rank()) throw;  // every rank has the same message
+  } catch (const core::Error& error) {
+    if (is_first_rank() || error.kind() == core::Kind::invalid_argument) throw;
     return exit_failure;
   }
 }

@@ -1,0 +1,24 @@
+// Finds the dimension along which netCDF files join, and their order along it.
+#pragma once
+
+#include "base/shape.h"
+
+namespace zarr::core::netcdf {
+
+struct FileOrder {
+  std::string dimension;           // its path; empty for a single file
+  std::vector<std::string> paths;  // in the order of time
+  Shape starts = {0};              // of each file along the dimension, and last the whole length
+  bool is_as_given = false;        // the dimension has no coordinate to order them by
+};
+
+// An empty `dimension` is guessed. Throws if the files overlap. One file is open at a time.
+FileOrder order_files(const std::vector<std::string>& paths, const std::string& dimension);
+
+// As in: a.nc and b.nc: tas has the units "K" and "degC".
+inline std::string disagreement(const std::string& one, const std::string& other, const std::string& variable,
+                                const std::string& conflict) {
+  return concat(one, " and ", other, ": ", variable, " has ", conflict);
+}
+
+}  // namespace zarr::core::netcdf

@@ -1,0 +1,13 @@
+// Gives Zarr's attributes, which are any JSON, the types of netCDF.
+#pragma once
+
+#include "netcdf/mapping/model.h"
+
+namespace zarr::core::netcdf {
+
+// Both leave out what other tools keep for themselves.
+void map_group_attributes(const Json& attributes, Node& group);
+// `records` are the attributes of the variable's group. The caller sets its type first, and its _FillValue.
+void map_variable_attributes(const Json& attributes, const Json& records, Variable& variable);
+
+}  // namespace zarr::core::netcdf

@@ -1,0 +1,208 @@
+// netCDF files as a read-only store.
+#include "copy/nodes.h"
+#include "netcdf/mapping/to_zarr.h"
+#include "netcdf/reader.h"
+#include "netcdf/stores.h"
+#include "store/buffer_value.h"
+
+namespace zarr::core::netcdf {
+namespace {
+
+// A variable as an array of the store.
+struct SourceArray {
+  size_t variable;
+  ArrayMetadata metadata;
+  Grid grid{metadata.edges};
+  Shape counts = grid.counts(metadata.shape);  // of its chunks
+
+  // `block` gets the whole chunk, with zeros past the array's edge and wherever libnetcdf gives nothing.
+  void read_chunk(Reader& reader, const Shape& index, MutableBytes block, Arena& text) const {
+    const Waiting waiting;
+    const Box box{grid.chunk_start(index), grid.chunk_extent(index, metadata.shape)};
+    std::memset(block.data(), 0, block.size());
+    reader.read(variable, box, grid.chunk_shape(index), block.data(), text);
+  }
+
+  size_t chunk_bytes(const Shape& index) const {
+    return byte_count(grid.chunk_shape(index), metadata.type.size);
+  }
+
+  // The index in a chunk's key such as "c/1/0", or the start of one in a folder's such as "c/1".
+  std::optional<Shape> index_in(std::string_view key) const {
+    auto index = parse_chunk_key(key, std::count(key.begin(), key.end(), '/'));
+    const bool exists = index && index->size() <= counts.size() &&
+                        print_chunk_key(*index, metadata.keys) == key &&
+                        std::equal(index->begin(), index->end(), counts.begin(), std::less<>());
+    return exists ? index : std::nullopt;
+  }
+};
+
+// A chunk of elements of a fixed size. They are read only once they are asked for, since a copy opens each
+// chunk for its size alone. Once `elements_` holds them, it never changes.
+class ChunkValue final : public Value {
+ public:
+  ChunkValue(Reader& reader, const SourceArray& array, Shape index)
+      : reader_(reader), array_(array), index_(std::move(index)), bytes_(array.chunk_bytes(index_)) {}
+
+  uint64_t size() const override { return bytes_; }
+
+ private:
+  void read_sorted(std::span<const Request> requests) override {
+    const MutableBytes first = requests[0].into;
+    const bool is_aligned = reinterpret_cast<uintptr_t>(first.data()) % alignof(double) == 0;
+    if (requests.size() == 1 && first.size() == bytes_ && is_aligned) return read_elements(first);
+    const std::lock_guard lock(mutex_);
+    if (elements_.size() == 0) {
+      Buffer elements = Buffer::exactly(bytes_);
+      read_elements(elements.span());
+      elements_ = std::move(elements);
+    }
+    for (const Request& request : requests) serve_overlap(request, 0, elements_.span());
+  }
+
+  void read_elements(MutableBytes block) const {
+    Arena no_text;
+    array_.read_chunk(reader_, index_, block, no_text);
+    if (array_.metadata.type.code != Type::boolean) return;
+    for (Byte& byte : block) byte = byte != 0 ? 1 : 0;
+  }
+
+  Reader& reader_;
+  const SourceArray& array_;
+  const Shape index_;
+  const size_t bytes_;
+  std::mutex mutex_;
+  Buffer elements_;
+};
+
+// The size of a chunk of strings is known only once they are read and encoded.
+std::unique_ptr<Value> open_strings(Reader& reader, const SourceArray& array, const Shape& index) {
+  std::vector<Byte> cells(array.chunk_bytes(index));
+  Arena text;
+  array.read_chunk(reader, index, cells, text);
+  const Shape shape = array.grid.chunk_shape(index);
+  const Layout layout(array.metadata, SIZE_MAX);
+  Team alone(1);
+  Encoded encoded;
+  layout.chain().write({shape, shape, Selection::whole(shape, sizeof(StringCell)), {cells.data()}}, nullptr,
+                       encoded, {.team = alone, .max_chunk_bytes = SIZE_MAX, .store_fill_chunks = true});
+  const auto bytes = std::make_shared<Buffer>(join_pieces(encoded.pieces));
+  return std::make_unique<BufferValue>(bytes, bytes->span());
+}
+
+std::string name_of_files(const std::vector<std::string>& paths) {
+  return paths.size() == 1 ? paths[0] : concat(paths[0], " to ", paths.back());
+}
+
+// The nodes never change after construction, and the group above each is among them.
+class FilesStore final : public SourceStore {
+ public:
+  explicit FilesStore(Join join)
+      : SourceStore(name_of_files(join.files.paths), unique_identity(), {.writable = false}),
+        join_(std::move(join)) {
+    Header& header = join_.header;
+    for (size_t i = 0; i < header.groups.size(); ++i)
+      add(header.groups[i], NodeRecord::new_group(3).document, group_attributes(header, i), std::nullopt);
+    for (size_t i = 0; i < header.variables.size(); ++i) {
+      const MappedVariable array = map_variable(header, header.variables[i], join_.sources[i].axis);
+      add(header.variables[i], print_array(array.metadata, {}), array.attributes,
+          SourceArray{i, array.metadata});
+    }
+  }
+
+  size_t check_copy(const CopyRequest& request, const Notify& notify) override {
+    size_t chunk_bytes = 0;
+    for (const CopiedNode& copied : find_copied_nodes(request, 0)) {
+      const std::string path = join_key(request.source_path, copied.name);
+      const SourceNode& node = nodes_.at(path);
+      if (node.array) chunk_bytes = std::max(chunk_bytes, check_array(*node.array));
+      for (const std::string& note : node.notes) notify(concat(place_of(name(), path), ": ", note));
+    }
+    return chunk_bytes;
+  }
+
+ private:
+  struct SourceNode {
+    std::string metadata_file;
+    std::vector<std::string> notes;
+    std::optional<SourceArray> array;
+  };
+
+  void add(const Node& node, Json metadata, const Json& attributes, std::optional<SourceArray> array) {
+    const auto parent = nodes_.find(parent_of(node.path));
+    const bool has_place = node.path.empty() || (is_valid_key(node.path) && node.name() != v3_document &&
+                                                 parent != nodes_.end() && !parent->second.array);
+    if (!has_place || nodes_.contains(node.path))
+      fail(Kind::unsupported, node.path, "no node of a Zarr store can have this name");
+    metadata.set("attributes", attributes);
+    nodes_.emplace(node.path, SourceNode{metadata.compact(), node.notes, std::move(array)});
+  }
+
+  // Returns the bytes of its largest chunk in any file.
+  size_t check_array(const SourceArray& array) {
+    const std::string& fault = join_.header.variables[array.variable].fault;
+    if (!fault.empty()) throw BadVariable(Kind::unsupported, fault);
+    const Sources& sources = join_.sources[array.variable];
+    try {
+      if (!sources.axis) reader_.require_same_everywhere(array.variable, array.grid);
+    } catch (const Error& error) {
+      throw BadVariable(error.kind(), error.what());
+    }
+    size_t chunk_bytes = 0;
+    for (const Part& part : sources.parts) chunk_bytes = std::max(chunk_bytes, part.chunk_bytes);
+    return chunk_bytes;
+  }
+
+  // The innermost node that holds a key or is a folder, and what remains of the key.
+  std::pair<const SourceNode&, std::string_view> find_holder(std::string_view key) const {
+    std::string_view path = key;
+    while (!nodes_.contains(path)) path = parent_of(path);
+    return {nodes_.find(path)->second, relative_to(key, path)};
+  }
+
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
+    const auto [node, rest] = find_holder(key);
+    if (rest == v3_document) return std::make_unique<BufferValue>(nullptr, as_bytes(node.metadata_file));
+    const auto index = node.array ? node.array->index_in(rest) : std::nullopt;
+    if (!index || index->size() != node.array->counts.size()) return nullptr;
+    if (node.array->metadata.type.is_variable()) return open_strings(reader_, *node.array, *index);
+    return std::make_unique<ChunkValue>(reader_, *node.array, *index);
+  }
+
+  std::vector<Entry> do_list(const std::string& folder, bool) override {
+    const auto [node, rest] = find_holder(folder);
+    std::vector<Entry> entries;
+    if (rest.empty()) {
+      entries.push_back({std::string(v3_document)});
+      if (node.array && size_of_shape(node.array->counts) > 0)
+        entries.push_back({"c", !node.array->counts.empty()});
+      const std::string prefix = prefix_of(folder);
+      for (auto at = nodes_.upper_bound(prefix); at != nodes_.end() && at->first.starts_with(prefix); ++at) {
+        if (parent_of(at->first) == folder) entries.push_back({std::string(name_of(at->first)), true});
+      }
+    } else if (const auto index = node.array ? node.array->index_in(rest) : std::nullopt) {
+      const Shape& counts = node.array->counts;
+      const size_t axis = index->size();
+      for (int64_t i = 0; axis < counts.size() && i < counts[axis]; ++i)
+        entries.push_back({concat(i), axis + 1 < counts.size()});
+    }
+    return entries;
+  }
+
+  // Store refuses these before they are called.
+  void do_put(const std::string&, Pieces) override {}
+  void do_erase(const std::string&) override {}
+
+  Join join_;
+  Reader reader_{join_};
+  std::map<std::string, SourceNode, std::less<>> nodes_;  // by path
+};
+
+}  // namespace
+
+std::shared_ptr<SourceStore> open_source(const SourceFiles& files) {
+  return std::make_shared<FilesStore>(
+      join_files(order_files(files.paths, files.join_dimension), files.unpack));
+}
+
+}  // namespace zarr::core::netcdf

@@ -1,0 +1,128 @@
+// A netCDF file as the target store of a copy.
+#include <filesystem>
+
+#include "copy/nodes.h"
+#include "netcdf/draft.h"
+#include "netcdf/mapping/from_zarr.h"
+#include "netcdf/mapping/types.h"
+#include "netcdf/stores.h"
+#include "netcdf/writer.h"
+#include "store/memory.h"
+#include "tree/storage.h"
+
+namespace zarr::core::netcdf {
+namespace {
+
+// False if the store cannot list them.
+bool lacks_chunks(const CopyRequest& request, const std::string& name) {
+  Array array(request.source, join_key(request.source_path, name));
+  const auto layout = array.layout();
+  const auto storage = unless_refused([&] { return measure_storage(array, false); });
+  return storage && storage->chunks < size_of_shape(layout->grid.counts(layout->metadata.shape));
+}
+
+// Every variable is defined before the copy starts. Its chunks go to the file, and cannot be read back. All
+// other keys, such as the copy's journal and the metadata files, stay in memory.
+class FileStore final : public TargetStore {
+ public:
+  FileStore(const TargetFile& file, const CopyRequest& request, const std::vector<CopiedNode>& copied,
+            const Notify& notify)
+      : TargetStore(file.path, unique_identity(), {}),
+        replaces_(request.on_conflict == OnConflict::replace),
+        draft_(file.is_dry_run ? nullptr : std::make_unique<Draft>(file.path)),
+        file_(draft_ ? draft_->path() : "",
+              draft_ ? OpenFile::Access::create : OpenFile::Access::create_in_memory, file.path) {
+    std::map<std::string, ZarrNode> nodes;
+    std::map<std::string, std::shared_ptr<const Layout>> layouts;
+    for (std::string_view above = request.target_path; !above.empty(); above = parent_of(above))
+      nodes.try_emplace(std::string(parent_of(above)));
+    for (const CopiedNode& node : copied) {
+      const std::string path = join_key(request.target_path, node.name);
+      nodes[path] = {node.record.attributes};
+      if (!node.array) continue;
+      layouts[path] = node.array->layout;
+      nodes[path].array = &node.array->layout->metadata;
+      nodes[path].is_sparse = lacks_chunks(request, node.name);
+    }
+    const Header header = map_hierarchy(nodes, name());
+    const std::vector<VariableId> ids = write_header(file_, header, file.deflate_level, notify);
+    for (size_t i = 0; i < ids.size(); ++i) {
+      const std::string& path = header.variables[i].path;
+      writers_.try_emplace(path, layouts.at(path), header, header.variables[i], ids[i],
+                           place_of(name(), path));
+    }
+  }
+
+  // Empty in a dry run.
+  std::string folder() const { return draft_ ? std::filesystem::path(draft_->path()).parent_path() : ""; }
+
+  size_t largest_chunk_bytes() const override {
+    size_t largest = 0;
+    for (const auto& [path, writer] : writers_) largest = std::max(largest, writer.chunk_bytes());
+    return largest;
+  }
+
+  void finish(const Progress& progress) override {
+    if (!draft_) fail(Kind::invalid_argument, "", "a dry run cannot be finished");
+    long double total = 0;
+    int64_t done = 0;
+    for (const auto& [path, writer] : writers_)
+      total += static_cast<long double>(writer.count_missing()) * writer.chunk_bytes();
+    const auto report = [&](size_t bytes) {
+      if (progress) progress(done += static_cast<int64_t>(bytes), capped(total));
+    };
+    for (auto& entry : writers_) entry.second.write_missing([&] { report(entry.second.chunk_bytes()); });
+    file_.close();
+    report(0);  // Closing takes time, and this is the last chance to cancel.
+    draft_->publish(replaces_);
+  }
+
+ private:
+  void do_put(const std::string& key, Pieces pieces) override {
+    for (std::string_view path = parent_of(key); !path.empty(); path = parent_of(path)) {
+      const auto found = writers_.find(path);
+      if (found != writers_.end() && found->second.put(relative_to(key, path), pieces)) return;
+    }
+    other_keys_->put(key, pieces);
+  }
+
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
+    return other_keys_->open(key);
+  }
+  void do_erase(const std::string& key) override { other_keys_->erase(key); }
+  std::vector<Entry> do_list(const std::string& folder, bool) override {
+    return other_keys_->list(folder, true);
+  }
+
+  const bool replaces_;
+  std::unique_ptr<Draft> draft_;
+  OpenFile file_;
+  std::map<std::string, VariableWriter, std::less<>> writers_;  // by path
+  std::shared_ptr<Store> other_keys_ = open_memory("", Mode::create_new);
+};
+
+}  // namespace
+
+std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& request,
+                                           const Notify& notify) {
+  // The file compresses its chunks itself, and has no shards.
+  request.set("codec", "none");
+  request.keep_shards = false;
+  request.shards = {};
+  const std::vector<CopiedNode> nodes = find_copied_nodes(request, 0);
+  // A variable needs a name. An array at the root of its store gets that of the file.
+  if (nodes[0].array && request.target_path.empty()) {
+    request.target_path = name_of(request.source_path);
+    if (request.target_path.empty())
+      request.target_path = normal_path(std::filesystem::path(file.path).stem().string());
+  }
+
+  const auto store = std::make_shared<FileStore>(file, request, nodes, notify);
+  request.target = std::make_shared<Hierarchy>(store, Settings::resolve(request.target_options));
+  request.on_conflict = OnConflict::fail;
+  // The disk that takes the file has more space than TMPDIR usually does.
+  if (request.temporary.empty()) request.temporary = store->folder();
+  return store;
+}
+
+}  // namespace zarr::core::netcdf

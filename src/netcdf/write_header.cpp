@@ -1,0 +1,122 @@
+// Has libnetcdf define the groups, dimensions, variables and attributes of a file.
+#include "metadata/missing_value.h"
+#include "netcdf/header.h"
+#include "netcdf/mapping/types.h"
+#include "tree/attributes.h"
+
+namespace zarr::core::netcdf {
+namespace {
+
+// Returns libnetcdf's status.
+int put_attribute(VariableId id, const std::string& name, Type type, const Json& value) {
+  if (is_number(type)) {
+    const std::string elements = attribute_elements(value, type).value();
+    if (name == missing_attribute && id.variable != NC_GLOBAL)
+      return NETCDF(nc_def_var_fill)(id.group, id.variable, NC_FILL, elements.data());
+    return NETCDF(nc_put_att)(id.group, id.variable, name.c_str(), netcdf_type(type).value(),
+                              items_of(value).size(), elements.data());
+  }
+  if (value.is_string()) {
+    const std::string& text = value.string();
+    return NETCDF(nc_put_att_text)(id.group, id.variable, name.c_str(), text.size(), text.data());
+  }
+  std::vector<const char*> texts;
+  for (const Json& item : value.list()) texts.push_back(item.string().c_str());
+  return NETCDF(nc_put_att_string)(id.group, id.variable, name.c_str(), texts.size(), texts.data());
+}
+
+void write_attributes(VariableId id, const Node& node, const std::string& place, const Notify& notify) {
+  for (const std::string& note : node.notes) notify(concat(place, ": ", note));
+  for (const auto& [name, value] : node.attributes.object()) {
+    const std::string attribute = concat(place, ": the attribute ", quote(name));
+    const Type type = node.attribute_types.at(name);
+    const int status = put_attribute(id, name, type, value);
+    if (status == NC_EBADNAME || status == NC_EMAXNAME || status == NC_ENAMEINUSE) {
+      notify(attribute + " is left out, since netCDF does not allow its name");
+    } else {
+      require(status, attribute);
+      if (type == json_text) notify(attribute + " becomes JSON text, since netCDF has no such value");
+    }
+  }
+}
+
+nc_type define_complex(int group, const DataType& type, const std::string& place) {
+  const DataType part = type.component();
+  nc_type id = NC_NAT;
+  if (NETCDF(nc_inq_typeid)(group, type.name().c_str(), &id) == NC_NOERR) return id;
+  require(NETCDF(nc_def_compound)(group, type.size, type.name().c_str(), &id), place);
+  require(NETCDF(nc_insert_compound)(group, id, "r", 0, netcdf_type(part.code).value()), place);
+  require(NETCDF(nc_insert_compound)(group, id, "i", part.size, netcdf_type(part.code).value()), place);
+  return id;
+}
+
+nc_type define_type(const OpenFile& file, int group, const Variable& variable, const std::string& place) {
+  if (variable.type.is_complex()) return define_complex(group, variable.type, place);
+  const nc_type plain = netcdf_type(variable.type.code).value();
+  const Enumeration& enumeration = variable.enumeration;
+  if (enumeration.name.empty()) return plain;
+  // Another variable of this group may have defined it.
+  for (const nc_type id : file.list_ids(NETCDF(nc_inq_typeids), group)) {
+    char name[NC_MAX_NAME + 1] = {};
+    nc_type base = NC_NAT;
+    if (NETCDF(nc_inq_enum)(group, id, name, &base, nullptr, nullptr) == NC_NOERR && enumeration.name == name)
+      return base == plain ? id : plain;
+  }
+  nc_type id = NC_NAT;
+  require(NETCDF(nc_def_enum)(group, plain, enumeration.name.c_str(), &id), place);
+  for (size_t i = 0; i < enumeration.labels.size(); ++i) {
+    const std::string value = attribute_elements(enumeration.values[i], variable.type.code).value();
+    require(NETCDF(nc_insert_enum)(group, id, enumeration.labels[i].c_str(), value.data()), place);
+  }
+  return id;
+}
+
+void define_storage(VariableId id, const Variable& variable, int deflate_level, const std::string& place) {
+  if (variable.chunks.empty()) return;
+  require(NETCDF(nc_def_var_chunking)(id.group, id.variable, NC_CHUNKED, as_sizes(variable.chunks).data()),
+          place);
+  if (deflate_level > 0 && !variable.type.is_variable())
+    require(NETCDF(nc_def_var_deflate)(id.group, id.variable, NC_SHUFFLE, 1, deflate_level), place);
+}
+
+}  // namespace
+
+std::vector<VariableId> write_header(const OpenFile& file, const Header& header, int deflate_level,
+                                     const Notify& notify) {
+  std::map<std::string_view, int> groups{{"", file.id()}};  // by path
+  for (const Node& group : header.groups) {
+    const std::string place = place_of(file.name(), group.path);
+    if (!group.path.empty())
+      require(NETCDF(nc_def_grp)(groups.at(parent_of(group.path)), group.name().c_str(), &groups[group.path]),
+              place);
+    write_attributes({groups.at(group.path), NC_GLOBAL}, group, place, notify);
+  }
+
+  // All dimensions come first: libnetcdf mishandles one that is named like an earlier variable.
+  std::vector<int> dimensions;
+  for (const Dimension& dimension : header.dimensions) {
+    const std::string& group = header.groups[dimension.group].path;
+    const size_t length = dimension.unlimited ? NC_UNLIMITED : dimension.length;
+    require(NETCDF(nc_def_dim)(groups.at(group), dimension.name.c_str(), length, &dimensions.emplace_back()),
+            concat(place_of(file.name(), group), ": the dimension ", quote(dimension.name)));
+  }
+
+  std::vector<VariableId> ids;
+  for (const Variable& variable : header.variables) {
+    const std::string place = place_of(file.name(), variable.path);
+    std::vector<int> axes;
+    for (const size_t dimension : variable.dimensions) axes.push_back(dimensions[dimension]);
+    VariableId id{groups.at(parent_of(variable.path)), 0};
+    require(
+        NETCDF(nc_def_var)(id.group, variable.name().c_str(), define_type(file, id.group, variable, place),
+                           static_cast<int>(axes.size()), axes.data(), &id.variable),
+        place);
+    define_storage(id, variable, deflate_level, place);
+    write_attributes(id, variable, place, notify);
+    ids.push_back(id);
+  }
+  file.check(NETCDF(nc_enddef)(file.id()));
+  return ids;
+}
+
+}  // namespace zarr::core::netcdf
