@@ -16,7 +16,7 @@ LAYERS = [
     ["cf"],
     ["dataset"],
     ["copy"],
-    ["inspect", "netcdf"],
+    ["inspect", "netcdf", "mpi"],
     ["cli"],
 ]
 LAYER_OF = {folder: number for number, folders in enumerate(LAYERS) for folder in folders}
@@ -77,7 +77,7 @@ def include_fault(path: Path, header: str) -> str | None:
     if ".." in header.split("/"):
         return "a path with .. evades the layers"
     if str(path).startswith(ON_THE_PUBLIC_API):
-        return "it may use only the public headers" if used in LAYER_OF else None
+        return "it may use only the public headers" if used in LAYER_OF and used != path.parts[1] else None
     if header.startswith("chunks/internal/") and not path.is_relative_to("src/chunks"):
         return "that is private to ChunkIO"
     if path.parts[0] != "src":

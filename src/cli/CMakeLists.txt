@@ -12,7 +12,7 @@ zarr_unite_folders(zarrctl_base)
 file(GLOB zarrctl_sources CONFIGURE_DEPENDS *.cpp commands/*.cpp formats/*.cpp plot/*.cpp)
 list(REMOVE_ITEM zarrctl_sources ${base_sources})
 add_executable(zarrctl ${zarrctl_sources})
-target_link_libraries(zarrctl PRIVATE zarrctl_base zarr::zarr)
+target_link_libraries(zarrctl PRIVATE zarrctl_base)
 zarr_unite_folders(zarrctl)
 include(plot/build.cmake)
 include(../netcdf/build.cmake)
@@ -22,9 +22,6 @@ file(CONFIGURE OUTPUT completion.bash.inc CONTENT "R\"script(@completion@)script
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completion.bash)
 target_include_directories(zarrctl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# Relative, so that the prefix can be moved after installing.
-file(RELATIVE_PATH zarrctl_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET zarrctl APPEND PROPERTY INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${zarrctl_to_library}")
 install(TARGETS zarrctl)
 
 # The tool writes these itself, so a build for another machine goes without.

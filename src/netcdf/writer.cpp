@@ -62,10 +62,9 @@ void VariableWriter::write_chunk(const Shape& index, Source* stored) {
   const Box box{layout_->grid.chunk_start(index), layout_->grid.chunk_extent(index, array.shape)};
   const auto decode = [&](Destination& destination) {
     const auto bound = destination.bind(array.type, Query::box(Shape(index.size()), box.count), {shape, {}});
+    if (stored == nullptr) return fill_selection(layout_->fill.bytes(), bound.selection, bound.memory);
     Team alone(1);
-    const Context context{alone, SIZE_MAX};
-    if (stored == nullptr) return layout_->chain().read_absent(bound.selection, bound.memory, context);
-    layout_->chain().read(*stored, shape, bound.selection, bound.memory, context);
+    layout_->chain().read(*stored, shape, bound.selection, bound.memory, {alone, SIZE_MAX});
   };
   if (type_.is_variable()) {
     StringDestination destination;

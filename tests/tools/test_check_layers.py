@@ -35,6 +35,8 @@ def assert_judged(root, path, text, reason):
         ("src/cli/plot/a.cpp", "cf/packing.h", None),
         ("src/cli/a.cpp", "zarr.h", "below the C API"),
         ("src/mpi/a.cpp", "zarr/collective.h", None),
+        ("src/mpi/a.cpp", "mpi/plan.h", None),
+        ("src/copy/a.cpp", "mpi/ranks.h", "copy may not use mpi"),
         ("src/mpi/a.cpp", "index/box.h", "public headers"),
         ("src/chunks/a.cpp", "chunks/internal/cache.h", None),
         ("src/tree/a.cpp", "chunks/internal/cache.h", "private to ChunkIO"),

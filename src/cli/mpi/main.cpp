@@ -4,7 +4,6 @@
 #include "cli/program.h"
 #include "mpi/ranks.h"
 #include "store/open.h"
-#include "tree/owned_boxes.h"
 
 namespace zarrctl {
 namespace {
