@@ -10,6 +10,13 @@ target_link_libraries(zarr_dependencies INTERFACE PkgConfig::ZARR_required)
 target_compile_definitions(zarr_dependencies INTERFACE ZLIB_CONST)
 set(library_files ${ZARR_required_LINK_LIBRARIES})
 
+# iconv is part of the C library on Linux, but a library of its own on macOS and under conda.
+find_package(Iconv REQUIRED)
+target_link_libraries(zarr_dependencies INTERFACE Iconv::Iconv)
+if(NOT Iconv_IS_BUILT_IN)
+  list(APPEND library_files ${Iconv_LIBRARIES})
+endif()
+
 # By header and library, since not all of these ship a pkg-config file.
 macro(zarr_optional_library name header library)
   option(ZARR_USE_${name} "Use lib${library} if it is installed" ON)

@@ -1,5 +1,6 @@
 #include "metadata/fixed_text.h"
 
+#include "base/shape.h"
 #include "base/unicode.h"
 
 namespace zarr::core {
@@ -25,11 +26,7 @@ void pack_fixed_text(std::string_view text, const DataType& type, Byte* element)
     return copy_bytes(as_bytes(text), element);
   }
   require_utf8(text);
-  size_t at = 0;
-  for (std::string_view rest = text; !rest.empty(); at += 4) {
-    if (at == type.size) too_long(text, type);
-    store(element + at, take_code_point(rest).value_or(0));
-  }
+  if (!copy_utf8_as_utf32(text, {element, type.size})) too_long(text, type);
 }
 
 void unpack_fixed_text(const Byte* element, const DataType& type, std::string& text) {
@@ -37,13 +34,8 @@ void unpack_fixed_text(const Byte* element, const DataType& type, std::string& t
   while (end > 0 && element[end - 1] == 0) --end;
   if (type.code == Type::fixed_bytes) {
     text += as_text({element, end});
-    return;
-  }
-  for (size_t at = 0; at < end; at += 4) {
-    const auto code = load<char32_t>(element + at);
-    if (code > 0x10ffff)
-      throw Error(Kind::corrupt, "the stored number ", uint32_t{code}, " is not a Unicode code point");
-    append_utf8(text, code);
+  } else {
+    append_utf32_as_utf8(text, as_text({element, 4 * divide_up<size_t>(end, 4)}));
   }
 }
 
