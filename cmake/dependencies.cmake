@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 add_library(zarr_dependencies INTERFACE)
 target_link_libraries(zarr_dependencies INTERFACE Threads::Threads)
 
-pkg_check_modules(ZARR_required REQUIRED IMPORTED_TARGET blosc libzstd zlib libzip)
+pkg_check_modules(ZARR_required REQUIRED IMPORTED_TARGET blosc libzstd zlib libzip jansson>=2.11)
 target_link_libraries(zarr_dependencies INTERFACE PkgConfig::ZARR_required)
 target_compile_definitions(zarr_dependencies INTERFACE ZLIB_CONST)
 set(library_files ${ZARR_required_LINK_LIBRARIES})

@@ -7,8 +7,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The C library with its C++, Fortran and MPI bindings, and the tool zarrctl.")
 # What linking to libzarr.a needs.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libzstd-dev, zlib1g-dev, libzip-dev, libdeflate-dev, \
-liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libzstd-dev, zlib1g-dev, libzip-dev, libjansson-dev, \
+libdeflate-dev, liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")
 # zarrctl loads it only when it meets a netCDF file.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libnetcdf19)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -2,7 +2,7 @@
 # Installs what ./dev needs: from Debian where it may, and otherwise from conda-forge.
 
 declare -A debian_packages=(
-  [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev
+  [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
            libdeflate-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
            libcairo2-dev fonts-dejavu-core libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
@@ -15,7 +15,7 @@ declare -A debian_packages=(
   [lint]="clang-format clang-tidy shellcheck"
 )
 declare -A conda_packages=(
-  [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip libdeflate lz4-c
+  [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
            bzip2 liblzma-devel libcurl openssl pugixml cairo freetype expat libnetcdf"
   [test]="gtest gmock git groff clang clangxx compiler-rt"
   [mpi]="mpich"
@@ -55,7 +55,7 @@ conda_environment() { # PACKAGES
 
 # Whether the build's tools and libraries are there by other means, such as a cluster's modules.
 can_build_already() {
-  type cmake ninja "${CXX:-c++}" pkg-config &>/dev/null && pkg-config --exists blosc libzstd zlib libzip
+  type cmake ninja "${CXX:-c++}" pkg-config &>/dev/null && pkg-config --exists blosc libzstd zlib libzip jansson
 }
 
 need_packages() { # GROUP...

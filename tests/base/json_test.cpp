@@ -12,6 +12,7 @@ TEST(Json, KeepsWhatPythonWrites) {
            R"([18446744073709551615,-1267650600228229401496703205383,9007199254740993])",
            R"([2.0,1e20,-0.0,1E-400,0.1])",
            R"({"a\u0000b":"\u0000\u0001n5\u0001"})",
+           R"({"\u007f":"\u007fn5","\u007fn5":"\u007f0041\u007f"})",
            R"(["\ud800","x\udfff\ud800y","\ud83c\udf21\u00b0"])",
            R"({"z":1,"a":{"":[[],{},null,true]}})",
            R"(["\\u0000","\\","\"1\"","\n\t"])",
@@ -19,6 +20,10 @@ TEST(Json, KeepsWhatPythonWrites) {
     EXPECT_EQ(Json::parse(text).compact(), text);
     EXPECT_EQ(Json::parse(Json::parse(text).indented()).compact(), text);
   }
+}
+
+TEST(Json, KeepsADeleteCharacterThatIsNotEscaped) {
+  EXPECT_EQ(Json::parse("{\"\x7f\":\"\x7fn5\"}").at("\x7f"), "\x7fn5");
 }
 
 TEST(Json, GivesNumbersTheirValues) {
@@ -70,6 +75,10 @@ TEST(Json, NamesTheCauseOfAFault) {
       {"[\"a\nb\"]", "control character"},
       {R"("C:\data")", "valid escape"},
       {"{} {}", "expected the end"},
+      {"{\"a\": 1,\n\n \"b\": 2.50 -3,\n \"c\": 4}", "line 3: expected ',' or '}' near \"-3\""},
+      {R"({"a": {1 : 2}, "a": 3})", "a key in double quotes"},
+      {"[tr ue]", "expected a value"},
+      {"<html>\n1.", "line 1: expected a value near \"<html>\""},
       {"\"\\", "JSON"},
       {"\"\\u12", "JSON"},
   };

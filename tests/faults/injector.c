@@ -19,7 +19,7 @@
 static int armed_kinds, armed_error, armed_lasts;
 static int64_t armed_nth, calls_seen;
 static call_watcher watching;
-static __thread int is_spared;
+static __thread int is_spared, is_parsing_json;
 
 void arm_fault(int kinds, int64_t nth, int error, int lasts) {
   armed_nth = nth;
@@ -163,6 +163,19 @@ int pthread_getattr_np(pthread_t thread, pthread_attr_t* attributes) {
   return result;
 }
 
+void* json_loadb(const char* text, size_t bytes, size_t flags, void* error) {
+  is_parsing_json = 1;
+  void* const parsed = REAL(json_loadb)(text, bytes, flags, error);
+  is_parsing_json = 0;
+  return parsed;
+}
+
+/* jansson doubles its buffer of 16 bytes for a longer string, and may crash if that fails, as
+ * docs/reliability.md states. Its other allocations fail like anyone's. */
+static int grows_json_string(size_t bytes) {
+  return is_parsing_json && bytes > 16 && (bytes & (bytes - 1)) == 0;
+}
+
 /* dlsym() itself may allocate, so these go by their other names. */
 #ifdef __SANITIZE_ADDRESS__
 #define ALLOCATOR(name) __interceptor_##name
@@ -173,7 +186,9 @@ void* ALLOCATOR(malloc)(size_t);
 void* ALLOCATOR(calloc)(size_t, size_t);
 void* ALLOCATOR(realloc)(void*, size_t);
 
-void* malloc(size_t bytes) { return is_struck(CALL_ALLOCATES) ? NULL : ALLOCATOR(malloc)(bytes); }
+void* malloc(size_t bytes) {
+  return !grows_json_string(bytes) && is_struck(CALL_ALLOCATES) ? NULL : ALLOCATOR(malloc)(bytes);
+}
 
 void* calloc(size_t count, size_t bytes) {
   return is_struck(CALL_ALLOCATES) ? NULL : ALLOCATOR(calloc)(count, bytes);

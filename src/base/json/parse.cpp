@@ -1,6 +1,13 @@
-// Parses JSON as Python's json module does, and keeps the spelling of numbers.
+// Parses JSON as Python's json module does. The parser is jansson, which no other file sees.
+//
+// jansson refuses NaN, Infinity, integers past 64 bits, NUL in keys and lone surrogates. It also forgets how
+// a number was spelled, and reads reals in the host's locale. So all of these reach it hidden in strings,
+// behind a mark: a number as the mark, 'n' and its text, and a code point as the mark and four hex digits.
+#include <jansson.h>
+
 #include <algorithm>
-#include <unordered_map>
+#include <cerrno>
+#include <memory>
 
 #include "base/error.h"
 #include "base/json/json.h"
@@ -8,6 +15,21 @@
 
 namespace zarr::core {
 namespace {
+
+// DEL needs no escape in JSON, and is rare. Where the text has one of its own, that is hidden too.
+constexpr char hiding_mark = '\x7f';
+
+bool is_json_space(char letter) {
+  return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t';
+}
+
+bool is_json_punctuation(char letter) {
+  return letter == ',' || letter == ':' || letter == '[' || letter == ']' || letter == '{' || letter == '}';
+}
+
+std::string_view after_space(std::string_view text) {
+  return text.substr(std::find_if_not(text.begin(), text.end(), is_json_space) - text.begin());
+}
 
 // The length of the JSON or Python number at the front of `text`; 0 if there is none.
 size_t number_length(std::string_view text) {
@@ -38,166 +60,167 @@ size_t number_length(std::string_view text) {
 // The UTF-16 unit of a \u escape at the front of `text`.
 std::optional<uint32_t> escaped_unit(std::string_view text) {
   if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
-  const std::string_view digits = text.substr(2, 4);
-  if (digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) return std::nullopt;
-  return parse_number<uint32_t>(digits, 16);
+  return parse_number<uint32_t>(text.substr(2, 4), 16);
 }
 
-// A key that is repeated keeps its first place, and takes its last value.
-void merge_repeated_keys(Json::Object& members) {
-  constexpr size_t few = 16;
-  std::unordered_map<std::string_view, size_t> places;  // views of the members before `kept`
-  size_t kept = 0;
-  for (auto& member : members) {
-    size_t place = 0;
-    if (members.size() <= few) {
-      while (place < kept && members[place].first != member.first) ++place;
-    } else {
-      const auto found = places.find(member.first);
-      place = found != places.end() ? found->second : kept;
-    }
-    if (place < kept) {
-      members[place].second = std::move(member.second);
-      continue;
-    }
-    if (&member != &members[kept]) members[kept] = std::move(member);
-    if (members.size() > few) places.emplace(members[kept].first, kept);
-    ++kept;
-  }
-  members.resize(kept);
-}
-
-class JsonParser {
+// Rewrites JSON for jansson, one token at a time. It leaves out white space, which jansson is slow to skip.
+// Invariant: `hidden` stands for all of the text before `rest`, and jansson refuses it if Python would.
+class TokenHider {
  public:
-  explicit JsonParser(std::string_view text) : all_(text), rest_(text) {}
+  explicit TokenHider(std::string_view text) : rest(after_space(text)) { hidden.reserve(text.size()); }
 
-  Json document() {
-    Json result = value(0);
-    skip_space();
-    if (!rest_.empty()) expected("the end");
-    return result;
+  // `rest` is not empty.
+  void hide_token() {
+    const char first = rest[0];
+    if (first == '"') {
+      hide_string();
+    } else if (is_json_punctuation(first)) {
+      if (first == '[' || first == '{') ++depth_;
+      if (first == ']' || first == '}') --depth_;
+      if (depth_ > Json::max_depth)
+        throw Error(Kind::limit, "JSON is nested deeper than the limit of ", Json::max_depth);
+      hidden += first;
+      rest.remove_prefix(1);
+    } else if (rest.starts_with("true") || rest.starts_with("false") || rest.starts_with("null")) {
+      pass(first == 'f' ? 5 : 4);
+      hidden += ' ';
+    } else {
+      hide_number();
+    }
+    rest = after_space(rest);
   }
+
+  std::string hidden;
+  std::string_view rest;
 
  private:
-  Json value(int depth) {
-    if (take('"')) return string();
-    if (take('[')) return list(deeper(depth));
-    if (take('{')) return object(deeper(depth));
-    if (take_word("true")) return true;
-    if (take_word("false")) return false;
-    if (take_word("null")) return {};
-    const std::string_view number = rest_.substr(0, number_length(rest_));
-    if (!number.empty() && take_word(number)) return Json::Number{std::string(number)};
-    if (rest_.substr(0, 1).find_first_of("-0123456789") == 0) fail("a number is malformed");
-    expected("a value");
+  void pass(size_t length) {
+    const std::string_view part = rest.substr(0, length);
+    hidden += part;
+    rest.remove_prefix(part.size());
   }
 
-  static int deeper(int depth) {
-    if (depth == Json::max_depth)
-      throw Error(Kind::limit, "JSON is nested deeper than the limit of ", Json::max_depth);
-    return depth + 1;
+  void hide_number() {
+    const size_t length = number_length(rest);
+    // A number before a colon must not pass for a key.
+    if (length == 0 || after_space(rest.substr(length)).starts_with(':')) {
+      hidden += '?';  // jansson stops here, if not before
+      rest = {};
+      return;
+    }
+    hidden += {'"', hiding_mark, 'n'};
+    pass(length);
+    hidden += '"';
   }
 
-  Json::List list(int depth) {
-    Json::List items;
-    if (take(']')) return items;
-    do {
-      items.push_back(value(depth));
-    } while (take(','));
-    if (!take(']')) expected("',' or ']'");
-    return items;
-  }
-
-  Json::Object object(int depth) {
-    Json::Object members;
-    if (take('}')) return members;
-    do {
-      if (!take('"')) expected("a key in double quotes");
-      std::string key = string();
-      if (!take(':')) expected("':'");
-      members.emplace_back(std::move(key), value(depth));
-    } while (take(','));
-    if (!take('}')) expected("',' or '}'");
-    merge_repeated_keys(members);
-    return members;
-  }
-
-  // After the opening quote.
-  std::string string() {
+  void hide_string() {
     const auto is_special = [](char letter) {
-      return letter == '"' || letter == '\\' || static_cast<uint8_t>(letter) < ' ';
+      return letter == '"' || letter == '\\' || letter == hiding_mark;
     };
-    std::string text;
-    for (;;) {
-      const std::string_view run =
-          rest_.substr(0, std::find_if(rest_.begin(), rest_.end(), is_special) - rest_.begin());
-      if (!is_utf8(run)) fail_encoding();
-      text += run;
-      rest_.remove_prefix(run.size());
-      if (take_word("\"")) return text;
-      if (rest_.size() < 2) fail_end();
-      if (rest_[0] != '\\') fail("a string holds the control character ", quote(rest_.substr(0, 1)));
-      append_utf8(text, escaped());
+    pass(std::find_if(rest.begin() + 1, rest.end(), is_special) - rest.begin());
+    while (!rest.empty() && rest[0] != '"') {
+      hide_escape();
+      pass(std::find_if(rest.begin(), rest.end(), is_special) - rest.begin());
+    }
+    pass(1);
+  }
+
+  void hide_escape() {
+    const auto unit = escaped_unit(rest);
+    if (rest[0] == hiding_mark) {
+      pass(1);
+      hidden += "007f";
+    } else if (!unit) {
+      pass(2);
+    } else if ((*unit & 0xfc00) == 0xd800 && (escaped_unit(rest.substr(6)).value_or(0) & 0xfc00) == 0xdc00) {
+      pass(12);  // a pair of surrogates
+    } else if (*unit == 0 || *unit == hiding_mark || is_surrogate(*unit)) {
+      hidden += hiding_mark;
+      rest.remove_prefix(2);
+      pass(4);
+    } else {
+      pass(6);
     }
   }
 
-  char32_t escaped() {
-    constexpr std::string_view letters = "\"\\/bfnrt", meanings = "\"\\/\b\f\n\r\t";
-    if (const size_t at = letters.find(rest_[1]); at != std::string_view::npos) {
-      rest_.remove_prefix(2);
-      return static_cast<char32_t>(meanings[at]);
-    }
-    const auto unit = escaped_unit(rest_);
-    if (!unit) expected("a valid escape");
-    rest_.remove_prefix(6);
-    const uint32_t next = escaped_unit(rest_).value_or(0);
-    if ((*unit & 0xfc00) != 0xd800 || (next & 0xfc00) != 0xdc00) return *unit;
-    rest_.remove_prefix(6);
-    return 0x10000 + ((*unit & 0x3ff) << 10 | (next & 0x3ff));
-  }
-
-  static bool is_space(char letter) {
-    return letter == ' ' || letter == '\n' || letter == '\r' || letter == '\t';
-  }
-
-  void skip_space() {
-    rest_.remove_prefix(std::find_if_not(rest_.begin(), rest_.end(), is_space) - rest_.begin());
-  }
-
-  bool take(char sign) {
-    skip_space();
-    return take_word({&sign, 1});
-  }
-
-  bool take_word(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
-  }
-
-  [[noreturn]] void expected(std::string_view what) const {
-    if (rest_.empty()) fail_end();
-    constexpr size_t most_letters = 20;
-    std::string_view after = rest_;
-    for (size_t letters = 0; letters < most_letters && !after.empty(); ++letters) {
-      if (letters > 0 && (is_space(after[0]) || after.substr(0, 1).find_first_of(",:[]{}") == 0)) break;
-      if (!take_code_point(after)) fail_encoding();
-    }
-    fail("expected ", what, " near ", quote(rest_.substr(0, rest_.size() - after.size())));
-  }
-
-  [[noreturn]] void fail_end() const { fail("the text ends too early"); }
-  [[noreturn]] void fail_encoding() const { fail("the text is not UTF-8; save it in that encoding"); }
-
-  template <class... Parts>
-  [[noreturn]] void fail(const Parts&... cause) const {
-    const auto line = 1 + std::count(all_.begin(), all_.end() - rest_.size(), '\n');
-    throw Error(Kind::corrupt, "not valid JSON: line ", line, ": ", cause...);
-  }
-
-  const std::string_view all_;
-  std::string_view rest_;
+  int depth_ = 0;
 };
+
+std::string reveal_string(std::string_view hidden) {
+  std::string text;
+  for (size_t at = 0; (at = hidden.find(hiding_mark)) != std::string_view::npos;) {
+    text += hidden.substr(0, at);
+    append_utf8(text, parse_number<uint32_t>(hidden.substr(at + 1, 4), 16).value_or(0));
+    hidden.remove_prefix(std::min(at + 5, hidden.size()));
+  }
+  text += hidden;
+  return text;
+}
+
+Json reveal(json_t* json) {
+  switch (json_typeof(json)) {
+    case JSON_OBJECT: {
+      Json::Object members;
+      members.reserve(json_object_size(json));
+      for (void* at = json_object_iter(json); at != nullptr; at = json_object_iter_next(json, at))
+        members.emplace_back(reveal_string(json_object_iter_key(at)), reveal(json_object_iter_value(at)));
+      return members;
+    }
+    case JSON_ARRAY: {
+      Json::List items(json_array_size(json));
+      for (size_t i = 0; i < items.size(); ++i) items[i] = reveal(json_array_get(json, i));
+      return items;
+    }
+    case JSON_STRING: {
+      const std::string_view hidden(json_string_value(json), json_string_length(json));
+      if (hidden.size() > 2 && hidden[0] == hiding_mark && hidden[1] == 'n')
+        return Json::Number{std::string(hidden.substr(2))};
+      return reveal_string(hidden);
+    }
+    case JSON_TRUE:
+    case JSON_FALSE:
+      return json_is_true(json);
+    default:
+      return {};
+  }
+}
+
+// The text from the token at which jansson stopped, after it had read `position` hidden bytes.
+std::string_view from_faulty_token(std::string_view text, size_t position) {
+  for (TokenHider hider(text); !hider.rest.empty() && hider.hidden.size() < position; hider.hide_token())
+    text = hider.rest;
+  return text;
+}
+
+// jansson's own message would quote the hidden text.
+std::string cause_of_fault(const json_error_t& error, std::string_view token) {
+  constexpr std::pair<std::string_view, std::string_view> causes[] = {
+      {"string or '}' expected", "expected a key in double quotes"},
+      {"':' expected", "expected ':'"},
+      {"'}' expected", "expected ',' or '}'"},
+      {"']' expected", "expected ',' or ']'"},
+      {"end of file expected", "expected the end"},
+      {"invalid escape", "expected a valid escape in the string"},
+      {"control character", "there is a control character in the string"},
+      {"unexpected newline", "there is a control character in the string"}};
+  if (json_error_code(&error) == json_error_premature_end_of_input) return "the text ends too early";
+  const char* const ends = token.starts_with('"') ? ",:[]{}\r\n" : ",:[]{}\r\n\t ";
+  const std::string_view word = token.substr(0, token.find_first_of(ends, 1));
+  if (json_error_code(&error) == json_error_invalid_utf8 || !is_utf8(word))
+    return "the text is not UTF-8; save it in that encoding";
+  for (const auto& [theirs, ours] : causes) {
+    if (std::string_view(error.text).starts_with(theirs)) return concat(ours, " near ", quote(word));
+  }
+  if (word.find_first_of("-0123456789") == 0 && number_length(word) == 0) return "a number is malformed";
+  return concat("expected a value near ", quote(word));
+}
+
+[[noreturn]] void fail_to_parse(std::string_view text, const json_error_t& error) {
+  const bool is_at_end = json_error_code(&error) == json_error_premature_end_of_input;
+  const std::string_view token = is_at_end ? "" : from_faulty_token(text, error.position);
+  const auto line = 1 + std::count(text.begin(), text.end() - token.size(), '\n');
+  throw Error(Kind::corrupt, "not valid JSON: line ", line, ": ", cause_of_fault(error, token));
+}
 
 }  // namespace
 
@@ -206,8 +229,23 @@ Json Json::parse(std::string_view text) {
     throw Error(Kind::limit, "JSON of ", text.size(), " bytes is past the limit of 128 MiB");
   std::string plain = to_plain_utf8(text);
   while (plain.ends_with('\0') || plain.ends_with('\x1a')) plain.pop_back();  // C's and DOS's end marks
-  if (trim(plain).empty()) throw Error(Kind::corrupt, "not valid JSON: it is empty");
-  return JsonParser(plain).document();
+  TokenHider hider(plain);
+  if (hider.rest.empty()) throw Error(Kind::corrupt, "not valid JSON: it is empty");
+  while (!hider.rest.empty()) hider.hide_token();
+
+  json_error_t error;
+  const auto load = [&] {
+    const auto release = [](json_t* json) { json_decref(json); };
+    return std::unique_ptr<json_t, decltype(release)>(
+        json_loadb(hider.hidden.data(), hider.hidden.size(), JSON_DECODE_ANY, &error), release);
+  };
+  errno = 0;
+  const auto parsed = load();
+  // Without memory, jansson drops letters or blames the text. But malloc may also set errno and then
+  // succeed, so a result counts if a second try gives the same.
+  if (errno == ENOMEM && (!parsed || json_equal(parsed.get(), load().get()) == 0)) throw std::bad_alloc();
+  if (!parsed) fail_to_parse(plain, error);
+  return reveal(parsed.get());
 }
 
 }  // namespace zarr::core
