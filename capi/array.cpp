@@ -1,3 +1,4 @@
+#include "codec/codec_text.h"
 #include "handles.h"
 #include "metadata/type_names.h"
 #include "tree/appender.h"

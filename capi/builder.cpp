@@ -1,3 +1,4 @@
+#include "codec/codec_text.h"
 #include "handles.h"
 
 using namespace zarr::capi;

@@ -1,5 +1,6 @@
 
 
+#include "codec/codec_text.h"
 #include "dataset_handles.h"
 #include "tree/attributes.h"
 

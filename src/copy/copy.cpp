@@ -1,6 +1,7 @@
 #include "copy/copy.h"
 
 #include "base/size_text.h"
+#include "codec/codec_text.h"
 #include "copy/values.h"
 
 namespace zarr::core {

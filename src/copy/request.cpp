@@ -1,6 +1,7 @@
 #include "copy/request.h"
 
 #include "base/option_values.h"
+#include "codec/codec_text.h"
 
 namespace zarr::core {
 namespace {

@@ -1,6 +1,7 @@
 #include "copy/values.h"
 
 #include "base/size_text.h"
+#include "codec/codec_text.h"
 #include "codec/registry.h"
 
 namespace zarr::core {

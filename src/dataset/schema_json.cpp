@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/key.h"
+#include "codec/codec_text.h"
 #include "dataset/schema.h"
 #include "metadata/array_metadata.h"
 #include "metadata/type_names.h"

@@ -1,6 +1,7 @@
 #include "inspect/array_diff.h"
 
 #include "chunks/stored_set.h"
+#include "codec/codec_text.h"
 #include "copy/copy.h"
 #include "store/local/folder.h"
 #include "store/open.h"

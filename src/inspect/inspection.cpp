@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/option_values.h"
+#include "codec/codec_text.h"
 
 namespace zarr::core {
 namespace {

@@ -1,6 +1,7 @@
 #include "inspect/metadata_diff.h"
 
 #include "cf/number.h"
+#include "codec/codec_text.h"
 #include "inspect/value_diff.h"
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"

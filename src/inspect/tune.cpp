@@ -4,6 +4,7 @@
 
 #include "base/pieces.h"
 #include "cf/number.h"
+#include "codec/codec_text.h"
 #include "inspect/inspection.h"
 #include "inspect/listed_array.h"
 #include "tree/builder.h"

@@ -1,4 +1,4 @@
-// A codec as metadata names it, in JSON and in the short text of the builder.
+// A codec as metadata names it.
 #pragma once
 
 #include <string>
@@ -29,9 +29,8 @@ Json print_codec_list(const std::vector<CodecSpec>& codecs);
 std::string name_of_id(std::string_view id);
 std::string_view id_of_name(std::string_view name);
 
-// Such as "shuffle+zlib:4". Printing looks through shards, and leaves out what goes without saying.
-std::vector<CodecSpec> parse_codec_text(std::string_view text);
-std::string print_codec_text(const std::vector<CodecSpec>& codecs);
+// The value that `text` spells in JSON, or else `text` as a string.
+Json json_or_string(std::string_view text);
 
 // netCDF has written numbers in quotes. Anything else is returned as it is.
 Json loose_number(const Json& value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/chain.h"
+#include "codec/codec_text.h"
 #include "support/core.h"
 
 namespace test {

@@ -4,6 +4,7 @@
 #include "cli/formats/element_text.h"
 #include "cli/formats/json_text.h"
 #include "cli/formats/real_text.h"
+#include "codec/codec_text.h"
 #include "metadata/type_names.h"
 
 namespace zarrctl {
