@@ -1,6 +1,6 @@
 // astype of numcodecs ("numcodecs.astype" in format 3): stores the elements in another type.
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -20,8 +20,6 @@ class AsType final : public Filter {
   Cast to_decoded_;
 };
 
-}  // namespace
-
 Codec make_astype(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType encoded = config.numpy_type("encode_dtype", chunk.type);
   const DataType decoded = config.numpy_type("decode_dtype", chunk.type);
@@ -30,5 +28,14 @@ Codec make_astype(CodecConfig& config, const ChunkInfo& chunk) {
     throw Error(Kind::unsupported, "it cannot convert ", decoded.name(), " to ", encoded.name());
   return std::make_unique<AsType>(decoded, encoded);
 }
+
+}  // namespace
+
+extern constexpr CodecType astype_codec{
+    .name = "numcodecs.astype",
+    .stage = Stage::array,
+    .make = make_astype,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

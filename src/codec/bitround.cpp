@@ -4,7 +4,7 @@
 #include "base/memory/strided_copy.h"
 #include "base/vectorise.h"
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -98,8 +98,6 @@ class BitRound final : public Filter {
   int kept_;
 };
 
-}  // namespace
-
 Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType part = require_number(chunk.type.component());
   const int64_t kept = config.integer(
@@ -110,5 +108,17 @@ Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
   if (!chunk.type.is_real()) config.rename("bitround");  // numcodecs takes only reals
   return std::make_unique<BitRound>(chunk, static_cast<int>(kept));
 }
+
+}  // namespace
+
+extern constexpr CodecType bitround_codec{
+    .name = "numcodecs.bitround",
+    .stage = Stage::array,
+    .make = make_bitround,
+    .level_key = "keepbits",
+    .v2 = {V2Place::filter},
+    .rounds_reals = true,
+    .ignores_serializer = true,
+};
 
 }  // namespace zarr::core

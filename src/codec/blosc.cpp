@@ -4,7 +4,7 @@
 
 #include "codec/blosc_library.h"
 #include "codec/blosc_source.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -136,10 +136,26 @@ class Blosc final : public BytesCodec {
   size_t block_bytes_;
 };
 
-}  // namespace
-
 Codec make_blosc(CodecConfig& config, const ChunkInfo& chunk) {
   return std::make_unique<Blosc>(config, chunk);
 }
+
+size_t blosc_encoder_bytes(const Json& settings) { return settings.get("cname") == "zstd" ? 8 << 20 : 0; }
+
+void respell_blosc(Json& settings) {
+  settings.erase("typesize");
+  if (const Json shuffle = settings.get("shuffle"); shuffle.is_string())
+    settings.set("shuffle", shuffle == "noshuffle" ? 0 : shuffle == "shuffle" ? 1 : 2);
+}
+
+}  // namespace
+
+extern constexpr CodecType blosc_codec{
+    .name = "blosc",
+    .make = make_blosc,
+    .level_key = "clevel",
+    .encoder_bytes = blosc_encoder_bytes,
+    .v2 = {.respell = respell_blosc},
+};
 
 }  // namespace zarr::core

@@ -1,5 +1,5 @@
 // bytes: core specification. The elements in C order, in either byte order.
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 #include "index/gather.h"
 
 namespace zarr::core {
@@ -48,8 +48,6 @@ class PlainBytes final : public Serializer {
   std::unique_ptr<Converter> converter_;  // the same in both directions
 };
 
-}  // namespace
-
 Codec make_bytes(CodecConfig& config, const ChunkInfo& chunk) {
   if (chunk.type.is_variable()) throw Error(Kind::corrupt, "it cannot store the type ", chunk.type.name());
   const bool big = config.choice("endian", {"little", "big"}) == "big";
@@ -57,5 +55,14 @@ Codec make_bytes(CodecConfig& config, const ChunkInfo& chunk) {
   return std::make_unique<PlainBytes>(config.raw("endian").is_null() ? chunk.type
                                                                      : chunk.type.with_byte_order(big));
 }
+
+}  // namespace
+
+extern constexpr CodecType bytes_codec{
+    .name = "bytes",
+    .alias = "endian",  // its name in drafts of format 3
+    .stage = Stage::serializer,
+    .make = make_bytes,
+};
 
 }  // namespace zarr::core

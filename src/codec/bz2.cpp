@@ -1,10 +1,14 @@
 // bz2 of numcodecs ("numcodecs.bz2" in format 3). A chunk may hold several streams.
+#ifdef ZARR_HAVE_BZ2
 #include <bzlib.h>
+#endif
 
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
+
+#ifdef ZARR_HAVE_BZ2
 
 // Runs `code` until its stream ends, taking from the front of `in`.
 template <class Code>
@@ -53,11 +57,22 @@ class Bz2 final : public BytesCodec {
   int level_;
 };
 
-}  // namespace
-
 Codec make_bz2(CodecConfig& config, const ChunkInfo&) {
   return std::make_unique<Bz2>(
       static_cast<int>(config.encoding_integer("level", {.absent = 1, .min = 1, .max = 9})));
 }
+
+#else
+constexpr MakeCodec* make_bz2 = nullptr;
+#endif
+
+}  // namespace
+
+extern constexpr CodecType bz2_codec{
+    .name = "numcodecs.bz2",
+    .make = make_bz2,
+    .library = "libbz2",
+    .encoder_bytes = [](const Json&) { return size_t{8} << 20; },
+};
 
 }  // namespace zarr::core

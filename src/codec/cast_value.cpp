@@ -1,7 +1,7 @@
 // cast_value: a registered extension of format 3. Stores each number in another type, by a table of
 // special values, a rounding rule, and a rule for what is out of range.
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 #include "metadata/element_json.h"
 #include "metadata/type_names.h"
 
@@ -200,8 +200,6 @@ void require_fill_survives(const Filter& filter, Bytes fill) {
               "; choose another, or add it to scalar_map");
 }
 
-}  // namespace
-
 Codec make_cast_value(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType encoded =
       require_number(in_context("data_type", [&] { return parse_v3_type(config.raw("data_type")); }));
@@ -216,5 +214,14 @@ Codec make_cast_value(CodecConfig& config, const ChunkInfo& chunk) {
   if (chunk.strictness != Strictness::stored) require_fill_survives(*filter, chunk.fill.bytes());
   return filter;
 }
+
+}  // namespace
+
+extern constexpr CodecType cast_value_codec{
+    .name = "cast_value",
+    .stage = Stage::array,
+    .make = make_cast_value,
+    .v2 = {V2Place::nowhere},
+};
 
 }  // namespace zarr::core

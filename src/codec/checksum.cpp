@@ -2,7 +2,7 @@
 // numcodecs. A chunk under a checksum is always read whole and verified.
 #include "base/crc32c.h"
 #include "base/inflate.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -61,8 +61,6 @@ bool is_at_start(CodecConfig& config, bool usually) {
   return config.choice("location", {"start", "end"}) == "start";
 }
 
-}  // namespace
-
 Codec make_crc32c(CodecConfig& config, const ChunkInfo&) {
   const bool at_start = is_at_start(config, false);
   if (at_start) config.rename("numcodecs.crc32c");  // the core codec has no such setting
@@ -80,5 +78,17 @@ Codec make_adler32(CodecConfig& config, const ChunkInfo&) {
 Codec make_fletcher32(CodecConfig&, const ChunkInfo&) {
   return std::make_unique<Checksum>(fletcher32, false);
 }
+
+}  // namespace
+
+extern constexpr CodecType crc32c_codec{.name = "crc32c", .make = make_crc32c};
+extern constexpr CodecType crc32_codec{.name = "numcodecs.crc32", .make = make_crc32};
+extern constexpr CodecType adler32_codec{.name = "numcodecs.adler32", .make = make_adler32};
+// As a compressor in format 2, it would break the reads of whole chunks in zarr-python 2.
+extern constexpr CodecType fletcher32_codec{
+    .name = "numcodecs.fletcher32",
+    .make = make_fletcher32,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

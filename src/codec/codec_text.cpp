@@ -1,6 +1,6 @@
 #include "codec/codec_text.h"
 
-#include "base/error.h"
+#include "codec/registry.h"
 
 namespace zarr::core {
 namespace {
@@ -21,14 +21,6 @@ std::vector<std::string_view> split_text(std::string_view text, char separator) 
   return parts;
 }
 
-std::string_view level_key(std::string_view name) {
-  return name == "blosc"      ? "clevel"
-         : name == "lzma"     ? "preset"
-         : name == "lz4"      ? "acceleration"
-         : name == "bitround" ? "keepbits"
-                              : "level";
-}
-
 CodecSpec parse_one(std::string_view text) {
   const size_t colon = text.find(':');
   CodecSpec spec{name_of_id(trim(text.substr(0, colon)))};
@@ -41,7 +33,7 @@ CodecSpec parse_one(std::string_view text) {
       spec.configuration.set(trim(setting.substr(0, equals)),
                              json_or_string(trim(setting.substr(equals + 1))));
     } else if (const auto level = parse_number<int64_t>(setting)) {
-      spec.configuration.set(level_key(spec.name), *level);
+      spec.configuration.set(codec_type(spec.name).level_key, *level);
     } else {
       throw Error(Kind::invalid_argument, "codec ", quote(spec.name),
                   ": expected key=value or a level, but found ", quote(setting));
@@ -50,22 +42,13 @@ CodecSpec parse_one(std::string_view text) {
   return spec;
 }
 
-void print_each(const std::vector<CodecSpec>& codecs, std::vector<std::string>& parts) {
-  for (const CodecSpec& codec : codecs) {
-    if (codec.name == sharding_name) {
-      print_each(parse_codec_list(codec.configuration.at("codecs")), parts);
-      continue;
-    }
-    if (codec.name.starts_with("vlen-") ||
-        (codec.name == "bytes" && codec.configuration.get("endian") != "big"))
-      continue;
-    std::vector<std::string> settings;
-    for (const auto& [key, value] : codec.configuration.object()) {
-      if (!value.is_null())
-        settings.push_back(concat(key, '=', value.is_string() ? value.string() : value.compact()));
-    }
-    parts.push_back(concat(id_of_name(codec.name), settings.empty() ? "" : ":", join(settings, ",")));
+std::string print_one(const CodecSpec& codec) {
+  std::vector<std::string> settings;
+  for (const auto& [key, value] : codec.configuration.object()) {
+    if (!value.is_null())
+      settings.push_back(concat(key, '=', value.is_string() ? value.string() : value.compact()));
   }
+  return concat(id_of_name(codec.name), settings.empty() ? "" : ":", join(settings, ","));
 }
 
 }  // namespace
@@ -80,7 +63,7 @@ std::vector<CodecSpec> parse_codec_text(std::string_view text) {
 
 std::string print_codec_text(const std::vector<CodecSpec>& codecs) {
   std::vector<std::string> parts;
-  print_each(codecs, parts);
+  for (const CodecSpec& codec : working_codecs(codecs)) parts.push_back(print_one(codec));
   return parts.empty() ? "none" : join(parts, "+");
 }
 

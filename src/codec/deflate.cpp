@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "base/deflate_context.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -105,10 +105,13 @@ class Deflate final : public BytesCodec {
   bool gzip_;
 };
 
-}  // namespace
-
 Codec make_gzip(CodecConfig& config, const ChunkInfo&) { return std::make_unique<Deflate>(config, true); }
 
 Codec make_zlib(CodecConfig& config, const ChunkInfo&) { return std::make_unique<Deflate>(config, false); }
+
+}  // namespace
+
+extern constexpr CodecType gzip_codec{.name = "gzip", .make = make_gzip};
+extern constexpr CodecType zlib_codec{.name = "numcodecs.zlib", .make = make_zlib};
 
 }  // namespace zarr::core

@@ -1,7 +1,7 @@
 // delta of numcodecs ("numcodecs.delta" in format 3): the first element, then the differences.
 // numcodecs stores what it cannot give back, as after a NaN or in too narrow a type. We refuse that.
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -124,8 +124,6 @@ class Delta final : public Filter {
   Cast to_decoded_;
 };
 
-}  // namespace
-
 Codec make_delta(CodecConfig& config, const ChunkInfo& chunk) {
   // NumPy cannot sum times, so they count as their ticks.
   const DataType usual =
@@ -133,5 +131,14 @@ Codec make_delta(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType decoded = require_number(config.numpy_type("dtype", usual));
   return std::make_unique<Delta>(decoded, require_number(config.numpy_type("astype", decoded)));
 }
+
+}  // namespace
+
+extern constexpr CodecType delta_codec{
+    .name = "numcodecs.delta",
+    .stage = Stage::array,
+    .make = make_delta,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

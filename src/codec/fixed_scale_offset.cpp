@@ -2,7 +2,7 @@
 // round((x - offset) * scale). As in NumPy, a real type computes in its own precision and an integer
 // type in float64.
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -63,8 +63,6 @@ double read_real(CodecConfig& config, std::string_view key, int absent) {
   return in_context(key, [&] { return number.real(); });
 }
 
-}  // namespace
-
 Codec make_fixed_scale_offset(CodecConfig& config, const ChunkInfo& chunk) {
   const double offset = read_real(config, "offset", 0);
   const double scale = read_real(config, "scale", 1);
@@ -74,5 +72,14 @@ Codec make_fixed_scale_offset(CodecConfig& config, const ChunkInfo& chunk) {
   return std::make_unique<FixedScaleOffset>(decoded, require_number(config.numpy_type("astype", decoded)),
                                             offset, scale);
 }
+
+}  // namespace
+
+extern constexpr CodecType fixed_scale_offset_codec{
+    .name = "numcodecs.fixedscaleoffset",
+    .stage = Stage::array,
+    .make = make_fixed_scale_offset,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

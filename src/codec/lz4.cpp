@@ -1,10 +1,14 @@
 // lz4 of numcodecs ("numcodecs.lz4" in format 3): a little-endian uint32 size, then one LZ4 block.
+#ifdef ZARR_HAVE_LZ4
 #include <lz4.h>
+#endif
 
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
+
+#ifdef ZARR_HAVE_LZ4
 
 void check_lz4_limit(size_t bytes) {
   if (bytes > LZ4_MAX_INPUT_SIZE)
@@ -43,11 +47,22 @@ class Lz4 final : public BytesCodec {
   int acceleration_;
 };
 
-}  // namespace
-
 Codec make_lz4(CodecConfig& config, const ChunkInfo&) {
   return std::make_unique<Lz4>(static_cast<int>(
       config.encoding_integer("acceleration", {.absent = 1, .min = INT32_MIN, .max = INT32_MAX})));
 }
+
+#else
+constexpr MakeCodec* make_lz4 = nullptr;
+#endif
+
+}  // namespace
+
+extern constexpr CodecType lz4_codec{
+    .name = "numcodecs.lz4",
+    .make = make_lz4,
+    .library = "liblz4",
+    .level_key = "acceleration",
+};
 
 }  // namespace zarr::core

@@ -1,12 +1,16 @@
 // lzma of numcodecs ("numcodecs.lzma" in format 3), with the settings of Python's lzma module.
+#ifdef ZARR_HAVE_LZMA
 #include <lzma.h>
+#endif
 
 #include <array>
 
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
+
+#ifdef ZARR_HAVE_LZMA
 
 enum Framing : int64_t { automatic, xz, alone, raw };
 
@@ -120,8 +124,6 @@ class Lzma final : public BytesCodec {
   Filters filters_;
 };
 
-}  // namespace
-
 Codec make_lzma(CodecConfig& config, const ChunkInfo&) {
   const int64_t container = config.integer("format", {.absent = xz, .min = automatic, .max = raw});
   const int64_t check = config.integer("check", {.absent = -1, .min = -1, .max = LZMA_CHECK_ID_MAX});
@@ -134,5 +136,19 @@ Codec make_lzma(CodecConfig& config, const ChunkInfo&) {
   return std::make_unique<Lzma>(container, check < 0 ? LZMA_CHECK_CRC64 : static_cast<lzma_check>(check),
                                 filters, static_cast<uint32_t>(preset));
 }
+
+#else
+constexpr MakeCodec* make_lzma = nullptr;
+#endif
+
+}  // namespace
+
+extern constexpr CodecType lzma_codec{
+    .name = "numcodecs.lzma",
+    .make = make_lzma,
+    .library = "liblzma",
+    .level_key = "preset",
+    .encoder_bytes = [](const Json&) { return size_t{100} << 20; },
+};
 
 }  // namespace zarr::core

@@ -1,6 +1,6 @@
 // packbits of numcodecs ("numcodecs.packbits" in format 3): a byte that counts the padding bits, then
 // eight bools to a byte, the first in the highest bit.
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -28,12 +28,19 @@ class PackBits final : public Filter {
   }
 };
 
-}  // namespace
-
 Codec make_packbits(CodecConfig&, const ChunkInfo& chunk) {
   if (chunk.type.code != Type::boolean && (chunk.strictness != Strictness::stored || chunk.type.size != 1))
     throw Error(Kind::corrupt, "it needs bool, not ", chunk.type.name());
   return std::make_unique<PackBits>();
 }
+
+}  // namespace
+
+extern constexpr CodecType packbits_codec{
+    .name = "numcodecs.packbits",
+    .stage = Stage::array,
+    .make = make_packbits,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

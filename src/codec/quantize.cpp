@@ -1,7 +1,7 @@
 // quantize of numcodecs ("numcodecs.quantize" in format 3): rounds to a multiple of the largest power
 // of two that keeps `digits` decimal places.
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -35,8 +35,6 @@ class Quantize final : public Filter {
   Cast to_decoded_;
 };
 
-}  // namespace
-
 Codec make_quantize(CodecConfig& config, const ChunkInfo& chunk) {
   const int64_t digits = config.integer("digits", {.absent = {}, .min = -300, .max = 300});
   const DataType decoded = config.numpy_type("dtype", chunk.type);
@@ -44,5 +42,15 @@ Codec make_quantize(CodecConfig& config, const ChunkInfo& chunk) {
   for (const DataType& type : {decoded, encoded}) visit_real(type, [](auto) {});
   return std::make_unique<Quantize>(decoded, encoded, digits);
 }
+
+}  // namespace
+
+extern constexpr CodecType quantize_codec{
+    .name = "numcodecs.quantize",
+    .stage = Stage::array,
+    .make = make_quantize,
+    .v2 = {V2Place::filter},
+    .rounds_reals = true,
+};
 
 }  // namespace zarr::core

@@ -4,64 +4,49 @@
 #include <map>
 
 namespace zarr::core {
+
+// A row for each CodecType that a file in this folder defines.
+// clang-format off
+#define ZARR_FOR_EACH_CODEC(ROW) \
+  ROW(adler32_codec) \
+  ROW(astype_codec) \
+  ROW(bitround_codec) \
+  ROW(blosc_codec) \
+  ROW(bytes_codec) \
+  ROW(bz2_codec) \
+  ROW(cast_value_codec) \
+  ROW(crc32_codec) \
+  ROW(crc32c_codec) \
+  ROW(delta_codec) \
+  ROW(fixed_scale_offset_codec) \
+  ROW(fletcher32_codec) \
+  ROW(gzip_codec) \
+  ROW(lz4_codec) \
+  ROW(lzma_codec) \
+  ROW(packbits_codec) \
+  ROW(quantize_codec) \
+  ROW(scale_offset_codec) \
+  ROW(sharding_codec) \
+  ROW(shuffle_codec) \
+  ROW(transpose_codec) \
+  ROW(vlen_bytes_codec) \
+  ROW(vlen_utf8_codec) \
+  ROW(zlib_codec) \
+  ROW(zstd_codec)
+// clang-format on
+
+#define ZARR_DECLARE_CODEC(type) extern const CodecType type;
+ZARR_FOR_EACH_CODEC(ZARR_DECLARE_CODEC)
+
 namespace {
 
-struct BuiltIn {
-  std::string_view name;
-  Stage stage;
-  MakeCodec* make;  // null if `library` was absent from the build
-  std::string_view library = {};
-};
+#define ZARR_POINT_TO_CODEC(type) &(type),
+constexpr const CodecType* built_in[] = {ZARR_FOR_EACH_CODEC(ZARR_POINT_TO_CODEC)};
 
-#ifdef ZARR_HAVE_LZ4
-constexpr MakeCodec* lz4 = make_lz4;
-#else
-constexpr MakeCodec* lz4 = nullptr;
-#endif
-#ifdef ZARR_HAVE_BZ2
-constexpr MakeCodec* bz2 = make_bz2;
-#else
-constexpr MakeCodec* bz2 = nullptr;
-#endif
-#ifdef ZARR_HAVE_LZMA
-constexpr MakeCodec* lzma = make_lzma;
-#else
-constexpr MakeCodec* lzma = nullptr;
-#endif
-
-constexpr BuiltIn built_in[] = {
-    {"transpose", Stage::array, make_transpose},
-    {"scale_offset", Stage::array, make_scale_offset},
-    {"cast_value", Stage::array, make_cast_value},
-    {"numcodecs.astype", Stage::array, make_astype},
-    {"numcodecs.bitround", Stage::array, make_bitround},
-    {"numcodecs.delta", Stage::array, make_delta},
-    {"numcodecs.fixedscaleoffset", Stage::array, make_fixed_scale_offset},
-    {"numcodecs.packbits", Stage::array, make_packbits},
-    {"numcodecs.quantize", Stage::array, make_quantize},
-    {"bytes", Stage::serializer, make_bytes},
-    {"vlen-utf8", Stage::serializer, make_vlen},
-    {"vlen-bytes", Stage::serializer, make_vlen},
-    {sharding_name, Stage::serializer, make_sharding},
-    {"blosc", Stage::bytes, make_blosc},
-    {"zstd", Stage::bytes, make_zstd},
-    {"gzip", Stage::bytes, make_gzip},
-    {"crc32c", Stage::bytes, make_crc32c},
-    {"numcodecs.zlib", Stage::bytes, make_zlib},
-    {"numcodecs.lz4", Stage::bytes, lz4, "liblz4"},
-    {"numcodecs.bz2", Stage::bytes, bz2, "libbz2"},
-    {"numcodecs.lzma", Stage::bytes, lzma, "liblzma"},
-    {"numcodecs.shuffle", Stage::bytes, make_shuffle},
-    {"numcodecs.crc32", Stage::bytes, make_crc32},
-    {"numcodecs.adler32", Stage::bytes, make_adler32},
-    {"numcodecs.fletcher32", Stage::bytes, make_fletcher32},
-};
-
-const BuiltIn* find_built_in(std::string_view name) {
-  if (name == "packbits") return nullptr;  // the registry's codec of this name is not numcodecs'
-  if (name == "endian") name = "bytes";    // its name in drafts of format 3
-  for (const BuiltIn& codec : built_in) {
-    if (id_of_name(codec.name) == id_of_name(name)) return &codec;
+const CodecType* find_built_in(std::string_view name) {
+  if (name != name_of_id(name)) return nullptr;  // format 3 means another codec by it than numcodecs
+  for (const CodecType* codec : built_in) {
+    if (id_of_name(codec->name) == id_of_name(name) || (!name.empty() && codec->alias == name)) return codec;
   }
   return nullptr;
 }
@@ -77,7 +62,7 @@ auto& registered() {
 }  // namespace
 
 CodecEntry find_codec(std::string_view name) {
-  const BuiltIn* codec = find_built_in(name);
+  const CodecType* codec = find_built_in(name);
   if (codec != nullptr && codec->make != nullptr)
     return {std::string(codec->name), codec->stage, codec->make};
   {
@@ -98,10 +83,18 @@ CodecEntry find_codec(std::string_view name) {
               " is not known; an application can supply it with zarr_codec_register");
 }
 
+const CodecType& codec_type(std::string_view name) {
+  static constexpr CodecType unknown;
+  const CodecType* codec = find_built_in(name);
+  return codec != nullptr ? *codec : unknown;
+}
+
+V2Form v2_form_of(std::string_view name) { return codec_type(name_of_id(name)).v2; }
+
 std::vector<std::string> codec_names() {
   std::vector<std::string> names;
-  for (const BuiltIn& codec : built_in) {
-    if (codec.make != nullptr) names.emplace_back(codec.name);
+  for (const CodecType* codec : built_in) {
+    if (codec->make != nullptr) names.emplace_back(codec->name);
   }
   const std::lock_guard lock(registry_mutex.value);
   for (const auto& entry : registered()) names.push_back(entry.first);
@@ -115,7 +108,7 @@ bool has_custom_codecs() {
 }
 
 void register_codec(const std::string& name, std::function<MakeCodec> make) {
-  const BuiltIn* codec = find_built_in(name);
+  const CodecType* codec = find_built_in(name);
   const std::lock_guard lock(registry_mutex.value);
   if ((codec != nullptr && codec->make != nullptr) || registered().contains(name))
     throw Error(Kind::exists, "there already is a codec named ", quote(name));

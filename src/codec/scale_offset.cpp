@@ -1,7 +1,7 @@
 // scale_offset: a registered extension of format 3. Stores (x - offset) * scale, computed in the
 // array's own type; a result that the type cannot hold is an error.
 #include "codec/arithmetic.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 #include "metadata/element_json.h"
 
 namespace zarr::core {
@@ -60,8 +60,6 @@ std::string read_element(CodecConfig& config, std::string_view key, int absent, 
   return element;
 }
 
-}  // namespace
-
 Codec make_scale_offset(CodecConfig& config, const ChunkInfo& chunk) {
   const DataType& type = require_number(chunk.type);
   std::string offset = read_element(config, "offset", 0, type);
@@ -70,5 +68,14 @@ Codec make_scale_offset(CodecConfig& config, const ChunkInfo& chunk) {
   config.require_all_known();  // its specification reserves other keys
   return std::make_unique<ScaleOffset>(type, std::move(offset), std::move(scale));
 }
+
+}  // namespace
+
+extern constexpr CodecType scale_offset_codec{
+    .name = "scale_offset",
+    .stage = Stage::array,
+    .make = make_scale_offset,
+    .v2 = {V2Place::nowhere},
+};
 
 }  // namespace zarr::core

@@ -4,7 +4,7 @@
 
 #include "base/pieces.h"
 #include "codec/chain.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 #include "index/split.h"
 #include "metadata/array_metadata.h"
 
@@ -338,8 +338,6 @@ Chain make_chain(CodecConfig& config, std::string_view key, const std::vector<Co
   return chain;
 }
 
-}  // namespace
-
 Codec make_sharding(CodecConfig& config, const ChunkInfo& chunk) {
   const Shape shape = in_context("chunk_shape", [&] {
     Shape lengths = parse_shape(config.raw("chunk_shape"));
@@ -355,5 +353,14 @@ Codec make_sharding(CodecConfig& config, const ChunkInfo& chunk) {
   const bool index_first = config.choice("index_location", {"end", "start"}) == "start";
   return std::make_unique<Sharding>(shape, std::move(inner), std::move(index), index_first, chunk.type.size);
 }
+
+}  // namespace
+
+extern constexpr CodecType sharding_codec{
+    .name = sharding_name,
+    .stage = Stage::serializer,
+    .make = make_sharding,
+    .v2 = {V2Place::nowhere},
+};
 
 }  // namespace zarr::core

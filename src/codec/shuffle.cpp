@@ -1,7 +1,7 @@
 // shuffle of numcodecs ("numcodecs.shuffle" in format 3): the first byte of every element, then the
 // second, and so on. As in HDF5, bytes after the last whole element stay as they are.
 #include "base/memory/byte_planes.h"
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -32,8 +32,6 @@ class Shuffle final : public BytesCodec {
   bool is_new_;
 };
 
-}  // namespace
-
 Codec make_shuffle(CodecConfig& config, const ChunkInfo& chunk) {
   // netCDF writes 0 to mean the size of the array's own element.
   const auto given = static_cast<size_t>(config.integer("elementsize", {.absent = 0, .max = INT32_MAX}));
@@ -41,5 +39,13 @@ Codec make_shuffle(CodecConfig& config, const ChunkInfo& chunk) {
   config.note("elementsize", width);
   return std::make_unique<Shuffle>(width, chunk.strictness != Strictness::stored);
 }
+
+}  // namespace
+
+extern constexpr CodecType shuffle_codec{
+    .name = "numcodecs.shuffle",
+    .make = make_shuffle,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

@@ -2,10 +2,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 #include "metadata/array_metadata.h"
 
 namespace zarr::core {
+namespace {
 
 Codec make_transpose(CodecConfig& config, const ChunkInfo& chunk) {
   const Json& given = config.raw("order");
@@ -20,5 +21,14 @@ Codec make_transpose(CodecConfig& config, const ChunkInfo& chunk) {
   config.note("order", Json::list_of(order));
   return Permutation{order};
 }
+
+}  // namespace
+
+extern constexpr CodecType transpose_codec{
+    .name = "transpose",
+    .stage = Stage::array,
+    .make = make_transpose,
+    .ignores_serializer = true,
+};
 
 }  // namespace zarr::core

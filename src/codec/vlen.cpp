@@ -1,6 +1,6 @@
 // vlen-utf8 and vlen-bytes: registered extensions, with the same names in both formats.
 // A count, then each element as its length and its bytes; the numbers are little-endian uint32.
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 
 namespace zarr::core {
 namespace {
@@ -54,12 +54,25 @@ class VariableLength final : public Serializer {
   }
 };
 
-}  // namespace
-
 Codec make_vlen(CodecConfig& config, const ChunkInfo& chunk) {
   if (!chunk.type.is_variable()) throw Error(Kind::corrupt, "it cannot store the type ", chunk.type.name());
   config.rename(chunk.type.code == Type::string ? "vlen-utf8" : "vlen-bytes");
   return std::make_unique<VariableLength>();
 }
+
+}  // namespace
+
+extern constexpr CodecType vlen_utf8_codec{
+    .name = "vlen-utf8",
+    .stage = Stage::serializer,
+    .make = make_vlen,
+    .v2 = {V2Place::filter},
+};
+extern constexpr CodecType vlen_bytes_codec{
+    .name = "vlen-bytes",
+    .stage = Stage::serializer,
+    .make = make_vlen,
+    .v2 = {V2Place::filter},
+};
 
 }  // namespace zarr::core

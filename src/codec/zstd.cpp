@@ -1,7 +1,7 @@
 // zstd: a registered extension, with the same name in both formats.
 #include <zstd_errors.h>
 
-#include "codec/registry.h"
+#include "codec/codec_type.h"
 #include "codec/zstd_context.h"
 
 namespace zarr::core {
@@ -49,12 +49,29 @@ class Zstd final : public BytesCodec {
   bool checksum_;
 };
 
-}  // namespace
-
 Codec make_zstd(CodecConfig& config, const ChunkInfo&) {
   const auto level =
       static_cast<int>(config.encoding_integer("level", {.absent = 3, .min = -131072, .max = 22}));
   return std::make_unique<Zstd>(level, config.flag("checksum", false));
 }
+
+// Its tables double with about every second level.
+size_t zstd_encoder_bytes(const Json& settings) {
+  return size_t{3} << (18 + std::clamp<int64_t>(settings.at("level").integer(), 2, 22) / 2);
+}
+
+// Older readers of format 2 refuse this setting.
+void respell_zstd(Json& settings) {
+  if (settings.get("checksum") == false) settings.erase("checksum");
+}
+
+}  // namespace
+
+extern constexpr CodecType zstd_codec{
+    .name = "zstd",
+    .make = make_zstd,
+    .encoder_bytes = zstd_encoder_bytes,
+    .v2 = {.respell = respell_zstd},
+};
 
 }  // namespace zarr::core

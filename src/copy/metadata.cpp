@@ -38,8 +38,7 @@ bool is_named(const CodecSpec& codec, std::string_view id) { return id_of_name(c
 
 // The formats put the serializer in different places, which matters to no filter but these.
 bool changes_values(const CodecSpec& codec) {
-  return find_codec(codec.name).stage == Stage::array && codec.name != "transpose" &&
-         !is_named(codec, "bitround");
+  return find_codec(codec.name).stage == Stage::array && !codec_type(codec.name).ignores_serializer;
 }
 
 bool names_big_endian(const CodecSpec& codec) {

@@ -1,7 +1,6 @@
 #include "copy/values.h"
 
 #include "base/size_text.h"
-#include "codec/codec_text.h"
 #include "codec/registry.h"
 
 namespace zarr::core {
@@ -9,9 +8,7 @@ namespace {
 
 // Each codec holds its input and its output, and a chunk may have to be gathered first.
 size_t scratch_bytes_of(const Layout& layout, size_t element_bytes, Direction direction, bool is_remote) {
-  const std::string codecs = print_codec_text(layout.codecs());
-  const size_t copies =
-      (codecs == "none" ? 1 : std::min<size_t>(1 + split(codecs, '+').size(), 3)) + (is_remote ? 1 : 0);
+  const size_t copies = std::min<size_t>(1 + working_codecs(layout.codecs()).size(), 3) + (is_remote ? 1 : 0);
   const size_t unit_bytes = checked_multiply(byte_count(layout.largest_unit(), element_bytes), copies);
   if (!layout.has_inner_chunks()) return unit_bytes;
   // Its entry in the index, and what is known of it. A writer also holds its header, and its place among the
@@ -25,18 +22,9 @@ size_t scratch_bytes_of(const Layout& layout, size_t element_bytes, Direction di
 // An upper estimate, for those whose tables are large. None makes them much larger than a chunk needs.
 size_t compressor_bytes_of(const std::vector<CodecSpec>& codecs, size_t unit_bytes) {
   size_t bytes = 0;
-  for (const CodecSpec& codec : codecs) {
-    const std::string_view id = id_of_name(codec.name);
-    const Json& settings = codec.configuration;
-    if (codec.name == sharding_name) {
-      bytes += compressor_bytes_of(parse_codec_list(settings.at("codecs")), unit_bytes);
-    } else if (id == "zstd") {
-      bytes += size_t{3} << (18 + std::clamp<int64_t>(settings.at("level").integer(), 2, 22) / 2);
-    } else if (id == "lzma") {
-      bytes += size_t{100} << 20;
-    } else if (id == "bz2" || (id == "blosc" && settings.get("cname") == "zstd")) {
-      bytes += size_t{8} << 20;
-    }
+  for (const CodecSpec& codec : working_codecs(codecs)) {
+    if (const auto encoder_bytes = codec_type(codec.name).encoder_bytes)
+      bytes += encoder_bytes(codec.configuration);
   }
   return std::min(bytes / 32, unit_bytes) * 32;
 }

@@ -23,8 +23,12 @@ ArrayMetadata parse_array(const Json& document, const Json& attributes) {
   return metadata;
 }
 
-Json print_array(const ArrayMetadata& metadata, Json document) {
-  metadata.format == 2 ? print_v2_array(metadata, document) : print_v3_array(metadata, document);
+Json print_array(const ArrayMetadata& metadata, Json document, FindV2Form* find_v2_form) {
+  if (metadata.format == 2) {
+    print_v2_array(metadata, document, find_v2_form);
+  } else {
+    print_v3_array(metadata, document);
+  }
   return document;
 }
 

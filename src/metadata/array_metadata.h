@@ -39,7 +39,7 @@ struct ArrayMetadata {
 ArrayMetadata parse_array(const Json& document, const Json& attributes);
 
 // Fields of `document` that the description does not cover are kept.
-Json print_array(const ArrayMetadata& metadata, Json document);
+Json print_array(const ArrayMetadata& metadata, Json document, FindV2Form* find_v2_form);
 
 // Changes only what a resize must.
 void set_shape(Json& document, ArrayMetadata metadata, const Shape& shape);

@@ -35,6 +35,21 @@ Json print_codec_list(const std::vector<CodecSpec>& codecs) {
   return list;
 }
 
+std::vector<CodecSpec> working_codecs(const std::vector<CodecSpec>& codecs) {
+  std::vector<CodecSpec> working;
+  for (const CodecSpec& codec : codecs) {
+    const bool is_plain_serializer = codec.name.starts_with("vlen-") ||
+                                     (codec.name == "bytes" && codec.configuration.get("endian") != "big");
+    if (codec.name == sharding_name) {
+      const auto inner = working_codecs(parse_codec_list(codec.configuration.at("codecs")));
+      working.insert(working.end(), inner.begin(), inner.end());
+    } else if (!is_plain_serializer) {
+      working.push_back(codec);
+    }
+  }
+  return working;
+}
+
 std::string name_of_id(std::string_view id) { return concat(id == "packbits" ? numcodecs_prefix : "", id); }
 
 std::string_view id_of_name(std::string_view name) {

@@ -67,25 +67,11 @@ std::vector<std::string> parse_dimension_names(const Json& attributes, const Jso
   return {};
 }
 
-Json print_codec(const CodecSpec& codec) {
+Json print_codec(const CodecSpec& codec, const V2Form& form) {
   Json json = Json::Object{{"id", id_of_name(codec.name)}};
   json.merge(codec.configuration);
-  if (codec.name == "zstd" && json.get("checksum") == false)
-    json.erase("checksum");  // older readers refuse the key
-  if (codec.name == "blosc") {
-    json.erase("typesize");
-    if (const Json shuffle = json.get("shuffle"); shuffle.is_string())
-      json.set("shuffle", shuffle == "noshuffle" ? 0 : shuffle == "shuffle" ? 1 : 2);
-  }
+  if (form.respell != nullptr) form.respell(json);
   return json;
-}
-
-// As a compressor, fletcher32 breaks the reads of whole chunks in zarr-python 2.
-bool is_compressor(const CodecSpec& codec) {
-  constexpr std::string_view filters[] = {"vlen-utf8", "vlen-bytes", "delta",  "fixedscaleoffset",
-                                          "quantize",  "bitround",   "astype", "packbits",
-                                          "shuffle",   "fletcher32"};
-  return std::find(std::begin(filters), std::end(filters), id_of_name(codec.name)) == std::end(filters);
 }
 
 [[noreturn]] void needs_format_3(std::string_view what) {
@@ -168,24 +154,24 @@ Json print_v2_chunks(const ArrayMetadata& metadata) {
   return chunks;
 }
 
-void print_v2_array(const ArrayMetadata& metadata, Json& document) {
+void print_v2_array(const ArrayMetadata& metadata, Json& document, FindV2Form* find_form) {
   if (metadata.keys.prefixed) needs_format_3(R"(a chunk key that starts with "c")");
   DataType type = metadata.type;
   std::string order = "C";
   Json::List filters;
   Json compressor;
   for (const CodecSpec& codec : metadata.codecs) {
-    if (codec.name == sharding_name || codec.name == "scale_offset" || codec.name == "cast_value")
-      needs_format_3(codec.name);
+    const V2Form form = find_form(codec.name);
+    if (form.place == V2Place::nowhere) needs_format_3(codec.name);
     if (codec.name == "transpose") {
       if (&codec != metadata.codecs.data()) needs_format_3("a transpose after another codec");
       order = order_of(codec, metadata.rank());
     } else if (codec.name == "bytes") {
       if (codec.configuration.get("endian") == "big") type = type.with_byte_order(true);
-    } else if (&codec == &metadata.codecs.back() && is_compressor(codec)) {
-      compressor = print_codec(codec);
+    } else if (&codec == &metadata.codecs.back() && form.place == V2Place::compressor) {
+      compressor = print_codec(codec, form);
     } else {
-      filters.push_back(print_codec(codec));
+      filters.push_back(print_codec(codec, form));
     }
   }
   if (type.code == Type::bfloat16 && type.big_endian) needs_format_3("big-endian bfloat16");

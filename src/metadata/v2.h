@@ -18,7 +18,7 @@ ArrayMetadata as_netcdf_chars(ArrayMetadata metadata);
 ArrayMetadata as_netcdf_variable(ArrayMetadata metadata, const Json& document, const Json& attributes);
 
 // Throws Kind::invalid_argument for what only format 3 can say.
-void print_v2_array(const ArrayMetadata& metadata, Json& document);
+void print_v2_array(const ArrayMetadata& metadata, Json& document, FindV2Form* find_form);
 Json print_v2_chunks(const ArrayMetadata& metadata);
 
 }  // namespace zarr::core

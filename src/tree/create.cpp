@@ -44,11 +44,12 @@ void require_alike(Hierarchy& hierarchy, const std::string& path, const NodeReco
 NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Json document,
                          Strictness strictness) {
   if (!metadata.fill_fault.empty()) throw Error(Kind::corrupt, metadata.fill_fault);
-  if (metadata.format == 2) print_array(metadata, {});  // what needs format 3 is the first thing to say
+  // What needs format 3 is the first thing to say.
+  if (metadata.format == 2) print_array(metadata, {}, v2_form_of);
   const Layout layout(metadata, hierarchy.settings().max_chunk_bytes, strictness);
   metadata.codecs = layout.codecs();
   if (metadata.format == 3 && layout.has_chain()) check_v3_order(metadata.codecs);
-  NodeRecord record{NodeKind::array, metadata.format, print_array(metadata, std::move(document))};
+  NodeRecord record{NodeKind::array, metadata.format, print_array(metadata, std::move(document), v2_form_of)};
   if (metadata.format == 3)
     record.attributes = in_context("attributes", [&] { return record.document.at("attributes").object(); });
   return record;
