@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/hex.h"
+
 namespace zarr::core {
 namespace {
 
@@ -66,12 +68,11 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string escape_controls(std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdef";
   std::string escaped;
   for (const char letter : text) {
     const auto code = static_cast<unsigned char>(letter);
     if (code < 0x20 || code == 0x7f) {
-      escaped += concat("\\x", hex[code >> 4], hex[code & 15]);
+      escaped += concat("\\x", to_hex({&letter, 1}));
     } else {
       escaped += letter;
     }

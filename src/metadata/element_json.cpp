@@ -2,6 +2,7 @@
 
 #include "base/base64.h"
 #include "base/elements/converter.h"
+#include "base/hex.h"
 #include "metadata/codec_spec.h"
 #include "metadata/fixed_text.h"
 
@@ -93,11 +94,7 @@ Json print_real(std::string_view element, const DataType& type, int format) {
       type.code, [&](auto zero) { return static_cast<double>(widen(load<decltype(zero)>(element.data()))); });
   if (std::isfinite(value)) return value;
   if (std::isinf(value) || format == 2 || element == missing_element(type)) return Json(value).number_text();
-  std::string hex = "0x";
-  for (size_t i = element.size(); i-- > 0;) {
-    for (const int shift : {4, 0}) hex += "0123456789abcdef"[(element[i] >> shift) & 15];
-  }
-  return hex;
+  return concat("0x", to_hex(std::string(element.rbegin(), element.rend())));
 }
 
 }  // namespace

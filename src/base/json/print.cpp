@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/hex.h"
 #include "base/json/json.h"
 #include "base/unicode.h"
 
@@ -88,8 +89,8 @@ class Printer {
       text_ += '\\';
       text_ += "\"\\nrt"[at];
     } else {
-      text_ += "\\u";
-      for (int shift = 12; shift >= 0; shift -= 4) text_ += "0123456789abcdef"[(code >> shift) & 15];
+      const char unit[] = {static_cast<char>(code >> 8), static_cast<char>(code)};
+      text_ += concat("\\u", to_hex({unit, 2}));
     }
   }
 

@@ -9,8 +9,8 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/hex.h"
 #include "base/threads/fork_safety.h"
-#include "store/remote/crypto.h"
 
 namespace zarr::core {
 namespace {

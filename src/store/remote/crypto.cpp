@@ -9,6 +9,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/hex.h"
 
 namespace zarr::core {
 namespace {
@@ -73,13 +74,6 @@ std::string rsa_sha256(std::string_view private_key_pem, std::string_view text) 
   }
   signature.resize(size);
   return signature;
-}
-
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string hex;
-  for (const Byte byte : as_bytes(bytes)) hex += {digits[byte >> 4], digits[byte & 15]};
-  return hex;
 }
 
 std::string random_hex(size_t bytes) {

@@ -18,8 +18,6 @@ std::string md5(Pieces pieces);
 std::string hmac_sha256(std::string_view key, std::string_view text);
 std::string rsa_sha256(std::string_view private_key_pem, std::string_view text);
 
-std::string to_hex(std::string_view bytes);
-
 // These differ in a forked child.
 std::string random_hex(size_t bytes);
 double random_fraction();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/hex.h"
 #include "store/remote/crypto.h"
 #include "store/remote/dates.h"
 #include "store/url.h"

@@ -1,5 +1,6 @@
 // A web server: only GET, and no listing.
 #include "base/base64.h"
+#include "base/hex.h"
 #include "store/remote/crypto.h"
 #include "store/remote/service.h"
 
