@@ -9,6 +9,7 @@
 
 namespace zarr::core {
 
+// Invariant: `count` is the number of threads that are closing a file, and none outlives this object.
 class ReplacedFiles {
  public:
   ReplacedFiles() = default;

@@ -268,7 +268,11 @@ std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const
     const bool wants_root = mode == Mode::read && settings.consolidated != false;
     std::optional<std::vector<Entry>> entries;
     overlap_requests(wants_root ? 2 : 1, traits.requests_in_flight, [&](size_t i) {
-      i == 0 ? void(entries = glance_at(*bucket, folder)) : root->fetch(bucket, folder, most_bytes);
+      if (i == 0) {
+        entries = glance_at(*bucket, folder);
+      } else {
+        root->fetch(bucket, folder, most_bytes);
+      }
     });
     traits.can_list = entries.has_value();
     is_empty = entries && entries->empty();

@@ -7,6 +7,8 @@
 
 namespace zarr::core {
 
+// This saves one round trip of the three that reading a first chunk needs, or of the four for a shard.
+// Invariant: it holds at most one answer, which no change by this process has outdated when it is taken.
 class EarlyRoot {
  public:
   // A failure leaves it empty: whoever needs the document meets that again, and reports it.
