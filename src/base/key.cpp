@@ -11,9 +11,9 @@ bool is_valid_name(std::string_view name) { return !name.empty() && name != "." 
 
 }  // namespace
 
-bool is_document_name(std::string_view name) {
-  return name == v3_document || name == v2_array_document || name == v2_group_document ||
-         name == v2_attributes_document || name == v2_consolidated_document;
+bool is_metadata_file_name(std::string_view name) {
+  return name == v3_metadata_file || name == v2_array_file || name == v2_group_file ||
+         name == v2_attributes_file || name == v2_consolidated_file;
 }
 
 bool is_litter_name(std::string_view name) {

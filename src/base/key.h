@@ -7,17 +7,17 @@
 namespace zarr::core {
 
 // The names of metadata documents.
-constexpr std::string_view v3_document = "zarr.json";
-constexpr std::string_view v2_array_document = ".zarray";
-constexpr std::string_view v2_group_document = ".zgroup";
-constexpr std::string_view v2_attributes_document = ".zattrs";
-constexpr std::string_view v2_consolidated_document = ".zmetadata";
+constexpr std::string_view v3_metadata_file = "zarr.json";
+constexpr std::string_view v2_array_file = ".zarray";
+constexpr std::string_view v2_group_file = ".zgroup";
+constexpr std::string_view v2_attributes_file = ".zattrs";
+constexpr std::string_view v2_consolidated_file = ".zmetadata";
 
 // In the target of a copy, until that is whole: its journal, and what else it needs to go on.
 constexpr std::string_view copy_folder = ".zarr-copy";
 constexpr std::string_view copy_journal = ".zarr-copy/journal";
 
-bool is_document_name(std::string_view name);
+bool is_metadata_file_name(std::string_view name);
 
 // What file managers and archivers leave behind, such as .DS_Store.
 bool is_litter_name(std::string_view name);

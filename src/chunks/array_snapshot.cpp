@@ -7,7 +7,7 @@ namespace zarr::core {
 Store& ArraySnapshot::store() const { return io->store(); }
 
 void ArraySnapshot::check_exists() const {
-  if (!skip_existence_check && !store().contains(document_key()))
+  if (!skip_existence_check && !store().contains(metadata_key()))
     store().fail(Kind::not_found, path, "the array no longer exists");
 }
 

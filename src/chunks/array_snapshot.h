@@ -11,8 +11,8 @@ class ChunkIO;
 struct ArraySnapshot {
   Store& store() const;
   std::string key_of(ShapeView index) const { return join_key(path, print_chunk_key(index, key_style)); }
-  std::string document_key() const {
-    return join_key(path, layout->metadata.format == 3 ? v3_document : v2_array_document);
+  std::string metadata_key() const {
+    return join_key(path, layout->metadata.format == 3 ? v3_metadata_file : v2_array_file);
   }
 
   // How much of a chunk will lie inside the array once that has grown past it.

@@ -15,7 +15,7 @@ Journal new_journal() {
 
 std::optional<Journal> read_journal(Store& store, const std::string& path) {
   const std::string key = join_key(path, copy_journal);
-  const auto json = read_document(store, key);
+  const auto json = read_metadata_file(store, key);
   if (!json) return std::nullopt;
   return store.with_error_context(key, [&] {
     const int64_t stage = json->at("stage").integer();
@@ -50,7 +50,7 @@ void write_journal(Store& store, const std::string& path, const Journal& journal
                                  {"block", Json::list_of(journal.reached.block)},
                                  {"last", Json::list_of(journal.reached.last)},
                                  {"blank", journal.reached.blank_chunks}};
-  store.put(join_key(path, copy_journal), as_bytes(print_document(json)));
+  store.put(join_key(path, copy_journal), as_bytes(print_metadata_file(json)));
 }
 
 std::string digest_of(std::string_view text) { return concat(text.size(), '-', crc32c(as_bytes(text))); }

@@ -79,8 +79,7 @@ class SourceTree {
   }
 
   bool is_consolidated(const std::string& name, const NodeRecord& group) const {
-    if (group.format == 2)
-      return hierarchy_.store().contains(join_key(path_of(name), v2_consolidated_document));
+    if (group.format == 2) return hierarchy_.store().contains(join_key(path_of(name), v2_consolidated_file));
     const Json& members = group.document.get("consolidated_metadata").get("metadata");
     return members.is_object() && !members.object().empty();
   }

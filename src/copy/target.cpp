@@ -307,7 +307,8 @@ void CopyTarget::clear_old_node() {
 }
 
 // The deepest first, so that a group which opens has all its members.
-void CopyTarget::write_documents(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped) {
+void CopyTarget::write_metadata_files(const std::vector<CopiedNode>& nodes,
+                                      const std::vector<bool>& skipped) {
   std::map<size_t, std::vector<const CopiedNode*>, std::greater<>> levels;
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (!skipped[i]) levels[i == 0 ? 0 : split(nodes[i].name, '/').size()].push_back(&nodes[i]);
@@ -319,8 +320,9 @@ void CopyTarget::write_documents(const std::vector<CopiedNode>& nodes, const std
       const std::string path = join_key(path_, node.name);
       if (abandoned_) remove_leftovers(node);
       if (record.format == 2 && !record.attributes.object().empty())
-        store().put(join_key(path, v2_attributes_document), as_bytes(print_document(record.attributes)));
-      store().put(join_key(path, record.document_name()), as_bytes(print_document(record.document)));
+        store().put(join_key(path, v2_attributes_file), as_bytes(print_metadata_file(record.attributes)));
+      store().put(join_key(path, record.metadata_file_name()),
+                  as_bytes(print_metadata_file(record.document)));
     });
   }
 }
@@ -347,14 +349,14 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
   }
   if (journal_.is_staged) store().merge_folder(staging(), path_);
 
-  write_documents(nodes, skipped);
+  write_metadata_files(nodes, skipped);
   const Claims claims(path_);
   const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);
   for (std::string above = path_; !above.empty();) {
     above = std::string(parent_of(above));
     if (!Catalog(store()).find_declared(above))
-      store().create(join_key(above, group.document_name()), as_bytes(print_document(group.document)),
-                     claims.guard_for(above));
+      store().create(join_key(above, group.metadata_file_name()),
+                     as_bytes(print_metadata_file(group.document)), claims.guard_for(above));
   }
   const bool can_list = store().traits().can_list;
   refresh_groups_above(true);

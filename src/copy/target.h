@@ -65,7 +65,7 @@ class CopyTarget {
   void write_journal();
   void refresh_groups_above(bool shows_node);
   void clear_old_node();
-  void write_documents(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
+  void write_metadata_files(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
   void remove_leftovers(const CopiedNode& node);
 
   const CopyRequest& request_;

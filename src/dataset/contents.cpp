@@ -224,7 +224,7 @@ void Contents::require_agreement(Store& store) const {
   if (stepped.empty() || shortest->stored_length == longest->stored_length) return;
   const auto shown = growing_is_recorded ? read_consolidated(store) : nullptr;
   const auto was_shown_longer = [&](const Stepped& one) {
-    const auto document = shown->find(one.variable->array().snapshot().document_key());
+    const auto document = shown->find(one.variable->array().snapshot().metadata_key());
     if (document == shown->end()) return false;
     const Shape shape =
         store.with_error_context(path, [&] { return parse_field(document->second, "shape", parse_shape); });

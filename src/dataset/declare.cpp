@@ -16,10 +16,10 @@ void create_root(Hierarchy& hierarchy, int format) {
   if (hierarchy.settings().consolidated == false || Catalog(store).format_at_or_below("", 1) != 0) return;
   NodeRecord root = NodeRecord::new_group(format);
   Json holder;
-  print_consolidated({{std::string(root.document_name()), root.document}}, format,
+  print_consolidated({{std::string(root.metadata_file_name()), root.document}}, format,
                      format == 3 ? root.document : holder);
-  if (format == 2) store.put(std::string(v2_consolidated_document), as_bytes(print_document(holder)));
-  create_documents(hierarchy, "", root);
+  if (format == 2) store.put(std::string(v2_consolidated_file), as_bytes(print_metadata_file(holder)));
+  create_metadata_files(hierarchy, "", root);
 }
 
 void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group& group, int format,
@@ -47,7 +47,7 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
     write_array(member.variable->array().snapshot(), nullptr, *input_of(*member.variable, *member.values),
                 {.may_wait = false, .is_exclusive = true});
   }
-  if (member.action != Plan::Action::keep && !create_documents(hierarchy, path, member.record))
+  if (member.action != Plan::Action::keep && !create_metadata_files(hierarchy, path, member.record))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 

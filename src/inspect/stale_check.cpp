@@ -12,7 +12,7 @@ class ConsolidatedCopy {
       : hierarchy_(hierarchy),
         group_(std::move(group)),
         format_(format),
-        key_(join_key(group_, format == 3 ? v3_document : v2_consolidated_document)),
+        key_(join_key(group_, format == 3 ? v3_metadata_file : v2_consolidated_file)),
         findings_(findings) {}
 
   void check(const std::string& root, const Survey& survey) {
@@ -22,7 +22,7 @@ class ConsolidatedCopy {
     for (const auto& [key, document] : *documents_) {
       const std::string_view name = name_of(key);
       const bool is_node =
-          format_ == 3 ? name == v3_document : name == v2_array_document || name == v2_group_document;
+          format_ == 3 ? name == v3_metadata_file : name == v2_array_file || name == v2_group_file;
       if (is_node && is_within(parent_of(key), top)) listed.emplace(parent_of(key));
     }
     for (const std::string& path : listed) {
@@ -48,12 +48,12 @@ class ConsolidatedCopy {
 
  private:
   void load() {
-    const auto holder = read_document(hierarchy_.store(), key_);
+    const auto holder = read_metadata_file(hierarchy_.store(), key_);
     auto found =
         holder ? in_context("consolidated metadata", [&] { return parse_consolidated(*holder, format_); })
                : std::nullopt;
     if (!found) return;
-    documents_ = std::make_shared<Documents>();
+    documents_ = std::make_shared<MetadataFiles>();
     for (auto& [key, document] : *found) documents_->emplace(join_key(group_, key), std::move(document));
   }
 
@@ -101,7 +101,7 @@ class ConsolidatedCopy {
   int format_;
   std::string key_;
   Findings& findings_;
-  std::shared_ptr<Documents> documents_;  // by their keys in the store
+  std::shared_ptr<MetadataFiles> documents_;  // by their keys in the store
 };
 
 }  // namespace

@@ -76,11 +76,11 @@ class Surveyor {
     for (const Entry& entry : entries) {
       const std::string key = join_key(path, entry.name);
       if (note_special(path, key) || is_litter_name(entry.name) || entry.name == "lost+found") continue;
-      found.chunks = found.chunks || looks_like_chunks(entry) || entry.name == v2_attributes_document;
+      found.chunks = found.chunks || looks_like_chunks(entry) || entry.name == v2_attributes_file;
       if (entry.is_folder && (node != nullptr || depth > 0)) folders.push_back(key);
       // A member may be a link to a disk that is not mounted.
       if (!entry.is_folder && node != nullptr && store_.traits().is_folder && !entry.name.starts_with('.') &&
-          entry.name != v3_document)
+          entry.name != v3_metadata_file)
         findings_.attempt(path, key, [&] {
           if (!store_.with_error_context(key, [&] { return file_info(store_.location(key)); }))
             store_.contains(key);
@@ -137,28 +137,28 @@ class Surveyor {
   // Null if there is no metadata file.
   const SurveyedNode* visit_node(const std::string& path) {
     SurveyedNode node;
-    auto documents = std::make_shared<Documents>();
+    auto documents = std::make_shared<MetadataFiles>();
     std::string key;
     const auto is_there = [&](const std::string& wanted) {
       std::optional<Json> document;
       const bool is_sound =
-          findings_.attempt(path, wanted, [&] { document = read_document(store_, wanted); });
+          findings_.attempt(path, wanted, [&] { document = read_metadata_file(store_, wanted); });
       node.is_sound = node.is_sound && is_sound;
       if (document) documents->emplace(wanted, std::move(*document));
       return document || !is_sound;
     };
-    for (const std::string_view name : {v3_document, v2_array_document, v2_group_document}) {
+    for (const std::string_view name : {v3_metadata_file, v2_array_file, v2_group_file}) {
       if (key.empty() && is_there(join_key(path, name))) key = join_key(path, name);
     }
     if (key.empty()) return nullptr;
-    if (name_of(key) != v3_document) is_there(join_key(path, v2_attributes_document));
+    if (name_of(key) != v3_metadata_file) is_there(join_key(path, v2_attributes_file));
     if (documents->contains(key) && !findings_.attempt(path, key, [&] { describe(path, documents, node); }))
       node.is_sound = false;
     const std::lock_guard lock(mutex_);
     return &(survey_.nodes[path] = std::move(node));
   }
 
-  void describe(const std::string& path, const std::shared_ptr<const Documents>& documents,
+  void describe(const std::string& path, const std::shared_ptr<const MetadataFiles>& documents,
                 SurveyedNode& node) {
     node.record = Catalog(store_, documents).find_declared(path);
     if (node.record->kind != NodeKind::array) return;

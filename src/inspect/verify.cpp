@@ -33,7 +33,7 @@ std::vector<Error> decode_units(OpenChunk& chunk, const Box& tile, const Layout&
 
 void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
   const std::string& path = array.snapshot.path;
-  if (!findings.attempt(path, array.snapshot.document_key(), [&] { array.snapshot.layout->chain(); })) return;
+  if (!findings.attempt(path, array.snapshot.metadata_key(), [&] { array.snapshot.layout->chain(); })) return;
   std::atomic<int64_t> found{0};
   std::atomic<int64_t> bytes{0};
   std::atomic<int> remote_failures{0};

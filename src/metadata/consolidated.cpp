@@ -14,23 +14,23 @@ Json v3_wrapper(Json::Object nodes) {
 
 }  // namespace
 
-std::optional<Documents> parse_consolidated(const Json& holder, int format) {
+std::optional<MetadataFiles> parse_consolidated(const Json& holder, int format) {
   const Json& wrapper = format == 2 ? holder : holder.get(v3_field);
   if (wrapper.is_null() || (format == 3 && wrapper.get("kind") != "inline")) return std::nullopt;
-  Documents documents;
+  MetadataFiles documents;
   for (const auto& [name, document] : wrapper.at("metadata").object()) {
-    const std::string key = format == 2 ? name : join_key(name, v3_document);
+    const std::string key = format == 2 ? name : join_key(name, v3_metadata_file);
     if (is_valid_key(key)) documents[key] = document;
   }
   return documents;
 }
 
-void print_consolidated(const Documents& documents, int format, Json& holder) {
+void print_consolidated(const MetadataFiles& documents, int format, Json& holder) {
   Json::Object entries;
   for (const auto& [key, document] : documents) {
-    const bool is_v3 = name_of(key) == v3_document;
+    const bool is_v3 = name_of(key) == v3_metadata_file;
     if (format == 2 && !is_v3) entries.emplace_back(key, document);
-    if (format == 2 || !is_v3 || key == v3_document) continue;
+    if (format == 2 || !is_v3 || key == v3_metadata_file) continue;
     entries.emplace_back(parent_of(key), document);
     // The map is flat, so a nested group's own copy is left empty, as zarr-python leaves it.
     if (document.get("node_type") == "group") entries.back().second.set(v3_field, v3_wrapper({}));

@@ -13,9 +13,9 @@ namespace zarr::core {
 using Documents = std::map<std::string, Json>;
 
 // `holder` is the .zmetadata of format 2, or the group's zarr.json. Empty if it holds none.
-std::optional<Documents> parse_consolidated(const Json& holder, int format);
+std::optional<MetadataFiles> parse_consolidated(const Json& holder, int format);
 
-// Documents of the other format are left out.
-void print_consolidated(const Documents& documents, int format, Json& holder);
+// MetadataFiles of the other format are left out.
+void print_consolidated(const MetadataFiles& documents, int format, Json& holder);
 
 }  // namespace zarr::core

@@ -130,7 +130,7 @@ class FilesStore final : public SourceStore {
 
   void add(const Node& node, Json metadata, const Json& attributes, std::optional<SourceArray> array) {
     const auto parent = nodes_.find(parent_of(node.path));
-    const bool has_place = node.path.empty() || (is_valid_key(node.path) && node.name() != v3_document &&
+    const bool has_place = node.path.empty() || (is_valid_key(node.path) && node.name() != v3_metadata_file &&
                                                  parent != nodes_.end() && !parent->second.array);
     if (!has_place || nodes_.contains(node.path))
       fail(Kind::unsupported, node.path, "no node of a Zarr store can have this name");
@@ -162,7 +162,7 @@ class FilesStore final : public SourceStore {
 
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
     const auto [node, rest] = find_holder(key);
-    if (rest == v3_document) return std::make_unique<BufferValue>(nullptr, as_bytes(node.metadata_file));
+    if (rest == v3_metadata_file) return std::make_unique<BufferValue>(nullptr, as_bytes(node.metadata_file));
     const auto index = node.array ? node.array->index_in(rest) : std::nullopt;
     if (!index || index->size() != node.array->counts.size()) return nullptr;
     if (node.array->metadata.type.is_variable()) return open_strings(reader_, *node.array, *index);
@@ -173,7 +173,7 @@ class FilesStore final : public SourceStore {
     const auto [node, rest] = find_holder(folder);
     std::vector<Entry> entries;
     if (rest.empty()) {
-      entries.push_back({std::string(v3_document)});
+      entries.push_back({std::string(v3_metadata_file)});
       if (node.array && size_of_shape(node.array->counts) > 0)
         entries.push_back({"c", !node.array->counts.empty()});
       const std::string prefix = prefix_of(folder);

@@ -93,7 +93,7 @@ std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Setti
 
 bool marks_zarr(const Entry& entry) {
   return entry.is_folder ? entry.name == copy_folder
-                         : is_document_name(entry.name) || entry.name == replacing_marker;
+                         : is_metadata_file_name(entry.name) || entry.name == replacing_marker;
 }
 
 void apply_mode(Store& store, Mode mode) {

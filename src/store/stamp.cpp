@@ -7,7 +7,7 @@
 namespace zarr::core {
 namespace {
 
-// Documents count apart, so that writing chunks never makes a handle read its metadata again.
+// MetadataFiles count apart, so that writing chunks never makes a handle read its metadata again.
 using Counters = std::array<std::atomic<uint64_t>, 8192>;
 Counters document_counters;
 Counters other_counters;
@@ -19,7 +19,7 @@ uint64_t fnv1a(uint64_t hash, std::string_view text) {
 }
 
 std::atomic<uint64_t>& counter_of(uint64_t place, std::string_view key) {
-  Counters& counters = is_document_name(name_of(key)) ? document_counters : other_counters;
+  Counters& counters = is_metadata_file_name(name_of(key)) ? document_counters : other_counters;
   const uint64_t hash = hash_key(place, key);
   return counters[(hash ^ (hash >> 32)) % counters.size()];
 }

@@ -168,10 +168,10 @@ void Store::do_copy(const std::string& from, const std::string& to, int64_t) {
   });
 }
 
-void Store::erase_documents_first(std::vector<std::string> keys) {
+void Store::erase_metadata_first(std::vector<std::string> keys) {
   const bool replacing = std::erase(keys, replacing_marker) > 0;
-  const auto rest = std::partition(keys.begin(), keys.end(),
-                                   [](const std::string& key) { return is_document_name(name_of(key)); });
+  const auto rest = std::partition(
+      keys.begin(), keys.end(), [](const std::string& key) { return is_metadata_file_name(name_of(key)); });
   do_erase_keys({keys.begin(), rest});
   do_erase_keys({rest, keys.end()});
   if (replacing) erase(std::string(replacing_marker));
@@ -180,7 +180,7 @@ void Store::erase_documents_first(std::vector<std::string> keys) {
 void Store::do_erase_folder(const std::string& folder) {
   std::vector<std::string> keys;
   walk(folder, false, [&](const std::string& key, int64_t) { keys.push_back(key); });
-  erase_documents_first(std::move(keys));
+  erase_metadata_first(std::move(keys));
 }
 
 void Store::do_move_folder(const std::string& from, const std::string& to) {
@@ -188,7 +188,7 @@ void Store::do_move_folder(const std::string& from, const std::string& to) {
   std::vector<Entry> documents;
   int64_t largest = 1;
   walk(from, false, [&](const std::string& key, int64_t bytes) {
-    (is_document_name(name_of(key)) ? documents : chunks).push_back({key, false, bytes});
+    (is_metadata_file_name(name_of(key)) ? documents : chunks).push_back({key, false, bytes});
     largest = std::max(largest, bytes);
   });
   // A copy may pass through memory.
@@ -201,7 +201,7 @@ void Store::do_move_folder(const std::string& from, const std::string& to) {
     });
     for (const Entry& key : *keys) copied.push_back(key.name);
   }
-  erase_documents_first(std::move(copied));
+  erase_metadata_first(std::move(copied));
 }
 
 void overlap_requests(size_t count, size_t in_flight, FunctionRef<void(size_t)> body) {

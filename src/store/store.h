@@ -164,7 +164,7 @@ class Store {
                        FunctionRef<void(const std::string&, int64_t)> visit);
   virtual void do_erase_keys(std::span<const std::string> keys);
   virtual void do_copy(const std::string& from, const std::string& to, int64_t bytes /* if known */);
-  void erase_documents_first(std::vector<std::string> keys);
+  void erase_metadata_first(std::vector<std::string> keys);
 
   // Reads, changes and writes back, with no guard of its own.
   void apply(const std::string& key, Updater updater);

@@ -169,7 +169,7 @@ std::optional<int64_t> Appender::stored_steps() const {
     return group_->with_error_context([&] { return stored_rows(*group_->attributes()); });
   }
   if (members_.empty()) return std::nullopt;
-  const auto metadata = read_document(hierarchy_.store(), members_[0].array->snapshot().document_key());
+  const auto metadata = read_metadata_file(hierarchy_.store(), members_[0].array->snapshot().metadata_key());
   const Json& shape = metadata ? metadata->get("shape") : Json();
   const size_t axis = members_[0].axis;
   if (!shape.is_list() || shape.list().size() <= axis || !shape.list()[axis].is_number()) return std::nullopt;

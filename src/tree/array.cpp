@@ -21,7 +21,7 @@ Array::Array(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord 
 }
 
 std::shared_ptr<const Array::Built> Array::build(std::shared_ptr<const NodeRecord> record) {
-  return store().with_error_context(join_key(path(), record->document_name()), [&] {
+  return store().with_error_context(join_key(path(), record->metadata_file_name()), [&] {
     ArrayMetadata metadata = parse_array(record->document, record->attributes);
     if (metadata.format != record->format)
       throw Error(Kind::corrupt, "zarr_format is ", metadata.format, ", but this document belongs to format ",

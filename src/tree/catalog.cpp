@@ -34,12 +34,12 @@ NodeRecord NodeRecord::new_group(int format) {
           Json::Object{{"zarr_format", 3}, {"node_type", "group"}, {"attributes", Json::Object()}}};
 }
 
-std::string_view NodeRecord::document_name() const {
-  return format == 3 ? v3_document : kind == NodeKind::array ? v2_array_document : v2_group_document;
+std::string_view NodeRecord::metadata_file_name() const {
+  return format == 3 ? v3_metadata_file : kind == NodeKind::array ? v2_array_file : v2_group_file;
 }
 
 std::optional<Json> Catalog::document(const std::string& key) const {
-  if (!snapshot_) return read_document(store_, key);
+  if (!snapshot_) return read_metadata_file(store_, key);
   const auto found = snapshot_->find(key);
   return found == snapshot_->end() ? std::nullopt : std::optional(found->second);
 }
@@ -61,15 +61,15 @@ std::vector<std::string> Catalog::folders(const std::string& path) const {
 }
 
 std::optional<NodeRecord> Catalog::find_declared(const std::string& path, bool only_v2) const {
-  const std::string v3_key = join_key(path, v3_document);
+  const std::string v3_key = join_key(path, v3_metadata_file);
   if (auto found = only_v2 ? std::nullopt : document(v3_key))
     return store_.with_error_context(v3_key, [&] { return v3_record(std::move(*found)); });
   for (const NodeKind kind : {NodeKind::array, NodeKind::group}) {
     NodeRecord record{kind, 2, {}};
-    auto found = document(join_key(path, record.document_name()));
+    auto found = document(join_key(path, record.metadata_file_name()));
     if (!found) continue;
     record.document = std::move(*found);
-    record.attributes = document(join_key(path, v2_attributes_document)).value_or(Json::Object());
+    record.attributes = document(join_key(path, v2_attributes_file)).value_or(Json::Object());
     return record;
   }
   // Consolidated metadata may be older than the node.
@@ -89,8 +89,8 @@ int Catalog::format_at_or_below(const std::string& path, int depth) const {
   const auto has = [&](std::string_view name) {
     return snapshot_ ? snapshot_->contains(join_key(path, name)) : store_.contains(join_key(path, name));
   };
-  if (has(v3_document)) return 3;
-  if (has(v2_array_document) || has(v2_group_document)) return 2;
+  if (has(v3_metadata_file)) return 3;
+  if (has(v2_array_file) || has(v2_group_file)) return 2;
   if (depth == 0 || (!snapshot_ && !store_.traits().can_list)) return 0;
   for (const std::string& name : folders(path)) {
     if (const int format = format_at_or_below(join_key(path, name), depth - 1); format != 0) return format;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "metadata/consolidated.h"
-#include "tree/document.h"
+#include "tree/metadata_file.h"
 
 namespace zarr::core {
 
@@ -20,12 +20,12 @@ struct NodeRecord {
   bool implicit = false;  // a group that has members but no metadata file
 
   static NodeRecord new_group(int format);
-  std::string_view document_name() const;
+  std::string_view metadata_file_name() const;
 };
 
 class Catalog {
  public:
-  explicit Catalog(Store& store, std::shared_ptr<const Documents> snapshot = nullptr, size_t threads = 1)
+  explicit Catalog(Store& store, std::shared_ptr<const MetadataFiles> snapshot = nullptr, size_t threads = 1)
       : store_(store), snapshot_(std::move(snapshot)), threads_(threads) {}
 
   // Only a node with a metadata file of its own. Format 3 wins where both are present, unless `only_v2`.
@@ -54,7 +54,7 @@ class Catalog {
   std::string describe_surroundings(const std::string& path) const;
 
   Store& store_;
-  std::shared_ptr<const Documents> snapshot_;
+  std::shared_ptr<const MetadataFiles> snapshot_;
   size_t threads_;  // for listing
 };
 

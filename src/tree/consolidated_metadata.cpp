@@ -2,13 +2,13 @@
 
 namespace zarr::core {
 
-std::shared_ptr<const Documents> ConsolidatedMetadata::load() {
+std::shared_ptr<const MetadataFiles> ConsolidatedMetadata::load() {
   const StoreTraits& traits = store_.traits();
   // A writer must see its own changes, and where the nodes' own files are cheap to read they are the truth.
   if (traits.writable || settings_.consolidated == false) return nullptr;
   const bool worthwhile = settings_.consolidated == true || traits.requests_in_flight > 0 || !traits.can_list;
   const auto has = [&](std::string_view name) { return store_.contains(std::string(name)); };
-  if (!worthwhile && (has(v3_document) || has(v2_group_document) || has(v2_array_document))) return nullptr;
+  if (!worthwhile && (has(v3_metadata_file) || has(v2_group_file) || has(v2_array_file))) return nullptr;
   auto documents = read_consolidated(store_);
   if (!documents && settings_.consolidated == true) {
     store_.fail(Kind::not_found, "",
@@ -17,7 +17,7 @@ std::shared_ptr<const Documents> ConsolidatedMetadata::load() {
   return documents;
 }
 
-std::shared_ptr<const Documents> ConsolidatedMetadata::for_reading() {
+std::shared_ptr<const MetadataFiles> ConsolidatedMetadata::for_reading() {
   {
     const std::lock_guard lock(mutex_);
     if (read_) return *read_;

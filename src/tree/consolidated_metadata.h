@@ -14,7 +14,7 @@ class ConsolidatedMetadata {
       : store_(store), settings_(settings), claims_(claims) {}
 
   // What nodes are found in. Null if their own metadata files are to be read.
-  std::shared_ptr<const Documents> for_reading();
+  std::shared_ptr<const MetadataFiles> for_reading();
   // Has for_reading() ask the store again.
   void forget();
 
@@ -27,7 +27,7 @@ class ConsolidatedMetadata {
   void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {});
 
  private:
-  std::shared_ptr<const Documents> load();
+  std::shared_ptr<const MetadataFiles> load();
   KeyLock lock_refreshes() const { return store_.lock("/consolidated"); }
   bool refresh_with(ChangedNodes changed, const Amend& amend);
 
@@ -35,7 +35,7 @@ class ConsolidatedMetadata {
   const Settings& settings_;
   const Claims& claims_;
   Mutex mutex_;
-  std::optional<std::shared_ptr<const Documents>> read_;  // empty until it is looked for
+  std::optional<std::shared_ptr<const MetadataFiles>> read_;  // empty until it is looked for
   ChangedNodes changed_;
 };
 

@@ -8,13 +8,13 @@ namespace zarr::core {
 namespace {
 
 std::string holder_key(const std::string& group, int format) {
-  return join_key(group, format == 3 ? v3_document : v2_consolidated_document);
+  return join_key(group, format == 3 ? v3_metadata_file : v2_consolidated_file);
 }
 
 // Builds the entries of one group's consolidated metadata from the nodes' own metadata files.
 class Entries {
  public:
-  Entries(Store& store, std::string group, int format, Documents documents, const Amend& amend)
+  Entries(Store& store, std::string group, int format, MetadataFiles documents, const Amend& amend)
       : store_(store),
         catalog_(store),
         group_(std::move(group)),
@@ -36,7 +36,7 @@ class Entries {
     const bool deep = change.extent == Extent::all_below;
     if (change.extent == Extent::attributes && update_array_attributes(path)) return;
     if (!change.array_document.is_null()) {
-      const auto entry = documents_.find(join_key(folder, format_ == 3 ? v3_document : v2_array_document));
+      const auto entry = documents_.find(join_key(folder, format_ == 3 ? v3_metadata_file : v2_array_file));
       Json document = change.array_document;
       if (entry != documents_.end() && shows(path, document)) {
         entry->second = std::move(document);
@@ -59,12 +59,12 @@ class Entries {
     for (std::string above = path; above != group_;) {
       above = std::string(parent_of(above));
       const std::string key =
-          join_key(relative_to(above, group_), NodeRecord::new_group(format_).document_name());
+          join_key(relative_to(above, group_), NodeRecord::new_group(format_).metadata_file_name());
       if (!documents_.contains(key)) update_one(above);
     }
   }
 
-  const Documents& documents() const { return documents_; }
+  const MetadataFiles& documents() const { return documents_; }
 
  private:
   bool shows(const std::string& path, Json& document) const { return !amend_ || amend_(path, document); }
@@ -79,24 +79,23 @@ class Entries {
     const auto record = find_declared(path);
     if (!record || record->kind != NodeKind::array) return false;
     const std::string_view folder = relative_to(path, group_);
-    const auto entry = documents_.find(join_key(folder, record->document_name()));
+    const auto entry = documents_.find(join_key(folder, record->metadata_file_name()));
     if (entry == documents_.end()) return true;
     if (record->format == 3) entry->second.set("attributes", record->attributes);
-    if (record->format == 2) documents_[join_key(folder, v2_attributes_document)] = record->attributes;
+    if (record->format == 2) documents_[join_key(folder, v2_attributes_file)] = record->attributes;
     return true;
   }
 
   std::optional<NodeKind> update_one(const std::string& path) {
     const std::string folder(relative_to(path, group_));
     if (folder.empty() && format_ == 3) return NodeKind::group;  // the holder is that metadata file
-    for (const std::string_view name :
-         {v3_document, v2_array_document, v2_group_document, v2_attributes_document})
+    for (const std::string_view name : {v3_metadata_file, v2_array_file, v2_group_file, v2_attributes_file})
       documents_.erase(join_key(folder, name));
     auto record = find_declared(path);
     if (!record) record = catalog_.find(path);
     if (!record || record->format != format_ || !shows(path, record->document)) return std::nullopt;
-    documents_[join_key(folder, record->document_name())] = std::move(record->document);
-    if (format_ == 2) documents_[join_key(folder, v2_attributes_document)] = std::move(record->attributes);
+    documents_[join_key(folder, record->metadata_file_name())] = std::move(record->document);
+    if (format_ == 2) documents_[join_key(folder, v2_attributes_file)] = std::move(record->attributes);
     return record->kind;
   }
 
@@ -104,7 +103,7 @@ class Entries {
   Catalog catalog_;
   std::string group_;
   int format_;
-  Documents documents_;
+  MetadataFiles documents_;
   const Amend& amend_;
   std::map<std::string, std::optional<NodeRecord>> read_ahead_;
 };
@@ -144,7 +143,7 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
     print_consolidated(entries.documents(), format, holder);
     return true;
   };
-  edit_document(store, holder_key(group, format), guard, refresh);
+  edit_metadata_file(store, holder_key(group, format), guard, refresh);
   return has_copy;
 }
 
@@ -157,15 +156,15 @@ Amend all_of(std::vector<Amend> amends) {
   };
 }
 
-std::shared_ptr<const Documents> read_consolidated(Store& store) {
+std::shared_ptr<const MetadataFiles> read_consolidated(Store& store) {
   for (const int format : {3, 2}) {
     const std::string key = holder_key("", format);
-    auto holder = read_document(store, key);
+    auto holder = read_metadata_file(store, key);
     if (!holder) continue;
     auto documents = store.with_error_context(key, [&] { return parse_consolidated(*holder, format); });
     if (!documents) return nullptr;
     if (format == 3) (*documents)[key] = std::move(*holder);
-    return std::make_shared<const Documents>(std::move(*documents));
+    return std::make_shared<const MetadataFiles>(std::move(*documents));
   }
   return nullptr;
 }
@@ -183,11 +182,11 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
     return true;
   };
   const std::string key = holder_key(group, record.format);
-  if (record.format == 3) return edit_document(store, key, claims.guard_for(group), rebuild);
+  if (record.format == 3) return edit_metadata_file(store, key, claims.guard_for(group), rebuild);
   // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
   Json holder;
   rebuild(holder);
-  store.put(key, as_bytes(store.with_error_context(key, [&] { return print_document(holder); })));
+  store.put(key, as_bytes(store.with_error_context(key, [&] { return print_metadata_file(holder); })));
 }
 
 bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims,

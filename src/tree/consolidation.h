@@ -25,7 +25,7 @@ using Amend = std::function<bool(const std::string&, Json&)>;
 Amend all_of(std::vector<Amend> amends);
 
 // The entries of the root's consolidated metadata, its own included. Null if it has none.
-std::shared_ptr<const Documents> read_consolidated(Store& store);
+std::shared_ptr<const MetadataFiles> read_consolidated(Store& store);
 
 // Writes the consolidated metadata of a group from all its nodes.
 void consolidate(Store& store, const std::string& group, const Claims& claims, const Amend& amend = {});

@@ -22,9 +22,9 @@ Node::Node(std::shared_ptr<Hierarchy> hierarchy, std::string path, NodeRecord re
 
 Node::Stamps Node::take_stamps() const {
   const auto stamp = [&](std::string_view name) { return store().stamp(join_key(path_, name)); };
-  const Stamp attributes = stamp(v2_attributes_document);  // edit_attributes() expires it in both formats
+  const Stamp attributes = stamp(v2_attributes_file);  // edit_attributes() expires it in both formats
   if (follow_ == Follow::attributes) return {attributes, attributes, attributes};
-  return {stamp(v3_document), stamp(kind_ == NodeKind::array ? v2_array_document : v2_group_document),
+  return {stamp(v3_metadata_file), stamp(kind_ == NodeKind::array ? v2_array_file : v2_group_file),
           attributes};
 }
 
@@ -40,7 +40,7 @@ std::shared_ptr<const Node::Loaded> Node::load(Advice advice) {
     store().fail(Kind::wrong_kind, path_, "this is a group, not an array",
                  advice == Advice::give ? catalog.describe_members(path_) : "");
   if (kind_ == NodeKind::group && record.format == 3)
-    store().with_error_context(join_key(path_, v3_document), [&] { check_v3_group(record.document); });
+    store().with_error_context(join_key(path_, v3_metadata_file), [&] { check_v3_group(record.document); });
   auto loaded = std::make_shared<const Loaded>(Loaded{stamps, std::move(record)});
   const std::lock_guard lock(mutex_);
   return loaded_ = loaded;
@@ -90,22 +90,23 @@ void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
   const auto known = record();
   const bool apart = known->format == 2;
   if (known->implicit)
-    store().create(join_key(path_, known->document_name()), as_bytes(print_document(known->document)), guard);
-  edit_document(store(), join_key(path_, apart ? v2_attributes_document : v3_document), guard,
-                [&](Json& document) {
-                  if (document.is_null() && !store().contains(join_key(path_, known->document_name())))
-                    throw Error(Kind::not_found, "the node no longer exists");
-                  Json attributes = apart ? document : document.get("attributes");
-                  if (attributes.is_null()) attributes = Json::Object();
-                  edit(attributes);
-                  if (apart) {
-                    document = std::move(attributes);
-                  } else {
-                    document.set("attributes", std::move(attributes));
-                  }
-                  return true;
-                });
-  store().expire_stamps(join_key(path_, v2_attributes_document));
+    store().create(join_key(path_, known->metadata_file_name()),
+                   as_bytes(print_metadata_file(known->document)), guard);
+  edit_metadata_file(
+      store(), join_key(path_, apart ? v2_attributes_file : v3_metadata_file), guard, [&](Json& document) {
+        if (document.is_null() && !store().contains(join_key(path_, known->metadata_file_name())))
+          throw Error(Kind::not_found, "the node no longer exists");
+        Json attributes = apart ? document : document.get("attributes");
+        if (attributes.is_null()) attributes = Json::Object();
+        edit(attributes);
+        if (apart) {
+          document = std::move(attributes);
+        } else {
+          document.set("attributes", std::move(attributes));
+        }
+        return true;
+      });
+  store().expire_stamps(join_key(path_, v2_attributes_file));
   hierarchy_->consolidated().note_change(path_, Extent::attributes);
   if (follow_ == Follow::only_its_own) load();
 }

@@ -15,7 +15,7 @@ void change_key(Hierarchy& hierarchy, const std::string& key, FunctionRef<void()
   require_valid_key(hierarchy.store(), key);
   hierarchy.chunks().settle(key);
   change();
-  if (is_document_name(name_of(key)) && name_of(key) != v2_consolidated_document)
+  if (is_metadata_file_name(name_of(key)) && name_of(key) != v2_consolidated_file)
     hierarchy.consolidated().note_change(std::string(parent_of(key)));
 }
 

@@ -17,7 +17,7 @@ ArraySnapshot snapshot_for_reshaping(Array& array) {
 
 Json store_shape(Array& array, const ArraySnapshot& snapshot, FunctionRef<Shape(Shape)> reshape) {
   Json stored;
-  edit_document(array.store(), snapshot.document_key(), array.metadata_guard(), [&](Json& document) {
+  edit_metadata_file(array.store(), snapshot.metadata_key(), array.metadata_guard(), [&](Json& document) {
     if (document.is_null()) throw Error(Kind::not_found, "the array no longer exists");
     Shape before = parse_field(document, "shape", parse_shape);
     require_rank(before.size(), snapshot.layout->metadata.rank());
@@ -48,8 +48,8 @@ void resize_array(Array& array, const Shape& shape) {
   if (shape == before) return consolidated.note_change(array.path());
   // Where the shape cannot be stored for want of locks, this fails before any chunk is erased.
   if (kept != before)
-    edit_document(array.store(), snapshot.document_key(), array.metadata_guard(),
-                  [](Json&) { return false; });
+    edit_metadata_file(array.store(), snapshot.metadata_key(), array.metadata_guard(),
+                       [](Json&) { return false; });
   // The chunks go first: after a failure or a kill the shape is still the old one, so trying again
   // finishes the job, and no later growth can uncover old data.
   if (kept != shape && snapshot.layout->cannot_store_fill()) clear_padding(snapshot, shape);

@@ -26,7 +26,7 @@ void check_name(Store& store, const std::string& path, int format) {
   // xarray gives an array without a name this one, whatever format 3 says.
   const bool kept_by_v3 = format == 3 && name.starts_with("__") && name != "__xarray_dataarray_variable__";
   const bool reserved = kept_by_v3 || name.find_first_not_of('.') == std::string_view::npos ||
-                        is_document_name(name) || is_litter_name(name) || is_temporary_name(name) ||
+                        is_metadata_file_name(name) || is_litter_name(name) || is_temporary_name(name) ||
                         name == copy_folder;
   if (reserved) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
 }
@@ -62,7 +62,7 @@ Ancestry examine_ancestors(Store& store, const std::string& path, int format) {
 
 void create_ancestors(Hierarchy& hierarchy, const Ancestry& ancestry, int format) {
   for (const std::string& above : ancestry.missing)
-    create_documents(hierarchy, above, NodeRecord::new_group(format));
+    create_metadata_files(hierarchy, above, NodeRecord::new_group(format));
 }
 
 bool holds_chunks(Store& store, const std::string& path) {
@@ -91,7 +91,7 @@ void require_node(Store& store, const std::string& path) {
 
 void check_printable(const Store& store, const std::string& path, const NodeRecord& record) {
   store.with_error_context(
-      path, [&] { return print_document(record.document) + print_document(record.attributes); });
+      path, [&] { return print_metadata_file(record.document) + print_metadata_file(record.attributes); });
 }
 
 }  // namespace
@@ -104,23 +104,23 @@ int choose_format(Hierarchy& hierarchy, const std::string& path, int wanted) {
   return nearby != 0 ? nearby : 3;
 }
 
-bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
+bool create_metadata_files(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
   Store& store = hierarchy.store();
   const auto create = [&](std::string_view name, const Json& document) {
     const std::string key = join_key(path, name);
-    return store.create(key,
-                        as_bytes(store.with_error_context(key, [&] { return print_document(document); })),
-                        hierarchy.claims().guard_for(path));
+    return store.create(
+        key, as_bytes(store.with_error_context(key, [&] { return print_metadata_file(document); })),
+        hierarchy.claims().guard_for(path));
   };
   hierarchy.consolidated().note_change(path);
   // The attributes come first, so that xarray never meets an array without its dimension names.
   const bool attributes_done = record.format == 3 || record.attributes.object().empty() ||
-                               create(v2_attributes_document, record.attributes);
-  if (!create(record.document_name(), record.document)) return false;
-  const std::string attributes_key = join_key(path, v2_attributes_document);
-  if (attributes_done || read_document(store, attributes_key) == record.attributes) return true;
+                               create(v2_attributes_file, record.attributes);
+  if (!create(record.metadata_file_name(), record.document)) return false;
+  const std::string attributes_key = join_key(path, v2_attributes_file);
+  if (attributes_done || read_metadata_file(store, attributes_key) == record.attributes) return true;
   // They are those of a writer that was killed, or that lost the race to us.
-  edit_document(store, attributes_key, hierarchy.claims().guard_for(path), [&](Json& attributes) {
+  edit_metadata_file(store, attributes_key, hierarchy.claims().guard_for(path), [&](Json& attributes) {
     attributes.merge(record.attributes);
     return true;
   });
@@ -156,7 +156,7 @@ bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord
   const Ancestry ancestry = examine_ancestors(hierarchy.store(), path, record.format);
   if (!is_vacant(hierarchy.store(), path, record, Orphans::refuse)) return false;
   create_ancestors(hierarchy, ancestry, record.format);
-  return create_documents(hierarchy, path, record);
+  return create_metadata_files(hierarchy, path, record);
 }
 
 void delete_node(Hierarchy& hierarchy, const std::string& path) {

@@ -20,7 +20,7 @@ void check_storable(Store& store, const std::string& path, const NodeRecord& rec
 enum class Orphans { refuse, ignore };
 // False if a node is there. Otherwise as check_storable().
 bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, Orphans orphans);
-bool create_documents(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
+bool create_metadata_files(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
 
 void delete_node(Hierarchy& hierarchy, const std::string& path);
 void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to);

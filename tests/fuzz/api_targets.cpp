@@ -1,4 +1,4 @@
-// Documents and chunks, as a reader meets them through the C API.
+// MetadataFiles and chunks, as a reader meets them through the C API.
 #include <algorithm>
 
 #include "fuzz/targets.h"

@@ -31,7 +31,7 @@ class DirectoryStore final : public Store {
       const auto has = [&](std::string_view document) {
         return with_error_context("", [&] { return file_info(join_key(folder, document)).has_value(); });
       };
-      if (has(v3_document) || has(v2_array_document) || has(v2_group_document)) {
+      if (has(v3_metadata_file) || has(v2_array_file) || has(v2_group_file)) {
         outermost = folder;
       } else if (outermost) {
         break;
@@ -46,8 +46,8 @@ class DirectoryStore final : public Store {
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
     const std::string path = path_of(key);
     auto file = File::open(path);
-    // Documents are also looked for below stray files.
-    if (!file && !is_document_name(name_of(key))) require_sound_parents(path);
+    // Metadata files are also looked for below stray files.
+    if (!file && !is_metadata_file_name(name_of(key))) require_sound_parents(path);
     return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
   }
 
@@ -154,7 +154,7 @@ class DirectoryStore final : public Store {
       require_inside(folder);
       remove_folder(path_of(folder));
     }
-    if (durable_) sync_parent(path_of(folder.empty() ? v3_document : folder));
+    if (durable_) sync_parent(path_of(folder.empty() ? v3_metadata_file : folder));
   }
 
   void do_move_folder(const std::string& from, const std::string& to) override {
@@ -170,7 +170,7 @@ class DirectoryStore final : public Store {
     require_inside(from);
     for (const Entry& entry : list(from))
       rename_folder(path_of(join_key(from, entry.name)), path_of(join_key(to, entry.name)));
-    if (durable_) sync_parent(path_of(join_key(to, v3_document)));
+    if (durable_) sync_parent(path_of(join_key(to, v3_metadata_file)));
   }
 
   void require_inside(const std::string& folder) const {
@@ -201,8 +201,8 @@ std::shared_ptr<Store> open_directory(const std::string& path, Mode mode, const 
   const bool must_exist = mode == Mode::read || mode == Mode::update;
   if (info && !info->is_folder) {
     throw Error(must_exist ? Kind::wrong_kind : Kind::exists, "this is a file, not a Zarr store",
-                is_document_name(name_of(root)) ? "; open the folder that holds it"
-                                                : "; a store is a folder or a .zip archive");
+                is_metadata_file_name(name_of(root)) ? "; open the folder that holds it"
+                                                     : "; a store is a folder or a .zip archive");
   }
   if (!info && must_exist) throw Error(Kind::not_found, "no such store: the folder does not exist");
   if (!info) make_folders(root, settings.fsync);

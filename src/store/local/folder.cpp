@@ -48,8 +48,8 @@ std::optional<std::string> real_path(const std::string& path) {
   return real ? std::optional<std::string>(real.get()) : std::nullopt;
 }
 
-// Calls visit(name, type) for each entry, once all are read. Documents come first, so that a folder that is
-// half removed is no array with holes.
+// Calls visit(name, type) for each entry, once all are read. MetadataFiles come first, so that a folder that
+// is half removed is no array with holes.
 void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, EntryType)> visit) {
   const auto close_folder = [](DIR* opened) { closedir(opened); };
   std::unique_ptr<DIR, decltype(close_folder)> folder(uninterrupted(opendir, path.c_str()), close_folder);
@@ -65,7 +65,7 @@ void for_each_entry(const std::string& path, FunctionRef<void(const std::string&
   if (errno != 0) fail_system(errno, "list the folder");
   folder.reset();
   std::partition(entries.begin(), entries.end(),
-                 [](const auto& entry) { return is_document_name(entry.first); });
+                 [](const auto& entry) { return is_metadata_file_name(entry.first); });
   for (const auto& [name, type] : entries) visit(name, type);
 }
 

@@ -50,7 +50,7 @@ class BucketStore final : public RemoteStore {
 
  private:
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
-    auto early = key == v3_document ? root_->take() : std::nullopt;
+    auto early = key == v3_metadata_file ? root_->take() : std::nullopt;
     return early ? std::move(*early) : open_object(key, first);
   }
 
@@ -133,7 +133,7 @@ class BucketStore final : public RemoteStore {
       if (entry.is_folder && is_valid_key(name.substr(0, name.size() - (name.ends_with('/') ? 1 : 0))))
         placeholders.push_back(name);
     });
-    erase_documents_first(std::move(keys));
+    erase_metadata_first(std::move(keys));
     std::sort(placeholders.rbegin(), placeholders.rend());  // the innermost first
     for (const std::string& name : placeholders) bucket_->erase(name);
   }
@@ -164,14 +164,14 @@ class BucketStore final : public RemoteStore {
     if (guards() == Guards::nothing) refuse_update("this server ignores the conditions that guard an update");
     const KeyLock among_threads = lock(key);
     const std::string mark = random_hex(mark_bytes);
-    if (expect_absent_ && !is_document_name(name_of(key)) && create_unseen(key, updater, mark)) return;
+    if (expect_absent_ && !is_metadata_file_name(name_of(key)) && create_unseen(key, updater, mark)) return;
     std::string last_version;
     for (size_t conflicts = 0, in_vain = 0;
          conflicts < most_conflicts && in_vain <= bucket_->settings().retries; ++conflicts) {
       const auto started = std::chrono::steady_clock::now();
       const auto old = open_object(key, {});
       if (old && bears(*old, mark)) return;
-      if (!is_document_name(name_of(key))) expect_absent_ = !old;
+      if (!is_metadata_file_name(name_of(key))) expect_absent_ = !old;
       if (try_update(key, updater, old.get(), mark)) return;
       const std::string version = old ? old->version() : "";
       in_vain = version == std::exchange(last_version, version) ? in_vain + 1 : 0;

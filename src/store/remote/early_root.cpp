@@ -14,9 +14,9 @@ constexpr std::chrono::milliseconds oldest(500);
 
 void EarlyRoot::fetch(const std::shared_ptr<const Service>& service, const std::string& folder,
                       uint64_t most_bytes) {
-  const Stamp stamp(hash_place(join_key(service->identity(), folder)), v3_document);
+  const Stamp stamp(hash_place(join_key(service->identity(), folder)), v3_metadata_file);
   try {
-    answer_ = {stamp, Object::open(service, join_key(folder, v3_document), {.exact = true}, most_bytes)};
+    answer_ = {stamp, Object::open(service, join_key(folder, v3_metadata_file), {.exact = true}, most_bytes)};
     fresh_until_ = Clock::now() + oldest;
   } catch (const Error&) {
     answer_.reset();
@@ -27,7 +27,7 @@ void EarlyRoot::start_ageing(std::span<const Entry> entries) {
   // Then the next request is for .zmetadata, which shows whether the store is still in format 2.
   const bool is_v2 =
       answer_ && !answer_->object && std::any_of(entries.begin(), entries.end(), [](const Entry& entry) {
-        return name_of(entry.name) == v2_consolidated_document;
+        return name_of(entry.name) == v2_consolidated_file;
       });
   if (!is_v2) fresh_until_ = std::min(fresh_until_, Clock::now() + shelf_life);
 }

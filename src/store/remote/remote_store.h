@@ -20,7 +20,7 @@ class RemoteStore : public Store {
 
   std::unique_ptr<Object> open_object(const std::string& key, FirstRead first) const {
     // Those who read documents are not prepared for one that is replaced between two requests.
-    if (first.part == FirstRead::Part::whole && is_document_name(name_of(key))) first.exact = true;
+    if (first.part == FirstRead::Part::whole && is_metadata_file_name(name_of(key))) first.exact = true;
     return Object::open(service_, object_name(key), first, most_bytes_);
   }
 

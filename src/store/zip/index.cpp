@@ -49,7 +49,7 @@ std::string find_top_folder(const std::map<std::string, ZipPlace>& index) {
     auto entries = list_flat(index, folder, [](const ZipPlace&) { return 0; });
     std::erase_if(entries, [](const Entry& entry) { return is_litter_name(entry.name); });
     if (std::any_of(entries.begin(), entries.end(),
-                    [](const Entry& entry) { return is_document_name(entry.name); }))
+                    [](const Entry& entry) { return is_metadata_file_name(entry.name); }))
       return folder;
     if (entries.size() != 1 || !entries[0].is_folder) return "";
     folder = join_key(folder, entries[0].name);

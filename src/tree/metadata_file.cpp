@@ -1,14 +1,14 @@
-#include "tree/document.h"
+#include "tree/metadata_file.h"
 
 namespace zarr::core {
 namespace {
 
-Json parse_document(Source& value, std::string_view key) {
+Json parse_metadata_file(Source& value, std::string_view key) {
   if (value.size() > Json::max_bytes)
     throw Error(Kind::limit, "a document of ", value.size(), " bytes is past the limit of 128 MiB");
   // Some writers say in these ways that there are no attributes.
   const std::string_view text = trim(as_text(value.whole()));
-  if (name_of(key) == v2_attributes_document && (text.empty() || text == "[]" || text == "null"))
+  if (name_of(key) == v2_attributes_file && (text.empty() || text == "[]" || text == "null"))
     return Json::Object();
   Json document = Json::parse(as_text(value.whole()));
   if (!document.is_object())
@@ -18,28 +18,28 @@ Json parse_document(Source& value, std::string_view key) {
 
 }  // namespace
 
-std::optional<Json> read_document(Store& store, const std::string& key) {
+std::optional<Json> read_metadata_file(Store& store, const std::string& key) {
   std::optional<Json> document;
   store.retry_if_replaced(key, [&] {
-    if (const auto value = store.open(key)) document = parse_document(*value, key);
+    if (const auto value = store.open(key)) document = parse_metadata_file(*value, key);
   });
   return document;
 }
 
-std::string print_document(const Json& document) {
+std::string print_metadata_file(const Json& document) {
   std::string text = document.indented() + '\n';
   if (text.size() > Json::max_bytes)
     throw Error(Kind::limit, "the document would have ", text.size(), " bytes, past the limit of 128 MiB");
   return text;
 }
 
-void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit) {
+void edit_metadata_file(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit) {
   std::string text;
   Bytes bytes;
   const auto apply = [&](Value* old) -> Change {
-    Json document = old != nullptr ? parse_document(*old, key) : Json();
+    Json document = old != nullptr ? parse_metadata_file(*old, key) : Json();
     if (!edit(document)) return {};
-    text = print_document(document);
+    text = print_metadata_file(document);
     bytes = as_bytes(text);
     return {Change::Action::put, Pieces(&bytes, 1)};
   };

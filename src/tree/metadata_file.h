@@ -7,12 +7,12 @@
 namespace zarr::core {
 
 // A metadata file, which is always a JSON object.
-std::optional<Json> read_document(Store& store, const std::string& key);
+std::optional<Json> read_metadata_file(Store& store, const std::string& key);
 
-std::string print_document(const Json& document);
+std::string print_metadata_file(const Json& document);
 
 // Runs edit(document) under the store's guard and stores the result, unless `edit` returns false.
 // An absent metadata file is a JSON null.
-void edit_document(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit);
+void edit_metadata_file(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit);
 
 }  // namespace zarr::core
