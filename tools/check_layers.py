@@ -43,6 +43,7 @@ RULES = [
         ("src/base/platform.cpp",),
         "is not portable, and belongs in src/base/platform.cpp",
     ),
+    Rule(r"<jansson\.h>", ("src/base/json/parse.cpp",), "is for Json::parse() alone"),
     Rule(
         r"\b(?:cache|write_buffer|background)_bytes\b",
         ("src/base/settings.", "src/chunks/"),

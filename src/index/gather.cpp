@@ -180,7 +180,11 @@ void gather(Source& elements, ShapeView shape, size_t element_bytes, const Selec
                       [&](const Selection& part) { copy_out(block, shape, element_bytes, part, target); });
   }
   const Gatherer gatherer(elements, shape, element_bytes, target);
-  selection.pointwise ? gatherer.read_points(selection) : gatherer.read_combinations(selection, team);
+  if (selection.pointwise) {
+    gatherer.read_points(selection);
+  } else {
+    gatherer.read_combinations(selection, team);
+  }
 }
 
 }  // namespace zarr::core

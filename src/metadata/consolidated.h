@@ -10,12 +10,12 @@
 namespace zarr::core {
 
 // By their keys from the group, such as "atm/tas/zarr.json", in either format.
-using Documents = std::map<std::string, Json>;
+using MetadataFiles = std::map<std::string, Json>;
 
 // `holder` is the .zmetadata of format 2, or the group's zarr.json. Empty if it holds none.
 std::optional<MetadataFiles> parse_consolidated(const Json& holder, int format);
 
-// MetadataFiles of the other format are left out.
+// Metadata files of the other format are left out.
 void print_consolidated(const MetadataFiles& documents, int format, Json& holder);
 
 }  // namespace zarr::core

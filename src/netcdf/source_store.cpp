@@ -1,4 +1,5 @@
 // netCDF files as a read-only store.
+#include "codec/registry.h"
 #include "copy/nodes.h"
 #include "netcdf/mapping/to_zarr.h"
 #include "netcdf/reader.h"
@@ -105,7 +106,7 @@ class FilesStore final : public SourceStore {
       add(header.groups[i], NodeRecord::new_group(3).document, group_attributes(header, i), std::nullopt);
     for (size_t i = 0; i < header.variables.size(); ++i) {
       const MappedVariable array = map_variable(header, header.variables[i], join_.sources[i].axis);
-      add(header.variables[i], print_array(array.metadata, {}), array.attributes,
+      add(header.variables[i], print_array(array.metadata, {}, v2_form_of), array.attributes,
           SourceArray{i, array.metadata});
     }
   }

@@ -112,7 +112,11 @@ void apply_mode(Store& store, Mode mode) {
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);
   for (const Entry& entry : entries) {
     if (entry.name == replacing_marker) continue;
-    entry.is_folder ? store.erase_folder(entry.name) : store.erase(entry.name);
+    if (entry.is_folder) {
+      store.erase_folder(entry.name);
+    } else {
+      store.erase(entry.name);
+    }
   }
   store.erase_folder("");
 }

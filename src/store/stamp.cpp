@@ -7,7 +7,7 @@
 namespace zarr::core {
 namespace {
 
-// MetadataFiles count apart, so that writing chunks never makes a handle read its metadata again.
+// Metadata files count apart, so that writing chunks never makes a handle read its metadata again.
 using Counters = std::array<std::atomic<uint64_t>, 8192>;
 Counters document_counters;
 Counters other_counters;

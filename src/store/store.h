@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/function_ref.h"
+#include "base/json/recent.h"
 #include "base/key.h"
 #include "base/pieces.h"
 #include "base/source.h"
@@ -115,6 +116,9 @@ class Store {
 
   void expire_stamps(std::string_view key) const { Stamp::record_change(place_, key); }
 
+  // The metadata files that were last edited through this object.
+  RecentJson& recent_metadata() { return recent_metadata_; }
+
   // Keeps the other threads of this process from whatever `name` stands for.
   KeyLock lock(std::string_view name) const { return {place_, name}; }
 
@@ -177,6 +181,7 @@ class Store {
   std::string identity_;
   uint64_t place_;
   StoreTraits traits_;
+  RecentJson recent_metadata_;
 };
 
 // Runs body(0) ... body(count - 1), which mostly wait, up to `in_flight` at once however few the cores.

@@ -3,14 +3,14 @@
 namespace zarr::core {
 namespace {
 
-Json parse_metadata_file(Source& value, std::string_view key) {
+Json parse_metadata_file(Store& store, const std::string& key, Source& value) {
   if (value.size() > Json::max_bytes)
     throw Error(Kind::limit, "a document of ", value.size(), " bytes is past the limit of 128 MiB");
   // Some writers say in these ways that there are no attributes.
   const std::string_view text = trim(as_text(value.whole()));
   if (name_of(key) == v2_attributes_file && (text.empty() || text == "[]" || text == "null"))
     return Json::Object();
-  Json document = Json::parse(as_text(value.whole()));
+  Json document = store.recent_metadata().parse(key, as_text(value.whole()));
   if (!document.is_object())
     throw Error(Kind::corrupt, "expected a JSON object but found ", document.brief());
   return document;
@@ -21,7 +21,7 @@ Json parse_metadata_file(Source& value, std::string_view key) {
 std::optional<Json> read_metadata_file(Store& store, const std::string& key) {
   std::optional<Json> document;
   store.retry_if_replaced(key, [&] {
-    if (const auto value = store.open(key)) document = parse_metadata_file(*value, key);
+    if (const auto value = store.open(key)) document = parse_metadata_file(store, key, *value);
   });
   return document;
 }
@@ -37,9 +37,10 @@ void edit_metadata_file(Store& store, const std::string& key, Guard guard, Funct
   std::string text;
   Bytes bytes;
   const auto apply = [&](Value* old) -> Change {
-    Json document = old != nullptr ? parse_metadata_file(*old, key) : Json();
+    Json document = old != nullptr ? parse_metadata_file(store, key, *old) : Json();
     if (!edit(document)) return {};
     text = print_metadata_file(document);
+    store.recent_metadata().keep(key, text, std::move(document));
     bytes = as_bytes(text);
     return {Change::Action::put, Pieces(&bytes, 1)};
   };

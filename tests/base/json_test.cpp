@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/json/recent.h"
 #include "support/core.h"
 
 namespace test {
@@ -93,6 +94,19 @@ TEST(Json, NestsUpToTheLimit) {
   EXPECT_TRUE(throws(Kind::limit, "128", [&] {
     Json(Json::Object{{"a", Json::parse(nested(128))}}).compact();
   }));
+}
+
+TEST(RecentJson, GivesTheKeptValueOnlyForTheSameNameAndText) {
+  RecentJson recent;
+  // The value is not the text's, so that it tells which way the answer came.
+  recent.keep("a", "[1]", "kept");
+  EXPECT_EQ(recent.parse("a", "[1]").compact(), R"("kept")");
+  EXPECT_EQ(recent.parse("a", "[2]").compact(), "[2]");
+  EXPECT_EQ(recent.parse("b", "[1]").compact(), "[1]");
+  for (int i = 0; i < 3; ++i) recent.keep("large", std::string(RecentJson::most_bytes - 3, ' '), {});
+  EXPECT_EQ(recent.parse("a", "[1]").compact(), R"("kept")");
+  recent.keep("one too many", "0", 0);
+  EXPECT_EQ(recent.parse("a", "[1]").compact(), "[1]");
 }
 
 }  // namespace test

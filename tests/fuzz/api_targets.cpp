@@ -1,4 +1,4 @@
-// MetadataFiles and chunks, as a reader meets them through the C API.
+// Metadata files and chunks, as a reader meets them through the C API.
 #include <algorithm>
 
 #include "fuzz/targets.h"

@@ -51,6 +51,7 @@ def test_an_include_is_judged_by_its_layer(tmp_path, path, header, reason):
     ("code", "owner", "other", "reason"),
     [
         ("int made = pipe2(ends, O_CLOEXEC);", "base/platform.cpp", "base/buffer.cpp", "not portable"),
+        ("#include <jansson.h>", "base/json/parse.cpp", "metadata/v3.cpp", "Json::parse()"),
         ("if (settings.write_buffer_bytes > 0) {}", "chunks/write.cpp", "dataset/ragged.cpp", "ChunkIO's"),
         ("store.open(key, chain.first_read(shape, true));", "chunks/read.cpp", "copy/pass.cpp", "ChunkIO's"),
         ("  Team team(settings.threads);", "chunks/threads.cpp", "inspect/diff.cpp", "choose_team"),

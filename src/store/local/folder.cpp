@@ -48,7 +48,7 @@ std::optional<std::string> real_path(const std::string& path) {
   return real ? std::optional<std::string>(real.get()) : std::nullopt;
 }
 
-// Calls visit(name, type) for each entry, once all are read. MetadataFiles come first, so that a folder that
+// Calls visit(name, type) for each entry, once all are read. Metadata files come first, so that a folder that
 // is half removed is no array with holes.
 void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, EntryType)> visit) {
   const auto close_folder = [](DIR* opened) { closedir(opened); };
