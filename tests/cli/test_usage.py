@@ -44,6 +44,7 @@ def test_version(zarrctl: Tool) -> None:
     [
         ("", "--help"),
         ("inof s", 'did you mean "info"?'),
+        ("cta s", 'did you mean "cat"?'),
         ("frobnicate s", "choose from info, tree"),
         ("--verison", 'did you mean "--version"?'),
         ("cat", "needs STORE [NODE]"),
