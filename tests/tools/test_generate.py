@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 INPUTS = ["include", "src/mpi/include", "capi/baseline.abi", "src/mpi/baseline.abi"]
 HEADER, MPI_HEADER = "include/zarr/store.h", "src/mpi/include/zarr_mpi.h"
+RUST_CALLS = "bindings/rust/zarr/src/capi.rs"
 FUNCTION = "ZARR_API zarr_status zarr_store_new_thing(zarr_store *store, const char *type, int64_t out[]);"
 MPI_FUNCTION = "ZARR_API zarr_status zarr_mpi_new_thing(MPI_Comm comm, zarr_store *store);"
 
@@ -106,6 +107,32 @@ def test_a_new_declaration_fails_the_check_and_then_appears_everywhere(
     assert generate(tree).returncode == 0
     assert files_with(tree, word) == {*files, "docs/api.md"}
     assert generate(tree, "--check").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("parameters", "signature"),
+    [
+        ("const char *type, int32_t *out", "(type_: &str) -> Result<i32>"),
+        ("int32_t rank, const int64_t *a, const int64_t *b", "(a: &[i64], b: &[i64]) -> Result<()>"),
+        ("zarr_store *store, char **out", "(store: &Handle<zarr_store>) -> Result<String>"),
+        ("zarr_group **out", "() -> Result<Handle<zarr_group>>"),
+        # A signature that leaves a length or a lifetime untold gets no safe function.
+        ("const int64_t *list", None),
+        ("int64_t out[]", None),
+        ("int64_t count, int64_t out[]", None),
+        ("const char *data", None),
+        ("zarr_dtype type, void *out", None),
+        ("int64_t length, zarr_dtype type, const void *labels", None),
+        ("zarr_attrs **out", None),
+        ("zarr_progress_fn progress", None),
+    ],
+)
+def test_rust_gets_a_safe_function_only_where_the_signature_tells_all(tree, parameters, signature):
+    declare(tree / HEADER, f"ZARR_API zarr_status zarr_new_thing({parameters});")
+    assert generate(tree).returncode == 0
+    found = dict(re.findall(r"pub\(crate\) fn (\w+)(.*?)(?: \{)?\n", outputs(tree)[RUST_CALLS]))
+    assert found.get("new_thing") == signature
+    assert not found.keys() & {"array_close", "array_release", "labels_free", "selection_set_points"}
 
 
 def linked_versions(script, folder):

@@ -11,6 +11,7 @@ import julia
 import python
 import reference
 import rust
+import rust_safe
 
 
 def generate(root: Path) -> dict[str, str]:
@@ -26,6 +27,7 @@ def generate(root: Path) -> dict[str, str]:
         "bindings/python/libzarr/_constants.py": python.constants(api),
         "bindings/python/libzarr/_signatures.py": python.signatures(api),
         "bindings/rust/zarr-sys/src/declarations.rs": rust.declarations(api),
+        "bindings/rust/zarr/src/capi.rs": rust_safe.functions(api),
         "capi/exports.map": exports.version_script(api, root / "capi/baseline.abi"),
         "docs/api.md": reference.page(root),
         "src/mpi/exports.map": exports.version_script(mpi, root / "src/mpi/baseline.abi"),

@@ -1,14 +1,8 @@
 //! What an array tells about itself.
 
-use zarr_sys as sys;
-
-use crate::array::Array;
-use crate::buffer::{Sink, collect, collect_raw};
-use crate::data_type::DataType;
-use crate::element::Element;
-use crate::error::{Result, check};
-use crate::group::Format;
-use crate::marshal::{get, get_ints, get_names, get_text, size, sizes};
+use crate::buffer::{collect, collect_raw};
+use crate::marshal::{size, sizes};
+use crate::{Array, DataType, Element, Format, Result, capi, sys};
 
 /// As the length of a chunk or a shard: those along this axis differ. [`Chunk::shape`](crate::Chunk::shape)
 /// tells each.
@@ -51,28 +45,23 @@ pub struct Storage {
 impl Array {
     /// The number of axes.
     pub fn rank(&self) -> Result<usize> {
-        // SAFETY: the handle and `out` outlive the call.
-        size(get(|out| unsafe { sys::zarr_array_rank(self.raw(), out) })?)
+        size(capi::array_rank(&self.0)?)
     }
 
     /// The length of each axis.
     pub fn shape(&self) -> Result<Vec<usize>> {
-        // SAFETY: the handle is live, and `out` has room for `rank` values.
-        sizes(&self.for_each_axis(|rank, out| unsafe { sys::zarr_array_shape(self.raw(), rank, out) })?)
+        sizes(&capi::array_shape(&self.0, self.rank()?)?)
     }
 
     /// The shape of the blocks that are coded on their own: in a sharded array, the inner chunks. A length
     /// may be [`IRREGULAR`].
     pub fn chunks(&self) -> Result<Vec<usize>> {
-        // SAFETY: the handle is live, and `out` has room for `rank` values.
-        lengths(&self.for_each_axis(|rank, out| unsafe { sys::zarr_array_chunks(self.raw(), rank, out) })?)
+        lengths(&capi::array_chunks(&self.0, self.rank()?)?)
     }
 
     /// The shape of the shards, if there are any. A length may be [`IRREGULAR`].
     pub fn shards(&self) -> Result<Option<Vec<usize>>> {
-        // SAFETY: the handle is live, and `out` has room for `rank` values.
-        let shape =
-            self.for_each_axis(|rank, out| unsafe { sys::zarr_array_shards(self.raw(), rank, out) })?;
+        let shape = capi::array_shards(&self.0, self.rank()?)?;
         if shape.iter().all(|&length| length == 0) {
             return Ok(None);
         }
@@ -81,117 +70,78 @@ impl Array {
 
     /// The type of the elements.
     pub fn data_type(&self) -> Result<DataType> {
-        // SAFETY: the handle and `out` outlive the call.
-        DataType::from_code(get(|out| unsafe { sys::zarr_array_dtype(self.raw(), out) })?)
+        DataType::from_code(capi::array_dtype(&self.0)?)
     }
 
     /// The type in full, with its unit, width or fields, as a [`TypeSpec`](crate::TypeSpec).
     pub fn type_name(&self) -> Result<String> {
-        // SAFETY: the handle is live, and the call gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_array_data_type(self.raw(), out)) }
+        capi::array_data_type(&self.0)
     }
 
     /// The size of one element; 0 for strings and bytes of any length.
     pub fn element_bytes(&self) -> Result<usize> {
-        // SAFETY: the handle and `out` outlive the call.
-        get(|out| unsafe { sys::zarr_array_element_bytes(self.raw(), out) })
+        capi::array_element_bytes(&self.0)
     }
 
     /// The fields of a struct in their order; none for another type.
     pub fn fields(&self) -> Result<Vec<Field>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        let names = unsafe { get_names(|out| sys::zarr_array_field_names(self.raw(), out)) }?;
         let describe = |(index, name)| {
-            let (mut code, mut offset_bytes, mut value_bytes, mut count) = (0, 0, 0, 0);
-            // SAFETY: the handle and the four results outlive the call.
-            check(unsafe {
-                sys::zarr_array_field(
-                    self.raw(),
-                    index,
-                    &mut code,
-                    &mut offset_bytes,
-                    &mut value_bytes,
-                    &mut count,
-                )
-            })?;
+            let (code, offset_bytes, value_bytes, count) = capi::array_field(&self.0, index)?;
             Ok(Field { name, data_type: DataType::from_code(code)?, offset_bytes, value_bytes, count })
         };
-        names.into_iter().enumerate().map(describe).collect()
+        capi::array_field_names(&self.0)?.into_iter().enumerate().map(describe).collect()
     }
 
     /// The codecs of a chunk, as [`ArrayBuilder::codec`](crate::ArrayBuilder::codec) takes them.
     pub fn codec(&self) -> Result<String> {
-        // SAFETY: the handle is live, and the call gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_array_codec(self.raw(), out)) }
+        capi::array_codec(&self.0)
     }
 
     /// Whether the array records a fill value, and not null.
     pub fn has_fill_value(&self) -> Result<bool> {
-        // SAFETY: the handle and `out` outlive the call.
-        Ok(get(|out| unsafe { sys::zarr_array_has_fill_value(self.raw(), out) })? != 0)
+        Ok(capi::array_has_fill_value(&self.0)? != 0)
     }
 
     /// What unwritten elements read as.
     pub fn fill_value<T: Element>(&self) -> Result<T> {
         // SAFETY: the call writes exactly one element or fails.
-        Ok(unsafe { collect(&[1], |to| self.read_fill_value(to)) }?[0])
+        Ok(unsafe { collect(&[1], |to| capi::array_fill_value(&self.0, to)) }?[0])
     }
 
     /// The bytes of the fill value, as [`read_raw`](Self::read_raw) gives an element.
     pub fn fill_raw(&self) -> Result<Vec<u8>> {
         // SAFETY: the call writes exactly one element or fails.
-        unsafe { collect_raw(&[1], self.element_bytes()?, |to| self.read_fill_value(to)) }
+        unsafe { collect_raw(&[1], self.element_bytes()?, |to| capi::array_fill_value(&self.0, to)) }
     }
 
     /// One name for each axis; `""` where it has none.
     pub fn dimension_names(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_array_dimension_names(self.raw(), out)) }
+        capi::array_dimension_names(&self.0)
     }
 
     /// The array's format.
     pub fn format(&self) -> Result<Format> {
-        // SAFETY: the handle and `out` outlive the call.
-        Format::from_code(get(|out| unsafe { sys::zarr_array_format(self.raw(), out) })?)
+        Format::from_code(capi::array_format(&self.0)?)
     }
 
     /// The `zarr.json` or `.zarray` document.
     pub fn metadata_json(&self) -> Result<String> {
-        // SAFETY: the handle is live, and the call gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_array_metadata_json(self.raw(), out)) }
+        capi::array_metadata_json(&self.0)
     }
 
     /// The bytes that all elements take in memory; 0 for strings and bytes of any length.
     pub fn memory_bytes(&self) -> Result<u64> {
-        // SAFETY: the handle and `out` outlive the call.
-        get(|out| unsafe { sys::zarr_array_memory_bytes(self.raw(), out) }).map(i64::unsigned_abs)
+        capi::array_memory_bytes(&self.0).map(i64::unsigned_abs)
     }
 
     /// Counts the stored chunks and their bytes, by listing the store.
     pub fn storage(&self) -> Result<Storage> {
-        let (mut chunks, mut bytes) = (0, 0);
-        // SAFETY: the handle and both results outlive the call.
-        check(unsafe { sys::zarr_array_storage(self.raw(), &mut chunks, &mut bytes) })?;
+        let (chunks, bytes) = capi::array_storage(&self.0)?;
         Ok(Storage { chunks: chunks.unsigned_abs(), bytes: bytes.unsigned_abs() })
     }
 
     /// Counts the elements that lie in stored chunks, which is what a compression ratio is about.
     pub fn stored_elements(&self) -> Result<u64> {
-        // SAFETY: the handle and `out` outlive the call.
-        get(|out| unsafe { sys::zarr_array_stored_elements(self.raw(), out) }).map(i64::unsigned_abs)
-    }
-
-    /// Gives `call` a rank and room for that many values. The library refuses a rank that is stale.
-    pub(crate) fn for_each_axis(
-        &self,
-        call: impl FnOnce(i32, *mut i64) -> sys::zarr_status,
-    ) -> Result<Vec<i64>> {
-        let rank = self.rank()?;
-        get_ints(rank, |out| call(rank as i32, out))
-    }
-
-    fn read_fill_value(&self, to: Sink) -> Result<()> {
-        // SAFETY: the handle is live, and the buffer comes with its size.
-        check(unsafe { sys::zarr_array_fill_value(self.raw(), to.code, to.data, to.bytes) })
+        capi::array_stored_elements(&self.0).map(i64::unsigned_abs)
     }
 }

@@ -1,17 +1,13 @@
 //! The attributes of a node, or of what a schema declares.
 
-use std::ffi::CStr;
+use std::fmt;
 use std::marker::PhantomData;
-use std::{fmt, ptr};
-
-use zarr_sys as sys;
 
 use crate::buffer::collect;
-use crate::data_type::DataType;
-use crate::element::Number;
-use crate::error::{Result, check};
-use crate::marshal::{c_text, get_names, get_text, measure_then};
-use crate::values::{List, Values};
+use crate::error::check;
+use crate::marshal::{c_text, measure_then};
+use crate::values::List;
+use crate::{DataType, Number, Result, Values, capi, sys};
 
 /// Attributes, borrowed from their owner. Each change is stored before it returns.
 ///
@@ -65,10 +61,13 @@ impl Attributes<'_> {
         Self { raw, owner: PhantomData }
     }
 
+    pub(crate) fn raw(&self) -> *mut sys::zarr_attrs {
+        self.raw
+    }
+
     /// The keys, in their stored order.
     pub fn keys(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_attrs_keys(self.raw, out)) }
+        capi::attrs_keys(self)
     }
 
     /// Whether there is such a key.
@@ -78,7 +77,9 @@ impl Attributes<'_> {
 
     /// Tells the type and the length of a value.
     pub fn describe(&self, key: &str) -> Result<AttributeInfo> {
-        self.info(&c_text(key)?)
+        let (code, count) = capi::attrs_describe(self, key)?;
+        let data_type = (code != sys::ZARR_STORED).then(|| DataType::from_code(code)).transpose()?;
+        Ok(AttributeInfo { data_type, count })
     }
 
     /// Gets a number, a `String`, or a `Vec` of either. One value and a list of one count as the same.
@@ -86,73 +87,51 @@ impl Attributes<'_> {
     /// An absent key is `NotFound`, a value of another kind `WrongKind`, and a number that does not fit
     /// `OutOfRange`.
     pub fn get<T: FromAttribute>(&self, key: &str) -> Result<T> {
-        T::get(self, &c_text(key)?)
+        T::get(self, key)
     }
 
     /// Sets a number, a string, or a list of either. JSON has no complex numbers, so those are refused.
     pub fn set<V: Values>(&self, key: &str, value: V) -> Result<()> {
-        let (raw, key, list) = (self.raw, c_text(key)?, value.list()?);
-        // SAFETY: the handle, the key and the list outlive the call. A list comes with its length, and what
-        // is no list has exactly one entry.
-        check(unsafe {
-            match (&list, V::IS_LIST) {
-                (List::Numbers(n), false) => sys::zarr_attrs_set_number(raw, key.as_ptr(), n.code, n.data),
-                (List::Numbers(n), true) => {
-                    sys::zarr_attrs_set_numbers(raw, key.as_ptr(), n.count, n.code, n.data)
-                }
-                (List::Texts(t), false) => sys::zarr_attrs_set_string(raw, key.as_ptr(), *t.as_ptr()),
-                (List::Texts(t), true) => sys::zarr_attrs_set_strings(raw, key.as_ptr(), t.len(), t.as_ptr()),
+        match (value.list(), V::IS_LIST) {
+            (List::Numbers(numbers), true) => capi::attrs_set_numbers(self, key, numbers),
+            (List::Texts(texts), true) => capi::attrs_set_strings(self, key, &texts),
+            (List::Texts(one), false) => capi::attrs_set_string(self, key, one[0]),
+            (List::Numbers(one), false) => {
+                let (key, (_, code, data)) = (c_text(key)?, one.parts());
+                // SAFETY: the handle and the key outlive the call, and what is no list is one number.
+                check(unsafe { sys::zarr_attrs_set_number(self.raw, key.as_ptr(), code, data) })
             }
-        })
+        }
     }
 
     /// Removes a key. An absent key is no error.
     pub fn remove(&self, key: &str) -> Result<()> {
-        let key = c_text(key)?;
-        // SAFETY: the handle and the key outlive the call.
-        check(unsafe { sys::zarr_attrs_erase(self.raw, key.as_ptr()) })
+        capi::attrs_erase(self, key)
     }
 
     /// Gets any value as JSON. NaN and Infinity are bare, as Python writes them.
     pub fn get_json(&self, key: &str) -> Result<String> {
-        let key = c_text(key)?;
-        // SAFETY: the handle and the key outlive the call, which gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_attrs_get_json(self.raw, key.as_ptr(), out)) }
+        capi::attrs_get_json(self, Some(key))
     }
 
     /// Sets any value from JSON.
     pub fn set_json(&self, key: &str, json: &str) -> Result<()> {
-        let (key, json) = (c_text(key)?, c_text(json)?);
-        // SAFETY: the handle and both strings outlive the call.
-        check(unsafe { sys::zarr_attrs_set_json(self.raw, key.as_ptr(), json.as_ptr()) })
+        capi::attrs_set_json(self, Some(key), json)
     }
 
     /// All attributes as one JSON object.
     pub fn to_json(&self) -> Result<String> {
-        // SAFETY: the handle is live, the key may be NULL, and the call gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_attrs_get_json(self.raw, ptr::null(), out)) }
+        capi::attrs_get_json(self, None)
     }
 
     /// Sets every key of a JSON object in one write, and keeps the other attributes.
     pub fn merge_json(&self, json: &str) -> Result<()> {
-        let json = c_text(json)?;
-        // SAFETY: the handle and the string outlive the call.
-        check(unsafe { sys::zarr_attrs_merge_json(self.raw, json.as_ptr()) })
+        capi::attrs_merge_json(self, json)
     }
 
     /// Replaces all attributes by a JSON object.
     pub fn replace_json(&self, json: &str) -> Result<()> {
-        let json = c_text(json)?;
-        // SAFETY: the handle and the string outlive the call, and the key may be NULL.
-        check(unsafe { sys::zarr_attrs_set_json(self.raw, ptr::null(), json.as_ptr()) })
-    }
-
-    fn info(&self, key: &CStr) -> Result<AttributeInfo> {
-        let (mut code, mut count) = (sys::ZARR_STORED, 0);
-        // SAFETY: the handle, the key and both results outlive the call.
-        check(unsafe { sys::zarr_attrs_describe(self.raw, key.as_ptr(), &mut code, &mut count) })?;
-        let data_type = (code != sys::ZARR_STORED).then(|| DataType::from_code(code)).transpose()?;
-        Ok(AttributeInfo { data_type, count })
+        capi::attrs_set_json(self, None, json)
     }
 }
 
@@ -166,19 +145,23 @@ impl fmt::Debug for Attributes<'_> {
 pub trait FromAttribute: sealed::FromAttribute {}
 
 mod sealed {
-    use super::{Attributes, CStr, Result};
+    use super::{Attributes, Result};
 
     pub trait FromAttribute: Sized {
-        fn get(attrs: &Attributes<'_>, key: &CStr) -> Result<Self>;
+        fn get(attrs: &Attributes<'_>, key: &str) -> Result<Self>;
     }
 }
 
 impl<T: Number> FromAttribute for T {}
 impl<T: Number> sealed::FromAttribute for T {
-    fn get(attrs: &Attributes<'_>, key: &CStr) -> Result<Self> {
+    fn get(attrs: &Attributes<'_>, key: &str) -> Result<Self> {
+        let key = c_text(key)?;
         // SAFETY: the handle and the key outlive the call, which on success has written one `T`.
         let one = unsafe {
-            collect(&[1], |to| check(sys::zarr_attrs_get_number(attrs.raw, key.as_ptr(), to.code, to.data)))
+            collect(&[1], |to| {
+                let (code, data, _) = to.parts();
+                check(sys::zarr_attrs_get_number(attrs.raw, key.as_ptr(), code, data))
+            })
         }?;
         Ok(one[0])
     }
@@ -186,13 +169,15 @@ impl<T: Number> sealed::FromAttribute for T {
 
 impl<T: Number> FromAttribute for Vec<T> {}
 impl<T: Number> sealed::FromAttribute for Vec<T> {
-    fn get(attrs: &Attributes<'_>, key: &CStr) -> Result<Self> {
+    fn get(attrs: &Attributes<'_>, key: &str) -> Result<Self> {
+        let name = c_text(key)?;
         measure_then(
-            || Ok(attrs.info(key)?.count),
+            || Ok(attrs.describe(key)?.count),
             // SAFETY: the handle and the key outlive the call, which writes exactly `count` of `T` or fails.
             |&count| unsafe {
                 collect(&[count], |to| {
-                    check(sys::zarr_attrs_get_numbers(attrs.raw, key.as_ptr(), count, to.code, to.data))
+                    let (code, data, _) = to.parts();
+                    check(sys::zarr_attrs_get_numbers(attrs.raw, name.as_ptr(), count, code, data))
                 })
             },
         )
@@ -201,16 +186,14 @@ impl<T: Number> sealed::FromAttribute for Vec<T> {
 
 impl FromAttribute for String {}
 impl sealed::FromAttribute for String {
-    fn get(attrs: &Attributes<'_>, key: &CStr) -> Result<Self> {
-        // SAFETY: the handle and the key outlive the call, which gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_attrs_get_string(attrs.raw, key.as_ptr(), out)) }
+    fn get(attrs: &Attributes<'_>, key: &str) -> Result<Self> {
+        capi::attrs_get_string(attrs, key)
     }
 }
 
 impl FromAttribute for Vec<String> {}
 impl sealed::FromAttribute for Vec<String> {
-    fn get(attrs: &Attributes<'_>, key: &CStr) -> Result<Self> {
-        // SAFETY: the handle and the key outlive the call, which gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_attrs_get_strings(attrs.raw, key.as_ptr(), out)) }
+    fn get(attrs: &Attributes<'_>, key: &str) -> Result<Self> {
+        capi::attrs_get_strings(attrs, key)
     }
 }

@@ -4,19 +4,15 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::slice;
 
-use zarr_sys as sys;
-
-use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result};
-use crate::marshal::{Axes, int};
+use crate::marshal::int;
+use crate::{Element, Error, ErrorKind, Number, Result, sys};
 
 /// Memory that the library may read: `bytes` at `data`, for as long as `'a`.
 #[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
-    pub(crate) code: sys::zarr_dtype,
-    pub(crate) data: *const c_void,
-    pub(crate) bytes: usize,
-    pub(crate) count: usize,
+pub(crate) struct Source<'a> {
+    code: sys::zarr_dtype,
+    data: *const c_void,
+    bytes: usize,
     borrow: PhantomData<&'a [u8]>,
 }
 
@@ -27,26 +23,64 @@ unsafe impl Sync for Source<'_> {}
 
 impl<'a> Source<'a> {
     pub(crate) fn new<T: Element>(values: &'a [T]) -> Self {
-        let (data, bytes) = (values.as_ptr().cast(), size_of_val(values));
-        Self { code: T::CODE, data, bytes, count: values.len(), borrow: PhantomData }
+        Self { code: T::CODE, data: values.as_ptr().cast(), bytes: size_of_val(values), borrow: PhantomData }
     }
 
     /// Elements as the array has them.
     pub(crate) fn raw(bytes: &'a [u8]) -> Self {
         Self { code: sys::ZARR_STORED, ..Self::new(bytes) }
     }
+
+    /// One string or byte string.
+    pub(crate) fn string(bytes: &'a [u8]) -> Self {
+        Self { code: sys::ZARR_STRING, ..Self::new(bytes) }
+    }
+
+    pub(crate) fn parts(self) -> (sys::zarr_dtype, *const c_void, usize) {
+        (self.code, self.data, self.bytes)
+    }
+}
+
+/// A source of `count` numbers. The library knows their size from their code, so it needs only the count.
+#[derive(Clone, Copy, Debug)]
+pub struct Numbers<'a> {
+    source: Source<'a>,
+    count: usize,
+}
+
+impl<'a> Numbers<'a> {
+    pub(crate) fn new<T: Number>(values: &'a [T]) -> Self {
+        Self { source: Source::new(values), count: values.len() }
+    }
+
+    pub(crate) fn source(self) -> Source<'a> {
+        self.source
+    }
+
+    pub(crate) fn count(self) -> usize {
+        self.count
+    }
+
+    pub(crate) fn parts(self) -> (usize, sys::zarr_dtype, *const c_void) {
+        (self.count, self.source.code, self.source.data)
+    }
 }
 
 /// Memory that the library may write: `bytes` at `data`, until the closure that got this returns.
-pub(crate) struct Sink {
-    pub(crate) code: sys::zarr_dtype,
-    pub(crate) data: *mut c_void,
-    pub(crate) bytes: usize,
+pub(crate) struct Sink<'a> {
+    code: sys::zarr_dtype,
+    data: *mut c_void,
+    bytes: usize,
+    borrow: PhantomData<&'a mut [u8]>,
 }
 
-impl Sink {
+impl Sink<'_> {
     fn new<T: Element>(data: *mut T, count: usize) -> Self {
-        Self { code: T::CODE, data: data.cast(), bytes: count * size_of::<T>() }
+        Self { code: T::CODE, data: data.cast(), bytes: count * size_of::<T>(), borrow: PhantomData }
+    }
+
+    pub(crate) fn parts(self) -> (sys::zarr_dtype, *mut c_void, usize) {
+        (self.code, self.data, self.bytes)
     }
 }
 
@@ -66,7 +100,7 @@ impl<T: Element> Drop for Validate<T> {
 }
 
 /// Lets `read` write into `buffer`, which holds valid values afterwards even if that fails or panics.
-pub(crate) fn fill<T: Element>(buffer: &mut [T], read: impl FnOnce(Sink) -> Result<()>) -> Result<()> {
+pub(crate) fn fill<T: Element>(buffer: &mut [T], read: impl FnOnce(Sink<'_>) -> Result<()>) -> Result<()> {
     let memory = Validate(buffer.as_mut_ptr(), buffer.len());
     read(Sink::new(memory.0, memory.1))
 }
@@ -78,7 +112,7 @@ pub(crate) fn fill<T: Element>(buffer: &mut [T], read: impl FnOnce(Sink) -> Resu
 /// since they refuse a size other than the exact one.
 pub(crate) unsafe fn collect<T: Element>(
     shape: &[usize],
-    read: impl FnOnce(Sink) -> Result<()>,
+    read: impl FnOnce(Sink<'_>) -> Result<()>,
 ) -> Result<Vec<T>> {
     let count = element_count(shape)?;
     let mut values = with_room::<T>(count)?;
@@ -96,7 +130,7 @@ pub(crate) unsafe fn collect<T: Element>(
 pub(crate) unsafe fn collect_raw(
     shape: &[usize],
     element_bytes: usize,
-    read: impl FnOnce(Sink) -> Result<()>,
+    read: impl FnOnce(Sink<'_>) -> Result<()>,
 ) -> Result<Vec<u8>> {
     // SAFETY: the caller vouches for `read`.
     unsafe { collect::<[u8; 1]>(&[element_count(shape)?, element_bytes], read) }.map(Vec::into_flattened)
@@ -120,6 +154,13 @@ pub(crate) fn with_room<T>(count: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
+/// Room for `count` integers that the library fills in.
+pub(crate) fn zeros(count: usize) -> Result<Vec<i64>> {
+    let mut values = with_room(count)?;
+    values.resize(count, 0);
+    Ok(values)
+}
+
 /// Where elements lie in a buffer, counted in elements.
 #[derive(Clone, Debug)]
 pub(crate) struct Strides {
@@ -129,7 +170,7 @@ pub(crate) struct Strides {
 
 impl Strides {
     /// The strides and the offset for elements of `element_bytes`.
-    pub(crate) fn in_bytes(&self, element_bytes: usize) -> Result<(Axes, i64)> {
+    pub(crate) fn in_bytes(&self, element_bytes: usize) -> Result<(Vec<i64>, i64)> {
         let unit: i64 = int(element_bytes)?;
         let scale = |elements: i64| {
             let message =
@@ -137,7 +178,7 @@ impl Strides {
             elements.checked_mul(unit).ok_or_else(message)
         };
         let strides = self.strides.iter().map(|&stride| scale(stride as i64)).collect::<Result<_>>()?;
-        Ok((Axes::from_ints(strides)?, scale(int(self.offset)?)?))
+        Ok((strides, scale(int(self.offset)?)?))
     }
 
     /// Strides may skip elements, which would stay uninitialised in a new buffer.

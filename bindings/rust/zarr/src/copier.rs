@@ -1,20 +1,13 @@
 //! Copying an array or a hierarchy.
 
-use std::ffi::{CStr, CString};
 use std::fmt::Display;
 use std::ops::{ControlFlow, RangeBounds};
 use std::path::Path;
 
-use zarr_sys as sys;
-
-use crate::builder::WHOLE;
-use crate::error::{Result, check};
-use crate::group::Format;
 use crate::handle::Handle;
-use crate::marshal::{Axes, block_length, c_path, c_text, get_text, int, require_same_rank, span};
-use crate::options::Options;
+use crate::marshal::{block_length, block_shape, int, ints, path_text, require_same_rank, span};
 use crate::progress::Progress;
-use crate::store::{Mode, Store};
+use crate::{Format, Mode, Options, Result, Store, WHOLE, capi, sys};
 
 /// What a copy does about a node that is in its way.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
@@ -43,11 +36,7 @@ pub struct Copier<'a> {
 impl<'a> Copier<'a> {
     /// Starts a copy of the node at `path` and all below it.
     pub fn new(source: &Store, path: &str) -> Self {
-        // SAFETY: the store and the string outlive the call, which gives a handle that is ours.
-        let handle = c_text(path).and_then(|path| unsafe {
-            Handle::new(|out| sys::zarr_copy_new(source.raw(), path.as_ptr(), out))
-        });
-        Self { handle, progress: None }
+        Self { handle: capi::copy_new(&source.0, path), progress: None }
     }
 
     /// As [`new`](Self::new), from the store at `location`.
@@ -60,10 +49,7 @@ impl<'a> Copier<'a> {
 
     /// Puts the copy at `path` in an open store.
     pub fn to(self, target: &Store, path: &str) -> Self {
-        // SAFETY: the handle, the store and the string outlive the call.
-        self.change(c_text(path), |raw, path| unsafe {
-            sys::zarr_copy_set_target(raw, target.raw(), path.as_ptr())
-        })
+        self.change(|copy| capi::copy_set_target(copy, &target.0, path))
     }
 
     /// Puts the copy at `path` in the store at `location`, which is created only once the copy is checked.
@@ -73,91 +59,71 @@ impl<'a> Copier<'a> {
 
     /// As [`to_url`](Self::to_url), with settings for that store.
     pub fn to_url_with(self, location: impl AsRef<Path>, path: &str, options: &Options) -> Self {
-        let arguments =
-            c_path(location.as_ref()).and_then(|url| Ok((url, options.to_handle()?, c_text(path)?)));
-        // SAFETY: the handle, the options and both strings outlive the call.
-        self.change(arguments, |raw, (url, options, path)| unsafe {
-            sys::zarr_copy_set_target_url(raw, url.as_ptr(), options.raw(), path.as_ptr())
+        self.change(|copy| {
+            capi::copy_set_target_url(copy, path_text(location.as_ref())?, &options.to_handle()?, path)
         })
     }
 
     /// Sets the length of the chunks along a dimension, in every array that has it. It may be [`WHOLE`].
     pub fn chunk(self, dimension: &str, length: usize) -> Self {
-        // SAFETY: the handle and the string outlive the call.
-        self.change(named(dimension, block_length(length)), |raw, (name, length)| unsafe {
-            sys::zarr_copy_set_dimension_chunk(raw, name.as_ptr(), *length)
-        })
+        self.change(|copy| capi::copy_set_dimension_chunk(copy, dimension, block_length(length)?))
     }
 
     /// As [`chunk`](Self::chunk), for the shards.
     pub fn shard(self, dimension: &str, length: usize) -> Self {
-        // SAFETY: the handle and the string outlive the call.
-        self.change(named(dimension, block_length(length)), |raw, (name, length)| unsafe {
-            sys::zarr_copy_set_dimension_shard(raw, name.as_ptr(), *length)
-        })
+        self.change(|copy| capi::copy_set_dimension_shard(copy, dimension, block_length(length)?))
     }
 
     /// Copies only these positions along a dimension.
     pub fn range(self, dimension: &str, range: impl RangeBounds<usize>) -> Self {
-        let ends = span(range, WHOLE).and_then(|range| Ok((int(range.start)?, stop(range.end)?)));
-        // SAFETY: the handle and the string outlive the call.
-        self.change(named(dimension, ends), |raw, (name, (start, stop))| unsafe {
-            sys::zarr_copy_set_dimension_region(raw, name.as_ptr(), *start, *stop)
+        self.change(|copy| {
+            let range = span(range, WHOLE)?;
+            capi::copy_set_dimension_region(copy, dimension, int(range.start)?, stop(range.end)?)
         })
     }
 
     /// Sets the chunks of every array with this many axes. A length by name wins.
     pub fn chunks(self, shape: &[usize]) -> Self {
-        // SAFETY: the handle is live, and the shape comes with its rank.
-        self.change(Axes::of_block(shape), |raw, shape| unsafe {
-            sys::zarr_copy_set_chunks(raw, shape.rank(), shape.as_ptr())
-        })
+        self.change(|copy| capi::copy_set_chunks(copy, &block_shape(shape)?))
     }
 
     /// As [`chunks`](Self::chunks), for the shards.
     pub fn shards(self, shape: &[usize]) -> Self {
-        // SAFETY: the handle is live, and the shape comes with its rank.
-        self.change(Axes::of_block(shape), |raw, shape| unsafe {
-            sys::zarr_copy_set_shards(raw, shape.rank(), shape.as_ptr())
-        })
+        self.change(|copy| capi::copy_set_shards(copy, &block_shape(shape)?))
     }
 
     /// Copies only a box of every array with this many axes. A count of [`WHOLE`] runs to the end.
     pub fn region(self, start: &[usize], count: &[usize]) -> Self {
-        let arguments = require_same_rank("start and count", start.len(), count.len()).and_then(|()| {
+        self.change(|copy| {
+            require_same_rank("start and count", start.len(), count.len())?;
             let stops = start.iter().zip(count).map(|(start, &count)| stop(start.saturating_add(count)));
-            Ok((Axes::new(start)?, Axes::from_ints(stops.collect::<Result<_>>()?)?))
-        });
-        // SAFETY: the handle is live, and both lists have the rank.
-        self.change(arguments, |raw, (start, stop)| unsafe {
-            sys::zarr_copy_set_region(raw, start.rank(), start.as_ptr(), stop.as_ptr())
+            capi::copy_set_region(copy, &ints(start)?, &stops.collect::<Result<Vec<_>>>()?)
         })
     }
 
     /// Copies only the nodes that are added so, with the coordinates that they use.
     pub fn variable(self, name: &str) -> Self {
-        // SAFETY: the handle and the string outlive the call.
-        self.change(c_text(name), |raw, name| unsafe { sys::zarr_copy_add_variable(raw, name.as_ptr()) })
+        self.change(|copy| capi::copy_add_variable(copy, name))
     }
 
     /// Sets the codecs, such as `"zstd:3"`.
     pub fn codec(self, codec: &str) -> Self {
-        self.set(c"codec", c_text(codec))
+        self.set("codec", codec)
     }
 
     /// Rounds reals to this many bits of mantissa. In a hierarchy, coordinates are never rounded.
     pub fn keep_bits(self, bits: u8) -> Self {
-        self.set(c"keep_bits", shown(bits))
+        self.set("keep_bits", bits)
     }
 
     /// Sets the format, and translates xarray's conventions.
     pub fn format(self, format: Format) -> Self {
-        self.set(c"format", shown(format.code()))
+        self.set("format", format.code())
     }
 
     /// With `false`, arrays lose their shards.
     pub fn keep_shards(self, keep: bool) -> Self {
-        self.set(c"keep_shards", shown(keep))
+        self.set("keep_shards", keep)
     }
 
     /// Sets what happens to a node that is in the way.
@@ -167,27 +133,27 @@ impl<'a> Copier<'a> {
             IfExists::Replace => "replace",
             IfExists::Skip => "skip",
         };
-        self.set(c"if_exists", c_text(word))
+        self.set("if_exists", word)
     }
 
     /// With `true`, goes on with an interrupted copy of the same source and layout, if there is one.
     pub fn resume(self, resume: bool) -> Self {
-        self.set(c"resume", shown(resume))
+        self.set("resume", resume)
     }
 
     /// Bounds the memory of all threads together, in bytes or as a size such as `"256M"`.
     pub fn max_memory(self, size: impl Display) -> Self {
-        self.set(c"max_memory", shown(size))
+        self.set("max_memory", size)
     }
 
     /// Sets the local folder for the temporary store.
     pub fn temporary(self, folder: impl AsRef<Path>) -> Self {
-        self.set(c"temporary", c_path(folder.as_ref()))
+        self.change(|copy| capi::copy_set(copy, "temporary", path_text(folder.as_ref())?))
     }
 
     /// With `true`, creates the groups and arrays, but copies no values.
     pub fn metadata_only(self, only: bool) -> Self {
-        self.set(c"metadata_only", shown(only))
+        self.set("metadata_only", only)
     }
 
     /// Calls `report(done, total)` with the bytes moved, on the caller's thread.
@@ -201,41 +167,25 @@ impl<'a> Copier<'a> {
 
     /// Checks the copy, changes nothing, and describes for people what a run would do.
     pub fn plan(&self) -> Result<String> {
-        let handle = self.handle.as_ref().map_err(Clone::clone)?;
-        // SAFETY: the handle is live, and the call gives a string that is ours.
-        unsafe { get_text(|out| sys::zarr_copy_plan(handle.raw(), out)) }
+        capi::copy_plan(self.handle.as_ref().map_err(Clone::clone)?)
     }
 
     /// Copies, and flushes the target. An interrupted copy does not open until it is [resumed](Self::resume).
     pub fn run(self) -> Result<()> {
-        // SAFETY: the handle is live.
-        let run = |handle: &Handle<sys::zarr_copy>| check(unsafe { sys::zarr_copy_run(handle.raw()) });
         match self.progress {
-            Some(progress) => progress.during(self.handle?, sys::zarr_copy_set_progress, run),
-            None => run(&self.handle?),
+            Some(progress) => progress.during(self.handle?, sys::zarr_copy_set_progress, capi::copy_run),
+            None => capi::copy_run(&self.handle?),
         }
     }
 
-    fn set(self, key: &CStr, value: Result<CString>) -> Self {
-        // SAFETY: the handle and both strings outlive the call.
-        self.change(value, |raw, value| unsafe { sys::zarr_copy_set(raw, key.as_ptr(), value.as_ptr()) })
+    fn set(self, key: &str, value: impl Display) -> Self {
+        self.change(|copy| capi::copy_set(copy, key, &value.to_string()))
     }
 
-    fn change<A>(
-        self,
-        arguments: Result<A>,
-        setter: impl FnOnce(*mut sys::zarr_copy, &A) -> sys::zarr_status,
-    ) -> Self {
-        Self { handle: self.handle.and_then(|handle| handle.changed(arguments, setter)), ..self }
+    /// Calls `setter`, unless something has failed.
+    fn change(self, setter: impl FnOnce(&Handle<sys::zarr_copy>) -> Result<()>) -> Self {
+        Self { handle: self.handle.and_then(|handle| handle.changed(setter)), ..self }
     }
-}
-
-fn named<T>(dimension: &str, value: Result<T>) -> Result<(CString, T)> {
-    Ok((c_text(dimension)?, value?))
-}
-
-fn shown(value: impl Display) -> Result<CString> {
-    c_text(&value.to_string())
 }
 
 fn stop(end: usize) -> Result<i64> {

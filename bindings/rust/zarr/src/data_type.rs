@@ -1,8 +1,6 @@
 //! The types of an array's elements.
 
-use zarr_sys as sys;
-
-use crate::error::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, sys};
 
 macro_rules! data_types {
     ($($(#[$doc:meta])* $name:ident = $code:ident,)*) => {

@@ -1,22 +1,13 @@
 //! Datasets: opening and describing them, and moving values by label.
 
-use std::ffi::CString;
 use std::fmt;
 
-use zarr_sys as sys;
-
-use crate::array::Array;
-use crate::attributes::Attributes;
-use crate::buffer::{Sink, Source, collect, fill};
-use crate::data_type::DataType;
-use crate::element::Element;
-use crate::error::{Result, check};
+use crate::buffer::{Source, collect, fill};
+use crate::error::check;
 use crate::handle::Handle;
-use crate::labels::Labels;
-use crate::marshal::{CTexts, c_text, get, get_ints, get_names, measure_then, or_null, size, sizes};
-use crate::schema::Schema;
-use crate::store::Store;
-use crate::strings::Strings;
+use crate::labels::Chosen;
+use crate::marshal::{c_text, measure_then, or_null, size, sizes};
+use crate::{Array, Attributes, DataType, Element, Labels, Result, Schema, Store, capi, sys};
 
 /// A group whose arrays share named dimensions, as xarray and netCDF have them.
 ///
@@ -42,7 +33,7 @@ use crate::strings::Strings;
 /// run.close()?;
 /// # Ok::<(), zarr::Error>(())
 /// ```
-pub struct Dataset(Handle<sys::zarr_dataset>);
+pub struct Dataset(pub(crate) Handle<sys::zarr_dataset>);
 
 /// One dimension of a dataset.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -59,111 +50,80 @@ pub struct Dimension {
 impl Dataset {
     /// Opens a dataset, whoever wrote it, and changes nothing.
     pub fn open(store: &Store, path: &str) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store and the string outlive the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_dataset_open(store.raw(), path.as_ptr(), out)) }.map(Self)
+        capi::dataset_open(&store.0, path).map(Self)
     }
 
     /// Creates all that `schema` declares in the group at `path`, which may exist, and consolidated metadata.
     pub fn create(store: &Store, path: &str, schema: &Schema) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store, the string and the schema outlive the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_dataset_create(store.raw(), path.as_ptr(), schema.raw(), out)) }
-            .map(Self)
+        capi::dataset_create(&store.0, path, &schema.0).map(Self)
     }
 
     /// For a run that may be resumed: creates what is missing, and keeps what is there if it suits `schema`.
     pub fn open_or_create(store: &Store, path: &str, schema: &Schema) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store, the string and the schema outlive the call, which gives a handle that is ours.
-        unsafe {
-            Handle::new(|out| sys::zarr_dataset_open_or_create(store.raw(), path.as_ptr(), schema.raw(), out))
-        }
-        .map(Self)
+        capi::dataset_open_or_create(&store.0, path, &schema.0).map(Self)
     }
 
     /// Adds what `schema` declares, which may use this dataset's dimensions.
     pub fn add(&self, schema: &Schema) -> Result<()> {
-        // SAFETY: both handles are live.
-        check(unsafe { sys::zarr_dataset_add(self.raw(), schema.raw(), 0) })
+        capi::dataset_add(&self.0, &schema.0, 0)
     }
 
     /// As [`add`](Self::add), but a variable that is already there is replaced, and its values deleted.
     pub fn add_or_replace(&self, schema: &Schema) -> Result<()> {
-        // SAFETY: both handles are live.
-        check(unsafe { sys::zarr_dataset_add(self.raw(), schema.raw(), 1) })
+        capi::dataset_add(&self.0, &schema.0, 1)
     }
 
     /// The names of the dimensions, sorted.
     pub fn dimensions(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_dataset_dimensions(self.raw(), out)) }
+        capi::dataset_dimensions(&self.0)
     }
 
     /// The names of the coordinates, sorted.
     pub fn coordinates(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_dataset_coordinates(self.raw(), out)) }
+        capi::dataset_coordinates(&self.0)
     }
 
     /// The names of the data variables, sorted.
     pub fn variables(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_dataset_variables(self.raw(), out)) }
+        capi::dataset_variables(&self.0)
     }
 
     /// Describes a dimension.
     pub fn dimension(&self, name: &str) -> Result<Dimension> {
-        let (name, mut length, mut chunk, mut grows) = (c_text(name)?, 0, 0, 0);
-        // SAFETY: the handle, the name and the three results outlive the call.
-        check(unsafe {
-            sys::zarr_dataset_dimension(self.raw(), name.as_ptr(), &mut length, &mut chunk, &mut grows)
-        })?;
+        let (length, chunk, grows) = capi::dataset_dimension(&self.0, name)?;
         let chunk = (chunk > 0).then(|| size(chunk)).transpose()?;
         Ok(Dimension { length: size(length)?, chunk, grows: grows != 0 })
     }
 
     /// A variable's dimensions, in the order of its axes.
     pub fn variable_dimensions(&self, name: &str) -> Result<Vec<String>> {
-        let name = c_text(name)?;
-        // SAFETY: the handle and the name outlive the call, which gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_dataset_variable_dimensions(self.raw(), name.as_ptr(), out)) }
+        capi::dataset_variable_dimensions(&self.0, name)
     }
 
     /// A type that holds a variable's values as xarray shows them: a real if it is packed or masked.
     pub fn data_type(&self, name: &str) -> Result<DataType> {
-        let name = c_text(name)?;
-        // SAFETY: the handle, the name and `out` outlive the call.
-        DataType::from_code(get(|out| unsafe { sys::zarr_dataset_dtype(self.raw(), name.as_ptr(), out) })?)
+        DataType::from_code(capi::dataset_dtype(&self.0, name)?)
     }
 
     /// Opens a variable or a coordinate as an array, for its type, attributes and stored values.
     pub fn array(&self, name: &str) -> Result<Array> {
-        let name = c_text(name)?;
-        // SAFETY: the handle and the name outlive the call, which gives a handle that is ours and that keeps
-        // alive what it needs.
-        unsafe { Handle::new(|out| sys::zarr_dataset_array(self.raw(), name.as_ptr(), out)) }.map(Array)
+        capi::dataset_array(&self.0, name).map(Array)
     }
 
     /// The group's attributes. xarray sees a change after the next commit, flush or close.
     pub fn attrs(&self) -> Attributes<'_> {
         // SAFETY: the dataset owns them, and stays borrowed while they are in use.
-        unsafe { Attributes::new(sys::zarr_dataset_attrs(self.raw())) }
+        unsafe { Attributes::new(sys::zarr_dataset_attrs(self.0.raw())) }
     }
 
     /// Reads the metadata again, to follow a writer. Not possible while steps are open.
     pub fn refresh(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_dataset_refresh(self.raw()) })
+        capi::dataset_refresh(&self.0)
     }
 
     /// Flushes and reports the result. Steps that were not committed are dropped, which is an error.
     pub fn close(self) -> Result<()> {
         self.0.close()
-    }
-
-    pub(crate) fn raw(&self) -> *mut sys::zarr_dataset {
-        self.0.raw()
     }
 }
 
@@ -174,28 +134,26 @@ impl Dataset {
 impl Dataset {
     /// The shape of what `labels` select.
     pub fn shape(&self, variables: impl Variables, labels: &Labels) -> Result<Vec<usize>> {
-        Target::new(self, variables, labels)?.shape()
+        let (name, chosen) = target(&variables, labels)?;
+        self.chosen_shape(name, &chosen)
     }
 
     /// The positions that `labels` select along a dimension that has a coordinate.
     pub fn positions(&self, dimension: &str, labels: &Labels) -> Result<Vec<usize>> {
-        let target = Target::new(self, dimension, labels)?;
-        let (name, labels) = (or_null(&target.name), target.labels.raw());
-        let fetch = |&count: &usize| {
-            // SAFETY: the handles and the name outlive the call, and `out` has room for `count` values.
-            get_ints(count, |out| unsafe {
-                sys::zarr_dataset_positions(self.raw(), name, labels, count, out)
-            })
-        };
-        sizes(&measure_then(|| Ok(target.shape()?.first().copied().unwrap_or(0)), fetch)?)
+        let chosen = labels.to_handle()?;
+        let count = || Ok(self.chosen_shape(Some(dimension), &chosen)?.first().copied().unwrap_or(0));
+        sizes(&measure_then(count, |&count| capi::dataset_positions(&self.0, dimension, &chosen, count))?)
     }
 
     /// Reads what `labels` select, in the order asked for. They may not have a memory layout.
     pub fn read<T: Element>(&self, variables: impl Variables, labels: &Labels) -> Result<Vec<T>> {
-        let target = Target::new(self, variables, labels)?;
-        labels.lay_out(&target.labels, None)?;
-        // SAFETY: a layout was just refused, so a read that succeeds has written all.
-        measure_then(|| target.shape(), |shape| unsafe { collect(shape, |to| target.read(to)) })
+        let (name, chosen) = target(&variables, labels)?;
+        labels.lay_out(&chosen, None)?;
+        measure_then(
+            || self.chosen_shape(name, &chosen),
+            // SAFETY: a layout was just refused, so a read that succeeds has written all.
+            |shape| unsafe { collect(shape, |to| capi::dataset_read(&self.0, name, &chosen, to)) },
+        )
     }
 
     /// Reads into `buffer`, which may be partly written after a failure.
@@ -205,9 +163,9 @@ impl Dataset {
         labels: &Labels,
         buffer: &mut [T],
     ) -> Result<()> {
-        let target = Target::new(self, variables, labels)?;
-        labels.lay_out(&target.labels, Some(size_of::<T>()))?;
-        fill(buffer, |to| target.read(to))
+        let (name, chosen) = target(&variables, labels)?;
+        labels.lay_out(&chosen, Some(size_of::<T>()))?;
+        fill(buffer, |to| capi::dataset_read(&self.0, name, &chosen, to))
     }
 
     /// Reads all values.
@@ -218,12 +176,9 @@ impl Dataset {
     /// Writes what `labels` select. Unless they select along the growing dimension, the values of a variable
     /// that has it belong to the steps that were begun last.
     pub fn write<T: Element>(&self, variables: impl Variables, labels: &Labels, values: &[T]) -> Result<()> {
-        let (target, from) = (Target::new(self, variables, labels)?, Source::new(values));
-        labels.lay_out(&target.labels, Some(size_of::<T>()))?;
-        let (name, labels) = (or_null(&target.name), target.labels.raw());
-        // SAFETY: the handles and any name outlive the call, and the buffer comes with its size, which bounds
-        // any strides.
-        check(unsafe { sys::zarr_dataset_write(self.raw(), name, labels, from.code, from.data, from.bytes) })
+        let (name, chosen) = target(&variables, labels)?;
+        labels.lay_out(&chosen, Some(size_of::<T>()))?;
+        capi::dataset_write(&self.0, name, &chosen, Source::new(values))
     }
 
     /// Writes all values of the steps that were begun last: [`write`](Self::write) with [`Labels::all`].
@@ -233,29 +188,26 @@ impl Dataset {
 
     /// Reads a variable of strings, or the dates of a CF time. `labels` may not have a memory layout.
     pub fn read_strings(&self, name: &str, labels: &Labels) -> Result<Vec<String>> {
-        let (name, chosen) = (c_text(name)?, labels.to_handle()?);
+        let chosen = labels.to_handle()?;
         labels.lay_out(&chosen, None)?;
-        // SAFETY: the handles and the name outlive the call, which gives strings that are ours.
-        unsafe {
-            Strings::new(|out| sys::zarr_dataset_read_strings(self.raw(), name.as_ptr(), chosen.raw(), out))
-        }?
-        .into_texts()
+        capi::dataset_read_strings(&self.0, name, &chosen)?.texts()
     }
 
     /// Writes a variable of strings, or the dates of a CF time. `labels` may not have a memory layout.
     pub fn write_strings(&self, name: &str, labels: &Labels, values: &[impl AsRef<str>]) -> Result<()> {
-        let (name, chosen, values) = (c_text(name)?, labels.to_handle()?, CTexts::new(values)?);
+        let chosen = labels.to_handle()?;
         labels.lay_out(&chosen, None)?;
-        // SAFETY: the handles and the name outlive the call, and the list comes with its length.
+        capi::dataset_write_strings(&self.0, name, &chosen, values)
+    }
+
+    fn chosen_shape(&self, name: Option<&str>, labels: &Chosen) -> Result<Vec<usize>> {
+        let name = name.map(c_text).transpose()?;
+        let (mut rank, mut shape) = (0, [0; sys::ZARR_MAX_RANK as usize]);
+        // SAFETY: the handles and any name outlive the call, and there is room for the highest rank.
         check(unsafe {
-            sys::zarr_dataset_write_strings(
-                self.raw(),
-                name.as_ptr(),
-                chosen.raw(),
-                values.len(),
-                values.as_ptr(),
-            )
-        })
+            sys::zarr_dataset_shape(self.0.raw(), or_null(&name), labels.raw(), &mut rank, shape.as_mut_ptr())
+        })?;
+        sizes(&shape[..size(rank)?])
     }
 }
 
@@ -270,35 +222,10 @@ impl fmt::Debug for Dataset {
 }
 
 /// Variables and labels as the library takes them: several variables are a label, and have no name.
-struct Target<'a> {
-    dataset: &'a Dataset,
-    name: Option<CString>,
-    labels: Handle<sys::zarr_labels>,
-}
-
-impl<'a> Target<'a> {
-    fn new(dataset: &'a Dataset, variables: impl Variables, labels: &Labels) -> Result<Self> {
-        let (name, labels) = match variables.names() {
-            sealed::Names::One(name) => (Some(c_text(name)?), labels.to_handle()?),
-            sealed::Names::Several(names) => (None, labels.clone().at("variable", names).to_handle()?),
-        };
-        Ok(Self { dataset, name, labels })
-    }
-
-    fn shape(&self) -> Result<Vec<usize>> {
-        let (dataset, name, labels) = (self.dataset.raw(), or_null(&self.name), self.labels.raw());
-        let mut shape = [0; sys::ZARR_MAX_RANK as usize];
-        // SAFETY: the handles and any name outlive the call, and there is room for the highest rank.
-        let rank =
-            get(|rank| unsafe { sys::zarr_dataset_shape(dataset, name, labels, rank, shape.as_mut_ptr()) })?;
-        sizes(&shape[..size(rank)?])
-    }
-
-    fn read(&self, to: Sink) -> Result<()> {
-        let (dataset, name, labels) = (self.dataset.raw(), or_null(&self.name), self.labels.raw());
-        // SAFETY: the handles and any name outlive the call, and the buffer comes with its size, which bounds
-        // any strides.
-        check(unsafe { sys::zarr_dataset_read(dataset, name, labels, to.code, to.data, to.bytes) })
+fn target<'a>(variables: &'a impl Variables, labels: &Labels) -> Result<(Option<&'a str>, Chosen)> {
+    match variables.names() {
+        sealed::Names::One(name) => Ok((Some(name), labels.to_handle()?)),
+        sealed::Names::Several(names) => Ok((None, labels.clone().at("variable", names).to_handle()?)),
     }
 }
 

@@ -1,8 +1,6 @@
 //! The Rust types that a buffer can hold.
 
-use zarr_sys as sys;
-
-use crate::data_type::DataType;
+use crate::{DataType, sys};
 
 /// What a buffer can hold: a [`Number`], or `[u8; N]`.
 ///

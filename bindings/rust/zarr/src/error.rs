@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::{fmt, io};
 
-use zarr_sys as sys;
+use crate::sys;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -2,10 +2,7 @@
 
 use std::ffi::CStr;
 
-use zarr_sys as sys;
-
-use crate::error::Result;
-use crate::marshal::get_names;
+use crate::{Result, capi, sys};
 
 /// The version of the loaded library, such as `"0.1.0"`.
 pub fn version() -> &'static str {
@@ -20,12 +17,10 @@ pub fn version() -> &'static str {
 /// # Ok::<(), zarr::Error>(())
 /// ```
 pub fn codecs() -> Result<Vec<String>> {
-    // SAFETY: the call gives a list that is ours.
-    unsafe { get_names(|out| sys::zarr_features_codecs(out)) }
+    capi::features_codecs()
 }
 
 /// The kinds of store in this build, sorted: `"file"`, `"memory"`, `"zip"`, and remote ones like `"s3"`.
 pub fn stores() -> Result<Vec<String>> {
-    // SAFETY: the call gives a list that is ours.
-    unsafe { get_names(|out| sys::zarr_features_stores(out)) }
+    capi::features_stores()
 }

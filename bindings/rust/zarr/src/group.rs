@@ -1,12 +1,7 @@
 //! Groups: nodes that hold other nodes.
 
-use zarr_sys as sys;
-
-use crate::attributes::Attributes;
-use crate::error::{Error, ErrorKind, Result, check};
 use crate::handle::Handle;
-use crate::marshal::{c_text, c_text_or_none, get, get_names, or_null};
-use crate::store::Store;
+use crate::{Attributes, Error, ErrorKind, Result, Store, capi, sys};
 
 /// A version of the Zarr format. Unless told, a new node has that of the groups above it, or else 3.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -55,59 +50,47 @@ pub struct Group(Handle<sys::zarr_group>);
 impl Group {
     /// Opens a group.
     pub fn open(store: &Store, path: &str) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store and the string outlive the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_group_open(store.raw(), path.as_ptr(), out)) }.map(Self)
+        capi::group_open(&store.0, path).map(Self)
     }
 
     /// Creates a group, and the groups above it as needed.
     pub fn create(store: &Store, path: &str) -> Result<Self> {
-        Self::create_in(store, path, INHERITED)
+        capi::group_create(&store.0, path, INHERITED).map(Self)
     }
 
     /// As [`create`](Self::create), in a format that must be that of any groups above.
     pub fn create_with_format(store: &Store, path: &str, format: Format) -> Result<Self> {
-        Self::create_in(store, path, format.code())
+        capi::group_create(&store.0, path, format.code()).map(Self)
     }
 
     /// Opens the group if it exists, and otherwise creates it. Many processes may do so at once.
     pub fn open_or_create(store: &Store, path: &str) -> Result<Self> {
-        Self::open_or_create_in(store, path, INHERITED)
+        capi::group_open_or_create(&store.0, path, INHERITED).map(Self)
     }
 
     /// As [`open_or_create`](Self::open_or_create), with the format for a new group.
     pub fn open_or_create_with_format(store: &Store, path: &str, format: Format) -> Result<Self> {
-        Self::open_or_create_in(store, path, format.code())
+        capi::group_open_or_create(&store.0, path, format.code()).map(Self)
     }
 
     /// Opens a group from its format and its attributes as JSON, without reading the store.
     pub fn open_metadata(store: &Store, path: &str, format: Format, attrs: Option<&str>) -> Result<Self> {
-        let (path, attrs) = (c_text(path)?, c_text_or_none(attrs)?);
-        // SAFETY: the store and the strings outlive the call, which gives a handle that is ours.
-        unsafe {
-            Handle::new(|out| {
-                sys::zarr_group_open_metadata(store.raw(), path.as_ptr(), format.code(), or_null(&attrs), out)
-            })
-        }
-        .map(Self)
+        capi::group_open_metadata(&store.0, path, format.code(), attrs).map(Self)
     }
 
     /// The names of the members, sorted.
     pub fn members(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_group_list(self.0.raw(), out)) }
+        capi::group_list(&self.0)
     }
 
     /// The nodes at any depth, as paths from this group, each before its members.
     pub fn walk(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_group_walk(self.0.raw(), out)) }
+        capi::group_walk(&self.0)
     }
 
     /// The group's format.
     pub fn format(&self) -> Result<Format> {
-        // SAFETY: the handle and `out` outlive the call.
-        Format::from_code(get(|out| unsafe { sys::zarr_group_format(self.0.raw(), out) })?)
+        Format::from_code(capi::group_format(&self.0)?)
     }
 
     /// The group's attributes.
@@ -118,26 +101,11 @@ impl Group {
 
     /// Reads the metadata again, to see what another process changed.
     pub fn refresh(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_group_refresh(self.0.raw()) })
+        capi::group_refresh(&self.0)
     }
 
     /// Closes the group. As the last object of its store it flushes the store and reports the result.
     pub fn close(self) -> Result<()> {
         self.0.close()
-    }
-
-    fn create_in(store: &Store, path: &str, format: i32) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store and the string outlive the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_group_create(store.raw(), path.as_ptr(), format, out)) }
-            .map(Self)
-    }
-
-    fn open_or_create_in(store: &Store, path: &str, format: i32) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store and the string outlive the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_group_open_or_create(store.raw(), path.as_ptr(), format, out)) }
-            .map(Self)
     }
 }

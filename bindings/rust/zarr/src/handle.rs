@@ -2,50 +2,16 @@
 
 use std::fmt;
 use std::mem::ManuallyDrop;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
-use zarr_sys as sys;
-
-use crate::error::{Result, check};
+use crate::error::check;
+use crate::{Result, sys};
 
 /// A type of handle that its user must release.
 pub(crate) trait Resource {
     /// # Safety
     /// `raw` is live, and nothing uses it during or after the call.
     unsafe fn release(raw: *mut Self) -> sys::zarr_status;
-}
-
-macro_rules! resources {
-    ($($type:ident: |$raw:ident| $release:expr;)*) => {$(
-        impl Resource for sys::$type {
-            unsafe fn release($raw: *mut Self) -> sys::zarr_status {
-                // SAFETY: the caller gives up a live handle, and this is the function for its type.
-                unsafe { $release }
-            }
-        }
-    )*};
-    ($($type:ident: $free:ident;)*) => {
-        resources! { $($type: |raw| { sys::$free(raw); sys::ZARR_OK };)* }
-    };
-}
-
-resources! {
-    zarr_array: |raw| sys::zarr_array_close(raw);
-    zarr_dataset: |raw| sys::zarr_dataset_close(raw);
-    zarr_group: |raw| sys::zarr_group_close(raw);
-    zarr_ragged: |raw| sys::zarr_ragged_close(raw);
-    zarr_store: |raw| sys::zarr_store_close(raw);
-}
-
-resources! {
-    zarr_builder: zarr_builder_free;
-    zarr_copy: zarr_copy_free;
-    zarr_labels: zarr_labels_free;
-    zarr_names: zarr_names_free;
-    zarr_options: zarr_options_free;
-    zarr_schema: zarr_schema_free;
-    zarr_selection: zarr_selection_free;
-    zarr_strings: zarr_strings_free;
 }
 
 /// A handle that is live for as long as this value is.
@@ -59,24 +25,18 @@ unsafe impl<T: Resource> Sync for Handle<T> {}
 
 impl<T: Resource> Handle<T> {
     /// # Safety
-    /// If `make` succeeds, it has stored a handle that the caller owns through its argument.
-    pub(crate) unsafe fn new(make: impl FnOnce(*mut *mut T) -> sys::zarr_status) -> Result<Self> {
-        let mut raw = ptr::null_mut();
-        check(make(&mut raw))?;
-        Ok(Self(NonNull::new(raw).expect("a call that succeeds gives a handle")))
+    /// `raw` is a handle that the library has just given to the caller to release.
+    pub(crate) unsafe fn take(raw: *mut T) -> Self {
+        Self(NonNull::new(raw).expect("a call that succeeds gives a handle"))
     }
 
     pub(crate) fn raw(&self) -> *mut T {
         self.0.as_ptr()
     }
 
-    /// A builder's step: calls `setter` with the live handle, unless the arguments have failed.
-    pub(crate) fn changed<A>(
-        self,
-        arguments: Result<A>,
-        setter: impl FnOnce(*mut T, &A) -> sys::zarr_status,
-    ) -> Result<Self> {
-        check(setter(self.raw(), &arguments?)).map(|()| self)
+    /// A builder's step: gives the handle back if `setter` succeeds.
+    pub(crate) fn changed(self, setter: impl FnOnce(&Self) -> Result<()>) -> Result<Self> {
+        setter(&self).map(|()| self)
     }
 
     pub(crate) fn close(self) -> Result<()> {

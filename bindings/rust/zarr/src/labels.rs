@@ -1,16 +1,16 @@
 //! Selecting from a dataset by the values of its coordinates.
 
 use std::collections::BTreeMap;
-use std::ffi::c_char;
 use std::ops::Range;
 
-use zarr_sys as sys;
-
 use crate::buffer::Strides;
-use crate::error::{Result, check};
 use crate::handle::Handle;
-use crate::marshal::{Axes, c_text, c_text_or_none, int, or_null, require_same_rank, span};
-use crate::values::{List, Values};
+use crate::marshal::{int, ints, require_same_rank, span};
+use crate::values::List;
+use crate::{Result, Values, capi, sys};
+
+/// The library's form of [`Labels`].
+pub(crate) type Chosen = Handle<sys::zarr_labels>;
 
 /// One choice for each dimension that is named; the others are taken whole. Each stays an axis.
 ///
@@ -27,7 +27,7 @@ use crate::values::{List, Values};
 #[derive(Debug)]
 #[must_use]
 pub struct Labels {
-    choices: Result<Handle<sys::zarr_labels>>,
+    choices: Result<Chosen>,
     /// Kept here since the library cannot take one back when the dimension is named again.
     tolerances: BTreeMap<String, f64>,
     /// Kept here since the size of an element is not yet known.
@@ -37,20 +37,15 @@ pub struct Labels {
 impl Labels {
     /// Selects everything.
     pub fn all() -> Self {
-        // SAFETY: the call gives a handle that is ours.
-        let choices = unsafe { Handle::new(|out| sys::zarr_labels_new(out)) };
-        Self { choices, tolerances: BTreeMap::new(), layout: None }
+        Self { choices: capi::labels_new(), tolerances: BTreeMap::new(), layout: None }
     }
 
     /// Selects one label or a list of them, in that order: numbers, strings, or dates such as
     /// `"2000-01-31 12:00"` on a CF time. A label that is not there is an error.
     pub fn at(self, dimension: &str, labels: impl Values) -> Self {
-        // SAFETY: the handle and the name outlive the call, and the list comes with its length.
-        self.choose(dimension, labels.list(), |raw, name, list| unsafe {
-            match list {
-                List::Numbers(n) => sys::zarr_labels_set_numbers(raw, name, n.count, n.code, n.data),
-                List::Texts(t) => sys::zarr_labels_set_strings(raw, name, t.len(), t.as_ptr()),
-            }
+        self.choose(dimension, |chosen| match labels.list() {
+            List::Numbers(numbers) => capi::labels_set_numbers(chosen, dimension, numbers),
+            List::Texts(texts) => capi::labels_set_strings(chosen, dimension, &texts),
         })
     }
 
@@ -65,10 +60,7 @@ impl Labels {
     /// Selects all labels from `first` to `last`, both included, in that direction whichever way the axis
     /// runs. The ends need not be labels, and may be infinite.
     pub fn between(self, dimension: &str, first: f64, last: f64) -> Self {
-        // SAFETY: the handle and the name outlive the call.
-        self.choose(dimension, Ok(()), |raw, name, ()| unsafe {
-            sys::zarr_labels_set_range(raw, name, first, last)
-        })
+        self.choose(dimension, |chosen| capi::labels_set_range(chosen, dimension, first, last))
     }
 
     /// As [`between`](Self::between), for strings, or for dates, where `"2000-02"` stands for that whole
@@ -79,11 +71,8 @@ impl Labels {
         first: impl Into<Option<&'a str>>,
         last: impl Into<Option<&'a str>>,
     ) -> Self {
-        let ends = c_text_or_none(first.into()).and_then(|first| Ok((first, c_text_or_none(last.into())?)));
-        // SAFETY: the handle and the strings outlive the call, and an end may be NULL.
-        self.choose(dimension, ends, |raw, name, (first, last)| unsafe {
-            sys::zarr_labels_set_string_range(raw, name, or_null(first), or_null(last))
-        })
+        let (first, last) = (first.into(), last.into());
+        self.choose(dimension, |chosen| capi::labels_set_string_range(chosen, dimension, first, last))
     }
 
     /// Selects one position.
@@ -95,26 +84,20 @@ impl Labels {
     pub fn positions(self, dimension: &str, range: Range<usize>) -> Self {
         match span(range, 0) {
             Ok(range) => self.stepped(dimension, range.start, range.len(), 1),
-            Err(error) => Self { choices: self.choices.and(Err(error)), ..self },
+            Err(error) => self.change(|_| Err(error)),
         }
     }
 
     /// Selects the `count` positions `start`, `start + step`, and so on. `step` may be negative.
     pub fn stepped(self, dimension: &str, start: usize, count: usize, step: isize) -> Self {
-        let arguments = int(start).and_then(|start| Ok((start, int(count)?)));
-        // SAFETY: the handle and the name outlive the call.
-        self.choose(dimension, arguments, |raw, name, &(start, count)| unsafe {
-            sys::zarr_labels_set_positions(raw, name, start, count, step as i64)
+        self.choose(dimension, |chosen| {
+            capi::labels_set_positions(chosen, dimension, int(start)?, int(count)?, step as i64)
         })
     }
 
     /// Moves values as they are stored: not packed, and not masked.
     pub fn raw(self) -> Self {
-        let choices = self.choices.and_then(|handle| {
-            // SAFETY: the handle is live.
-            check(unsafe { sys::zarr_labels_set_raw(handle.raw(), 1) }).map(|()| handle)
-        });
-        Self { choices, ..self }
+        self.change(|chosen| capi::labels_set_raw(chosen, 1))
     }
 
     /// Describes the caller's buffer, for a field with halo cells, and to have its shape checked. `shape` is
@@ -126,57 +109,35 @@ impl Labels {
     }
 
     /// The library's form of the choices, without the memory layout.
-    pub(crate) fn to_handle(&self) -> Result<Handle<sys::zarr_labels>> {
+    pub(crate) fn to_handle(&self) -> Result<Chosen> {
         let handle = self.copy_choices()?;
         for (dimension, &tolerance) in &self.tolerances {
-            let name = c_text(dimension)?;
-            // SAFETY: the handle and the name outlive the call.
-            check(unsafe { sys::zarr_labels_set_nearest(handle.raw(), name.as_ptr(), tolerance) })?;
+            capi::labels_set_nearest(&handle, dimension, tolerance)?;
         }
         Ok(handle)
     }
 
     /// Adds any memory layout to `handle`, for elements of `element_bytes`. Without that it is refused.
-    pub(crate) fn lay_out(
-        &self,
-        handle: &Handle<sys::zarr_labels>,
-        element_bytes: Option<usize>,
-    ) -> Result<()> {
+    pub(crate) fn lay_out(&self, handle: &Chosen, element_bytes: Option<usize>) -> Result<()> {
         let Some((shape, strides)) = &self.layout else { return Ok(()) };
         require_same_rank("shape and strides", shape.len(), strides.strides.len())?;
         let (strides, offset) = strides.in_bytes(element_bytes.ok_or_else(Strides::refusal)?)?;
-        let shape = Axes::new(shape)?;
-        // SAFETY: the handle is live, and both lists have the rank.
-        check(unsafe {
-            sys::zarr_labels_set_memory_layout(
-                handle.raw(),
-                shape.rank(),
-                shape.as_ptr(),
-                strides.as_ptr(),
-                offset,
-            )
-        })
+        capi::labels_set_memory_layout(handle, &ints(shape)?, &strides, offset)
     }
 
-    fn copy_choices(&self) -> Result<Handle<sys::zarr_labels>> {
-        let choices = self.choices.as_ref().map_err(Clone::clone)?;
-        // SAFETY: the handle is live, and the call gives another that is ours.
-        unsafe { Handle::new(|out| sys::zarr_labels_copy(choices.raw(), out)) }
+    fn copy_choices(&self) -> Result<Chosen> {
+        capi::labels_copy(self.choices.as_ref().map_err(Clone::clone)?)
     }
 
-    /// Calls `setter` with the live handle and the dimension's name, unless something has failed.
-    fn choose<A>(
-        mut self,
-        dimension: &str,
-        arguments: Result<A>,
-        setter: impl FnOnce(*mut sys::zarr_labels, *const c_char, &A) -> sys::zarr_status,
-    ) -> Self {
+    /// Replaces the choice along `dimension`, and with it any tolerance.
+    fn choose(mut self, dimension: &str, setter: impl FnOnce(&Chosen) -> Result<()>) -> Self {
         self.tolerances.remove(dimension);
-        let choices = self.choices.and_then(|handle| {
-            let name = c_text(dimension)?;
-            check(setter(handle.raw(), name.as_ptr(), &arguments?)).map(|()| handle)
-        });
-        Self { choices, ..self }
+        self.change(setter)
+    }
+
+    /// Calls `setter`, unless something has failed.
+    fn change(self, setter: impl FnOnce(&Chosen) -> Result<()>) -> Self {
+        Self { choices: self.choices.and_then(|handle| handle.changed(setter)), ..self }
     }
 }
 

@@ -28,6 +28,8 @@ mod array_info;
 mod attributes;
 mod buffer;
 mod builder;
+#[rustfmt::skip] // It is generated.
+mod capi;
 mod chunk;
 mod chunk_coder;
 mod copier;
@@ -51,6 +53,8 @@ mod strings;
 mod time;
 mod transfer;
 mod values;
+
+use zarr_sys as sys;
 
 pub use array::Array;
 pub use array_info::{Field, IRREGULAR, Storage};

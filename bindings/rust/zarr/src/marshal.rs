@@ -5,12 +5,9 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::path::Path;
 use std::{ptr, slice};
 
-use zarr_sys as sys;
-
 use crate::buffer::with_room;
-use crate::builder::WHOLE;
-use crate::error::{Error, ErrorKind, Result, check};
 use crate::handle::Handle;
+use crate::{Error, ErrorKind, Result, WHOLE, sys};
 
 /// An index, length, axis or rank as the C integer that carries it.
 pub(crate) fn int<T: TryFrom<usize>>(value: usize) -> Result<T> {
@@ -20,6 +17,11 @@ pub(crate) fn int<T: TryFrom<usize>>(value: usize) -> Result<T> {
 /// A length along an axis, which may be [`WHOLE`].
 pub(crate) fn block_length(value: usize) -> Result<i64> {
     if value == WHOLE { Ok(-1) } else { int(value) }
+}
+
+/// The shape of chunks or shards.
+pub(crate) fn block_shape(values: &[usize]) -> Result<Vec<i64>> {
+    values.iter().map(|&value| block_length(value)).collect()
 }
 
 pub(crate) fn size(value: impl Into<i64>) -> Result<usize> {
@@ -54,34 +56,6 @@ pub(crate) fn span(range: impl RangeBounds<usize>, length: usize) -> Result<Rang
     Ok(start..end)
 }
 
-/// One value for each axis. `as_ptr()` points to `rank()` of them.
-#[derive(Clone, Debug)]
-pub(crate) struct Axes(Vec<i64>);
-
-impl Axes {
-    pub(crate) fn new(values: &[usize]) -> Result<Self> {
-        Self::from_ints(ints(values)?)
-    }
-
-    /// The shape of chunks or shards.
-    pub(crate) fn of_block(values: &[usize]) -> Result<Self> {
-        Self::from_ints(values.iter().map(|&value| block_length(value)).collect::<Result<_>>()?)
-    }
-
-    pub(crate) fn from_ints(values: Vec<i64>) -> Result<Self> {
-        int::<i32>(values.len())?;
-        Ok(Self(values))
-    }
-
-    pub(crate) fn rank(&self) -> i32 {
-        self.0.len() as i32
-    }
-
-    pub(crate) fn as_ptr(&self) -> *const i64 {
-        self.0.as_ptr()
-    }
-}
-
 /// The library takes one rank for two lists, and would read past the end of a shorter one.
 pub(crate) fn require_same_rank(names: &str, first: usize, second: usize) -> Result<()> {
     if first != second {
@@ -97,12 +71,8 @@ pub(crate) fn c_text(text: &str) -> Result<CString> {
     })
 }
 
-pub(crate) fn c_path(path: &Path) -> Result<CString> {
-    c_text(path.to_str().ok_or_else(|| Error::invalid(format!("the path {path:?} is not UTF-8")))?)
-}
-
-pub(crate) fn c_text_or_none(text: Option<&str>) -> Result<Option<CString>> {
-    text.map(c_text).transpose()
+pub(crate) fn path_text(path: &Path) -> Result<&str> {
+    path.to_str().ok_or_else(|| Error::invalid(format!("the path {path:?} is not UTF-8")))
 }
 
 pub(crate) fn or_null(text: &Option<CString>) -> *const c_char {
@@ -110,8 +80,7 @@ pub(crate) fn or_null(text: &Option<CString>) -> *const c_char {
 }
 
 /// A list of C strings. `as_ptr()` points to `len()` of them.
-#[derive(Debug)]
-pub struct CTexts {
+pub(crate) struct CTexts {
     pointers: Vec<*const c_char>,
     _owners: Vec<CString>,
 }
@@ -138,26 +107,9 @@ pub(crate) fn utf8(bytes: &[u8]) -> Result<String> {
     })
 }
 
-/// Runs a call that gives one number.
-pub(crate) fn get<T: Default>(call: impl FnOnce(*mut T) -> sys::zarr_status) -> Result<T> {
-    let mut value = T::default();
-    check(call(&mut value))?;
-    Ok(value)
-}
-
-/// Runs a call that fills room for `count` integers.
-pub(crate) fn get_ints(count: usize, call: impl FnOnce(*mut i64) -> sys::zarr_status) -> Result<Vec<i64>> {
-    let mut values = with_room(count)?;
-    values.resize(count, 0);
-    check(call(values.as_mut_ptr()))?;
-    Ok(values)
-}
-
 /// # Safety
-/// If `call` succeeds, it has stored a C string for `zarr_free` through its argument.
-pub(crate) unsafe fn get_text(call: impl FnOnce(*mut *mut c_char) -> sys::zarr_status) -> Result<String> {
-    let mut raw = ptr::null_mut();
-    check(call(&mut raw))?;
+/// `raw` is a C string that the library has just given to the caller, for `zarr_free`.
+pub(crate) unsafe fn take_text(raw: *mut c_char) -> Result<String> {
     // SAFETY: the string is ours, and is copied before it is freed.
     unsafe {
         let text = utf8(CStr::from_ptr(raw).to_bytes());
@@ -167,12 +119,8 @@ pub(crate) unsafe fn get_text(call: impl FnOnce(*mut *mut c_char) -> sys::zarr_s
 }
 
 /// # Safety
-/// If `call` succeeds, it has stored memory for `zarr_free`, and its size, through its arguments.
-pub(crate) unsafe fn get_bytes(
-    call: impl FnOnce(*mut *mut c_void, *mut usize) -> sys::zarr_status,
-) -> Result<Vec<u8>> {
-    let (mut raw, mut length) = (ptr::null_mut(), 0);
-    check(call(&mut raw, &mut length))?;
+/// `raw` is `length` bytes that the library has just given to the caller, for `zarr_free`.
+pub(crate) unsafe fn take_bytes(raw: *mut c_void, length: usize) -> Result<Vec<u8>> {
     // SAFETY: the memory is ours, holds `length` bytes, and is copied before it is freed.
     unsafe {
         let bytes = if length == 0 { &[] } else { slice::from_raw_parts(raw.cast::<u8>(), length) };
@@ -185,18 +133,14 @@ pub(crate) unsafe fn get_bytes(
     }
 }
 
-/// # Safety
-/// As for [`Handle::new`].
-pub(crate) unsafe fn get_names(
-    call: impl FnOnce(*mut *mut sys::zarr_names) -> sys::zarr_status,
-) -> Result<Vec<String>> {
-    // SAFETY: the caller vouches for the list. Below its count each entry is a C string, which is copied
-    // while the list lives.
-    unsafe {
-        let names = Handle::new(call)?;
-        (0..sys::zarr_names_count(names.raw()))
-            .map(|index| utf8(CStr::from_ptr(sys::zarr_names_at(names.raw(), index)).to_bytes()))
-            .collect()
+impl Handle<sys::zarr_names> {
+    pub(crate) fn names(&self) -> Result<Vec<String>> {
+        // SAFETY: below the count each entry is a C string, which is copied while the list lives.
+        unsafe {
+            (0..sys::zarr_names_count(self.raw()))
+                .map(|index| utf8(CStr::from_ptr(sys::zarr_names_at(self.raw(), index)).to_bytes()))
+                .collect()
+        }
     }
 }
 

@@ -2,11 +2,8 @@
 
 use std::fmt;
 
-use zarr_sys as sys;
-
-use crate::error::{Result, check};
 use crate::handle::Handle;
-use crate::marshal::c_text;
+use crate::{Result, capi, sys};
 
 /// Settings for [`Store::open_with`](crate::Store::open_with), which checks them.
 ///
@@ -35,12 +32,9 @@ impl Options {
     }
 
     pub(crate) fn to_handle(&self) -> Result<Handle<sys::zarr_options>> {
-        // SAFETY: the call gives a handle that is ours.
-        let handle = unsafe { Handle::new(|out| sys::zarr_options_new(out)) }?;
+        let handle = capi::options_new()?;
         for (key, value) in &self.0 {
-            let (key, value) = (c_text(key)?, c_text(value)?);
-            // SAFETY: the handle and both strings outlive the call.
-            check(unsafe { sys::zarr_options_set(handle.raw(), key.as_ptr(), value.as_ptr()) })?;
+            capi::options_set(&handle, key, value)?;
         }
         Ok(handle)
     }

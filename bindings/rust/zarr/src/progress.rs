@@ -8,10 +8,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, ptr};
 
-use zarr_sys as sys;
-
-use crate::error::{Result, check};
+use crate::error::check;
 use crate::handle::{Handle, Resource};
+use crate::{Result, sys};
 
 type Report<'a> = dyn FnMut(u64, u64) -> ControlFlow<()> + Send + 'a;
 

@@ -3,17 +3,11 @@
 use std::ops::{Index, Range, RangeBounds};
 use std::ptr;
 
-use zarr_sys as sys;
-
-use crate::attributes::Attributes;
-use crate::buffer::{Sink, Source, collect, fill};
-use crate::builder::ArrayBuilder;
-use crate::data_type::DataType;
-use crate::element::Number;
-use crate::error::{Error, Result, check};
+use crate::buffer::{Numbers, Sink, collect, fill, zeros};
+use crate::error::check;
 use crate::handle::Handle;
-use crate::marshal::{CTexts, c_text, get, get_ints, get_names, int, ints, size, sizes, span};
-use crate::store::Store;
+use crate::marshal::{CTexts, c_text, int, ints, size, sizes, span};
+use crate::{ArrayBuilder, Attributes, DataType, Error, Number, Result, Store, capi, sys};
 
 /// Rows of varying length, with one or several fields, stored as awkward's `from_buffers` takes them.
 ///
@@ -36,21 +30,19 @@ pub struct Ragged(Handle<sys::zarr_ragged>);
 
 /// The values of one field, to append. The fields of one call may differ in type.
 #[derive(Clone, Copy, Debug)]
-pub struct Column<'a>(Source<'a>);
+pub struct Column<'a>(Numbers<'a>);
 
 impl<'a> Column<'a> {
     /// Borrows `values`.
     pub fn new<T: Number>(values: &'a [T]) -> Self {
-        Self(Source::new(values))
+        Self(Numbers::new(values))
     }
 }
 
 impl Ragged {
     /// Opens a ragged array.
     pub fn open(store: &Store, path: &str) -> Result<Self> {
-        let path = c_text(path)?;
-        // SAFETY: the store and the string outlive the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_ragged_open(store.raw(), path.as_ptr(), out)) }.map(Self)
+        capi::ragged_open(&store.0, path).map(Self)
     }
 
     /// Creates one without rows. Each field has a name, and a type of number other than bfloat16.
@@ -71,21 +63,17 @@ impl Ragged {
 
     /// The number of rows.
     pub fn rows(&self) -> Result<usize> {
-        // SAFETY: the handle and `out` outlive the call.
-        size(get(|out| unsafe { sys::zarr_ragged_rows(self.0.raw(), out) })?)
+        size(capi::ragged_rows(&self.0)?)
     }
 
     /// The names of the fields, in their order.
     pub fn fields(&self) -> Result<Vec<String>> {
-        // SAFETY: the handle is live, and the call gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_ragged_fields(self.0.raw(), out)) }
+        capi::ragged_fields(&self.0)
     }
 
     /// A field's type.
     pub fn data_type(&self, field: &str) -> Result<DataType> {
-        let field = c_text(field)?;
-        // SAFETY: the handle, the name and `out` outlive the call.
-        DataType::from_code(get(|out| unsafe { sys::zarr_ragged_dtype(self.0.raw(), field.as_ptr(), out) })?)
+        DataType::from_code(capi::ragged_dtype(&self.0, field)?)
     }
 
     /// The group's attributes.
@@ -96,7 +84,7 @@ impl Ragged {
 
     /// Appends one row, from a column of the same length for each field. Many rows are faster together.
     pub fn push(&self, columns: &[Column<'_>]) -> Result<()> {
-        self.append(&[0, columns.first().map_or(0, |column| column.0.count)], columns)
+        self.append(&[0, columns.first().map_or(0, |column| column.0.count())], columns)
     }
 
     /// Appends rows, from a column for each field. Row `i` is `offsets[i]..offsets[i + 1]` of each column, so
@@ -104,40 +92,31 @@ impl Ragged {
     pub fn append(&self, offsets: &[usize], columns: &[Column<'_>]) -> Result<()> {
         let rows =
             offsets.len().checked_sub(1).ok_or_else(|| Error::invalid("the offsets must start with 0"))?;
-        let (rows, offsets) = (int(rows)?, ints(offsets)?);
-        let codes: Vec<_> = columns.iter().map(|column| column.0.code).collect();
-        let data: Vec<_> = columns.iter().map(|column| column.0.data).collect();
-        let bytes: Vec<_> = columns.iter().map(|column| column.0.bytes).collect();
+        let (ragged, rows, offsets, fields) = (self.0.raw(), int(rows)?, ints(offsets)?, columns.len());
+        let (codes, data, bytes): (Vec<_>, Vec<_>, Vec<_>) =
+            columns.iter().map(|column| column.0.source().parts()).collect();
         // SAFETY: the handle is live, there are `rows + 1` offsets, the three lists have an entry for each
         // column, and each buffer comes with its size, which the library checks the offsets against.
         check(unsafe {
-            sys::zarr_ragged_append(
-                self.0.raw(),
-                rows,
-                offsets.as_ptr(),
-                columns.len(),
-                codes.as_ptr(),
-                data.as_ptr(),
-                bytes.as_ptr(),
-            )
+            let (codes, data, bytes) = (codes.as_ptr(), data.as_ptr(), bytes.as_ptr());
+            sys::zarr_ragged_append(ragged, rows, offsets.as_ptr(), fields, codes, data, bytes)
         })
     }
 
     /// Keeps the first `rows` rows, to go on from an earlier restart.
     pub fn truncate(&self, rows: usize) -> Result<()> {
-        let rows = int(rows)?;
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_ragged_truncate(self.0.raw(), rows) })
+        capi::ragged_truncate(&self.0, int(rows)?)
     }
 
     /// The offsets of `rows`, from 0 to the number of their values.
     pub fn offsets(&self, field: &str, rows: impl RangeBounds<usize>) -> Result<Vec<usize>> {
         let (field, rows) = (c_text(field)?, self.span(rows)?);
-        let (first, count) = (int(rows.start)?, int(rows.len())?);
-        // SAFETY: the handle and the name outlive the call, and `out` has room for `count + 1` values.
-        sizes(&get_ints(rows.len() + 1, |out| unsafe {
-            sys::zarr_ragged_offsets(self.0.raw(), field.as_ptr(), first, count, out)
-        })?)
+        let (first, count, mut offsets) = (int(rows.start)?, int(rows.len())?, zeros(rows.len() + 1)?);
+        // SAFETY: the handle and the name outlive the call, and there is room for `count + 1` offsets.
+        check(unsafe {
+            sys::zarr_ragged_offsets(self.0.raw(), field.as_ptr(), first, count, offsets.as_mut_ptr())
+        })?;
+        sizes(&offsets)
     }
 
     /// Reads one field of `rows`, and no chunk that they do not touch.
@@ -162,8 +141,7 @@ impl Ragged {
 
     /// Reads the metadata again, to follow a writer.
     pub fn refresh(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_ragged_refresh(self.0.raw()) })
+        capi::ragged_refresh(&self.0)
     }
 
     /// Flushes and reports the result.
@@ -178,24 +156,15 @@ impl Ragged {
         like: Option<&ArrayBuilder>,
     ) -> Result<Self> {
         let (names, codes): (Vec<_>, Vec<_>) = fields.iter().map(|&(name, kind)| (name, kind.code())).unzip();
-        let (path, names) = (c_text(path)?, CTexts::new(&names)?);
-        let like = like.map_or(Ok(ptr::null_mut()), ArrayBuilder::raw)?;
+        let (path, names, mut out) = (c_text(path)?, CTexts::new(&names)?, ptr::null_mut());
+        let like = like.map(ArrayBuilder::handle).transpose()?.map_or(ptr::null_mut(), Handle::raw);
         // SAFETY: the store, the string and any builder outlive the call, both lists have an entry for each
         // field, and the call gives a handle that is ours.
         unsafe {
-            Handle::new(|out| {
-                sys::zarr_ragged_create(
-                    store.raw(),
-                    path.as_ptr(),
-                    names.len(),
-                    names.as_ptr(),
-                    codes.as_ptr(),
-                    like,
-                    out,
-                )
-            })
+            let (store, path, names, codes) = (store.0.raw(), path.as_ptr(), names.as_ptr(), codes.as_ptr());
+            check(sys::zarr_ragged_create(store, path, fields.len(), names, codes, like, &mut out))?;
+            Ok(Self(Handle::take(out)))
         }
-        .map(Self)
     }
 
     /// Checked here, so that no room is made for rows that are not there.
@@ -208,12 +177,8 @@ impl Ragged {
         Ok(rows)
     }
 
-    fn read_to(&self, field: &str, rows: Range<usize>, to: Sink) -> Result<()> {
-        let (field, first, count) = (c_text(field)?, int(rows.start)?, int(rows.len())?);
-        // SAFETY: the handle and the name outlive the call, and the buffer comes with its size.
-        check(unsafe {
-            sys::zarr_ragged_read(self.0.raw(), field.as_ptr(), first, count, to.code, to.data, to.bytes)
-        })
+    fn read_to(&self, field: &str, rows: Range<usize>, to: Sink<'_>) -> Result<()> {
+        capi::ragged_read(&self.0, field, int(rows.start)?, int(rows.len())?, to)
     }
 }
 

@@ -1,19 +1,10 @@
 //! Declaring datasets.
 
-use std::ffi::{CString, c_char};
-
-use zarr_sys as sys;
-
-use crate::attributes::Attributes;
-use crate::buffer::Source;
-use crate::builder::ArrayBuilder;
-use crate::data_type::TypeSpec;
-use crate::element::Number;
-use crate::error::{Result, check};
-use crate::group::Format;
+use crate::error::check;
 use crate::handle::Handle;
-use crate::marshal::{Axes, CTexts, block_length, c_text, int};
-use crate::values::{List, Values};
+use crate::marshal::{block_length, block_shape, c_text, int, ints};
+use crate::values::List;
+use crate::{ArrayBuilder, Attributes, Format, Number, Result, TypeSpec, Values, capi, sys};
 
 /// The length of a dimension, and how variables are cut along it. A `usize` is a fixed length.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -71,60 +62,44 @@ impl From<usize> for Extent {
 /// # Ok::<(), zarr::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Schema(Handle<sys::zarr_schema>);
-
-type Declare = unsafe extern "C" fn(
-    *mut sys::zarr_schema,
-    *const c_char,
-    sys::zarr_dtype,
-    i32,
-    *const *const c_char,
-) -> sys::zarr_status;
+pub struct Schema(pub(crate) Handle<sys::zarr_schema>);
 
 impl Schema {
     /// Starts an empty schema.
     pub fn new() -> Result<Self> {
-        // SAFETY: the call gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_schema_new(out)) }.map(Self)
+        capi::schema_new().map(Self)
     }
 
     /// Starts from JSON, as the manual's page on datasets describes it. More can be declared afterwards.
     pub fn from_json(json: &str) -> Result<Self> {
-        let json = c_text(json)?;
-        // SAFETY: the string outlives the call, which gives a handle that is ours.
-        unsafe { Handle::new(|out| sys::zarr_schema_from_json(json.as_ptr(), out)) }.map(Self)
+        capi::schema_from_json(json).map(Self)
     }
 
     /// Sets the format.
     pub fn set_format(&mut self, format: Format) -> Result<()> {
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_schema_set_format(self.raw(), format.code()) })
+        capi::schema_set_format(&self.0, format.code())
     }
 
     /// The dataset's own group.
     pub fn root(&mut self) -> DeclaredGroup<'_> {
-        DeclaredGroup(Declared { schema: self, name: CString::default() })
+        DeclaredGroup { schema: &self.0, name: String::new() }
     }
 
     /// Declares a group, or finds one that is declared. It sees the dimensions of the groups above it.
     pub fn add_group(&mut self, name: &str) -> Result<DeclaredGroup<'_>> {
-        let name = c_text(name)?;
-        // SAFETY: the handle and the name outlive the call.
-        check(unsafe { sys::zarr_schema_add_group(self.raw(), name.as_ptr()) })?;
-        Ok(DeclaredGroup(Declared { schema: self, name }))
+        capi::schema_add_group(&self.0, name)?;
+        Ok(DeclaredGroup { schema: &self.0, name: name.to_owned() })
     }
 
     /// Declares a dimension.
     pub fn add_dimension(&mut self, name: &str, extent: impl Into<Extent>) -> Result<()> {
-        let (name, extent) = (c_text(name)?, extent.into());
+        let extent = extent.into();
         let length = extent.length.map_or(Ok(sys::ZARR_GROWING), int)?;
         let chunk = extent.chunk.map_or(Ok(0), block_length)?;
         let shard = extent.shard.map(block_length).transpose()?;
-        // SAFETY: the handle and the name outlive the call.
-        check(unsafe { sys::zarr_schema_add_dimension(self.raw(), name.as_ptr(), length, chunk) })?;
+        capi::schema_add_dimension(&self.0, name, length, chunk)?;
         let Some(shard) = shard else { return Ok(()) };
-        // SAFETY: the handle and the name outlive the call.
-        check(unsafe { sys::zarr_schema_set_shard_length(self.raw(), name.as_ptr(), shard) })
+        capi::schema_set_shard_length(&self.0, name, shard)
     }
 
     /// Declares a data variable.
@@ -134,7 +109,7 @@ impl Schema {
         data_type: impl TypeSpec,
         dimensions: &[&str],
     ) -> Result<DeclaredVariable<'_>> {
-        self.declare(sys::zarr_schema_add_variable, name, data_type, dimensions)
+        self.declare(capi::schema_add_variable, name, data_type, dimensions)
     }
 
     /// Declares a coordinate. One that is named after its only dimension holds that dimension's labels.
@@ -144,99 +119,62 @@ impl Schema {
         data_type: impl TypeSpec,
         dimensions: &[&str],
     ) -> Result<DeclaredVariable<'_>> {
-        self.declare(sys::zarr_schema_add_coordinate, name, data_type, dimensions)
+        self.declare(capi::schema_add_coordinate, name, data_type, dimensions)
     }
 
     /// Declares the float64 coordinate of `dimension` as CF time, with the arguments of
     /// [`CfTime::new`](crate::CfTime::new).
     pub fn add_time(&mut self, dimension: &str, units: &str, calendar: &str) -> Result<DeclaredVariable<'_>> {
-        let (name, units, calendar) = (c_text(dimension)?, c_text(units)?, c_text(calendar)?);
-        // SAFETY: the handle and the strings outlive the call.
-        check(unsafe {
-            sys::zarr_schema_add_time(self.raw(), name.as_ptr(), units.as_ptr(), calendar.as_ptr())
-        })?;
-        Ok(DeclaredVariable(Declared { schema: self, name }))
+        capi::schema_add_time(&self.0, dimension, units, calendar)?;
+        Ok(DeclaredVariable { schema: &self.0, name: dimension.to_owned() })
     }
 
     /// Finds a variable or coordinate that is declared, such as one from JSON.
     pub fn variable(&mut self, name: &str) -> Result<DeclaredVariable<'_>> {
-        let declared = Declared { schema: self, name: c_text(name)? };
-        declared.attrs()?; // fails for an unknown name
-        Ok(DeclaredVariable(declared))
+        declared_attrs(&self.0, name)?; // fails for an unknown name
+        Ok(DeclaredVariable { schema: &self.0, name: name.to_owned() })
     }
 
-    pub(crate) fn raw(&self) -> *mut sys::zarr_schema {
-        self.0.raw()
-    }
-
-    fn declare(
+    fn declare<'d>(
         &mut self,
-        add: Declare,
+        add: impl FnOnce(&Handle<sys::zarr_schema>, &str, sys::zarr_dtype, &[&'d str]) -> Result<()>,
         name: &str,
         data_type: impl TypeSpec,
-        dimensions: &[&str],
+        dimensions: &[&'d str],
     ) -> Result<DeclaredVariable<'_>> {
         let (code, type_name) = data_type.code_and_name();
         if let Some(type_name) = type_name {
             // A variable cannot be taken back, so a bad name must fail before it is declared.
-            ArrayBuilder::new(type_name, &[]).raw()?;
+            ArrayBuilder::new(type_name, &[]).handle()?;
         }
-        let (name, type_name) = (c_text(name)?, type_name.map(c_text).transpose()?);
-        let (rank, dimensions) = (int(dimensions.len())?, CTexts::new(dimensions)?);
-        // SAFETY: both functions take a live handle, a name, a type, and `rank` names.
-        check(unsafe { add(self.raw(), name.as_ptr(), code, rank, dimensions.as_ptr()) })?;
+        add(&self.0, name, code, dimensions)?;
         if let Some(type_name) = type_name {
-            // SAFETY: the handle and both strings outlive the call.
-            check(unsafe { sys::zarr_schema_set_data_type(self.raw(), name.as_ptr(), type_name.as_ptr()) })?;
+            capi::schema_set_data_type(&self.0, name, type_name)?;
         }
-        Ok(DeclaredVariable(Declared { schema: self, name }))
+        Ok(DeclaredVariable { schema: &self.0, name: name.to_owned() })
     }
 }
 
-/// What groups and variables have in common.
-#[derive(Debug)]
-struct Declared<'a> {
-    schema: &'a Schema,
-    name: CString,
-}
-
-impl<'a> Declared<'a> {
-    /// Calls `setter` with the live handle and the name.
-    fn set(
-        &self,
-        setter: impl FnOnce(*mut sys::zarr_schema, *const c_char) -> sys::zarr_status,
-    ) -> Result<()> {
-        check(setter(self.schema.raw(), self.name.as_ptr()))
-    }
-
-    fn attrs(&self) -> Result<Attributes<'a>> {
-        let mut attrs = std::ptr::null_mut();
-        // SAFETY: the handle, the name and the result outlive the call.
-        self.set(|raw, name| unsafe { sys::zarr_schema_attrs(raw, name, &mut attrs) })?;
-        // SAFETY: the schema owns them, and stays borrowed for `'a`.
-        Ok(unsafe { Attributes::new(attrs) })
-    }
-
-    fn codec(&self, codec: &str) -> Result<()> {
-        let codec = c_text(codec)?;
-        // SAFETY: the handle and both strings outlive the call.
-        self.set(|raw, name| unsafe { sys::zarr_schema_set_codec(raw, name, codec.as_ptr()) })
-    }
-
-    fn keep_bits(&self, bits: u8) -> Result<()> {
-        // SAFETY: the handle and the name outlive the call.
-        self.set(|raw, name| unsafe { sys::zarr_schema_set_keep_bits(raw, name, bits.into()) })
-    }
+/// The attributes of a group or a variable that `schema` declares.
+fn declared_attrs<'a>(schema: &'a Handle<sys::zarr_schema>, name: &str) -> Result<Attributes<'a>> {
+    let (name, mut attrs) = (c_text(name)?, std::ptr::null_mut());
+    // SAFETY: the handle, the name and the result outlive the call.
+    check(unsafe { sys::zarr_schema_attrs(schema.raw(), name.as_ptr(), &mut attrs) })?;
+    // SAFETY: the schema owns them, and stays borrowed for `'a`.
+    Ok(unsafe { Attributes::new(attrs) })
 }
 
 /// A group in a [`Schema`].
 #[derive(Debug)]
-pub struct DeclaredGroup<'a>(Declared<'a>);
+pub struct DeclaredGroup<'a> {
+    schema: &'a Handle<sys::zarr_schema>,
+    name: String,
+}
 
 impl<'a> DeclaredGroup<'a> {
     /// Its attributes.
     pub fn attrs(&self) -> Result<Attributes<'a>> {
-        self.0.attrs()
+        declared_attrs(self.schema, &self.name)
     }
 
     /// Sets one attribute.
@@ -246,23 +184,26 @@ impl<'a> DeclaredGroup<'a> {
 
     /// Sets the default codecs of all variables in and below it.
     pub fn codec(self, codec: &str) -> Result<Self> {
-        self.0.codec(codec).map(|()| self)
+        capi::schema_set_codec(self.schema, &self.name, codec).map(|()| self)
     }
 
     /// Sets the default of [`DeclaredVariable::keep_bits`] for the real data variables in and below it.
     pub fn keep_bits(self, bits: u8) -> Result<Self> {
-        self.0.keep_bits(bits).map(|()| self)
+        capi::schema_set_keep_bits(self.schema, &self.name, bits.into()).map(|()| self)
     }
 }
 
 /// A variable or a coordinate in a [`Schema`].
 #[derive(Debug)]
-pub struct DeclaredVariable<'a>(Declared<'a>);
+pub struct DeclaredVariable<'a> {
+    schema: &'a Handle<sys::zarr_schema>,
+    name: String,
+}
 
 impl<'a> DeclaredVariable<'a> {
     /// Its attributes.
     pub fn attrs(&self) -> Result<Attributes<'a>> {
-        self.0.attrs()
+        declared_attrs(self.schema, &self.name)
     }
 
     /// Sets one attribute. `scale_factor` and `add_offset` pack the variable.
@@ -272,69 +213,45 @@ impl<'a> DeclaredVariable<'a> {
 
     /// Sets the codecs, as [`ArrayBuilder::codec`](crate::ArrayBuilder::codec) does.
     pub fn codec(self, codec: &str) -> Result<Self> {
-        self.0.codec(codec).map(|()| self)
+        capi::schema_set_codec(self.schema, &self.name, codec).map(|()| self)
     }
 
     /// Makes compression lossy: rounds reals to `bits` bits of mantissa.
     pub fn keep_bits(self, bits: u8) -> Result<Self> {
-        self.0.keep_bits(bits).map(|()| self)
+        capi::schema_set_keep_bits(self.schema, &self.name, bits.into()).map(|()| self)
     }
 
     /// Gives all values of one that does not grow: numbers, strings, or the dates of a CF time.
     pub fn values(self, values: impl Values) -> Result<Self> {
-        let list = values.list()?;
-        // SAFETY: the handle and the name outlive the call, and the list comes with its size.
-        self.set(|raw, name| unsafe {
-            match &list {
-                List::Numbers(n) => sys::zarr_schema_set_values(raw, name, n.code, n.data, n.bytes),
-                List::Texts(t) => sys::zarr_schema_set_strings(raw, name, t.len(), t.as_ptr()),
-            }
-        })
+        match values.list() {
+            List::Numbers(numbers) => capi::schema_set_values(self.schema, &self.name, numbers.source())?,
+            List::Texts(texts) => capi::schema_set_strings(self.schema, &self.name, &texts)?,
+        }
+        Ok(self)
     }
 
     /// Tells the shape of the values that were given, so that a transposed buffer is refused.
     pub fn values_shape(self, shape: &[usize]) -> Result<Self> {
-        let shape = Axes::new(shape)?;
-        // SAFETY: the handle and the name outlive the call, and the shape comes with its rank.
-        self.set(|raw, name| unsafe {
-            sys::zarr_schema_set_values_shape(raw, name, shape.rank(), shape.as_ptr())
-        })
+        capi::schema_set_values_shape(self.schema, &self.name, &ints(shape)?).map(|()| self)
     }
 
     /// Gives it chunks other than its dimensions'. A length may be [`WHOLE`](crate::WHOLE).
     pub fn chunks(self, shape: &[usize]) -> Result<Self> {
-        let shape = Axes::of_block(shape)?;
-        // SAFETY: the handle and the name outlive the call, and the shape comes with its rank.
-        self.set(|raw, name| unsafe { sys::zarr_schema_set_chunks(raw, name, shape.rank(), shape.as_ptr()) })
+        capi::schema_set_chunks(self.schema, &self.name, &block_shape(shape)?).map(|()| self)
     }
 
     /// Gives it shards other than its dimensions'. A length may be [`WHOLE`](crate::WHOLE).
     pub fn shards(self, shape: &[usize]) -> Result<Self> {
-        let shape = Axes::of_block(shape)?;
-        // SAFETY: the handle and the name outlive the call, and the shape comes with its rank.
-        self.set(|raw, name| unsafe { sys::zarr_schema_set_shards(raw, name, shape.rank(), shape.as_ptr()) })
+        capi::schema_set_shards(self.schema, &self.name, &block_shape(shape)?).map(|()| self)
     }
 
     /// Sets the stored value that stands for missing data. The default is NaN for reals, and else none.
     pub fn missing_value(self, value: impl Number) -> Result<Self> {
-        let one = [value];
-        let from = Source::new(&one);
-        // SAFETY: the handle and the name outlive the call, which reads one number of this type.
-        self.set(|raw, name| unsafe { sys::zarr_schema_set_missing_value(raw, name, from.code, from.data) })
+        capi::schema_set_missing_value(self.schema, &self.name, value).map(|()| self)
     }
 
     /// Sets what unwritten elements hold. The default is the missing value, and without one 0.
     pub fn fill_value(self, value: impl Number) -> Result<Self> {
-        let one = [value];
-        let from = Source::new(&one);
-        // SAFETY: the handle and the name outlive the call, which reads one number of this type.
-        self.set(|raw, name| unsafe { sys::zarr_schema_set_fill_value(raw, name, from.code, from.data) })
-    }
-
-    fn set(
-        self,
-        setter: impl FnOnce(*mut sys::zarr_schema, *const c_char) -> sys::zarr_status,
-    ) -> Result<Self> {
-        self.0.set(setter).map(|()| self)
+        capi::schema_set_fill_value(self.schema, &self.name, value).map(|()| self)
     }
 }

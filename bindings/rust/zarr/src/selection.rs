@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::{Bound, ControlFlow, RangeBounds};
 
-use zarr_sys as sys;
-
-use crate::array::Array;
 use crate::buffer::Strides;
-use crate::error::{Error, Result, check};
+use crate::error::check;
 use crate::handle::Handle;
 use crate::marshal::{int, ints, require_same_rank, span};
 use crate::progress::Progress;
+use crate::{Array, Error, Result, capi, sys};
 
 /// Which elements of an array to move. It is checked when used, and serves any number of calls and arrays.
 ///
@@ -132,10 +130,7 @@ impl<'a> Selection<'a> {
         let (handle, shape) = self.resolve(array)?;
         if let Some(strides) = &self.strides {
             let (strides, offset) = strides.in_bytes(element_bytes.ok_or_else(Strides::refusal)?)?;
-            // SAFETY: the handle is live, and the strides come with their rank.
-            check(unsafe {
-                sys::zarr_selection_set_memory_strides(handle.raw(), strides.rank(), strides.as_ptr(), offset)
-            })?;
+            capi::selection_set_memory_strides(&handle, &strides, offset)?;
         }
         match &self.progress {
             Some(progress) => {
@@ -159,8 +154,7 @@ impl<'a> Selection<'a> {
         if let Some(axis) = self.picks.keys().find(|&&axis| axis >= rank) {
             return Err(Error::invalid(format!("there is no axis {axis} in an array of rank {rank}")));
         }
-        // SAFETY: the call gives a handle that is ours.
-        let handle = unsafe { Handle::new(|out| sys::zarr_selection_new(rank as i32, out)) }?;
+        let handle = capi::selection_new(rank as i32)?;
         if let Some(points) = &self.points {
             if !self.picks.is_empty() {
                 return Err(Error::invalid("a selection of points cannot also choose along an axis"));
@@ -191,20 +185,12 @@ impl Pick {
                     .apply(selection, axis, length)
             }
             Self::Stepped { start, count, step } => {
-                let (first, many) = (int(start)?, int(count)?);
-                // SAFETY: the handle is live.
-                check(unsafe {
-                    sys::zarr_selection_set_range(selection.raw(), axis, first, many, step as i64)
-                })?;
+                capi::selection_set_range(selection, axis, int(start)?, int(count)?, step as i64)?;
                 Ok(count)
             }
             Self::Indices(ref indices) => {
-                let list = ints(indices)?;
-                // SAFETY: the handle is live, and the list comes with its length.
-                check(unsafe {
-                    sys::zarr_selection_set_indices(selection.raw(), axis, list.len(), list.as_ptr())
-                })?;
-                Ok(list.len())
+                capi::selection_set_indices(selection, axis, &ints(indices)?)?;
+                Ok(indices.len())
             }
         }
     }

@@ -1,14 +1,10 @@
 //! Stores, their nodes and their raw keys.
 
-use std::ffi::CStr;
 use std::path::Path;
 
-use zarr_sys as sys;
-
-use crate::error::{Error, ErrorKind, Result, check};
 use crate::handle::Handle;
-use crate::marshal::{c_path, c_text, get, get_bytes, get_names, get_text};
-use crate::options::Options;
+use crate::marshal::path_text;
+use crate::{Error, ErrorKind, Options, Result, capi, sys};
 
 /// How to open a store.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -27,13 +23,13 @@ pub enum Mode {
 }
 
 impl Mode {
-    fn text(self) -> &'static CStr {
+    fn text(self) -> &'static str {
         match self {
-            Self::Read => c"r",
-            Self::ReadWrite => c"r+",
-            Self::OpenOrCreate => c"a",
-            Self::Replace => c"w",
-            Self::CreateNew => c"w-",
+            Self::Read => "r",
+            Self::ReadWrite => "r+",
+            Self::OpenOrCreate => "a",
+            Self::Replace => "w",
+            Self::CreateNew => "w-",
         }
     }
 }
@@ -62,7 +58,7 @@ pub enum NodeKind {
 /// # Ok::<(), zarr::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Store(Handle<sys::zarr_store>);
+pub struct Store(pub(crate) Handle<sys::zarr_store>);
 
 impl Store {
     /// Opens a store, and creates no root node.
@@ -75,40 +71,27 @@ impl Store {
 
     /// As [`open`](Self::open), with settings.
     pub fn open_with(location: impl AsRef<Path>, mode: Mode, options: &Options) -> Result<Self> {
-        let url = c_path(location.as_ref())?;
-        let options = options.to_handle()?;
-        // SAFETY: the strings and the options outlive the call, which gives a handle that is ours.
-        unsafe {
-            Handle::new(|out| sys::zarr_store_open(url.as_ptr(), mode.text().as_ptr(), options.raw(), out))
-        }
-        .map(Self)
+        capi::store_open(path_text(location.as_ref())?, mode.text(), &options.to_handle()?).map(Self)
     }
 
     /// Finishes all that is pending: buffered writes, consolidated metadata and a zip archive.
     pub fn flush(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_store_flush(self.raw()) })
+        capi::store_flush(&self.0)
     }
 
     /// The URL without any login or query.
     pub fn name(&self) -> Result<String> {
-        // SAFETY: the handle is live.
-        unsafe { get_text(|out| sys::zarr_store_name(self.raw(), out)) }
+        capi::store_name(&self.0)
     }
 
     /// Stores the values that wait in the write buffer or the background, and touches no metadata.
     pub fn flush_chunks(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        check(unsafe { sys::zarr_store_flush_chunks(self.raw()) })
+        capi::store_flush_chunks(&self.0)
     }
 
     /// Flushes and reports the result. Open nodes keep working, and the last of them flushes again.
     pub fn close(self) -> Result<()> {
         self.0.close()
-    }
-
-    pub(crate) fn raw(&self) -> *mut sys::zarr_store {
-        self.0.raw()
     }
 }
 
@@ -116,9 +99,7 @@ impl Store {
 impl Store {
     /// What is at `path`, if anything.
     pub fn node_kind(&self, path: &str) -> Result<Option<NodeKind>> {
-        let path = c_text(path)?;
-        // SAFETY: the handle, the string and `out` outlive the call.
-        match get(|out| unsafe { sys::zarr_node_kind(self.raw(), path.as_ptr(), out) })? {
+        match capi::node_kind(&self.0, path)? {
             sys::ZARR_KIND_ABSENT => Ok(None),
             sys::ZARR_KIND_ARRAY => Ok(Some(NodeKind::Array)),
             sys::ZARR_KIND_GROUP => Ok(Some(NodeKind::Group)),
@@ -128,23 +109,17 @@ impl Store {
 
     /// Deletes a node and all below it. Objects that are open on it then fail with [`ErrorKind::NotFound`].
     pub fn delete_node(&self, path: &str) -> Result<()> {
-        let path = c_text(path)?;
-        // SAFETY: the handle and the string outlive the call.
-        check(unsafe { sys::zarr_node_delete(self.raw(), path.as_ptr()) })
+        capi::node_delete(&self.0, path)
     }
 
     /// Moves a node and all below it, creating the groups above `to` as needed.
     pub fn move_node(&self, from: &str, to: &str) -> Result<()> {
-        let (from, to) = (c_text(from)?, c_text(to)?);
-        // SAFETY: the handle and both strings outlive the call.
-        check(unsafe { sys::zarr_node_move(self.raw(), from.as_ptr(), to.as_ptr()) })
+        capi::node_move(&self.0, from, to)
     }
 
     /// Writes consolidated metadata for the group at `path`. Each later flush keeps it fresh.
     pub fn consolidate(&self, path: &str) -> Result<()> {
-        let path = c_text(path)?;
-        // SAFETY: the handle and the string outlive the call.
-        check(unsafe { sys::zarr_node_consolidate(self.raw(), path.as_ptr()) })
+        capi::node_consolidate(&self.0, path)
     }
 }
 
@@ -154,29 +129,21 @@ impl Store {
 impl Store {
     /// Reads the value of a key. An absent key is [`ErrorKind::NotFound`].
     pub fn get(&self, key: &str) -> Result<Vec<u8>> {
-        let key = c_text(key)?;
-        // SAFETY: the handle and the string outlive the call, which gives memory that is ours.
-        unsafe { get_bytes(|out, bytes| sys::zarr_store_get(self.raw(), key.as_ptr(), out, bytes)) }
+        capi::store_get(&self.0, key)
     }
 
     /// Replaces the value of a key, atomically.
     pub fn put(&self, key: &str, value: impl AsRef<[u8]>) -> Result<()> {
-        let (key, value) = (c_text(key)?, value.as_ref());
-        // SAFETY: the handle and the string outlive the call, and the slice comes with its length.
-        check(unsafe { sys::zarr_store_put(self.raw(), key.as_ptr(), value.as_ptr().cast(), value.len()) })
+        capi::store_put(&self.0, key, value.as_ref())
     }
 
     /// Removes a key. An absent key is no error.
     pub fn erase(&self, key: &str) -> Result<()> {
-        let key = c_text(key)?;
-        // SAFETY: the handle and the string outlive the call.
-        check(unsafe { sys::zarr_store_erase(self.raw(), key.as_ptr()) })
+        capi::store_erase(&self.0, key)
     }
 
     /// Every key at any depth below `folder`, sorted and in full; `""` is the whole store.
     pub fn keys(&self, folder: &str) -> Result<Vec<String>> {
-        let folder = c_text(folder)?;
-        // SAFETY: the handle and the string outlive the call, which gives a list that is ours.
-        unsafe { get_names(|out| sys::zarr_store_list(self.raw(), folder.as_ptr(), out)) }
+        capi::store_list(&self.0, folder)
     }
 }

@@ -3,13 +3,9 @@
 use std::ffi::c_char;
 use std::slice;
 
-use zarr_sys as sys;
-
-use crate::array::Array;
-use crate::error::{Result, check};
 use crate::handle::Handle;
 use crate::marshal::{int, utf8};
-use crate::selection::Selection;
+use crate::{Array, Result, Selection, capi, sys};
 
 /// Strings for the library: `count() + 1` offsets that rise from 0 to the length of the data.
 pub(crate) struct Packed {
@@ -42,28 +38,17 @@ impl Packed {
 }
 
 /// Strings from the library.
-pub(crate) struct Strings(Handle<sys::zarr_strings>);
-
-impl Strings {
-    /// # Safety
-    /// As for [`Handle::new`].
-    pub(crate) unsafe fn new(
-        make: impl FnOnce(*mut *mut sys::zarr_strings) -> sys::zarr_status,
-    ) -> Result<Self> {
-        // SAFETY: the caller vouches for `make`.
-        unsafe { Handle::new(make) }.map(Self)
-    }
-
-    pub(crate) fn into_texts(self) -> Result<Vec<String>> {
+impl Handle<sys::zarr_strings> {
+    pub(crate) fn texts(&self) -> Result<Vec<String>> {
         self.iter().map(utf8).collect()
     }
 
-    pub(crate) fn into_bytes(self) -> Vec<Vec<u8>> {
+    pub(crate) fn byte_strings(&self) -> Vec<Vec<u8>> {
         self.iter().map(<[u8]>::to_vec).collect()
     }
 
     fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        let raw = self.0.raw();
+        let raw = self.raw();
         // SAFETY: the handle, which stays borrowed, owns count + 1 offsets, and data up to the last of them.
         let (offsets, data) = unsafe {
             let offsets =
@@ -96,45 +81,22 @@ impl Strings {
 impl Array {
     /// Reads text. Bytes that are not UTF-8 are [`ErrorKind::OutOfRange`](crate::ErrorKind::OutOfRange).
     pub fn read_strings(&self, selection: &Selection<'_>) -> Result<Vec<String>> {
-        self.selected_strings(selection)?.into_texts()
+        selection.run(self, None, |chosen, _| capi::array_read_strings(&self.0, chosen))?.texts()
     }
 
     /// Reads byte strings, or the UTF-8 of text.
     pub fn read_byte_strings(&self, selection: &Selection<'_>) -> Result<Vec<Vec<u8>>> {
-        self.selected_strings(selection).map(Strings::into_bytes)
+        Ok(selection.run(self, None, |chosen, _| capi::array_read_strings(&self.0, chosen))?.byte_strings())
     }
 
     /// Writes one string for each selected element. If one is too long for a fixed width, none is written.
     pub fn write_strings(&self, selection: &Selection<'_>, values: &[impl AsRef<[u8]>]) -> Result<()> {
-        let from = Packed::new(values);
-        selection.run(self, None, |selection, _| {
-            // SAFETY: both handles are live, and the offsets lie within the data.
-            check(unsafe {
-                sys::zarr_array_write_strings(
-                    self.raw(),
-                    selection.raw(),
-                    from.count(),
-                    from.offsets(),
-                    from.data(),
-                )
-            })
-        })
+        selection.run(self, None, |chosen, _| capi::array_write_strings(&self.0, chosen, values))
     }
 
     /// As [`append`](Self::append).
     pub fn append_strings(&self, axis: usize, length: usize, values: &[impl AsRef<[u8]>]) -> Result<()> {
-        let (axis, length, from) = (int(axis)?, int(length)?, Packed::new(values));
-        // SAFETY: the handle is live, and the offsets lie within the data.
-        check(unsafe {
-            sys::zarr_array_append_strings(
-                self.raw(),
-                axis,
-                length,
-                from.count(),
-                from.offsets(),
-                from.data(),
-            )
-        })
+        capi::array_append_strings(&self.0, int(axis)?, int(length)?, values)
     }
 
     /// The fill value as text.
@@ -144,14 +106,6 @@ impl Array {
 
     /// The fill value as a byte string.
     pub fn fill_byte_string(&self) -> Result<Vec<u8>> {
-        // SAFETY: the handle is live, and the call gives strings that are ours.
-        Ok(unsafe { Strings::new(|out| sys::zarr_array_fill_string(self.raw(), out)) }?.into_bytes().concat())
-    }
-
-    fn selected_strings(&self, selection: &Selection<'_>) -> Result<Strings> {
-        // SAFETY: both handles are live, and the call gives strings that are ours.
-        selection.run(self, None, |selection, _| unsafe {
-            Strings::new(|out| sys::zarr_array_read_strings(self.raw(), selection.raw(), out))
-        })
+        Ok(capi::array_fill_string(&self.0)?.byte_strings().concat())
     }
 }

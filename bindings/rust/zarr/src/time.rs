@@ -1,11 +1,8 @@
 //! Dates, and CF time.
 
-use std::ffi::CString;
-
-use zarr_sys as sys;
-
-use crate::error::{Result, check};
-use crate::marshal::{c_text, get, get_text};
+use crate::error::check;
+use crate::marshal::c_text;
+use crate::{Result, capi, sys};
 
 /// A date and a time of day in UTC, in whichever calendar it is used with.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -57,34 +54,27 @@ impl Date {
 /// ```
 #[derive(Clone, Debug)]
 pub struct CfTime {
-    units: CString,
-    calendar: CString,
+    units: String,
+    calendar: String,
 }
 
 impl CfTime {
     /// `units` is like `"days since 1850-01-01"`. `calendar` is `"standard"`, `"proleptic_gregorian"`,
     /// `"julian"`, `"noleap"`, `"all_leap"`, `"360_day"`, or another CF name for one of these.
     pub fn new(units: &str, calendar: &str) -> Result<Self> {
-        let axis = Self { units: c_text(units)?, calendar: c_text(calendar)? };
+        let axis = Self { units: units.to_owned(), calendar: calendar.to_owned() };
         axis.decode(0.0)?; // so that bad units fail here
         Ok(axis)
     }
 
     /// The time of a date such as `"2000-01-31T12:00:00.5"`, which may stop after any part.
     pub fn parse(&self, date: &str) -> Result<f64> {
-        let date = c_text(date)?;
-        // SAFETY: the three strings and `out` outlive the call.
-        get(|out| unsafe {
-            sys::zarr_time_from_date(self.units.as_ptr(), self.calendar.as_ptr(), date.as_ptr(), out)
-        })
+        capi::time_from_date(&self.units, &self.calendar, date)
     }
 
     /// The date of a time, such as `"2000-01-31T12:00:00"`, to the nearest microsecond.
     pub fn format(&self, time: f64) -> Result<String> {
-        // SAFETY: both strings outlive the call, which gives a string that is ours.
-        unsafe {
-            get_text(|out| sys::zarr_time_to_date(self.units.as_ptr(), self.calendar.as_ptr(), time, out))
-        }
+        capi::time_to_date(&self.units, &self.calendar, time)
     }
 
     /// The time of a date.
@@ -93,18 +83,21 @@ impl CfTime {
             [date.month, date.day, date.hour, date.minute, date.second].map(i32::from);
         let nanosecond = i32::try_from(date.nanosecond).unwrap_or(i32::MAX); // which the library refuses
         let parts: [i32; sys::ZARR_DATE_PARTS] = [date.year, month, day, hour, minute, second, nanosecond];
-        // SAFETY: both strings and `out` outlive the call, and all parts are there.
-        get(|out| unsafe {
-            sys::zarr_time_from_parts(self.units.as_ptr(), self.calendar.as_ptr(), parts.as_ptr(), out)
-        })
+        let (units, calendar, mut time) = (c_text(&self.units)?, c_text(&self.calendar)?, 0.0);
+        // SAFETY: both strings and the result outlive the call, and all parts are there.
+        check(unsafe {
+            sys::zarr_time_from_parts(units.as_ptr(), calendar.as_ptr(), parts.as_ptr(), &mut time)
+        })?;
+        Ok(time)
     }
 
     /// The date of a time, to the nearest microsecond.
     pub fn decode(&self, time: f64) -> Result<Date> {
+        let (units, calendar) = (c_text(&self.units)?, c_text(&self.calendar)?);
         let mut parts = [0; sys::ZARR_DATE_PARTS];
         // SAFETY: both strings outlive the call, and there is room for all parts.
         check(unsafe {
-            sys::zarr_time_to_parts(self.units.as_ptr(), self.calendar.as_ptr(), time, parts.as_mut_ptr())
+            sys::zarr_time_to_parts(units.as_ptr(), calendar.as_ptr(), time, parts.as_mut_ptr())
         })?;
         let [year, month, day, hour, minute, second, nanosecond] = parts;
         let date = Date::new(year, month as u8, day as u8).at(hour as u8, minute as u8, second as u8);

@@ -2,10 +2,8 @@
 
 use std::slice;
 
-use crate::buffer::Source;
-use crate::element::Number;
-use crate::error::Result;
-use crate::marshal::CTexts;
+use crate::Number;
+use crate::buffer::Numbers;
 
 /// A [`Number`] or a string. The trait is sealed.
 pub trait Scalar: sealed::Scalar {}
@@ -13,30 +11,29 @@ pub trait Scalar: sealed::Scalar {}
 /// One [`Scalar`], or a slice, array or vector of them. The trait is sealed.
 pub trait Values: sealed::Values {}
 
-/// The source holds `count` [`Number`]s, whose size the library knows from their code.
 #[derive(Debug)]
 pub enum List<'a> {
-    Numbers(Source<'a>),
-    Texts(CTexts),
+    Numbers(Numbers<'a>),
+    Texts(Vec<&'a str>),
 }
 
 pub(crate) mod sealed {
-    use super::{List, Result};
+    use super::List;
 
     pub trait Scalar: Sized {
-        fn list_of(values: &[Self]) -> Result<List<'_>>;
+        fn list_of(values: &[Self]) -> List<'_>;
     }
 
     pub trait Values {
         const IS_LIST: bool;
-        fn list(&self) -> Result<List<'_>>;
+        fn list(&self) -> List<'_>;
     }
 }
 
 impl<T: Number> Scalar for T {}
 impl<T: Number> sealed::Scalar for T {
-    fn list_of(values: &[Self]) -> Result<List<'_>> {
-        Ok(List::Numbers(Source::new(values)))
+    fn list_of(values: &[Self]) -> List<'_> {
+        List::Numbers(Numbers::new(values))
     }
 }
 
@@ -44,8 +41,8 @@ macro_rules! texts {
     ($($type:ty),*) => {$(
         impl Scalar for $type {}
         impl sealed::Scalar for $type {
-            fn list_of(values: &[Self]) -> Result<List<'_>> {
-                CTexts::new(values).map(List::Texts)
+            fn list_of(values: &[Self]) -> List<'_> {
+                List::Texts(values.iter().map(AsRef::as_ref).collect())
             }
         }
     )*};
@@ -56,7 +53,7 @@ texts!(&str, String, &String);
 impl<T: Scalar> Values for T {}
 impl<T: Scalar> sealed::Values for T {
     const IS_LIST: bool = false;
-    fn list(&self) -> Result<List<'_>> {
+    fn list(&self) -> List<'_> {
         T::list_of(slice::from_ref(self))
     }
 }
@@ -66,7 +63,7 @@ macro_rules! lists {
         impl<T: Scalar $(, const $length: usize)?> Values for $type {}
         impl<T: Scalar $(, const $length: usize)?> sealed::Values for $type {
             const IS_LIST: bool = true;
-            fn list(&self) -> Result<List<'_>> {
+            fn list(&self) -> List<'_> {
                 T::list_of(&self[..])
             }
         }
