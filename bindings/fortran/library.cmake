@@ -40,7 +40,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${here}/src/*.f90 ${here}/src/*.c)
 add_library(zarr_fortran SHARED ${sources})
 add_library(zarr::fortran ALIAS zarr_fortran)
 set(module_destination ${CMAKE_INSTALL_INCLUDEDIR}/zarr-fortran)
-target_include_directories(zarr_fortran PRIVATE ${expanded}
+target_include_directories(zarr_fortran PRIVATE ${expanded} ${here}/src
                            INTERFACE $<BUILD_INTERFACE:${modules}> $<INSTALL_INTERFACE:${module_destination}>)
 target_link_libraries(zarr_fortran PUBLIC zarr::zarr PRIVATE Threads::Threads)
 set_target_properties(zarr_fortran PROPERTIES EXPORT_NAME fortran VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}

@@ -14,7 +14,7 @@ add_library(zarr_mpi_fortran SHARED ${sources} $<TARGET_OBJECTS:zarr_mpi_communi
 add_library(zarr::mpi_fortran ALIAS zarr_mpi_fortran)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 file(MAKE_DIRECTORY ${modules})
-target_include_directories(zarr_mpi_fortran INTERFACE $<BUILD_INTERFACE:${modules}>)
+target_include_directories(zarr_mpi_fortran PRIVATE ../src INTERFACE $<BUILD_INTERFACE:${modules}>)
 target_link_libraries(zarr_mpi_fortran PUBLIC zarr::fortran MPI::MPI_Fortran PRIVATE zarr::mpi MPI::MPI_C)
 get_target_property(options zarr_fortran COMPILE_OPTIONS)
 set_target_properties(zarr_mpi_fortran PROPERTIES EXPORT_NAME mpi_fortran VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}

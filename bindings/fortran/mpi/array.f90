@@ -1,23 +1,13 @@
 ! An array that all ranks create, open, write and read together.
 module zarr_mpi_array_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int32, int64
   use zarr_array_mod
   use zarr_array_transfer_mod, only: get_lengths
-  use zarr_box_mod
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_handle_mod
   use zarr_mpi_c_api_mod
   use zarr_mpi_decomposition_mod
   use zarr_mpi_ranks_mod
   use zarr_mpi_store_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod, only: is_true
+  use zarr_prelude_mod
   use zarr_store_mod
-  use zarr_text_mod
   implicit none
   private
   public :: set_array_ranks
@@ -99,9 +89,7 @@ contains
     class(zarr_mpi_array), intent(inout) :: self
     class(zarr_store), intent(in) :: store
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     type(c_ptr) :: array
 
@@ -115,9 +103,7 @@ contains
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_mpi_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%call_on(self, zarr_fortran_mpi_array_refresh, outcome)
     call outcome%report(stat, errmsg)
@@ -125,9 +111,7 @@ contains
 
   subroutine flush(self, stat, errmsg)
     class(zarr_mpi_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%call_on(self, zarr_fortran_mpi_array_flush, outcome)
     call outcome%report(stat, errmsg)
@@ -135,9 +119,7 @@ contains
 
   subroutine close(self, stat, errmsg)
     class(zarr_mpi_array), intent(inout) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call close_together(self, self%ranks, zarr_fortran_mpi_array_close, outcome)
     call outcome%report(stat, errmsg)
@@ -146,9 +128,7 @@ contains
   subroutine resize_to(self, shape, stat, errmsg)
     class(zarr_mpi_array), intent(in) :: self
     integer(int64), intent(in) :: shape(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%announce(outcome, self)
     call outcome%check(zarr_fortran_mpi_array_resize(self%ranks%comm, self%c_handle(), size(shape, kind=c_int32_t), &

@@ -1,27 +1,17 @@
 ! A dataset that all ranks create, step through, write and read together.
 module zarr_mpi_dataset_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int32, int64
   use zarr_array_mod
-  use zarr_box_mod
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
   use zarr_dataset_mod
   use zarr_dataset_transfer_mod
-  use zarr_handle_mod
   use zarr_labels_mod
   use zarr_mpi_array_mod
   use zarr_mpi_c_api_mod
   use zarr_mpi_decomposition_mod
   use zarr_mpi_ranks_mod
   use zarr_mpi_store_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod
+  use zarr_prelude_mod
   use zarr_schema_mod
   use zarr_store_mod
-  use zarr_text_mod
   implicit none
   private
 
@@ -69,8 +59,7 @@ contains
     class(zarr_store), intent(in) :: store
     class(zarr_schema), intent(in) :: schema
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call from_schema(self, zarr_fortran_mpi_dataset_create, store, schema, path, stat, errmsg)
   end subroutine
@@ -80,8 +69,7 @@ contains
     class(zarr_store), intent(in) :: store
     class(zarr_schema), intent(in) :: schema
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call from_schema(self, zarr_fortran_mpi_dataset_open_or_create, store, schema, path, stat, errmsg)
   end subroutine
@@ -92,9 +80,7 @@ contains
     class(zarr_store), intent(in) :: store
     class(zarr_schema), intent(in) :: schema
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     type(c_ptr) :: dataset
 
@@ -111,9 +97,7 @@ contains
     class(zarr_mpi_dataset), intent(inout) :: self
     class(zarr_store), intent(in) :: store
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     type(c_ptr) :: dataset
 
@@ -128,9 +112,7 @@ contains
     class(zarr_mpi_dataset), intent(in) :: self
     class(zarr_schema), intent(in) :: schema
     logical, intent(in), optional :: replace
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     if (self%ranks%is_root()) call require_open(schema, outcome)
     call self%ranks%announce(outcome, self)
@@ -140,9 +122,7 @@ contains
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%call_on(self, zarr_fortran_mpi_dataset_refresh, outcome)
     call outcome%report(stat, errmsg)
@@ -152,8 +132,7 @@ contains
     class(zarr_mpi_dataset), intent(in) :: self
     character(*), intent(in) :: name
     class(zarr_array), intent(inout) :: array
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call self%zarr_dataset%open_array(name, array, stat, errmsg)
     select type (array)
@@ -164,9 +143,7 @@ contains
 
   subroutine close(self, stat, errmsg)
     class(zarr_mpi_dataset), intent(inout) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call close_together(self, self%ranks, zarr_fortran_mpi_dataset_close, outcome)
     call outcome%report(stat, errmsg)
@@ -175,9 +152,7 @@ contains
   subroutine set_growing(self, dimension, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
     character(*), intent(in) :: dimension
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%announce(outcome, self)
     call outcome%check(zarr_fortran_mpi_dataset_set_growing(self%ranks%comm, self%c_handle(), c_text(dimension)))
@@ -210,9 +185,7 @@ contains
 
   subroutine commit(self, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%call_on(self, zarr_fortran_mpi_dataset_commit, outcome)
     call outcome%report(stat, errmsg)
@@ -221,9 +194,7 @@ contains
   subroutine truncate(self, steps, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
     class(*), intent(in) :: steps
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer(int64) :: kept
 
     kept = 0
@@ -237,9 +208,7 @@ contains
   subroutine append(self, source, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
     class(zarr_dataset), intent(in) :: source
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call self%ranks%call_on(self, zarr_fortran_mpi_dataset_flush, outcome)
     if (outcome%ok()) then

@@ -1,12 +1,7 @@
 ! Which elements this rank holds, as a part for the C API.
 module zarr_mpi_decomposition_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int64
-  use zarr_box_mod
-  use zarr_buffer_mod
   use zarr_mpi_c_api_mod
-  use zarr_outcome_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: explain_bounds

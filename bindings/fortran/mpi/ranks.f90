@@ -1,11 +1,8 @@
 ! The communicator of a handle, and how a collective call ends alike on all its ranks.
 module zarr_mpi_ranks_mod
-  use, intrinsic :: iso_c_binding
   use mpi_f08, only: MPI_Comm, MPI_COMM_NULL, MPI_Comm_rank
-  use zarr_handle_mod
   use zarr_mpi_c_api_mod
-  use zarr_outcome_mod
-  use zarr_text_mod, only: c_text
+  use zarr_prelude_mod
   implicit none
   private
   public :: close_together

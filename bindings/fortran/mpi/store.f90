@@ -1,14 +1,10 @@
 ! A store that all ranks have open. Its arrays and datasets take their communicator from it.
 module zarr_mpi_store_mod
-  use, intrinsic :: iso_c_binding
   use mpi_f08, only: MPI_Comm
-  use zarr_c_api_mod
-  use zarr_handle_mod
   use zarr_mpi_c_api_mod
   use zarr_mpi_ranks_mod
-  use zarr_outcome_mod
+  use zarr_prelude_mod
   use zarr_store_mod
-  use zarr_text_mod
   implicit none
   private
   public :: begin_open_together
@@ -30,9 +26,7 @@ contains
     character(*), intent(in) :: url, mode
     character(*), intent(in), optional :: options
     integer, intent(in), optional :: writers, exchange_bytes
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(c_ptr) :: settings, store
 
     call close_together(self, self%ranks, zarr_fortran_mpi_store_close, outcome)
@@ -58,17 +52,14 @@ contains
     character(*), intent(in) :: url, mode
     character(*), intent(in), optional :: options
     integer, intent(in), optional :: writers, exchange_bytes
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call self%open(comm%MPI_VAL, url, mode, options, writers, exchange_bytes, stat, errmsg)
   end subroutine
 
   subroutine close(self, stat, errmsg)
     class(zarr_mpi_store), intent(inout) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call close_together(self, self%ranks, zarr_fortran_mpi_store_close, outcome)
     call outcome%report(stat, errmsg)

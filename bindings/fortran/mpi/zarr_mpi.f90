@@ -21,9 +21,7 @@ contains
     use zarr_outcome_mod, only: zarr_outcome
     integer, intent(in) :: comm
     class(zarr_copier), intent(in) :: copier
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(zarr_ranks) :: ranks
 
     ranks%comm = comm
@@ -35,8 +33,7 @@ contains
     use mpi_f08, only: MPI_Comm
     type(MPI_Comm), intent(in) :: comm
     class(zarr_copier), intent(in) :: copier
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call share_with_integer(comm%MPI_VAL, copier, stat, errmsg)
   end subroutine

@@ -1,21 +1,10 @@
 ! Arrays. Shapes and indices have the fastest axis first. An absent path is the root.
 module zarr_array_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
   use zarr_array_transfer_mod
   use zarr_attributes_mod
-  use zarr_box_mod
-  use zarr_buffer_mod
   use zarr_builder_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_handle_mod
-  use zarr_outcome_mod
-  use zarr_returned_mod
-  use zarr_scalar_mod, only: is_true
+  use zarr_prelude_mod
   use zarr_store_mod
-  use zarr_text_mod, only: to_c_text
   implicit none
   private
   public :: name_array, array_name
@@ -97,8 +86,7 @@ contains
     class(zarr_array), intent(inout) :: self
     class(zarr_store), intent(in) :: store
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: c_path
 
     call open_node(self, zarr_array_open, store, path, stat, errmsg)
@@ -108,8 +96,7 @@ contains
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_array_refresh(self%c_handle()), stat, errmsg)
   end subroutine
@@ -147,8 +134,7 @@ contains
   subroutine resize_to(self, shape, stat, errmsg)
     class(zarr_array), intent(in) :: self
     integer(int64), intent(in) :: shape(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_array_resize(self%c_handle(), size(shape, kind=c_int32_t), reversed(shape)), stat, errmsg)
   end subroutine
@@ -156,9 +142,7 @@ contains
   subroutine get_fill_buffer(self, buffer, stat, errmsg)
     class(zarr_array), intent(in) :: self
     type(zarr_buffer), intent(in) :: buffer
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(zarr_copy), target :: copy
     type(c_ptr) :: strings
 
@@ -177,8 +161,7 @@ contains
   integer function inquire_number(self, inquiry, stat, errmsg) result(number)
     class(zarr_array), intent(in) :: self
     procedure(zarr_array_rank) :: inquiry
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(c_int32_t) :: status, found
 
     status = inquiry(self%c_handle(), found)
@@ -190,9 +173,7 @@ contains
     class(zarr_array), intent(in) :: self
     procedure(zarr_array_shape) :: inquiry
     integer(int64), allocatable, intent(out) :: lengths(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call require_open(self, outcome)
     call get_lengths(self%c_handle(), inquiry, lengths, outcome)
@@ -203,8 +184,7 @@ contains
     class(zarr_array), intent(in) :: self
     procedure(zarr_array_codec) :: inquiry
     character(:), allocatable, intent(out) :: text
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: returned
 
     call finish(self, inquiry(self%c_handle(), returned), stat, errmsg)
@@ -213,32 +193,28 @@ contains
 
   integer function array_rank(self, stat, errmsg)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     array_rank = inquire_number(self, zarr_array_rank, stat, errmsg)
   end function
 
   integer function dtype(self, stat, errmsg)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     dtype = inquire_number(self, zarr_array_dtype, stat, errmsg)
   end function
 
   integer function array_format(self, stat, errmsg)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     array_format = inquire_number(self, zarr_array_format, stat, errmsg)
   end function
 
   function array_shape(self, stat, errmsg) result(lengths)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(int64), allocatable :: lengths(:)
 
     call inquire_lengths(self, zarr_array_shape, lengths, stat, errmsg)
@@ -246,8 +222,7 @@ contains
 
   function array_chunks(self, stat, errmsg) result(lengths)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(int64), allocatable :: lengths(:)
 
     call inquire_lengths(self, zarr_array_chunks, lengths, stat, errmsg)
@@ -255,8 +230,7 @@ contains
 
   function array_shards(self, stat, errmsg) result(lengths)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(int64), allocatable :: lengths(:)
 
     call inquire_lengths(self, zarr_array_shards, lengths, stat, errmsg)
@@ -264,8 +238,7 @@ contains
 
   function data_type(self, stat, errmsg) result(text)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: text
 
     call inquire_text(self, zarr_array_data_type, text, stat, errmsg)
@@ -273,8 +246,7 @@ contains
 
   function codec(self, stat, errmsg) result(text)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: text
 
     call inquire_text(self, zarr_array_codec, text, stat, errmsg)
@@ -282,8 +254,7 @@ contains
 
   function metadata_json(self, stat, errmsg) result(text)
     class(zarr_array), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: text
 
     call inquire_text(self, zarr_array_metadata_json, text, stat, errmsg)
@@ -292,8 +263,7 @@ contains
   subroutine dimension_names(self, names, stat, errmsg)
     class(zarr_array), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: list
     integer(c_int32_t) :: status
 

@@ -1,14 +1,6 @@
 ! Moves values between the caller's memory and an open C array, which `name` stands for in messages.
 module zarr_array_transfer_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int64
-  use zarr_box_mod
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_outcome_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: get_lengths, transfer_box, append_values

@@ -1,15 +1,6 @@
 ! Attributes, for every type that has them. In a dataset or a schema, variable= names whose they are.
 module zarr_attributes_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_handle_mod
-  use zarr_outcome_mod
-  use zarr_returned_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: refuse_variable
@@ -62,8 +53,7 @@ contains
   subroutine give_back(found, outcome, stat, errmsg)
     type(borrowed_attrs), intent(in) :: found
     type(zarr_outcome), intent(inout) :: outcome
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call outcome%check(zarr_array_close(found%array))
     call outcome%report(stat, errmsg)
@@ -84,9 +74,7 @@ contains
     character(*), intent(in) :: key
     type(zarr_buffer), intent(in) :: buffer
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
     type(zarr_copy), target :: copy
     type(c_list), target :: list
@@ -112,9 +100,7 @@ contains
     character(*), intent(in) :: key
     type(zarr_buffer), intent(in) :: buffer
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
     type(zarr_copy), target :: copy
     type(c_ptr) :: names
@@ -136,9 +122,7 @@ contains
     class(zarr_attributed), intent(in) :: self
     character(*), intent(in) :: key
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
     integer(c_int32_t) :: status, dtype
     integer(c_size_t) :: count
@@ -154,10 +138,9 @@ contains
   subroutine inquire_attr(self, key, dtype, size, variable, stat, errmsg)
     class(zarr_attributed), intent(in) :: self
     character(*), intent(in) :: key
-    integer, intent(out), optional :: dtype, size, stat
+    integer, intent(out), optional :: dtype, size
     character(*), intent(in), optional :: variable
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
     integer(c_int32_t) :: code
     integer(c_size_t) :: count
@@ -173,9 +156,7 @@ contains
     class(zarr_attributed), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
     type(c_ptr) :: list
 
@@ -190,10 +171,8 @@ contains
     class(zarr_attributed), intent(in) :: self
     character(*), intent(in) :: key
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: text
-    type(zarr_outcome) :: outcome
     type(borrowed_attrs) :: found
     type(c_ptr) :: returned
 
@@ -207,10 +186,8 @@ contains
   function attr_json(self, key, variable, stat, errmsg) result(text)
     class(zarr_attributed), intent(in) :: self
     character(*), intent(in), optional :: key, variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: text
-    type(zarr_outcome) :: outcome
     type(borrowed_attrs) :: found
     type(c_ptr) :: returned
 
@@ -228,9 +205,7 @@ contains
     class(zarr_attributed), intent(in) :: self
     character(*), intent(in) :: key, json
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
 
     call borrow(self, variable, found, outcome)
@@ -242,9 +217,7 @@ contains
     class(zarr_attributed), intent(in) :: self
     character(*), intent(in) :: key
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(borrowed_attrs) :: found
 
     call borrow(self, variable, found, outcome)

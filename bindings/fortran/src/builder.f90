@@ -1,13 +1,6 @@
 ! Turns the keyword arguments that describe a new array into a C builder.
 module zarr_builder_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int64
-  use zarr_box_mod, only: reversed
-  use zarr_c_api_mod
-  use zarr_copy_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: new_builder

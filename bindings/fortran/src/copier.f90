@@ -1,15 +1,7 @@
 ! Copies an array or a hierarchy, perhaps into other chunks, codecs or another format.
 module zarr_copier_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int32, int64
-  use zarr_box_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod, only: ZARR_OK
-  use zarr_handle_mod
-  use zarr_outcome_mod
-  use zarr_returned_mod, only: take_text
+  use zarr_prelude_mod
   use zarr_store_mod
-  use zarr_text_mod
   implicit none
   private
 
@@ -44,9 +36,7 @@ contains
     character(*), intent(in), optional :: codec, if_exists, max_memory, temporary
     integer, intent(in), optional :: keep_bits, format
     logical, intent(in), optional :: keep_shards, resume, metadata_only
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(c_ptr) :: copy
     integer :: i
 
@@ -147,9 +137,7 @@ contains
     character(*), intent(in), optional :: dimensions(:)
     procedure(zarr_copy_set_chunks) :: by_position
     procedure(zarr_copy_set_dimension_chunk) :: by_name
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer :: i
 
     call require_open(self, outcome)
@@ -198,10 +186,8 @@ contains
   ! Checks the copy, changes nothing, and describes what a run would do.
   function plan(self, stat, errmsg) result(text)
     class(zarr_copier), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: text
-    type(zarr_outcome) :: outcome
     type(c_ptr) :: pointer
 
     call require_open(self, outcome)
@@ -213,9 +199,7 @@ contains
 
   subroutine run(self, stat, errmsg)
     class(zarr_copier), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call require_open(self, outcome)
     call outcome%check(zarr_copy_run(self%c_handle()))

@@ -1,22 +1,12 @@
 ! Datasets: variables over named dimensions, written step by step. An absent path is the root.
 module zarr_dataset_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
   use zarr_array_mod
   use zarr_attributes_mod
-  use zarr_box_mod
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
   use zarr_dataset_transfer_mod
-  use zarr_handle_mod
   use zarr_labels_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod
+  use zarr_prelude_mod
   use zarr_schema_mod
   use zarr_store_mod
-  use zarr_text_mod
   implicit none
   private
 
@@ -66,8 +56,7 @@ contains
     class(zarr_store), intent(in) :: store
     class(zarr_schema), intent(in) :: schema
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call from_schema(self, zarr_dataset_create, store, schema, path, stat, errmsg)
   end subroutine
@@ -78,8 +67,7 @@ contains
     class(zarr_store), intent(in) :: store
     class(zarr_schema), intent(in) :: schema
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call from_schema(self, zarr_dataset_open_or_create, store, schema, path, stat, errmsg)
   end subroutine
@@ -90,9 +78,7 @@ contains
     class(zarr_store), intent(in) :: store
     class(zarr_schema), intent(in) :: schema
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     type(c_ptr) :: dataset
 
@@ -108,8 +94,7 @@ contains
     class(zarr_dataset), intent(inout) :: self
     class(zarr_store), intent(in) :: store
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call open_node(self, zarr_dataset_open, store, path, stat, errmsg)
   end subroutine
@@ -118,9 +103,7 @@ contains
     class(zarr_dataset), intent(in) :: self
     class(zarr_schema), intent(in) :: schema
     logical, intent(in), optional :: replace
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call require_open(self, outcome)
     call require_open(schema, outcome)
@@ -130,8 +113,7 @@ contains
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_dataset_refresh(self%c_handle()), stat, errmsg)
   end subroutine
@@ -141,8 +123,7 @@ contains
     class(zarr_dataset), intent(in) :: self
     character(*), intent(in) :: name
     class(zarr_array), intent(inout) :: array
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call open_node(array, zarr_dataset_array, self, name, stat, errmsg)
     call name_array(array, c_text(name))
@@ -153,8 +134,7 @@ contains
     class(zarr_dataset), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
     character(*), intent(in), optional :: variable
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: list
     integer(c_int32_t) :: status
 
@@ -170,8 +150,7 @@ contains
   subroutine coordinate_names(self, names, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: list
     integer(c_int32_t) :: status
 
@@ -182,8 +161,7 @@ contains
   subroutine variable_names(self, names, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: list
     integer(c_int32_t) :: status
 
@@ -196,9 +174,7 @@ contains
     character(*), intent(in) :: name
     class(*), intent(inout), optional :: length, chunk
     logical, intent(out), optional :: grows
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer(c_int64_t) :: found_length, found_chunk
     integer(c_int32_t) :: growing
 
@@ -216,10 +192,8 @@ contains
     class(zarr_dataset), intent(in) :: self
     character(*), intent(in) :: name
     type(zarr_labels), intent(in), optional :: labels
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     integer(int64), allocatable :: lengths(:)
-    type(zarr_outcome) :: outcome
 
     call require_open(self, outcome)
     call get_selected_shape(self%c_handle(), name, labels, lengths, outcome)
@@ -231,10 +205,8 @@ contains
     class(zarr_dataset), intent(in) :: self
     character(*), intent(in) :: dimension
     type(zarr_labels), intent(in) :: labels
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     integer(int64), allocatable :: indices(:), lengths(:)
-    type(zarr_outcome) :: outcome
     type(c_ptr) :: selection
 
     call require_open(self, outcome)
@@ -277,9 +249,7 @@ contains
   ! The committed steps. A default integer, to bound a DO loop.
   integer function steps(self, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer(c_int64_t) :: committed
     integer :: narrow
 
@@ -294,8 +264,7 @@ contains
   subroutine set_growing(self, dimension, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     character(*), intent(in) :: dimension
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_dataset_set_growing(self%c_handle(), c_text(dimension)), stat, errmsg)
   end subroutine
@@ -306,9 +275,7 @@ contains
     class(zarr_dataset), intent(in) :: self
     class(*), intent(in), optional :: time
     character(*), intent(in), optional :: date
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(zarr_copy) :: label
 
     label%count = 1
@@ -322,9 +289,7 @@ contains
   subroutine begin_unlabelled_steps(self, count, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     class(*), intent(in) :: count
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(zarr_copy) :: no_labels
     integer(int64) :: number
 
@@ -358,8 +323,7 @@ contains
 
   subroutine commit(self, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_dataset_commit(self%c_handle()), stat, errmsg)
   end subroutine
@@ -368,9 +332,7 @@ contains
   subroutine truncate(self, steps, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     class(*), intent(in) :: steps
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer(int64) :: kept
 
     kept = 0
@@ -383,9 +345,7 @@ contains
   subroutine append(self, source, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     class(zarr_dataset), intent(in) :: source
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call require_open(self, outcome)
     call require_open(source, outcome)

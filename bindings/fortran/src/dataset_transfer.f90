@@ -1,15 +1,7 @@
 ! Moves values between the caller's memory and the variables of an open C dataset.
 module zarr_dataset_transfer_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int64
-  use zarr_box_mod
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
   use zarr_labels_mod
-  use zarr_outcome_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: transfer_variable, get_selected_shape

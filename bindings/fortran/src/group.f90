@@ -1,12 +1,7 @@
 ! Groups: nodes that hold other nodes. An absent path is the root.
 module zarr_group_mod
-  use, intrinsic :: iso_c_binding
   use zarr_attributes_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_handle_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod, only: is_true
+  use zarr_prelude_mod
   use zarr_store_mod
   implicit none
   private
@@ -46,9 +41,7 @@ contains
     character(*), intent(in), optional :: path
     integer, intent(in), optional :: format
     logical, intent(in), optional :: exist_ok
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     type(c_ptr) :: group
     integer(c_int32_t) :: version
@@ -69,8 +62,7 @@ contains
     class(zarr_group), intent(inout) :: self
     class(zarr_store), intent(in) :: store
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call open_node(self, zarr_group_open, store, path, stat, errmsg)
   end subroutine
@@ -80,8 +72,7 @@ contains
     class(zarr_group), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
     logical, intent(in), optional :: recursive
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: members
     integer(c_int32_t) :: status
 
@@ -95,8 +86,7 @@ contains
 
   integer function group_format(self, stat, errmsg)
     class(zarr_group), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(c_int32_t) :: status, version
 
     status = zarr_group_format(self%c_handle(), version)
@@ -106,8 +96,7 @@ contains
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_group), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_group_refresh(self%c_handle()), stat, errmsg)
   end subroutine

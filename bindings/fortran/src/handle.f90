@@ -66,9 +66,7 @@ contains
   subroutine adopt(self, handle, stat, errmsg)
     class(zarr_handle), intent(inout) :: self
     type(c_ptr), intent(in) :: handle
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     if (.not. c_associated(handle)) then
       call outcome%refuse("a "//trim(self%noun())//" cannot adopt a null handle")
@@ -89,9 +87,7 @@ contains
 
   subroutine close(self, stat, errmsg)
     class(zarr_handle), intent(inout) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call close_handle(self, outcome)
     call outcome%report(stat, errmsg)
@@ -111,9 +107,7 @@ contains
     procedure(zarr_array_open) :: c_open
     class(zarr_handle), intent(in) :: parent
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     type(c_ptr) :: handle
 
@@ -165,9 +159,7 @@ contains
   subroutine finish(self, status, stat, errmsg)
     class(zarr_handle), intent(in) :: self
     integer(c_int32_t), intent(in) :: status
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     if (status /= ZARR_OK) call require_open(self, outcome)
     call outcome%check(status)
@@ -180,9 +172,7 @@ contains
     integer(c_int32_t), intent(in) :: status
     type(c_ptr), intent(in) :: list
     character(*), allocatable, intent(inout) :: names(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call require_open(self, outcome)
     call outcome%check(status)

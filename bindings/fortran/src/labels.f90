@@ -1,14 +1,6 @@
 ! Selections by the values of coordinates.
 module zarr_labels_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: new_c_labels, selects_along, first_variable

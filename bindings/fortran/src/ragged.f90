@@ -1,20 +1,10 @@
 ! Ragged arrays: rows of varying length, with one or several fields. Rows count from 1.
 module zarr_ragged_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
   use zarr_attributes_mod
-  use zarr_box_mod
-  use zarr_buffer_mod
   use zarr_builder_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_handle_mod
-  use zarr_outcome_mod
+  use zarr_prelude_mod
   use zarr_rows_mod
-  use zarr_scalar_mod
   use zarr_store_mod
-  use zarr_text_mod
   implicit none
   private
 
@@ -66,9 +56,7 @@ contains
     character(*), intent(in), optional :: fields(:), codec
     class(*), intent(in), optional :: chunk, shard
     integer, intent(in), optional :: format
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_path
     integer(int64), allocatable :: shape(:), chunks(:), shards(:)
     type(c_list), target :: names
@@ -108,16 +96,14 @@ contains
     class(zarr_ragged), intent(inout) :: self
     class(zarr_store), intent(in) :: store
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call open_node(self, zarr_ragged_open, store, path, stat, errmsg)
   end subroutine
 
   subroutine refresh(self, stat, errmsg)
     class(zarr_ragged), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_ragged_refresh(self%c_handle()), stat, errmsg)
   end subroutine
@@ -125,9 +111,7 @@ contains
   subroutine truncate(self, rows, stat, errmsg)
     class(zarr_ragged), intent(in) :: self
     class(*), intent(in) :: rows
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer(int64) :: kept
 
     kept = 0
@@ -139,8 +123,7 @@ contains
 
   integer(int64) function row_count(self, stat, errmsg) result(count)
     class(zarr_ragged), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(c_int32_t) :: status
 
     status = zarr_ragged_rows(self%c_handle(), count)
@@ -151,8 +134,7 @@ contains
   subroutine field_names(self, names, stat, errmsg)
     class(zarr_ragged), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     type(c_ptr) :: list
     integer(c_int32_t) :: status
 
@@ -163,8 +145,7 @@ contains
   integer function dtype(self, field, stat, errmsg)
     class(zarr_ragged), intent(in) :: self
     character(*), intent(in), optional :: field
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: c_field
     integer(c_int32_t) :: status, found
 
@@ -179,10 +160,8 @@ contains
     class(zarr_ragged), intent(in) :: self
     class(*), intent(in), optional :: start, count
     character(*), intent(in), optional :: field
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     integer(int64), allocatable :: lengths(:)
-    type(zarr_outcome) :: outcome
     type(row_range) :: found
 
     call find_rows(self, start, count, field, found, outcome)

@@ -1,13 +1,6 @@
 ! The values of rows that are about to join a ragged array with several fields.
 module zarr_rows_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_outcome_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: append_rows, append_one_field

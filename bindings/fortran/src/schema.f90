@@ -1,17 +1,7 @@
 ! Schemas: what a dataset is to hold. Lists of dimensions have the fastest first.
 module zarr_schema_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
   use zarr_attributes_mod
-  use zarr_box_mod, only: reversed
-  use zarr_buffer_mod
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_copy_mod
-  use zarr_handle_mod
-  use zarr_outcome_mod
-  use zarr_scalar_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
 
@@ -53,9 +43,7 @@ contains
     class(zarr_schema), intent(inout) :: self
     character(*), intent(in), optional :: json
     integer, intent(in), optional :: format
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(c_ptr) :: schema
 
     call close_handle(self, outcome)
@@ -72,8 +60,7 @@ contains
   subroutine add_group(self, name, stat, errmsg)
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: name
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_schema_add_group(self%c_handle(), c_text(name)), stat, errmsg)
   end subroutine
@@ -83,9 +70,7 @@ contains
     character(*), intent(in) :: name
     class(*), intent(in) :: length
     class(*), intent(in), optional :: chunk, shard
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     integer(int64) :: positions
 
     positions = 0
@@ -118,8 +103,7 @@ contains
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: dimension, units
     character(*), intent(in), optional :: calendar
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: c_calendar
 
     call to_c_text(calendar, c_calendar)
@@ -131,9 +115,7 @@ contains
     character(*), intent(in) :: name
     integer, intent(in) :: dtype
     character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call declare(self, zarr_schema_add_variable, name, dtype, dimensions, units, long_name, standard_name, data_type, &
                  outcome)
@@ -145,9 +127,7 @@ contains
     character(*), intent(in) :: name
     integer, intent(in) :: dtype
     character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
 
     call declare(self, zarr_schema_add_coordinate, name, dtype, dimensions, units, long_name, standard_name, &
                  data_type, outcome)
@@ -223,8 +203,7 @@ contains
   subroutine set_codec(self, name, codec, stat, errmsg)
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: name, codec
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_schema_set_codec(self%c_handle(), c_text(name), c_text(codec)), stat, errmsg)
   end subroutine
@@ -233,8 +212,7 @@ contains
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: name
     integer, intent(in) :: bits
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_schema_set_keep_bits(self%c_handle(), c_text(name), int(bits, c_int32_t)), stat, errmsg)
   end subroutine
@@ -243,8 +221,7 @@ contains
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: name
     class(*), intent(in) :: value
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call set_number(self, zarr_schema_set_missing_value, name, value, stat, errmsg)
   end subroutine
@@ -253,8 +230,7 @@ contains
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: name
     class(*), intent(in) :: value
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call set_number(self, zarr_schema_set_fill_value, name, value, stat, errmsg)
   end subroutine
@@ -264,9 +240,7 @@ contains
     procedure(zarr_schema_set_fill_value) :: set
     character(*), intent(in) :: name
     class(*), intent(in) :: value
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(zarr_copy), target :: copy
 
     call require_open(self, outcome)

@@ -1,11 +1,6 @@
 ! Stores, and what applies to any node in them.
 module zarr_store_mod
-  use, intrinsic :: iso_c_binding
-  use zarr_c_api_mod
-  use zarr_constants_mod
-  use zarr_handle_mod
-  use zarr_outcome_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: set_options
@@ -35,9 +30,7 @@ contains
     class(zarr_store), intent(inout) :: self
     character(*), intent(in) :: url, mode
     character(*), intent(in), optional :: options
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     type(c_ptr) :: settings, store
 
     store = c_null_ptr
@@ -73,8 +66,7 @@ contains
 
   subroutine flush(self, stat, errmsg)
     class(zarr_store), intent(in) :: self
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_store_flush(self%c_handle()), stat, errmsg)
   end subroutine
@@ -83,8 +75,7 @@ contains
   integer function node_kind(self, path, stat, errmsg)
     class(zarr_store), intent(in) :: self
     character(*), intent(in) :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     integer(c_int32_t) :: status, found
 
     status = zarr_node_kind(self%c_handle(), c_text(path), found)
@@ -95,8 +86,7 @@ contains
   subroutine delete(self, path, stat, errmsg)
     class(zarr_store), intent(in) :: self
     character(*), intent(in) :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_node_delete(self%c_handle(), c_text(path)), stat, errmsg)
   end subroutine
@@ -104,8 +94,7 @@ contains
   subroutine move(self, from, to, stat, errmsg)
     class(zarr_store), intent(in) :: self
     character(*), intent(in) :: from, to
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
 
     call finish(self, zarr_node_move(self%c_handle(), c_text(from), c_text(to)), stat, errmsg)
   end subroutine
@@ -113,8 +102,7 @@ contains
   subroutine consolidate(self, path, stat, errmsg)
     class(zarr_store), intent(in) :: self
     character(*), intent(in), optional :: path
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg.inc"
     character(:), allocatable :: c_path
 
     call to_c_text(path, c_path)

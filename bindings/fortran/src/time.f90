@@ -1,13 +1,6 @@
 ! Dates and CF times. The calendar is "standard" unless given.
 module zarr_time_mod
-  use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int64, real64
-  use zarr_c_api_mod
-  use zarr_constants_mod, only: ZARR_DATE_PARTS
-  use zarr_outcome_mod
-  use zarr_returned_mod
-  use zarr_scalar_mod
-  use zarr_text_mod
+  use zarr_prelude_mod
   implicit none
   private
   public :: zarr_time, zarr_date, zarr_date_parts_of
@@ -21,9 +14,7 @@ contains
   real(real64) function time_of_text(date, units, calendar, stat, errmsg) result(time)
     character(*), intent(in) :: date, units
     character(*), intent(in), optional :: calendar
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_calendar
 
     call to_c_text(calendar, c_calendar)
@@ -37,9 +28,7 @@ contains
     integer, intent(in) :: date(:)
     character(*), intent(in) :: units
     character(*), intent(in), optional :: calendar
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(zarr_outcome) :: outcome
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: c_calendar
     integer(c_int32_t) :: parts(ZARR_DATE_PARTS)
 
@@ -60,10 +49,8 @@ contains
     class(*), intent(in) :: time
     character(*), intent(in) :: units
     character(*), intent(in), optional :: calendar
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     character(:), allocatable :: date, c_calendar
-    type(zarr_outcome) :: outcome
     real(real64) :: number
     type(c_ptr) :: returned
 
@@ -79,10 +66,8 @@ contains
     class(*), intent(in) :: time
     character(*), intent(in) :: units
     character(*), intent(in), optional :: calendar
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
+    include "stat_errmsg_outcome.inc"
     integer :: date(ZARR_DATE_PARTS)
-    type(zarr_outcome) :: outcome
     character(:), allocatable :: c_calendar
     real(real64) :: number
     integer(c_int32_t) :: parts(ZARR_DATE_PARTS)
