@@ -6,6 +6,7 @@ from pathlib import Path
 
 import exports
 import fortran
+import fortran_methods
 import headers
 import julia
 import python
@@ -23,6 +24,7 @@ def generate(root: Path) -> dict[str, str]:
         "bindings/fortran/mpi/communicator.c": fortran.communicator(mpi),
         "bindings/fortran/src/c_api.f90": fortran.interfaces("zarr_c_api_mod", api, api.functions),
         "bindings/fortran/src/constants.f90": fortran.constants(api),
+        **fortran_methods.files(api, mpi),
         "bindings/julia/src/c/declarations.jl": julia.declarations(api),
         "bindings/python/libzarr/_constants.py": python.constants(api),
         "bindings/python/libzarr/_signatures.py": python.signatures(api),

@@ -36,13 +36,21 @@ def _dummy(api: Api, parameter: Variable) -> str:
     return f"{_type(api, base, depth - 1)}, intent({intent}), optional :: {name}{shape}"
 
 
-def _is_collective(function: Function) -> bool:
+def is_collective(function: Function) -> bool:
     return any(each.base == "MPI_Comm" for each in function.parameters)
 
 
-def _symbol(function: Function) -> str:
+def symbol(function: Function) -> str:
     """Fortran makes a collective call through the function in communicator.c."""
-    return function.name.replace("zarr_", "zarr_fortran_", 1) if _is_collective(function) else function.name
+    return function.name.replace("zarr_", "zarr_fortran_", 1) if is_collective(function) else function.name
+
+
+def continued(statement: str, indent: int) -> str:
+    """A statement on as many lines as it needs."""
+    margin = " " * indent
+    return " &\n".join(
+        textwrap.wrap(statement, WIDTH, initial_indent=margin, subsequent_indent=margin + "    ")
+    )
 
 
 def _interface(api: Api, function: Function) -> list[str]:
@@ -50,9 +58,9 @@ def _interface(api: Api, function: Function) -> list[str]:
     kind = "subroutine" if result.is_void else "function"
     prefix = "" if result.is_void else f"{_type(api, result.base, len(result.pointers))} "
     names = ", ".join(each.name for each in function.parameters)
-    heading = f"{prefix}{kind} {_symbol(function)}({names}) bind(c)"
+    heading = f"{prefix}{kind} {symbol(function)}({names}) bind(c)"
     return [
-        " &\n".join(textwrap.wrap(heading, WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)),
+        continued(heading, indent=4),
         "      import",
         *(f"      {_dummy(api, each)}" for each in function.parameters),
         f"    end {kind}",
@@ -95,7 +103,7 @@ def _converter(function: Function) -> list[str]:
         f"MPI_Comm_f2c({each.name})" if each.base == "MPI_Comm" else each.name for each in function.parameters
     ]
     return [
-        f"{function.result.source.replace(function.name, _symbol(function))}({', '.join(parameters)}) {{",
+        f"{function.result.source.replace(function.name, symbol(function))}({', '.join(parameters)}) {{",
         f"  {'' if function.result.is_void else 'return '}{function.name}({', '.join(arguments)});",
         "}",
     ]
@@ -109,5 +117,5 @@ def communicator(mpi: Api) -> str:
             "/* clang-format off */",
             "#include <zarr_mpi.h>",
         ],
-        *map(_converter, filter(_is_collective, mpi.functions)),
+        *map(_converter, filter(is_collective, mpi.functions)),
     )

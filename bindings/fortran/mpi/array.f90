@@ -24,6 +24,8 @@ module zarr_mpi_array_mod
 
 contains
 
+  include "generated/zarr_mpi_array.inc"
+
   subroutine set_array_ranks(self, ranks)
     class(zarr_mpi_array), intent(inout) :: self
     type(zarr_ranks), intent(in) :: ranks
@@ -98,30 +100,6 @@ contains
     call outcome%check(zarr_fortran_mpi_array_open(self%ranks%comm, store%c_handle(), c_path, array))
     call take_over(self, array, outcome)
     call name_array(self, c_path)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine refresh(self, stat, errmsg)
-    class(zarr_mpi_array), intent(in) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call self%ranks%call_on(self, zarr_fortran_mpi_array_refresh, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine flush(self, stat, errmsg)
-    class(zarr_mpi_array), intent(in) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call self%ranks%call_on(self, zarr_fortran_mpi_array_flush, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine close(self, stat, errmsg)
-    class(zarr_mpi_array), intent(inout) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call close_together(self, self%ranks, zarr_fortran_mpi_array_close, outcome)
     call outcome%report(stat, errmsg)
   end subroutine
 

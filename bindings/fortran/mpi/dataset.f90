@@ -27,6 +27,8 @@ module zarr_mpi_dataset_mod
 
 contains
 
+  include "generated/zarr_mpi_dataset.inc"
+
   ! From now on, this rank's values along `dimension` are those at `indices`, in every variable that has it.
   subroutine set_indices_int64(self, dimension, indices)
     class(zarr_mpi_dataset), intent(inout) :: self
@@ -120,14 +122,6 @@ contains
     call outcome%report(stat, errmsg)
   end subroutine
 
-  subroutine refresh(self, stat, errmsg)
-    class(zarr_mpi_dataset), intent(in) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call self%ranks%call_on(self, zarr_fortran_mpi_dataset_refresh, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
   subroutine open_array(self, name, array, stat, errmsg)
     class(zarr_mpi_dataset), intent(in) :: self
     character(*), intent(in) :: name
@@ -139,24 +133,6 @@ contains
     class is (zarr_mpi_array)
       call set_array_ranks(array, self%ranks)
     end select
-  end subroutine
-
-  subroutine close(self, stat, errmsg)
-    class(zarr_mpi_dataset), intent(inout) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call close_together(self, self%ranks, zarr_fortran_mpi_dataset_close, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine set_growing(self, dimension, stat, errmsg)
-    class(zarr_mpi_dataset), intent(in) :: self
-    character(*), intent(in) :: dimension
-    include "stat_errmsg_outcome.inc"
-
-    call self%ranks%announce(outcome, self)
-    call outcome%check(zarr_fortran_mpi_dataset_set_growing(self%ranks%comm, self%c_handle(), c_text(dimension)))
-    call outcome%report(stat, errmsg)
   end subroutine
 
   subroutine begin_copy(self, labels, outcome)
@@ -181,27 +157,6 @@ contains
         call outcome%check(zarr_fortran_mpi_dataset_begin_steps(comm, self%c_handle(), labels%count, labels%dtype, numbers))
       end if
     end associate
-  end subroutine
-
-  subroutine commit(self, stat, errmsg)
-    class(zarr_mpi_dataset), intent(in) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call self%ranks%call_on(self, zarr_fortran_mpi_dataset_commit, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine truncate(self, steps, stat, errmsg)
-    class(zarr_mpi_dataset), intent(in) :: self
-    class(*), intent(in) :: steps
-    include "stat_errmsg_outcome.inc"
-    integer(int64) :: kept
-
-    kept = 0
-    call get_integer(steps, "steps", kept, outcome)
-    call self%ranks%announce(outcome, self)
-    call outcome%check(zarr_fortran_mpi_dataset_truncate(self%ranks%comm, self%c_handle(), kept))
-    call outcome%report(stat, errmsg)
   end subroutine
 
   ! Rank 0 does the work.

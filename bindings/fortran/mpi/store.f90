@@ -19,6 +19,8 @@ module zarr_mpi_store_mod
 
 contains
 
+  include "generated/zarr_mpi_store.inc"
+
   ! `writers` and `exchange_bytes` are settings of the communicator; see zarr_mpi.h.
   subroutine open_with_integer(self, comm, url, mode, options, writers, exchange_bytes, stat, errmsg)
     class(zarr_mpi_store), intent(inout) :: self
@@ -55,14 +57,6 @@ contains
     include "stat_errmsg.inc"
 
     call self%open(comm%MPI_VAL, url, mode, options, writers, exchange_bytes, stat, errmsg)
-  end subroutine
-
-  subroutine close(self, stat, errmsg)
-    class(zarr_mpi_store), intent(inout) :: self
-    include "stat_errmsg_outcome.inc"
-
-    call close_together(self, self%ranks, zarr_fortran_mpi_store_close, outcome)
-    call outcome%report(stat, errmsg)
   end subroutine
 
   ! The collective call that opens a node in `store` must follow, on the `ranks` that this gives.

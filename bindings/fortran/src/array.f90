@@ -24,26 +24,7 @@ module zarr_array_mod
 contains
 
   include "array_procedures.inc"
-
-  pure character(16) function noun()
-    noun = "zarr_array"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    release = zarr_array_close(handle)
-  end function
-
-  subroutine find_attrs(self, variable, found, outcome)
-    class(zarr_array), intent(in) :: self
-    character(*), intent(in), optional :: variable
-    type(borrowed_attrs), intent(inout) :: found
-    type(zarr_outcome), intent(inout) :: outcome
-
-    call refuse_variable(variable, outcome)
-    found%attrs = zarr_array_attrs(self%c_handle())
-  end subroutine
+  include "generated/zarr_array.inc"
 
   subroutine name_array(self, c_path)
     class(zarr_array), intent(inout) :: self
@@ -92,13 +73,6 @@ contains
     call open_node(self, zarr_array_open, store, path, stat, errmsg)
     call to_c_text(path, c_path)
     call name_array(self, c_path)
-  end subroutine
-
-  subroutine refresh(self, stat, errmsg)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_array_refresh(self%c_handle()), stat, errmsg)
   end subroutine
 
   subroutine read_buffer(self, buffer, box, outcome)
@@ -158,17 +132,6 @@ contains
     call outcome%report(stat, errmsg)
   end subroutine
 
-  integer function inquire_number(self, inquiry, stat, errmsg) result(number)
-    class(zarr_array), intent(in) :: self
-    procedure(zarr_array_rank) :: inquiry
-    include "stat_errmsg.inc"
-    integer(c_int32_t) :: status, found
-
-    status = inquiry(self%c_handle(), found)
-    number = merge(int(found), 0, status == ZARR_OK)
-    call finish(self, status, stat, errmsg)
-  end function
-
   subroutine inquire_lengths(self, inquiry, lengths, stat, errmsg)
     class(zarr_array), intent(in) :: self
     procedure(zarr_array_shape) :: inquiry
@@ -179,38 +142,6 @@ contains
     call get_lengths(self%c_handle(), inquiry, lengths, outcome)
     call outcome%report(stat, errmsg)
   end subroutine
-
-  subroutine inquire_text(self, inquiry, text, stat, errmsg)
-    class(zarr_array), intent(in) :: self
-    procedure(zarr_array_codec) :: inquiry
-    character(:), allocatable, intent(out) :: text
-    include "stat_errmsg.inc"
-    type(c_ptr) :: returned
-
-    call finish(self, inquiry(self%c_handle(), returned), stat, errmsg)
-    call take_text(returned, text)
-  end subroutine
-
-  integer function array_rank(self, stat, errmsg)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    array_rank = inquire_number(self, zarr_array_rank, stat, errmsg)
-  end function
-
-  integer function dtype(self, stat, errmsg)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    dtype = inquire_number(self, zarr_array_dtype, stat, errmsg)
-  end function
-
-  integer function array_format(self, stat, errmsg)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    array_format = inquire_number(self, zarr_array_format, stat, errmsg)
-  end function
 
   function array_shape(self, stat, errmsg) result(lengths)
     class(zarr_array), intent(in) :: self
@@ -234,30 +165,6 @@ contains
     integer(int64), allocatable :: lengths(:)
 
     call inquire_lengths(self, zarr_array_shards, lengths, stat, errmsg)
-  end function
-
-  function data_type(self, stat, errmsg) result(text)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-    character(:), allocatable :: text
-
-    call inquire_text(self, zarr_array_data_type, text, stat, errmsg)
-  end function
-
-  function codec(self, stat, errmsg) result(text)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-    character(:), allocatable :: text
-
-    call inquire_text(self, zarr_array_codec, text, stat, errmsg)
-  end function
-
-  function metadata_json(self, stat, errmsg) result(text)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-    character(:), allocatable :: text
-
-    call inquire_text(self, zarr_array_metadata_json, text, stat, errmsg)
   end function
 
   subroutine dimension_names(self, names, stat, errmsg)

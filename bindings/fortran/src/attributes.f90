@@ -30,6 +30,7 @@ module zarr_attributes_mod
 contains
 
   include "attributes_procedures.inc"
+  include "generated/zarr_attributed.inc"
 
   subroutine refuse_variable(variable, outcome)
     character(*), intent(in), optional :: variable
@@ -152,36 +153,6 @@ contains
     call give_back(found, outcome, stat, errmsg)
   end subroutine
 
-  subroutine attr_names(self, names, variable, stat, errmsg)
-    class(zarr_attributed), intent(in) :: self
-    character(*), allocatable, intent(inout) :: names(:)
-    character(*), intent(in), optional :: variable
-    include "stat_errmsg_outcome.inc"
-    type(borrowed_attrs) :: found
-    type(c_ptr) :: list
-
-    call borrow(self, variable, found, outcome)
-    call outcome%check(zarr_attrs_keys(found%attrs, list))
-    call take_names(list, names, outcome)
-    call give_back(found, outcome, stat, errmsg)
-  end subroutine
-
-  ! A string of whatever length.
-  function attr_string(self, key, variable, stat, errmsg) result(text)
-    class(zarr_attributed), intent(in) :: self
-    character(*), intent(in) :: key
-    character(*), intent(in), optional :: variable
-    include "stat_errmsg_outcome.inc"
-    character(:), allocatable :: text
-    type(borrowed_attrs) :: found
-    type(c_ptr) :: returned
-
-    call borrow(self, variable, found, outcome)
-    call outcome%check(zarr_attrs_get_string(found%attrs, c_text(key), returned))
-    call take_text(returned, text)
-    call give_back(found, outcome, stat, errmsg)
-  end function
-
   ! Without a key, all attributes as one object.
   function attr_json(self, key, variable, stat, errmsg) result(text)
     class(zarr_attributed), intent(in) :: self
@@ -200,28 +171,4 @@ contains
     call take_text(returned, text)
     call give_back(found, outcome, stat, errmsg)
   end function
-
-  subroutine put_attr_json(self, key, json, variable, stat, errmsg)
-    class(zarr_attributed), intent(in) :: self
-    character(*), intent(in) :: key, json
-    character(*), intent(in), optional :: variable
-    include "stat_errmsg_outcome.inc"
-    type(borrowed_attrs) :: found
-
-    call borrow(self, variable, found, outcome)
-    call outcome%check(zarr_attrs_set_json(found%attrs, c_text(key), c_text(json)))
-    call give_back(found, outcome, stat, errmsg)
-  end subroutine
-
-  subroutine delete_attr(self, key, variable, stat, errmsg)
-    class(zarr_attributed), intent(in) :: self
-    character(*), intent(in) :: key
-    character(*), intent(in), optional :: variable
-    include "stat_errmsg_outcome.inc"
-    type(borrowed_attrs) :: found
-
-    call borrow(self, variable, found, outcome)
-    call outcome%check(zarr_attrs_erase(found%attrs, c_text(key)))
-    call give_back(found, outcome, stat, errmsg)
-  end subroutine
 end module

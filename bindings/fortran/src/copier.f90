@@ -15,17 +15,7 @@ module zarr_copier_mod
 contains
 
   include "copier_procedures.inc"
-
-  pure character(16) function noun()
-    noun = "zarr_copier"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    call zarr_copy_free(handle)
-    release = ZARR_OK
-  end function
+  include "generated/zarr_copier.inc"
 
   ! `source` and `target` are each a zarr_store or a URL. The settings are those of zarr_copy_set().
   subroutine create(self, source, target, source_path, target_path, variables, codec, keep_bits, format, &

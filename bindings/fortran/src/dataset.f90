@@ -27,16 +27,7 @@ module zarr_dataset_mod
 contains
 
   include "dataset_procedures.inc"
-
-  pure character(16) function noun()
-    noun = "zarr_dataset"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    release = zarr_dataset_close(handle)
-  end function
+  include "generated/zarr_dataset.inc"
 
   subroutine find_attrs(self, variable, found, outcome)
     class(zarr_dataset), intent(in) :: self
@@ -90,15 +81,6 @@ contains
     call outcome%report(stat, errmsg)
   end subroutine
 
-  subroutine open(self, store, path, stat, errmsg)
-    class(zarr_dataset), intent(inout) :: self
-    class(zarr_store), intent(in) :: store
-    character(*), intent(in), optional :: path
-    include "stat_errmsg.inc"
-
-    call open_node(self, zarr_dataset_open, store, path, stat, errmsg)
-  end subroutine
-
   subroutine add(self, schema, replace, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     class(zarr_schema), intent(in) :: schema
@@ -109,13 +91,6 @@ contains
     call require_open(schema, outcome)
     call outcome%check(zarr_dataset_add(self%c_handle(), schema%c_handle(), c_flag(replace)))
     call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine refresh(self, stat, errmsg)
-    class(zarr_dataset), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_dataset_refresh(self%c_handle()), stat, errmsg)
   end subroutine
 
   ! Opens a variable or coordinate as an array, for its type, chunks and stored values.
@@ -145,28 +120,6 @@ contains
     end if
     call finish_with_names(self, status, list, names, stat, errmsg)
     if (present(variable)) names(:) = names(size(names):1:-1)
-  end subroutine
-
-  subroutine coordinate_names(self, names, stat, errmsg)
-    class(zarr_dataset), intent(in) :: self
-    character(*), allocatable, intent(inout) :: names(:)
-    include "stat_errmsg.inc"
-    type(c_ptr) :: list
-    integer(c_int32_t) :: status
-
-    status = zarr_dataset_coordinates(self%c_handle(), list)
-    call finish_with_names(self, status, list, names, stat, errmsg)
-  end subroutine
-
-  subroutine variable_names(self, names, stat, errmsg)
-    class(zarr_dataset), intent(in) :: self
-    character(*), allocatable, intent(inout) :: names(:)
-    include "stat_errmsg.inc"
-    type(c_ptr) :: list
-    integer(c_int32_t) :: status
-
-    status = zarr_dataset_variables(self%c_handle(), list)
-    call finish_with_names(self, status, list, names, stat, errmsg)
   end subroutine
 
   subroutine inquire_dimension(self, name, length, chunk, grows, stat, errmsg)
@@ -261,14 +214,6 @@ contains
     call outcome%report(stat, errmsg)
   end function
 
-  subroutine set_growing(self, dimension, stat, errmsg)
-    class(zarr_dataset), intent(in) :: self
-    character(*), intent(in) :: dimension
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_dataset_set_growing(self%c_handle(), c_text(dimension)), stat, errmsg)
-  end subroutine
-
   ! `time` is a number in the coordinate's units, and `date` a date or a string label. A dimension
   ! without a coordinate takes neither.
   subroutine begin_step(self, time, date, stat, errmsg)
@@ -319,27 +264,6 @@ contains
       if (allocated(labels%bytes)) numbers = address_of(labels)
       call outcome%check(zarr_dataset_begin_steps(self%c_handle(), labels%count, labels%dtype, numbers))
     end if
-  end subroutine
-
-  subroutine commit(self, stat, errmsg)
-    class(zarr_dataset), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_dataset_commit(self%c_handle()), stat, errmsg)
-  end subroutine
-
-  ! Keeps the first `steps` committed steps, and drops the open ones.
-  subroutine truncate(self, steps, stat, errmsg)
-    class(zarr_dataset), intent(in) :: self
-    class(*), intent(in) :: steps
-    include "stat_errmsg_outcome.inc"
-    integer(int64) :: kept
-
-    kept = 0
-    call require_open(self, outcome)
-    call get_integer(steps, "steps", kept, outcome)
-    if (outcome%ok()) call outcome%check(zarr_dataset_truncate(self%c_handle(), kept))
-    call outcome%report(stat, errmsg)
   end subroutine
 
   subroutine append(self, source, stat, errmsg)

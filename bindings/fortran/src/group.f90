@@ -15,25 +15,7 @@ module zarr_group_mod
 
 contains
 
-  pure character(16) function noun()
-    noun = "zarr_group"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    release = zarr_group_close(handle)
-  end function
-
-  subroutine find_attrs(self, variable, found, outcome)
-    class(zarr_group), intent(in) :: self
-    character(*), intent(in), optional :: variable
-    type(borrowed_attrs), intent(inout) :: found
-    type(zarr_outcome), intent(inout) :: outcome
-
-    call refuse_variable(variable, outcome)
-    found%attrs = zarr_group_attrs(self%c_handle())
-  end subroutine
+  include "generated/zarr_group.inc"
 
   subroutine create(self, store, path, format, exist_ok, stat, errmsg)
     class(zarr_group), intent(inout) :: self
@@ -58,15 +40,6 @@ contains
     call outcome%report(stat, errmsg)
   end subroutine
 
-  subroutine open(self, store, path, stat, errmsg)
-    class(zarr_group), intent(inout) :: self
-    class(zarr_store), intent(in) :: store
-    character(*), intent(in), optional :: path
-    include "stat_errmsg.inc"
-
-    call open_node(self, zarr_group_open, store, path, stat, errmsg)
-  end subroutine
-
   ! The members, sorted; with recursive=.true. the paths of all nodes below.
   subroutine list(self, names, recursive, stat, errmsg)
     class(zarr_group), intent(in) :: self
@@ -82,22 +55,5 @@ contains
       status = zarr_group_list(self%c_handle(), members)
     end if
     call finish_with_names(self, status, members, names, stat, errmsg)
-  end subroutine
-
-  integer function group_format(self, stat, errmsg)
-    class(zarr_group), intent(in) :: self
-    include "stat_errmsg.inc"
-    integer(c_int32_t) :: status, version
-
-    status = zarr_group_format(self%c_handle(), version)
-    group_format = merge(int(version), 0, status == ZARR_OK)
-    call finish(self, status, stat, errmsg)
-  end function
-
-  subroutine refresh(self, stat, errmsg)
-    class(zarr_group), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_group_refresh(self%c_handle()), stat, errmsg)
   end subroutine
 end module

@@ -26,26 +26,7 @@ module zarr_ragged_mod
 contains
 
   include "ragged_procedures.inc"
-
-  pure character(16) function noun()
-    noun = "zarr_ragged"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    release = zarr_ragged_close(handle)
-  end function
-
-  subroutine find_attrs(self, variable, found, outcome)
-    class(zarr_ragged), intent(in) :: self
-    character(*), intent(in), optional :: variable
-    type(borrowed_attrs), intent(inout) :: found
-    type(zarr_outcome), intent(inout) :: outcome
-
-    call refuse_variable(variable, outcome)
-    found%attrs = zarr_ragged_attrs(self%c_handle())
-  end subroutine
+  include "generated/zarr_ragged.inc"
 
   ! One field needs no name. `chunk` and `shard` count values, not rows.
   subroutine create(self, store, path, dtypes, fields, chunk, shard, codec, format, stat, errmsg)
@@ -91,69 +72,6 @@ contains
       call get_integer(length, argument, vector(1), outcome)
     end subroutine
   end subroutine
-
-  subroutine open(self, store, path, stat, errmsg)
-    class(zarr_ragged), intent(inout) :: self
-    class(zarr_store), intent(in) :: store
-    character(*), intent(in), optional :: path
-    include "stat_errmsg.inc"
-
-    call open_node(self, zarr_ragged_open, store, path, stat, errmsg)
-  end subroutine
-
-  subroutine refresh(self, stat, errmsg)
-    class(zarr_ragged), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_ragged_refresh(self%c_handle()), stat, errmsg)
-  end subroutine
-
-  subroutine truncate(self, rows, stat, errmsg)
-    class(zarr_ragged), intent(in) :: self
-    class(*), intent(in) :: rows
-    include "stat_errmsg_outcome.inc"
-    integer(int64) :: kept
-
-    kept = 0
-    call require_open(self, outcome)
-    call get_integer(rows, "rows", kept, outcome)
-    if (outcome%ok()) call outcome%check(zarr_ragged_truncate(self%c_handle(), kept))
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  integer(int64) function row_count(self, stat, errmsg) result(count)
-    class(zarr_ragged), intent(in) :: self
-    include "stat_errmsg.inc"
-    integer(c_int32_t) :: status
-
-    status = zarr_ragged_rows(self%c_handle(), count)
-    if (status /= ZARR_OK) count = 0
-    call finish(self, status, stat, errmsg)
-  end function
-
-  subroutine field_names(self, names, stat, errmsg)
-    class(zarr_ragged), intent(in) :: self
-    character(*), allocatable, intent(inout) :: names(:)
-    include "stat_errmsg.inc"
-    type(c_ptr) :: list
-    integer(c_int32_t) :: status
-
-    status = zarr_ragged_fields(self%c_handle(), list)
-    call finish_with_names(self, status, list, names, stat, errmsg)
-  end subroutine
-
-  integer function dtype(self, field, stat, errmsg)
-    class(zarr_ragged), intent(in) :: self
-    character(*), intent(in), optional :: field
-    include "stat_errmsg.inc"
-    character(:), allocatable :: c_field
-    integer(c_int32_t) :: status, found
-
-    call to_c_text(field, c_field)
-    status = zarr_ragged_dtype(self%c_handle(), c_field, found)
-    dtype = merge(int(found), ZARR_STORED, status == ZARR_OK)
-    call finish(self, status, stat, errmsg)
-  end function
 
   ! The number of values in each row that read would give.
   function row_lengths(self, start, count, field, stat, errmsg) result(lengths)

@@ -16,17 +16,7 @@ module zarr_schema_mod
 contains
 
   include "schema_procedures.inc"
-
-  pure character(16) function noun()
-    noun = "zarr_schema"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    call zarr_schema_free(handle)
-    release = ZARR_OK
-  end function
+  include "generated/zarr_schema.inc"
 
   subroutine find_attrs(self, variable, found, outcome)
     class(zarr_schema), intent(in) :: self
@@ -55,14 +45,6 @@ contains
     if (present(format)) call outcome%check(zarr_schema_set_format(schema, int(format, c_int32_t)))
     call take_over(self, schema, outcome)
     call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine add_group(self, name, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_schema_add_group(self%c_handle(), c_text(name)), stat, errmsg)
   end subroutine
 
   subroutine add_dimension(self, name, length, chunk, shard, stat, errmsg)
@@ -96,18 +78,6 @@ contains
     if (outcome%ok() .and. present(shard)) then
       call outcome%check(zarr_schema_set_shard_length(self%c_handle(), c_text(name), shard_length))
     end if
-  end subroutine
-
-  ! Gives a declared dimension a coordinate of CF times.
-  subroutine add_time(self, dimension, units, calendar, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: dimension, units
-    character(*), intent(in), optional :: calendar
-    include "stat_errmsg.inc"
-    character(:), allocatable :: c_calendar
-
-    call to_c_text(calendar, c_calendar)
-    call finish(self, zarr_schema_add_time(self%c_handle(), c_text(dimension), c_text(units), c_calendar), stat, errmsg)
   end subroutine
 
   subroutine add_variable(self, name, dtype, dimensions, units, long_name, standard_name, data_type, stat, errmsg)
@@ -197,24 +167,6 @@ contains
     end if
     if (.not. outcome%ok()) return
     call outcome%check(zarr_schema_set_values_shape(self%c_handle(), c_text(name), buffer%rank, buffer%shape))
-  end subroutine
-
-  ! Here and in set_keep_bits, `name` may be a group; "" is the whole dataset.
-  subroutine set_codec(self, name, codec, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name, codec
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_schema_set_codec(self%c_handle(), c_text(name), c_text(codec)), stat, errmsg)
-  end subroutine
-
-  subroutine set_keep_bits(self, name, bits, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name
-    integer, intent(in) :: bits
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_schema_set_keep_bits(self%c_handle(), c_text(name), int(bits, c_int32_t)), stat, errmsg)
   end subroutine
 
   subroutine set_missing_value(self, name, value, stat, errmsg)

@@ -15,15 +15,7 @@ module zarr_store_mod
 
 contains
 
-  pure character(16) function noun()
-    noun = "zarr_store"
-  end function
-
-  integer(c_int32_t) function release(handle)
-    type(c_ptr), intent(in) :: handle
-
-    release = zarr_store_close(handle)
-  end function
+  include "generated/zarr_store.inc"
 
   ! `options` is like "threads=4, fsync=true".
   subroutine open_alone(self, url, mode, options, stat, errmsg)
@@ -62,50 +54,5 @@ contains
       end if
       first = last + 2
     end do
-  end subroutine
-
-  subroutine flush(self, stat, errmsg)
-    class(zarr_store), intent(in) :: self
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_store_flush(self%c_handle()), stat, errmsg)
-  end subroutine
-
-  ! ZARR_KIND_ABSENT, ZARR_KIND_ARRAY or ZARR_KIND_GROUP.
-  integer function node_kind(self, path, stat, errmsg)
-    class(zarr_store), intent(in) :: self
-    character(*), intent(in) :: path
-    include "stat_errmsg.inc"
-    integer(c_int32_t) :: status, found
-
-    status = zarr_node_kind(self%c_handle(), c_text(path), found)
-    node_kind = merge(int(found), ZARR_KIND_ABSENT, status == ZARR_OK)
-    call finish(self, status, stat, errmsg)
-  end function
-
-  subroutine delete(self, path, stat, errmsg)
-    class(zarr_store), intent(in) :: self
-    character(*), intent(in) :: path
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_node_delete(self%c_handle(), c_text(path)), stat, errmsg)
-  end subroutine
-
-  subroutine move(self, from, to, stat, errmsg)
-    class(zarr_store), intent(in) :: self
-    character(*), intent(in) :: from, to
-    include "stat_errmsg.inc"
-
-    call finish(self, zarr_node_move(self%c_handle(), c_text(from), c_text(to)), stat, errmsg)
-  end subroutine
-
-  subroutine consolidate(self, path, stat, errmsg)
-    class(zarr_store), intent(in) :: self
-    character(*), intent(in), optional :: path
-    include "stat_errmsg.inc"
-    character(:), allocatable :: c_path
-
-    call to_c_text(path, c_path)
-    call finish(self, zarr_node_consolidate(self%c_handle(), c_path), stat, errmsg)
   end subroutine
 end module
