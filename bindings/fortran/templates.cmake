@@ -5,7 +5,33 @@
 # is also repeated for int32 and int64; @OPTIONAL@ makes an argument optional in the first only, which
 # lets a generic tell the two apart. Its name up to the first "_@" is that generic's.
 #
-# This writes NAME_procedures.inc, and to make the generics NAME_bindings.inc or NAME_names.inc.
+# Twins are written once too: for each line such as "! With: VERB=read INTENT=inout" there is a copy of the
+# procedure, with @VERB@ and @INTENT@ filled in.
+
+# Sets `out` to a list of the template's procedures, with each twin on its own.
+function(zarr_read_template template out)
+  file(READ ${template} text)
+  string(REPLACE "  ! For: " ";" blocks "${text}")
+  set(procedures "")
+  foreach(block IN LISTS blocks)
+    string(REGEX MATCHALL "  ! With: [^\n]*\n" twins "${block}")
+    if(NOT twins)
+      list(APPEND procedures "${block}")
+    endif()
+    foreach(twin IN LISTS twins)
+      string(REGEX REPLACE "  ! With: [^\n]*\n" "" procedure "${block}")
+      string(REGEX MATCHALL "[A-Z]+=[a-z_]+" settings "${twin}")
+      foreach(setting IN LISTS settings)
+        string(REGEX MATCH "(.+)=(.+)" setting ${setting})
+        string(REPLACE "@${CMAKE_MATCH_1}@" ${CMAKE_MATCH_2} procedure "${procedure}")
+      endforeach()
+      list(APPEND procedures "${procedure}")
+    endforeach()
+  endforeach()
+  set(${out} "${procedures}" PARENT_SCOPE)
+endfunction()
+
+# Writes NAME_procedures.inc, and to make the generics NAME_bindings.inc or NAME_names.inc.
 function(zarr_expand_template template folder)
   set(kinds
       "integer i8 integer(int8) ZARR_INT8"
@@ -20,8 +46,7 @@ function(zarr_expand_template template folder)
       "logical bool logical(c_bool) ZARR_BOOL"
       "character text character(*) ZARR_STRING"
       "once - - -")
-  file(READ ${template} text)
-  string(REPLACE "  ! For: " ";" blocks "${text}")
+  zarr_read_template(${template} blocks)
   foreach(block IN LISTS blocks)
     if(NOT block MATCHES "^([a-z ]+)\n(.*)$")
       continue()
@@ -29,6 +54,10 @@ function(zarr_expand_template template folder)
     set(body "${CMAKE_MATCH_2}")
     string(REPLACE "all" "integer real complex logical character" families "${CMAKE_MATCH_1}")
     string(REGEX MATCH "(subroutine|function) (([a-z_]+)_@[A-Z@_]+)" heading "${body}")
+    if(NOT heading) # it belongs to no generic, and its type binds it by name
+      string(APPEND procedures "${body}")
+      continue()
+    endif()
     set(specific ${CMAKE_MATCH_2})
     set(generic ${CMAKE_MATCH_3})
     set(indices int32)

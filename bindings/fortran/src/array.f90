@@ -132,41 +132,6 @@ contains
     call outcome%report(stat, errmsg)
   end subroutine
 
-  subroutine inquire_lengths(self, inquiry, lengths, stat, errmsg)
-    class(zarr_array), intent(in) :: self
-    procedure(zarr_array_shape) :: inquiry
-    integer(int64), allocatable, intent(out) :: lengths(:)
-    include "stat_errmsg_outcome.inc"
-
-    call require_open(self, outcome)
-    call get_lengths(self%c_handle(), inquiry, lengths, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  function array_shape(self, stat, errmsg) result(lengths)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-    integer(int64), allocatable :: lengths(:)
-
-    call inquire_lengths(self, zarr_array_shape, lengths, stat, errmsg)
-  end function
-
-  function array_chunks(self, stat, errmsg) result(lengths)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-    integer(int64), allocatable :: lengths(:)
-
-    call inquire_lengths(self, zarr_array_chunks, lengths, stat, errmsg)
-  end function
-
-  function array_shards(self, stat, errmsg) result(lengths)
-    class(zarr_array), intent(in) :: self
-    include "stat_errmsg.inc"
-    integer(int64), allocatable :: lengths(:)
-
-    call inquire_lengths(self, zarr_array_shards, lengths, stat, errmsg)
-  end function
-
   subroutine dimension_names(self, names, stat, errmsg)
     class(zarr_array), intent(in) :: self
     character(*), allocatable, intent(inout) :: names(:)

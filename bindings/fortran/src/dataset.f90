@@ -42,45 +42,6 @@ contains
     found%attrs = zarr_array_attrs(found%array)
   end subroutine
 
-  subroutine create(self, store, schema, path, stat, errmsg)
-    class(zarr_dataset), intent(inout) :: self
-    class(zarr_store), intent(in) :: store
-    class(zarr_schema), intent(in) :: schema
-    character(*), intent(in), optional :: path
-    include "stat_errmsg.inc"
-
-    call from_schema(self, zarr_dataset_create, store, schema, path, stat, errmsg)
-  end subroutine
-
-  ! For a run that may be resumed: creates what is missing, and keeps what is there.
-  subroutine open_or_create(self, store, schema, path, stat, errmsg)
-    class(zarr_dataset), intent(inout) :: self
-    class(zarr_store), intent(in) :: store
-    class(zarr_schema), intent(in) :: schema
-    character(*), intent(in), optional :: path
-    include "stat_errmsg.inc"
-
-    call from_schema(self, zarr_dataset_open_or_create, store, schema, path, stat, errmsg)
-  end subroutine
-
-  subroutine from_schema(self, make, store, schema, path, stat, errmsg)
-    class(zarr_dataset), intent(inout) :: self
-    procedure(zarr_dataset_create) :: make
-    class(zarr_store), intent(in) :: store
-    class(zarr_schema), intent(in) :: schema
-    character(*), intent(in), optional :: path
-    include "stat_errmsg_outcome.inc"
-    character(:), allocatable :: c_path
-    type(c_ptr) :: dataset
-
-    call begin_open(self, store, path, c_path, dataset, outcome)
-    call require_open(schema, outcome)
-    if (outcome%ok()) call outcome%check(make(store%c_handle(), c_path, schema%c_handle(), dataset))
-    call take_over(self, dataset, outcome)
-    call explain_order(outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
   subroutine add(self, schema, replace, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     class(zarr_schema), intent(in) :: schema

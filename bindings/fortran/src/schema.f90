@@ -80,30 +80,6 @@ contains
     end if
   end subroutine
 
-  subroutine add_variable(self, name, dtype, dimensions, units, long_name, standard_name, data_type, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name
-    integer, intent(in) :: dtype
-    character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
-    include "stat_errmsg_outcome.inc"
-
-    call declare(self, zarr_schema_add_variable, name, dtype, dimensions, units, long_name, standard_name, data_type, &
-                 outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
-  subroutine add_coordinate(self, name, dtype, dimensions, units, long_name, standard_name, data_type, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name
-    integer, intent(in) :: dtype
-    character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
-    include "stat_errmsg_outcome.inc"
-
-    call declare(self, zarr_schema_add_coordinate, name, dtype, dimensions, units, long_name, standard_name, &
-                 data_type, outcome)
-    call outcome%report(stat, errmsg)
-  end subroutine
-
   subroutine declare(self, add, name, dtype, dimensions, units, long_name, standard_name, data_type, outcome)
     class(zarr_schema), intent(in) :: self
     procedure(zarr_schema_add_variable) :: add
@@ -167,38 +143,5 @@ contains
     end if
     if (.not. outcome%ok()) return
     call outcome%check(zarr_schema_set_values_shape(self%c_handle(), c_text(name), buffer%rank, buffer%shape))
-  end subroutine
-
-  subroutine set_missing_value(self, name, value, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name
-    class(*), intent(in) :: value
-    include "stat_errmsg.inc"
-
-    call set_number(self, zarr_schema_set_missing_value, name, value, stat, errmsg)
-  end subroutine
-
-  subroutine set_fill_value(self, name, value, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    character(*), intent(in) :: name
-    class(*), intent(in) :: value
-    include "stat_errmsg.inc"
-
-    call set_number(self, zarr_schema_set_fill_value, name, value, stat, errmsg)
-  end subroutine
-
-  subroutine set_number(self, set, name, value, stat, errmsg)
-    class(zarr_schema), intent(in) :: self
-    procedure(zarr_schema_set_fill_value) :: set
-    character(*), intent(in) :: name
-    class(*), intent(in) :: value
-    include "stat_errmsg_outcome.inc"
-    type(zarr_copy), target :: copy
-
-    call require_open(self, outcome)
-    call copy_scalar(value, "value", copy, outcome)
-    if (copy%dtype == ZARR_STRING) call outcome%refuse(trim(name)//": the value must be a number")
-    if (outcome%ok()) call outcome%check(set(self%c_handle(), c_text(name), copy%dtype, address_of(copy)))
-    call outcome%report(stat, errmsg)
   end subroutine
 end module
