@@ -179,12 +179,7 @@ contains
   ! Strings, and what labels select, each rank reads by itself.
   subroutine read_buffer(self, name, buffer, box, labels, raw, outcome)
     class(zarr_mpi_dataset), intent(in) :: self
-    character(*), intent(in) :: name
-    type(zarr_buffer), intent(in) :: buffer
-    type(zarr_box), intent(in) :: box
-    type(zarr_labels), intent(in), optional :: labels
-    logical, intent(in), optional :: raw
-    type(zarr_outcome), intent(inout) :: outcome
+    include "variable_transfer_arguments.inc"
 
     if (buffer%dtype /= ZARR_STRING .and. .not. present(labels)) then
       call transfer_together(self, name, .false., buffer, box, raw, outcome)
@@ -199,12 +194,7 @@ contains
   ! Rank 0 writes strings, which must be those of the whole variable or step.
   subroutine write_buffer(self, name, buffer, box, labels, raw, outcome)
     class(zarr_mpi_dataset), intent(in) :: self
-    character(*), intent(in) :: name
-    type(zarr_buffer), intent(in) :: buffer
-    type(zarr_box), intent(in) :: box
-    type(zarr_labels), intent(in), optional :: labels
-    logical, intent(in), optional :: raw
-    type(zarr_outcome), intent(inout) :: outcome
+    include "variable_transfer_arguments.inc"
 
     if (present(labels)) then
       call outcome%fail(ZARR_UNSUPPORTED, trim(name)//": ranks write by position, not with labels=; see positions()")

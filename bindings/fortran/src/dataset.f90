@@ -136,12 +136,7 @@ contains
 
   subroutine read_buffer(self, name, buffer, box, labels, raw, outcome)
     class(zarr_dataset), intent(in) :: self
-    character(*), intent(in) :: name
-    type(zarr_buffer), intent(in) :: buffer
-    type(zarr_box), intent(in) :: box
-    type(zarr_labels), intent(in), optional :: labels
-    logical, intent(in), optional :: raw
-    type(zarr_outcome), intent(inout) :: outcome
+    include "variable_transfer_arguments.inc"
 
     call require_open(self, outcome)
     call transfer_variable(self%c_handle(), name, .false., buffer, box, labels, raw, outcome)
@@ -149,12 +144,7 @@ contains
 
   subroutine write_buffer(self, name, buffer, box, labels, raw, outcome)
     class(zarr_dataset), intent(in) :: self
-    character(*), intent(in) :: name
-    type(zarr_buffer), intent(in) :: buffer
-    type(zarr_box), intent(in) :: box
-    type(zarr_labels), intent(in), optional :: labels
-    logical, intent(in), optional :: raw
-    type(zarr_outcome), intent(inout) :: outcome
+    include "variable_transfer_arguments.inc"
 
     call require_open(self, outcome)
     call transfer_variable(self%c_handle(), name, .true., buffer, box, labels, raw, outcome)

@@ -38,13 +38,8 @@ contains
 
   subroutine transfer_variable(dataset, name, writing, buffer, box, labels, raw, outcome)
     type(c_ptr), intent(in) :: dataset
-    character(*), intent(in) :: name
     logical, intent(in) :: writing
-    type(zarr_buffer), intent(in) :: buffer
-    type(zarr_box), intent(in) :: box
-    type(zarr_labels), intent(in), optional :: labels
-    logical, intent(in), optional :: raw
-    type(zarr_outcome), intent(inout) :: outcome
+    include "variable_transfer_arguments.inc"
     character(kind=c_char), allocatable :: c_name(:)
     type(zarr_buffer) :: memory
     type(zarr_copy), target :: copy
