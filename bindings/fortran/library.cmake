@@ -43,8 +43,9 @@ set(module_destination ${CMAKE_INSTALL_INCLUDEDIR}/zarr-fortran)
 target_include_directories(zarr_fortran PRIVATE ${expanded} ${here}/src
                            INTERFACE $<BUILD_INTERFACE:${modules}> $<INSTALL_INTERFACE:${module_destination}>)
 target_link_libraries(zarr_fortran PUBLIC zarr::zarr PRIVATE Threads::Threads)
-set_target_properties(zarr_fortran PROPERTIES EXPORT_NAME fortran VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
-                      SOVERSION 1 C_STANDARD 99
+# gfortran reorders a type's table of procedures after almost any change to the source, and a program calls a
+# CLASS variable by that table. So each release has a soname of its own.
+set_target_properties(zarr_fortran PROPERTIES EXPORT_NAME fortran SOVERSION ${PROJECT_VERSION} C_STANDARD 99
                       Fortran_MODULE_DIRECTORY ${modules} Fortran_PREPROCESS OFF INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(TARGET zarr_fortran APPEND PROPERTY INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 file(MAKE_DIRECTORY ${modules})

@@ -17,8 +17,8 @@ file(MAKE_DIRECTORY ${modules})
 target_include_directories(zarr_mpi_fortran PRIVATE ../src INTERFACE $<BUILD_INTERFACE:${modules}>)
 target_link_libraries(zarr_mpi_fortran PUBLIC zarr::fortran MPI::MPI_Fortran PRIVATE zarr::mpi MPI::MPI_C)
 get_target_property(options zarr_fortran COMPILE_OPTIONS)
-set_target_properties(zarr_mpi_fortran PROPERTIES EXPORT_NAME mpi_fortran VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
-                      SOVERSION 1 COMPILE_OPTIONS "${options}"
+set_target_properties(zarr_mpi_fortran PROPERTIES EXPORT_NAME mpi_fortran SOVERSION ${PROJECT_VERSION}
+                      COMPILE_OPTIONS "${options}"
                       Fortran_MODULE_DIRECTORY ${modules} Fortran_PREPROCESS OFF)
 set_property(TARGET zarr_mpi_fortran APPEND PROPERTY INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 
