@@ -15,6 +15,11 @@ struct ArraySnapshot {
     return join_key(path, layout->metadata.format == 3 ? v3_metadata_file : v2_array_file);
   }
 
+  // Throws Kind::unsupported for an unknown codec, so a job calls it before it looks at any argument.
+  const Chain& chain() const {
+    return store().with_error_context(path, [&]() -> const Chain& { return layout->chain(); });
+  }
+
   // How much of a chunk will lie inside the array once that has grown past it.
   Shape final_extent(const Shape& chunk_shape, Shape extent) const {
     if (growing_axis) extent[*growing_axis] = chunk_shape[*growing_axis];

@@ -10,6 +10,7 @@ namespace zarr::core {
 struct WritePolicy {
   bool may_wait = true;       // in the write buffer, or for the background
   bool is_exclusive = false;  // No other process writes these chunks, so they need no guard.
+  bool only_adds = false;     // No element that anyone has read changes, so write_count() stays.
   Progress progress = {};     // in stored chunks
   Team* team = nullptr;       // of the job that the write is part of
 };

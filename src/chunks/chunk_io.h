@@ -73,10 +73,11 @@ class ChunkIO {
 
   // Stored bytes.
 
-  // Runs `body` on one version of the chunk, unless that is absent, and again if it is replaced meanwhile.
-  void with_chunk(const ArraySnapshot& array, const Shape& index, Team& team,
+  // Runs `body` on one version of the chunk, and again if it is replaced meanwhile. Returns false if the
+  // chunk is absent.
+  bool with_chunk(const ArraySnapshot& array, const Shape& index, Team& team,
                   FunctionRef<void(OpenChunk&)> body);
-  // The same for any key, undecoded. Returns false if it is absent.
+  // The same for any key, undecoded.
   bool with_stored(const std::string& key, FirstRead first, FunctionRef<void(Value&)> body);
   std::optional<int64_t> stored_bytes(const ArraySnapshot& array, ShapeView index);
   void put_stored(const ArraySnapshot& array, ShapeView index, Bytes encoded);

@@ -14,9 +14,9 @@ void Meter::add(int64_t amount) {
   const int64_t total = total_.value_or(1);
   const int64_t done =
       own < static_cast<uint64_t>(total / workers_) ? static_cast<int64_t>(own) * workers_ : total - 1;
-  // A callback may be slow, so it hears of each thousandth, and otherwise twenty times a second.
   const auto now = std::chrono::steady_clock::now();
-  if (reported_at_ && done - reported_ <= total / 1000 && now - *reported_at_ < std::chrono::milliseconds(50))
+  if (reported_at_ && done - reported_ <= least_advance_ &&
+      now - *reported_at_ < std::chrono::milliseconds(50))
     return;
   reported_ = done;
   reported_at_ = now;

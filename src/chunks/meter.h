@@ -17,9 +17,14 @@ using Progress = std::function<void(int64_t, int64_t)>;
 // Invariant: `done` equals `total` in the report of finish(), and in no other.
 class Meter {
  public:
-  // `progress` may be empty. Each of several `workers` takes its own progress for that of all.
-  explicit Meter(Progress progress, std::optional<int64_t> total = {}, size_t workers = 1)
-      : progress_(std::move(progress)), total_(total), workers_(static_cast<int64_t>(workers)) {}
+  // `progress` may be empty. It hears of each advance by more than `least_advance`, and otherwise at most
+  // twenty times a second. Each of several `workers` takes its own progress for that of all.
+  explicit Meter(Progress progress, std::optional<int64_t> total = {}, int64_t least_advance = 0,
+                 size_t workers = 1)
+      : progress_(std::move(progress)),
+        total_(total),
+        least_advance_(least_advance),
+        workers_(static_cast<int64_t>(workers)) {}
 
   // Raises the total. Call it on the meter's own thread, before the work.
   void expect(int64_t amount);
@@ -30,6 +35,7 @@ class Meter {
  private:
   const Progress progress_;
   std::optional<int64_t> total_;  // empty until it is known
+  const int64_t least_advance_;
   const int64_t workers_;
   const std::thread::id caller_ = std::this_thread::get_id();
   std::atomic<uint64_t> done_{0};

@@ -4,12 +4,12 @@
 
 namespace zarr::core {
 
-void ChunkIO::with_chunk(const ArraySnapshot& array, const Shape& index, Team& team,
+bool ChunkIO::with_chunk(const ArraySnapshot& array, const Shape& index, Team& team,
                          FunctionRef<void(OpenChunk&)> body) {
   const ChunkWork work(array, team, /*absent_is_fill=*/true);  // A tile may have gaps.
   const FirstRead first =
       work.chain.first_read(work.layout.grid.chunk_shape(index), !work.layout.has_inner_chunks());
-  with_stored(array.key_of(index), first, [&](Value& value) {
+  return with_stored(array.key_of(index), first, [&](Value& value) {
     OpenChunk chunk(array, index, value, work.context);
     body(chunk);
   });

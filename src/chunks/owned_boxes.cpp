@@ -14,7 +14,7 @@ MutableBytes memory_of(const ArraySnapshot& array, const OwnedBox& box) {
 }
 
 Team team_of_owner(const ArraySnapshot& array, Direction direction, size_t sharers) {
-  array.with_error_context([&] { array.layout->chain(); });  // An owner without boxes fails like the others.
+  array.chain();  // An owner without boxes fails like the others.
   return choose_team(array, {direction, share_of_threads(array.io->settings(), sharers)});
 }
 

@@ -104,7 +104,7 @@ void ChunkIO::write(const CheckedWrite& write) {
   const Bound<Origin>& values = write.values();
   const WritePolicy& policy = write.policy();
   WriteHistory& history = state_->history_of(array.path);
-  const ScopeExit count([&] { ++history.count; });
+  const ScopeExit count([&] { history.count += policy.only_adds ? 0 : 1; });
   if (const auto& chunk = write.chunk()) {
     settle(array.key_of(*chunk));
     write_whole_chunk(array, *chunk, values);

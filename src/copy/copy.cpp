@@ -95,7 +95,7 @@ class CopyJob {
         request_.source->store().with_error_context(request_.source_path,
                                                     [&] { request_.progress(done, total); });
     };
-    Meter meter(progress, total_bytes_, workers.size);
+    Meter meter(progress, total_bytes_, total_bytes_ / 1000, workers.size);
     workers.together([&] { meter.add(0); });
     try {
       target_.begin(needs_scratch_);

@@ -208,7 +208,6 @@ void Coordinate::append(const std::vector<Label>& checked) {
     labels_.push_back(label);
     order_.insert(order_.begin() + place, size() - 1);
   }
-  ++write_count_;
 }
 
 }  // namespace zarr::core

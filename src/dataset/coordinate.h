@@ -23,7 +23,6 @@ class Coordinate {
 
   // The labels as they would be stored. Throws if one cannot be, or may not follow the others.
   std::vector<Label> check_next(const std::vector<Label>& given) const;
-  // After the one write that stored them.
   void append(const std::vector<Label>& checked);
 
  private:
@@ -46,7 +45,7 @@ class Coordinate {
   const Number& number_at(size_t place) const { return std::get<Number>(labels_[order_[place]]); }
 
   std::shared_ptr<Variable> variable_;
-  uint64_t write_count_;  // of the variable, when the labels were its own
+  uint64_t write_count_;  // of the variable, when the labels were read
   DataType type_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN

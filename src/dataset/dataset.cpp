@@ -51,7 +51,7 @@ void Dataset::refresh() {
   const Exclusive lock(mutex_.get());
   require_no_open_steps();
   appender_.give_up_turn();
-  group_.reload();
+  group_.reload_after_commits();
   load();
 }
 

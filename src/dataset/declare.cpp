@@ -101,6 +101,7 @@ void publish(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, Chan
 void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
              IfDeclared if_declared) {
   hierarchy->store().require_writable(path);
+  hierarchy->chunks().settle(path);
   Appender::claim(*hierarchy, path);
   const Plan plan = make_plan(hierarchy, path, schema, if_declared);
   for (const std::string& dataset : plan.joined) Appender::claim(*hierarchy, dataset);

@@ -62,7 +62,7 @@ void Ragged::commit_waiting_rows() {
 void Ragged::refresh() {
   const Exclusive lock(mutex_.get());
   commit_waiting_rows();
-  group_->reload();
+  group_->reload_after_commits();
   hierarchy().chunks().refresh(group_->path());
   load();
 }
@@ -155,7 +155,7 @@ void Ragged::check_new_rows(ShapeView offsets, std::span<const Values> values) c
 void Ragged::take_turn() {
   group_->store().require_writable(group_->path());
   if (appender_.keeps_turn()) return;
-  group_->reload();
+  group_->reload_after_commits();
   load();
   appender_.take_turn();
 }
@@ -204,7 +204,7 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   group_->with_error_context([&] { check_new_rows(offsets, values); });
   const int64_t rows = std::ssize(offsets) - 1;
   if (rows == 0) {
-    group_->reload();
+    group_->reload_after_commits();
     return publish_rows();
   }
   if (appender_.members().empty()) enlist_arrays();
@@ -236,7 +236,7 @@ void Ragged::publish_rows() {
   ConsolidatedMetadata& consolidated = hierarchy().consolidated();
   consolidated.note_change(group_->path());
   for (const auto& entry : arrays_) consolidated.note_change(entry.second->path());
-  consolidated.refresh();
+  consolidated.refresh(ConsolidatedMetadata::Scope::commit);
 }
 
 }  // namespace zarr::core

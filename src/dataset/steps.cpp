@@ -23,7 +23,7 @@ void Dataset::set_growing(std::string_view dimension) {
   if (find_dimension(dimension).grows) return;
   require_no_open_steps();
   appender_.give_up_turn();
-  group_.reload();
+  group_.reload_after_commits();
   const std::string before = std::exchange(chosen_growing_, dimension);
   try {
     load();
@@ -59,7 +59,7 @@ std::vector<std::string> Dataset::variables_along(std::string_view dimension) {
 void Dataset::require_own_steps() {
   Store& store = group_.store();
   store.require_writable(group_.path());
-  group_.reload();
+  group_.reload_after_commits();
   load();
   require_growing();
   std::optional<std::string> owner = contents_.stepped_above;
@@ -174,7 +174,8 @@ void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& label
   const Query query{{Range{first, std::ssize(labels)}}, {}, {}};
   write_array(
       appender_.snapshot_for_writing(coordinate.array()), &query,
-      type.is_text() ? *coordinate.input(texts) : *coordinate.input(std::nullopt, elements.span(), true));
+      type.is_text() ? *coordinate.input(texts) : *coordinate.input(std::nullopt, elements.span(), true),
+      {.only_adds = true});
 }
 
 void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
@@ -232,14 +233,14 @@ void Dataset::commit() {
   if (appender_.open_steps() == 0) {
     hierarchy().chunks().settle(group_.path());
     if (!contents_.growing_is_recorded || contents_.stepped_above || appender_.has_turn())
-      return hierarchy().consolidated().refresh();
+      return hierarchy().consolidated().refresh(ConsolidatedMetadata::Scope::commit);
     // The last writer may have been killed just before it published its steps.
     require_own_steps();
     contents_.require_agreement(group_.store());
     return publish_steps();
   }
   if (has_new_variables()) {
-    group_.reload();
+    group_.reload_after_commits();
     load();
   }
   require_times_written();

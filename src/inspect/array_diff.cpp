@@ -96,8 +96,8 @@ ArrayDiff::ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer
       window_(common_window(*arrays[0]->layout(), *arrays[1]->layout())) {
   if (compared_count() == 0) return;
   for (Array* array : arrays) sides_.emplace_back(*array, window_, meter);
-  // A copy of a sparse array into opposed chunks could be far larger than all that is stored.
-  const bool is_dense = 2 * sides_[0].stored_count >= compared_count();
+  // Where both are sparse, a copy into opposed chunks could be far larger than all that is stored.
+  const bool is_dense = 4 * (sides_[0].stored_count + sides_[1].stored_count) >= compared_count();
   needs_copy_ = is_dense && block_bytes(common_block()) / most_shrinking > most_block_bytes();
 }
 
@@ -206,8 +206,8 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double bytes) cons
                                      budget_ / 2 / block_bytes(side.tile)));
   const ArraySnapshot& first = sides_[0].listed.snapshot;
   const ArraySnapshot& second = sides_[1].listed.snapshot;
-  for (const ArraySnapshot* array : {&first, &second})
-    array->with_error_context([&] { array->layout->chain(); });
+  first.chain();
+  second.chain();
   const size_t threads = inspection_.hierarchy->settings().threads;
   Team team = choose_team(std::array{&first, &second}, {.threads = threads, .chunks_in_flight = lanes});
 

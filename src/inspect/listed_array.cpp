@@ -37,19 +37,19 @@ void ListedArray::require_readable_absence(int64_t found) const {
 }
 
 void ListedArray::for_each(FunctionRef<void(const Shape&, Team&)> task) const {
-  snapshot.with_error_context([&] { snapshot.layout->chain(); });
+  snapshot.chain();
   Team team = choose_team(snapshot);
   in_batches(chunks, 16384, [&](const std::vector<Shape>& batch) {
     team.for_each(batch.size(), [&](size_t i) { task(batch[i], team); });
   });
 }
 
-void ListedArray::scan_chunk(const Shape& index, Team& team, Meter& meter,
+bool ListedArray::scan_chunk(const Shape& index, Team& team, Meter& meter,
                              FunctionRef<void(OpenChunk&)> start,
                              FunctionRef<void(OpenChunk&, const Box&)> task) const {
   const Layout& layout = *snapshot.layout;
   std::atomic<int64_t> metered{0};
-  snapshot.io->with_chunk(snapshot, index, team, [&](OpenChunk& chunk) {
+  const bool is_stored = snapshot.io->with_chunk(snapshot, index, team, [&](OpenChunk& chunk) {
     start(chunk);
     chunk.for_each_tile([&](const Box& tile) {
       task(chunk, tile);
@@ -59,6 +59,7 @@ void ListedArray::scan_chunk(const Shape& index, Team& team, Meter& meter,
     });
   });
   meter.add(std::max<int64_t>(bytes_in_box(layout, layout.box_of_chunk(index)) - metered, 0));
+  return is_stored;
 }
 
 }  // namespace zarr::core

@@ -18,8 +18,8 @@ struct ListedArray {
   void for_each(FunctionRef<void(const Shape&, Team&)> task) const;
 
   // Runs `start` and then, in parallel, `task` for each tile of a chunk; all of it again if the chunk is
-  // replaced meanwhile, and nothing if it is absent. The meter gets the chunk's bytes.
-  void scan_chunk(const Shape& index, Team& team, Meter& meter, FunctionRef<void(OpenChunk&)> start,
+  // replaced meanwhile. Returns false if it is absent. The meter gets the chunk's bytes.
+  bool scan_chunk(const Shape& index, Team& team, Meter& meter, FunctionRef<void(OpenChunk&)> start,
                   FunctionRef<void(OpenChunk&, const Box&)> task) const;
 
   ArraySnapshot snapshot;

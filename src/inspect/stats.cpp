@@ -23,18 +23,17 @@ NumberSummary summarise(const ListedArray& array, const Packing& packing, Meter&
   NumberSummary all;
   int64_t found = 0;
   array.for_each([&](const Shape& index, Team& team) {
-    std::optional<NumberSummary> of_chunk;
+    NumberSummary of_chunk;
     const auto add_tile = [&](OpenChunk& chunk, const Box& tile) {
       NumberSummary of_tile;
       chunk.read(chunk.inside_array(tile), [&](Bytes elements) { of_tile.add(elements, packing); });
       const std::lock_guard lock(mutex);
-      of_chunk->merge(of_tile);
+      of_chunk.merge(of_tile);
     };
-    array.scan_chunk(
-        index, team, meter, [&](OpenChunk&) { of_chunk = NumberSummary(); }, add_tile);
-    if (!of_chunk) return;
+    const auto start = [&](OpenChunk&) { of_chunk = NumberSummary(); };
+    if (!array.scan_chunk(index, team, meter, start, add_tile)) return;
     const std::lock_guard lock(mutex);
-    all.merge(*of_chunk);
+    all.merge(of_chunk);
     ++found;
   });
   array.require_readable_absence(found);

@@ -40,7 +40,7 @@ struct Appender::Commit {
     }
     if (form == Form::ragged) {
       store_rows(*group, steps);
-      hierarchy->consolidated().refresh();
+      hierarchy->consolidated().refresh(ConsolidatedMetadata::Scope::commit);
     }
     *last_stored = steps;
   }
@@ -92,7 +92,6 @@ Appender::~Appender() {
 }
 
 void Appender::claim(Hierarchy& hierarchy, const std::string& path) {
-  hierarchy.chunks().wait_for_commits();
   Claims& claims = hierarchy.claims();
   const std::lock_guard lock(claims.mutex_);
   claims.turns_.try_emplace(path);

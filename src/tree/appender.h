@@ -30,7 +30,7 @@ class Appender {
   Appender(const Appender&) = delete;
   Appender& operator=(const Appender&) = delete;
 
-  // From now on this process looks after the metadata at `path`; see Claims. Waits for queued commits.
+  // From now on this process looks after the metadata at `path`; see Claims.
   static void claim(Hierarchy& hierarchy, const std::string& path);
   // Writes `count` steps past the end of `axis`, and commits them. After a failure the array is as it was.
   static void append(Array& array, int64_t axis, int64_t count, WriteInput& input,

@@ -50,13 +50,11 @@ bool Array::holds_netcdf_chars(const ArrayMetadata& metadata) {
     const auto layout =
         std::make_shared<const Layout>(as_netcdf_chars(metadata), hierarchy().settings().max_chunk_bytes);
     const Shape first(metadata.rank());
-    bool is_stored = false;
     Team alone(1);
     ChunkIO& io = hierarchy().chunks();
-    io.with_chunk({&io, path(), layout, metadata.keys}, first, alone, [&](OpenChunk& chunk) {
-      chunk.read({first, layout->grid.chunk_shape(first)}, [&](Bytes) { is_stored = true; });
+    return io.with_chunk({&io, path(), layout, metadata.keys}, first, alone, [&](OpenChunk& chunk) {
+      chunk.read({first, layout->grid.chunk_shape(first)}, [](Bytes) {});
     });
-    return is_stored;
   } catch (const Error& error) {
     if (!error.is_unreadable()) throw;
     return false;

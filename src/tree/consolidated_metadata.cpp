@@ -1,5 +1,7 @@
 #include "tree/consolidated_metadata.h"
 
+#include "base/scope_exit.h"
+
 namespace zarr::core {
 
 std::shared_ptr<const MetadataFiles> ConsolidatedMetadata::load() {
@@ -39,39 +41,41 @@ void ConsolidatedMetadata::note_change(const std::string& path, Extent extent) {
   noted = std::max(noted, extent);
 }
 
-void ConsolidatedMetadata::refresh() {
+void ConsolidatedMetadata::refresh(Scope scope) {
   // So that a flush does not return while another thread is still storing its changes.
   const KeyLock one_refresh = lock_refreshes();
-  refresh_with({}, {});
+  refresh_with({}, {}, scope);
 }
 
-bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend) {
+bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend, Scope scope) {
   ChangedNodes noted;
   {
     const std::lock_guard lock(mutex_);
     noted.swap(changed_);
   }
-  try {
-    for (const auto& [path, change] : noted) {
-      NodeChange& both = changed.try_emplace(path, change).first->second;
-      both = {std::max(both.extent, change.extent)};
-    }
-    return refresh_consolidated(store_, changed, claims_, amend);
-  } catch (...) {
-    // For the next try, and without allocating.
+  // What was not stored is noted again for the next try, without allocating.
+  const ScopeExit note_again([&] {
     const std::lock_guard lock(mutex_);
     changed_.merge(noted);
     for (const auto& [path, change] : noted)
       changed_[path].extent = std::max(changed_[path].extent, change.extent);
-    throw;
+  });
+  for (const auto& [path, change] : noted) {
+    NodeChange& both = changed.try_emplace(path, change).first->second;
+    both = {std::max(both.extent, change.extent)};
   }
+  std::optional<Error> refusal;
+  const bool root_has_copy =
+      refresh_consolidated(store_, changed, claims_, amend, scope == Scope::commit ? &refusal : nullptr);
+  if (!refusal) noted.clear();
+  return root_has_copy;
 }
 
 void ConsolidatedMetadata::publish(ChangedNodes nodes, const Amend& amend,
                                    const std::function<void(ChangedNodes&)>& change) {
   const KeyLock one_refresh = lock_refreshes();
   if (change) change(nodes);
-  if (refresh_with(std::move(nodes), amend) || settings_.consolidated == false) return;
+  if (refresh_with(std::move(nodes), amend, Scope::commit) || settings_.consolidated == false) return;
   if (store_.traits().can_list && Catalog(store_).find_declared("")) consolidate(store_, "", claims_, amend);
 }
 

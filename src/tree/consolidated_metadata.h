@@ -19,8 +19,10 @@ class ConsolidatedMetadata {
   void forget();
 
   void note_change(const std::string& path, Extent extent = Extent::node);
-  // Stores the noted changes, where there is consolidated metadata.
-  void refresh();
+  // Stores the noted changes, where there is consolidated metadata. A commit must not fail because some
+  // unrelated group needs locks that the store lacks, so it leaves that change to the next flush.
+  enum class Scope { all, commit };
+  void refresh(Scope scope = Scope::all);
 
   // Runs change(nodes), which stores the metadata of these nodes, and publishes the result: all of it or
   // nothing. Gives the root consolidated metadata if it has none.
@@ -29,7 +31,7 @@ class ConsolidatedMetadata {
  private:
   std::shared_ptr<const MetadataFiles> load();
   KeyLock lock_refreshes() const { return store_.lock("/consolidated"); }
-  bool refresh_with(ChangedNodes changed, const Amend& amend);
+  bool refresh_with(ChangedNodes changed, const Amend& amend, Scope scope);
 
   Store& store_;
   const Settings& settings_;

@@ -189,8 +189,8 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
   store.put(key, as_bytes(store.with_error_context(key, [&] { return print_metadata_file(holder); })));
 }
 
-bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims,
-                          const Amend& amend) {
+bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims, const Amend& amend,
+                          std::optional<Error>* refusal) {
   std::set<std::string, std::greater<>> groups;  // members before their parents
   for (const auto& [path, change] : changed) {
     std::string_view above = path;
@@ -211,9 +211,14 @@ bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claim
   });
   bool root_has_copy = false;
   for (const Holder& holder : holders) {
-    if (holder.may_exist &&
-        refresh_group(store, holder.group, holder.format, changed, claims.guard_for(holder.group), amend))
-      root_has_copy = root_has_copy || holder.group.empty();
+    const Guard guard = claims.guard_for(holder.group);
+    try {
+      if (holder.may_exist && refresh_group(store, holder.group, holder.format, changed, guard, amend))
+        root_has_copy = root_has_copy || holder.group.empty();
+    } catch (const Error& error) {
+      if (refusal == nullptr || guard != Guard::required || error.kind() != Kind::unsupported) throw;
+      *refusal = error;
+    }
   }
   return root_has_copy;
 }

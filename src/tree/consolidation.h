@@ -32,8 +32,9 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
 
 // Updates the changed nodes' entries in every copy at or above them. Other entries stay as they are,
 // so the cost follows the changes, and another writer's unfinished work is not published early. Returns
-// whether the root has a copy.
-bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims,
-                          const Amend& amend);
+// whether the root has a copy. With `refusal`, an unclaimed copy that cannot be guarded is passed over, and
+// its error is kept there.
+bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims, const Amend& amend,
+                          std::optional<Error>* refusal = nullptr);
 
 }  // namespace zarr::core

@@ -57,10 +57,14 @@ std::shared_ptr<const NodeRecord> Node::record() {
 }
 
 void Node::reload() {
-  hierarchy_->chunks().wait_for_commits();
   store().refresh();
   hierarchy_->consolidated().forget();
   load();
+}
+
+void Node::reload_after_commits() {
+  hierarchy_->chunks().wait_for_commits();
+  reload();
 }
 
 void Node::replace_record(NodeRecord record) {

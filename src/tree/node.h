@@ -34,8 +34,10 @@ class Node : public AttributeHolder {
 
   // Read again if this process has changed the node's metadata files since.
   std::shared_ptr<const NodeRecord> record();
-  // Reads them again in any case, once this store's queued commits have run.
+  // Reads them again in any case.
   void reload();
+  // For a caller that will rely on the stored lengths: waits for this store's queued commits first.
+  void reload_after_commits();
 
   std::shared_ptr<const Json> attributes() override;
   // Under the store's guard.

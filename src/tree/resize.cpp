@@ -11,7 +11,7 @@ ArraySnapshot snapshot_for_reshaping(Array& array) {
   if (array.growing_axis())
     array.store().fail(Kind::invalid_argument, array.path(),
                        "its length is a dataset's, or was assumed, so this handle cannot change its shape");
-  array.reload();
+  array.reload_after_commits();
   return array.snapshot();
 }
 

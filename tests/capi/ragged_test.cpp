@@ -1,4 +1,6 @@
 // Ragged arrays.
+#include <future>
+
 #include "support/map_backend.h"
 
 namespace test {
@@ -124,6 +126,26 @@ TEST(Ragged, HandlesTakeTurnsInTheBackgroundToo) {
   ok(try_append(open_ragged(open_store("memory://turns")), {0, 1}, {4}));
   ok(try_append(first, {0, 1}, {5}));
   EXPECT_THAT(read_rows(first, "masses", 0, 5), ElementsAre(Ints{1}, Ints{2}, Ints{3}, Ints{4}, Ints{5}));
+}
+
+TEST(Ragged, AnAppendDoesNotWaitForOtherWritesInTheBackground) {
+  MapBackend backend;
+  const Store store = backend.open_store("a", {{"background_bytes", "1M"}});
+  const Ragged ragged = create_ragged(store);
+  const Array field = create(store, {{4}, {4}}, "field");
+  ok(try_append(ragged, {0, 1}, {1}));
+  ok(zarr_store_flush(store));
+  std::promise<void> appended;
+  backend.hook = [done = appended.get_future().share()](const std::string& verb, const std::string& key) {
+    const bool is_stuck = verb == "put" && key == "field/c/0" &&
+                          done.wait_for(std::chrono::minutes(1)) != std::future_status::ready;
+    return is_stuck ? ZARR_IO : ZARR_OK;
+  };
+  write(field, counting(4));
+  ok(try_append(ragged, {0, 1}, {2}));
+  appended.set_value();
+  ok(zarr_store_flush(store));
+  EXPECT_THAT(read_rows(open_ragged(backend.open_store("r")), "masses", 0, 2), ElementsAre(Ints{1}, Ints{2}));
 }
 
 TEST(Ragged, WithTheWriteBufferRowsAreShownByAFlush) {

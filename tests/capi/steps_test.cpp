@@ -379,6 +379,35 @@ TEST(Stepping, ADatasetNeedsNoLocksButLeavesThemToTheRestOfTheStore) {
   EXPECT_TRUE(fails(zarr_array_resize(unrelated, 1, &longer), ZARR_UNSUPPORTED, {"sole_writer"}));
 }
 
+TEST(Stepping, AChangeElsewhereThatNeedsLocksFailsTheFlushButNoCommit) {
+  MapBackend backend({.lock = false});
+  {
+    const Store alone = backend.open_store("a", {{"sole_writer", "true"}});
+    create(alone, {{4}, {2}}, "old/x");
+    ok(zarr_node_consolidate(alone, "old"));
+  }
+  const Store store = backend.open_store();
+  const Dataset dataset = declare(store, model, 0, "run");
+  ok(zarr_node_delete(store, "old/x"));
+  run_to(dataset, 2);
+  EXPECT_EQ(steps_of(open_dataset(backend.open_store("r", {{"consolidated", "true"}}), "run")), 2);
+  EXPECT_TRUE(fails(zarr_store_flush(store), ZARR_UNSUPPORTED, {"old/zarr.json", "sole_writer"}));
+}
+
+TEST(Stepping, NewStepsDoNotMakeAnotherHandleReadItsLabelsAgain) {
+  MapBackend backend;
+  const Store store = backend.open_store();
+  const Dataset writer = declare(store, model);
+  run_to(writer, 1);
+  const Dataset reader = open_dataset(store);
+  EXPECT_THAT(get(reader, "a", Labels().at("time", {1})), are({1, -1}));
+  run_to(writer, 2);
+  ASSERT_TRUE(backend.values.contains("time/c/0"));
+  backend.reset_counts();
+  EXPECT_THAT(get(reader, "a", Labels().at("time", {1})), are({1, -1}));
+  EXPECT_FALSE(backend.opens.contains("time/c/0"));
+}
+
 TEST(Stepping, AnAppendThatAnotherWriterOvertakesSaysSoAndKeepsThatLength) {
   MapBackend backend;
   const Store store = backend.open_store("a", {{"threads", "1"}});

@@ -228,6 +228,16 @@ def test_maps_against_series_go_through_a_temporary_copy_only_where_memory_is_sh
     assert "absent" in zarrctl.error(1, "diff", "a", "b", "--max-memory", "1K", "--temporary", "absent")
 
 
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_half_empty_side_does_not_prevent_the_temporary_copy(zarrctl, tmp_path, order):
+    values = np.zeros((48, 12, 16), "f4")
+    values[:20] = 1
+    zarr.create_array(tmp_path / "a", data=values, chunks=(1, 12, 16))
+    zarr.create_array(tmp_path / "b", data=values, chunks=(48, 2, 2))
+    assert zarrctl.text("diff", *order, "--max-memory", "1K") == ""
+    assert "absent" in zarrctl.error(1, "diff", *order, "--max-memory", "1K", "--temporary", "absent")
+
+
 def test_huge_sparse_arrays_cost_only_what_they_store(zarrctl, tmp_path):
     shape = (2**31, 2**31)
     first = zarr.create_array(tmp_path / "a", shape=shape, chunks=(1, 500), dtype="i1")

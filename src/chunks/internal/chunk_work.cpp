@@ -6,7 +6,7 @@ ChunkWork::ChunkWork(const ArraySnapshot& worked_on, Team& threads, bool absent_
     : array(worked_on),
       store(array.store()),
       layout(*array.layout),
-      chain(array.with_error_context([&]() -> const Chain& { return layout.chain(); })),
+      chain(array.chain()),
       team(threads),
       context{.team = team,
               .max_chunk_bytes = array.io->settings().max_chunk_bytes,
