@@ -81,7 +81,7 @@ Appender::Appender(Hierarchy& hierarchy, std::string path, Form form, std::share
 Appender::Appender(Hierarchy& hierarchy, std::string path)
     : Appender(hierarchy, std::move(path), Form::dataset, nullptr) {}
 
-Appender::Appender(std::shared_ptr<Node> group)
+Appender::Appender(const std::shared_ptr<Node>& group)
     : Appender(group->hierarchy(), group->path(), Form::ragged, group) {}
 
 Appender::~Appender() {
@@ -298,11 +298,11 @@ bool Appender::undo() {
   return true;
 }
 
-bool Appender::defer_commit(std::function<void()> at_flush) {
+bool Appender::defer_commit(const std::function<void()>& at_flush) {
   if (!hierarchy_.chunks().gathers_writes()) return false;
   Claims& claims = hierarchy_.claims();
   const std::lock_guard lock(claims.mutex_);
-  claims.deferred_commits_.try_emplace(this, std::move(at_flush));
+  claims.deferred_commits_.try_emplace(this, at_flush);
   return is_deferred_ = true;
 }
 

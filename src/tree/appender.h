@@ -25,7 +25,7 @@ class Appender {
   // For the dataset at `path`, whose members each have one element along their axis for each step.
   Appender(Hierarchy& hierarchy, std::string path);
   // For a ragged array, whose group keeps the number of steps in its attribute "length".
-  explicit Appender(std::shared_ptr<Node> group);
+  explicit Appender(const std::shared_ptr<Node>& group);
   ~Appender();
   Appender(const Appender&) = delete;
   Appender& operator=(const Appender&) = delete;
@@ -73,7 +73,7 @@ class Appender {
   void commit_or_undo();
   // Leaves the commit to `at_flush`, which each flush of the store then runs, if small writes gather in
   // memory. Returns whether it did.
-  bool defer_commit(std::function<void()> at_flush);
+  bool defer_commit(const std::function<void()>& at_flush);
   // Changes nothing in the store, and gives up the turn, since something now lies past the end.
   void drop_open_steps();
 
