@@ -481,3 +481,16 @@ def test_a_terminal_gets_the_same_colours(zarrctl: Tool, year: Path, monkeypatch
     assert b"\x1b[38;5;" in zarrctl.on_terminal("plot", year)[1]
     monkeypatch.setenv("NO_COLOR", "1")
     assert b"\x1b" not in zarrctl.on_terminal("plot", year)[1]
+
+
+def test_any_white_space_parts_the_listed_coordinates(zarrctl: Tool, store: Path) -> None:
+    variable(store, "height", "", 2.0, units="m")
+    variable(store, "member", "", 7)
+    variable(store, "v", "a", [1.0, 2.0], coordinates="height\n\tmember")
+    assert subtitle(zarrctl, store) == "height = 2 m,  member = 7"
+
+
+def test_a_datetime_axis_has_the_unit_of_its_type(zarrctl: Tool, store: Path) -> None:
+    axis(store, "time", np.arange(4).astype("M8[ns]"), units="days since 1850-01-01")
+    variable(store, "v", "time", RAMP[0])
+    assert "time (nanoseconds since 1970-01-01)" in zarrctl.text("plot", store)

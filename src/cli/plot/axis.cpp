@@ -153,7 +153,11 @@ Axis make_axis(const Binning& binning, bool is_vertical) {
   axis.scale.low = std::max(axis.cells.front().low, limits.low);
   axis.scale.high =
       std::max(std::min(axis.cells.back().high, limits.high), std::nextafter(axis.scale.low, infinity));
-  if (axis.scale.time) axis.title += time_context(axis.scale, text_attribute(*coordinate, "units"));
+  if (const auto& time = axis.scale.time) {
+    const bool has_own_unit = coordinate->layout()->metadata.type.code == core::Type::datetime;
+    axis.title +=
+        time_context(axis.scale, has_own_unit ? time->units() : text_attribute(*coordinate, "units"));
+  }
   return axis;
 }
 

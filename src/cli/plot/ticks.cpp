@@ -161,7 +161,7 @@ std::string label_text(const Scale& scale, double value) {
 }
 
 std::string time_context(const Scale& scale, const std::string& units) {
-  if (date_choices(scale, 10).empty()) return " (" + (units.empty() ? scale.time->units() : units) + ')';
+  if (date_choices(scale, 10).empty()) return " (" + units + ')';
   const Date first = *date_at(*scale.time, scale.low);
   return date_ticks(scale, first, day, 1, 1).empty() ? " on " + parts_text(first, year, day) : "";
 }

@@ -21,8 +21,7 @@ Ticks choose_ticks(const Scale& scale, double length, int most,
 // One value in full: "2021-07-01 12:00", "51.5°N", "273.15".
 std::string label_text(const Scale& scale, double value);
 
-// What the ticks of a time leave unsaid, to follow its title. `units` are the coordinate's own, if it has
-// any.
+// What the ticks of a time leave unsaid, to follow its title. `units` are those of its numbers.
 std::string time_context(const Scale& scale, const std::string& units);
 
 }  // namespace zarrctl::plot

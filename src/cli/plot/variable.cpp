@@ -1,7 +1,9 @@
 // Finds the array to plot, and the coordinates of its dimensions.
 #include "cli/plot/variable.h"
 
+#include <iterator>
 #include <set>
+#include <sstream>
 
 #include "cf/conventions.h"
 #include "cli/plot/attributes.h"
@@ -24,6 +26,12 @@ SharedArray array_if_any(const SharedHierarchy& hierarchy, const std::string& pa
   return std::make_shared<core::Array>(hierarchy, core::normal_path(path));
 }
 
+// As in xarray, any white space parts the names in the attribute "coordinates".
+Words coordinate_names(core::Array& array) {
+  std::istringstream list(join(core::listed_coordinates(*array.attributes()), " "));
+  return {std::istream_iterator<std::string>(list), {}};
+}
+
 // Data before coordinates; then those near the top, and those with many dimensions.
 Words plottable_members(const core::Node& group) {
   std::multimap<std::pair<int64_t, int64_t>, std::string> in_order;
@@ -32,7 +40,7 @@ Words plottable_members(const core::Node& group) {
     try {
       core::Array array(group.shared_hierarchy(), path, core::Follow::all, core::Advice::spare);
       const core::ArrayMetadata metadata = array.layout()->metadata;
-      for (const Words& names : {metadata.dimension_names, core::listed_coordinates(*array.attributes()),
+      for (const Words& names : {metadata.dimension_names, coordinate_names(array),
                                  Words{core::bounds_name(*array.attributes())}}) {
         for (const std::string& name : names) coordinates.insert(core::join_key(core::parent_of(path), name));
       }
@@ -120,7 +128,7 @@ void orient_by(Variable& variable, core::Array& coordinate, Role role) {
 void find_other_coordinates(Variable& variable) {
   core::Array& array = *variable.array;
   std::map<std::string, std::vector<SharedArray>> by_dimension;
-  for (const std::string& name : core::listed_coordinates(*array.attributes())) {
+  for (const std::string& name : coordinate_names(array)) {
     const SharedArray found =
         array_if_any(array.shared_hierarchy(), core::join_key(core::parent_of(array.path()), name));
     if (!found) continue;
