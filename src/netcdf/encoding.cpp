@@ -58,7 +58,8 @@ void read_packing(const Variable& variable, Encoding& encoding) {
   ArrayMetadata array;
   array.type = meant_type(variable);
   for (const char* name : {"_FillValue", "missing_value"}) {
-    for (const Json& value : items_of(variable.attributes.get(name))) {
+    for (Json value : items_of(variable.attributes.get(name))) {
+      if (value.is_number() && value.real() == 0) value = 0;  // Or -0 would tell two files apart.
       // With _Unsigned, writers give the value with either sign.
       auto element = as_element(value, array.type);
       if (!element) element = as_element(value, variable.type);

@@ -114,7 +114,8 @@ std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& 
   if (nodes[0].array && request.target_path.empty()) {
     request.target_path = name_of(request.source_path);
     if (request.target_path.empty())
-      request.target_path = normal_path(std::filesystem::path(file.path).stem().string());
+      request.target_path = in_context(
+          file.path, [&] { return normal_path(std::filesystem::path(file.path).stem().string()); });
   }
 
   const auto store = std::make_shared<FileStore>(file, request, nodes, notify);

@@ -7,8 +7,12 @@
 namespace zarr::core::netcdf {
 namespace {
 
+// libnetcdf would cut such a name short, and might then take it for another.
+bool holds_nul(const std::string& name) { return name.find('\0') != std::string::npos; }
+
 // Returns libnetcdf's status.
 int put_attribute(VariableId id, const std::string& name, Type type, const Json& value) {
+  if (holds_nul(name)) return NC_EBADNAME;
   if (is_number(type)) {
     const std::string elements = attribute_elements(value, type).value();
     if (name == missing_attribute && id.variable != NC_GLOBAL)
@@ -97,8 +101,10 @@ std::vector<VariableId> write_header(const OpenFile& file, const Header& header,
   for (const Dimension& dimension : header.dimensions) {
     const std::string& group = header.groups[dimension.group].path;
     const size_t length = dimension.unlimited ? NC_UNLIMITED : dimension.length;
+    const std::string place = concat(place_of(file.name(), group), ": the dimension ", quote(dimension.name));
+    if (holds_nul(dimension.name)) require(NC_EBADNAME, place);
     require(NETCDF(nc_def_dim)(groups.at(group), dimension.name.c_str(), length, &dimensions.emplace_back()),
-            concat(place_of(file.name(), group), ": the dimension ", quote(dimension.name)));
+            place);
   }
 
   std::vector<VariableId> ids;

@@ -188,3 +188,17 @@ def test_ctrl_c_leaves_nothing(zarrctl, store, tmp_path):
         run.send_signal(signal.SIGINT)
         assert run.wait() == -signal.SIGINT
     assert names_in(tmp_path) == [store.name]
+
+
+def test_a_name_is_not_cut_short_at_a_nul(zarrctl, store, tmp_path):
+    add_array(store, "v", np.zeros(2), attributes={"units": "K", "units\0old": "degC"})
+    done = zarrctl.run("copy", store, "run.nc")
+    assert (done.returncode, rb'"units\x00old" is left out' in done.stderr) == (0, True)
+    assert load(tmp_path / "run.nc").v.attrs == {"units": "K"}
+    add_array(store, "w", np.zeros(2), ["y\0old"])
+    assert r'other.nc: the dimension "y\x00old"' in zarrctl.error(1, "copy", store, "other.nc")
+
+
+def test_a_file_whose_name_suits_no_variable_is_named_in_the_error(zarrctl, store):
+    zarr.create_array(store, data=np.zeros(2))
+    assert zarrctl.error(2, "copy", store, "...nc").startswith("zarrctl: ...nc: ")

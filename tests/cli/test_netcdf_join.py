@@ -138,3 +138,10 @@ def test_more_files_than_descriptors(zarrctl, store, tmp_path):
         check=True,
     )
     np.testing.assert_array_equal(load(store).time, np.arange(200))
+
+
+def test_either_zero_is_the_same_missing_value(zarrctl, store, tmp_path):
+    for name, time, zero in [("a.nc", "0", "0."), ("b.nc", "1", "-0.")]:
+        series(tmp_path / name, time, more=f"double v(time); v:missing_value = {zero};", data="v = 5;")
+    zarrctl.text("copy", "a.nc", "b.nc", store)
+    assert load(store).v.encoding["missing_value"] == 0
