@@ -2,11 +2,12 @@
 #include <filesystem>
 
 #include "copy/nodes.h"
-#include "netcdf/draft.h"
 #include "netcdf/mapping/from_zarr.h"
 #include "netcdf/mapping/types.h"
 #include "netcdf/stores.h"
 #include "netcdf/writer.h"
+#include "store/local/file.h"
+#include "store/local/folder.h"
 #include "store/memory.h"
 #include "tree/storage.h"
 
@@ -21,6 +22,11 @@ bool lacks_chunks(const CopyRequest& request, const std::string& name) {
   return storage && storage->chunks < size_of_shape(layout->grid.counts(layout->metadata.shape));
 }
 
+// The draft lies where a link leads, so that the link stays.
+std::unique_ptr<PendingFile> start_draft(const std::string& path) {
+  return in_context(path, [&] { return std::make_unique<PendingFile>(absolute_path(path), false); });
+}
+
 // Every variable is defined before the copy starts. Its chunks go to the file, and cannot be read back. All
 // other keys, such as the copy's journal and the metadata files, stay in memory.
 class FileStore final : public TargetStore {
@@ -29,8 +35,8 @@ class FileStore final : public TargetStore {
             const Notify& notify)
       : TargetStore(file.path, unique_identity(), {}),
         replaces_(request.on_conflict == OnConflict::replace),
-        draft_(file.is_dry_run ? nullptr : std::make_unique<Draft>(file.path)),
-        file_(draft_ ? draft_->path() : "",
+        draft_(file.is_dry_run ? nullptr : start_draft(file.path)),
+        file_(draft_ ? draft_->temporary_path() : "",
               draft_ ? OpenFile::Access::create : OpenFile::Access::create_in_memory, file.path) {
     std::map<std::string, ZarrNode> nodes;
     std::map<std::string, std::shared_ptr<const Layout>> layouts;
@@ -54,7 +60,9 @@ class FileStore final : public TargetStore {
   }
 
   // Empty in a dry run.
-  std::string folder() const { return draft_ ? std::filesystem::path(draft_->path()).parent_path() : ""; }
+  std::string folder() const {
+    return draft_ ? std::filesystem::path(draft_->temporary_path()).parent_path() : "";
+  }
 
   size_t largest_chunk_bytes() const override {
     size_t largest = 0;
@@ -74,10 +82,26 @@ class FileStore final : public TargetStore {
     for (auto& entry : writers_) entry.second.write_missing([&] { report(entry.second.chunk_bytes()); });
     file_.close();
     report(0);  // Closing takes time, and this is the last chance to cancel.
-    draft_->publish(replaces_);
+    with_error_context("", [&] { publish(); });
   }
 
  private:
+  // Unless it is to be replaced, a file that has appeared meanwhile stays.
+  void publish() {
+    const auto old = file_info(name());
+    if (old && replaces_) {
+      draft_->file().set_permissions(old->permissions);
+      draft_->file().sync();  // or a power loss could take both the old and the new
+    }
+    if (replaces_) return draft_->commit();
+    try {
+      if (old || !draft_->commit_new()) throw Error(Kind::exists, "File exists");
+    } catch (const Error& error) {
+      if (error.kind() != Kind::unsupported && error.kind() != Kind::denied) throw;
+      draft_->commit();  // This file system has neither links nor exclusive renames.
+    }
+  }
+
   void do_put(const std::string& key, Pieces pieces) override {
     for (std::string_view path = parent_of(key); !path.empty(); path = parent_of(path)) {
       const auto found = writers_.find(path);
@@ -95,7 +119,7 @@ class FileStore final : public TargetStore {
   }
 
   const bool replaces_;
-  std::unique_ptr<Draft> draft_;
+  std::unique_ptr<PendingFile> draft_;
   OpenFile file_;
   std::map<std::string, VariableWriter, std::less<>> writers_;  // by path
   std::shared_ptr<Store> other_keys_ = open_memory("", Mode::create_new);

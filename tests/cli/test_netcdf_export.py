@@ -1,13 +1,18 @@
 """zarrctl copy STORE FILE.nc."""
 
+import os
 import resource
+import shutil
 import signal
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 from cli.netcdf_files import assert_same, load, netcdf4, weather
+from environment import plain_environment
 from interop.strict_xarray import in_both_formats, xr
 
 zarr = pytest.importorskip("zarr")
@@ -202,3 +207,27 @@ def test_a_name_is_not_cut_short_at_a_nul(zarrctl, store, tmp_path):
 def test_a_file_whose_name_suits_no_variable_is_named_in_the_error(zarrctl, store):
     zarr.create_array(store, data=np.zeros(2))
     assert zarrctl.error(2, "copy", store, "...nc").startswith("zarrctl: ...nc: ")
+
+
+def test_a_replaced_file_keeps_its_link_and_permissions(zarrctl, store, tmp_path):
+    add_array(store, "v", np.zeros(2))
+    zarrctl.text("copy", store, "new/folder/run.nc")
+    real, link = tmp_path / "new/folder/run.nc", tmp_path / "link.nc"
+    real.chmod(0o640)
+    link.symlink_to(real)
+    add_array(store, "w", np.ones(2))
+    zarrctl.text("copy", store, link, "--if-exists", "replace")
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
+    assert_same(store, real)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs cc and LD_PRELOAD")
+def test_a_file_system_needs_no_links(zarrctl, store, tmp_path, tmp_path_factory, monkeypatch):
+    add_array(store, "v", np.zeros(2))
+    library = tmp_path_factory.mktemp("preload") / "no_links.so"
+    source = Path(__file__).with_name("no_links.c")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], env=plain_environment(), check=True)
+    monkeypatch.setenv("LD_PRELOAD", f"{os.environ.get('LD_PRELOAD', '')} {library}")
+    zarrctl.text("copy", store, "run.nc")
+    assert names_in(tmp_path) == ["run.nc", store.name]
+    assert_same(store, tmp_path / "run.nc")

@@ -89,6 +89,8 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
 
   const File& file() const { return file_; }
+  // Its name until it is committed, for a library that opens files itself.
+  const std::string& temporary_path() const { return temporary_; }
   bool is_committed() const { return temporary_.empty(); }
   bool was_removed() const { return !temporary_.empty() && !file_info(temporary_); }
 
