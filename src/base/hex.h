@@ -15,4 +15,10 @@ inline std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
+// The last `digits` digits of a number, of which there are at most eight.
+inline std::string to_hex(uint32_t number, size_t digits) {
+  const uint32_t big_endian = __builtin_bswap32(number);
+  return to_hex({reinterpret_cast<const char*>(&big_endian), sizeof big_endian}).substr(8 - digits);
+}
+
 }  // namespace zarr::core

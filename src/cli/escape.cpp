@@ -1,6 +1,9 @@
 // Escapes text for terminals and JSON.
 #include "cli/escape.h"
 
+#include <climits>
+
+#include "base/hex.h"
 #include "base/unicode.h"
 #include "cli/wording.h"
 
@@ -19,16 +22,25 @@ std::string spell(char32_t code, bool as_byte) {
   if (code == '\n') return "\\n";
   if (code == '\r') return "\\r";
   if (code == '\t') return "\\t";
-  return as_byte ? "\\x" + hex(code, 2) : "\\u" + hex(code, 4);
+  return as_byte ? "\\x" + core::to_hex(code, 2) : "\\u" + core::to_hex(code, 4);
+}
+
+// Unlike in metadata files, letters such as é stay readable.
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  while (!text.empty()) {
+    const char32_t code = take_character(text);
+    if (code == '"' || code == '\\') result += '\\';
+    if (is_control(code)) {
+      result += spell(code, false);
+    } else {
+      core::append_utf8(result, code);
+    }
+  }
+  return result + '"';
 }
 
 }  // namespace
-
-std::string hex(char32_t value, int digits) {
-  std::string text;
-  while (digits-- > 0) text += "0123456789abcdef"[value >> (4 * digits) & 15];
-  return text;
-}
 
 char32_t take_character(std::string_view& text) {
   const auto code = core::take_code_point(text);
@@ -73,18 +85,8 @@ std::string printable_bytes(std::string_view bytes) {
   return result;
 }
 
-std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  while (!text.empty()) {
-    const char32_t code = take_character(text);
-    if (code == '"' || code == '\\') result += '\\';
-    if (is_control(code)) {
-      result += spell(code, false);
-    } else {
-      core::append_utf8(result, code);
-    }
-  }
-  return result + '"';
+std::string printable_json(const core::Json& json, int levels_with_lines) {
+  return json.print({true, levels_with_lines, INT_MAX, json_string});
 }
 
 }  // namespace zarrctl

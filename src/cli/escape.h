@@ -1,8 +1,7 @@
 // Makes users' text and bytes safe to print.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "base/json/json.h"
 
 namespace zarrctl {
 
@@ -17,9 +16,7 @@ std::string printable(std::string_view text, std::string_view kept = "");
 // ASCII as it is, and other bytes as \xff. Backslashes are doubled.
 std::string printable_bytes(std::string_view bytes);
 
-// A JSON string that is also safe on a terminal. Unlike in metadata files, letters such as é stay readable.
-std::string json_string(std::string_view text);
-
-std::string hex(char32_t value, int digits);
+// On one line, such as {"a": [1, 2]}, but for so many outer levels. Numbers keep their spelling.
+std::string printable_json(const zarr::core::Json& json, int levels_with_lines = 0);
 
 }  // namespace zarrctl

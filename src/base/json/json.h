@@ -47,8 +47,16 @@ class Json {
 
   // Throws Kind::corrupt with the line of the fault, or Kind::limit.
   static Json parse(std::string_view text);
-  std::string compact() const;
-  std::string indented() const;
+
+  struct Style {
+    bool is_spaced = false;     // after colons and commas
+    int levels_with_lines = 0;  // so many outer levels have each item on a line of its own
+    int most_levels = max_depth;
+    std::string (*print_string)(std::string_view) = nullptr;  // with its quotes
+  };
+  std::string print(const Style& style) const;
+  std::string compact() const { return print({}); }
+  std::string indented() const { return print({.is_spaced = true, .levels_with_lines = max_depth}); }
   // Short enough for a message.
   std::string brief() const;
 

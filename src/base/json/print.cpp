@@ -1,4 +1,5 @@
-// Prints JSON. The text is ASCII, so it reads the same in any encoding that a tool assumes.
+// Prints JSON. Unless a style has its own strings, the text is ASCII, so it reads the same in any encoding
+// that a tool assumes.
 #include <algorithm>
 
 #include "base/error.h"
@@ -11,7 +12,7 @@ namespace {
 
 class Printer {
  public:
-  explicit Printer(bool indent) : indent_(indent) {}
+  explicit Printer(const Json::Style& style) : style_(style) {}
 
   std::string print(const Json& json) && {
     value(json, 0);
@@ -33,7 +34,7 @@ class Printer {
     } else {
       sequence(json.object(), "{}", depth, [&](const auto& member) {
         string(member.first);
-        text_ += indent_ ? ": " : ":";
+        text_ += style_.is_spaced ? ": " : ":";
         value(member.second, depth + 1);
       });
     }
@@ -42,25 +43,26 @@ class Printer {
   template <class Items, class PrintItem>
   void sequence(const Items& items, const char* brackets, int depth, const PrintItem& print_item) {
     // What we could not read back must not be written.
-    if (depth >= Json::max_depth)
-      throw Error(Kind::limit, "JSON would be nested deeper than the limit of ", Json::max_depth);
+    if (depth >= style_.most_levels)
+      throw Error(Kind::limit, "JSON would be nested deeper than the limit of ", style_.most_levels);
+    const bool has_lines = depth < style_.levels_with_lines;
     text_ += brackets[0];
     for (const auto& item : items) {
-      if (&item != items.data()) text_ += ',';
-      new_line(depth + 1);
+      if (&item != items.data()) text_ += style_.is_spaced && !has_lines ? ", " : ",";
+      if (has_lines) new_line(depth + 1);
       print_item(item);
     }
-    if (!items.empty()) new_line(depth);
+    if (has_lines && !items.empty()) new_line(depth);
     text_ += brackets[1];
   }
 
   void new_line(int depth) {
-    if (!indent_) return;
     text_ += '\n';
     text_.append(2 * static_cast<size_t>(depth), ' ');
   }
 
   void string(std::string_view rest) {
+    if (style_.print_string != nullptr) return append_to(text_, style_.print_string(rest));
     text_ += '"';
     const auto is_plain = [](char letter) {
       return letter >= ' ' && letter < 0x7f && letter != '"' && letter != '\\';
@@ -89,20 +91,17 @@ class Printer {
       text_ += '\\';
       text_ += "\"\\nrt"[at];
     } else {
-      const char unit[] = {static_cast<char>(code >> 8), static_cast<char>(code)};
-      text_ += concat("\\u", to_hex({unit, 2}));
+      text_ += concat("\\u", to_hex(code, 4));
     }
   }
 
-  bool indent_;
+  Json::Style style_;
   std::string text_;
 };
 
 }  // namespace
 
-std::string Json::compact() const { return Printer(false).print(*this); }
-
-std::string Json::indented() const { return Printer(true).print(*this); }
+std::string Json::print(const Style& style) const { return Printer(style).print(*this); }
 
 std::string Json::brief() const {
   const std::string text = compact();

@@ -1,5 +1,5 @@
 // zarrctl attrs: prints a node's attributes.
-#include "cli/formats/json_text.h"
+#include "cli/escape.h"
 #include "cli/stores.h"
 
 namespace zarrctl {
@@ -11,7 +11,7 @@ int run_attrs(const Arguments& arguments, Output& out) {
   const auto attributes = is_array(*hierarchy, path)
                               ? core::Array(hierarchy, path).attributes()
                               : core::Node(hierarchy, path, core::NodeKind::group).attributes();
-  out << one_member_per_line(*attributes);
+  out << printable_json(*attributes, 1) << '\n';
   return 0;
 }
 

@@ -2,7 +2,6 @@
 #include "cli/commands/summary.h"
 #include "cli/escape.h"
 #include "cli/formats/element_text.h"
-#include "cli/formats/json_text.h"
 #include "cli/formats/real_text.h"
 #include "codec/codec_text.h"
 #include "metadata/type_names.h"
@@ -176,7 +175,7 @@ int run_info(const Arguments& arguments, Output& out) {
     members.set(fact.key, fact.json);
     if (!fact.text.empty()) rows.push_back({fact.label, fact.text});
   }
-  out << (arguments.has("json") ? one_member_per_line(members) : columns(rows));
+  out << (arguments.has("json") ? printable_json(members, 1) + '\n' : columns(rows));
   out.flush();
   return report_faults(node);
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "cli/escape.h"
-#include "cli/formats/json_text.h"
 #include "cli/progress.h"
 
 namespace zarrctl {
@@ -49,7 +48,7 @@ void print_json_report(const core::Report& report, Output& out) {
       members.set(entry.name,
                   is_number ? core::Json(core::Json::Number{entry.text}) : core::Json(entry.text));
     }
-    rows.push_back(json_line(members));
+    rows.push_back(printable_json(members));
   }
   out << '[' << join(rows, ",\n ") << "]\n";
 }

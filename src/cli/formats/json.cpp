@@ -1,9 +1,9 @@
 // --format json: nested lists, with each innermost list on a line.
 #include <algorithm>
 
+#include "cli/escape.h"
 #include "cli/formats/element_text.h"
 #include "cli/formats/format.h"
-#include "cli/formats/json_text.h"
 
 namespace zarrctl {
 
@@ -27,7 +27,7 @@ void write_json(const Values& values, Output& out) {
   out << std::string(shape.size(), '[');
   for (bool more = shape.size() < full.size(); more;) more = write_item("[]");
   values.for_each(
-      [&](std::string_view element) { write_item(json_line(json_element(values.type(), element))); });
+      [&](std::string_view element) { write_item(printable_json(json_element(values.type(), element))); });
   out << '\n';
 }
 

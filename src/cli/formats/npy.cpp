@@ -1,4 +1,5 @@
 // --format npy: a file for numpy.load that needs no pickle.
+#include "base/hex.h"
 #include "cli/escape.h"
 #include "cli/failure.h"
 #include "cli/formats/element_text.h"
@@ -16,7 +17,7 @@ std::string python_string(std::string_view text) {
     if (code >= 0x20 && code < 0x7f && code != '\'' && code != '\\') {
       literal += static_cast<char>(code);
     } else {
-      literal += "\\U" + hex(code, 8);
+      literal += "\\U" + core::to_hex(code, 8);
     }
   }
   return literal + '\'';

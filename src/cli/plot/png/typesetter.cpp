@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/hex.h"
 #include "base/unicode.h"
 #include "cli/escape.h"
 
@@ -20,7 +21,7 @@ std::string ascii_spelling(char32_t letter) {
   if (letter == U'×') return "x";
   if (letter == U'∞') return "inf";
   if (letter == U'…') return "...";
-  return letter > 0xffff ? "\\U" + hex(letter, 8) : "\\u" + hex(letter, 4);
+  return letter > 0xffff ? "\\U" + core::to_hex(letter, 8) : "\\u" + core::to_hex(letter, 4);
 }
 
 // Chooses the font that is built into cairo, which has only ASCII, and returns what to write in it.
