@@ -31,6 +31,13 @@ std::string concat(const Parts&... parts) {
   return text;
 }
 
+// What std::to_chars() writes, given a format and perhaps a precision.
+template <class Real, class... Format>
+std::string chars_of(Real value, Format... format) {
+  char text[400];  // The largest double has 309 digits.
+  return {text, std::to_chars(text, text + sizeof text, value, format...).ptr};
+}
+
 // Empty unless all of `text` is a number that fits.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text, int base = 10) {

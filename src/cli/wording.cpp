@@ -4,25 +4,13 @@
 #include "cli/escape.h"
 
 namespace zarrctl {
-namespace {
-
-std::string rounded_text(double value, std::chars_format format, int precision) {
-  char text[400];  // The largest double has 309 digits.
-  return {text, std::to_chars(text, text + sizeof text, value, format, precision).ptr};
-}
-
-}  // namespace
 
 std::string fixed_text(double value, int decimals) {
-  return rounded_text(value, std::chars_format::fixed, decimals);
+  return core::chars_of(value, std::chars_format::fixed, decimals);
 }
 
 std::string significant_text(double value, int digits) {
-  return rounded_text(value, std::chars_format::general, digits);
-}
-
-std::string count_text(double count, std::string_view noun) {
-  return concat(fixed_text(count, 0), ' ', noun, count == 1 ? "" : "s");
+  return core::chars_of(value, std::chars_format::general, digits);
 }
 
 std::string columns(const std::vector<Words>& rows, std::string_view indent) {

@@ -11,6 +11,7 @@ namespace core = zarr::core;
 
 // The core's words that nearly every file needs. quote() is for messages, which print_error() makes safe.
 using core::concat;
+using core::count_text;
 using core::join;
 using core::quote;
 using core::Shape;
@@ -20,9 +21,6 @@ using Words = std::vector<std::string>;
 
 std::string fixed_text(double value, int decimals);
 std::string significant_text(double value, int digits = 6);
-
-// "1 array", "2 arrays".
-std::string count_text(double count, std::string_view noun);
 
 // Lines with aligned columns. The last cell of a row is not padded and widens no column.
 std::string columns(const std::vector<Words>& rows, std::string_view indent = "");

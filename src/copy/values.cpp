@@ -90,10 +90,6 @@ void erase_temporary(const PassSource& array) {
   store.erase_folder(array.snapshot.path);
 }
 
-std::string count_text(int64_t count, std::string_view noun) {
-  return concat(count, ' ', noun, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 ValueCopy::ValueCopy(const CopiedNode& node, size_t number, CopyTarget& target)

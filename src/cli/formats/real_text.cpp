@@ -1,8 +1,6 @@
 // Prints reals, including the 16-bit ones that C++ has no type for.
 #include "cli/formats/real_text.h"
 
-#include <array>
-
 namespace zarrctl {
 namespace {
 
@@ -12,10 +10,7 @@ std::string shortest(Real value) {
   if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
   const Real size = std::fabs(value);
   const bool plain = size == 0 || (size >= static_cast<Real>(1e-4) && size < static_cast<Real>(1e16));
-  std::array<char, 48> buffer{};
-  const auto end = std::to_chars(buffer.data(), &buffer.back(), value,
-                                 plain ? std::chars_format::fixed : std::chars_format::scientific);
-  std::string text(buffer.data(), end.ptr);
+  std::string text = core::chars_of(value, plain ? std::chars_format::fixed : std::chars_format::scientific);
   if (plain && text.find('.') == std::string::npos) text += ".0";
   return text;
 }
@@ -23,12 +18,8 @@ std::string shortest(Real value) {
 // The double that `value` becomes in scientific notation, with so many decimals or else the fewest.
 template <class Real, class... Decimals>
 double reread(Real value, Decimals... decimals) {
-  std::array<char, 48> buffer{};
-  const auto end =
-      std::to_chars(buffer.data(), &buffer.back(), value, std::chars_format::scientific, decimals...);
-  double result = 0;
-  std::from_chars(buffer.data(), end.ptr, result);
-  return result;
+  return core::parse_number<double>(core::chars_of(value, std::chars_format::scientific, decimals...))
+      .value_or(0);
 }
 
 // Tries more and more digits, until a number rounds to the same 16 bits.
