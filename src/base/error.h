@@ -96,4 +96,14 @@ decltype(auto) from_caller(const Body& body) {
   }
 }
 
+// Gives nothing if `body` throws an Error, as a parser does that refuses its input.
+template <class Body>
+auto unless_refused(const Body& body) -> std::optional<decltype(body())> {
+  try {
+    return body();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace zarr::core

@@ -45,15 +45,12 @@ std::string text_attribute(core::Array& array, std::string_view key) {
 
 std::optional<core::TimeCode> time_code_of(core::Array& coordinate) {
   const core::DataType type = coordinate.layout()->metadata.type;
-  try {
-    if (type.code != core::Type::datetime)
-      return core::TimeCode(text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar"));
-    // A multiple such as datetime64[10s] has no CF units to name it by.
-    if (type.unit_scale == 1) return core::TimeCode::of(type, {});
-  } catch (const core::Error&) {
-    // Its labels are plain numbers, then.
-  }
-  return std::nullopt;
+  // A multiple such as datetime64[10s] has no CF units to name it by.
+  if (type.code == core::Type::datetime && type.unit_scale != 1) return std::nullopt;
+  return core::unless_refused([&] {
+    if (type.code == core::Type::datetime) return core::TimeCode::of(type, {});
+    return core::TimeCode(text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar"));
+  });
 }
 
 Role role_by_name(std::string_view name) {

@@ -114,15 +114,11 @@ class Reducer {
   // The parts that are stored, if it pays to read only those.
   std::optional<std::vector<Box>> stored_if_sparse(const Box& whole) const {
     if (box_elements(whole) < elements_worth_a_listing) return std::nullopt;
-    Words keys;
-    try {
-      keys = core::stored_chunk_keys(*variable_.array);
-    } catch (const core::Error&) {
-      return std::nullopt;  // Some stores cannot be listed.
-    }
+    const auto keys = core::unless_refused([&] { return core::stored_chunk_keys(*variable_.array); });
+    if (!keys) return std::nullopt;  // Some stores cannot be listed.
     std::vector<Box> boxes;
     int64_t left = box_elements(whole) / 2;
-    for (const std::string& key : keys) {
+    for (const std::string& key : *keys) {
       const Shape index = layout_->index_of_key(key);
       const Shape start = layout_->grid.chunk_start(index);
       const Shape shape = layout_->grid.chunk_shape(index);

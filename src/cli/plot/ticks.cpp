@@ -67,12 +67,9 @@ std::optional<Date> date_at(const core::TimeCode& time, double value) {
 
 // Empty for a date that the calendar lacks, or that no float64 stands for.
 std::optional<double> value_at(const core::TimeCode& time, const Date& date) {
-  try {
-    const core::Date whole{date[year], date[month], date[day], date[hour], date[minute], date[second]};
-    return time.exactly(core::instant_of(whole, time.calendar()), core::Type::float64).real();
-  } catch (const core::Error&) {
-    return std::nullopt;
-  }
+  const core::Date whole{date[year], date[month], date[day], date[hour], date[minute], date[second]};
+  return core::unless_refused(
+      [&] { return time.exactly(core::instant_of(whole, time.calendar()), core::Type::float64).real(); });
 }
 
 // The parts from `first` to `last`, as in ISO 8601.

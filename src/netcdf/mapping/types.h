@@ -22,14 +22,4 @@ std::optional<std::string> attribute_elements(const Json& value, Type type);
 // A _FillValue or missing_value as one element, or nothing if a variable of this type cannot hold it.
 std::optional<std::string> as_element(const Json& value, const DataType& type);
 
-// Runs a conversion or a parser, and gives nothing if that refuses its input.
-template <class Body>
-auto unless_refused(const Body& body) -> std::optional<decltype(body())> {
-  try {
-    return body();
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace zarr::core::netcdf

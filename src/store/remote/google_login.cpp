@@ -14,11 +14,7 @@ namespace {
 
 // These two never quote what they read, as the parser's own messages do.
 Json parse_quietly(std::string_view text) {
-  try {
-    return Json::parse(text);
-  } catch (const Error&) {
-    return {};
-  }
+  return unless_refused([&] { return Json::parse(text); }).value_or(Json());
 }
 
 std::string text_of(const Json& file, std::string_view key) {
