@@ -6,23 +6,6 @@
 
 namespace zarr::core {
 
-// Calls visit(T{}) for a real type.
-template <class Visit>
-void visit_real(const DataType& type, const Visit& visit) {
-  switch (type.code) {
-    case Type::float16:
-      return visit(Float16{});
-    case Type::bfloat16:
-      return visit(BFloat16{});
-    case Type::float32:
-      return visit(float{});
-    case Type::float64:
-      return visit(double{});
-    default:
-      throw Error(Kind::unsupported, "it needs a real type, not ", type.name());
-  }
-}
-
 inline const DataType& require_number(const DataType& type) {
   visit_number(type.code, [](auto) {});
   return type;
@@ -53,7 +36,8 @@ class Cast {
       : bytes_(from.size), converter_(make_numeric_converter(from, to)) {}
 
   void operator()(const Byte* from, Byte* to, size_t count) const {
-    converter_ ? converter_->convert(from, to, count) : copy_bytes({from, count * bytes_}, to);
+    if (converter_) return converter_->convert(from, to, count);
+    copy_bytes({from, count * bytes_}, to);
   }
 
  private:

@@ -37,7 +37,7 @@ class FixedScaleOffset final : public Filter {
     void run(const Byte* from, Byte* to, size_t count, const Formula& formula) const {
       const Buffer values(count * type.size);
       in(from, values.data(), count);
-      visit_real(type, [&](auto zero) {
+      visit_real(type.code, [&](auto zero) {
         using T = decltype(zero);
         const auto round = [](double value) -> double { return rounded_to<T>(value); };
         map_elements<T>(values.data(), values.data(), count,

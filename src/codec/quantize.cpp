@@ -18,7 +18,7 @@ class Quantize final : public Filter {
 
   void encode(const Byte* from, Byte* to, size_t count) const override {
     const Buffer rounded(count * decoded_type.size);
-    visit_real(decoded_type, [&](auto type) {
+    visit_real(decoded_type.code, [&](auto type) {
       // What is too large to scale has no such digits anyway.
       map_elements<decltype(type)>(from, rounded.data(), count, [&](double value) {
         return std::abs(value * scale_) < 0x1p53 ? std::nearbyint(value * scale_) / scale_ : value;
@@ -39,7 +39,9 @@ Codec make_quantize(CodecConfig& config, const ChunkInfo& chunk) {
   const int64_t digits = config.integer("digits", {.absent = {}, .min = -300, .max = 300});
   const DataType decoded = config.numpy_type("dtype", chunk.type);
   const DataType encoded = config.numpy_type("astype", decoded);
-  for (const DataType& type : {decoded, encoded}) visit_real(type, [](auto) {});
+  for (const DataType& type : {decoded, encoded}) {
+    if (!type.is_real()) throw Error(Kind::unsupported, "it needs a real type, not ", type.name());
+  }
   return std::make_unique<Quantize>(decoded, encoded, digits);
 }
 

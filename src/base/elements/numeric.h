@@ -27,6 +27,16 @@ constexpr bool is_narrow = std::is_same_v<T, Float16> || std::is_same_v<T, BFloa
 template <class T>
 constexpr bool is_complex = std::is_same_v<T, Complex<float>> || std::is_same_v<T, Complex<double>>;
 
+// Calls visit(T{}) for a real type.
+template <class Visit>
+decltype(auto) visit_real(Type code, const Visit& visit) {
+  if (code == Type::float16) return visit(Float16{});
+  if (code == Type::bfloat16) return visit(BFloat16{});
+  if (code == Type::float32) return visit(float{});
+  if (code == Type::float64) return visit(double{});
+  throw Error(Kind::unsupported, "needs an integer or real type, not ", DataType(code).name());
+}
+
 // Calls visit(T{}) for an integer or real type. A time counts as int64.
 template <class Visit>
 decltype(auto) visit_number(Type code, const Visit& visit) {
@@ -49,16 +59,8 @@ decltype(auto) visit_number(Type code, const Visit& visit) {
       return visit(uint32_t{});
     case Type::uint64:
       return visit(uint64_t{});
-    case Type::float16:
-      return visit(Float16{});
-    case Type::bfloat16:
-      return visit(BFloat16{});
-    case Type::float32:
-      return visit(float{});
-    case Type::float64:
-      return visit(double{});
     default:
-      throw Error(Kind::unsupported, "needs an integer or real type, not ", DataType(code).name());
+      return visit_real(code, visit);
   }
 }
 
