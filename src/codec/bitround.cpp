@@ -70,7 +70,9 @@ class BitRound final : public Filter {
       round_reals(from, to, count * decoded_type.size / sizeof(Bits), part_.mantissa_bits(), dropped,
                   load<Bits>(fill_.bytes().data()));
     };
-    part_.size == 2 ? run(uint16_t{}) : part_.size == 4 ? run(uint32_t{}) : run(uint64_t{});
+    if (part_.size == 2) return run(uint16_t{});
+    if (part_.size == 4) return run(uint32_t{});
+    run(uint64_t{});
   }
 
   // Counts the kept bits from the highest that is set.

@@ -83,8 +83,11 @@ class Delta final : public Filter {
 
   void decode(const Byte* from, Byte* to, size_t count) const override {
     const Buffer sums(count * sum_type_.size);
-    integers_ ? wrap_integers(from, encoded_type, sums.data(), sum_type_.size, count)
-              : to_sum_(from, sums.data(), count);
+    if (integers_) {
+      wrap_integers(from, encoded_type, sums.data(), sum_type_.size, count);
+    } else {
+      to_sum_(from, sums.data(), count);
+    }
     visit_number(sum_type_.code, [&](auto sum) {
       using T = decltype(sum);
       for (size_t i = 0; i < count; ++i) {

@@ -169,15 +169,15 @@ class Sharding final : public Container {
       };
       const Stored stored = look_up(index, place);
       in_inner_chunk(at, [&] {
-        stored.exists() ? open_inner(*old, stored, [&](Source& before) { write_over(&before); })
-                        : write_over(nullptr);
+        if (!stored.exists()) return write_over(nullptr);
+        open_inner(*old, stored, [&](Source& before) { write_over(&before); });
       });
     };
     std::vector<Request> kept;
     if (old != nullptr) kept = plan_untouched(index, split, counts, chunks, out.arena);
     context.team.for_each(split.size() + (kept.empty() ? 0 : 1), [&](size_t task) {
-      const bool copies = !kept.empty() && task == 0;
-      copies ? old->read(kept) : write_inner(kept.empty() ? task : task - 1);
+      if (!kept.empty() && task == 0) return old->read(kept);
+      write_inner(kept.empty() ? task : task - 1);
     });
     assemble(chunks, patch.shape, out, context);
     return std::any_of(chunks.begin(), chunks.end(), [](const auto& chunk) { return chunk.has_value(); });

@@ -243,7 +243,13 @@ int64_t Owners::signature() const { return Digest(touched_, writers_).value(); }
 Planner::Planner(Setting setting, int rank, const std::vector<Block>& blocks)
     : setting_(std::move(setting)), rank_(rank) {
   chunk_count(setting_);
-  for (const Block& block : blocks) block.pointwise ? split_points(block) : split_box(block);
+  for (const Block& block : blocks) {
+    if (block.pointwise) {
+      split_points(block);
+    } else {
+      split_box(block);
+    }
+  }
   // Stable, so that of repeated elements the last is kept.
   std::stable_sort(pieces_.begin(), pieces_.end(),
                    [](const Piece& a, const Piece& b) { return a.chunk < b.chunk; });

@@ -206,7 +206,11 @@ Letters Ranks::deliver(const Letters& letters, Outcome& outcome) {
       check_mpi(MPI_Test(&barrier, &found, MPI_STATUS_IGNORE));
       if (found != 0) return received;
     }
-    found != 0 ? void(patience = {}) : patience.pause();
+    if (found != 0) {
+      patience = {};
+    } else {
+      patience.pause();
+    }
   }
 }
 

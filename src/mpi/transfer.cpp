@@ -40,7 +40,11 @@ Cuts cuts_along(zarr_array* array, const Shape& lengths, size_t axis, int64_t be
       check(zarr_array_chunk_box(array, static_cast<int32_t>(index.size()), index.data(), start.data(),
                                  shape.data()));
       const int64_t chunk_end = std::min(end, start[axis] + shape[axis]);
-      chunk_end <= begin ? void(++first) : cuts.ends.push_back(chunk_end - begin);
+      if (chunk_end <= begin) {
+        ++first;
+      } else {
+        cuts.ends.push_back(chunk_end - begin);
+      }
     }
   }
   // Where in a chunk of many steps this step lies is nothing to the plan.
@@ -61,7 +65,11 @@ class CallersBuffer final : public Terminal {
 
   void prepare() {
     raw_ = !request_.is_variable || (request_.part != nullptr && request_.part->raw) ? 1 : 0;
-    request_.is_read ? unpack(0, nullptr) : pack(0, nullptr);
+    if (request_.is_read) {
+      unpack(0, nullptr);
+    } else {
+      pack(0, nullptr);
+    }
     stored_bytes_ = get<size_t>(zarr_array_element_bytes, request_.array);
     element_bytes_ = zarr_dtype_bytes(request_.memory_type);
     if (element_bytes_ == 0) element_bytes_ = stored_bytes_;
@@ -86,8 +94,11 @@ class CallersBuffer final : public Terminal {
   bool gather(Cursor& cursor, int64_t count, std::byte* message) noexcept override {
     bool is_filled = false;
     outcome_.attempt_anyway([&] {
-      is_copy_ != 0 ? cursor.gather(memory(), element_bytes_, count, message)
-                    : gather_and_pack(cursor, count, message);
+      if (is_copy_ != 0) {
+        cursor.gather(memory(), element_bytes_, count, message);
+      } else {
+        gather_and_pack(cursor, count, message);
+      }
       is_filled = true;
     });
     return is_filled;

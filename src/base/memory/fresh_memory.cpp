@@ -25,8 +25,10 @@ void fill_fresh(MutableBytes memory, Team& team, FunctionRef<void()> fill) {
   if (!team.has_idle_threads()) {
     prepare_fresh(memory);
   } else if (advise_if_fresh(memory)) {
-    return team.for_each(
-        2, [&](size_t task) { task == 0 ? fill() : populate_pages(memory.data(), memory.size()); });
+    return team.for_each(2, [&](size_t task) {
+      if (task == 0) return fill();
+      populate_pages(memory.data(), memory.size());
+    });
   }
   fill();
 }
