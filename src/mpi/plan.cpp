@@ -67,11 +67,11 @@ std::vector<Share> split_axis(const Positions& positions, int64_t stride, const 
   return shares;
 }
 
-void describe(int64_t chunk, const Block& block, Shape& letter) {
-  letter.insert(letter.end(), {chunk, block.pointwise});
+void describe(int64_t chunk, const Block& block, Shape& message) {
+  message.insert(message.end(), {chunk, block.pointwise});
   for (const Positions& positions : block.axes) {
-    letter.insert(letter.end(), {positions.count, positions.list.empty() ? positions.start : -1});
-    letter.insert(letter.end(), positions.list.begin(), positions.list.end());
+    message.insert(message.end(), {positions.count, positions.list.empty() ? positions.start : -1});
+    message.insert(message.end(), positions.list.begin(), positions.list.end());
   }
 }
 
@@ -80,9 +80,9 @@ struct Arrival {
   Block block;
 };
 
-void read_letter(int holder, const Shape& letter, size_t rank,
-                 std::map<int64_t, std::vector<Arrival>>& by_chunk) {
-  for (auto at = letter.begin(); at != letter.end();) {
+void read_message(int holder, const Shape& message, size_t rank,
+                  std::map<int64_t, std::vector<Arrival>>& by_chunk) {
+  for (auto at = message.begin(); at != message.end();) {
     const int64_t chunk = *at++;
     Block block{std::vector<Positions>(rank), *at++ != 0};
     for (Positions& positions : block.axes) {
@@ -311,24 +311,24 @@ Touched Planner::touched() const {
   return touched;
 }
 
-Letters Planner::assign(Touched touched) {
+PlanMessages Planner::assign(Touched touched) {
   plan_.owners = Owners(setting_, std::move(touched));
-  Letters letters;
+  PlanMessages messages;
   StreamTable held(setting_.ranks);
   for (Piece& piece : pieces_) {
     const Owners::Turn turn = plan_.owners.turn_of(piece.chunk);
-    describe(piece.chunk, piece.block, letters[turn.rank]);
+    describe(piece.chunk, piece.block, messages[turn.rank]);
     held.add(turn.round, rank_, turn.rank, turn.rank, std::move(piece.memory));
   }
   pieces_ = {};
   held.move_to(plan_, &Round::held);
-  return letters;
+  return messages;
 }
 
-Plan Planner::finish(const Letters& received) {
+Plan Planner::finish(const PlanMessages& received) {
   const size_t rank = setting_.cuts.size();
   std::map<int64_t, std::vector<Arrival>> by_chunk;
-  for (const auto& [holder, letter] : received) read_letter(holder, letter, rank, by_chunk);
+  for (const auto& [holder, message] : received) read_message(holder, message, rank, by_chunk);
   StreamTable owned(setting_.ranks);
   size_t used_bytes = 0;
   for (const auto& [chunk, arrivals] : by_chunk) {

@@ -87,7 +87,7 @@ struct Plan {
 };
 
 // For each rank, a description of pieces.
-using Letters = std::map<int, Shape>;
+using PlanMessages = std::map<int, Shape>;
 
 // One rank's planning. Between its three stages the ranks talk.
 class Planner {
@@ -95,9 +95,9 @@ class Planner {
   Planner(Setting setting, int rank, const std::vector<Block>& blocks);
 
   Touched touched() const;
-  // From the union of all ranks' touched(). Each letter goes to an owner.
-  Letters assign(Touched touched);
-  Plan finish(const Letters& received);
+  // From the union of all ranks' touched(). Each message goes to an owner.
+  PlanMessages assign(Touched touched);
+  Plan finish(const PlanMessages& received);
 
  private:
   struct Piece {

@@ -167,35 +167,34 @@ void Ranks::unite(Touched& bits) {
 }
 
 // A synchronous send ends only once it is being received. So when every rank has seen its own sends end, and
-// has entered the barrier, no letter is left.
-Letters Ranks::deliver(const Letters& letters, Outcome& outcome) {
-  // Letters go in pages, which can be received whatever memory is left, so no sender waits for ever.
+// has entered the barrier, no message is left.
+PlanMessages Ranks::deliver(const PlanMessages& messages, Outcome& outcome) {
+  // Messages go in pages, which can be received whatever memory is left, so no sender waits for ever.
   constexpr size_t page = 4096;
   int64_t arrived[page];
   std::vector<MPI_Request> sends;
   outcome.attempt([&] {
-    for (const auto& [rank, letter] : letters) {
-      for (size_t done = 0; done < letter.size(); done += page) {
-        check_mpi(MPI_Issend(&letter[done], static_cast<int>(std::min(page, letter.size() - done)),
-                             MPI_INT64_T, rank, letter_tag, comm_, &sends.emplace_back()));
+    for (const auto& [rank, message] : messages) {
+      for (size_t done = 0; done < message.size(); done += page) {
+        check_mpi(MPI_Issend(&message[done], static_cast<int>(std::min(page, message.size() - done)),
+                             MPI_INT64_T, rank, plan_tag, comm_, &sends.emplace_back()));
       }
     }
   });
-  Letters received;
+  PlanMessages received;
   MPI_Request barrier = MPI_REQUEST_NULL;
   Patience patience;
   for (size_t sent = 0;;) {
     int found = 0;
     MPI_Status status;
-    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, letter_tag, comm_, &found, &status));
+    check_mpi(MPI_Iprobe(MPI_ANY_SOURCE, plan_tag, comm_, &found, &status));
     if (found != 0) {
       int count = 0;
       check_mpi(MPI_Get_count(&status, MPI_INT64_T, &count));
-      check_mpi(
-          MPI_Recv(arrived, count, MPI_INT64_T, status.MPI_SOURCE, letter_tag, comm_, MPI_STATUS_IGNORE));
+      check_mpi(MPI_Recv(arrived, count, MPI_INT64_T, status.MPI_SOURCE, plan_tag, comm_, MPI_STATUS_IGNORE));
       outcome.attempt([&] {
-        Shape& letter = received[status.MPI_SOURCE];
-        letter.insert(letter.end(), arrived, arrived + count);
+        Shape& message = received[status.MPI_SOURCE];
+        message.insert(message.end(), arrived, arrived + count);
       });
     } else if (sent < sends.size()) {
       check_mpi(MPI_Test(&sends[sent], &found, MPI_STATUS_IGNORE));

@@ -32,7 +32,7 @@ struct Fact {
   Digest digest;
 };
 
-enum Tag { letter_tag, values_tag };
+enum Tag { plan_tag, values_tag };
 
 // All functions that are not const are collective. Those that take an Outcome throw on all ranks or on none.
 class Ranks {
@@ -74,8 +74,8 @@ class Ranks {
   void broadcast(const Outcome& outcome, std::string& text);
   std::vector<char> gather_all(std::span<const char> own);
   void unite(Touched& bits);
-  // Sends letters to ranks that do not expect them, at a cost that does not grow with the number of ranks.
-  Letters deliver(const Letters& letters, Outcome& outcome);
+  // Sends messages to ranks that do not expect them, at a cost that does not grow with the number of ranks.
+  PlanMessages deliver(const PlanMessages& messages, Outcome& outcome);
 
  private:
   void find_sharers();

@@ -301,12 +301,12 @@ class Transfer {
     Touched touched;
     ranks_.all([&] { touched = planner.emplace(setting_, ranks_.rank(), blocks_).touched(); });
     ranks_.unite(touched);
-    Letters letters;
-    outcome_.attempt([&] { letters = planner.value().assign(std::move(touched)); });
-    letters = ranks_.deliver(letters, outcome_);
+    PlanMessages messages;
+    outcome_.attempt([&] { messages = planner.value().assign(std::move(touched)); });
+    messages = ranks_.deliver(messages, outcome_);
     ranks_.agree(outcome_);
     std::list<KeptPlan> made;
-    ranks_.all([&] { made.push_back({setting_, std::move(blocks_), planner.value().finish(letters)}); });
+    ranks_.all([&] { made.push_back({setting_, std::move(blocks_), planner.value().finish(messages)}); });
     return made;
   }
 

@@ -137,7 +137,7 @@ def test_a_failed_copy_is_reported_once(tmp_path, options, status, words):
 
 def test_no_ranks_planning_grows_with_the_ranks():
     few, many = (bench.plan(BUILD, side) for side in (20, 40))
-    assert all(many[cost] <= few[cost] for cost in ("bytes", "letters", "streams"))
+    assert all(many[cost] <= few[cost] for cost in ("bytes", "messages", "streams"))
     assert many["chunks"][1] - many["chunks"][0] <= 1
 
 

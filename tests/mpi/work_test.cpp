@@ -9,7 +9,7 @@
 
 namespace {
 
-int letters_sent = 0;
+int messages_sent = 0;
 int largest_message_bytes = 0;
 
 }  // namespace
@@ -18,7 +18,7 @@ extern "C" {
 
 ZARR_API int MPI_Issend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
                         MPI_Request* request) {
-  ++letters_sent;
+  ++messages_sent;
   return PMPI_Issend(data, count, type, to, tag, comm, request);
 }
 
@@ -92,9 +92,9 @@ TEST(Work, OnePlanServesEveryStepInSmallMessages) {
   const Box rows = rows_of(3000);
   largest_message_bytes = 0;
   for (int64_t step = 0; step < 7; ++step) {
-    letters_sent = 0;
+    messages_sent = 0;
     ok(write_together(watched.array, share_of(counting(3000)), {{step, rows.start[0]}, {1, rows.count[0]}}));
-    EXPECT_EQ(letters_sent > 0, step == 0 && rows.count[0] > 0);
+    EXPECT_EQ(messages_sent > 0, step == 0 && rows.count[0] > 0);
   }
   EXPECT_LE(largest_message_bytes, 64);
 }

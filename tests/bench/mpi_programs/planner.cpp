@@ -23,7 +23,7 @@ struct Cost {
   double seconds = 0;
   size_t held_bytes = 0;
   size_t peak_bytes = 0;
-  size_t letters = 0;
+  size_t messages = 0;
 
   template <class Body>
   void add(const Body& body) {
@@ -82,12 +82,12 @@ int main(int argc, char** argv) {
     united.resize(touched.size());
     for (size_t word = 0; word < touched.size(); ++word) united[word] |= touched[word];
   }
-  std::vector<Letters> received(ranks);
+  std::vector<PlanMessages> received(ranks);
   for (int rank = 0; rank < ranks; ++rank) {
-    Letters letters;
-    costs[rank].add([&] { letters = planners[rank].assign(united); });
-    costs[rank].letters += letters.size();
-    for (auto& [owner, letter] : letters) received[owner][rank] = std::move(letter);
+    PlanMessages messages;
+    costs[rank].add([&] { messages = planners[rank].assign(united); });
+    costs[rank].messages += messages.size();
+    for (auto& [owner, message] : messages) received[owner][rank] = std::move(message);
   }
 
   Cost worst;
@@ -107,13 +107,13 @@ int main(int argc, char** argv) {
     }
     seconds += cost.seconds;
     worst.peak_bytes = std::max(worst.peak_bytes, cost.peak_bytes);
-    worst.letters = std::max(worst.letters, cost.letters + received[rank].size());
+    worst.messages = std::max(worst.messages, cost.messages + received[rank].size());
     most_streams = std::max(most_streams, streams);
     most_chunks = std::max(most_chunks, chunks);
     fewest_chunks = std::min(fewest_chunks, chunks);
   }
-  std::printf(R"({"mean_seconds": %g, "bytes": %zu, "letters": %zu, "streams": %zu, "chunks": [%zu, %zu]})"
+  std::printf(R"({"mean_seconds": %g, "bytes": %zu, "messages": %zu, "streams": %zu, "chunks": [%zu, %zu]})"
               "\n",
-              seconds / ranks, worst.peak_bytes, worst.letters, most_streams, fewest_chunks, most_chunks);
+              seconds / ranks, worst.peak_bytes, worst.messages, most_streams, fewest_chunks, most_chunks);
   return sent == levels * lats * lons && arrived == sent ? 0 : 1;
 }
