@@ -35,44 +35,35 @@ template <class Change>
 zarr_status change_array(MPI_Comm comm, const char* call, zarr_array* array, const Digest& arguments,
                          const Change& change) {
   return collective(comm, [&](Session& session) {
-    Ranks& ranks = session.ranks;
-    flush_together<zarr_array_flush>(ranks, call, array, arguments);
-    Outcome outcome;
-    std::string metadata;
-    if (ranks.is_root()) {
-      outcome.attempt([&] {
-        check(zarr_array_follow(array, metadata_of(array).c_str()));  // so that it needs no locks
-        check(change());
-        metadata = metadata_of(array);
-      });
-    }
-    ranks.broadcast(outcome, metadata);
-    ranks.all([&] {
-      if (!ranks.is_root()) check(zarr_array_follow(array, metadata.c_str()));
-    });
+    flush_together<zarr_array_flush>(session.ranks, call, array, arguments);
+    const auto follow = [&](const std::string& metadata) {
+      check(zarr_array_follow(array, metadata.c_str()));
+    };
+    const auto lead = [&] {
+      follow(metadata_of(array));  // so that it needs no locks
+      check(change());
+      return metadata_of(array);
+    };
+    follow_root(session.ranks, lead, follow);
   });
 }
 
-zarr_status transfer_box(MPI_Comm comm, const Request& request, int32_t rank, const int64_t* start,
+zarr_status transfer_box(MPI_Comm comm, Request request, int32_t rank, const int64_t* start,
                          const int64_t* count) {
   return collective(comm, [&](Session& session) {
     Part part;
     Outcome outcome;
     if (request.bytes > 0 || (count != nullptr && rank != 0)) {
       outcome.attempt([&] {
-        const std::string place = place_of(request.array);
-        try {
+        with_place(place_of(request.array), [&] {
           // Before `start` and `count` are read, since they may have only the array's axes.
           require_rank(get<int32_t>(zarr_array_rank, request.array), to_rank(rank));
           part = {to_rank(rank), {box_block(to_rank(rank), start, count)}};
-        } catch (const zarr::Error& error) {
-          fail(ZARR_INVALID_ARGUMENT, place, ": ", error.what());
-        }
+        });
       });
     }
-    Request with_part = request;
-    with_part.part = &part;
-    transfer(session, with_part, outcome);
+    request.part = &part;
+    transfer(session, request, outcome);
   });
 }
 

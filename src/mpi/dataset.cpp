@@ -17,13 +17,6 @@ std::string state_of(zarr_dataset* dataset, Tell what) {
   return take(get<char*>(zarr_dataset_state, dataset, static_cast<int32_t>(what)));
 }
 
-std::vector<std::string> take_names(zarr_names* list) {
-  const Owned<zarr_names, zarr_names_free> owned(list);
-  std::vector<std::string> names;
-  for (size_t i = 0; i < zarr_names_count(list); ++i) names.emplace_back(zarr_names_at(list, i));
-  return names;
-}
-
 template <class Open, class... Arguments>
 zarr_status open_dataset(MPI_Comm comm, const char* call, zarr_store* store, const char* path,
                          zarr_dataset** out, Open open, Arguments... arguments) {
@@ -117,9 +110,9 @@ zarr_status begin_steps(MPI_Comm comm, zarr_dataset* dataset, const Digest& labe
 
 // Coordinates go through the dataset, which refuses values that its steps were not written with.
 void store_coordinates_checked(zarr_dataset* dataset, const char* name, Request& request) {
-  const auto coordinates = take_names(get<zarr_names*>(zarr_dataset_coordinates, dataset));
+  const auto coordinates = take(get<zarr_names*>(zarr_dataset_coordinates, dataset));
   if (!std::binary_search(coordinates.begin(), coordinates.end(), name)) return;
-  const auto dimensions = take_names(get<zarr_names*>(zarr_dataset_variable_dimensions, dataset, name));
+  const auto dimensions = take(get<zarr_names*>(zarr_dataset_variable_dimensions, dataset, name));
   if (std::set(dimensions.begin(), dimensions.end()).size() < dimensions.size()) return;
   request.store = [=](const int64_t* start, const int64_t* count, const void* elements, size_t bytes) {
     const Owned<zarr_labels, zarr_labels_free> labels(get<zarr_labels*>(zarr_labels_new));

@@ -18,6 +18,14 @@ template <class... Parts>
   throw Error(static_cast<ErrorKind>(status), message.str());
 }
 
+// Runs `body`, and puts `place` before the message of its error.
+template <class Body>
+void with_place(const std::string& place, const Body& body) try {
+  body();
+} catch (const Error& error) {
+  fail(static_cast<zarr_status>(error.kind()), place, ": ", error.what());
+}
+
 template <class T>
 T* not_null(T* pointer, const char* name) {
   if (pointer == nullptr) fail(ZARR_INVALID_ARGUMENT, "the argument ", name, " is NULL");
@@ -25,6 +33,13 @@ T* not_null(T* pointer, const char* name) {
 }
 
 inline std::string take(char* text) { return Owned<char, zarr_free>(text).get(); }
+
+inline std::vector<std::string> take(zarr_names* list) {
+  const Owned<zarr_names, zarr_names_free> owned(list);
+  std::vector<std::string> names;
+  for (size_t i = 0; i < zarr_names_count(list); ++i) names.emplace_back(zarr_names_at(list, i));
+  return names;
+}
 
 // Keeps the first failure, without allocating.
 struct Outcome {

@@ -62,12 +62,12 @@ class Ranks {
   // least that any rank has. The message is always of one size, so ranks in different calls still meet.
   void agree(const Outcome& outcome, std::initializer_list<Fact> facts = {}, std::span<int64_t> numbers = {});
 
-  // Runs `body` on every rank, and agrees on the result.
+  // Runs `body` on every rank, and agrees on the result and on `facts`, which are made before it runs.
   template <class Body>
-  void all(const Body& body) {
+  void all(const Body& body, std::initializer_list<Fact> facts = {}) {
     Outcome outcome;
     outcome.attempt(body);
-    agree(outcome);
+    agree(outcome, facts);
   }
 
   // Gives every rank the root's `text`.

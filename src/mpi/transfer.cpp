@@ -212,17 +212,14 @@ class Transfer {
     shape_ = per_axis(zarr_array_shape, array);
     lengths_ = stored_lengths(array);
     type_ = take(get<char*>(zarr_array_data_type, array));
-    Frame frame{shape_, {}, request_.steps, buffer_.element_bytes(), request_.bytes, request_.is_read};
-    const Owned<zarr_names, zarr_names_free> names(get<zarr_names*>(zarr_array_dimension_names, array));
-    for (size_t axis = 0; axis < shape_.size(); ++axis)
-      frame.axis_names.emplace_back(zarr_names_at(names.get(), axis));
-    try {
+    const Frame frame{shape_,         take(get<zarr_names*>(zarr_array_dimension_names, array)),
+                      request_.steps, buffer_.element_bytes(),
+                      request_.bytes, request_.is_read};
+    with_place(place_, [&] {
       if (request_.bytes > 0) not_null(request_.buffer, "buffer");
       const Part nothing;
       blocks_ = resolve(request_.part != nullptr ? *request_.part : nothing, frame);
-    } catch (const Error& error) {
-      fail(static_cast<zarr_status>(error.kind()), place_, ": ", error.what());
-    }
+    });
   }
 
   // Of all ranks' blocks. Returns false if there are none.
