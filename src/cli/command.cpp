@@ -3,8 +3,6 @@
 
 #include <getopt.h>
 
-#include "cli/failure.h"
-
 namespace zarrctl {
 namespace {
 
@@ -20,7 +18,7 @@ const Option& spelled_in_full(const std::vector<Option>& options, std::string_vi
   for (const Option& option : options) {
     if (flags.emplace_back(flag(option)) == given) return option;
   }
-  throw UsageError(unknown_name("option", given, flags));
+  throw usage_error(unknown_name("option", given, flags));
 }
 
 std::string without_outer_slashes(const std::string& path) {
@@ -58,16 +56,16 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
     }
     const Option& option = spelled_in_full(options, word);
     if (code == ':' || code == '?')
-      throw UsageError(flag(option) + (option.value != nullptr ? " needs a value" : " takes no value"));
+      throw usage_error(flag(option), option.value != nullptr ? " needs a value" : " takes no value");
     arguments.options[option.name].emplace_back(optarg != nullptr ? optarg : "");
   }
   operands.insert(operands.end(), argv + optind, argv + argc);
 
   if (arguments.has("help")) return arguments;
   const Operands& wanted = command.operands;
-  if (operands.size() < wanted.least) throw UsageError(std::string(command.name) + " needs " + wanted.usage);
+  if (operands.size() < wanted.least) throw usage_error(command.name, " needs ", wanted.usage);
   if (operands.size() > wanted.most)
-    throw UsageError("unexpected " + quote_argument(operands[wanted.most]) + " after " + wanted.usage);
+    throw usage_error("unexpected ", quote_argument(operands[wanted.most]), " after ", wanted.usage);
   arguments.store = operands[0];
   if (operands.size() == 2) arguments.node = without_outer_slashes(operands[1]);
   return arguments;

@@ -11,6 +11,9 @@
 
 namespace zarrctl {
 
+constexpr int exit_failure = 1;  // The data, the store or the output is at fault.
+constexpr int exit_usage = 2;    // The command line is at fault.
+
 struct Option {
   const char* name;
   // Its name in the help, or nullptr for a switch. The shell completes FILE and FOLDER as paths, PATH, NODE
@@ -53,7 +56,7 @@ struct Command {
 // With --option and --help.
 std::vector<Option> all_options(const Command& command);
 
-// `argv[0]` is the command's name. Throws UsageError.
+// `argv[0]` is the command's name. Throws a usage_error().
 Arguments parse_arguments(const Command& command, int argc, char** argv);
 
 std::string help_text(const std::string& program, const Command& command);

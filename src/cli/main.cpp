@@ -1,7 +1,6 @@
 // zarrctl. The build asks it for its man page and its completion.
 #include <cstdio>
 
-#include "cli/failure.h"
 #include "cli/manual.h"
 
 int main(int argc, char** argv) {

@@ -10,16 +10,16 @@
 #include <system_error>
 
 #include "cli/escape.h"
-#include "cli/failure.h"
+#include "cli/wording.h"
 
 namespace zarrctl {
 namespace {
 
 constexpr size_t buffer_bytes = size_t{1} << 16;
 
+// It is no core::Error, since that would be given the name of the array that is being printed.
 [[noreturn]] void fail_to_write() {
-  const int cause = errno;
-  throw Failure("cannot write to standard output: " + std::generic_category().message(cause));
+  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
 void write_all(std::string_view bytes) {
@@ -67,8 +67,7 @@ bool output_is_file() {
 
 void refuse_terminal(std::string_view what) {
   if (output_is_terminal())
-    throw UsageError(std::string(what) +
-                     " is binary and would garble the terminal; send it to a file or pipe");
+    throw usage_error(what, " is binary and would garble the terminal; send it to a file or pipe");
 }
 
 void print_error(std::string_view message) {

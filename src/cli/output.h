@@ -6,8 +6,8 @@
 
 namespace zarrctl {
 
-// Throws Failure when a write fails. What is still buffered when a command fails is dropped, so an early
-// error leaves no header or opening bracket behind.
+// Throws std::system_error when a write fails. What is still buffered when a command fails is dropped, so an
+// early error leaves no header or opening bracket behind.
 class Output {
  public:
   Output& operator<<(std::string_view bytes);

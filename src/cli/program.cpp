@@ -1,7 +1,6 @@
 // Picks the command, and turns failures into a message and an exit status.
 #include "cli/program.h"
 
-#include "cli/failure.h"
 #include "cli/progress.h"
 #include "codec/registry.h"
 #include "store/open.h"
@@ -29,17 +28,17 @@ std::string version_text(const Program& program) {
 }
 
 const Command& find_command(const std::vector<Command>& commands, std::string_view name) {
-  if (name.starts_with('-')) throw UsageError(unknown_name("option", name, {"--help", "--version"}));
+  if (name.starts_with('-')) throw usage_error(unknown_name("option", name, {"--help", "--version"}));
   Words names;
   for (const Command& command : commands) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  throw UsageError(unknown_name("command", name, names));
+  throw usage_error(unknown_name("command", name, names));
 }
 
 int dispatch(const Program& program, int argc, char** argv, Output& out) {
-  if (argc < 2) throw UsageError(std::string("a command is needed; see \"") + program.name + " --help\"");
+  if (argc < 2) throw usage_error("a command is needed; see \"", program.name, " --help\"");
   const std::string_view first = argv[1];
   std::string answer;
   if (first == "--version") {
@@ -65,12 +64,9 @@ int run_program(const Program& program, int argc, char** argv) {
     out.finish();
     end_if_interrupted();
     return status;
-  } catch (const UsageError& error) {
-    if (program.speaks) print_error(error.what());
-    return exit_usage;
   } catch (const std::exception&) {
     const core::Error error = core::current_error();
-    // An invalid argument came from the command line.
+    // An invalid argument came from the command line, also if the core refused it.
     const bool is_usage = error.kind() == core::Kind::invalid_argument;
     if (program.speaks || !is_usage) print_error(error.what());
     if (is_usage) return exit_usage;

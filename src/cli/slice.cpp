@@ -1,15 +1,8 @@
 // Parses a slice and fits it to a shape.
 #include "cli/slice.h"
 
-#include "cli/failure.h"
-
 namespace zarrctl {
 namespace {
-
-template <class... Parts>
-[[noreturn]] void reject(const Parts&... cause) {
-  throw UsageError(concat("--slice: ", cause...));
-}
 
 std::vector<std::string_view> trimmed_parts(std::string_view text, char separator) {
   std::vector<std::string_view> parts = core::split(text, separator);
@@ -24,20 +17,20 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   int64_t value = 0;
   const auto end = std::from_chars(first, last, value);
   if (end.ptr != last || end.ec == std::errc::invalid_argument)
-    reject(quote(text) + " is not an integer; a slice looks like 0:10,:,5");
+    throw usage_error(quote(text) + " is not an integer; a slice looks like 0:10,:,5");
   // As in Python, a bound past either end is that end, however large.
   if (end.ec == std::errc::result_out_of_range) return text[0] == '-' ? -INT64_MAX : INT64_MAX;
   return std::max(value, -INT64_MAX);
 }
 
 Slice::Entry parse_entry(std::string_view text) {
-  if (text.empty()) reject("an entry is empty; write \":\" for a whole axis");
+  if (text.empty()) throw usage_error("an entry is empty; write \":\" for a whole axis");
   std::vector<std::string_view> parts = trimmed_parts(text, ':');
   if (parts.size() == 1) return {parse_integer(text), {}, {}, {}};
-  if (parts.size() > 3) reject(quote(text) + " has more parts than start:stop:step");
+  if (parts.size() > 3) throw usage_error(quote(text) + " has more parts than start:stop:step");
   parts.resize(3);
   const Slice::Entry entry{{}, parse_integer(parts[0]), parse_integer(parts[1]), parse_integer(parts[2])};
-  if (entry.step == 0) reject("the step of " + quote(text) + " is 0");
+  if (entry.step == 0) throw usage_error("the step of " + quote(text) + " is 0");
   return entry;
 }
 
@@ -56,15 +49,13 @@ Range fit_range(const Slice::Entry& entry, int64_t length) {
   return {start, count, count == 1 ? 1 : step};
 }
 
-Range fit_index(int64_t index, int64_t length, const std::string& axis) {
-  if (index < -length || index >= length)
-    reject("index ", index, " is outside axis ", axis, " (length ", length, ')');
-  return {index < 0 ? index + length : index, 1};
-}
-
 }  // namespace
 
-Slice::Slice(std::string_view text) {
+Slice::Slice(std::string_view text, const char* option) : option_(option) {
+  core::in_context(option_, [&] { parse(text); });
+}
+
+void Slice::parse(std::string_view text) {
   text = core::trim(text);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   std::vector<std::string_view> parts = trimmed_parts(text, ',');
@@ -73,7 +64,7 @@ Slice::Slice(std::string_view text) {
     if (part != "...") {
       entries_.push_back(parse_entry(part));
     } else if (ellipsis_) {
-      reject("\"...\" may be given only once");
+      throw usage_error("\"...\" may be given only once");
     } else {
       ellipsis_ = entries_.size();
     }
@@ -82,7 +73,7 @@ Slice::Slice(std::string_view text) {
 
 std::vector<Slice::Entry> Slice::entry_per_axis(const Shape& shape) const {
   if (entries_.size() > shape.size())
-    reject("too many entries (", entries_.size(), ") for an array of shape ", shape);
+    throw usage_error(option_, ": too many entries (", entries_.size(), ") for an array of shape ", shape);
   std::vector<Entry> entries = entries_;
   entries.insert(entries.begin() + static_cast<ptrdiff_t>(ellipsis_.value_or(entries.size())),
                  shape.size() - entries.size(), Entry());
@@ -94,9 +85,12 @@ std::vector<Range> Slice::resolve(const Shape& shape, const Words& names) const 
   std::vector<Range> ranges;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     const Entry& entry = entries[axis];
-    const std::string name = names[axis].empty() ? std::to_string(axis) : quote(names[axis]);
-    ranges.push_back(entry.index ? fit_index(*entry.index, shape[axis], name)
-                                 : fit_range(entry, shape[axis]));
+    const int64_t length = shape[axis];
+    const int64_t index = entry.index.value_or(0);
+    if (entry.index && (index < -length || index >= length))
+      throw usage_error(option_, ": index ", index, " is outside axis ",
+                        names[axis].empty() ? concat(axis) : quote(names[axis]), " (length ", length, ')');
+    ranges.push_back(entry.index ? Range{index < 0 ? index + length : index, 1} : fit_range(entry, length));
   }
   return ranges;
 }

@@ -11,11 +11,11 @@ using core::Range;
 // The array's index that is number `position` of a range.
 inline int64_t index_at(const Range& range, int64_t position) { return range.start + position * range.step; }
 
-// Both steps throw UsageError. The text is checked before any store is opened.
+// Both steps throw a usage_error() that names the option. The text is checked before any store is opened.
 class Slice {
  public:
   // Such as "0:10,:,5" or "...,-1". An empty text selects everything.
-  explicit Slice(std::string_view text);
+  explicit Slice(std::string_view text, const char* option = "--slice");
 
   // One range for each axis. `names` serve the messages.
   std::vector<Range> resolve(const Shape& shape, const Words& names) const;
@@ -28,8 +28,10 @@ class Slice {
   };
 
  private:
+  void parse(std::string_view text);
   std::vector<Entry> entry_per_axis(const Shape& shape) const;
 
+  const char* option_;
   std::vector<Entry> entries_;
   std::optional<size_t> ellipsis_;  // how many entries come before "..."
 };

@@ -1,7 +1,6 @@
 #include "cli/stores.h"
 
 #include "cli/commands/copy_operands.h"
-#include "cli/failure.h"
 #include "store/open.h"
 
 namespace zarrctl {
@@ -11,7 +10,7 @@ core::OptionList option_list(const Arguments& arguments, Side side) {
   for (const std::string name : {"option", side == Side::source ? "source-option" : "target-option"}) {
     for (const std::string& setting : arguments.all(name)) {
       const size_t equals = setting.find('=');
-      if (equals == std::string::npos) throw UsageError("--" + name + " needs KEY=VALUE, such as threads=4");
+      if (equals == std::string::npos) throw usage_error("--", name, " needs KEY=VALUE, such as threads=4");
       const auto& [key, value] =
           options.values.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
       core::Settings().set(key, value);  // A wrong option is refused even if no store is opened with it.

@@ -19,6 +19,12 @@ using core::size_text;
 
 using Words = std::vector<std::string>;
 
+// The command line is at fault.
+template <class... Parts>
+core::Error usage_error(const Parts&... parts) {
+  return core::Error(core::Kind::invalid_argument, parts...);
+}
+
 std::string fixed_text(double value, int decimals);
 std::string significant_text(double value, int digits = 6);
 

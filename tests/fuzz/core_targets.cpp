@@ -5,7 +5,6 @@
 
 #include "base/json/json.h"
 #include "cf/time_code.h"
-#include "cli/failure.h"
 #include "cli/slice.h"
 #include "fuzz/targets.h"
 #include "store/buffer_value.h"
@@ -110,7 +109,8 @@ bool run_slice(const std::string& input) {
               "a slice stays in its array");
     }
     return true;
-  } catch (const zarrctl::UsageError&) {
+  } catch (const Error& error) {
+    require(error.kind() == Kind::invalid_argument, "a bad slice is wrong usage");
     return false;
   }
 }

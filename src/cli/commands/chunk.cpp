@@ -1,5 +1,4 @@
 // zarrctl chunk: prints one chunk, decoded or as it is stored.
-#include "cli/failure.h"
 #include "cli/formats/format.h"
 #include "cli/stores.h"
 #include "index/box.h"
@@ -41,7 +40,7 @@ class ChunkValues final : public Values {
 
 void write_encoded(const Arguments& arguments, const std::string& key, Output& out) {
   if (arguments.value(format_option.name).value_or("raw") != "raw")
-    throw UsageError("--encoded gives the stored bytes, so its only --format is raw");
+    throw usage_error("--encoded gives the stored bytes, so its only --format is raw");
   refuse_terminal("an encoded chunk");
   core::Array array = open_array(arguments);
   core::Buffer bytes;
@@ -62,7 +61,7 @@ void write_decoded(const Arguments& arguments, const std::string& key, Output& o
 
 int run_chunk(const Arguments& arguments, Output& out) {
   const auto key = arguments.value("key");
-  if (!key) throw UsageError("chunk needs --key, such as --key 1.0");
+  if (!key) throw usage_error("chunk needs --key, such as --key 1.0");
   if (arguments.has("encoded")) {
     write_encoded(arguments, *key, out);
   } else {

@@ -5,7 +5,6 @@
 
 #include "cli/commands/copy_arguments.h"
 #include "cli/commands/copy_operands.h"
-#include "cli/failure.h"
 #include "cli/progress.h"
 #include "netcdf/stores.h"
 
@@ -25,27 +24,28 @@ int deflate_level(const Arguments& arguments) {
     if (level.empty()) return 1;
     if (level.size() == 2 && level[0] == ':' && level[1] >= '0' && level[1] <= '9') return level[1] - '0';
   }
-  throw UsageError("--codec for a netCDF file is none, zlib or zlib:LEVEL, not " + quote(codec));
+  throw usage_error("--codec for a netCDF file is none, zlib or zlib:LEVEL, not " + quote(codec));
 }
 
 // Returns false if the export is to be skipped.
 bool check_export(const Files& files, const Arguments& arguments) {
   namespace fs = std::filesystem;
   for (const char* option : {"shards", "zarr-format", "resume", "metadata-only"}) {
-    if (arguments.has(option))
-      throw UsageError(std::string("--") + option + " does not apply to writing a netCDF file");
+    if (arguments.has(option)) throw usage_error("--", option, " does not apply to writing a netCDF file");
   }
   std::error_code ignored;
   if (!fs::exists(fs::symlink_status(files.target, ignored))) return true;
   if (!fs::is_regular_file(files.target, ignored))
-    throw Failure(files.target + ": this name is that of a netCDF file, but something else is there");
+    throw core::Error(core::Kind::exists, files.target,
+                      ": this name is that of a netCDF file, but something else is there");
   for (const std::string& source : files.sources) {
     if (fs::equivalent(source, files.target, ignored))
-      throw UsageError(files.target + ": the target is also a source");
+      throw usage_error(files.target, ": the target is also a source");
   }
   const std::string if_exists = arguments.value("if-exists").value_or("fail");
   if (if_exists == "fail")
-    throw Failure(files.target + ": the file exists; --if-exists replace would replace it");
+    throw core::Error(core::Kind::exists, files.target,
+                      ": the file exists; --if-exists replace would replace it");
   return if_exists != "skip";
 }
 
@@ -56,10 +56,9 @@ void reserve_memory(core::CopyRequest& request, size_t chunk_bytes, const Argume
   request.max_memory = std::max(*request.max_memory, reserved + 1) - reserved;
   const size_t least = core::least_copy_memory(request);
   if (*request.max_memory >= least) return;
-  throw Failure(concat("--max-memory ", arguments.value("max-memory").value(),
-                       " is too small for netCDF chunks of ", size_text(chunk_bytes),
-                       "; the least that would do is ", core::divide_up<size_t>(reserved + least, 1 << 20),
-                       'M'));
+  throw core::Error(core::Kind::limit, "--max-memory ", arguments.value("max-memory").value(),
+                    " is too small for netCDF chunks of ", size_text(chunk_bytes),
+                    "; the least that would do is ", core::divide_up<size_t>(reserved + least, 1 << 20), 'M');
 }
 
 void export_file(const netcdf::TargetFile& file, const core::CopyRequest& asked, size_t source_chunk_bytes,
@@ -75,7 +74,8 @@ void export_file(const netcdf::TargetFile& file, const core::CopyRequest& asked,
     target->finish(request.progress);
   } catch (const core::Error& error) {
     if (error.kind() != core::Kind::cancelled) throw;
-    throw Failure(file.path + ": interrupted");  // An export cannot be resumed, as other copies can.
+    throw core::Error(core::Kind::cancelled, file.path,
+                      ": interrupted");  // An export cannot be resumed, as other copies can.
   }
 }
 
@@ -112,8 +112,8 @@ void copy_netcdf(const Files& files, const Arguments& arguments, Output& out) {
 }
 #else
 void copy_netcdf(const Files& files, const Arguments&, Output&) {
-  throw Failure(
-      (files.sources.empty() ? files.target : files.sources[0]) +
+  throw core::Error(
+      core::Kind::unsupported, files.sources.empty() ? files.target : files.sources[0],
       ": this zarrctl was built without netCDF; install libnetcdf and rebuild with ZARR_USE_NETCDF=ON");
 }
 #endif
@@ -121,7 +121,7 @@ void copy_netcdf(const Files& files, const Arguments&, Output&) {
 int run_copy(const Arguments& arguments, Output& out) {
   const Files files = files_among(arguments.operands);
   if (files.sources.empty() && (arguments.has("join") || arguments.has("unpack")))
-    throw UsageError("--join and --unpack apply only where the source is netCDF files");
+    throw usage_error("--join and --unpack apply only where the source is netCDF files");
   if (files.sources.empty() && files.target.empty()) {
     plan_or_copy(copy_request(arguments, open_hierarchy(arguments)), arguments, out);
   } else {

@@ -2,7 +2,6 @@
 #include "cli/commands/copy_arguments.h"
 
 #include "cli/escape.h"
-#include "cli/failure.h"
 #include "cli/progress.h"
 #include "copy/choices.h"
 #include "copy/copy.h"
@@ -41,7 +40,7 @@ class AxisList {
   }
 
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw UsageError(std::string("--") + option_ + ": " + cause + "; write it like " + example_);
+    throw usage_error("--", option_, ": ", cause, "; write it like ", example_);
   }
 
   Words names;

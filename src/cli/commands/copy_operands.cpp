@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fstream>
 
-#include "cli/failure.h"
 #include "store/open.h"
 
 namespace zarrctl {
@@ -25,7 +24,7 @@ std::filesystem::file_type type_at(const std::string& path) {
 bool holds_netcdf(const std::string& path) {
   if (type_at(path) != std::filesystem::file_type::regular) return false;
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw Failure(path + ": " + std::generic_category().message(errno));
+  if (!file) throw core::Error(core::Kind::io, path, ": ", std::generic_category().message(errno));
   // HDF5 may follow a block of the user's own, whose size is a power of two.
   std::string start(8, '\0');
   for (int64_t at = 0; file.seekg(at).read(start.data(), 8); at = std::max<int64_t>(512, 2 * at)) {
@@ -51,23 +50,26 @@ Words matches_of(const std::string& path) {
 
 [[noreturn]] void refuse_source(const std::string& path) {
   const auto type = type_at(path);
-  if (type == std::filesystem::file_type::not_found) throw Failure(path + ": there is no such file");
+  if (type == std::filesystem::file_type::not_found)
+    throw core::Error(core::Kind::not_found, path, ": there is no such file");
   if (type == std::filesystem::file_type::directory)
-    throw UsageError(path + ": only netCDF files can be joined; a store is copied as: copy SRC DST");
-  throw Failure(path + ": this is not a netCDF file (classic, 64-bit offset, CDF5 or netCDF-4)");
+    throw usage_error(path, ": only netCDF files can be joined; a store is copied as: copy SRC DST");
+  throw core::Error(core::Kind::wrong_kind, path,
+                    ": this is not a netCDF file (classic, 64-bit offset, CDF5 or netCDF-4)");
 }
 
 }  // namespace
 
 void refuse_as_store(const std::string& operand) {
   if (const auto path = core::local_path(operand); path && holds_netcdf(*path))
-    throw Failure(*path +
-                  ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
+    throw core::Error(
+        core::Kind::wrong_kind, *path,
+        ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
 }
 
 Files files_among(const Words& operands) {
   const auto refuse_url = [](const std::string& url) {
-    throw UsageError(quote_argument(url) + ": netCDF files are read and written only on a local disk");
+    throw usage_error(quote_argument(url), ": netCDF files are read and written only on a local disk");
   };
   Files files;
   const bool is_alone = operands.size() == 2;

@@ -1,6 +1,5 @@
 // zarrctl diff: compares values and metadata.
 #include "cli/commands/inspection.h"
-#include "cli/failure.h"
 
 namespace zarrctl {
 namespace {
@@ -46,7 +45,7 @@ int run_diff(const Arguments& arguments, Output& out) {
   const bool only_values = arguments.has("values-only");
   const bool only_metadata = arguments.has("metadata-only");
   if (only_values && only_metadata)
-    throw UsageError("--values-only and --metadata-only leave nothing to compare");
+    throw usage_error("--values-only and --metadata-only leave nothing to compare");
   const std::string first_node = operands.size() > 2 ? operands[2] : "";
   const std::string second_node = operands.size() > 3 ? operands[3] : first_node;
 

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "cli/command.h"
-#include "cli/failure.h"
 #include "cli/plot/draw.h"
 #include "cli/plot/read_chart.h"
 
@@ -18,8 +17,8 @@ plot::Size plot_size(const Arguments& arguments, plot::Size least, int most) {
   const auto length = [&](size_t part, int lowest) {
     const int number = core::parse_number<int>(parts[part]).value_or(0);
     if (parts.size() > 2 || number < lowest || number > most)
-      throw UsageError(concat("--size needs WIDTH or WIDTHxHEIGHT, from ", least.width, 'x', least.height,
-                              " to ", most, 'x', most, ", but got ", quote(*text)));
+      throw usage_error("--size needs WIDTH or WIDTHxHEIGHT, from ", least.width, 'x', least.height, " to ",
+                        most, 'x', most, ", but got ", quote(*text));
     return number;
   };
   return {length(0, least.width), parts.size() > 1 ? length(1, least.height) : 0};
@@ -31,7 +30,8 @@ std::string png_file(const Arguments& arguments, plot::Size size) {
 }
 #else
 std::string png_file(const Arguments&, plot::Size) {
-  throw Failure(
+  throw core::Error(
+      core::Kind::unsupported,
       "this zarrctl was built without cairo, so it cannot write PNG files; leave out --output to plot in "
       "the terminal, or install cairo and rebuild with ZARR_USE_CAIRO=ON");
 }
@@ -42,7 +42,8 @@ void save_picture(const std::string& path, const std::string& bytes) {
   const bool is_written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   if (file != nullptr && std::fclose(file) == 0 && is_written) return;
   const int cause = errno;
-  throw Failure("cannot write " + quote_argument(path) + ": " + std::generic_category().message(cause));
+  throw core::Error(core::Kind::io, "cannot write ", quote_argument(path), ": ",
+                    std::generic_category().message(cause));
 }
 
 int run_plot(const Arguments& arguments, Output& out) {
@@ -55,7 +56,7 @@ int run_plot(const Arguments& arguments, Output& out) {
   }
   const std::string extension = core::lower_case(std::filesystem::path(*path).extension().string());
   if (!extension.empty() && extension != ".png")
-    throw UsageError("--output writes only PNG, so " + quote_argument(*path) + " should end in .png");
+    throw usage_error("--output writes only PNG, so " + quote_argument(*path) + " should end in .png");
   if (path == "-") refuse_terminal("a PNG file");
   const std::string bytes = png_file(arguments, size);
   if (path == "-") {

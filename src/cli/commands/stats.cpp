@@ -1,7 +1,6 @@
 // zarrctl stats: the minimum, maximum, mean and missing count.
 #include "cli/commands/inspection.h"
 #include "cli/escape.h"
-#include "cli/failure.h"
 
 namespace zarrctl {
 namespace {

@@ -1,7 +1,6 @@
 // Gathers the facts about arrays, and walks a hierarchy past its damaged members.
 #include "cli/commands/summary.h"
 
-#include "cli/failure.h"
 #include "tree/storage.h"
 #include "tree/stored_chunks.h"
 

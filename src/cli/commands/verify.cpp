@@ -1,6 +1,5 @@
 // zarrctl verify: names what is damaged.
 #include "cli/commands/inspection.h"
-#include "cli/failure.h"
 #include "index/box.h"
 
 namespace zarrctl {

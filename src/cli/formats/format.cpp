@@ -3,8 +3,6 @@
 
 #include <array>
 
-#include "cli/failure.h"
-
 namespace zarrctl {
 namespace {
 
@@ -33,7 +31,7 @@ Format chosen_format(const Arguments& arguments) {
     if (format.is_binary) refuse_terminal("--format " + name);
     return format.write;
   }
-  throw UsageError(unknown_name("format", name, names));
+  throw usage_error(unknown_name("format", name, names));
 }
 
 }  // namespace zarrctl

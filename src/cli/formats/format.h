@@ -11,7 +11,7 @@ using Format = void (*)(const Values&, Output&);
 constexpr Option format_option = {"format", "FORMAT", "text (the default), json, csv, npy or raw",
                                   "text|json|csv|npy|raw"};
 
-// What --format names. Throws UsageError for an unknown one, and for a binary one on a terminal.
+// What --format names. Throws a usage_error() for an unknown one, and for a binary one on a terminal.
 Format chosen_format(const Arguments& arguments);
 
 void write_text(const Values& values, Output& out);

@@ -1,7 +1,6 @@
 // --format npy: a file for numpy.load that needs no pickle.
 #include "base/hex.h"
 #include "cli/escape.h"
-#include "cli/failure.h"
 #include "cli/formats/element_text.h"
 #include "cli/formats/format.h"
 #include "metadata/type_names.h"
@@ -67,14 +66,16 @@ void write_strings(const Values& values, Output& out) {
   };
   size_t width = is_text ? 4 : 1;
   values.for_each([&](std::string_view item) {
-    if (item.ends_with('\0')) throw Failure("a string ends in a zero byte, which npy would lose; use json");
+    if (item.ends_with('\0'))
+      throw core::Error(core::Kind::unsupported,
+                        "a string ends in a zero byte, which npy would lose; use json");
     width = std::max(width, bytes_of(item));
   });
   write_header({is_text ? core::Type::fixed_utf32 : core::Type::fixed_bytes, width}, values.shape(), out);
   const std::string zeros(width, '\0');
   values.for_each([&](std::string_view item) {
     const size_t bytes = bytes_of(item);
-    if (bytes > width) throw Failure("the array changed while it was read");
+    if (bytes > width) throw core::Error(core::Kind::io, "the array changed while it was read");
     while (is_text && !item.empty()) write_little_endian(take_character(item), 4, out);
     out << item << std::string_view(zeros).substr(bytes);
   });

@@ -1,6 +1,5 @@
 // zarrctl-mpi: zarrctl's copy, shared among the ranks.
 #include "cli/commands/copy_arguments.h"
-#include "cli/failure.h"
 #include "cli/program.h"
 #include "mpi/ranks.h"
 #include "store/open.h"
@@ -22,8 +21,6 @@ void run_on_all(Ranks& ranks, core::FunctionRef<void()> step,
   zarr::mpi::Outcome outcome;
   try {
     step();
-  } catch (const UsageError& error) {
-    outcome.keep(ZARR_INVALID_ARGUMENT, error.what());
   } catch (const std::exception&) {
     const core::Error error = core::current_error();
     outcome.keep(static_cast<zarr_status>(error.kind()), error.what());
@@ -64,7 +61,7 @@ std::shared_ptr<core::Hierarchy> open_on_all(Ranks& ranks, const Arguments& argu
 
 void copy_together(const Arguments& arguments, Output& out) {
   if (arguments.store.ends_with(".nc") || arguments.operands.back().ends_with(".nc"))
-    throw UsageError("ranks cannot share a netCDF file; convert it with \"zarrctl copy\"");
+    throw usage_error("ranks cannot share a netCDF file; convert it with \"zarrctl copy\"");
   Ranks ranks(MPI_COMM_WORLD);
   ranks.connect(MPI_COMM_WORLD);
   const auto source = open_on_all(ranks, arguments);

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "base/key.h"
-#include "cli/failure.h"
 #include "cli/plot/attributes.h"
 #include "cli/plot/axis.h"
 #include "cli/plot/select.h"
@@ -23,18 +22,18 @@ Extent wanted_range(const Arguments& arguments) {
   const auto end = [&](const std::string& part) {
     const auto value = part.empty() ? missing : parse_real(part);
     if (!value || colon == std::string::npos)
-      throw UsageError("--range needs LOW:HIGH, such as 250:300 or 0:, but got " + quote(text));
+      throw usage_error("--range needs LOW:HIGH, such as 250:300 or 0:, but got " + quote(text));
     return *value;
   };
   const Extent range{end(text.substr(0, colon)), end(text.substr(colon + 1))};
-  if (range.low >= range.high) throw UsageError("--range: LOW must be less than HIGH");
+  if (range.low >= range.high) throw usage_error("--range: LOW must be less than HIGH");
   return range;
 }
 
 std::optional<bool> wants_diverging(const Arguments& arguments) {
   const auto name = arguments.value("colors");
   if (name && name != "sequential" && name != "diverging")
-    throw UsageError(unknown_name("colour map", *name, {"sequential", "diverging"}));
+    throw usage_error(unknown_name("colour map", *name, {"sequential", "diverging"}));
   return name ? std::optional(name == "diverging") : std::nullopt;
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "base/key.h"
-#include "cli/failure.h"
 #include "cli/plot/attributes.h"
 #include "dataset/dataset.h"
 
@@ -18,7 +17,7 @@ std::vector<std::pair<std::string, std::string>> assignments(const Arguments& ar
     do {
       const size_t equals = rest.find('=');
       if (equals == std::string_view::npos)
-        throw UsageError(std::string("--") + option + " needs DIMENSION=VALUE, but got " + quote(rest));
+        throw usage_error("--", option, " needs DIMENSION=VALUE, but got ", quote(rest));
       const size_t next = rest.find('=', equals + 1);
       const size_t comma = next == std::string_view::npos ? next : rest.rfind(',', next);
       const size_t end = comma > equals ? std::min(comma, rest.size()) : rest.size();
@@ -30,13 +29,8 @@ std::vector<std::pair<std::string, std::string>> assignments(const Arguments& ar
   return pairs;
 }
 
-Range by_position(const Dimension& dimension, const std::string& text, const std::string& option) {
-  try {
-    return Slice(text).resolve({dimension.length}, {dimension.name})[0];
-  } catch (const UsageError& error) {
-    const std::string message = error.what();
-    throw UsageError(option + message.substr(message.find(':')));
-  }
+Range by_position(const Dimension& dimension, const std::string& text, const char* option) {
+  return Slice(text, option).resolve({dimension.length}, {dimension.name})[0];
 }
 
 // Looks labels up in the dataset of a dimension's coordinate, which knows how many steps are committed.
@@ -106,7 +100,7 @@ class LabelSearch {
     try {
       positions = dataset_.positions(dimension_.name, labels);
     } catch (const core::Error& error) {
-      if (error.kind() == core::Kind::not_found) throw UsageError(error.what());
+      if (error.kind() == core::Kind::not_found) throw usage_error(error.what());
       throw;
     }
     if (positions.empty()) return {0, 0};
@@ -128,7 +122,7 @@ std::vector<const Dimension*> named_axes(Variable& variable, const std::string& 
   const size_t comma = list.find(',');
   std::vector<const Dimension*> axes = {&variable.dimension(list.substr(0, comma))};
   if (comma != std::string::npos) axes.push_back(&variable.dimension(list.substr(comma + 1)));
-  if (axes.size() == 2 && axes[0] == axes[1]) throw UsageError("--axes needs two different dimensions");
+  if (axes.size() == 2 && axes[0] == axes[1]) throw usage_error("--axes needs two different dimensions");
   return axes;
 }
 

@@ -1,7 +1,6 @@
 // Lays out and draws the picture with cairo: titles, axes, the map or line, the colour bar and the key.
 #include <algorithm>
 
-#include "cli/failure.h"
 #include "cli/plot/colours.h"
 #include "cli/plot/draw.h"
 #include "cli/plot/png/typesetter.h"
@@ -72,7 +71,7 @@ class Picture {
     if (status == CAIRO_STATUS_SUCCESS)
       status = cairo_surface_write_to_png_stream(image_.get(), append_to_string, &file);
     if (status == CAIRO_STATUS_SUCCESS) return file;
-    throw Failure(std::string("cannot draw the picture: ") + cairo_status_to_string(status));
+    throw core::Error(core::Kind::internal, "cannot draw the picture: ", cairo_status_to_string(status));
   }
 
  private:
