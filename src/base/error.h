@@ -96,12 +96,14 @@ decltype(auto) from_caller(const Body& body) {
   }
 }
 
-// Gives nothing if `body` throws an Error, as a parser does that refuses its input.
+// Gives nothing if `body` throws an Error, as a parser does that refuses its input. If `only` is
+// given, an error of another kind goes on.
 template <class Body>
-auto unless_refused(const Body& body) -> std::optional<decltype(body())> {
+auto unless_refused(const Body& body, std::optional<Kind> only = {}) -> std::optional<decltype(body())> {
   try {
     return body();
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (only && error.kind() != only) throw;
     return std::nullopt;
   }
 }

@@ -21,11 +21,6 @@ const Option& spelled_in_full(const std::vector<Option>& options, std::string_vi
   throw usage_error(unknown_name("option", given, flags));
 }
 
-std::string without_outer_slashes(const std::string& path) {
-  const size_t first = path.find_first_not_of('/');
-  return first == std::string::npos ? "" : path.substr(first, path.find_last_not_of('/') - first + 1);
-}
-
 }  // namespace
 
 std::vector<Option> all_options(const Command& command) {
@@ -67,7 +62,7 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   if (operands.size() > wanted.most)
     throw usage_error("unexpected ", quote_argument(operands[wanted.most]), " after ", wanted.usage);
   arguments.store = operands[0];
-  if (operands.size() == 2) arguments.node = without_outer_slashes(operands[1]);
+  if (operands.size() == 2) arguments.node = operands[1];
   return arguments;
 }
 

@@ -26,7 +26,7 @@ struct Option {
 struct Arguments {
   Words operands;
   std::string store;  // the first operand
-  std::string node;   // the second, with no slash at either end
+  std::string node;   // the second
   std::map<std::string, Words> options;
 
   bool has(const std::string& name) const { return options.contains(name); }

@@ -21,10 +21,11 @@ core::OptionList option_list(const Arguments& arguments, Side side) {
 
 std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments, core::Mode mode, Side side) {
   const core::Settings settings = core::Settings::resolve(option_list(arguments, side));
+  const std::string& url = arguments.operands[side == Side::source ? 0 : 1];
   try {
-    return std::make_shared<core::Hierarchy>(core::open_store(arguments.store, mode, settings), settings);
+    return std::make_shared<core::Hierarchy>(core::open_store(url, mode, settings), settings);
   } catch (const core::Error& error) {
-    if (error.kind() != core::Kind::invalid_argument) refuse_as_store(arguments.store);
+    if (error.kind() != core::Kind::invalid_argument) refuse_as_store(url);
     throw;
   }
 }
@@ -36,6 +37,13 @@ std::string node_path(core::Hierarchy& hierarchy, std::string_view operand) {
 bool is_array(core::Hierarchy& hierarchy, const std::string& path) {
   const auto record = hierarchy.catalog().find(path);
   return record && record->kind == core::NodeKind::array;
+}
+
+std::shared_ptr<core::Node> open_node(const std::shared_ptr<core::Hierarchy>& hierarchy,
+                                      std::string_view operand) {
+  const std::string path = node_path(*hierarchy, operand);
+  if (is_array(*hierarchy, path)) return std::make_shared<core::Array>(hierarchy, path);
+  return std::make_shared<core::Node>(hierarchy, path, core::NodeKind::group);
 }
 
 core::Array open_array(const Arguments& arguments) {

@@ -12,7 +12,7 @@ enum class Side { source, target };
 // From --option, and from --source-option or --target-option.
 core::OptionList option_list(const Arguments& arguments, Side side = Side::source);
 
-// Opens `arguments.store`. A command that writes must flush the result.
+// Opens the first operand, or for Side::target the second. A command that writes must flush the result.
 std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments,
                                                 core::Mode mode = core::Mode::read, Side side = Side::source);
 
@@ -21,6 +21,10 @@ std::string node_path(core::Hierarchy& hierarchy, std::string_view operand);
 
 // False for an absent node too: opening it as a group then says what is nearby.
 bool is_array(core::Hierarchy& hierarchy, const std::string& path);
+
+// A core::Array, or else a group.
+std::shared_ptr<core::Node> open_node(const std::shared_ptr<core::Hierarchy>& hierarchy,
+                                      std::string_view operand);
 
 // Opens `arguments.node` of `arguments.store`, for reading.
 core::Array open_array(const Arguments& arguments);

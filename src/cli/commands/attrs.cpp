@@ -6,12 +6,7 @@ namespace zarrctl {
 namespace {
 
 int run_attrs(const Arguments& arguments, Output& out) {
-  const auto hierarchy = open_hierarchy(arguments);
-  const std::string path = node_path(*hierarchy, arguments.node);
-  const auto attributes = is_array(*hierarchy, path)
-                              ? core::Array(hierarchy, path).attributes()
-                              : core::Node(hierarchy, path, core::NodeKind::group).attributes();
-  out << printable_json(*attributes, 1) << '\n';
+  out << printable_json(*open_node(open_hierarchy(arguments), arguments.node)->attributes(), 1) << '\n';
   return 0;
 }
 

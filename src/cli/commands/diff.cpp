@@ -55,9 +55,7 @@ int run_diff(const Arguments& arguments, Output& out) {
   inspection.compares_values = !only_metadata;
   inspection.compares_metadata = !only_values;
   inspection.compares_encoding = arguments.has("encoding");
-  Arguments of_second = arguments;
-  of_second.store = operands[1];
-  const auto second = open_hierarchy(of_second, core::Mode::read, Side::target);
+  const auto second = open_hierarchy(arguments, core::Mode::read, Side::target);
   const core::Report report = run_inspection(inspection, "diff", [&](const core::Inspection& asked) {
     return core::run_diff(asked, second, node_path(*second, second_node));
   });

@@ -5,6 +5,7 @@
 #include "cli/formats/real_text.h"
 #include "codec/codec_text.h"
 #include "metadata/type_names.h"
+#include "tree/stored_chunks.h"
 
 namespace zarrctl {
 namespace {
@@ -62,9 +63,19 @@ Fact fill_fact(const core::DataType& type, const std::optional<std::string>& fil
   return {"fill_value", json_element(type, *fill), "Fill value", readable_element(type, *fill)};
 }
 
-Fact ratio_fact(std::optional<double> ratio) {
-  if (!ratio) return {"compression_ratio", Json(), "Compression ratio", ""};
-  return {"compression_ratio", Json::Number{real_text(*ratio)}, "Compression ratio", fixed_text(*ratio, 2)};
+// The bytes that the stored chunks hold, over the bytes that they take. Chunks that were never written, and
+// the padding of edge chunks, do not count.
+Fact ratio_fact(core::Array& array, const ArraySummary& summary) {
+  const core::DataType& type = summary.metadata.type;
+  const int64_t stored_bytes = summary.stored_bytes.value_or(0);
+  std::optional<int64_t> elements;
+  // Shards with a codec that this build lacks can still be described.
+  if (!type.is_variable() && stored_bytes > 0)
+    elements =
+        core::unless_refused([&] { return core::count_stored_elements(array); }, core::Kind::unsupported);
+  if (!elements) return {"compression_ratio", Json(), "Compression ratio", ""};
+  const double ratio = static_cast<double>(*elements) * type.size / stored_bytes;
+  return {"compression_ratio", Json::Number{real_text(ratio)}, "Compression ratio", fixed_text(ratio, 2)};
 }
 
 Fact attributes_fact(const Json& attributes) {
@@ -94,7 +105,7 @@ Facts array_facts(core::Array& array, const ArraySummary& summary) {
       count_fact("stored_chunks", is_sharded ? "Shards stored" : "Chunks stored", summary.stored_chunks),
       size_fact("memory_bytes", "Bytes in memory", summary.memory_bytes),
       size_fact("stored_bytes", "Bytes stored", summary.stored_bytes),
-      ratio_fact(compression_ratio(array, summary)),
+      ratio_fact(array, summary),
       attributes_fact(*array.attributes()),
   };
 }
@@ -155,29 +166,22 @@ Facts group_facts(core::Node& group, const NodeSummary& summary) {
   };
 }
 
-Facts node_facts(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path,
-                 const NodeSummary& summary) {
-  if (summary.array) {
-    core::Array array(hierarchy, path);
-    return array.with_error_context([&] { return array_facts(array, *summary.array); });
-  }
-  core::Node group(hierarchy, path, core::NodeKind::group);
-  return group_facts(group, summary);
-}
-
 int run_info(const Arguments& arguments, Output& out) {
-  const auto hierarchy = open_hierarchy(arguments);
-  const std::string path = node_path(*hierarchy, arguments.node);
-  const NodeSummary node = summarise(hierarchy, path);
+  const auto node = open_node(open_hierarchy(arguments), arguments.node);
+  const NodeSummary summary = summarise(*node);
+  const Facts facts = node->with_error_context([&] {
+    return summary.array ? array_facts(dynamic_cast<core::Array&>(*node), *summary.array)
+                         : group_facts(*node, summary);
+  });
   Json members;
   std::vector<Words> rows;
-  for (const Fact& fact : node_facts(hierarchy, path, node)) {
+  for (const Fact& fact : facts) {
     members.set(fact.key, fact.json);
     if (!fact.text.empty()) rows.push_back({fact.label, fact.text});
   }
   out << (arguments.has("json") ? printable_json(members, 1) + '\n' : columns(rows));
   out.flush();
-  return report_faults(node);
+  return report_faults(summary);
 }
 
 }  // namespace

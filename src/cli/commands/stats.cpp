@@ -46,7 +46,7 @@ int run_stats(const Arguments& arguments, Output& out) {
       status = exit_failure;
       continue;
     }
-    const std::string own_name = arguments.node.empty() ? "/" : printable(arguments.node);
+    const std::string own_name = inspection.path.empty() ? "/" : printable(inspection.path);
     table.push_back(statistics_cells(row, text_of(row, "path").empty() ? own_name : text_of(row, "path")));
   }
   if (arguments.has("json")) {

@@ -1,69 +1,43 @@
 // Gathers the facts about arrays, and walks a hierarchy past its damaged members.
 #include "cli/commands/summary.h"
 
+#include "index/box.h"
 #include "tree/storage.h"
-#include "tree/stored_chunks.h"
 
 namespace zarrctl {
 namespace {
 
-// Runs `body`. An error of the kind `excuse` only ends it, and leaves unknown what it would have found.
-void unless_it_fails_with(core::Kind excuse, core::FunctionRef<void()> body) {
-  try {
-    body();
-  } catch (const core::Error& error) {
-    if (error.kind() != excuse) throw;
+ArraySummary summarise_array(core::Array& array) {
+  ArraySummary summary;
+  summary.metadata = array.layout()->metadata;
+  const core::DataType& type = summary.metadata.type;
+  if (const long double bytes = core::size_of_shape(summary.metadata.shape) * type.size;
+      !type.is_variable() && bytes < 0x1p63L)
+    summary.memory_bytes = static_cast<int64_t>(bytes);
+  if (const auto storage =
+          core::unless_refused([&] { return core::measure_storage(array); }, core::Kind::unsupported)) {
+    summary.stored_chunks = storage->chunks;
+    summary.stored_bytes = storage->bytes;
   }
+  return summary;
 }
 
 }  // namespace
 
-ArraySummary summarise(core::Array& array) {
-  ArraySummary summary;
-  summary.metadata = array.layout()->metadata;
-  const core::DataType& type = summary.metadata.type;
-  unless_it_fails_with(core::Kind::limit, [&] {
-    if (!type.is_variable()) summary.memory_bytes = core::byte_count(summary.metadata.shape, type.size);
-  });
-  unless_it_fails_with(core::Kind::unsupported, [&] {
-    const core::Storage storage = core::measure_storage(array);
-    summary.stored_chunks = storage.chunks;
-    summary.stored_bytes = storage.bytes;
-  });
-  return summary;
-}
-
-std::optional<double> compression_ratio(core::Array& array, const ArraySummary& summary) {
-  const core::DataType& type = summary.metadata.type;
-  const auto stored_bytes = static_cast<double>(summary.stored_bytes.value_or(0));
-  if (type.is_variable() || stored_bytes == 0) return std::nullopt;
-  std::optional<double> ratio;
-  // Shards with a codec that this build lacks can still be described.
-  unless_it_fails_with(core::Kind::unsupported, [&] {
-    ratio = static_cast<double>(core::count_stored_elements(array)) * type.size / stored_bytes;
-  });
-  return ratio;
-}
-
-NodeSummary summarise(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path) {
-  NodeSummary node;
-  if (is_array(*hierarchy, path)) {
-    core::Array array(hierarchy, path);
-    node.array = summarise(array);
-    return node;
-  }
-  const core::Node group(hierarchy, path, core::NodeKind::group);
-  for (const std::string& name : hierarchy->catalog_for_listing().members(group.path())) {
+NodeSummary summarise(core::Node& node) {
+  if (auto* array = dynamic_cast<core::Array*>(&node)) return {.array = summarise_array(*array)};
+  NodeSummary group;
+  for (const std::string& name : node.hierarchy().catalog_for_listing().members(node.path())) {
     NodeSummary member;
     try {
-      member = summarise(hierarchy, node_path(*hierarchy, core::join_key(path, name)));
+      member = summarise(*open_node(node.shared_hierarchy(), core::join_key(node.path(), name)));
     } catch (const core::Error& error) {
       member.fault = error.what();
     }
     member.name = name;
-    node.members.push_back(std::move(member));
+    group.members.push_back(std::move(member));
   }
-  return node;
+  return group;
 }
 
 int report_faults(const NodeSummary& node) {

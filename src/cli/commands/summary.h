@@ -12,22 +12,16 @@ struct ArraySummary {
   std::optional<int64_t> stored_bytes;
 };
 
-ArraySummary summarise(core::Array& array);
-
-// The bytes that the stored chunks hold, over the bytes that they take. Chunks that were never written, and
-// the padding of edge chunks, do not count.
-std::optional<double> compression_ratio(core::Array& array, const ArraySummary& summary);
-
 // A node and all below it.
 struct NodeSummary {
-  std::string name;
-  std::optional<ArraySummary> array;
-  std::vector<NodeSummary> members;
-  std::string fault;  // why it cannot be read, if so
+  std::string name = {};
+  std::optional<ArraySummary> array = {};
+  std::vector<NodeSummary> members = {};
+  std::string fault = {};  // why it cannot be read, if so
 };
 
-// Throws only for a fault of the node at `path` itself.
-NodeSummary summarise(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path);
+// Throws only for a fault of the node itself.
+NodeSummary summarise(core::Node& node);
 
 // Prints the faults to standard error, and returns the exit status.
 int report_faults(const NodeSummary& node);

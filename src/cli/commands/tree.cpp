@@ -47,9 +47,8 @@ int run_tree(const Arguments& arguments, Output& out) {
     write_paths(hierarchy, path, out);
     return 0;
   }
-  const NodeSummary top = summarise(hierarchy, path);
-  std::vector<Words> rows = {
-      row_of(top, printable(arguments.node.empty() ? arguments.store : arguments.node))};
+  const NodeSummary top = summarise(*open_node(hierarchy, path));
+  std::vector<Words> rows = {row_of(top, printable(path.empty() ? arguments.store : path))};
   add_members(top, "", rows);
   out << columns(rows);
   out.flush();

@@ -13,10 +13,8 @@
 namespace zarrctl::plot {
 namespace {
 
-using SharedHierarchy = std::shared_ptr<core::Hierarchy>;
-
 // Null for a group, for nothing, and for a name that no node can have.
-SharedArray array_if_any(const SharedHierarchy& hierarchy, const std::string& path) {
+SharedArray array_if_any(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path) {
   try {
     if (!is_array(*hierarchy, core::normal_path(path))) return nullptr;
   } catch (const core::Error& error) {
@@ -149,14 +147,13 @@ void find_other_coordinates(Variable& variable) {
 }  // namespace
 
 Variable::Variable(const Arguments& arguments) {
-  const SharedHierarchy hierarchy = open_hierarchy(arguments);
-  std::string path = node_path(*hierarchy, arguments.node);
-  if (!is_array(*hierarchy, path)) path = choose_member(core::Node(hierarchy, path, core::NodeKind::group));
-  array = std::make_shared<core::Array>(hierarchy, path);
+  const auto node = open_node(open_hierarchy(arguments), arguments.node);
+  array = std::dynamic_pointer_cast<core::Array>(node);
+  if (!array) array = std::make_shared<core::Array>(node->shared_hierarchy(), choose_member(*node));
   const core::ArrayMetadata metadata = array->layout()->metadata;
   if (!metadata.type.is_numeric())
-    array->store().fail(core::Kind::unsupported, path, "it holds ", core::print_type_text(metadata.type),
-                        ", and only numbers can be plotted");
+    array->store().fail(core::Kind::unsupported, array->path(), "it holds ",
+                        core::print_type_text(metadata.type), ", and only numbers can be plotted");
   for (size_t axis = 0; axis < metadata.rank(); ++axis) {
     const std::string& name = metadata.dimension_names[axis];
     Dimension& dimension = dimensions.emplace_back();
