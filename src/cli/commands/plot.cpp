@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "cli/command.h"
-#include "cli/plot/draw.h"
+#include "cli/plot/plot.h"
 #include "cli/plot/read_chart.h"
 
 namespace zarrctl {

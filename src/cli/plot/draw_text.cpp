@@ -9,7 +9,7 @@
 #include "cli/escape.h"
 #include "cli/output.h"
 #include "cli/plot/colours.h"
-#include "cli/plot/draw.h"
+#include "cli/plot/plot.h"
 #include "cli/plot/sample.h"
 #include "cli/plot/ticks.h"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cli/plot/colours.h"
-#include "cli/plot/draw.h"
+#include "cli/plot/plot.h"
 #include "cli/plot/png/typesetter.h"
 #include "cli/plot/sample.h"
 #include "cli/plot/ticks.h"
