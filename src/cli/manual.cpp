@@ -1,5 +1,5 @@
-// Writes roff and bash.
-#include "cli/manual.h"
+// Writes a program's man page in roff, and its completion in bash.
+#include "cli/program.h"
 
 namespace zarrctl {
 namespace {

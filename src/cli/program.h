@@ -13,7 +13,9 @@ struct Program {
   bool speaks = true;  // false for all but one of several processes: no help, version or usage errors
 };
 
-Program zarrctl_program();
+// These two are made from the table of commands.
+std::string man_page(const Program& program);
+std::string bash_completion(const Program& program);
 
 // All of main(). It throws nothing, and closes standard output.
 int run_program(const Program& program, int argc, char** argv);

@@ -1,11 +1,9 @@
 // zarrctl plot: draws a slice, into a PNG file or the terminal.
+#include "cli/plot/plot.h"
+
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-
-#include "cli/command.h"
-#include "cli/plot/plot.h"
-#include "cli/plot/read_chart.h"
 
 namespace zarrctl {
 namespace {

@@ -1,4 +1,5 @@
-// --format npy: a file for numpy.load that needs no pickle.
+// --format raw: all elements in C order, little-endian, and nothing else.
+// --format npy: those behind a header, as a file for numpy.load that needs no pickle.
 #include "base/hex.h"
 #include "cli/escape.h"
 #include "cli/formats/element_text.h"
@@ -98,6 +99,13 @@ void write_widened(const Values& values, Output& out) {
 }
 
 }  // namespace
+
+void write_raw(const Values& values, Output& out) {
+  if (values.type().is_variable())
+    throw usage_error(
+        "--format raw needs elements of one size, and these strings have none; use json, csv or npy");
+  values.stream([&](const Slab& slab) { out << slab.bytes(); });  // libzarr needs a little-endian machine.
+}
 
 void write_npy(const Values& values, Output& out) {
   if (values.type().is_variable()) return write_strings(values, out);

@@ -1,9 +1,12 @@
-// The two ways to draw a chart.
+// From the command line to a chart, and the two ways to draw it.
 #pragma once
 
+#include "cli/command.h"
 #include "cli/plot/chart.h"
 
 namespace zarrctl::plot {
+
+Chart read_chart(const Arguments& arguments);
 
 // In pixels or characters. What is 0 is chosen to suit the chart.
 struct Size {

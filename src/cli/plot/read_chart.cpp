@@ -1,11 +1,10 @@
 // Reads the slice, names it, and chooses the range of its values.
-#include "cli/plot/read_chart.h"
-
 #include <algorithm>
 
 #include "base/key.h"
 #include "cli/plot/attributes.h"
 #include "cli/plot/axis.h"
+#include "cli/plot/plot.h"
 #include "cli/plot/select.h"
 #include "cli/plot/ticks.h"
 
