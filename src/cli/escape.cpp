@@ -5,7 +5,6 @@
 
 #include "base/hex.h"
 #include "base/unicode.h"
-#include "cli/wording.h"
 
 namespace zarrctl {
 namespace {
@@ -22,7 +21,7 @@ std::string spell(char32_t code, bool as_byte) {
   if (code == '\n') return "\\n";
   if (code == '\r') return "\\r";
   if (code == '\t') return "\\t";
-  return as_byte ? "\\x" + core::to_hex(code, 2) : "\\u" + core::to_hex(code, 4);
+  return as_byte ? "\\x" + to_hex(code, 2) : "\\u" + to_hex(code, 4);
 }
 
 // Unlike in metadata files, letters such as é stay readable.
@@ -34,7 +33,7 @@ std::string json_string(std::string_view text) {
     if (is_control(code)) {
       result += spell(code, false);
     } else {
-      core::append_utf8(result, code);
+      append_utf8(result, code);
     }
   }
   return result + '"';
@@ -43,9 +42,9 @@ std::string json_string(std::string_view text) {
 }  // namespace
 
 char32_t take_character(std::string_view& text) {
-  const auto code = core::take_code_point(text);
+  const auto code = take_code_point(text);
   if (!code) text.remove_prefix(1);
-  return code && !core::is_surrogate(*code) ? *code : replacement_character;
+  return code && !is_surrogate(*code) ? *code : replacement_character;
 }
 
 size_t count_characters(std::string_view text) {
@@ -60,7 +59,7 @@ std::string printable(std::string_view text, std::string_view kept) {
     std::string_view bytes = text;
     const char32_t code = take_character(text);
     bytes.remove_suffix(text.size());
-    if (code == replacement_character && !core::is_utf8(bytes)) {
+    if (code == replacement_character && !is_utf8(bytes)) {
       result += printable_bytes(bytes);
     } else if (is_control(code) && kept.find(bytes) == std::string_view::npos) {
       result += spell(code, code < 0x80);
@@ -85,7 +84,7 @@ std::string printable_bytes(std::string_view bytes) {
   return result;
 }
 
-std::string printable_json(const core::Json& json, int levels_with_lines) {
+std::string printable_json(const Json& json, int levels_with_lines) {
   return json.print({true, levels_with_lines, INT_MAX, json_string});
 }
 

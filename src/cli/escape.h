@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json/json.h"
+#include "cli/wording.h"
 
 namespace zarrctl {
 
@@ -17,6 +18,6 @@ std::string printable(std::string_view text, std::string_view kept = "");
 std::string printable_bytes(std::string_view bytes);
 
 // On one line, such as {"a": [1, 2]}, but for so many outer levels. Numbers keep their spelling.
-std::string printable_json(const zarr::core::Json& json, int levels_with_lines = 0);
+std::string printable_json(const Json& json, int levels_with_lines = 0);
 
 }  // namespace zarrctl

@@ -73,7 +73,7 @@ std::string completion_case(const Command& command) {
     text += std::string(" [--") + option.name + "]='" +
             (option.value != nullptr ? completion_kind(option) : "") + '\'';
   text += " )\n      places=(";
-  for (const std::string_view word : core::split(command.operands.usage, ' '))
+  for (const std::string_view word : split(command.operands.usage, ' '))
     text += word.find("NODE") != std::string_view::npos ? " nodes" : " files";
   return text + " ) most=" + std::to_string(std::min<size_t>(command.operands.most, 9999)) + " ;;\n";
 }

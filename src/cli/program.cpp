@@ -23,8 +23,8 @@ std::string overview(const Program& program) {
 }
 
 std::string version_text(const Program& program) {
-  return concat(program.name, ' ', ZARR_VERSION_TEXT, "\nstores: ", join(core::store_kinds(), " "),
-                "\ncodecs: ", join(core::codec_names(), " "), '\n');
+  return concat(program.name, ' ', ZARR_VERSION_TEXT, "\nstores: ", join(store_kinds(), " "),
+                "\ncodecs: ", join(codec_names(), " "), '\n');
 }
 
 const Command& find_command(const std::vector<Command>& commands, std::string_view name) {
@@ -65,9 +65,9 @@ int run_program(const Program& program, int argc, char** argv) {
     end_if_interrupted();
     return status;
   } catch (const std::exception&) {
-    const core::Error error = core::current_error();
+    const Error error = current_error();
     // An invalid argument came from the command line, also if the core refused it.
-    const bool is_usage = error.kind() == core::Kind::invalid_argument;
+    const bool is_usage = error.kind() == Kind::invalid_argument;
     if (program.speaks || !is_usage) print_error(error.what());
     if (is_usage) return exit_usage;
   }

@@ -55,13 +55,13 @@ ProgressBar::~ProgressBar() {
   if (drawn_) replace_line("");
 }
 
-core::Progress ProgressBar::progress() {
+Progress ProgressBar::progress() {
   return
       [this](int64_t done, int64_t total) { update(static_cast<double>(done), static_cast<double>(total)); };
 }
 
 void ProgressBar::update(double done_bytes, double total_bytes) {
-  if (caught_signal != 0) throw core::Error(core::Kind::cancelled, "interrupted");
+  if (caught_signal != 0) throw Error(Kind::cancelled, "interrupted");
   const Clock::time_point now = Clock::now();
   if (!shown_ || done_bytes <= 0 || (drawn_ && now - last_ < std::chrono::milliseconds(100))) return;
   last_ = now;
@@ -69,7 +69,7 @@ void ProgressBar::update(double done_bytes, double total_bytes) {
   const double share = done_bytes / std::max(done_bytes, total_bytes);
   const double seconds = std::max(std::chrono::duration<double>(now - start_).count(), 1e-6);
   const std::string figures =
-      concat(' ', static_cast<int>(100 * share), "%  ", size_text(core::capped(done_bytes / seconds)), "/s  ",
+      concat(' ', static_cast<int>(100 * share), "%  ", size_text(capped(done_bytes / seconds)), "/s  ",
              time_left_text(seconds / share - seconds), " left");
   constexpr int room_for_figures = 42;
   const int columns = error_columns() - 1;

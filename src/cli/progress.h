@@ -23,7 +23,7 @@ class ProgressBar {
   void update(double done_bytes, double total_bytes);
 
   // Calls update() from a job of the core. The bar must outlive the job.
-  core::Progress progress();
+  Progress progress();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -5,8 +5,8 @@ namespace zarrctl {
 namespace {
 
 std::vector<std::string_view> trimmed_parts(std::string_view text, char separator) {
-  std::vector<std::string_view> parts = core::split(text, separator);
-  for (std::string_view& part : parts) part = core::trim(part);
+  std::vector<std::string_view> parts = split(text, separator);
+  for (std::string_view& part : parts) part = trim(part);
   return parts;
 }
 
@@ -52,11 +52,11 @@ Range fit_range(const Slice::Entry& entry, int64_t length) {
 }  // namespace
 
 Slice::Slice(std::string_view text, const char* option) : option_(option) {
-  core::in_context(option_, [&] { parse(text); });
+  in_context(option_, [&] { parse(text); });
 }
 
 void Slice::parse(std::string_view text) {
-  text = core::trim(text);
+  text = trim(text);
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   std::vector<std::string_view> parts = trimmed_parts(text, ',');
   if (parts.back().empty()) parts.pop_back();  // Python allows a comma at the end

@@ -6,8 +6,6 @@
 
 namespace zarrctl {
 
-using core::Range;
-
 // The array's index that is number `position` of a range.
 inline int64_t index_at(const Range& range, int64_t position) { return range.start + position * range.step; }
 

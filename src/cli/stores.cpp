@@ -5,48 +5,47 @@
 
 namespace zarrctl {
 
-core::OptionList option_list(const Arguments& arguments, Side side) {
-  core::OptionList options;
+OptionList option_list(const Arguments& arguments, Side side) {
+  OptionList options;
   for (const std::string name : {"option", side == Side::source ? "source-option" : "target-option"}) {
     for (const std::string& setting : arguments.all(name)) {
       const size_t equals = setting.find('=');
       if (equals == std::string::npos) throw usage_error("--", name, " needs KEY=VALUE, such as threads=4");
       const auto& [key, value] =
           options.values.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
-      core::Settings().set(key, value);  // A wrong option is refused even if no store is opened with it.
+      Settings().set(key, value);  // A wrong option is refused even if no store is opened with it.
     }
   }
   return options;
 }
 
-std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments, core::Mode mode, Side side) {
-  const core::Settings settings = core::Settings::resolve(option_list(arguments, side));
+std::shared_ptr<Hierarchy> open_hierarchy(const Arguments& arguments, Mode mode, Side side) {
+  const Settings settings = Settings::resolve(option_list(arguments, side));
   const std::string& url = arguments.operands[side == Side::source ? 0 : 1];
   try {
-    return std::make_shared<core::Hierarchy>(core::open_store(url, mode, settings), settings);
-  } catch (const core::Error& error) {
-    if (error.kind() != core::Kind::invalid_argument) refuse_as_store(url);
+    return std::make_shared<Hierarchy>(open_store(url, mode, settings), settings);
+  } catch (const Error& error) {
+    if (error.kind() != Kind::invalid_argument) refuse_as_store(url);
     throw;
   }
 }
 
-std::string node_path(core::Hierarchy& hierarchy, std::string_view operand) {
-  return hierarchy.store().with_error_context("", [&] { return core::normal_path(operand); });
+std::string node_path(Hierarchy& hierarchy, std::string_view operand) {
+  return hierarchy.store().with_error_context("", [&] { return normal_path(operand); });
 }
 
-bool is_array(core::Hierarchy& hierarchy, const std::string& path) {
+bool is_array(Hierarchy& hierarchy, const std::string& path) {
   const auto record = hierarchy.catalog().find(path);
-  return record && record->kind == core::NodeKind::array;
+  return record && record->kind == NodeKind::array;
 }
 
-std::shared_ptr<core::Node> open_node(const std::shared_ptr<core::Hierarchy>& hierarchy,
-                                      std::string_view operand) {
+std::shared_ptr<Node> open_node(const std::shared_ptr<Hierarchy>& hierarchy, std::string_view operand) {
   const std::string path = node_path(*hierarchy, operand);
-  if (is_array(*hierarchy, path)) return std::make_shared<core::Array>(hierarchy, path);
-  return std::make_shared<core::Node>(hierarchy, path, core::NodeKind::group);
+  if (is_array(*hierarchy, path)) return std::make_shared<Array>(hierarchy, path);
+  return std::make_shared<Node>(hierarchy, path, NodeKind::group);
 }
 
-core::Array open_array(const Arguments& arguments) {
+Array open_array(const Arguments& arguments) {
   const auto hierarchy = open_hierarchy(arguments);
   return {hierarchy, node_path(*hierarchy, arguments.node)};
 }

@@ -10,23 +10,22 @@ namespace zarrctl {
 enum class Side { source, target };
 
 // From --option, and from --source-option or --target-option.
-core::OptionList option_list(const Arguments& arguments, Side side = Side::source);
+OptionList option_list(const Arguments& arguments, Side side = Side::source);
 
 // Opens the first operand, or for Side::target the second. A command that writes must flush the result.
-std::shared_ptr<core::Hierarchy> open_hierarchy(const Arguments& arguments,
-                                                core::Mode mode = core::Mode::read, Side side = Side::source);
+std::shared_ptr<Hierarchy> open_hierarchy(const Arguments& arguments, Mode mode = Mode::read,
+                                          Side side = Side::source);
 
 // A node's path as the core takes it. Throws, naming the store, for one that could leave it.
-std::string node_path(core::Hierarchy& hierarchy, std::string_view operand);
+std::string node_path(Hierarchy& hierarchy, std::string_view operand);
 
 // False for an absent node too: opening it as a group then says what is nearby.
-bool is_array(core::Hierarchy& hierarchy, const std::string& path);
+bool is_array(Hierarchy& hierarchy, const std::string& path);
 
 // A core::Array, or else a group.
-std::shared_ptr<core::Node> open_node(const std::shared_ptr<core::Hierarchy>& hierarchy,
-                                      std::string_view operand);
+std::shared_ptr<Node> open_node(const std::shared_ptr<Hierarchy>& hierarchy, std::string_view operand);
 
 // Opens `arguments.node` of `arguments.store`, for reading.
-core::Array open_array(const Arguments& arguments);
+Array open_array(const Arguments& arguments);
 
 }  // namespace zarrctl

@@ -6,11 +6,11 @@
 namespace zarrctl {
 
 std::string fixed_text(double value, int decimals) {
-  return core::chars_of(value, std::chars_format::fixed, decimals);
+  return chars_of(value, std::chars_format::fixed, decimals);
 }
 
 std::string significant_text(double value, int digits) {
-  return core::chars_of(value, std::chars_format::general, digits);
+  return chars_of(value, std::chars_format::general, digits);
 }
 
 std::string columns(const std::vector<Words>& rows, std::string_view indent) {
@@ -37,7 +37,7 @@ std::string quote_argument(std::string_view word) {
 }
 
 std::string unknown_name(std::string_view noun, std::string_view name, const Words& choices) {
-  const std::string nearest = core::did_you_mean(name, choices);
+  const std::string nearest = did_you_mean(name, choices);
   return concat("unknown ", noun, ' ', quote_argument(name),
                 nearest.empty() ? "; choose from " + join(choices, ", ") : nearest);
 }

@@ -7,22 +7,16 @@
 
 namespace zarrctl {
 
+// A name that zarrctl declares too, such as Output, means zarrctl's own; the core's is then core::Output.
 namespace core = zarr::core;
-
-// The core's words that nearly every file needs. quote() is for messages, which print_error() makes safe.
-using core::concat;
-using core::count_text;
-using core::join;
-using core::quote;
-using core::Shape;
-using core::size_text;
+using namespace core;
 
 using Words = std::vector<std::string>;
 
 // The command line is at fault.
 template <class... Parts>
-core::Error usage_error(const Parts&... parts) {
-  return core::Error(core::Kind::invalid_argument, parts...);
+Error usage_error(const Parts&... parts) {
+  return Error(Kind::invalid_argument, parts...);
 }
 
 std::string fixed_text(double value, int decimals);

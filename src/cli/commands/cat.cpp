@@ -9,7 +9,7 @@ namespace {
 int run_cat(const Arguments& arguments, Output& out) {
   const Format write = chosen_format(arguments);
   const Slice slice(arguments.value("slice").value_or(""));
-  core::Array array = open_array(arguments);
+  Array array = open_array(arguments);
   // A pipe may lead to a pager, on the same terminal as the bar.
   const ArrayValues values(array, slice, output_is_file() ? "cat" : nullptr);
   array.with_error_context([&] { write(values, out); });

@@ -11,29 +11,29 @@ namespace {
 // One whole chunk, decoded and held in memory.
 class ChunkValues final : public Values {
  public:
-  ChunkValues(core::Array& array, const Shape& index)
+  ChunkValues(Array& array, const Shape& index)
       : type_(array.layout()->metadata.type),
         shape_(array.layout()->grid.chunk_shape(index)),
-        slab_(type_, core::element_count(shape_),
-              [&](core::Destination& destination) { core::read_chunk(array, index, destination); }) {}
+        slab_(type_, element_count(shape_),
+              [&](Destination& destination) { read_chunk(array, index, destination); }) {}
 
-  const core::DataType& type() const override { return type_; }
+  const DataType& type() const override { return type_; }
   Shape shape() const override { return shape_; }
-  void stream(core::FunctionRef<void(const Slab&)> visit) const override { visit(slab_); }
+  void stream(FunctionRef<void(const Slab&)> visit) const override { visit(slab_); }
 
   std::vector<std::string> pick(const std::vector<Shape>& positions) const override {
     Shape counts;
     for (const Shape& along_axis : positions) counts.push_back(std::ssize(along_axis));
     std::vector<std::string> elements;
-    core::visit_box({Shape(counts.size()), counts}, [&](Shape index) {
+    visit_box({Shape(counts.size()), counts}, [&](Shape index) {
       for (size_t axis = 0; axis < index.size(); ++axis) index[axis] = positions[axis][index[axis]];
-      elements.emplace_back(slab_.at(core::flatten_index(index, shape_)));
+      elements.emplace_back(slab_.at(flatten_index(index, shape_)));
     });
     return elements;
   }
 
  private:
-  core::DataType type_;
+  DataType type_;
   Shape shape_;
   Slab slab_;
 };
@@ -42,20 +42,20 @@ void write_encoded(const Arguments& arguments, const std::string& key, Output& o
   if (arguments.value(format_option.name).value_or("raw") != "raw")
     throw usage_error("--encoded gives the stored bytes, so its only --format is raw");
   refuse_terminal("an encoded chunk");
-  core::Array array = open_array(arguments);
-  core::Buffer bytes;
+  Array array = open_array(arguments);
+  Buffer bytes;
   array.with_error_context([&] {
-    core::get_stored_chunk(array, array.layout()->index_of_key(key), [&](size_t size) {
-      bytes = core::Buffer(size);
+    get_stored_chunk(array, array.layout()->index_of_key(key), [&](size_t size) {
+      bytes = Buffer(size);
       return bytes.span();
     });
   });
-  out << core::as_text(bytes.span());
+  out << as_text(bytes.span());
 }
 
 void write_decoded(const Arguments& arguments, const std::string& key, Output& out) {
   const Format write = chosen_format(arguments);
-  core::Array array = open_array(arguments);
+  Array array = open_array(arguments);
   array.with_error_context([&] { write(ChunkValues(array, array.layout()->index_of_key(key)), out); });
 }
 

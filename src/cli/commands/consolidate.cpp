@@ -7,8 +7,8 @@ namespace zarrctl {
 namespace {
 
 int run_consolidate(const Arguments& arguments, Output& /*out*/) {
-  const auto hierarchy = open_hierarchy(arguments, core::Mode::update);
-  core::consolidate_committed(hierarchy, node_path(*hierarchy, arguments.node));
+  const auto hierarchy = open_hierarchy(arguments, Mode::update);
+  consolidate_committed(hierarchy, node_path(*hierarchy, arguments.node));
   hierarchy->flush();  // A zip is written only now.
   return 0;
 }

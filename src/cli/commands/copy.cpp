@@ -12,8 +12,6 @@ namespace zarrctl {
 namespace {
 
 #ifdef ZARR_HAVE_NETCDF
-namespace netcdf = core::netcdf;
-
 void print_note(const std::string& note) { print_error("note: " + note); }
 
 int deflate_level(const Arguments& arguments) {
@@ -36,35 +34,34 @@ bool check_export(const Files& files, const Arguments& arguments) {
   std::error_code ignored;
   if (!fs::exists(fs::symlink_status(files.target, ignored))) return true;
   if (!fs::is_regular_file(files.target, ignored))
-    throw core::Error(core::Kind::exists, files.target,
-                      ": this name is that of a netCDF file, but something else is there");
+    throw Error(Kind::exists, files.target,
+                ": this name is that of a netCDF file, but something else is there");
   for (const std::string& source : files.sources) {
     if (fs::equivalent(source, files.target, ignored))
       throw usage_error(files.target, ": the target is also a source");
   }
   const std::string if_exists = arguments.value("if-exists").value_or("fail");
   if (if_exists == "fail")
-    throw core::Error(core::Kind::exists, files.target,
-                      ": the file exists; --if-exists replace would replace it");
+    throw Error(Kind::exists, files.target, ": the file exists; --if-exists replace would replace it");
   return if_exists != "skip";
 }
 
 // Takes from --max-memory what libnetcdf needs for chunks of this size.
-void reserve_memory(core::CopyRequest& request, size_t chunk_bytes, const Arguments& arguments) {
+void reserve_memory(CopyRequest& request, size_t chunk_bytes, const Arguments& arguments) {
   const size_t reserved = netcdf::library_bytes(chunk_bytes);
   if (!request.max_memory || reserved == 0) return;
   request.max_memory = std::max(*request.max_memory, reserved + 1) - reserved;
-  const size_t least = core::least_copy_memory(request);
+  const size_t least = least_copy_memory(request);
   if (*request.max_memory >= least) return;
-  throw core::Error(core::Kind::limit, "--max-memory ", arguments.value("max-memory").value(),
-                    " is too small for netCDF chunks of ", size_text(chunk_bytes),
-                    "; the least that would do is ", core::divide_up<size_t>(reserved + least, 1 << 20), 'M');
+  throw Error(Kind::limit, "--max-memory ", arguments.value("max-memory").value(),
+              " is too small for netCDF chunks of ", size_text(chunk_bytes), "; the least that would do is ",
+              divide_up<size_t>(reserved + least, 1 << 20), 'M');
 }
 
-void export_file(const netcdf::TargetFile& file, const core::CopyRequest& asked, size_t source_chunk_bytes,
+void export_file(const netcdf::TargetFile& file, const CopyRequest& asked, size_t source_chunk_bytes,
                  const Arguments& arguments, Output& out) {
   ProgressBar bar("copy", !file.is_dry_run);  // From here on, Ctrl-C removes the unfinished file.
-  core::CopyRequest request = asked;
+  CopyRequest request = asked;
   const auto target = netcdf::create_target(file, request, print_note);
   reserve_memory(request, std::max(source_chunk_bytes, target->largest_chunk_bytes()), arguments);
   if (file.is_dry_run) return plan_or_copy(request, arguments, out);
@@ -72,10 +69,10 @@ void export_file(const netcdf::TargetFile& file, const core::CopyRequest& asked,
   try {
     core::run_copy(request);
     target->finish(request.progress);
-  } catch (const core::Error& error) {
-    if (error.kind() != core::Kind::cancelled) throw;
-    throw core::Error(core::Kind::cancelled, file.path,
-                      ": interrupted");  // An export cannot be resumed, as other copies can.
+  } catch (const Error& error) {
+    if (error.kind() != Kind::cancelled) throw;
+    throw Error(Kind::cancelled, file.path,
+                ": interrupted");  // An export cannot be resumed, as other copies can.
   }
 }
 
@@ -89,8 +86,8 @@ void convert(const Files& files, const Arguments& arguments, Output& out) {
 
   const auto source =
       netcdf::open_source({files.sources, arguments.value("join").value_or(""), arguments.has("unpack")});
-  const core::Settings settings = core::Settings::resolve(option_list(arguments));
-  core::CopyRequest request = copy_request(arguments, std::make_shared<core::Hierarchy>(source, settings));
+  const Settings settings = Settings::resolve(option_list(arguments));
+  CopyRequest request = copy_request(arguments, std::make_shared<Hierarchy>(source, settings));
   if (!exports && !request.codecs) request.set("codec", "blosc");
   const size_t chunk_bytes = source->check_copy(request, print_note);
   if (exports) return export_file(file, request, chunk_bytes, arguments, out);
@@ -112,8 +109,8 @@ void copy_netcdf(const Files& files, const Arguments& arguments, Output& out) {
 }
 #else
 void copy_netcdf(const Files& files, const Arguments&, Output&) {
-  throw core::Error(
-      core::Kind::unsupported, files.sources.empty() ? files.target : files.sources[0],
+  throw Error(
+      Kind::unsupported, files.sources.empty() ? files.target : files.sources[0],
       ": this zarrctl was built without netCDF; install libnetcdf and rebuild with ZARR_USE_NETCDF=ON");
 }
 #endif

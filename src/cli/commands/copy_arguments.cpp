@@ -14,7 +14,7 @@ namespace {
 Words items_of(const Arguments& arguments, const char* option) {
   Words items;
   for (const std::string& list : arguments.all(option)) {
-    for (const std::string_view item : core::split(list, ','))
+    for (const std::string_view item : split(list, ','))
       items.emplace_back(item.substr(std::min(item.find_first_not_of(' '), item.size())));
   }
   return items;
@@ -34,7 +34,7 @@ class AxisList {
   }
 
   int64_t number(std::string_view text) const {
-    const auto value = core::parse_number<int64_t>(text);
+    const auto value = parse_number<int64_t>(text);
     if (!value) refuse(quote(text) + " is not a whole number");
     return *value;
   }
@@ -51,18 +51,18 @@ class AxisList {
   const char* example_;
 };
 
-core::ByAxis<int64_t> lengths_of(const AxisList& list) {
+ByAxis<int64_t> lengths_of(const AxisList& list) {
   Shape given;
   for (const std::string& value : list.values) given.push_back(list.number(value));
-  core::ByAxis<int64_t> lengths;
-  for (size_t i = 0; i < list.names.size(); ++i) core::choose_length(lengths, list.names[i], given[i]);
-  if (list.names.empty() && !given.empty()) lengths.placed = core::checked_lengths(given, given.size());
+  ByAxis<int64_t> lengths;
+  for (size_t i = 0; i < list.names.size(); ++i) choose_length(lengths, list.names[i], given[i]);
+  if (list.names.empty() && !given.empty()) lengths.placed = checked_lengths(given, given.size());
   return lengths;
 }
 
 // "start:stop", either of which may be left out, or one position.
-core::Stretch stretch_of(const AxisList& list, std::string_view text) {
-  constexpr int64_t to_the_end = core::Stretch::to_the_end;
+Stretch stretch_of(const AxisList& list, std::string_view text) {
+  constexpr int64_t to_the_end = Stretch::to_the_end;
   const size_t colon = text.find(':');
   const int64_t start = colon == 0 ? 0 : list.number(text.substr(0, colon));
   if (colon == std::string_view::npos)
@@ -70,12 +70,11 @@ core::Stretch stretch_of(const AxisList& list, std::string_view text) {
   return {start, colon + 1 == text.size() ? to_the_end : list.number(text.substr(colon + 1))};
 }
 
-core::ByAxis<core::Stretch> region_of(const AxisList& list) {
-  std::vector<core::Stretch> given;
+ByAxis<Stretch> region_of(const AxisList& list) {
+  std::vector<Stretch> given;
   for (const std::string& value : list.values) given.push_back(stretch_of(list, value));
-  core::ByAxis<core::Stretch> region;
-  for (size_t i = 0; i < list.names.size(); ++i)
-    region.named[core::checked_dimension(list.names[i])] = given[i];
+  ByAxis<Stretch> region;
+  for (size_t i = 0; i < list.names.size(); ++i) region.named[checked_dimension(list.names[i])] = given[i];
   if (list.names.empty() && !given.empty()) region.placed = given;
   return region;
 }
@@ -102,8 +101,8 @@ std::vector<Option> copy_options() {
           {"target-option", "KEY=VALUE", "as --option, but only for DST"}};
 }
 
-core::CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<core::Hierarchy> source) {
-  core::CopyRequest request{std::move(source)};
+CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> source) {
+  CopyRequest request{std::move(source)};
   request.source_path = node_path(*request.source, arguments.value("node").value_or(""));
   for (const auto& [option, key] : {std::pair{"codec", "codec"},
                                     {"keep-bits", "keep_bits"},
@@ -120,20 +119,19 @@ core::CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<core:
   if (request.keep_shards)
     request.shards = lengths_of(AxisList(arguments, "shards", "time=365,lat=-1 or none"));
   request.region = region_of(AxisList(arguments, "region", "time=0:365,lat=10:20 or 0:365,:,:"));
-  for (const std::string& name : items_of(arguments, "variables")) core::choose_variable(request, name);
+  for (const std::string& name : items_of(arguments, "variables")) choose_variable(request, name);
 
   request.target_url = arguments.operands.back();
   request.target_options = option_list(arguments, Side::target);
-  request.target_path = core::in_context(core::without_secrets(arguments.operands.back()), [&] {
-    return core::normal_path(arguments.value("to").value_or(""));
-  });
+  request.target_path = in_context(without_secrets(arguments.operands.back()),
+                                   [&] { return normal_path(arguments.value("to").value_or("")); });
   return request;
 }
 
-void plan_or_copy(core::CopyRequest request, const Arguments& arguments, Output& out) {
+void plan_or_copy(CopyRequest request, const Arguments& arguments, Output& out) {
   const bool speaks = request.workers.leads();
   if (arguments.has("dry-run")) {
-    const std::string plan = core::describe_copy(request);
+    const std::string plan = describe_copy(request);
     if (speaks) out << printable(plan, "\n");
     return;
   }

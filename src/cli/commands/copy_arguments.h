@@ -9,10 +9,10 @@ namespace zarrctl {
 std::vector<Option> copy_options();
 
 // A copy from `source` to the store that the last operand names, with all the options.
-core::CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<core::Hierarchy> source);
+CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> source);
 
 // Prints the plan for --dry-run, and otherwise copies with a progress bar. Of several workers only the leader
 // shows either.
-void plan_or_copy(core::CopyRequest request, const Arguments& arguments, Output& out);
+void plan_or_copy(CopyRequest request, const Arguments& arguments, Output& out);
 
 }  // namespace zarrctl

@@ -12,7 +12,7 @@ namespace zarrctl {
 namespace {
 
 bool has_netcdf_suffix(const std::string& name) {
-  const std::string suffix = core::lower_case(std::filesystem::path(name).extension().string());
+  const std::string suffix = lower_case(std::filesystem::path(name).extension().string());
   return suffix == ".nc" || suffix == ".nc4" || suffix == ".cdf" || suffix == ".netcdf";
 }
 
@@ -24,7 +24,7 @@ std::filesystem::file_type type_at(const std::string& path) {
 bool holds_netcdf(const std::string& path) {
   if (type_at(path) != std::filesystem::file_type::regular) return false;
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw core::Error(core::Kind::io, path, ": ", std::generic_category().message(errno));
+  if (!file) throw Error(Kind::io, path, ": ", std::generic_category().message(errno));
   // HDF5 may follow a block of the user's own, whose size is a power of two.
   std::string start(8, '\0');
   for (int64_t at = 0; file.seekg(at).read(start.data(), 8); at = std::max<int64_t>(512, 2 * at)) {
@@ -51,20 +51,19 @@ Words matches_of(const std::string& path) {
 [[noreturn]] void refuse_source(const std::string& path) {
   const auto type = type_at(path);
   if (type == std::filesystem::file_type::not_found)
-    throw core::Error(core::Kind::not_found, path, ": there is no such file");
+    throw Error(Kind::not_found, path, ": there is no such file");
   if (type == std::filesystem::file_type::directory)
     throw usage_error(path, ": only netCDF files can be joined; a store is copied as: copy SRC DST");
-  throw core::Error(core::Kind::wrong_kind, path,
-                    ": this is not a netCDF file (classic, 64-bit offset, CDF5 or netCDF-4)");
+  throw Error(Kind::wrong_kind, path,
+              ": this is not a netCDF file (classic, 64-bit offset, CDF5 or netCDF-4)");
 }
 
 }  // namespace
 
 void refuse_as_store(const std::string& operand) {
-  if (const auto path = core::local_path(operand); path && holds_netcdf(*path))
-    throw core::Error(
-        core::Kind::wrong_kind, *path,
-        ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
+  if (const auto path = local_path(operand); path && holds_netcdf(*path))
+    throw Error(Kind::wrong_kind, *path,
+                ": this is a netCDF file, not a Zarr store; import it first with: zarrctl copy FILE STORE");
 }
 
 Files files_among(const Words& operands) {
@@ -74,7 +73,7 @@ Files files_among(const Words& operands) {
   Files files;
   const bool is_alone = operands.size() == 2;
   for (size_t i = 0; i + 1 < operands.size(); ++i) {
-    const auto local = core::local_path(operands[i]);
+    const auto local = local_path(operands[i]);
     if (!local && (!is_alone || has_netcdf_suffix(operands[i]))) refuse_url(operands[i]);
     for (const std::string& path : local ? matches_of(*local) : Words()) {
       if (holds_netcdf(path)) {
@@ -86,7 +85,7 @@ Files files_among(const Words& operands) {
     }
   }
   if (has_netcdf_suffix(operands.back())) {
-    const auto local = core::local_path(operands.back());
+    const auto local = local_path(operands.back());
     if (!local) refuse_url(operands.back());
     files.target = *local;
   }

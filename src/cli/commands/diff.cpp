@@ -5,7 +5,7 @@ namespace zarrctl {
 namespace {
 
 // Long texts are shown from near where they part.
-std::string sides_text(const core::ReportRow& row, const char* first_field = "first",
+std::string sides_text(const ReportRow& row, const char* first_field = "first",
                        const char* second_field = "second") {
   constexpr size_t most = 60;
   std::string sides[] = {text_of(row, first_field, "absent"), text_of(row, second_field, "absent")};
@@ -24,7 +24,7 @@ std::string sides_text(const core::ReportRow& row, const char* first_field = "fi
   return sides[0] + " in A, " + sides[1] + " in B";
 }
 
-std::string difference_text(const core::ReportRow& row) {
+std::string difference_text(const ReportRow& row) {
   const std::string kind = text_of(row, "kind");
   if (kind == "error") return "cannot be compared: " + text_of(row, "error");
   if (kind == "node") return sides_text(row);
@@ -49,20 +49,20 @@ int run_diff(const Arguments& arguments, Output& out) {
   const std::string first_node = operands.size() > 2 ? operands[2] : "";
   const std::string second_node = operands.size() > 3 ? operands[3] : first_node;
 
-  core::Inspection inspection =
+  Inspection inspection =
       describe_inspection(open_hierarchy(arguments), first_node, arguments,
                           {"atol", "rtol", "ignore-attribute", "max-memory", "temporary"});
   inspection.compares_values = !only_metadata;
   inspection.compares_metadata = !only_values;
   inspection.compares_encoding = arguments.has("encoding");
-  const auto second = open_hierarchy(arguments, core::Mode::read, Side::target);
-  const core::Report report = run_inspection(inspection, "diff", [&](const core::Inspection& asked) {
+  const auto second = open_hierarchy(arguments, Mode::read, Side::target);
+  const Report report = run_inspection(inspection, "diff", [&](const Inspection& asked) {
     return core::run_diff(asked, second, node_path(*second, second_node));
   });
 
   if (arguments.has("json")) print_json_report(report, out);
   int status = 0;
-  for (const core::ReportRow& row : report) {
+  for (const ReportRow& row : report) {
     if (text_of(row, "kind") == "equal") continue;
     status = exit_failure;
     const std::string path = text_of(row, "path");

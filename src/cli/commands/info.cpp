@@ -10,8 +10,6 @@
 namespace zarrctl {
 namespace {
 
-using core::Json;
-
 // One fact in both forms, so that neither falls behind. It is left out of the text if `text` is empty.
 struct Fact {
   const char* key;
@@ -58,21 +56,20 @@ Fact dimensions_fact(const Words& names) {
   return {"dimension_names", json, "Dimensions", has_any ? '(' + join(text, ", ") + ')' : ""};
 }
 
-Fact fill_fact(const core::DataType& type, const std::optional<std::string>& fill) {
+Fact fill_fact(const DataType& type, const std::optional<std::string>& fill) {
   if (!fill) return {"fill_value", Json(), "Fill value", "none"};
   return {"fill_value", json_element(type, *fill), "Fill value", readable_element(type, *fill)};
 }
 
 // The bytes that the stored chunks hold, over the bytes that they take. Chunks that were never written, and
 // the padding of edge chunks, do not count.
-Fact ratio_fact(core::Array& array, const ArraySummary& summary) {
-  const core::DataType& type = summary.metadata.type;
+Fact ratio_fact(Array& array, const ArraySummary& summary) {
+  const DataType& type = summary.metadata.type;
   const int64_t stored_bytes = summary.stored_bytes.value_or(0);
   std::optional<int64_t> elements;
   // Shards with a codec that this build lacks can still be described.
   if (!type.is_variable() && stored_bytes > 0)
-    elements =
-        core::unless_refused([&] { return core::count_stored_elements(array); }, core::Kind::unsupported);
+    elements = unless_refused([&] { return count_stored_elements(array); }, Kind::unsupported);
   if (!elements) return {"compression_ratio", Json(), "Compression ratio", ""};
   const double ratio = static_cast<double>(*elements) * type.size / stored_bytes;
   return {"compression_ratio", Json::Number{real_text(ratio)}, "Compression ratio", fixed_text(ratio, 2)};
@@ -84,24 +81,24 @@ Fact attributes_fact(const Json& attributes) {
   return {"attributes", attributes, "Attributes", join(keys, ", ")};
 }
 
-Facts array_facts(core::Array& array, const ArraySummary& summary) {
+Facts array_facts(Array& array, const ArraySummary& summary) {
   const auto layout = array.layout();
-  const core::ArrayMetadata& metadata = layout->metadata;
+  const ArrayMetadata& metadata = layout->metadata;
   const Shape stored_shape = layout->stored_shape(0);
   const std::optional<Shape> inner_shape = layout->inner_shape();
   const bool is_sharded = inner_shape && metadata.rank() > 0;
   return {
       plain_fact("node_type", "Node", "array"),
       count_fact("zarr_format", "Zarr format", metadata.format),
-      plain_fact("data_type", "Type", core::print_type_text(metadata.type)),
+      plain_fact("data_type", "Type", print_type_text(metadata.type)),
       {"shape", Json::list_of(metadata.shape), "Shape", concat(metadata.shape)},
       dimensions_fact(metadata.dimension_names),
       block_fact("chunks", "Chunks", inner_shape.value_or(stored_shape)),
       is_sharded ? block_fact("shards", "Shards", stored_shape) : Fact{"shards", Json(), "Shards", ""},
-      plain_fact("codec", "Codec", core::print_codec_text(layout->codecs())),
+      plain_fact("codec", "Codec", print_codec_text(layout->codecs())),
       fill_fact(metadata.type, metadata.fill),
       count_fact("chunk_count", is_sharded ? "Shards in all" : "Chunks in all",
-                 core::element_count(layout->grid.counts(metadata.shape))),
+                 element_count(layout->grid.counts(metadata.shape))),
       count_fact("stored_chunks", is_sharded ? "Shards stored" : "Chunks stored", summary.stored_chunks),
       size_fact("memory_bytes", "Bytes in memory", summary.memory_bytes),
       size_fact("stored_bytes", "Bytes stored", summary.stored_bytes),
@@ -148,7 +145,7 @@ Fact members_fact(const NodeSummary& group) {
   return {"members", json, "Members", join(text, ", ")};
 }
 
-Facts group_facts(core::Node& group, const NodeSummary& summary) {
+Facts group_facts(Node& group, const NodeSummary& summary) {
   Totals totals;
   totals.add_members(summary);
   Fact unreadable = count_fact("unreadable", "Unreadable below", totals.unreadable);
@@ -170,7 +167,7 @@ int run_info(const Arguments& arguments, Output& out) {
   const auto node = open_node(open_hierarchy(arguments), arguments.node);
   const NodeSummary summary = summarise(*node);
   const Facts facts = node->with_error_context([&] {
-    return summary.array ? array_facts(dynamic_cast<core::Array&>(*node), *summary.array)
+    return summary.array ? array_facts(dynamic_cast<Array&>(*node), *summary.array)
                          : group_facts(*node, summary);
   });
   Json members;

@@ -11,9 +11,9 @@ namespace {
 plot::Size plot_size(const Arguments& arguments, plot::Size least, int most) {
   const auto text = arguments.value("size");
   if (!text) return {};
-  const std::vector<std::string_view> parts = core::split(*text, 'x');
+  const std::vector<std::string_view> parts = split(*text, 'x');
   const auto length = [&](size_t part, int lowest) {
-    const int number = core::parse_number<int>(parts[part]).value_or(0);
+    const int number = parse_number<int>(parts[part]).value_or(0);
     if (parts.size() > 2 || number < lowest || number > most)
       throw usage_error("--size needs WIDTH or WIDTHxHEIGHT, from ", least.width, 'x', least.height, " to ",
                         most, 'x', most, ", but got ", quote(*text));
@@ -28,8 +28,8 @@ std::string png_file(const Arguments& arguments, plot::Size size) {
 }
 #else
 std::string png_file(const Arguments&, plot::Size) {
-  throw core::Error(
-      core::Kind::unsupported,
+  throw Error(
+      Kind::unsupported,
       "this zarrctl was built without cairo, so it cannot write PNG files; leave out --output to plot in "
       "the terminal, or install cairo and rebuild with ZARR_USE_CAIRO=ON");
 }
@@ -40,8 +40,7 @@ void save_picture(const std::string& path, const std::string& bytes) {
   const bool is_written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   if (file != nullptr && std::fclose(file) == 0 && is_written) return;
   const int cause = errno;
-  throw core::Error(core::Kind::io, "cannot write ", quote_argument(path), ": ",
-                    std::generic_category().message(cause));
+  throw Error(Kind::io, "cannot write ", quote_argument(path), ": ", std::generic_category().message(cause));
 }
 
 int run_plot(const Arguments& arguments, Output& out) {
@@ -52,7 +51,7 @@ int run_plot(const Arguments& arguments, Output& out) {
     out << plot::draw_text(plot::read_chart(arguments), size);
     return 0;
   }
-  const std::string extension = core::lower_case(std::filesystem::path(*path).extension().string());
+  const std::string extension = lower_case(std::filesystem::path(*path).extension().string());
   if (!extension.empty() && extension != ".png")
     throw usage_error("--output writes only PNG, so " + quote_argument(*path) + " should end in .png");
   if (path == "-") refuse_terminal("a PNG file");

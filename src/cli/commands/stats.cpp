@@ -6,13 +6,13 @@ namespace zarrctl {
 namespace {
 
 // Unpacking leaves a tail of rounding, which is cut off.
-std::string extreme_text(const core::ReportRow& row, const char* field) {
+std::string extreme_text(const ReportRow& row, const char* field) {
   const std::string exact = text_of(row, field, "-");
   const bool has_tail = exact.size() > 14 && exact.find('.') != std::string::npos;
   return has_tail ? significant_text(number_of(row, field), 12) : exact;
 }
 
-Words statistics_cells(const core::ReportRow& row, const std::string& name) {
+Words statistics_cells(const ReportRow& row, const std::string& name) {
   const std::string count = text_of(row, "count");
   const std::string missing = text_of(row, "missing", "-");
   if (row.find("mean_date") != nullptr)
@@ -34,13 +34,13 @@ Words statistics_cells(const core::ReportRow& row, const std::string& name) {
 }
 
 int run_stats(const Arguments& arguments, Output& out) {
-  core::Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node, arguments);
+  Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node, arguments);
   inspection.raw = arguments.has("raw");
-  const core::Report report = run_inspection(inspection, "stats", &core::run_stats);
+  const Report report = run_inspection(inspection, "stats", &core::run_stats);
 
   std::vector<Words> table{{"array", "count", "missing", "minimum", "maximum", "mean", "units"}};
   int status = 0;
-  for (const core::ReportRow& row : report) {
+  for (const ReportRow& row : report) {
     if (row.find("error") != nullptr) {
       print_error(text_of(row, "error"));
       status = exit_failure;

@@ -7,15 +7,14 @@
 namespace zarrctl {
 namespace {
 
-ArraySummary summarise_array(core::Array& array) {
+ArraySummary summarise_array(Array& array) {
   ArraySummary summary;
   summary.metadata = array.layout()->metadata;
-  const core::DataType& type = summary.metadata.type;
-  if (const long double bytes = core::size_of_shape(summary.metadata.shape) * type.size;
+  const DataType& type = summary.metadata.type;
+  if (const long double bytes = size_of_shape(summary.metadata.shape) * type.size;
       !type.is_variable() && bytes < 0x1p63L)
     summary.memory_bytes = static_cast<int64_t>(bytes);
-  if (const auto storage =
-          core::unless_refused([&] { return core::measure_storage(array); }, core::Kind::unsupported)) {
+  if (const auto storage = unless_refused([&] { return measure_storage(array); }, Kind::unsupported)) {
     summary.stored_chunks = storage->chunks;
     summary.stored_bytes = storage->bytes;
   }
@@ -24,14 +23,14 @@ ArraySummary summarise_array(core::Array& array) {
 
 }  // namespace
 
-NodeSummary summarise(core::Node& node) {
-  if (auto* array = dynamic_cast<core::Array*>(&node)) return {.array = summarise_array(*array)};
+NodeSummary summarise(Node& node) {
+  if (auto* array = dynamic_cast<Array*>(&node)) return {.array = summarise_array(*array)};
   NodeSummary group;
   for (const std::string& name : node.hierarchy().catalog_for_listing().members(node.path())) {
     NodeSummary member;
     try {
-      member = summarise(*open_node(node.shared_hierarchy(), core::join_key(node.path(), name)));
-    } catch (const core::Error& error) {
+      member = summarise(*open_node(node.shared_hierarchy(), join_key(node.path(), name)));
+    } catch (const Error& error) {
       member.fault = error.what();
     }
     member.name = name;

@@ -6,7 +6,7 @@
 namespace zarrctl {
 
 struct ArraySummary {
-  core::ArrayMetadata metadata;
+  ArrayMetadata metadata;
   std::optional<int64_t> memory_bytes;   // unknown for strings of any length, and past an int64
   std::optional<int64_t> stored_chunks;  // these two are unknown if the store cannot list
   std::optional<int64_t> stored_bytes;
@@ -21,7 +21,7 @@ struct NodeSummary {
 };
 
 // Throws only for a fault of the node itself.
-NodeSummary summarise(core::Node& node);
+NodeSummary summarise(Node& node);
 
 // Prints the faults to standard error, and returns the exit status.
 int report_faults(const NodeSummary& node);

@@ -6,7 +6,7 @@ namespace zarrctl {
 namespace {
 
 // "(time: 365, lat: 180)".
-std::string labelled_shape(const core::ArrayMetadata& array) {
+std::string labelled_shape(const ArrayMetadata& array) {
   Words axes;
   for (size_t axis = 0; axis < array.shape.size(); ++axis) {
     const std::string& name = array.dimension_names[axis];
@@ -33,9 +33,9 @@ void add_members(const NodeSummary& group, const std::string& indent, std::vecto
   }
 }
 
-void write_paths(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path, Output& out) {
+void write_paths(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, Output& out) {
   if (is_array(*hierarchy, path)) return;
-  const core::Node group(hierarchy, path, core::NodeKind::group);
+  const Node group(hierarchy, path, NodeKind::group);
   for (const std::string& below : hierarchy->catalog_for_listing().descendants(group.path()))
     out << printable(below) << '\n';
 }

@@ -5,14 +5,14 @@
 namespace zarrctl {
 namespace {
 
-std::string size_of(const core::ReportRow& row, const char* field) {
-  return size_text(core::capped(number_of(row, field)));
+std::string size_of(const ReportRow& row, const char* field) {
+  return size_text(capped(number_of(row, field)));
 }
 
-void print_trials(const core::Report& report, Output& out) {
+void print_trials(const Report& report, Output& out) {
   std::vector<Words> table{{"size", "ratio", "write", "read", "codec"}};
   std::string advice;
-  for (const core::ReportRow& row : report) {
+  for (const ReportRow& row : report) {
     const bool is_current = number_of(row, "current") != 0;
     table.push_back({size_of(row, "bytes"), fixed_text(number_of(row, "ratio"), 2),
                      size_of(row, "write_speed") + "/s", size_of(row, "read_speed") + "/s",
@@ -27,9 +27,9 @@ void print_trials(const core::Report& report, Output& out) {
 }
 
 int run_tune(const Arguments& arguments, Output& out) {
-  const core::Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node,
-                                                          arguments, {"codec", "sample", "bandwidth"});
-  const core::Report report = run_inspection(inspection, "tune", &core::run_tune);
+  const Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node, arguments,
+                                                    {"codec", "sample", "bandwidth"});
+  const Report report = run_inspection(inspection, "tune", &core::run_tune);
   if (arguments.has("json")) {
     print_json_report(report, out);
   } else {

@@ -5,17 +5,17 @@
 namespace zarrctl {
 namespace {
 
-double count_severity(const core::Report& report, const char* severity) {
-  return static_cast<double>(std::count_if(report.begin(), report.end(), [&](const core::ReportRow& row) {
+double count_severity(const Report& report, const char* severity) {
+  return static_cast<double>(std::count_if(report.begin(), report.end(), [&](const ReportRow& row) {
     return text_of(row, "severity") == severity;
   }));
 }
 
-void print_findings(const core::Report& report, Output& out) {
+void print_findings(const Report& report, Output& out) {
   double arrays = 0;
   double chunks = 0;
   double bytes = 0;
-  for (const core::ReportRow& row : report) {
+  for (const ReportRow& row : report) {
     if (text_of(row, "kind") == "checked") {
       ++arrays;
       chunks += number_of(row, "chunks");
@@ -29,16 +29,16 @@ void print_findings(const core::Report& report, Output& out) {
   const double errors = count_severity(report, "error");
   const double warnings = count_severity(report, "warning");
   out << "checked " << count_text(arrays, "array") << ", " << count_text(chunks, "stored chunk") << ", "
-      << size_text(core::capped(bytes)) << ": " << (errors > 0 ? count_text(errors, "error") : "sound")
+      << size_text(capped(bytes)) << ": " << (errors > 0 ? count_text(errors, "error") : "sound")
       << (warnings > 0 ? ", " + count_text(warnings, "warning") : "") << '\n';
 }
 
 int run_verify(const Arguments& arguments, Output& out) {
   const bool cleans = arguments.has("clean");
-  const auto hierarchy = open_hierarchy(arguments, cleans ? core::Mode::update : core::Mode::read);
-  core::Inspection inspection = describe_inspection(hierarchy, arguments.node, arguments);
+  const auto hierarchy = open_hierarchy(arguments, cleans ? Mode::update : Mode::read);
+  Inspection inspection = describe_inspection(hierarchy, arguments.node, arguments);
   inspection.clean = cleans;
-  const core::Report report = run_inspection(inspection, "verify", &core::run_verify);
+  const Report report = run_inspection(inspection, "verify", &core::run_verify);
   hierarchy->flush();
   if (arguments.has("json")) {
     print_json_report(report, out);

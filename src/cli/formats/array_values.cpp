@@ -15,7 +15,7 @@ constexpr int64_t string_overhead_bytes = 48;
 
 }  // namespace
 
-ArrayValues::ArrayValues(core::Array& array, const Slice& slice, const char* progress)
+ArrayValues::ArrayValues(Array& array, const Slice& slice, const char* progress)
     : array_(array),
       layout_(array.layout()),
       chunks_(layout_->unit_grid()),
@@ -35,29 +35,29 @@ Shape ArrayValues::shape() const {
 int64_t ArrayValues::first_limit() const {
   // Nothing is known yet about the strings' lengths, but one chunk has to fit in memory anyway.
   if (type().is_variable())
-    return std::min(core::element_count(layout_->largest_unit()), usual_slab_bytes / string_overhead_bytes);
+    return std::min(element_count(layout_->largest_unit()), usual_slab_bytes / string_overhead_bytes);
   // A slab thinner than a row of chunks decodes each of them several times, so grow towards that.
   const auto width = static_cast<int64_t>(type().size);
   int64_t row_bytes = 0;
   long double in_one_chunk = 1;
   for (size_t axis = 0; axis < counts_.size(); ++axis) {
     const Range& range = ranges_[axis];
-    const core::GridAxis& chunks = chunks_.axis(axis);
+    const GridAxis& chunks = chunks_.axis(axis);
     const int64_t chunk_length = chunks.length(chunks.chunk_at(range.start));
-    const int64_t thickness = std::min(range.count, core::divide_up(chunk_length, std::abs(range.step)));
+    const int64_t thickness = std::min(range.count, divide_up(chunk_length, std::abs(range.step)));
     in_one_chunk *= thickness;
     if (thickness > 1 && row_bytes == 0)
-      row_bytes = core::capped(core::size_of_shape(std::span(counts_).subspan(axis + 1)) * thickness * width);
+      row_bytes = capped(size_of_shape(std::span(counts_).subspan(axis + 1)) * thickness * width);
   }
   return std::clamp<int64_t>(std::clamp(row_bytes, usual_slab_bytes, largest_slab_bytes) / width, 1,
-                             core::capped(in_one_chunk * most_slab_chunks));
+                             capped(in_one_chunk * most_slab_chunks));
 }
 
 // Shortens `count` positions so that they share no chunk with the next one, unless none would be left.
 int64_t ArrayValues::aligned_count(size_t axis, int64_t position, int64_t count) const {
   const Range& range = ranges_[axis];
   if (count >= range.count - position) return range.count - position;
-  const core::GridAxis& chunks = chunks_.axis(axis);
+  const GridAxis& chunks = chunks_.axis(axis);
   const int64_t next = index_at(range, position + count);
   const int64_t chunk = chunks.chunk_at(next);
   const int64_t before_next = next - chunks.start(chunk);
@@ -77,13 +77,13 @@ Shape ArrayValues::next_extent(const Shape& position, int64_t limit) const {
   return extent;
 }
 
-Slab ArrayValues::read(const core::Query& query) const {
-  return {type(), core::element_count(core::result_shape(query, layout_->bounds())),
-          [&](core::Destination& destination) { core::read_array(array_, &query, destination); }};
+Slab ArrayValues::read(const Query& query) const {
+  return {type(), element_count(result_shape(query, layout_->bounds())),
+          [&](Destination& destination) { read_array(array_, &query, destination); }};
 }
 
-void ArrayValues::stream(core::FunctionRef<void(const Slab&)> visit) const {
-  const long double elements = core::size_of_shape(counts_);
+void ArrayValues::stream(FunctionRef<void(const Slab&)> visit) const {
+  const long double elements = size_of_shape(counts_);
   if (elements == 0) return;
   Shape position(counts_.size());
   int64_t limit = first_limit();
@@ -94,7 +94,7 @@ void ArrayValues::stream(core::FunctionRef<void(const Slab&)> visit) const {
   do {
     if (bar && share > 0) bar->update(bytes, bytes / share);
     const Shape extent = next_extent(position, limit);
-    core::Query query;
+    Query query;
     for (size_t axis = 0; axis < extent.size(); ++axis) {
       const Range& range = ranges_[axis];
       query.axes.emplace_back(Range{index_at(range, position[axis]), extent[axis], range.step});
@@ -112,7 +112,7 @@ void ArrayValues::stream(core::FunctionRef<void(const Slab&)> visit) const {
 }
 
 std::vector<std::string> ArrayValues::pick(const std::vector<Shape>& positions) const {
-  core::Query query;
+  Query query;
   query.axes.assign(ranges_.begin(), ranges_.end());
   for (size_t i = 0; i < kept_axes_.size(); ++i) {
     const size_t axis = kept_axes_[i];

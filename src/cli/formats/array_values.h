@@ -10,22 +10,22 @@ namespace zarrctl {
 class ArrayValues final : public Values {
  public:
   // `array` must outlive this. With a `progress` label, streaming draws a bar.
-  ArrayValues(core::Array& array, const Slice& slice, const char* progress = nullptr);
+  ArrayValues(Array& array, const Slice& slice, const char* progress = nullptr);
 
-  const core::DataType& type() const override { return layout_->metadata.type; }
+  const DataType& type() const override { return layout_->metadata.type; }
   Shape shape() const override;
-  void stream(core::FunctionRef<void(const Slab&)> visit) const override;
+  void stream(FunctionRef<void(const Slab&)> visit) const override;
   std::vector<std::string> pick(const std::vector<Shape>& positions) const override;
 
  private:
   int64_t first_limit() const;
   Shape next_extent(const Shape& position, int64_t limit) const;
   int64_t aligned_count(size_t axis, int64_t position, int64_t count) const;
-  Slab read(const core::Query& query) const;
+  Slab read(const Query& query) const;
 
-  core::Array& array_;
-  std::shared_ptr<const core::Layout> layout_;
-  core::Grid chunks_;  // of what is decoded on its own: in a sharded array, the inner chunks
+  Array& array_;
+  std::shared_ptr<const Layout> layout_;
+  Grid chunks_;  // of what is decoded on its own: in a sharded array, the inner chunks
   std::vector<Range> ranges_;
   std::vector<size_t> kept_axes_;
   Shape counts_;  // for every axis of the array, kept or not

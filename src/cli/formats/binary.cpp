@@ -17,7 +17,7 @@ std::string python_string(std::string_view text) {
     if (code >= 0x20 && code < 0x7f && code != '\'' && code != '\\') {
       literal += static_cast<char>(code);
     } else {
-      literal += "\\U" + core::to_hex(code, 8);
+      literal += "\\U" + to_hex(code, 8);
     }
   }
   return literal + '\'';
@@ -27,12 +27,12 @@ std::string python_tuple(const Shape& shape) {
   return shape.size() == 1 ? concat('(', shape[0], ",)") : concat(shape);
 }
 
-std::string description(const core::DataType& type) {
-  if (type.code == core::Type::bfloat16) return "'<f4'";
-  if (type.code != core::Type::structured)
-    return python_string(core::print_v2_type(type.with_byte_order(false)).string());
+std::string description(const DataType& type) {
+  if (type.code == Type::bfloat16) return "'<f4'";
+  if (type.code != Type::structured)
+    return python_string(print_v2_type(type.with_byte_order(false)).string());
   Words fields;
-  for (const core::Field& field : type.fields) {
+  for (const Field& field : type.fields) {
     Words parts = {python_string(field.name), description(field.type)};
     if (!field.shape.empty()) parts.push_back(python_tuple(field.shape));
     fields.push_back('(' + join(parts, ", ") + ')');
@@ -44,7 +44,7 @@ void write_little_endian(uint32_t value, size_t bytes, Output& out) {
   for (size_t i = 0; i < bytes; ++i) out << static_cast<char>(value >> (8 * i));
 }
 
-void write_header(const core::DataType& type, const Shape& shape, Output& out) {
+void write_header(const DataType& type, const Shape& shape, Output& out) {
   constexpr std::string_view magic = "\x93NUMPY";
   constexpr size_t alignment = 64;
   std::string header =
@@ -61,38 +61,37 @@ void write_header(const core::DataType& type, const Shape& shape, Output& out) {
 
 // NumPy needs one width for all, so the strings are read twice: to measure, and to write.
 void write_strings(const Values& values, Output& out) {
-  const bool is_text = values.type().code == core::Type::string;
+  const bool is_text = values.type().code == Type::string;
   const auto bytes_of = [&](std::string_view item) {
     return is_text ? 4 * count_characters(item) : item.size();
   };
   size_t width = is_text ? 4 : 1;
   values.for_each([&](std::string_view item) {
     if (item.ends_with('\0'))
-      throw core::Error(core::Kind::unsupported,
-                        "a string ends in a zero byte, which npy would lose; use json");
+      throw Error(Kind::unsupported, "a string ends in a zero byte, which npy would lose; use json");
     width = std::max(width, bytes_of(item));
   });
-  write_header({is_text ? core::Type::fixed_utf32 : core::Type::fixed_bytes, width}, values.shape(), out);
+  write_header({is_text ? Type::fixed_utf32 : Type::fixed_bytes, width}, values.shape(), out);
   const std::string zeros(width, '\0');
   values.for_each([&](std::string_view item) {
     const size_t bytes = bytes_of(item);
-    if (bytes > width) throw core::Error(core::Kind::io, "the array changed while it was read");
+    if (bytes > width) throw Error(Kind::io, "the array changed while it was read");
     while (is_text && !item.empty()) write_little_endian(take_character(item), 4, out);
     out << item << std::string_view(zeros).substr(bytes);
   });
 }
 
-bool holds_bfloat16(const core::DataType& type) {
-  return type.code == core::Type::bfloat16 ||
+bool holds_bfloat16(const DataType& type) {
+  return type.code == Type::bfloat16 ||
          std::any_of(type.fields.begin(), type.fields.end(),
-                     [](const core::Field& field) { return holds_bfloat16(field.type); });
+                     [](const Field& field) { return holds_bfloat16(field.type); });
 }
 
 // NumPy has no bfloat16, which is the upper half of a float32.
 void write_widened(const Values& values, Output& out) {
   values.for_each([&](std::string_view element) {
-    flatten_element(values.type(), element, [&](const core::DataType& type, std::string_view value) {
-      if (type.code == core::Type::bfloat16) write_little_endian(0, 2, out);
+    flatten_element(values.type(), element, [&](const DataType& type, std::string_view value) {
+      if (type.code == Type::bfloat16) write_little_endian(0, 2, out);
       out << value;
     });
   });

@@ -19,10 +19,10 @@ class Table {
  public:
   explicit Table(Output& out) : out_(out), kept_controls_(output_is_terminal() ? "" : "\t\r\n") {}
 
-  void add_names(const core::DataType& type, const std::string& name) {
-    if (type.code != core::Type::structured) add_text(name);
-    for (const core::Field& field : type.fields) {
-      core::visit_box({Shape(field.shape.size()), field.shape}, [&](const Shape& position) {
+  void add_names(const DataType& type, const std::string& name) {
+    if (type.code != Type::structured) add_text(name);
+    for (const Field& field : type.fields) {
+      visit_box({Shape(field.shape.size()), field.shape}, [&](const Shape& position) {
         std::string inner = name.empty() ? field.name : name + '.' + field.name;
         for (const int64_t index : position) inner += concat('[', index, ']');
         add_names(field.type, inner);
@@ -30,7 +30,7 @@ class Table {
     }
   }
 
-  void add_value(const core::DataType& type, std::string_view value) {
+  void add_value(const DataType& type, std::string_view value) {
     const std::string text = bare_element(type, value);
     if (is_unicode(type)) {
       add_text(text);
@@ -67,7 +67,7 @@ class Table {
 
 void write_csv(const Values& values, Output& out) {
   Table table(out);
-  const bool is_struct = values.type().code == core::Type::structured;
+  const bool is_struct = values.type().code == Type::structured;
   if (is_struct) {
     table.add_names(values.type(), "");
     table.end_row();
@@ -75,9 +75,8 @@ void write_csv(const Values& values, Output& out) {
   const int64_t row_length = is_struct || values.shape().size() < 2 ? 1 : values.shape().back();
   int64_t written = 0;
   values.for_each([&](std::string_view element) {
-    flatten_element(values.type(), element, [&](const core::DataType& type, std::string_view value) {
-      table.add_value(type, value);
-    });
+    flatten_element(values.type(), element,
+                    [&](const DataType& type, std::string_view value) { table.add_value(type, value); });
     if (++written % row_length == 0) table.end_row();
   });
 }

@@ -10,9 +10,6 @@
 
 namespace zarrctl {
 
-using core::DataType;
-using core::Type;
-
 namespace {
 
 // Removes one value from the front of the bytes of a struct or a complex number.
@@ -23,17 +20,17 @@ std::string_view take_value(const DataType& type, std::string_view& rest) {
 }
 
 // These two take a field's values from `rest`, and nest them by the field's shape.
-std::string readable_field(const DataType& type, core::ShapeView shape, std::string_view& rest) {
+std::string readable_field(const DataType& type, ShapeView shape, std::string_view& rest) {
   if (shape.empty()) return readable_element(type, take_value(type, rest));
   Words items(shape[0]);
   for (std::string& item : items) item = readable_field(type, shape.subspan(1), rest);
   return '[' + join(items, ", ") + ']';
 }
 
-core::Json json_field(const DataType& type, core::ShapeView shape, std::string_view& rest) {
+Json json_field(const DataType& type, ShapeView shape, std::string_view& rest) {
   if (shape.empty()) return json_element(type, take_value(type, rest));
-  core::Json::List items(shape[0]);
-  for (core::Json& item : items) item = json_field(type, shape.subspan(1), rest);
+  Json::List items(shape[0]);
+  for (Json& item : items) item = json_field(type, shape.subspan(1), rest);
   return items;
 }
 
@@ -52,7 +49,7 @@ std::string with_backslashes(std::string_view text, std::string_view before) {
   return result;
 }
 
-int64_t ticks_of(std::string_view element) { return core::load<int64_t>(element.data()); }
+int64_t ticks_of(std::string_view element) { return load<int64_t>(element.data()); }
 
 bool is_not_a_time(const DataType& type, std::string_view element) {
   return type.is_time() && ticks_of(element) == INT64_MIN;
@@ -66,24 +63,24 @@ std::string bare_element(const DataType& type, std::string_view element) {
   if (is_not_a_time(type, element)) return "NaT";
   if (type.code == Type::datetime) return date_text(ticks_of(element), type);
   if (type.is_numeric()) {
-    return core::visit_number(type.code, [&]<class Number>(Number) {
+    return visit_number(type.code, [&]<class Number>(Number) {
       if constexpr (std::is_integral_v<Number>) {
-        return concat(core::load<Number>(element.data()));
+        return concat(load<Number>(element.data()));
       } else {
-        return real_text(core::load<Number>(element.data()));
+        return real_text(load<Number>(element.data()));
       }
     });
   }
   if (type.is_variable() || type.code == Type::raw) return std::string(element);
   std::string text;
-  core::unpack_fixed_text(core::as_bytes(element).data(), type, text);
+  unpack_fixed_text(as_bytes(element).data(), type, text);
   return text;
 }
 
 std::string readable_element(const DataType& type, std::string_view element) {
   if (type.code == Type::structured) {
     Words members;
-    for (const core::Field& field : type.fields)
+    for (const Field& field : type.fields)
       members.push_back(printable(field.name) + ": " + readable_field(field.type, field.shape, element));
     return '{' + join(members, ", ") + '}';
   }
@@ -95,30 +92,30 @@ std::string readable_element(const DataType& type, std::string_view element) {
   return text;
 }
 
-core::Json json_element(const DataType& type, std::string_view element) {
+Json json_element(const DataType& type, std::string_view element) {
   if (type.code == Type::structured) {
-    core::Json::Object members;
-    for (const core::Field& field : type.fields)
+    Json::Object members;
+    for (const Field& field : type.fields)
       members.emplace_back(field.name, json_field(field.type, field.shape, element));
     return members;
   }
   if (type.is_complex()) return json_field(type.component(), Shape{2}, element);
   if (type.code == Type::boolean) return element[0] != 0;
   std::string text = bare_element(type, element);
-  if (is_bytes(type)) return core::to_base64(text);
+  if (is_bytes(type)) return to_base64(text);
   if (is_unicode(type) || type.code == Type::datetime || is_not_a_time(type, element)) return text;
   // Zarr spells its fill values so.
   if (text == "nan") return "NaN";
   if (text == "inf") return "Infinity";
   if (text == "-inf") return "-Infinity";
-  return core::Json::Number{std::move(text)};
+  return Json::Number{std::move(text)};
 }
 
 void flatten_element(const DataType& type, std::string_view element,
-                     core::FunctionRef<void(const DataType&, std::string_view)> visit) {
+                     FunctionRef<void(const DataType&, std::string_view)> visit) {
   if (type.code != Type::structured) visit(type, element);
-  for (const core::Field& field : type.fields) {
-    for (int64_t left = core::element_count(field.shape); left > 0; --left)
+  for (const Field& field : type.fields) {
+    for (int64_t left = element_count(field.shape); left > 0; --left)
       flatten_element(field.type, take_value(field.type, element), visit);
   }
 }

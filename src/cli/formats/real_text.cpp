@@ -10,7 +10,7 @@ std::string shortest(Real value) {
   if (std::isinf(value)) return value < 0 ? "-inf" : "inf";
   const Real size = std::fabs(value);
   const bool plain = size == 0 || (size >= static_cast<Real>(1e-4) && size < static_cast<Real>(1e16));
-  std::string text = core::chars_of(value, plain ? std::chars_format::fixed : std::chars_format::scientific);
+  std::string text = chars_of(value, plain ? std::chars_format::fixed : std::chars_format::scientific);
   if (plain && text.find('.') == std::string::npos) text += ".0";
   return text;
 }
@@ -18,20 +18,19 @@ std::string shortest(Real value) {
 // The double that `value` becomes in scientific notation, with so many decimals or else the fewest.
 template <class Real, class... Decimals>
 double reread(Real value, Decimals... decimals) {
-  return core::parse_number<double>(core::chars_of(value, std::chars_format::scientific, decimals...))
-      .value_or(0);
+  return parse_number<double>(chars_of(value, std::chars_format::scientific, decimals...)).value_or(0);
 }
 
 // Tries more and more digits, until a number rounds to the same 16 bits.
 template <int MantissaBits>
-std::string narrow_text(core::NarrowFloat<MantissaBits> narrow) {
+std::string narrow_text(NarrowFloat<MantissaBits> narrow) {
   const double value = narrow.widen();
   if (!std::isfinite(value)) return shortest(value);
   // What rounds to a power of two lies mostly above it, so the nearest number may miss where another fits.
-  const double centre = value * (1 + core::power_of_two(-MantissaBits - 3));
+  const double centre = value * (1 + power_of_two(-MantissaBits - 3));
   for (int decimals = 0;; ++decimals) {
     for (const double near : {reread(value, decimals), reread(centre, decimals)}) {
-      if (core::NarrowFloat<MantissaBits>::from(near).bits == narrow.bits) return shortest(near);
+      if (NarrowFloat<MantissaBits>::from(near).bits == narrow.bits) return shortest(near);
     }
   }
 }
@@ -46,7 +45,7 @@ std::string real_text(float value) {
   return shortest(reread(value));
 }
 
-std::string real_text(core::Float16 value) { return narrow_text(value); }
-std::string real_text(core::BFloat16 value) { return narrow_text(value); }
+std::string real_text(Float16 value) { return narrow_text(value); }
+std::string real_text(BFloat16 value) { return narrow_text(value); }
 
 }  // namespace zarrctl

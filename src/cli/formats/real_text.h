@@ -9,7 +9,7 @@ namespace zarrctl {
 // Always recognisable as a real: "1.0", "-0.0", "1e+20", "nan", "inf", "-inf".
 std::string real_text(double value);
 std::string real_text(float value);
-std::string real_text(core::Float16 value);
-std::string real_text(core::BFloat16 value);
+std::string real_text(Float16 value);
+std::string real_text(BFloat16 value);
 
 }  // namespace zarrctl

@@ -26,14 +26,13 @@ Shape shown_shape(const std::vector<Ends>& ends) {
 }
 
 std::vector<Ends> choose_ends(const Shape& shape) {
-  const bool fits = core::size_of_shape(shape) <= most_elements;
+  const bool fits = size_of_shape(shape) <= most_elements;
   std::vector<Ends> ends;
   for (const int64_t length : shape) ends.push_back(fits || length <= 6 ? Ends{length, 0} : Ends{3, 3});
   // With many axes even the corners are too much, so the outer axes give up more.
   for (const Ends fewer : {Ends{1, 1}, Ends{1, 0}}) {
     for (Ends& axis : ends) {
-      if (core::size_of_shape(shown_shape(ends)) > most_elements &&
-          axis.head + axis.tail > fewer.head + fewer.tail)
+      if (size_of_shape(shown_shape(ends)) > most_elements && axis.head + axis.tail > fewer.head + fewer.tail)
         axis = fewer;
     }
   }
@@ -102,7 +101,7 @@ class Printer {
 }  // namespace
 
 void write_text(const Values& values, Output& out) {
-  if (core::size_of_shape(values.shape()) == 0) {
+  if (size_of_shape(values.shape()) == 0) {
     out << "[]";
   } else {
     Printer(values, out).print(0);

@@ -43,7 +43,7 @@ std::string clock_text(int64_t count, std::string_view unit) {
 }
 
 // Empty if there is no unit, or if the date lies too far away.
-std::optional<std::string> calendar_text(int64_t count, const core::DataType& type) {
+std::optional<std::string> calendar_text(int64_t count, const DataType& type) {
   const std::string& unit = type.unit;
   const int64_t scale = unit == "W" ? 7 * type.unit_scale : type.unit_scale;
   if (unit == "generic" || __builtin_mul_overflow(count, scale, &count)) return std::nullopt;
@@ -56,12 +56,12 @@ std::optional<std::string> calendar_text(int64_t count, const core::DataType& ty
 
 }  // namespace
 
-std::string date_text(int64_t ticks, const core::DataType& type) {
+std::string date_text(int64_t ticks, const DataType& type) {
   const auto text = calendar_text(ticks, type);
   return text ? *text : duration_text(ticks, type) + " since 1970";
 }
 
-std::string duration_text(int64_t ticks, const core::DataType& type) {
+std::string duration_text(int64_t ticks, const DataType& type) {
   if (type.unit == "generic") return concat(ticks, " ticks");
   int64_t count = 0;
   if (__builtin_mul_overflow(ticks, type.unit_scale, &count))

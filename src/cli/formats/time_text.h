@@ -7,9 +7,9 @@
 namespace zarrctl {
 
 // ISO 8601, as precise as the unit: "2020-07", "2020-07-01T12:00:00.250". `ticks` must not be NaT.
-std::string date_text(int64_t ticks, const core::DataType& type);
+std::string date_text(int64_t ticks, const DataType& type);
 
 // "90 s". `ticks` must not be NaT.
-std::string duration_text(int64_t ticks, const core::DataType& type);
+std::string duration_text(int64_t ticks, const DataType& type);
 
 }  // namespace zarrctl

@@ -2,20 +2,19 @@
 
 namespace zarrctl {
 
-Slab::Slab(const core::DataType& type, int64_t count, core::FunctionRef<void(core::Destination&)> read)
-    : count_(count) {
+Slab::Slab(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read) : count_(count) {
   if (type.is_variable()) {
-    core::StringDestination destination;
+    StringDestination destination;
     read(destination);
     strings_ = destination.strings();
   } else {
-    buffer_ = core::Buffer(core::checked_multiply(count_, type.size));
-    core::BufferDestination destination(std::nullopt, buffer_.span());
+    buffer_ = Buffer(checked_multiply(count_, type.size));
+    BufferDestination destination(std::nullopt, buffer_.span());
     read(destination);
   }
 }
 
-std::string_view Slab::bytes() const { return strings_ ? strings_->data : core::as_text(buffer_.span()); }
+std::string_view Slab::bytes() const { return strings_ ? strings_->data : as_text(buffer_.span()); }
 
 std::string_view Slab::at(size_t index) const {
   if (strings_)

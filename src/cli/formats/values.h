@@ -11,7 +11,7 @@ namespace zarrctl {
 class Slab {
  public:
   // read(a destination) must deliver `count` elements.
-  Slab(const core::DataType& type, int64_t count, core::FunctionRef<void(core::Destination&)> read);
+  Slab(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read);
 
   size_t count() const { return count_; }
   std::string_view bytes() const;
@@ -19,19 +19,19 @@ class Slab {
 
  private:
   size_t count_;
-  core::Buffer buffer_;
-  std::optional<core::Strings> strings_;
+  Buffer buffer_;
+  std::optional<Strings> strings_;
 };
 
 class Values {
  public:
   virtual ~Values() = default;
 
-  virtual const core::DataType& type() const = 0;
+  virtual const DataType& type() const = 0;
   virtual Shape shape() const = 0;
 
   // Visits all elements in C order, in slabs that are not empty.
-  virtual void stream(core::FunctionRef<void(const Slab&)> visit) const = 0;
+  virtual void stream(FunctionRef<void(const Slab&)> visit) const = 0;
 
   // The elements at every combination of some positions along each axis. No list is empty.
   virtual std::vector<std::string> pick(const std::vector<Shape>& positions) const = 0;

@@ -16,47 +16,45 @@ bool is_first_rank() {
 }
 
 // Runs `step` on every rank. If it fails on any, or if `facts` differ, all throw the same error.
-void run_on_all(Ranks& ranks, core::FunctionRef<void()> step,
-                std::initializer_list<zarr::mpi::Fact> facts = {}) {
+void run_on_all(Ranks& ranks, FunctionRef<void()> step, std::initializer_list<zarr::mpi::Fact> facts = {}) {
   zarr::mpi::Outcome outcome;
   try {
     step();
   } catch (const std::exception&) {
-    const core::Error error = core::current_error();
+    const Error error = current_error();
     outcome.keep(static_cast<zarr_status>(error.kind()), error.what());
   }
   try {
     ranks.agree(outcome, facts);
   } catch (const zarr::Error& error) {
-    throw core::Error(static_cast<core::Kind>(error.kind()), error.what());
+    throw core::Error(static_cast<Kind>(error.kind()), error.what());
   }
 }
 
 // The ranks that run on the same cores divide the threads among them.
-void share_cores(const Ranks& ranks, core::OptionList& options) {
+void share_cores(const Ranks& ranks, OptionList& options) {
   const size_t sharers = ranks.sharers([](int) { return true; });
-  const size_t threads = core::share_of_threads(core::Settings::resolve(options), sharers);
+  const size_t threads = share_of_threads(Settings::resolve(options), sharers);
   options.values.emplace_back("threads", concat(threads));
 }
 
 // The first rank checks that the store exists, so that the others need not ask a bucket again.
-std::shared_ptr<core::Hierarchy> open_on_all(Ranks& ranks, const Arguments& arguments) {
-  core::Settings settings;
+std::shared_ptr<Hierarchy> open_on_all(Ranks& ranks, const Arguments& arguments) {
+  Settings settings;
   const auto read_options = [&] {
-    core::OptionList options = option_list(arguments);
+    OptionList options = option_list(arguments);
     share_cores(ranks, options);
-    settings = core::Settings::resolve(options);
+    settings = Settings::resolve(options);
   };
   run_on_all(ranks, read_options, {{"name different stores or modes", zarr::mpi::Digest(arguments.store)}});
   if (!ranks.is_root()) settings.remote.assume_exists = true;
-  std::shared_ptr<core::Store> store;
+  std::shared_ptr<Store> store;
   for (const bool is_roots_turn : {true, false}) {
     run_on_all(ranks, [&] {
-      if (ranks.is_root() == is_roots_turn)
-        store = core::open_store(arguments.store, core::Mode::read, settings);
+      if (ranks.is_root() == is_roots_turn) store = open_store(arguments.store, Mode::read, settings);
     });
   }
-  return std::make_shared<core::Hierarchy>(store, settings);
+  return std::make_shared<Hierarchy>(store, settings);
 }
 
 void copy_together(const Arguments& arguments, Output& out) {
@@ -65,7 +63,7 @@ void copy_together(const Arguments& arguments, Output& out) {
   Ranks ranks(MPI_COMM_WORLD);
   ranks.connect(MPI_COMM_WORLD);
   const auto source = open_on_all(ranks, arguments);
-  core::CopyRequest request;
+  CopyRequest request;
   run_on_all(ranks, [&] {
     request = copy_request(arguments, source);
     share_cores(ranks, request.target_options);
@@ -83,8 +81,8 @@ int run_shared_copy(const Arguments& arguments, Output& out) {
   try {
     copy_together(arguments, out);
     return 0;
-  } catch (const core::Error& error) {
-    if (is_first_rank() || error.kind() == core::Kind::invalid_argument) throw;
+  } catch (const Error& error) {
+    if (is_first_rank() || error.kind() == Kind::invalid_argument) throw;
     return exit_failure;
   }
 }

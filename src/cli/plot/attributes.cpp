@@ -37,19 +37,19 @@ std::string with_raised_powers(std::string_view rest) {
 
 }  // namespace
 
-std::string text_attribute(core::Array& array, std::string_view key) {
+std::string text_attribute(Array& array, std::string_view key) {
   const auto attributes = array.attributes();
-  const core::Json& value = core::only_item(attributes->get(key));
+  const Json& value = only_item(attributes->get(key));
   return value.is_string() ? value.string() : "";
 }
 
-std::optional<core::TimeCode> time_code_of(core::Array& coordinate) {
-  const core::DataType type = coordinate.layout()->metadata.type;
+std::optional<TimeCode> time_code_of(Array& coordinate) {
+  const DataType type = coordinate.layout()->metadata.type;
   // A multiple such as datetime64[10s] has no CF units to name it by.
-  if (type.code == core::Type::datetime && type.unit_scale != 1) return std::nullopt;
-  return core::unless_refused([&] {
-    if (type.code == core::Type::datetime) return core::TimeCode::of(type, {});
-    return core::TimeCode(text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar"));
+  if (type.code == Type::datetime && type.unit_scale != 1) return std::nullopt;
+  return unless_refused([&] {
+    if (type.code == Type::datetime) return TimeCode::of(type, {});
+    return TimeCode(text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar"));
   });
 }
 
@@ -62,14 +62,13 @@ Role role_by_name(std::string_view name) {
       {Role::time, " t time valid_time "},
       {Role::vertical, " z lev level plev depth height altitude air_pressure bottom_top "}};
   for (const auto& [role, names] : known) {
-    if (std::string_view(names).find(' ' + core::lower_case(name) + ' ') != std::string_view::npos)
-      return role;
+    if (std::string_view(names).find(' ' + lower_case(name) + ' ') != std::string_view::npos) return role;
   }
   return Role::other;
 }
 
-Role role_of(core::Array& coordinate) {
-  const std::string units = core::lower_case(text_attribute(coordinate, "units"));
+Role role_of(Array& coordinate) {
+  const std::string units = lower_case(text_attribute(coordinate, "units"));
   if (units.starts_with("degree") && (units.ends_with("north") || units.ends_with('n')))
     return Role::latitude;
   if (units.starts_with("degree") &&
@@ -79,23 +78,23 @@ Role role_of(core::Array& coordinate) {
   if (!text_attribute(coordinate, "positive").empty()) return Role::vertical;
   for (const std::string& name :
        {text_attribute(coordinate, "standard_name"), text_attribute(coordinate, "long_name"),
-        std::string(core::name_of(coordinate.path())), text_attribute(coordinate, "axis")}) {
+        std::string(name_of(coordinate.path())), text_attribute(coordinate, "axis")}) {
     if (const Role role = role_by_name(name); role != Role::other) return role;
   }
   return Role::other;
 }
 
-std::string long_name(core::Array& array, std::string_view name) {
+std::string long_name(Array& array, std::string_view name) {
   if (std::string given = text_attribute(array, "long_name"); !given.empty()) return given;
   std::string standard = text_attribute(array, "standard_name");
   std::replace(standard.begin(), standard.end(), '_', ' ');
   return standard.empty() ? std::string(name) : standard;
 }
 
-std::string units_text(core::Array& array) {
-  if (const core::DataType type = array.layout()->metadata.type; type.is_time() && type.unit != "generic")
+std::string units_text(Array& array) {
+  if (const DataType type = array.layout()->metadata.type; type.is_time() && type.unit != "generic")
     return concat(type.unit_scale == 1 ? "" : concat(type.unit_scale), type.unit,
-                  type.code == core::Type::datetime ? " since 1970" : "");
+                  type.code == Type::datetime ? " since 1970" : "");
   std::string units = text_attribute(array, "units");
   for (const char* celsius :
        {"degC", "deg_C", "degree_C", "degrees_C", "degree_Celsius", "degrees_Celsius"}) {
@@ -105,7 +104,7 @@ std::string units_text(core::Array& array) {
   return units.find(" since ") != std::string::npos ? units : with_raised_powers(units);
 }
 
-std::string with_units(const std::string& title, core::Array& array) {
+std::string with_units(const std::string& title, Array& array) {
   const std::string units = units_text(array);
   return units.empty() || title.empty() ? title + units : title + " (" + units + ')';
 }

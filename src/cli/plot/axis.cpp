@@ -21,7 +21,7 @@ Range bin_starts(const Binning& binning) {
 }
 
 // The first and the last label of each bin, by coordinate or by index.
-std::vector<Cell> bin_ends(const Binning& binning, core::Array* coordinate) {
+std::vector<Cell> bin_ends(const Binning& binning, Array* coordinate) {
   const auto labels = [&](const Range& range) {
     if (coordinate != nullptr) return read_labels(*coordinate, range);
     std::vector<double> indices;
@@ -91,11 +91,11 @@ void widen(std::vector<Cell>& cells) {
 
 // How the coordinate's labels are written.
 Scale style_of(const Dimension& dimension) {
-  core::Array& coordinate = *dimension.coordinate;
+  Array& coordinate = *dimension.coordinate;
   const std::string units = text_attribute(coordinate, "units");
   Scale scale;
   scale.time = time_code_of(coordinate);
-  scale.is_whole = coordinate.layout()->metadata.type.code <= core::Type::uint64;
+  scale.is_whole = coordinate.layout()->metadata.type.code <= Type::uint64;
   if (units.empty() || units.starts_with("deg"))
     scale.hemispheres = dimension.role == Role::latitude    ? "SN"
                         : dimension.role == Role::longitude ? "WE"
@@ -123,12 +123,12 @@ std::vector<Cell> coordinate_cells(const Binning& binning) {
 
 Axis make_axis(const Binning& binning, bool is_vertical) {
   const Dimension& dimension = *binning.dimension;
-  core::Array* coordinate = dimension.coordinate.get();
+  Array* coordinate = dimension.coordinate.get();
   Axis axis{dimension.name, dimension.role, {}, coordinate_cells(binning)};
   if (!axis.cells.empty()) {
     axis.scale = style_of(dimension);
     axis.scale.is_reversed = is_vertical && points_down(dimension);
-    axis.title = long_name(*coordinate, core::name_of(coordinate->path()));
+    axis.title = long_name(*coordinate, name_of(coordinate->path()));
     if (!axis.scale.time && axis.scale.hemispheres.empty()) axis.title = with_units(axis.title, *coordinate);
   } else {
     if (coordinate != nullptr && !dimension.has_numbers()) {
@@ -154,7 +154,7 @@ Axis make_axis(const Binning& binning, bool is_vertical) {
   axis.scale.high =
       std::max(std::min(axis.cells.back().high, limits.high), std::nextafter(axis.scale.low, infinity));
   if (const auto& time = axis.scale.time) {
-    const bool has_own_unit = coordinate->layout()->metadata.type.code == core::Type::datetime;
+    const bool has_own_unit = coordinate->layout()->metadata.type.code == Type::datetime;
     axis.title +=
         time_context(axis.scale, has_own_unit ? time->units() : text_attribute(*coordinate, "units"));
   }
@@ -163,9 +163,9 @@ Axis make_axis(const Binning& binning, bool is_vertical) {
 
 std::string position_text(const Dimension& dimension) {
   if (!dimension.coordinate) return concat(dimension.name, " = index ", dimension.range.start);
-  core::Array& coordinate = *dimension.coordinate;
+  Array& coordinate = *dimension.coordinate;
   const Range first{dimension.range.start, 1};
-  const std::string start = concat(core::name_of(coordinate.path()), " = ");
+  const std::string start = concat(name_of(coordinate.path()), " = ");
   if (!dimension.has_numbers()) return start + read_names(coordinate, first)[0];
   const Scale style = style_of(dimension);
   const std::string units = style.time || !style.hemispheres.empty() ? "" : units_text(coordinate);

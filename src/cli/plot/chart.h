@@ -23,7 +23,7 @@ struct Scale {
   bool is_reversed = false;
   bool is_whole = false;         // no ticks between integers
   std::string hemispheres = {};  // "SN" or "WE" for degrees
-  std::optional<core::TimeCode> time = {};
+  std::optional<TimeCode> time = {};
   Words names = {};  // of 0, 1, 2, ...
 
   // 0 at the left or bottom, and 1 at the other end. Halves keep the widest span of reals finite.

@@ -200,7 +200,7 @@ class TextPicture {
     Words rows(rows_);
     for (int row = 0; row < rows_; ++row) {
       for (const char32_t pattern : patterns[row])
-        core::append_utf8(rows[row], pattern == 0 ? ' ' : palette_ == Palette::none ? '*' : 0x2800 + pattern);
+        append_utf8(rows[row], pattern == 0 ? ' ' : palette_ == Palette::none ? '*' : 0x2800 + pattern);
       rows[row].erase(rows[row].find_last_not_of(' ') + 1);
     }
     return rows;

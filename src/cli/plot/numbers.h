@@ -7,13 +7,13 @@
 namespace zarrctl::plot {
 
 // In C order. Complex numbers give their magnitude.
-std::vector<double> read_values(core::Array& array, const std::vector<Range>& ranges);
+std::vector<double> read_values(Array& array, const std::vector<Range>& ranges);
 
 // What absent chunks hold.
-double fill_value(core::Array& array);
+double fill_value(Array& array);
 
 // For a coordinate with one axis, or with none.
-std::vector<double> read_labels(core::Array& coordinate, const Range& range);
-Words read_names(core::Array& coordinate, const Range& range);
+std::vector<double> read_labels(Array& coordinate, const Range& range);
+Words read_names(Array& coordinate, const Range& range);
 
 }  // namespace zarrctl::plot

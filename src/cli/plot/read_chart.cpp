@@ -57,7 +57,7 @@ void choose_scale(Chart& chart, const Extent& wanted, std::optional<bool> diverg
 std::string file_name(std::string store) {
   if (store.find("://") != std::string::npos) return "array";
   while (store.ends_with('/')) store.pop_back();
-  return std::string(core::name_of(store));
+  return std::string(name_of(store));
 }
 
 std::string remark(const Chart& chart, const Binning& x, const Binning& y) {
@@ -84,9 +84,8 @@ Chart read_chart(const Arguments& arguments) {
   const std::vector<const Dimension*> axes = choose_axes(variable, arguments);
 
   Chart chart;
-  core::Array& array = *variable.array;
-  std::string name =
-      array.path().empty() ? file_name(arguments.store) : std::string(core::name_of(array.path()));
+  Array& array = *variable.array;
+  std::string name = array.path().empty() ? file_name(arguments.store) : std::string(name_of(array.path()));
   chart.title = long_name(array, array.path().empty() ? name : array.path());
   if (array.layout()->metadata.type.is_complex()) name = '|' + name + '|';
   chart.value_title = with_units(name, array);
@@ -106,7 +105,7 @@ Chart read_chart(const Arguments& arguments) {
   Binning binnings[2];
   for (size_t i = 0; i < axes.size(); ++i)
     binnings[i] = {axes[i],
-                   core::divide_up(axes[i]->range.count, axes.size() == 2 ? most_map_bins : most_line_bins)};
+                   divide_up(axes[i]->range.count, axes.size() == 2 ? most_map_bins : most_line_bins)};
   const auto& [x, y] = binnings;
   chart.x = axes.empty() ? Axis{"",
                                 Role::other,

@@ -32,7 +32,7 @@ Places places_within(const Range& range, int64_t start, int64_t length) {
 }
 
 int64_t box_elements(const Box& box) {
-  return core::capped(core::size_of_shape(Shape{box[0].end - box[0].first, box[1].end - box[1].first}));
+  return capped(size_of_shape(Shape{box[0].end - box[0].first, box[1].end - box[1].first}));
 }
 
 // Invariant: each bin holds the weighted sum and the count of the valid values that were added to it.
@@ -114,7 +114,7 @@ class Reducer {
   // The parts that are stored, if it pays to read only those.
   std::optional<std::vector<Box>> stored_if_sparse(const Box& whole) const {
     if (box_elements(whole) < elements_worth_a_listing) return std::nullopt;
-    const auto keys = core::unless_refused([&] { return core::stored_chunk_keys(*variable_.array); });
+    const auto keys = unless_refused([&] { return stored_chunk_keys(*variable_.array); });
     if (!keys) return std::nullopt;  // Some stores cannot be listed.
     std::vector<Box> boxes;
     int64_t left = box_elements(whole) / 2;
@@ -186,7 +186,7 @@ class Reducer {
   }
 
   const Variable& variable_;
-  std::shared_ptr<const core::Layout> layout_;
+  std::shared_ptr<const Layout> layout_;
   std::array<Binning, 2> sides_;
   std::array<size_t, 2> strides_;
   std::array<int64_t, 2> tile_ = {1, 1};

@@ -39,23 +39,22 @@ class LabelSearch {
   explicit LabelSearch(const Dimension& dimension)
       : dimension_(dimension),
         coordinate_(*dimension.coordinate),
-        dataset_(coordinate_.shared_hierarchy(), std::string(core::parent_of(coordinate_.path()))),
+        dataset_(coordinate_.shared_hierarchy(), std::string(parent_of(coordinate_.path()))),
         is_time_(time_code_of(coordinate_).has_value()),
         is_number_(!is_time_ && dimension.has_numbers()) {}
 
   Range find(const std::string& text) {
     const size_t dots = text.find("..");
     if (const size_t cut = is_number_ ? std::min(dots, text.find(':')) : dots; cut != std::string::npos) {
-      const Range range =
-          select(core::LabelRange{range_end(text.substr(0, cut), -infinity),
-                                  range_end(text.substr(cut + (cut == dots ? 2 : 1)), infinity)});
+      const Range range = select(LabelRange{range_end(text.substr(0, cut), -infinity),
+                                            range_end(text.substr(cut + (cut == dots ? 2 : 1)), infinity)});
       if (range.count == 0) refuse(coordinate_, "no label lies in " + quote(text));
       return range;
     }
-    if (is_number_) return nearest(core::Number::of_real(on_the_grid(number(text))));
-    if (!is_time_) return select(core::LabelList{{text}});
+    if (is_number_) return nearest(Number::of_real(on_the_grid(number(text))));
+    if (!is_time_) return select(LabelList{{text}});
     if (text.size() < 4) refuse(coordinate_, quote(text) + " is not a date; for a position use --index");
-    const Range steps = select(core::LabelRange{text, text});  // A day stands for the steps in it.
+    const Range steps = select(LabelRange{text, text});  // A day stands for the steps in it.
     return steps.count > 0 ? steps : nearest(text);
   }
 
@@ -67,9 +66,9 @@ class LabelSearch {
   }
 
   // `open` stands for a number that is left out.
-  std::optional<core::Label> range_end(const std::string& text, double open) const {
-    if (is_number_) return core::Number::of_real(text.empty() ? open : number(text));
-    return text.empty() ? std::nullopt : std::optional<core::Label>(text);
+  std::optional<Label> range_end(const std::string& text, double open) const {
+    if (is_number_) return Number::of_real(text.empty() ? open : number(text));
+    return text.empty() ? std::nullopt : std::optional<Label>(text);
   }
 
   // 70 degrees west is also 290 east.
@@ -83,24 +82,24 @@ class LabelSearch {
   }
 
   // Beyond an end, a label may be at most one step away.
-  Range nearest(const core::Label& label) {
-    const Range found = select(core::LabelList{{label}}, infinity);
+  Range nearest(const Label& label) {
+    const Range found = select(LabelList{{label}}, infinity);
     if (found.start > 0 && found.start < dimension_.length - 1) return found;
     const auto end = read_labels(
         coordinate_, {std::max<int64_t>(found.start - 1, 0), std::min<int64_t>(dimension_.length, 2)});
     const double step = end.empty() ? 0 : std::abs(end.back() - end.front());
-    return select(core::LabelList{{label}}, std::isnan(step) ? 0 : step);
+    return select(LabelList{{label}}, std::isnan(step) ? 0 : step);
   }
 
-  Range select(const core::Labels::Choice& choice, std::optional<double> tolerance = {}) {
-    core::Labels labels;
+  Range select(const Labels::Choice& choice, std::optional<double> tolerance = {}) {
+    Labels labels;
     labels.choices[dimension_.name] = choice;
     if (tolerance) labels.tolerances[dimension_.name] = *tolerance;
     Shape positions;
     try {
       positions = dataset_.positions(dimension_.name, labels);
-    } catch (const core::Error& error) {
-      if (error.kind() == core::Kind::not_found) throw usage_error(error.what());
+    } catch (const Error& error) {
+      if (error.kind() == Kind::not_found) throw usage_error(error.what());
       throw;
     }
     if (positions.empty()) return {0, 0};
@@ -112,8 +111,8 @@ class LabelSearch {
   }
 
   const Dimension& dimension_;
-  core::Array& coordinate_;
-  core::Dataset dataset_;
+  Array& coordinate_;
+  Dataset dataset_;
   const bool is_time_;
   const bool is_number_;
 };
@@ -147,7 +146,7 @@ std::vector<const Dimension*> likely_axes(const Variable& variable) {
 }  // namespace
 
 std::optional<double> parse_real(std::string_view text) {
-  const auto value = core::parse_number<double>(text);
+  const auto value = parse_number<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
@@ -161,7 +160,7 @@ void select_ranges(Variable& variable, const Arguments& arguments) {
   }
   for (const auto& [name, text] : assignments(arguments, "select")) {
     const Dimension& dimension = variable.dimension(name);
-    if (dimension.coordinate && core::name_of(dimension.coordinate->path()) != name)
+    if (dimension.coordinate && name_of(dimension.coordinate->path()) != name)
       refuse(*variable.array, quote(name) + " has no labels; use --index");
     ranges[dimension.axis] =
         dimension.coordinate ? LabelSearch(dimension).find(text) : by_position(dimension, text, "--select");

@@ -59,17 +59,17 @@ std::vector<Ticks> number_choices(const Scale& scale, int most) {
   return choices;
 }
 
-std::optional<Date> date_at(const core::TimeCode& time, double value) {
-  const auto date = core::date_of(time.instant(core::Number::of_real(value)), time.calendar());
+std::optional<Date> date_at(const TimeCode& time, double value) {
+  const auto date = date_of(time.instant(Number::of_real(value)), time.calendar());
   if (!date) return std::nullopt;
   return Date{date->year, date->month, date->day, date->hour, date->minute, date->second};
 }
 
 // Empty for a date that the calendar lacks, or that no float64 stands for.
-std::optional<double> value_at(const core::TimeCode& time, const Date& date) {
+std::optional<double> value_at(const TimeCode& time, const Date& date) {
   const core::Date whole{date[year], date[month], date[day], date[hour], date[minute], date[second]};
-  return core::unless_refused(
-      [&] { return time.exactly(core::instant_of(whole, time.calendar()), core::Type::float64).real(); });
+  return unless_refused(
+      [&] { return time.exactly(instant_of(whole, time.calendar()), Type::float64).real(); });
 }
 
 // The parts from `first` to `last`, as in ISO 8601.

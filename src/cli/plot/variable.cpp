@@ -14,39 +14,39 @@ namespace zarrctl::plot {
 namespace {
 
 // Null for a group, for nothing, and for a name that no node can have.
-SharedArray array_if_any(const std::shared_ptr<core::Hierarchy>& hierarchy, const std::string& path) {
+SharedArray array_if_any(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path) {
   try {
-    if (!is_array(*hierarchy, core::normal_path(path))) return nullptr;
-  } catch (const core::Error& error) {
-    if (error.kind() == core::Kind::invalid_argument) return nullptr;
+    if (!is_array(*hierarchy, normal_path(path))) return nullptr;
+  } catch (const Error& error) {
+    if (error.kind() == Kind::invalid_argument) return nullptr;
     throw;
   }
-  return std::make_shared<core::Array>(hierarchy, core::normal_path(path));
+  return std::make_shared<Array>(hierarchy, normal_path(path));
 }
 
 // As in xarray, any white space parts the names in the attribute "coordinates".
-Words coordinate_names(core::Array& array) {
-  std::istringstream list(join(core::listed_coordinates(*array.attributes()), " "));
+Words coordinate_names(Array& array) {
+  std::istringstream list(join(listed_coordinates(*array.attributes()), " "));
   return {std::istream_iterator<std::string>(list), {}};
 }
 
 // Data before coordinates; then those near the top, and those with many dimensions.
-Words plottable_members(const core::Node& group) {
+Words plottable_members(const Node& group) {
   std::multimap<std::pair<int64_t, int64_t>, std::string> in_order;
   std::set<std::string> coordinates;
   for (const std::string& path : group.hierarchy().catalog_for_listing().descendants(group.path())) {
     try {
-      core::Array array(group.shared_hierarchy(), path, core::Follow::all, core::Advice::spare);
-      const core::ArrayMetadata metadata = array.layout()->metadata;
-      for (const Words& names : {metadata.dimension_names, coordinate_names(array),
-                                 Words{core::bounds_name(*array.attributes())}}) {
-        for (const std::string& name : names) coordinates.insert(core::join_key(core::parent_of(path), name));
+      Array array(group.shared_hierarchy(), path, Follow::all, Advice::spare);
+      const ArrayMetadata metadata = array.layout()->metadata;
+      for (const Words& names :
+           {metadata.dimension_names, coordinate_names(array), Words{bounds_name(*array.attributes())}}) {
+        for (const std::string& name : names) coordinates.insert(join_key(parent_of(path), name));
       }
       const int64_t rank = std::count_if(metadata.shape.begin(), metadata.shape.end(),
                                          [](int64_t length) { return length > 1; });
       const int64_t depth = rank == 0 ? INT64_MAX : std::count(path.begin(), path.end(), '/');
       if (metadata.type.is_numeric()) in_order.emplace(std::pair(depth, -rank), path);
-    } catch (const core::Error&) {
+    } catch (const Error&) {
       // A group, or an array that cannot be read, is no candidate.
     }
   }
@@ -56,10 +56,10 @@ Words plottable_members(const core::Node& group) {
   return data.empty() ? rest : data;
 }
 
-std::string choose_member(const core::Node& group) {
+std::string choose_member(const Node& group) {
   Words paths = plottable_members(group);
   if (paths.empty())
-    group.store().fail(core::Kind::not_found, group.path(), "the group holds no readable array of numbers");
+    group.store().fail(Kind::not_found, group.path(), "the group holds no readable array of numbers");
   std::string chosen = paths.front();
   paths.erase(paths.begin());
   constexpr size_t most_named = 20;
@@ -73,8 +73,8 @@ std::string choose_member(const core::Node& group) {
 
 // Makes it the dimension's coordinate, if it has a number or a text for each position.
 bool adopt(Dimension& dimension, const SharedArray& coordinate) {
-  const core::ArrayMetadata metadata = coordinate->layout()->metadata;
-  if (metadata.rank() > 1 || core::element_count(metadata.shape) < dimension.length) return false;
+  const ArrayMetadata metadata = coordinate->layout()->metadata;
+  if (metadata.rank() > 1 || element_count(metadata.shape) < dimension.length) return false;
   if (!metadata.type.is_numeric() && !metadata.type.is_text()) return false;
   dimension.role = role_of(*coordinate);
   dimension.coordinate = coordinate;
@@ -82,10 +82,10 @@ bool adopt(Dimension& dimension, const SharedArray& coordinate) {
 }
 
 // It has the dimension's name, in the array's group or one above.
-void find_index_coordinate(const core::Array& array, Dimension& dimension) {
+void find_index_coordinate(const Array& array, Dimension& dimension) {
   for (std::string_view group = array.path(); !group.empty();) {
-    group = core::parent_of(group);
-    const std::string path = core::join_key(group, dimension.name);
+    group = parent_of(group);
+    const std::string path = join_key(group, dimension.name);
     if (path == array.path()) return;
     const SharedArray found = array_if_any(array.shared_hierarchy(), path);
     if (found && found->layout()->metadata.dimension_names == Words{dimension.name} &&
@@ -95,8 +95,8 @@ void find_index_coordinate(const core::Array& array, Dimension& dimension) {
 }
 
 // A curvilinear grid is drawn by its indices, turned so that latitude rises upwards and longitude rightwards.
-void orient_by(Variable& variable, core::Array& coordinate, Role role) {
-  const core::ArrayMetadata metadata = coordinate.layout()->metadata;
+void orient_by(Variable& variable, Array& coordinate, Role role) {
+  const ArrayMetadata metadata = coordinate.layout()->metadata;
   const Shape& shape = metadata.shape;
   if (std::count(shape.begin(), shape.end(), 0) > 0 || !metadata.type.is_numeric()) return;
   // WRF's coordinates have the time before the grid's two axes.
@@ -124,11 +124,10 @@ void orient_by(Variable& variable, core::Array& coordinate, Role role) {
 
 // Those that the attribute "coordinates" lists.
 void find_other_coordinates(Variable& variable) {
-  core::Array& array = *variable.array;
+  Array& array = *variable.array;
   std::map<std::string, std::vector<SharedArray>> by_dimension;
   for (const std::string& name : coordinate_names(array)) {
-    const SharedArray found =
-        array_if_any(array.shared_hierarchy(), core::join_key(core::parent_of(array.path()), name));
+    const SharedArray found = array_if_any(array.shared_hierarchy(), join_key(parent_of(array.path()), name));
     if (!found) continue;
     const Words names = found->layout()->metadata.dimension_names;
     const Role role = role_of(*found);
@@ -148,12 +147,12 @@ void find_other_coordinates(Variable& variable) {
 
 Variable::Variable(const Arguments& arguments) {
   const auto node = open_node(open_hierarchy(arguments), arguments.node);
-  array = std::dynamic_pointer_cast<core::Array>(node);
-  if (!array) array = std::make_shared<core::Array>(node->shared_hierarchy(), choose_member(*node));
-  const core::ArrayMetadata metadata = array->layout()->metadata;
+  array = std::dynamic_pointer_cast<Array>(node);
+  if (!array) array = std::make_shared<Array>(node->shared_hierarchy(), choose_member(*node));
+  const ArrayMetadata metadata = array->layout()->metadata;
   if (!metadata.type.is_numeric())
-    array->store().fail(core::Kind::unsupported, array->path(), "it holds ",
-                        core::print_type_text(metadata.type), ", and only numbers can be plotted");
+    array->store().fail(Kind::unsupported, array->path(), "it holds ", print_type_text(metadata.type),
+                        ", and only numbers can be plotted");
   for (size_t axis = 0; axis < metadata.rank(); ++axis) {
     const std::string& name = metadata.dimension_names[axis];
     Dimension& dimension = dimensions.emplace_back();
@@ -163,7 +162,7 @@ Variable::Variable(const Arguments& arguments) {
     dimension.range = {0, dimension.length};
     dimension.role = role_by_name(name);
     // Rows are counted from the top, as in an image, unless the name says otherwise.
-    dimension.index_falls = core::lower_case(name) == "y";
+    dimension.index_falls = lower_case(name) == "y";
     if (!name.empty()) find_index_coordinate(*array, dimension);
   }
   find_other_coordinates(*this);
@@ -183,8 +182,8 @@ Dimension& Variable::dimension(const std::string& name) {
          dimensions.empty() ? "it has no dimensions" : unknown_name("dimension", name, dimension_names()));
 }
 
-void refuse(const core::Array& array, std::string_view cause) {
-  array.store().fail(core::Kind::invalid_argument, array.path(), cause);
+void refuse(const Array& array, std::string_view cause) {
+  array.store().fail(Kind::invalid_argument, array.path(), cause);
 }
 
 }  // namespace zarrctl::plot

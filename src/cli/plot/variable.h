@@ -7,7 +7,7 @@
 
 namespace zarrctl::plot {
 
-using SharedArray = std::shared_ptr<core::Array>;
+using SharedArray = std::shared_ptr<Array>;
 
 struct Dimension {
   size_t axis = 0;
@@ -37,6 +37,6 @@ struct Variable {
 };
 
 // Throws an error of usage that names the store and the array.
-[[noreturn]] void refuse(const core::Array& array, std::string_view cause);
+[[noreturn]] void refuse(const Array& array, std::string_view cause);
 
 }  // namespace zarrctl::plot

@@ -71,7 +71,7 @@ class Picture {
     if (status == CAIRO_STATUS_SUCCESS)
       status = cairo_surface_write_to_png_stream(image_.get(), append_to_string, &file);
     if (status == CAIRO_STATUS_SUCCESS) return file;
-    throw core::Error(core::Kind::internal, "cannot draw the picture: ", cairo_status_to_string(status));
+    throw Error(Kind::internal, "cannot draw the picture: ", cairo_status_to_string(status));
   }
 
  private:

@@ -21,7 +21,7 @@ std::string ascii_spelling(char32_t letter) {
   if (letter == U'×') return "x";
   if (letter == U'∞') return "inf";
   if (letter == U'…') return "...";
-  return letter > 0xffff ? "\\U" + core::to_hex(letter, 8) : "\\u" + core::to_hex(letter, 4);
+  return letter > 0xffff ? "\\U" + to_hex(letter, 8) : "\\u" + to_hex(letter, 4);
 }
 
 // Chooses the font that is built into cairo, which has only ASCII, and returns what to write in it.
@@ -70,7 +70,7 @@ double Typesetter::add(char32_t letter, double size) {
     const Owned<cairo_font_face_t> face(cairo_ft_font_face_create_for_pattern(font), cairo_font_face_destroy);
     cairo_set_font_face(pen_.get(), face.get());
     cairo_set_font_size(pen_.get(), std::round(size));
-    zarr::core::append_utf8(text, letter);
+    append_utf8(text, letter);
   } else {
     text = use_built_in_font(pen_.get(), letter, std::round(size));
   }
