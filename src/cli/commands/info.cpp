@@ -34,26 +34,17 @@ Fact size_fact(const char* key, const char* label, std::optional<int64_t> bytes)
   return fact;
 }
 
-// A length of 0 stands for an axis whose chunks differ in length.
-Fact block_fact(const char* key, const char* label, const Shape& lengths) {
+// One item for each axis. An empty name, or the length 0 of chunks that differ, is null in JSON, and
+// `stand_in` in the text.
+template <class Item>
+Fact axes_fact(const char* key, const char* label, const std::vector<Item>& items, const char* stand_in) {
   Json::List json;
   Words text;
-  for (const int64_t length : lengths) {
-    json.push_back(length > 0 ? Json(length) : Json());
-    text.push_back(length > 0 ? concat(length) : "varying");
+  for (const Item& item : items) {
+    json.push_back(item == Item() ? Json() : Json(item));
+    text.push_back(item == Item() ? stand_in : printable(concat(item)));
   }
   return {key, json, label, '(' + join(text, ", ") + ')'};
-}
-
-Fact dimensions_fact(const Words& names) {
-  Json::List json;
-  Words text;
-  for (const std::string& name : names) {
-    json.push_back(name.empty() ? Json() : Json(name));
-    text.push_back(name.empty() ? "-" : printable(name));
-  }
-  const bool has_any = names != Words(names.size());
-  return {"dimension_names", json, "Dimensions", has_any ? '(' + join(text, ", ") + ')' : ""};
 }
 
 Fact fill_fact(const DataType& type, const std::optional<std::string>& fill) {
@@ -87,14 +78,17 @@ Facts array_facts(Array& array, const ArraySummary& summary) {
   const Shape stored_shape = layout->stored_shape(0);
   const std::optional<Shape> inner_shape = layout->inner_shape();
   const bool is_sharded = inner_shape && metadata.rank() > 0;
+  Fact dimensions = axes_fact("dimension_names", "Dimensions", metadata.dimension_names, "-");
+  if (metadata.dimension_names == Words(metadata.rank())) dimensions.text.clear();
   return {
       plain_fact("node_type", "Node", "array"),
       count_fact("zarr_format", "Zarr format", metadata.format),
       plain_fact("data_type", "Type", print_type_text(metadata.type)),
       {"shape", Json::list_of(metadata.shape), "Shape", concat(metadata.shape)},
-      dimensions_fact(metadata.dimension_names),
-      block_fact("chunks", "Chunks", inner_shape.value_or(stored_shape)),
-      is_sharded ? block_fact("shards", "Shards", stored_shape) : Fact{"shards", Json(), "Shards", ""},
+      dimensions,
+      axes_fact("chunks", "Chunks", inner_shape.value_or(stored_shape), "varying"),
+      is_sharded ? axes_fact("shards", "Shards", stored_shape, "varying")
+                 : Fact{"shards", Json(), "Shards", ""},
       plain_fact("codec", "Codec", print_codec_text(layout->codecs())),
       fill_fact(metadata.type, metadata.fill),
       count_fact("chunk_count", is_sharded ? "Shards in all" : "Chunks in all",

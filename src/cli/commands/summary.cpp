@@ -1,7 +1,6 @@
 // Gathers the facts about arrays, and walks a hierarchy past its damaged members.
 #include "cli/commands/summary.h"
 
-#include "index/box.h"
 #include "tree/storage.h"
 
 namespace zarrctl {
@@ -11,9 +10,9 @@ ArraySummary summarise_array(Array& array) {
   ArraySummary summary;
   summary.metadata = array.layout()->metadata;
   const DataType& type = summary.metadata.type;
-  if (const long double bytes = size_of_shape(summary.metadata.shape) * type.size;
-      !type.is_variable() && bytes < 0x1p63L)
-    summary.memory_bytes = static_cast<int64_t>(bytes);
+  if (!type.is_variable())
+    summary.memory_bytes =
+        unless_refused([&] { return byte_count(summary.metadata.shape, type.size); }, Kind::limit);
   if (const auto storage = unless_refused([&] { return measure_storage(array); }, Kind::unsupported)) {
     summary.stored_chunks = storage->chunks;
     summary.stored_bytes = storage->bytes;

@@ -27,7 +27,7 @@ void run_on_all(Ranks& ranks, FunctionRef<void()> step, std::initializer_list<za
   try {
     ranks.agree(outcome, facts);
   } catch (const zarr::Error& error) {
-    throw core::Error(static_cast<Kind>(error.kind()), error.what());
+    throw Error(static_cast<Kind>(error.kind()), error.what());
   }
 }
 

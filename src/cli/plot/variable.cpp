@@ -15,12 +15,8 @@ namespace {
 
 // Null for a group, for nothing, and for a name that no node can have.
 SharedArray array_if_any(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path) {
-  try {
-    if (!is_array(*hierarchy, normal_path(path))) return nullptr;
-  } catch (const Error& error) {
-    if (error.kind() == Kind::invalid_argument) return nullptr;
-    throw;
-  }
+  const auto find = [&] { return is_array(*hierarchy, normal_path(path)); };
+  if (!unless_refused(find, Kind::invalid_argument).value_or(false)) return nullptr;
   return std::make_shared<Array>(hierarchy, normal_path(path));
 }
 
