@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "codec/missing_guard.h"
 #include "codec/registry.h"
 #include "metadata/element_json.h"
 

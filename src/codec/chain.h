@@ -85,4 +85,8 @@ class Chain {
 
 [[noreturn]] void fail_missing_chunk();
 
+// A value that a lossy filter would turn into a missing one, or the reverse, is left as it is where decoding
+// changes nothing, and is otherwise refused.
+std::unique_ptr<Filter> guard_missing_values(std::unique_ptr<Filter> filter, const ChunkInfo& chunk);
+
 }  // namespace zarr::core

@@ -1,9 +1,9 @@
-#include "codec/missing_guard.h"
-
+// Keeps a lossy filter from turning a missing value into data, or data into a missing value.
 #include <cmath>
 
 #include "base/elements/numeric.h"
 #include "base/memory/strided_copy.h"
+#include "codec/chain.h"
 #include "metadata/element_json.h"
 
 namespace zarr::core {

@@ -1,12 +1,11 @@
 // Walks the header of the formats CDF-1, CDF-2 and CDF-5, since libnetcdf does not tell where values lie.
-#include "netcdf/classic_length.h"
-
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <vector>
 
 #include "index/box.h"
+#include "netcdf/library.h"
 
 namespace zarr::core::netcdf {
 namespace {

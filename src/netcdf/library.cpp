@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/unicode.h"
-#include "netcdf/classic_length.h"
 
 namespace zarr::core::netcdf {
 namespace {

@@ -24,6 +24,10 @@ std::unique_lock<std::mutex> lock_library();
 // Throws Kind::io with libnetcdf's words for a status, after `what` failed.
 void require(int status, const std::string& what);
 
+// Throws Kind::corrupt if a classic file is shorter than its header says, since libnetcdf would read the lost
+// values as zeros. Other formats pass.
+void require_whole_if_classic(const std::string& path, const std::string& name);
+
 // A file that is open in libnetcdf, from its construction until close() or its destruction.
 class OpenFile {
  public:

@@ -2,7 +2,6 @@
 // Google's uploads in parts take no precondition.
 #include "store/remote/crypto.h"
 #include "store/remote/environment.h"
-#include "store/remote/google_login.h"
 #include "store/remote/s3_like.h"
 
 namespace zarr::core {

@@ -1,5 +1,4 @@
-#include "store/remote/google_login.h"
-
+// Google's variables, and its application-default credentials.
 #include <algorithm>
 
 #include "base/base64.h"

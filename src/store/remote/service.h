@@ -92,6 +92,9 @@ struct Location {
 
 // The option anonymous, a callback and credentials in options, in that order. Empty if none is given.
 Keyring::Fetch given_credentials(const RemoteSettings& settings, const std::string& store_name);
+// Empty if there are none. A file of credentials is traded for a token, which takes a request.
+Credentials find_google_credentials(const RemoteSettings& settings);
+
 // Throws Kind::invalid_argument for what is not an http or https URL.
 WebUrl parse_endpoint(const std::string& endpoint);
 
