@@ -71,8 +71,8 @@ void export_file(const netcdf::TargetFile& file, const CopyRequest& asked, size_
     target->finish(request.progress);
   } catch (const Error& error) {
     if (error.kind() != Kind::cancelled) throw;
-    throw Error(Kind::cancelled, file.path,
-                ": interrupted");  // An export cannot be resumed, as other copies can.
+    // An export cannot be resumed, as other copies can.
+    throw Error(Kind::cancelled, file.path, ": interrupted");
   }
 }
 

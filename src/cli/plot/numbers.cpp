@@ -1,5 +1,4 @@
-// core::Variable is for the members of a dataset. Any array can be plotted, so this uses its packing
-// directly.
+// core::Variable is for the members of a dataset. Any array can be plotted, so this unpacks it directly.
 #include "cli/plot/numbers.h"
 
 #include <cmath>
