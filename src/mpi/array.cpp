@@ -48,7 +48,7 @@ zarr_status change_array(MPI_Comm comm, const char* call, zarr_array* array, con
   });
 }
 
-zarr_status transfer_box(MPI_Comm comm, Request request, int32_t rank, const int64_t* start,
+zarr_status transfer_box(MPI_Comm comm, const Request& request, int32_t rank, const int64_t* start,
                          const int64_t* count) {
   return collective(comm, [&](Session& session) {
     Part part;
@@ -62,8 +62,9 @@ zarr_status transfer_box(MPI_Comm comm, Request request, int32_t rank, const int
         });
       });
     }
-    request.part = &part;
-    transfer(session, request, outcome);
+    Request with_part = request;
+    with_part.part = &part;
+    transfer(session, with_part, outcome);
   });
 }
 
