@@ -1,4 +1,5 @@
-// A folder of a bucket as a store.
+#include "store/remote/bucket_store.h"
+
 #include <algorithm>
 #include <chrono>
 #include <set>
@@ -7,39 +8,13 @@
 #include "store/local/file.h"
 #include "store/remote/crypto.h"
 #include "store/remote/early_root.h"
+#include "store/remote/guards.h"
 #include "store/remote/remote_store.h"
 
 namespace zarr::core {
 namespace {
 
 using Type = Condition::Type;
-
-enum class Guards { unknown, nothing, puts, puts_and_erases };
-
-// Finds out which conditions a server honours, since some ignore them without a word. It sends conditions
-// that cannot hold, for a temporary object in `folder`.
-Guards try_guards(const Bucket& bucket, const std::string& folder) {
-  const std::string name = join_key(folder, name_of(temporary_beside("")));
-  const Condition absent{Condition::Type::absent};
-  const Condition stale{Condition::Type::version, R"("00000000000000000000000000000000")"};
-  const auto meets_conflict = [](FunctionRef<bool()> write) {
-    try {
-      return !write();
-    } catch (const Refusal&) {
-      return false;
-    }
-  };
-  bucket.put({name, {}});
-  const bool puts = meets_conflict([&] {
-                      return bucket.put({name, {}, absent});
-                    }) &&
-                    meets_conflict([&] {
-                      return bucket.put({name, {}, stale});
-                    });
-  const bool erases = meets_conflict([&] { return bucket.erase(name, stale); });
-  meets_conflict([&] { return bucket.erase(name); });  // a writer need not be allowed to delete
-  return !puts ? Guards::nothing : erases ? Guards::puts_and_erases : Guards::puts;
-}
 
 // A write whose answer is lost is sent again, and then fails its own condition. To tell that from another
 // writer's success, an object carries the marks of the last writes that it was built from.

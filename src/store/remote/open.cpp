@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json/json.h"
+#include "store/remote/bucket_store.h"
 #include "store/remote/connections.h"
 #include "store/remote/remote_store.h"
 #include "store/zip/zip.h"

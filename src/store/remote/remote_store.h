@@ -43,9 +43,4 @@ class RemoteStore : public Store {
   const uint64_t most_bytes_;
 };
 
-// A folder of a bucket as a store, which can also be listed and written.
-std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const Bucket> bucket,
-                                         std::string folder, Mode mode, const Settings& settings,
-                                         uint64_t most_bytes);
-
 }  // namespace zarr::core
