@@ -12,10 +12,10 @@ namespace {
 class ChunkValues final : public Values {
  public:
   ChunkValues(Array& array, const Shape& index)
-      : type_(array.layout()->metadata.type),
-        shape_(array.layout()->grid.chunk_shape(index)),
-        slab_(type_, element_count(shape_),
-              [&](Destination& destination) { read_chunk(array, index, destination); }) {}
+      : type_(array.layout()->metadata.type), shape_(array.layout()->grid.chunk_shape(index)) {
+    slab_.load(type_, element_count(shape_),
+               [&](Destination& destination) { read_chunk(array, index, destination); });
+  }
 
   const DataType& type() const override { return type_; }
   Shape shape() const override { return shape_; }

@@ -77,9 +77,9 @@ Shape ArrayValues::next_extent(const Shape& position, int64_t limit) const {
   return extent;
 }
 
-Slab ArrayValues::read(const Query& query) const {
-  return {type(), element_count(result_shape(query, layout_->bounds())),
-          [&](Destination& destination) { read_array(array_, &query, destination); }};
+void ArrayValues::read(const Query& query, Slab& slab) const {
+  slab.load(type(), element_count(result_shape(query, layout_->bounds())),
+            [&](Destination& destination) { read_array(array_, &query, destination); });
 }
 
 void ArrayValues::stream(FunctionRef<void(const Slab&)> visit) const {
@@ -89,6 +89,7 @@ void ArrayValues::stream(FunctionRef<void(const Slab&)> visit) const {
   int64_t limit = first_limit();
   std::optional<ProgressBar> bar;
   if (progress_ != nullptr) bar.emplace(progress_);
+  Slab slab;
   double bytes = 0;
   double share = 0;
   do {
@@ -100,7 +101,7 @@ void ArrayValues::stream(FunctionRef<void(const Slab&)> visit) const {
       query.axes.emplace_back(Range{index_at(range, position[axis]), extent[axis], range.step});
       position[axis] += extent[axis] - 1;
     }
-    const Slab slab = read(query);
+    read(query, slab);
     visit(slab);
     bytes += static_cast<double>(slab.bytes().size());
     share += static_cast<double>(slab.count() / elements);
@@ -120,7 +121,8 @@ std::vector<std::string> ArrayValues::pick(const std::vector<Shape>& positions) 
     for (const int64_t position : positions[i]) indices.push_back(index_at(ranges_[axis], position));
     query.axes[axis] = indices;
   }
-  const Slab slab = read(query);
+  Slab slab;
+  read(query, slab);
   std::vector<std::string> elements;
   for (size_t i = 0; i < slab.count(); ++i) elements.emplace_back(slab.at(i));
   return elements;

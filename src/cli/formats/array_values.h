@@ -21,7 +21,7 @@ class ArrayValues final : public Values {
   int64_t first_limit() const;
   Shape next_extent(const Shape& position, int64_t limit) const;
   int64_t aligned_count(size_t axis, int64_t position, int64_t count) const;
-  Slab read(const Query& query) const;
+  void read(const Query& query, Slab& slab) const;
 
   Array& array_;
   std::shared_ptr<const Layout> layout_;

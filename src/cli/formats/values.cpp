@@ -2,16 +2,21 @@
 
 namespace zarrctl {
 
-Slab::Slab(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read) : count_(count) {
+void Slab::load(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read) {
+  count_ = count;
+  strings_.reset();
   if (type.is_variable()) {
     StringDestination destination;
     read(destination);
     strings_ = destination.strings();
-  } else {
-    buffer_ = Buffer(checked_multiply(count_, type.size));
-    BufferDestination destination(std::nullopt, buffer_.span());
-    read(destination);
+    return;
   }
+  if (const size_t bytes = checked_multiply(count_, type.size); bytes != buffer_.size()) {
+    buffer_ = {};  // so that the old and the new one are never held together
+    buffer_ = Buffer(bytes);
+  }
+  BufferDestination destination(std::nullopt, buffer_.span());
+  read(destination);
 }
 
 std::string_view Slab::bytes() const { return strings_ ? strings_->data : as_text(buffer_.span()); }

@@ -10,15 +10,16 @@ namespace zarrctl {
 // Elements in C order, held in memory. Strings of any length are in `strings_`, and all others in `buffer_`.
 class Slab {
  public:
-  // read(a destination) must deliver `count` elements.
-  Slab(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read);
+  // read(a destination) must deliver `count` elements. They replace the old ones, if possible in the same
+  // memory.
+  void load(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read);
 
   size_t count() const { return count_; }
   std::string_view bytes() const;
   std::string_view at(size_t index) const;
 
  private:
-  size_t count_;
+  size_t count_ = 0;
   Buffer buffer_;
   std::optional<Strings> strings_;
 };
