@@ -186,8 +186,29 @@ void* ALLOCATOR(malloc)(size_t);
 void* ALLOCATOR(calloc)(size_t, size_t);
 void* ALLOCATOR(realloc)(void*, size_t);
 
+/* libzip 1.7 loses a small block if it runs out of memory while it opens an entry. The caller never sees that
+ * block, so the leak check passes over what such a failed call has allocated, and over nothing else. */
+enum { MOST_ZIP_BLOCKS = 32 };
+static __thread void* zip_blocks[MOST_ZIP_BLOCKS];
+static __thread int zip_block_count = MOST_ZIP_BLOCKS;
+__attribute__((weak)) void __lsan_ignore_object(const void* block);
+
+void* zip_fopen_index(void* archive, uint64_t index, uint32_t flags) {
+  zip_block_count = 0;
+  void* const entry = REAL(zip_fopen_index)(archive, index, flags);
+  for (int i = 0; i < zip_block_count; ++i) {
+    if (entry == NULL && __lsan_ignore_object != NULL) __lsan_ignore_object(zip_blocks[i]);
+    zip_blocks[i] = NULL; /* or the leak check would take it for a reference */
+  }
+  zip_block_count = MOST_ZIP_BLOCKS;
+  return entry;
+}
+
 void* malloc(size_t bytes) {
-  return !grows_json_string(bytes) && is_struck(CALL_ALLOCATES) ? NULL : ALLOCATOR(malloc)(bytes);
+  void* const block =
+      !grows_json_string(bytes) && is_struck(CALL_ALLOCATES) ? NULL : ALLOCATOR(malloc)(bytes);
+  if (zip_block_count < MOST_ZIP_BLOCKS) zip_blocks[zip_block_count++] = block;
+  return block;
 }
 
 void* calloc(size_t count, size_t bytes) {
