@@ -63,7 +63,7 @@ def plan_rows(build: Path) -> Iterator[dict[str, str]]:
             "Planner, ranks": str(side**2),
             "Mean ms": f"{1000 * cost['mean_seconds']:.3f}",
             "Most KiB": f"{cost['bytes'] / 1024:.0f}",
-            "Most letters": str(cost["letters"]),
+            "Most messages": str(cost["messages"]),
             "Most streams a step": str(cost["streams"]),
             "Chunks owned": "{} to {}".format(*cost["chunks"]),
         }
