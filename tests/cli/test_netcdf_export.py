@@ -228,6 +228,8 @@ def test_a_file_system_needs_no_links(zarrctl, store, tmp_path, tmp_path_factory
     source = Path(__file__).with_name("no_links.c")
     subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], env=plain_environment(), check=True)
     monkeypatch.setenv("LD_PRELOAD", f"{os.environ.get('LD_PRELOAD', '')} {library}")
+    # A zarrctl that was built with AddressSanitizer would refuse a library ahead of its runtime.
+    monkeypatch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0")
     zarrctl.text("copy", store, "run.nc")
     assert names_in(tmp_path) == ["run.nc", store.name]
     assert_same(store, tmp_path / "run.nc")
