@@ -1,4 +1,5 @@
 #include "codec/codec_text.h"
+#include "dataset/step_guard.h"
 #include "handles.h"
 #include "metadata/type_names.h"
 #include "tree/appender.h"
@@ -125,6 +126,7 @@ zarr_status zarr_array_write(zarr_array* array, int32_t rank, const int64_t* sta
     with_array(array, [&](Array& node) {
       const Query box = to_box(node, rank, start, count);
       auto input = to_input(memory_type, buffer, bytes);
+      require_no_committed_step(node, &box);
       write_array(node.snapshot(), &box, input);
     });
   });

@@ -7,6 +7,7 @@
 #include "store/buffer_value.h"
 #include "store/flat_listing.h"
 #include "store/open.h"
+#include "store/pending.h"
 
 namespace zarr::capi {
 namespace {
@@ -154,6 +155,7 @@ std::shared_ptr<Store> open_callback_store(std::shared_ptr<const StoreCallbacks>
   if (mode != Mode::read && !can_write)
     store->fail(Kind::read_only, "",
                 R"(the backend has no callbacks for writing, so only mode "r" is possible)");
+  refuse_all_or_nothing(mode, settings);
   apply_mode(*store, mode);
   return store;
 }

@@ -1,4 +1,5 @@
 #include "chunks/checked_write.h"
+#include "dataset/step_guard.h"
 #include "handles.h"
 #include "tree/read.h"
 #include "tree/stored_chunks.h"
@@ -23,6 +24,12 @@ struct ByKey {
 
 using Naming = FunctionRef<Shape(Array&)>;
 
+Shape writable_chunk(Array& array, Naming naming) {
+  Shape index = naming(array);
+  require_no_committed_step_in_chunk(array, index);
+  return index;
+}
+
 zarr_status read_decoded(zarr_array* array, Naming naming, zarr_dtype memory_type, void* buffer,
                          size_t bytes) {
   return guard([&] {
@@ -38,7 +45,7 @@ zarr_status write_decoded(zarr_array* array, Naming naming, zarr_dtype memory_ty
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto input = to_input(memory_type, buffer, bytes);
-      write_chunk(node.snapshot(), naming(node), input);
+      write_chunk(node.snapshot(), writable_chunk(node, naming), input);
     });
   });
 }
@@ -52,7 +59,7 @@ zarr_status read_encoded(zarr_array* array, Naming naming, void** out, size_t* o
 zarr_status write_encoded(zarr_array* array, Naming naming, const void* encoded, size_t bytes) {
   return guard([&] {
     with_array(array, [&](Array& node) {
-      put_stored_chunk(node, naming(node), to_bytes(encoded, bytes, "encoded"));
+      put_stored_chunk(node, writable_chunk(node, naming), to_bytes(encoded, bytes, "encoded"));
     });
   });
 }
@@ -153,7 +160,7 @@ zarr_status zarr_array_write_chunk_strings(zarr_array* array, int32_t rank, cons
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto input = to_input(count, offsets, data);
-      write_chunk(node.snapshot(), to_view(rank, index, "index"), input);
+      write_chunk(node.snapshot(), writable_chunk(node, ByIndex{rank, index}), input);
     });
   });
 }

@@ -98,8 +98,9 @@ zarr_status zarr_array_write_boxes(zarr_array* array, int32_t sharers, size_t co
                                    const void* const* buffers) {
   return guard([&] {
     Array& node = array_of(array);
-    node.hierarchy().chunks().write_owned(node.snapshot(), to_owned_boxes(node, count, boxes, buffers),
-                                          to_sharers(sharers));
+    const std::vector<OwnedBox> owned = to_owned_boxes(node, count, boxes, buffers);
+    for (const OwnedBox& box : owned) require_no_committed_step(node, &box.query);
+    node.hierarchy().chunks().write_owned(node.snapshot(), owned, to_sharers(sharers));
   });
 }
 

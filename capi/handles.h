@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "base/first_failure.h"
+#include "dataset/store_commit.h"
 #include "tree/array.h"
 #include "tree/builder.h"
 #include "tree/hierarchy.h"
@@ -123,7 +124,10 @@ inline zarr_array* new_array(const std::shared_ptr<Array>& array, AttributeHolde
 inline void close_handle(Hierarchy& hierarchy, FunctionRef<void()> flush) {
   FirstFailure failure;
   failure.attempt(flush);
-  if (hierarchy.drop_handle_was_last()) failure.attempt([&] { hierarchy.flush(); });
+  if (hierarchy.drop_handle_was_last()) {
+    failure.attempt([&] { hierarchy.flush(); });
+    failure.attempt([&] { require_committed(hierarchy); });
+  }
   failure.rethrow();
 }
 

@@ -1,5 +1,6 @@
 #include "call.h"
 #include "chunks/checked_write.h"
+#include "dataset/step_guard.h"
 #include "handles.h"
 #include "tree/appender.h"
 #include "tree/read.h"
@@ -87,6 +88,7 @@ zarr_status zarr_array_write_selection(zarr_array* array, const zarr_selection* 
     with_array(array, [&](Array& node) {
       const auto state = not_null(selection, "selection")->state.get();
       auto input = to_input(memory_type, buffer, bytes);
+      require_no_committed_step(node, &state->query);
       write_array(node.snapshot(), &state->query, input, {.progress = state->progress});
     });
   });

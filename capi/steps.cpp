@@ -32,11 +32,19 @@ zarr_status zarr_dataset_begin_steps_strings(zarr_dataset* dataset, size_t count
 }
 
 zarr_status zarr_dataset_commit(zarr_dataset* dataset) {
-  return guard([&] { dataset_of(dataset).commit(); });
+  return guard([&] { commit_dataset(dataset_of(dataset)); });
 }
 
 zarr_status zarr_dataset_truncate(zarr_dataset* dataset, int64_t steps) {
   return guard([&] { dataset_of(dataset).truncate(steps); });
+}
+
+zarr_status zarr_dataset_truncate_after(zarr_dataset* dataset, double time) {
+  return guard([&] { dataset_of(dataset).truncate_after(time); });
+}
+
+zarr_status zarr_store_truncate_after(zarr_store* store, const char* date) {
+  return guard([&] { truncate_after(not_null(store, "store")->hierarchy, not_null(date, "date")); });
 }
 
 zarr_status zarr_dataset_append(zarr_dataset* dataset, zarr_dataset* source) {

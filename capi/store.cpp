@@ -1,5 +1,6 @@
 #include "handles.h"
 #include "store/open.h"
+#include "store/pending.h"
 
 using namespace zarr::capi;
 
@@ -7,8 +8,8 @@ zarr_status zarr_store_open(const char* url, const char* mode, const zarr_option
                             zarr_store** out) {
   return produce(out, [&] {
     const Settings settings = to_settings(options);
-    return new_store(open_store(not_null(url, "url"), parse_mode(not_null(mode, "mode")), settings),
-                     settings);
+    return new_store(
+        open_committable_store(not_null(url, "url"), parse_mode(not_null(mode, "mode")), settings), settings);
   });
 }
 
@@ -24,11 +25,16 @@ zarr_status zarr_store_flush_chunks(zarr_store* store) {
   return guard([&] { hierarchy_of(store).chunks().settle_with_others(""); });
 }
 
+zarr_status zarr_store_commit(zarr_store* store) {
+  return guard([&] { commit_store(hierarchy_of(store)); });
+}
+
 zarr_status zarr_store_close(zarr_store* store) {
   return guard([&] {
     const std::unique_ptr<zarr_store> owned(store);
     if (!owned) return;
-    owned->hierarchy->drop_handle_was_last();
+    const bool was_last = owned->hierarchy->drop_handle_was_last();
     owned->hierarchy->flush();
+    if (was_last) require_committed(*owned->hierarchy);
   });
 }

@@ -1,4 +1,5 @@
 #include "chunks/checked_write.h"
+#include "dataset/step_guard.h"
 #include "handles.h"
 #include "tree/appender.h"
 #include "tree/read.h"
@@ -36,6 +37,7 @@ zarr_status zarr_array_write_strings(zarr_array* array, const zarr_selection* se
     with_array(array, [&](Array& node) {
       const auto state = selection != nullptr ? selection->state.get() : nullptr;
       auto input = to_input(count, offsets, data);
+      require_no_committed_step(node, state ? &state->query : nullptr);
       write_array(node.snapshot(), state ? &state->query : nullptr, input,
                   {.progress = state ? state->progress : Progress()});
     });

@@ -27,6 +27,9 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *                      metadata; auto does so in mode "r" where the store is slow or cannot list.
  *                      With false, datasets and copies create none
  *   sole_writer        true: no other process writes, so take no locks; default false
+ *   rewrite_steps      true: committed steps may be written while another is open; default false
+ *   all_or_nothing     true: in a folder and mode "w" or "w-", the old store stays until
+ *                      zarr_store_commit(); default false
  *   max_chunk_bytes    the largest decoded chunk to accept; default 4G
  *
  * For remote stores; the manual's page on stores says more, and where each default comes from:

@@ -94,13 +94,14 @@ ZARR_API zarr_status zarr_schema_set_keep_bits(zarr_schema *schema, const char *
 
 /* Sets the stored value that stands for missing data, from one number of `memory_type`. xarray shows
  * it as NaN. The default is NaN for reals, and none for other types, so a real zero is never masked.
- * The attribute "_FillValue" means the same. */
+ * But packed integers on a growing dimension, unless they are given a fill value, get their type's lowest
+ * value, or if unsigned its highest. The attribute "_FillValue" means the same. */
 ZARR_API zarr_status zarr_schema_set_missing_value(zarr_schema *schema, const char *name,
                                                    zarr_dtype memory_type, const void *value);
 
 /* Sets what unwritten elements hold, from one number of `memory_type`. The default is the missing
  * value, and without one 0. Format 2 has one field for both, so there it can only be the missing value
- * or, if there is none, 0. */
+ * or, if there is none, 0. A step that is begun holds the missing value all the same. */
 ZARR_API zarr_status zarr_schema_set_fill_value(zarr_schema *schema, const char *name, zarr_dtype memory_type,
                                                 const void *value);
 

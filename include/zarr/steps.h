@@ -7,7 +7,10 @@
 ZARR_BEGIN_DECLS
 
 /* Readers see committed steps only, and a killed writer loses none of them. The steps also cover the
- * variables in subgroups that use the growing dimension. */
+ * variables in subgroups that use the growing dimension.
+ *
+ * While a step is open, a write that reaches a committed step is ZARR_INVALID_ARGUMENT, through any handle of
+ * the same open store, unless that has the option rewrite_steps. */
 
 /* Gets the number of committed steps, which is where a resumed run goes on. Returns
  * ZARR_INVALID_ARGUMENT if no dimension grows. */
@@ -17,8 +20,9 @@ ZARR_API zarr_status zarr_dataset_steps(zarr_dataset *dataset, int64_t *out);
  * not the one CF time dimension, or the one named "time". */
 ZARR_API zarr_status zarr_dataset_set_growing(zarr_dataset *dataset, const char *dimension);
 
-/* Begins one step, at `time` in the units of the growing dimension's coordinate. A variable that is
- * not written before the commit holds its fill value there. More steps may be begun before a commit.
+/* Begins one step, at `time` in the units of the growing dimension's coordinate. What is not
+ * written before the commit holds the variable's missing value, or without one its fill value. More steps
+ * may be begun before a commit.
  * A handle's first step also erases what a killed writer left past the committed steps.
  *
  * Returns ZARR_OUT_OF_RANGE for a time that the coordinate cannot hold exactly, and
@@ -42,6 +46,8 @@ ZARR_API zarr_status zarr_dataset_begin_steps_strings(zarr_dataset *dataset, siz
  * filter cannot store its fill value were not written, and ZARR_EXISTS if another writer has committed
  * meanwhile. After a failure the steps are still open, and the commit may be tried again.
  *
+ * With the option all_or_nothing, the commit of the dataset at the root is also zarr_store_commit().
+ *
  * With the option background_bytes the commit is only queued. Its steps count at once, but are safe from
  * a kill only once zarr_store_flush() has returned, and a failure ends all writing to the store. */
 ZARR_API zarr_status zarr_dataset_commit(zarr_dataset *dataset);
@@ -49,6 +55,19 @@ ZARR_API zarr_status zarr_dataset_commit(zarr_dataset *dataset);
 /* Keeps the first `steps` committed steps and erases the rest, to go on from an earlier restart. It
  * also drops the open steps. If it is interrupted, call it again. */
 ZARR_API zarr_status zarr_dataset_truncate(zarr_dataset *dataset, int64_t steps);
+
+/* As zarr_dataset_truncate(), for the steps that end after `time`, in the units of the growing dimension's
+ * coordinate. A step ends at its upper time bound or, without bounds, at its time. Returns
+ * ZARR_INVALID_ARGUMENT if the coordinate has no units of time, or its times do not rise. */
+ZARR_API zarr_status zarr_dataset_truncate_after(zarr_dataset *dataset, double time);
+
+/* The same for every growing time axis of the store, at a date such as "2000-03-01 06:00", which each reads
+ * in its own calendar; "2000-03" is that month's first instant. All are checked before any is cut. This
+ * process's open datasets drop their open steps, and see the result. If it is interrupted, call it again.
+ *
+ * It passes over datasets that libzarr has neither declared nor stepped, and over growing dimensions that
+ * have neither units of time nor the name "time". Returns ZARR_NOT_FOUND if that leaves none. */
+ZARR_API zarr_status zarr_store_truncate_after(zarr_store *store, const char *date);
 
 /* Appends all committed steps of `source`, which may lie in memory, and commits. Times are converted
  * to the dataset's units. Returns ZARR_INVALID_ARGUMENT, and shows nothing, unless both have the same

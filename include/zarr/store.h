@@ -37,6 +37,14 @@ ZARR_API zarr_status zarr_store_flush(zarr_store *store);
 /* As zarr_array_flush(), for all arrays of the store. */
 ZARR_API zarr_status zarr_store_flush_chunks(zarr_store *store);
 
+/* Flushes and, with the option all_or_nothing, sends the new store to the disk and puts it in the old one's
+ * place. Until then a kill, an exit or a close leaves the old one whole, and the last close returns
+ * ZARR_INVALID_ARGUMENT. Later writes go straight into the store, but cannot delete or move its nodes.
+ *
+ * Returns ZARR_INVALID_ARGUMENT if steps are open or nothing was written, and ZARR_EXISTS if the mode's
+ * check fails by now, or another run has opened the store with that option. */
+ZARR_API zarr_status zarr_store_commit(zarr_store *store);
+
 /* Flushes, reports the result, and releases the handle even if that failed. If arrays or groups of
  * the store are still open they keep working, and the last of their closes flushes again. */
 ZARR_API zarr_status zarr_store_close(zarr_store *store);

@@ -50,6 +50,8 @@ constexpr Option known_options[] = {
     {"fsync", [](Settings& s, std::string_view v) { s.fsync = parse_flag(v); }},
     {"store_fill_chunks", [](Settings& s, std::string_view v) { s.store_fill_chunks = parse_flag(v); }},
     {"sole_writer", [](Settings& s, std::string_view v) { s.sole_writer = parse_flag(v); }},
+    {"rewrite_steps", [](Settings& s, std::string_view v) { s.rewrite_steps = parse_flag(v); }},
+    {"all_or_nothing", [](Settings& s, std::string_view v) { s.all_or_nothing = parse_flag(v); }},
     {"missing_chunks",
      [](Settings& s, std::string_view v) {
        if (v != "fill" && v != "error") refuse_value(v, "fill or error");

@@ -55,6 +55,8 @@ struct Settings {
   bool store_fill_chunks = false;
   bool missing_chunks_fail = false;
   bool sole_writer = false;
+  bool rewrite_steps = false;
+  bool all_or_nothing = false;
   std::optional<bool> consolidated = {};  // empty: decide by the store
   RemoteSettings remote = {};
 

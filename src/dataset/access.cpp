@@ -228,6 +228,7 @@ void Dataset::write_parts(const Parts& parts, FunctionRef<std::unique_ptr<WriteI
   for (const Part& part : parts.parts) {
     WriteInput& values = *inputs.emplace_back(input(*part.variable));
     check_coordinate_write(part, values);
+    require_no_committed_step(part.variable->array(), &part.query);
     writes.emplace_back(appender_.snapshot_for_writing(part.variable->array()), &part.query, values);
   }
   for (const Part& part : parts.parts) {

@@ -9,6 +9,7 @@ Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path)
     : group_(std::move(hierarchy), std::move(path), NodeKind::group) {
   load();
   Appender::claim(this->hierarchy(), group_.path());
+  listing_.emplace(*this);
 }
 
 void Dataset::load() {
@@ -31,6 +32,8 @@ void Dataset::adopt(Contents contents) {
   appender_.reset(std::move(members), steps);
   contents_ = std::move(contents);
   coordinates_.clear();
+  step_guard_.set_variables(contents_.stepped);
+  guard_committed_steps();
 }
 
 void Dataset::require_no_open_steps() const {
@@ -42,8 +45,16 @@ void Dataset::add(const Schema& schema, IfDeclared if_declared) {
   const Exclusive lock(mutex_.get());
   require_leader();
   FirstFailure failure;
-  failure.attempt([&] { declare(group_.shared_hierarchy(), group_.path(), schema, if_declared); });
-  failure.attempt([&] { load(); });
+  bool has_replaced = false;
+  failure.attempt([&] {
+    declare(group_.shared_hierarchy(), group_.path(), schema, if_declared);
+    has_replaced = if_declared == IfDeclared::replace;
+  });
+  failure.attempt([&] {
+    load_new_variables([&](const std::string& path) {
+      return has_replaced && schema.variables().contains(std::string(relative_to(path, group_.path())));
+    });
+  });
   failure.rethrow();
 }
 

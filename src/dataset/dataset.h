@@ -1,10 +1,13 @@
-// An open dataset. Its functions are defined in dataset.cpp, access.cpp, steps.cpp and follow.cpp.
+// An open dataset. Its functions are defined in dataset.cpp, access.cpp, steps.cpp, rewind.cpp and
+// follow.cpp.
 #pragma once
 
 #include <shared_mutex>
 
 #include "dataset/coordinate.h"
 #include "dataset/declare.h"
+#include "dataset/open_datasets.h"
+#include "dataset/step_guard.h"
 #include "tree/appender.h"
 
 namespace zarr::core {
@@ -66,6 +69,15 @@ class Dataset {
   // Changes nothing in the store; the next step erases what they left.
   void drop_open_steps();
 
+  // Whether it appends, or follows a handle that does.
+  bool is_stepping();
+  bool grows_in_time();
+  // How many committed steps have ended by the instant that `limit_in` gives. Changes nothing in the store.
+  int64_t steps_until(FunctionRef<Instant(const TimeCode&)> limit_in);
+  void truncate_after(double time);
+  // After another handle has truncated this dataset, or one above it.
+  void follow_cut(bool was_above);
+
   Json state(bool with_metadata);
   void follow(const Json& state);
   struct StepAxis {
@@ -124,7 +136,10 @@ class Dataset {
   void cut_to(int64_t steps);
   void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
   void require_times_written();
+  void mark_missing(const Stepped& one, int64_t first_step);
+  void load_new_variables(FunctionRef<bool(const std::string&)> was_replaced);
   void forget_open_steps();
+  void guard_committed_steps();
 
   DatasetGroup group_;
   PerProcess<std::shared_mutex> mutex_;
@@ -132,13 +147,19 @@ class Dataset {
   std::string chosen_growing_;
 
   Appender appender_{group_.hierarchy(), group_.path()};
+  StepGuard step_guard_{group_.hierarchy(), group_.path()};
 
   Mutex cache_mutex_;
   std::map<std::string, int64_t> times_written_;  // up to which step, for variables that must be
   std::map<std::string, std::map<std::string, std::string>> growing_elsewhere_;  // by subgroup
   Variables elsewhere_;                                                          // of other groups
   std::map<std::string, std::shared_ptr<Coordinate>> coordinates_;  // by the path of their variable
+
+  std::optional<DatasetListing> listing_;  // last, so that others find only a whole dataset
 };
+
+// Cuts every time axis of the store back to the steps that had ended by `date`. It checks all of them first.
+void truncate_after(const std::shared_ptr<Hierarchy>& hierarchy, std::string_view date);
 
 // Appends the committed steps of `source`, and commits.
 void append_dataset(Dataset& target, Dataset& source);

@@ -22,6 +22,7 @@ void DatasetGroup::edit_attributes(FunctionRef<void(Json&)> edit) {
 Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, const Json& state)
     : group_(std::move(hierarchy), std::move(path), followed_group(state), Follow::only_its_own) {
   follow(state);
+  listing_.emplace(*this);
 }
 
 void Dataset::require_leader() const {
@@ -125,6 +126,7 @@ void Dataset::follow(const Json& state) {
   }
   coordinates_.clear();
   appender_.follow(steps, open, begun);
+  guard_committed_steps();
 }
 
 Dataset::StepAxis Dataset::step_axis(std::string_view name) {

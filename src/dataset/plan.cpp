@@ -6,6 +6,7 @@
 #include "chunks/checked_write.h"
 #include "dataset/describe.h"
 #include "dataset/labels.h"
+#include "metadata/missing_value.h"
 #include "tree/create.h"
 #include "tree/tree.h"
 
@@ -248,12 +249,35 @@ class Planner {
     return dimensions;
   }
 
+  // Without a missing value, an unwritten step of packed integers would read as add_offset.
+  static DeclaredVariable with_packed_missing(DeclaredVariable variable, const Surroundings& around) {
+    const auto has = [&](std::string_view key) { return !variable.attributes.get(key).is_null(); };
+    const bool grows = std::any_of(around.dimensions.begin(), around.dimensions.end(),
+                                   [](const Dimension& dimension) { return dimension.grows; });
+    if (!grows || variable.is_coordinate || !variable.type || !variable.type->is_integer() ||
+        !(has("scale_factor") || has("add_offset")) || declares_missing(variable) || !variable.fill.is_null())
+      return variable;
+    const bool is_signed = variable.type->code >= Type::int8 && variable.type->code <= Type::int64;
+    std::string extreme(variable.type->size, '\xff');
+    if (is_signed && variable.attributes.get("_Unsigned") != "true")
+      extreme = std::string(extreme.size() - 1, '\0') + '\x80';
+    variable.missing = print_missing_value(extreme, *variable.type);
+    return variable;
+  }
+
+  static bool declares_missing(const DeclaredVariable& variable) {
+    return !variable.missing.is_null() || !variable.attributes.get(missing_attribute).is_null() ||
+           !variable.attributes.get(older_missing_attribute).is_null();
+  }
+
   const Plan::Member& plan_member(const std::string& path, const DeclaredVariable& declared,
                                   Surroundings around, Scope& scope, const Contents* existing) {
     const NodeRecord record = store_.with_error_context(path, [&] {
       around.dimensions = find_dimensions(path, declared, scope);
-      return from_caller(
-          [&] { return builder_record(*hierarchy_, describe_variable(declared, around), plan_.format); });
+      return from_caller([&] {
+        return builder_record(*hierarchy_, describe_variable(with_packed_missing(declared, around), around),
+                              plan_.format);
+      });
     });
     Plan::Member member{std::make_shared<Variable>(hierarchy_, path, record, Follow::only_its_own), record,
                         Plan::Action::create, declared.values};
@@ -339,7 +363,8 @@ class Planner {
                 scaling(wanted) == scaling(*there),
             "packing");
     const auto missing = [](Variable& variable) { return variable.packing().missing; };
-    require(missing(wanted).empty() || (!missing(*there).empty() && missing(wanted)[0] == missing(*there)[0]),
+    require(!declares_missing(declared) || missing(wanted).empty() ||
+                (!missing(*there).empty() && missing(wanted)[0] == missing(*there)[0]),
             "missing value");
     member.action = Plan::Action::keep;
     if (!member.values) return;

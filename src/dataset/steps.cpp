@@ -1,4 +1,6 @@
 // A dataset's steps: what must hold before its Appender begins, commits or cuts them.
+#include <set>
+
 #include "base/memory/strided_copy.h"
 #include "cf/conventions.h"
 #include "dataset/dataset.h"
@@ -126,8 +128,14 @@ void Dataset::publish_steps() {
   hierarchy().consolidated().publish(std::move(nodes), contents_.publishing(appender_.steps()));
 }
 
+void Dataset::guard_committed_steps() {
+  if (appender_.open_steps() > 0) return step_guard_.protect(appender_.steps());
+  step_guard_.lift();
+}
+
 void Dataset::forget_open_steps() {
   appender_.drop_open_steps();
+  guard_committed_steps();
   times_written_.clear();
   coordinates_.clear();
 }
@@ -178,6 +186,37 @@ void Dataset::write_labels(Variable& coordinate, const std::vector<Label>& label
       {.only_adds = true});
 }
 
+// The marks are stored at once, since other processes may write into the steps as soon as those are begun.
+void Dataset::mark_missing(const Stepped& one, int64_t first_step) {
+  const auto mark = one.variable->missing_mark();
+  if (!mark || first_step == appender_.length()) return;
+  const size_t rank = one.variable->shape().size();
+  Query query = Query::all(rank);
+  query.axes[one.axis] = Range{first_step, appender_.length() - first_step};
+  query.strides = {Shape(rank), 0};
+  BufferInput input(std::nullopt, as_bytes(*mark));
+  const CheckedWrite write(appender_.snapshot_for_writing(one.variable->array()), &query, input,
+                           {.may_wait = false, .only_adds = true});
+  try {
+    write.rehearse();
+  } catch (const Error& error) {
+    if (error.kind() != Kind::out_of_range) throw;
+    return;  // Its filters cannot store the missing value.
+  }
+  hierarchy().chunks().write(write);
+}
+
+// Variables that are new to this handle join the open steps.
+void Dataset::load_new_variables(FunctionRef<bool(const std::string&)> was_replaced) {
+  std::set<std::string> known;
+  for (const Stepped& one : contents_.stepped) known.insert(one.variable->path());
+  load();
+  for (const Stepped& one : contents_.stepped) {
+    const std::string& path = one.variable->path();
+    if (!known.contains(path) || was_replaced(path)) mark_missing(one, appender_.steps());
+  }
+}
+
 void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   const Exclusive lock(mutex_.get());
   Store& store = group_.store();
@@ -199,10 +238,12 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
       coordinate ? coordinate->variable().with_error_context([&] { return coordinate->check_next(*labels); })
                  : std::vector<Label>();
   appender_.begin(static_cast<int64_t>(count), [&] {
+    for (const Stepped& one : contents_.stepped) mark_missing(one, first);
     if (!coordinate) return;
     write_labels(coordinate->variable(), checked, first);
     coordinate->append(checked);
   });
+  guard_committed_steps();
 }
 
 // xarray would show an unwritten time as the reference date.
@@ -211,7 +252,7 @@ void Dataset::require_times_written() {
     Variable& times = *one.variable;
     if (times.is_index() || !times.must_be_written()) continue;
     const auto layout = times.array().layout();
-    const std::string fill = layout->metadata.absent_element();
+    const std::string fill = times.missing_mark().value_or(layout->metadata.absent_element());
     Query query = Query::all(layout->metadata.rank());
     for (int64_t step = std::max(appender_.steps(), times_written_[times.path()]); step < appender_.length();
          ++step) {
@@ -241,10 +282,11 @@ void Dataset::commit() {
   }
   if (has_new_variables()) {
     group_.reload_after_commits();
-    load();
+    load_new_variables([](const std::string&) { return false; });
   }
   require_times_written();
   appender_.commit();
+  guard_committed_steps();
 }
 
 }  // namespace zarr::core

@@ -89,6 +89,19 @@ Packing Variable::packing() {
   return packing;
 }
 
+std::optional<std::string> Variable::missing_mark() {
+  const auto layout = array_.layout();
+  const ArrayMetadata& metadata = layout->metadata;
+  if (metadata.missing.empty() || is_index()) return std::nullopt;
+  const std::string fill = metadata.absent_element();
+  const auto is_fill = [&](const std::string& element) { return same_element(element, fill, metadata.type); };
+  const auto always_missing = missing_element(metadata.type);
+  if (std::any_of(metadata.missing.begin(), metadata.missing.end(), is_fill) ||
+      (always_missing && is_fill(*always_missing)))
+    return std::nullopt;
+  return metadata.missing[0];
+}
+
 std::vector<Number> Variable::read_numbers(const Query& query) {
   const Packing rule = packing();
   const Type memory = rule.is_scaled() ? Type::float64 : rule.stored.code;

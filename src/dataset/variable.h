@@ -38,6 +38,8 @@ class Variable final : public AttributeHolder {
   bool needs_cftime();
   bool must_be_written() { return (is_bounds() && holds_times()) || (type().is_real() && needs_cftime()); }
   Packing packing();
+  // The element that an unwritten step must be given, if the fill value would not read as missing.
+  std::optional<std::string> missing_mark();
 
   // Unpacked, and NaN where missing.
   std::vector<Number> read_numbers(const Query& query);

@@ -6,6 +6,7 @@
 #include "store/local/directory.h"
 #include "store/local/file.h"
 #include "store/memory.h"
+#include "store/pending.h"
 #include "store/remote/open.h"
 #include "store/url.h"
 #include "store/zip/zip.h"
@@ -18,16 +19,6 @@ std::string path_of_file_url(std::string_view rest) {
   return percent_decode(rest);
 }
 
-// By its name, or by its first bytes, as for the .ozx of OME-Zarr.
-bool is_zip(const std::string& path) {
-  const auto info = file_info(path);
-  if (lower_case(path).ends_with(".zip")) return !info || !info->is_folder;
-  const auto file = info && info->is_regular && info->bytes >= 4 ? File::open(path) : std::nullopt;
-  Byte start[4] = {};
-  if (file) file->read(0, start);
-  return as_text(start) == "PK\3\4";
-}
-
 // Empty for a plain path.
 std::optional<std::string> scheme_of(const std::string& url) {
   const size_t colon = url.find("://");
@@ -38,7 +29,8 @@ std::optional<std::string> scheme_of(const std::string& url) {
 std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const Settings& settings) {
   if (const auto path = local_path(url)) {
     if (path->empty()) throw Error(Kind::invalid_argument, "the store's path is empty");
-    return is_zip(*path) ? open_zip(*path, mode, settings) : open_directory(*path, mode, settings);
+    if (is_zip(*path)) return open_zip(*path, mode, settings);
+    return open_directory(recover_old_store(*path, mode), mode, settings);
   }
   const std::string scheme = scheme_of(url).value_or("");
   if (scheme == "memory") return open_memory(url.substr(scheme.size() + 3), mode);
@@ -63,6 +55,15 @@ std::optional<std::string> local_path(const std::string& url) {
   return std::nullopt;
 }
 
+bool is_zip(const std::string& path) {
+  const auto info = file_info(path);
+  if (lower_case(path).ends_with(".zip")) return !info || !info->is_folder;
+  const auto file = info && info->is_regular && info->bytes >= 4 ? File::open(path) : std::nullopt;
+  Byte start[4] = {};
+  if (file) file->read(0, start);
+  return as_text(start) == "PK\3\4";
+}
+
 std::vector<std::string> store_kinds() {
 #ifdef ZARR_HAVE_REMOTE
   return {"az", "file", "gs", "http", "https", "memory", "s3", "zip"};
@@ -82,6 +83,7 @@ Mode parse_mode(std::string_view mode) {
 
 std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings) {
   try {
+    refuse_all_or_nothing(mode, settings);
     auto store = open_by_scheme(url, mode, settings);
     apply_mode(*store, mode);
     return store;
@@ -96,17 +98,23 @@ bool marks_zarr(const Entry& entry) {
                          : is_metadata_file_name(entry.name) || entry.name == replacing_marker;
 }
 
-void apply_mode(Store& store, Mode mode) {
-  if (mode != Mode::replace && mode != Mode::create_new) return;
+std::vector<Entry> check_mode(Store& store, Mode mode) {
   std::vector<Entry> entries = store.list("");
   std::erase_if(entries, [](const Entry& entry) { return is_litter_name(entry.name); });
-  if (entries.empty()) return;
+  if (entries.empty()) return entries;
   if (mode == Mode::create_new)
     store.fail(Kind::exists, "", R"(it already exists, and mode "w-" never replaces)");
   if (std::none_of(entries.begin(), entries.end(), marks_zarr)) {
     store.fail(Kind::exists, "", "it holds ", quote(entries[0].name),
                R"( and is not a Zarr store, so mode "w" does not replace it)");
   }
+  return entries;
+}
+
+void apply_mode(Store& store, Mode mode) {
+  if (mode != Mode::replace && mode != Mode::create_new) return;
+  std::vector<Entry> entries = check_mode(store, mode);
+  if (entries.empty()) return;
   store.put(std::string(replacing_marker), Bytes());
   if (store.traits().requests_in_flight > 0) return store.erase_folder("");  // which takes the marker last
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);

@@ -12,12 +12,18 @@ std::vector<std::string> store_kinds();
 // Empty unless the URL names a folder or file.
 std::optional<std::string> local_path(const std::string& url);
 
+// By its name, or by its first bytes, as for the .ozx of OME-Zarr.
+bool is_zip(const std::string& path);
+
 Mode parse_mode(std::string_view mode);
 
 std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings);
 
 // Whether a folder that holds this belongs to Zarr, and so may be replaced.
 bool marks_zarr(const Entry& entry);
+
+// Throws Kind::exists unless "w" or "w-" may take the store. Returns what "w" would erase.
+std::vector<Entry> check_mode(Store& store, Mode mode);
 
 // Empties the store for "w", and checks that it is empty for "w-". open_store() calls this itself.
 void apply_mode(Store& store, Mode mode);

@@ -10,7 +10,7 @@ add_executable(fortran_test ${sources})
 target_link_libraries(fortran_test PRIVATE zarr::fortran ${CMAKE_DL_LIBS})
 # Optimising the tests themselves takes longer than running them.
 target_compile_options(fortran_test PRIVATE -O0)
-foreach(suite arrays attributes copies datasets handles kinds ragged sections)
+foreach(suite arrays attributes copies datasets handles kinds ragged restarts sections)
   add_test(NAME fortran.${suite} COMMAND fortran_test ${suite})
   set_tests_properties(fortran.${suite} PROPERTIES LABELS fortran TIMEOUT 600)
 endforeach()

@@ -9,6 +9,7 @@ program main
   use test_kinds
   use test_peers
   use test_ragged
+  use test_restarts
   use test_sections
   implicit none
   character(4096) :: name, path, format
@@ -24,6 +25,7 @@ program main
   case ("handles"); call run_handles()
   case ("kinds"); call run_kinds()
   case ("ragged"); call run_ragged()
+  case ("restarts"); call run_restarts()
   case ("sections"); call run_sections()
   case ("fail_without_stat"); call fail_without_stat()
   case ("write_for_peers"); call write_for_peers(path, index("123", trim(format)))

@@ -65,6 +65,8 @@ METHODS = {
     "zarr_store": {
         "release": "zarr_store_close",
         "flush()": "zarr_store_flush",
+        "commit()": "zarr_store_commit",
+        "truncate_after(date)": "zarr_store_truncate_after",
         "node_kind(path)": "zarr_node_kind",
         "delete(path)": "zarr_node_delete",
         "move(from, to)": "zarr_node_move",

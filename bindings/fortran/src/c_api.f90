@@ -1601,6 +1601,16 @@ module zarr_c_api_mod
       type(c_ptr), value :: dataset
       integer(c_int64_t), value :: steps
     end function
+    integer(c_int32_t) function zarr_dataset_truncate_after(dataset, time) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      real(c_double), value :: time
+    end function
+    integer(c_int32_t) function zarr_store_truncate_after(store, date) bind(c)
+      import
+      type(c_ptr), value :: store
+      character(kind=c_char), intent(in), optional :: date(*)
+    end function
     integer(c_int32_t) function zarr_dataset_append(dataset, source) bind(c)
       import
       type(c_ptr), value :: dataset
@@ -1623,6 +1633,10 @@ module zarr_c_api_mod
       type(c_ptr), value :: store
     end function
     integer(c_int32_t) function zarr_store_flush_chunks(store) bind(c)
+      import
+      type(c_ptr), value :: store
+    end function
+    integer(c_int32_t) function zarr_store_commit(store) bind(c)
       import
       type(c_ptr), value :: store
     end function

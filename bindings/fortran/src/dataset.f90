@@ -16,7 +16,7 @@ module zarr_dataset_mod
     procedure :: create, open_or_create, open, add, refresh, open_array, find_attrs
     procedure :: dimension_names, coordinate_names, variable_names, inquire_dimension, positions
     procedure :: shape => selected_shape
-    procedure :: steps, set_growing, begin_step, commit, truncate, append
+    procedure :: steps, set_growing, begin_step, commit, truncate, truncate_after, append
     procedure, private :: begin_unlabelled_steps
     generic :: begin_steps => begin_unlabelled_steps
     ! Every read, write and begin comes through these, so an extension, such as for MPI, overrides only them.
@@ -179,6 +179,16 @@ contains
     if (present(time)) call copy_scalar(time, "time", label, outcome)
     if (present(date)) call copy_text(date, label)
     call self%begin_copy(label, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine truncate_after(self, time, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    real(c_double), intent(in) :: time
+    include "stat_errmsg_outcome.inc"
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_truncate_after(self%c_handle(), time))
     call outcome%report(stat, errmsg)
   end subroutine
 

@@ -9,7 +9,7 @@ module zarr_store_mod
   contains
     procedure, private :: open_alone
     generic :: open => open_alone
-    procedure :: flush, node_kind, delete, move, consolidate
+    procedure :: flush, commit, truncate_after, node_kind, delete, move, consolidate
     procedure, nopass :: noun, release
   end type
 

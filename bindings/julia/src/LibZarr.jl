@@ -15,7 +15,7 @@ export consolidate!, move!, refresh!, zarr_copy
 export chunk_index, chunk_indices, chunk_key, chunk_ranges, stored_chunks
 export read_chunk, read_encoded, write_chunk!, write_encoded!
 export add_axis!, add_coordinate!, add_dimension!, add_group!, add_time!, add_variable!
-export begin_step!, begin_steps!, commit!, set_growing!
+export begin_step!, begin_steps!, commit!, set_growing!, truncate_after!
 export Between, Nearest, Positions, positions
 export CalendarDate, DateTime64, TimeDelta64, TimeUnits, decode_time, encode_time
 

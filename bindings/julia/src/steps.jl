@@ -3,8 +3,8 @@
 """
     begin_step!(dataset, [label])
 
-Begins a step at a time, a date or another label; at none if the growing dimension has no coordinate. A variable
-that is not written before [`commit!`](@ref) holds its fill value there.
+Begins a step at a time, a date or another label; at none if the growing dimension has no coordinate. What is
+not written before [`commit!`](@ref) holds the variable's missing value, or without one its fill value.
 """
 begin_step!(dataset::ZarrDataset, label::Union{Number,Textual}) = begin_steps!(dataset, [label])
 begin_step!(dataset::ZarrDataset) = begin_steps!(dataset; count=1)
@@ -54,6 +54,27 @@ end
 Keeps the first committed steps and erases all others, open ones too, to go on from an earlier restart.
 """
 Base.truncate(dataset::ZarrDataset, steps::Integer) = (C.zarr_dataset_truncate(dataset.handle, steps); dataset)
+
+"""
+    truncate_after!(store::ZarrStore, date)
+    truncate_after!(dataset::ZarrDataset, time)
+
+Keeps the steps that had ended by a date, on every growing time axis of a store; or by a time in the units of one
+dataset's coordinate.
+"""
+truncate_after!(store::ZarrStore, date::Textual) = (C.zarr_store_truncate_after(store.handle, as_text(date)); store)
+
+function truncate_after!(dataset::ZarrDataset, time::Real)
+    C.zarr_dataset_truncate_after(dataset.handle, Float64(time))
+    return dataset
+end
+
+"""
+    commit!(store::ZarrStore)
+
+Flushes and, with the option `all_or_nothing`, puts the new store in the old one's place.
+"""
+commit!(store::ZarrStore) = (C.zarr_store_commit(store.handle); store)
 
 """
     append!(dataset::ZarrDataset, source::ZarrDataset)

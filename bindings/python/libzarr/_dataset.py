@@ -186,6 +186,10 @@ class Dataset:
         """Keeps the first `steps` committed steps, and drops all others, open ones too."""
         lib.zarr_dataset_truncate(self._handle.pointer, int64(steps))
 
+    def truncate_after(self, time: float) -> None:
+        """Keeps the steps that had ended by `time`, in the units of their coordinate."""
+        lib.zarr_dataset_truncate_after(self._handle.pointer, float(time))
+
     def append(self, source: "Dataset") -> None:
         """Appends and commits the steps of a dataset with the same variables and other coordinates."""
         lib.zarr_dataset_append(self._handle.pointer, source._handle.pointer)

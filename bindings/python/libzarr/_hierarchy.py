@@ -14,6 +14,7 @@ from ._builder import ArraySettings, build
 from ._constants import ZARR_KIND_ABSENT, ZARR_KIND_GROUP
 from ._credentials import FetchCredentials
 from ._dataset import Dataset
+from ._dates import DateLike, date_text
 from ._keys import RawKeys
 from ._library import lib
 from ._location import Location, OptionValue, for_pickle, spell
@@ -239,6 +240,14 @@ class Store(_Container):
     def flush(self) -> None:
         """Finishes buffered and background writes, refreshes consolidated metadata, writes a zip archive."""
         lib.zarr_store_flush(self._store.pointer)
+
+    def commit(self) -> None:
+        """Flushes and, with the option all_or_nothing, puts the new store in the old one's place."""
+        lib.zarr_store_commit(self._store.pointer)
+
+    def truncate_after(self, date: DateLike) -> None:
+        """Cuts every growing time axis back to the steps that had ended by `date`."""
+        lib.zarr_store_truncate_after(self._store.pointer, text(date_text(date)))
 
     def flush_chunks(self) -> None:
         """Stores what waits in the write buffer or the background, and touches no metadata."""

@@ -191,6 +191,28 @@ void rename_folder(const std::string& from, const std::string& to) {
   fail_system(errno, "move the folder");
 }
 
+void sync_tree(const std::string& path) {
+  const auto status = status_of(path);
+  if (!status || !(S_ISDIR(status->st_mode) || S_ISREG(status->st_mode))) return;
+  if (S_ISDIR(status->st_mode))
+    for_each_entry(path, [&](const std::string& name, EntryType) { sync_tree(join_key(path, name)); });
+  const int descriptor = uninterrupted(open, path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail_system(errno, "open a file to sync it");
+  File(descriptor).sync();
+}
+
+bool try_link_folder(const std::string& target, const std::string& link) {
+  return uninterrupted(symlink, target.c_str(), link.c_str()) == 0;
+}
+
+void set_folder_permissions(const std::string& path, unsigned permissions) {
+  // It may have inherited the bit that gives its files the folder's group.
+  const auto status = status_of(path);
+  if (status) uninterrupted(chmod, path.c_str(), (status->st_mode & S_ISGID) | permissions);
+}
+
+void remove_if_empty(const std::string& path) { uninterrupted(rmdir, path.c_str()); }
+
 std::string usual_temporary_folder() {
   const char* const folder = std::getenv("TMPDIR");
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";

@@ -36,6 +36,13 @@ std::optional<int64_t> seconds_since_written(const std::string& path);
 
 void rename_folder(const std::string& from, const std::string& to);
 
+// Sends a folder, and all in it, to the disk. It follows no link.
+void sync_tree(const std::string& path);
+// These do what the file system allows, and never fail.
+bool try_link_folder(const std::string& target, const std::string& link);
+void set_folder_permissions(const std::string& path, unsigned permissions);
+void remove_if_empty(const std::string& path);
+
 // TMPDIR, or else /tmp.
 std::string usual_temporary_folder();
 

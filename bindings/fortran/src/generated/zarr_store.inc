@@ -20,6 +20,25 @@
     call outcome%report(stat, errmsg)
   end subroutine
 
+  subroutine commit(self, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    include "stat_errmsg_outcome.inc"
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call outcome%check(zarr_store_commit(self%c_handle()))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine truncate_after(self, date, stat, errmsg)
+    class(zarr_store), intent(in) :: self
+    character(*), intent(in) :: date
+    include "stat_errmsg_outcome.inc"
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call outcome%check(zarr_store_truncate_after(self%c_handle(), c_text(date)))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
   function node_kind(self, path, stat, errmsg) result(answer)
     class(zarr_store), intent(in) :: self
     character(*), intent(in) :: path

@@ -937,6 +937,8 @@ const ZARR_DATE_PARTS = 7
     )::zarr_status
     zarr_dataset_commit(dataset::Ptr{zarr_dataset})::zarr_status
     zarr_dataset_truncate(dataset::Ptr{zarr_dataset}, steps::Int64)::zarr_status
+    zarr_dataset_truncate_after(dataset::Ptr{zarr_dataset}, time::Cdouble)::zarr_status
+    zarr_store_truncate_after(store::Ptr{zarr_store}, date::Cstring)::zarr_status
     zarr_dataset_append(dataset::Ptr{zarr_dataset}, source::Ptr{zarr_dataset})::zarr_status
     zarr_store_open(
         url::Cstring,
@@ -947,6 +949,7 @@ const ZARR_DATE_PARTS = 7
     zarr_store_name(store::Ptr{zarr_store}, out::Ptr{Ptr{UInt8}})::zarr_status
     zarr_store_flush(store::Ptr{zarr_store})::zarr_status
     zarr_store_flush_chunks(store::Ptr{zarr_store})::zarr_status
+    zarr_store_commit(store::Ptr{zarr_store})::zarr_status
     zarr_store_close(store::Ptr{zarr_store})::zarr_status
     zarr_strings_count(strings::Ptr{zarr_strings})::Csize_t
     zarr_strings_offsets(strings::Ptr{zarr_strings})::Ptr{Int64}

@@ -1160,6 +1160,8 @@ unsafe extern "C" {
     ) -> zarr_status;
     pub fn zarr_dataset_commit(dataset: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_dataset_truncate(dataset: *mut zarr_dataset, steps: i64) -> zarr_status;
+    pub fn zarr_dataset_truncate_after(dataset: *mut zarr_dataset, time: f64) -> zarr_status;
+    pub fn zarr_store_truncate_after(store: *mut zarr_store, date: *const c_char) -> zarr_status;
     pub fn zarr_dataset_append(dataset: *mut zarr_dataset, source: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_store_open(
         url: *const c_char,
@@ -1170,6 +1172,7 @@ unsafe extern "C" {
     pub fn zarr_store_name(store: *mut zarr_store, out: *mut *mut c_char) -> zarr_status;
     pub fn zarr_store_flush(store: *mut zarr_store) -> zarr_status;
     pub fn zarr_store_flush_chunks(store: *mut zarr_store) -> zarr_status;
+    pub fn zarr_store_commit(store: *mut zarr_store) -> zarr_status;
     pub fn zarr_store_close(store: *mut zarr_store) -> zarr_status;
     pub fn zarr_strings_count(strings: *const zarr_strings) -> usize;
     pub fn zarr_strings_offsets(strings: *const zarr_strings) -> *const i64;

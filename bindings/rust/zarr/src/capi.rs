@@ -2099,6 +2099,21 @@ pub(crate) fn dataset_truncate(dataset: &Handle<zarr_dataset>, steps: i64) -> Re
     }
 }
 
+pub(crate) fn dataset_truncate_after(dataset: &Handle<zarr_dataset>, time: f64) -> Result<()> {
+    unsafe {
+        check(zarr_dataset_truncate_after(dataset.raw(), time))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn store_truncate_after(store: &Handle<zarr_store>, date: &str) -> Result<()> {
+    let date = c_text(date)?;
+    unsafe {
+        check(zarr_store_truncate_after(store.raw(), date.as_ptr()))?;
+        Ok(())
+    }
+}
+
 pub(crate) fn dataset_append(dataset: &Handle<zarr_dataset>, source: &Handle<zarr_dataset>) -> Result<()> {
     unsafe {
         check(zarr_dataset_append(dataset.raw(), source.raw()))?;
@@ -2138,6 +2153,13 @@ pub(crate) fn store_flush(store: &Handle<zarr_store>) -> Result<()> {
 pub(crate) fn store_flush_chunks(store: &Handle<zarr_store>) -> Result<()> {
     unsafe {
         check(zarr_store_flush_chunks(store.raw()))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn store_commit(store: &Handle<zarr_store>) -> Result<()> {
+    unsafe {
+        check(zarr_store_commit(store.raw()))?;
         Ok(())
     }
 }

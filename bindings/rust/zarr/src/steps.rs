@@ -21,8 +21,8 @@ impl Dataset {
         capi::dataset_set_growing(&self.0, dimension)
     }
 
-    /// Begins a step at a time, a date such as `"2000-01-31 12:00"`, or another label. A variable that is not
-    /// written before the commit holds its fill value there.
+    /// Begins a step at a time, a date such as `"2000-01-31 12:00"`, or another label. What is not written
+    /// before the commit holds the variable's missing value, or without one its fill value.
     pub fn begin_step(&self, label: impl Scalar) -> Result<()> {
         self.begin_steps(&[label])
     }
@@ -49,6 +49,11 @@ impl Dataset {
     /// Keeps the first `steps` committed steps and drops all others, to go on from an earlier restart.
     pub fn truncate(&self, steps: usize) -> Result<()> {
         capi::dataset_truncate(&self.0, int(steps)?)
+    }
+
+    /// Keeps the steps that had ended by `time`, in the units of their coordinate.
+    pub fn truncate_after(&self, time: f64) -> Result<()> {
+        capi::dataset_truncate_after(&self.0, time)
     }
 
     /// Appends and commits the steps of a dataset with the same variables and other coordinates.

@@ -79,6 +79,16 @@ impl Store {
         capi::store_flush(&self.0)
     }
 
+    /// Flushes and, with the option `all_or_nothing`, puts the new store in the old one's place.
+    pub fn commit(&self) -> Result<()> {
+        capi::store_commit(&self.0)
+    }
+
+    /// Cuts every growing time axis back to the steps that had ended by a date such as `"2000-03-01"`.
+    pub fn truncate_after(&self, date: &str) -> Result<()> {
+        capi::store_truncate_after(&self.0, date)
+    }
+
     /// The URL without any login or query.
     pub fn name(&self) -> Result<String> {
         capi::store_name(&self.0)

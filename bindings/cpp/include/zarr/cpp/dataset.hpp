@@ -205,6 +205,9 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
   // Keeps the first `count` committed steps, and drops all others, open ones too.
   void truncate(Index count) { check(zarr_dataset_truncate(c_handle(), count)); }
 
+  // Keeps the steps that had ended by `time`, in the units of their coordinate.
+  void truncate_after(double time) { check(zarr_dataset_truncate_after(c_handle(), time)); }
+
   // Appends and commits the steps of a dataset with the same variables and other coordinates.
   void append(const Dataset& source) { check(zarr_dataset_append(c_handle(), source.c_handle())); }
 

@@ -36,6 +36,14 @@ class Store : public detail::Closable<zarr_store, zarr_store_close> {
   // Finishes buffered and background writes, refreshes consolidated metadata, and writes a zip archive.
   void flush() { check(zarr_store_flush(c_handle())); }
 
+  // Flushes and, with the option all_or_nothing, puts the new store in the old one's place.
+  void commit() { check(zarr_store_commit(c_handle())); }
+
+  // Cuts every growing time axis back to the steps that had ended by a date such as "2000-03-01".
+  void truncate_after(std::string_view date) {
+    check(zarr_store_truncate_after(c_handle(), detail::terminated(date).c_str()));
+  }
+
   // Stores what waits in the write buffer or the background, and touches no metadata.
   void flush_chunks() { check(zarr_store_flush_chunks(c_handle())); }
 
