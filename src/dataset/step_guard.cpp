@@ -67,9 +67,11 @@ void StepGuard::set_variables(const std::vector<Stepped>& stepped) {
 
 void StepGuard::protect(int64_t committed_steps) {
   protections.use([&](auto& all) { all[place_] = {this, axes_, committed_steps}; });
+  has_protected_ = true;
 }
 
 void StepGuard::lift() {
+  if (!std::exchange(has_protected_, false)) return;
   protections.use([&](auto& all) {
     if (const auto found = all.find(place_); found != all.end() && found->second.owner == this)
       all.erase(found);

@@ -13,7 +13,7 @@ class StepGuard {
   StepGuard(const StepGuard&) = delete;
   StepGuard& operator=(const StepGuard&) = delete;
 
-  // These take effect with the next protect().
+  // The variables take effect with the next protect().
   void set_variables(const std::vector<Stepped>& stepped);
   void protect(int64_t committed_steps);
   void lift();
@@ -23,6 +23,7 @@ class StepGuard {
 
  private:
   const Place place_;
+  bool has_protected_ = false;
   std::shared_ptr<const Axes> axes_ = std::make_shared<const Axes>();
 };
 

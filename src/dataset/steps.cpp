@@ -2,6 +2,7 @@
 #include <set>
 
 #include "base/memory/strided_copy.h"
+#include "base/scope_exit.h"
 #include "cf/conventions.h"
 #include "dataset/dataset.h"
 #include "tree/read.h"
@@ -237,13 +238,16 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   const auto checked =
       coordinate ? coordinate->variable().with_error_context([&] { return coordinate->check_next(*labels); })
                  : std::vector<Label>();
+  const ScopeExit lift_after_failure([&] {
+    if (appender_.open_steps() == 0) step_guard_.lift();
+  });
   appender_.begin(static_cast<int64_t>(count), [&] {
+    guard_committed_steps();
     for (const Stepped& one : contents_.stepped) mark_missing(one, first);
     if (!coordinate) return;
     write_labels(coordinate->variable(), checked, first);
     coordinate->append(checked);
   });
-  guard_committed_steps();
 }
 
 // xarray would show an unwritten time as the reference date.
