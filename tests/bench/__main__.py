@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import argparse
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from . import codec_choice, commits, comparison, languages, model, mpi, rechunk, remote, scale
+from . import codec_choice, comparison, languages, model, mpi, rechunk, remote, scale
 from .race import FLOOR, PEERS
 from .workloads import WORKLOADS
+
+
+def model_table(table: str, options: argparse.Namespace) -> None:
+    model.main(table, options.folder, options.rounds)
+
 
 # Benchmarks that print a table of their own. Each is given the command line's options.
 OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "scale": lambda options: scale.main(options.folder, min(options.rounds, 3)),
     "codecs": lambda options: codec_choice.main(options.folder, options.rounds),
-    "model": lambda options: model.main(options.folder, options.rounds),
-    "commits": lambda options: commits.main(options.folder),
+    **{table: functools.partial(model_table, table) for table in model.TABLES},
     # The differences are small, so this takes more rounds.
     "languages": lambda options: languages.main(options.folder, 7 * options.rounds),
     "mpi": lambda options: mpi.main(options.folder, options.rounds),

@@ -1,100 +1,153 @@
-"""The output of the Fortran model in docs/examples, beside netCDF-4 from Fortran."""
+"""A model's output, as programs/time_loop.c writes it: beside netCDF-4, and as a run grows."""
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import subprocess
 import tempfile
-import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import xarray
-from bindings.headers import ROOT
-
 from bindings import programs
 
-from .tables import print_table
+from .tables import mebibytes, print_table
 
-TARGET = 3
-DEFAULT_CODEC = -1
-# libzarr's level of deflate, and netCDF's.
-CASES = {
-    "deflate 1 on both sides": (1, 1),
-    "deflate 4 on both sides": (4, 4),
-    "our defaults, and deflate 1": (DEFAULT_CODEC, 1),
-    "uncompressed on both sides": (0, 0),
-}
-
-
-class Writer(NamedTuple):
-    library: str
-    level: int
-    options: str = ""
+SOURCE = Path(__file__).parent / "programs/time_loop.c"
+Rows = Iterator[dict[str, str]]
 
 
 class Cost(NamedTuple):
-    seconds: float
+    seconds: float  # from create to close
+    ms_per_step: float  # in the loop alone
+    peak_bytes: int  # beyond the input
+    written_bytes: int
     stored_bytes: int
+    files_and_folders: int
 
 
-class Model:
-    """Runs the model once. The writers are then timed on its fields, without its arithmetic."""
+class TimeLoop:
+    """The program, built in `scratch`. It runs with default options, and fails if it stored wrong values."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.scratch, self.year = scratch, scratch / "year.zarr"
+    def __init__(self, scratch: Path, rounds: int) -> None:
+        self.scratch, self.rounds = scratch, rounds
         self.environment = os.environ | programs.variables(Path(os.environ["ZARR_PREFIX"]), scratch)
-        model = programs.build(ROOT / "docs/examples/model.f90", scratch, self.environment, optimise=True)
-        self.output_of(*model, self.year)
-        self.expected = xarray.load_dataset(self.year, engine="zarr")
-        flags = self.output_of("pkg-config", "--cflags", "--libs", "zarr-fortran")
-        flags += self.output_of("nf-config", "--fflags", "--flibs")
-        source = Path(__file__).parent / "programs/model_output.f90"
-        self.output_of(os.environ.get("FC", "gfortran"), "-O2", source, *shlex.split(flags), "-o", "output")
+        self.environment.pop("ZARR_OPTIONS", None)
+        flags = self.output_of("pkg-config", "--cflags", "--libs", "zarr")
+        flags += self.output_of("nc-config", "--cflags", "--libs")
+        self.output_of(
+            os.environ.get("CC", "cc"), "-O2", SOURCE, *shlex.split(flags), "-lm", "-o", "time_loop"
+        )
 
-    def output_of(self, *command: object, options: str = "") -> str:
-        environment = self.environment | {"ZARR_OPTIONS": options}
-        return subprocess.check_output(list(map(str, command)), cwd=self.scratch, env=environment, text=True)
+    def output_of(self, *command: str | Path) -> str:
+        return subprocess.check_output(command, cwd=self.scratch, env=self.environment, text=True)
 
-    def cost(self, writer: Writer) -> Cost:
+    def once(self, run: str) -> Cost:
+        writer, *settings = run.split()
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             os.sync()  # so that no writeback competes
-            path = Path(folder, "out")
-            arguments = writer.library, writer.level, self.year, path
-            seconds = float(self.output_of("./output", *arguments, options=writer.options))
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Numcodecs codecs are not in the Zarr version 3")
-                written = xarray.load_dataset(path, engine="netcdf4" if path.is_file() else "zarr")
-            if not written.equals(self.expected):
-                raise SystemExit(f"{writer} wrote wrong values")
-            return Cost(seconds, sum(f.stat().st_size for f in Path(folder).rglob("*") if f.is_file()))
+            return Cost(**json.loads(self.output_of("./time_loop", writer, Path(folder, "out"), *settings)))
+
+    def best(self, *runs: str) -> list[Cost]:
+        """Each run is a writer and its settings. They take turns, and the fastest round of each counts."""
+        rounds = [[self.once(run) for run in runs] for _ in range(self.rounds)]
+        return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
-def row(model: Model, case: str, rounds: int) -> dict[str, str]:
-    our_level, their_level = CASES[case]
-    writers = [
-        Writer("libzarr", our_level),
-        Writer("libzarr", our_level, "background_bytes=64M"),
-        Writer("netcdf", their_level),
-    ]
-    costs = [[model.cost(writer) for writer in writers] for _ in range(rounds)]
-    ours, behind, theirs = map(min, zip(*costs, strict=True))
-    return {
-        "The model's year": case,
-        "libzarr, s": f"{ours.seconds:.3g}",
-        "in the background, s": f"{behind.seconds:.3g}",
-        "netCDF-4, s": f"{theirs.seconds:.3g}",
-        "Ratios": f"{theirs.seconds / ours.seconds:.2f} / {theirs.seconds / behind.seconds:.2f}",
-        "Target": str(TARGET) if their_level else "-",
-        "MiB stored by each": f"{ours.stored_bytes / 2**20:.0f} / {theirs.stored_bytes / 2**20:.0f}",
-    }
+def beside_netcdf(loop: TimeLoop) -> Rows:
+    for grid, their_codec, our_codec, target in [
+        ("small", "none", "none", 1),
+        ("small", "deflate", "default", 8),
+        ("large", "none", "none", 1),
+        ("large", "deflate", "default", 10),
+    ]:
+        theirs, ours = loop.best(
+            f"netcdf grid={grid} codec={their_codec}", f"libzarr grid={grid} codec={our_codec}"
+        )
+        yield {
+            "Grid": grid,
+            "netCDF / libzarr": f"{their_codec} / {our_codec}",
+            "netCDF, s": f"{theirs.seconds:.3g}",
+            "libzarr, s": f"{ours.seconds:.3g}",
+            "Ratio": f"{theirs.seconds / ours.seconds:.2f}",
+            "Target": str(target),
+            "MiB stored by each": f"{mebibytes(theirs.stored_bytes)} / {mebibytes(ours.stored_bytes)}",
+            "libzarr's files and folders": str(ours.files_and_folders),
+        }
 
 
-def main(folder: str | None, rounds: int) -> None:
+def growth(loop: TimeLoop) -> Rows:
+    sizes = [(40, 120), (40, 1200), (400, 120)]
+    costs = loop.best(*(f"libzarr grid=small fields={fields} steps={steps}" for fields, steps in sizes))
+    for (fields, steps), cost in zip(sizes, costs, strict=True):
+        yield {
+            "The small grid": f"{fields} fields, {steps:,} steps",
+            "ms per step": f"{cost.ms_per_step:.3g}",
+            "Over the first row's": f"{cost.ms_per_step / costs[0].ms_per_step:.2f}",
+            "Peak MiB": mebibytes(cost.peak_bytes),
+            "Files and folders": str(cost.files_and_folders),
+        }
+
+
+def pieces(loop: TimeLoop) -> Rows:
+    ways = {"whole": "whole", "levels": "level by level", "tiles": "in 4 x 4 tiles"}
+    costs = loop.best(*(f"libzarr grid=large fields=0 pieces={way}" for way in ways))
+    for way, cost in zip(ways.values(), costs, strict=True):
+        yield {
+            "Three fields of 20 x 180 x 360, written": way,
+            "ms per step": f"{cost.ms_per_step:.3g}",
+            "Over the first row's": f"{cost.ms_per_step / costs[0].ms_per_step:.2f}",
+            "Peak MiB": mebibytes(cost.peak_bytes),
+        }
+
+
+def idle(loop: TimeLoop) -> Rows:
+    targets = {0: "-", 1000: "3"}
+    costs = loop.best(*(f"libzarr grid=station steps=100 idle={count}" for count in targets))
+    for (count, target), cost in zip(targets.items(), costs, strict=True):
+        yield {
+            "A station's 10 series": f"beside {count:,} idle variables in other groups",
+            "ms per commit": f"{cost.ms_per_step:.3g}",
+            "Target": target,
+        }
+
+
+def appends(loop: TimeLoop) -> Rows:
+    steps = 300
+    for name, run in {
+        "a station's 10 series": "libzarr grid=station",
+        "a ragged row of 1 to 20 values": "ragged",
+        "a row of 20 values, to a plain array": "append",
+    }.items():
+        short, long = loop.best(f"{run} steps={steps}", f"{run} steps={10 * steps}")
+        yield {
+            f"Appended {steps} / {10 * steps:,} times": name,
+            "ms per step": " / ".join(f"{cost.ms_per_step:.3g}" for cost in (short, long)),
+            "KiB written per step": (
+                f"{short.written_bytes / steps / 1024:.3g} / {long.written_bytes / (10 * steps) / 1024:.3g}"
+            ),
+            "Bytes written over bytes stored": " / ".join(
+                f"{cost.written_bytes / cost.stored_bytes:.1f}" for cost in (short, long)
+            ),
+        }
+
+
+TABLES: dict[str, Callable[[TimeLoop], Rows]] = {
+    "model netcdf": beside_netcdf,
+    "model growth": growth,
+    "model pieces": pieces,
+    "model idle": idle,
+    "model appends": appends,
+}
+
+
+def main(table: str, folder: str | None, rounds: int) -> None:
     with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder) as scratch:
-        model = Model(Path(scratch))
-        print_table(row(model, case, rounds) for case in CASES)
-        netcdf = model.output_of("nc-config", "--version").strip()
-    cores = len(os.sched_getaffinity(0))
-    print(f"\n365 steps of two fields of 180 x 360 float32; {netcdf}; {cores} cores; best of {rounds}")
+        loop = TimeLoop(Path(scratch), rounds)
+        print_table(TABLES[table](loop))
+        peer = (
+            f"{loop.output_of('nc-config', '--version').strip()}; " if TABLES[table] is beside_netcdf else ""
+        )
+    print(f"\nEvery step is made visible; {peer}{len(os.sched_getaffinity(0))} cores; best of {rounds}")
