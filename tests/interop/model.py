@@ -102,6 +102,7 @@ class Programs:
             "model": [f"-I{_HEADERS}", *library, "-Wl,--allow-shlib-undefined"],
             "kill_at_change": shared,
             "no_locks": shared,
+            "local_locks": shared,
         }.items():
             command = [*compiler, str(_SOURCES / f"{name}.c"), "-o", str(folder / name), *flags]
             subprocess.run(command, env=plain_environment(), check=True)
