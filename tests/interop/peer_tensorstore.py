@@ -42,3 +42,10 @@ def read(path: str, spec: Spec) -> Any:
 
 def read_labels(path: str, spec: Spec) -> tuple[str, ...]:
     return tuple(_open(path, spec, None).domain.labels)
+
+
+def read_steps(path: str, places: list[float]) -> dict[int, Any]:
+    """Opens an array of format 3 anew, and reads steps: the place 0 is the first, and 1 is the last."""
+    array = ts.open({"driver": "zarr3", "kvstore": f"file://{path}/"}, context=_CONTEXT).result()
+    steps = [round(place * (array.shape[0] - 1)) for place in places]
+    return {step: array[step].read().result() for step in steps}
