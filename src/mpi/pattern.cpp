@@ -75,8 +75,20 @@ void Cursor::gather(const std::byte* memory, size_t element_bytes, int64_t count
 }
 
 void Cursor::scatter(const std::byte* dense, size_t element_bytes, int64_t count, std::byte* memory) {
-  walk(element_bytes, count,
-       [=](int64_t to, size_t from, auto bytes) { std::memcpy(memory + to, dense + from, bytes); });
+  for (const int64_t end = scattered_ + count; scattered_ < end;) {
+    const Run next = outranked_.empty() ? Run{end, end} : outranked_.front();
+    const bool is_kept = scattered_ < next.begin;
+    const int64_t now = std::min(end, is_kept ? next.begin : next.end) - scattered_;
+    if (is_kept) {
+      walk(element_bytes, now,
+           [=](int64_t to, size_t from, auto bytes) { std::memcpy(memory + to, dense + from, bytes); });
+    } else {
+      walk(element_bytes, now, [](int64_t, size_t, auto) {});
+    }
+    dense += now * element_bytes;
+    scattered_ += now;
+    if (!is_kept && scattered_ == next.end) outranked_ = outranked_.subspan(1);
+  }
 }
 
 }  // namespace zarr::mpi

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace zarr::mpi {
@@ -52,18 +53,25 @@ class Pattern {
   int64_t count_ = 1;
 };
 
+// Some consecutive elements of a stream.
+struct Run {
+  int64_t begin;
+  int64_t end;
+};
+
 // The elements that travel between this rank and one other in one round.
 struct Stream {
   int peer = 0;
   int64_t count = 0;
   std::vector<Pattern> patterns = {};
+  std::vector<Run> outranked = {};  // in order; a lower rank gives these too, so scatter() leaves them out
 };
 
 // Walks through a stream, a few elements at a time.
 class Cursor {
  public:
   Cursor() = default;
-  explicit Cursor(const Stream& stream) : pattern_(stream.patterns.data()) {}
+  explicit Cursor(const Stream& stream) : pattern_(stream.patterns.data()), outranked_(stream.outranked) {}
 
   void gather(const std::byte* memory, size_t element_bytes, int64_t count, std::byte* dense);
   void scatter(const std::byte* dense, size_t element_bytes, int64_t count, std::byte* memory);
@@ -74,6 +82,8 @@ class Cursor {
 
   const Pattern* pattern_ = nullptr;
   int64_t done_ = 0;  // of that pattern
+  int64_t scattered_ = 0;
+  std::span<const Run> outranked_;  // those that end after that
 };
 
 }  // namespace zarr::mpi

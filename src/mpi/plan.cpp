@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "mpi/digest.h"
 #include "mpi/outcome.h"
@@ -147,23 +146,48 @@ bool are_boxes_apart(const std::vector<Arrival>& arrivals) {
   return true;
 }
 
-bool leave_gaps(const std::vector<Arrival>& arrivals, const OwnedBox& box) {
+// How the arrivals cover their box.
+struct Coverage {
+  bool has_gaps;
+  std::vector<std::vector<Run>> outranked;  // of each arrival
+};
+
+// The arrivals are in the order of their holders.
+Coverage find_coverage(const std::vector<Arrival>& arrivals, const OwnedBox& box) {
   const int64_t volume = volume_of(box.count);
   int64_t given = 0;
   for (const Arrival& arrival : arrivals) given += volume_of(arrival.block.shape());
-  if (given < volume) return true;
-  if (arrivals.size() <= 256 && are_boxes_apart(arrivals)) return false;
-  std::vector<char> is_covered(volume);
-  for (const Arrival& arrival : arrivals) {
+  Coverage coverage{given < volume, std::vector<std::vector<Run>>(arrivals.size())};
+  const bool has_one_holder = arrivals.front().holder == arrivals.back().holder;
+  if ((has_one_holder && coverage.has_gaps) || (arrivals.size() <= 256 && are_boxes_apart(arrivals)))
+    return coverage;
+
+  std::vector<bool> is_covered(volume);
+  const auto visit_places = [&](const Arrival& arrival, const auto& visit) {
     const Pattern pattern = pattern_in(box, 0, 1, arrival.block);
     pattern.visit_rows(0, pattern.count(),
                        [&](int64_t offset, const Pattern::Axis& row, int64_t, int64_t count) {
-                         if (row.offsets.empty() && row.stride == 1)
-                           return void(std::memset(&is_covered[offset], 1, count));
-                         for (int64_t i = 0; i < count; ++i) is_covered[offset + row.offset(i)] = 1;
+                         for (int64_t i = 0; i < count; ++i) visit(offset + row.offset(i));
                        });
+  };
+  for (size_t first = 0, end = 0; first < arrivals.size(); first = end) {
+    for (; end < arrivals.size() && arrivals[end].holder == arrivals[first].holder; ++end) {
+      std::vector<Run>& runs = coverage.outranked[end];
+      int64_t number = 0;
+      visit_places(arrivals[end], [&](int64_t place) {
+        if (is_covered[place]) {
+          if (runs.empty() || runs.back().end != number) runs.push_back({number, number});
+          ++runs.back().end;
+        }
+        ++number;
+      });
+    }
+    // Only now, so that of the elements which one rank repeats the last is kept.
+    for (size_t i = first; i < end; ++i)
+      visit_places(arrivals[i], [&](int64_t place) { is_covered[place] = true; });
   }
-  return std::memchr(is_covered.data(), 0, is_covered.size()) != nullptr;
+  coverage.has_gaps = std::find(is_covered.begin(), is_covered.end(), false) != is_covered.end();
+  return coverage;
 }
 
 // Streams, by their round and the distance from holder to owner.
@@ -171,9 +195,12 @@ class StreamTable {
  public:
   explicit StreamTable(int ranks) : ranks_(ranks) {}
 
-  void add(int64_t round, int holder, int owner, int peer, Pattern pattern) {
+  void add(int64_t round, int holder, int owner, int peer, Pattern pattern,
+           std::span<const Run> outranked = {}) {
     Stream& stream = streams_[{round, owner >= holder ? owner - holder : owner - holder + ranks_}];
     stream.peer = peer;
+    for (const Run& run : outranked)
+      stream.outranked.push_back({stream.count + run.begin, stream.count + run.end});
     stream.count += pattern.count();
     stream.patterns.push_back(std::move(pattern));
   }
@@ -336,13 +363,16 @@ Plan Planner::finish(const PlanMessages& received) {
     std::vector<OwnedBox>& boxes = plan_.rounds[round].boxes;
     if (boxes.empty()) used_bytes = 0;
     OwnedBox& box = boxes.emplace_back(box_around(arrivals, rank));
-    box.has_gaps = leave_gaps(arrivals, box);
+    const Coverage coverage = find_coverage(arrivals, box);
+    box.has_gaps = coverage.has_gaps;
     box.offset = used_bytes;
     used_bytes += volume_of(box.count) * setting_.element_bytes;
     plan_.assembly_bytes = std::max(plan_.assembly_bytes, used_bytes);
-    for (const Arrival& arrival : arrivals) {
+    for (size_t i = 0; i < arrivals.size(); ++i) {
+      const Arrival& arrival = arrivals[i];
       owned.add(round, arrival.holder, rank_, arrival.holder,
-                pattern_in(box, static_cast<int64_t>(box.offset), setting_.element_bytes, arrival.block));
+                pattern_in(box, static_cast<int64_t>(box.offset), setting_.element_bytes, arrival.block),
+                coverage.outranked[i]);
     }
   }
   owned.move_to(plan_, &Round::owned);

@@ -87,9 +87,9 @@ ZARR_API zarr_status zarr_mpi_array_close(MPI_Comm comm, zarr_array *array);
  * with nothing to write gives a `count` with a 0 in it, or NULL, and 0 `bytes`.
  *
  * Each stored chunk is assembled, encoded and stored by one rank, and needs no lock. Elements that no rank
- * covers keep their values, if no other process writes to the same chunks meanwhile. Where boxes overlap, one
- * rank's values are kept. Once the call returns on any rank, all processes see the values, unless the store
- * has a write buffer or a background: then they do after a collective flush, commit or close.
+ * covers keep their values, if no other process writes to the same chunks meanwhile. Where boxes overlap, the
+ * lowest rank's values are kept. Once the call returns on any rank, all processes see the values, unless the
+ * store has a write buffer or a background: then they do after a collective flush, commit or close.
  *
  * After ZARR_INVALID_ARGUMENT, or a value that does not fit the array's type, nothing was written. After
  * another failure each chunk is either old or new. Strings of any length are ZARR_INVALID_ARGUMENT. */
