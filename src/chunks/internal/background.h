@@ -9,7 +9,7 @@
 namespace zarr::core {
 
 // Invariant: a commit runs only after every write that was submitted before it has succeeded. So once a task
-// has failed, no later commit runs.
+// has failed, no later commit runs. exit() waits for the tasks that were submitted before it.
 class Background {
  public:
   explicit Background(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
@@ -30,6 +30,7 @@ class Background {
 
  private:
   struct Queue;
+  class AtExit;
   struct Holder {
     Holder();
     std::shared_ptr<Queue> queue;  // the thread shares it, so that nobody has to wait for its end

@@ -23,7 +23,10 @@ class Backlog {
       if (end < tasks_.size()) write(end, nullptr);
     }
     for (size_t i = 0; i < failed_at_; ++i) {
-      if (tasks_[i].committer != nullptr && !is_overtaken(i)) attempt(i, [&] { tasks_[i].run(nullptr); });
+      if (tasks_[i].committer == nullptr || is_overtaken(i)) continue;
+      attempt(i, [&] { tasks_[i].run(nullptr); });
+      tasks_[i].run = nullptr;
+      done_(i);
     }
     return std::move(failure_);
   }

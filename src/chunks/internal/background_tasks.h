@@ -24,7 +24,7 @@ struct BackgroundTask {
 };
 
 // Runs the writes, and then the commits that no failed write precedes. Returns the first failure, after
-// which writes may be left out. Calls done(i) as soon as write i has freed its memory.
+// which writes may be left out. Calls done(i) as soon as task i has freed its memory.
 std::optional<Error> run_backlog(std::span<BackgroundTask> tasks, FunctionRef<void(size_t)> done);
 
 // Whether this thread is in a task, as when a store's callback calls the library.
