@@ -2,8 +2,11 @@
 
 #include <set>
 
+#include "base/memory/strided_copy.h"
 #include "chunks/internal/chunk_work.h"
 #include "chunks/listing.h"
+#include "chunks/open_chunk.h"
+#include "chunks/stored_set.h"
 
 namespace zarr::core {
 namespace {
@@ -72,6 +75,93 @@ void erase_probed_from(const ArraySnapshot& array, size_t axis, int64_t first, i
   }
 }
 
+// Gives the fill value to what a stored chunk holds outside the kept part.
+void clear_chunk(const ChunkWork& work, const Shape& index, const Clearing& clearing) {
+  const Layout& layout = work.layout;
+  const Shape inside = layout.grid.chunk_extent(index, clearing.kept);
+  Patch patch{layout.grid.chunk_shape(index),
+              layout.grid.chunk_extent(index, clearing.visible),
+              {},
+              {layout.fill.bytes().data()}};
+  for (size_t axis = 0; axis < inside.size(); ++axis) {
+    if (clearing.kept[axis] == clearing.before[axis] || inside[axis] == patch.shape[axis]) continue;
+    patch.selection = Selection::whole(patch.shape, 0);
+    patch.selection.axes[axis].first = inside[axis];
+    patch.selection.axes[axis].count -= inside[axis];
+    work.update_chunk(work.array.key_of(index), patch, [](Value* old) { return old != nullptr; });
+  }
+}
+
+// Whether the array would show other values than the fill value in this chunk, outside `kept`.
+bool shows_leftovers(const ChunkWork& work, const Shape& index, const Shape& kept) {
+  const Layout& layout = work.layout;
+  const Box old_part{Shape(index.size()), layout.grid.chunk_extent(index, kept)};
+  bool found = false;
+  work.array.io->with_chunk(work.array, index, work.team, [&](OpenChunk& chunk) {
+    chunk.visit_units([&](const Box& unit) {
+      for (const Box& part : subtract_boxes(chunk.inside_array(unit), std::span(&old_part, 1))) {
+        if (found) return;
+        chunk.read(part, [&](Bytes elements) {
+          found = !all_equal(elements, layout.fill.bytes(), layout.metadata.type);
+        });
+      }
+    });
+  });
+  return found;
+}
+
+// Where the store cannot list them, an append's chunks are found by beginning at the old edge.
+void probe_layers(const ArraySnapshot& array, Box indices, size_t axis, ChunkSet& found) {
+  const int64_t end = indices.start[axis] + std::exchange(indices.count[axis], 1);
+  const long double layer_size = size_of_shape(indices.count);
+  if (layer_size > 100 * most_chunks_to_try) return;
+  for (long double in_vain = 0; indices.start[axis] < end && in_vain < most_chunks_to_try;
+       ++indices.start[axis]) {
+    const int64_t before = found.size();
+    visit_box(indices, [&](const Shape& index) {
+      if (array.store().contains(array.key_of(index))) found.insert(index);
+    });
+    in_vain = found.size() > before ? 0 : in_vain + layer_size;
+  }
+}
+
+// The chunks that have elements outside `kept`, and may be stored. The cost follows their number.
+ChunkSet chunks_to_uncover(const ArraySnapshot& array, const Shape& kept) {
+  const Layout& layout = *array.layout;
+  const Shape counts = layout.grid.counts(layout.metadata.shape);
+  Box unchanged{Shape(counts.size()), counts};
+  for (size_t axis = 0; axis < counts.size(); ++axis) {
+    if (kept[axis] < layout.metadata.shape[axis])
+      unchanged.count[axis] = layout.grid.axis(axis).chunk_at(kept[axis]);
+  }
+  const std::vector<Box> slabs = subtract_boxes({unchanged.start, counts}, std::span(&unchanged, 1));
+  long double added = 0;
+  for (const Box& slab : slabs) added += size_of_shape(slab.count);
+  // One request lists about as many keys as this, for the price of trying one.
+  const StoreTraits& traits = array.store().traits();
+  const long double listed_per_try = traits.requests_in_flight > 0 ? 256 : 2;
+  const bool is_listing_cheaper = added > 16 && size_of_shape(unchanged.count) < added * listed_per_try;
+
+  ChunkSet found(counts);
+  if (traits.can_list && (is_listing_cheaper || added > 100 * most_chunks_to_try)) {
+    visit_stored_chunks(array, false, [&](const Shape& index, int64_t) {
+      if (!std::equal(index.begin(), index.end(), unchanged.count.begin(), std::less<>()))
+        found.insert(index);
+    });
+    return found;
+  }
+  for (const Box& slab : slabs) {
+    if (traits.can_list || added <= most_chunks_to_try) {
+      found.insert(slab);
+      continue;
+    }
+    size_t axis = 0;
+    while (slab.start[axis] < unchanged.count[axis] && axis + 1 < counts.size()) ++axis;
+    probe_layers(array, slab, axis, found);
+  }
+  return found;
+}
+
 }  // namespace
 
 void clear_outside(const ArraySnapshot& array, const Clearing& clearing, bool may_list) {
@@ -90,21 +180,7 @@ void clear_outside(const ArraySnapshot& array, const Clearing& clearing, bool ma
   if (!straddling.empty()) {
     Team team = choose_team(array, {Direction::write});
     const ChunkWork work(array, team);
-    team.for_each(straddling.size(), [&](size_t number) {
-      const Shape& index = straddling[number];
-      const Shape inside = layout->grid.chunk_extent(index, kept);
-      Patch patch{layout->grid.chunk_shape(index),
-                  layout->grid.chunk_extent(index, clearing.visible),
-                  {},
-                  {layout->fill.bytes().data()}};
-      for (size_t axis = 0; axis < before.size(); ++axis) {
-        if (kept[axis] == before[axis] || inside[axis] == patch.shape[axis]) continue;
-        patch.selection = Selection::whole(patch.shape, 0);
-        patch.selection.axes[axis].first = inside[axis];
-        patch.selection.axes[axis].count -= inside[axis];
-        work.update_chunk(array.key_of(index), patch, [](Value* old) { return old != nullptr; });
-      }
-    });
+    team.for_each(straddling.size(), [&](size_t i) { clear_chunk(work, straddling[i], clearing); });
   }
   for_each_node(array.store(), array.io->settings().threads, outside.size(),
                 [&](size_t i) { array.store().erase(array.key_of(outside[i])); });
@@ -119,6 +195,31 @@ void clear_padding(const ArraySnapshot& array, const Shape& shape) {
       padded[axis] = std::min(shape[axis], cuts.start(cuts.chunks_covering(before[axis])));
   }
   clear_outside(array, {padded, before, shape}, true);
+}
+
+void clear_uncovered(ArraySnapshot array, const Shape& kept, const Shape& shape) {
+  if (size_of_shape(shape) == 0) return;
+  array.layout = std::make_shared<const Layout>(*array.layout, shape);
+  array.io->settle(array.path);
+  Store& store = array.store();
+  Team team = choose_team(array, {Direction::write});
+  const auto clear = [&](const Shape& index) {
+    if (size_of_shape(array.layout->grid.chunk_extent(index, kept)) == 0) {
+      if (store.contains(array.key_of(index))) store.erase(array.key_of(index));
+      return;
+    }
+    // A chunk that cannot be decoded shows nothing, so it does not keep the array from growing.
+    if (!array.layout->has_chain()) return;
+    const ChunkWork work(array, team);
+    try {
+      if (shows_leftovers(work, index, kept)) clear_chunk(work, index, {shape, kept, shape});
+    } catch (const Error& error) {
+      if (error.kind() != Kind::corrupt) throw;
+    }
+  };
+  in_batches(chunks_to_uncover(array, kept), 4096, [&](const std::vector<Shape>& chunks) {
+    team.for_each(chunks.size(), [&](size_t i) { clear(chunks[i]); });
+  });
 }
 
 void clear_past_end(const ArraySnapshot& array, size_t axis, int64_t searched_length) {

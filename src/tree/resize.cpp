@@ -1,8 +1,37 @@
 #include "tree/resize.h"
 
 #include "chunks/trim.h"
+#include "tree/attributes.h"
 
 namespace zarr::core {
+namespace {
+
+// Nothing else tells the values that a worker has written past the end from those of a killed append.
+std::string written_ahead_key(const Array& array) { return join_key(array.path(), ".zarr-ahead"); }
+
+bool is_datasets_dimension(const Array& array, const std::string& dimension) {
+  const Catalog catalog(array.store());
+  for (std::string group = array.path(); !group.empty() && !dimension.empty();) {
+    group = std::string(parent_of(group));
+    const auto record = catalog.find_declared(group);
+    if (record && record->attributes.get(dimensions_attribute).get(dimension).get("grows") == true)
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void mark_written_ahead(Array& array, size_t axis) {
+  Store& store = array.store();
+  const ArraySnapshot snapshot = array.snapshot();
+  if (!store.traits().writable ||
+      is_datasets_dimension(array, snapshot.layout->metadata.dimension_names[axis]))
+    return;
+  if (store.contains(snapshot.metadata_key()) && !store.contains(written_ahead_key(array)))
+    store.put(written_ahead_key(array),
+              as_bytes("Workers write past this array's end, so growing keeps that.\n"));
+}
 
 KeyLock lock_shape(const Array& array) { return array.store().lock(array.path() + "//shape"); }
 
@@ -53,6 +82,8 @@ void resize_array(Array& array, const Shape& shape) {
   // The chunks go first: after a failure or a kill the shape is still the old one, so trying again
   // finishes the job, and no later growth can uncover old data.
   if (kept != shape && snapshot.layout->cannot_store_fill()) clear_padding(snapshot, shape);
+  if (kept != shape && !array.store().contains(written_ahead_key(array)))
+    clear_uncovered(snapshot, kept, shape);
   clear_outside(snapshot, {before, kept, shape}, true);
   store_shape(array, snapshot, [&](const Shape&) { return shape; });
   consolidated.note_change(array.path());
