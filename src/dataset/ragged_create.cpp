@@ -8,9 +8,15 @@
 namespace zarr::core {
 namespace {
 
-constexpr int64_t usual_chunk_length = 65536;
+// An append rewrites the last chunk, so its size bounds the cost of a row. In a bucket the requests cost
+// more.
+int64_t usual_chunk_length(const Store& store, Type type) {
+  const size_t bytes = store.traits().requests_in_flight > 0 ? 512 << 10 : 64 << 10;
+  return static_cast<int64_t>(bytes / DataType(type).size);
+}
 
-ArrayBuilder describe_buffer(const ArrayBuilder& like, std::string name, Type type, int64_t length) {
+ArrayBuilder describe_buffer(const Store& store, const ArrayBuilder& like, std::string name, Type type,
+                             int64_t length) {
   ArrayBuilder builder;
   builder.type = type;
   builder.shape = {length};
@@ -21,7 +27,7 @@ ArrayBuilder describe_buffer(const ArrayBuilder& like, std::string name, Type ty
   if (is_given(like.shards)) builder.shards = like.shards;
   builder.chunks = is_given(like.chunks) ? *like.chunks
                    : builder.shards      ? default_chunks(*builder.shards, 64, true)
-                                         : Shape{usual_chunk_length};
+                                         : Shape{usual_chunk_length(store, type)};
   builder.fill = ArrayBuilder::Fill();
   // A dimension of its own keeps the store open to xarray.
   std::replace(name.begin(), name.end(), '-', '_');
@@ -58,9 +64,10 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
   store.with_error_context(path, [&] {
     from_caller([&] {
       for (const RaggedField& field : parse_ragged_form(form)) {
-        buffers.emplace(field.data,
-                        builder_record(*hierarchy, describe_buffer(like, field.data, field.type, 0), format));
-        ArrayBuilder offsets = describe_buffer(like, field.offsets, Type::int64, 1);
+        buffers.emplace(
+            field.data,
+            builder_record(*hierarchy, describe_buffer(store, like, field.data, field.type, 0), format));
+        ArrayBuilder offsets = describe_buffer(store, like, field.offsets, Type::int64, 1);
         // A lossy filter may suit the values, but never their offsets.
         std::erase_if(offsets.codecs,
                       [](const CodecSpec& codec) { return find_codec(codec.name).stage == Stage::array; });
