@@ -98,7 +98,7 @@ class CopyJob {
     Meter meter(progress, total_bytes_, total_bytes_ / 1000, workers.size);
     workers.together([&] { meter.add(0); });
     try {
-      target_.begin(needs_scratch_);
+      target_.begin(nodes_, skipped_, needs_scratch_);
       for_each_array([&](ValueCopy& values, size_t) { values.run(workers, threads_, meter); });
       workers.together([&] { meter.finish(); });
       workers.by_leader([&] { target_.finish(nodes_, skipped_); });
@@ -122,7 +122,11 @@ class CopyJob {
   void drop_finished() {
     Watermark reached = target_.journal().reached;
     int64_t absent = 0;
-    for_each_array([&](ValueCopy& values, size_t) { absent += values.drop_stored(); });
+    for_each_array([&](ValueCopy& values, size_t) {
+      const size_t affordable =
+          request_.max_memory.value_or(default_copy_memory) / std::max<size_t>(values.least_memory(), 1);
+      absent += values.drop_stored(std::clamp<size_t>(affordable, 1, threads_));
+    });
     // Someone has deleted chunks, and nothing tells them from the blank ones.
     if (absent > reached.blank_chunks) return target_.note({});
     for_each_array([](ValueCopy& values, size_t) { values.drop_passed(); });

@@ -29,6 +29,10 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
         json->at("temporary").string(),
         {static_cast<size_t>(json->at("node").integer()), parse_field(*json, "block", parse_shape),
          parse_field(*json, "last", parse_shape), json->at("blank").integer()}};
+    if (json->find("skipped") != nullptr) {
+      journal.skipped.emplace();
+      for (const Json& number : json->at("skipped").list()) journal.skipped->push_back(number.integer());
+    }
     // The id names folders that get removed.
     const bool is_sound = parse_number<uint64_t>(journal.id) && stage >= 0 && stage <= 2 &&
                           journal.reached.block.size() == journal.reached.last.size() &&
@@ -39,17 +43,18 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
 }
 
 void write_journal(Store& store, const std::string& path, const Journal& journal) {
-  const Json json = Json::Object{{"id", journal.id},
-                                 {"fingerprint", journal.fingerprint},
-                                 {"contents", journal.contents},
-                                 {"staged", journal.is_staged},
-                                 {"merged", journal.is_merged},
-                                 {"stage", static_cast<int>(journal.stage)},
-                                 {"temporary", journal.temporary},
-                                 {"node", journal.reached.node},
-                                 {"block", Json::list_of(journal.reached.block)},
-                                 {"last", Json::list_of(journal.reached.last)},
-                                 {"blank", journal.reached.blank_chunks}};
+  Json json = Json::Object{{"id", journal.id},
+                           {"fingerprint", journal.fingerprint},
+                           {"contents", journal.contents},
+                           {"staged", journal.is_staged},
+                           {"merged", journal.is_merged},
+                           {"stage", static_cast<int>(journal.stage)},
+                           {"temporary", journal.temporary},
+                           {"node", journal.reached.node},
+                           {"block", Json::list_of(journal.reached.block)},
+                           {"last", Json::list_of(journal.reached.last)},
+                           {"blank", journal.reached.blank_chunks}};
+  if (journal.skipped) json.set("skipped", Json::list_of(*journal.skipped));
   store.put(join_key(path, copy_journal), as_bytes(print_metadata_file(json)));
 }
 

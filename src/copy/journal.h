@@ -26,6 +26,7 @@ struct Journal {
   Stage stage = Stage::chunks;
   std::string temporary = {};  // the local folder that holds the temporary store, if the target does not
   Watermark reached = {};
+  std::optional<Shape> skipped = {};  // the numbers of the nodes that it leaves alone
 };
 
 // With a fresh id.

@@ -13,6 +13,7 @@ struct SourceNode {
   NodeRecord record;
   std::optional<ArraySnapshot> snapshot = {};
   std::optional<Error> damage = {};
+  std::optional<Growth> growth = {};
   bool is_coordinate = false;
   bool is_chosen = false;
 };
@@ -37,6 +38,7 @@ class SourceTree {
         node.damage = error;
       }
     });
+    keep_to_committed();
   }
 
   std::vector<CopiedNode> translate() {
@@ -48,10 +50,11 @@ class SourceTree {
       const SourceNode& node = entry.second;
       CopiedNode& next = copied.emplace_back(CopiedNode{entry.first, {}, node.snapshot});
       if (node.snapshot) {
+        next.growth = node.growth;
         next.array =
             copied_array(request_, node.record, *node.snapshot, {node.is_coordinate, !dimensions_.empty()});
         next.record = next.array->record;
-        if (!next.name.empty() && is_ragged(std::string(parent_of(next.name))) &&
+        if (!next.name.empty() && is_ragged_group(nodes_.at(std::string(parent_of(next.name))).record) &&
             next.array->layout->metadata.shape != node.snapshot->layout->metadata.shape)
           refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
       } else {
@@ -73,9 +76,28 @@ class SourceTree {
     hierarchy_.store().for_each(all.size(), [&](size_t i) { visit(all[i]->first, all[i]->second); });
   }
 
-  bool is_ragged(const std::string& group) const {
-    const Json& attributes = nodes_.at(group).record.attributes;
-    return attributes.find("form") != nullptr && attributes.find("length") != nullptr;
+  void keep_to_committed() {
+    Committed committed;
+    const Catalog catalog = hierarchy_.catalog();
+    for (std::string above = request_.source_path; !above.empty();) {
+      above = std::string(parent_of(above));
+      try {
+        if (const auto group = catalog.find_declared(above)) committed.add(request_.source, above, *group);
+      } catch (const Error& error) {
+        // The groups above are no part of the copy.
+        if (!error.is_unreadable() && error.kind() != Kind::denied) throw;
+      }
+    }
+    for (const auto& [name, node] : nodes_) {
+      if (node.record.kind == NodeKind::group) committed.add(request_.source, path_of(name), node.record);
+    }
+    for (auto& [path, member] : committed.members) {
+      if (!is_within(path, request_.source_path)) continue;
+      const std::string name(relative_to(path, request_.source_path));
+      // Consolidated metadata may have left out a time without steps.
+      if (nodes_.contains(std::string(parent_of(name))))
+        nodes_[name] = {.record = std::move(member.record), .growth = member.growth};
+    }
   }
 
   bool is_consolidated(const std::string& name, const NodeRecord& group) const {
@@ -215,6 +237,7 @@ class SourceTree {
 }  // namespace
 
 std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there) {
+  if (request.nodes) return *request.nodes;
   return SourceTree(request, format_there).translate();
 }
 

@@ -1,6 +1,7 @@
 // Which nodes a copy takes, and what each becomes.
 #pragma once
 
+#include "copy/committed.h"
 #include "copy/metadata.h"
 
 namespace zarr::core {
@@ -10,7 +11,13 @@ struct CopiedNode {
   NodeRecord record;
   std::optional<ArraySnapshot> source = {};  // these two are for an array
   std::optional<CopiedArray> array = {};
+  std::optional<Growth> growth = {};
   bool is_consolidated = false;
+
+  // Whether consolidated metadata must leave it out.
+  bool is_hidden() const {
+    return array && growth && growth->needs_cftime && array->layout->metadata.shape[growth->axis] == 0;
+  }
 };
 
 // Each before its members. Without a format in the request it is `format_there`, or if that is 0 the

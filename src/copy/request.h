@@ -32,6 +32,8 @@ struct Stretch {
 
 enum class OnConflict { fail, replace, skip };
 
+struct CopiedNode;
+
 struct CopyRequest {
   std::shared_ptr<Hierarchy> source = {};
   std::string source_path = {};
@@ -56,6 +58,8 @@ struct CopyRequest {
   std::string temporary = {};
   Progress progress = {};
   WorkerGroup workers = {};
+  // The nodes, if the target was prepared for them. The source may have grown since.
+  std::shared_ptr<const std::vector<CopiedNode>> nodes = {};
 
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);

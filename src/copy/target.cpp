@@ -1,8 +1,10 @@
 #include "copy/target.h"
 
 #include <map>
+#include <set>
 
 #include "base/first_failure.h"
+#include "chunks/listing.h"
 #include "store/local/directory.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
@@ -31,6 +33,16 @@ std::vector<Entry> entries_of(Store& store, const std::string& path) {
   std::erase_if(entries,
                 [](const Entry& entry) { return is_litter_name(entry.name) || entry.name == copy_folder; });
   return entries;
+}
+
+// A crash leaves a file that is no JSON at all.
+std::optional<NodeRecord> find_unless_damaged(Store& store, const std::string& path) {
+  try {
+    return Catalog(store).find_declared(path);
+  } catch (const Error& error) {
+    if (error.kind() != Kind::corrupt) throw;
+    return std::nullopt;
+  }
 }
 
 // xarray would no longer open a group in which a dimension has two lengths.
@@ -114,11 +126,12 @@ void CopyTarget::examine() {
   try {
     abandoned_ = read_journal(store(), path_);
   } catch (const Error& error) {
-    if (!replaces || !error.is_unreadable()) throw;
+    starts_over_ = !replaces && request_.resume && store().traits().can_list;
+    if (!(replaces || starts_over_) || !error.is_unreadable()) throw;
     abandoned_ = new_journal();
   }
-  resumes_ = abandoned_ && request_.resume;
-  if (abandoned_ && !resumes_ && !replaces)
+  resumes_ = abandoned_ && request_.resume && !starts_over_;
+  if (abandoned_ && !request_.resume && !replaces)
     store().fail(Kind::exists, path_,
                  "a copy to here was interrupted, or still runs; resume it, or replace it");
 
@@ -126,6 +139,12 @@ void CopyTarget::examine() {
   const std::vector<Entry> entries = can_list ? entries_of(store(), path_) : std::vector<Entry>();
   const bool has_node = can_list ? std::any_of(entries.begin(), entries.end(), marks_zarr)
                                  : catalog.format_at_or_below(path_, 0) != 0;
+  if (!abandoned_ && request_.resume && !has_node && !entries.empty()) {
+    const std::vector<Entry> all = store().list(path_);
+    starts_over_ =
+        std::any_of(all.begin(), all.end(), [](const Entry& entry) { return entry.name == copy_folder; });
+    if (starts_over_) abandoned_ = new_journal();
+  }
   if (!abandoned_ && !entries.empty() && !has_node)
     store().fail(Kind::exists, path_, "it holds ", quote(entries[0].name),
                  " and is not a Zarr node, so nothing is copied into it");
@@ -135,12 +154,13 @@ void CopyTarget::examine() {
   if (replaces && !can_list && (has_node || (abandoned_ && !resumes_)))
     store().fail(Kind::unsupported, path_,
                  "the store cannot list its keys, so nothing in it can be replaced");
-  if (has_node && request_.on_conflict == OnConflict::skip)
-    format_there_ = catalog.format_at_or_below(path_, 0);
+  const bool merges = has_node && request_.on_conflict == OnConflict::skip &&
+                      (!abandoned_ || find_unless_damaged(store(), path_));
+  if (merges) format_there_ = catalog.format_at_or_below(path_, 0);
   journal_.is_staged = replaces && !entries.empty();
-  holds_only_scraps_ = journal_.is_staged && !has_node && abandoned_ && !abandoned_->is_staged &&
-                       abandoned_->stage == Journal::Stage::chunks;
-  journal_.is_merged = has_node && request_.on_conflict == OnConflict::skip;
+  holds_only_scraps_ = (journal_.is_staged || starts_over_) && !has_node && abandoned_ &&
+                       !abandoned_->is_staged && abandoned_->stage == Journal::Stage::chunks;
+  journal_.is_merged = merges;
 
   const bool is_folder =
       store().traits().is_folder && !(is_absent_ && lower_case(store().name()).ends_with(".zip"));
@@ -175,7 +195,41 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
         Kind::exists, path_,
         "the interrupted copy here had another source or layout; repeat its settings, or replace it");
   }
-  return journal_.is_merged ? find_skipped(nodes) : std::vector<bool>(nodes.size());
+  std::vector<bool> skipped(nodes.size());
+  if (starts_over_ && !journal_.is_merged) require_own_metadata(nodes);
+  if (!journal_.is_merged) return skipped;
+  if (!journal_.skipped) return find_skipped(nodes);
+  // By now some of the copy's own nodes may have their metadata.
+  for (const int64_t number : *journal_.skipped) {
+    if (static_cast<size_t>(number) < skipped.size()) skipped[number] = true;
+  }
+  return skipped;
+}
+
+// The lost journal may have been that of a copy which left these nodes alone.
+void CopyTarget::require_own_metadata(const std::vector<CopiedNode>& nodes) const {
+  for (const CopiedNode& node : nodes) {
+    const std::string path = join_key(path_, node.name);
+    const auto there = find_unless_damaged(store(), path);
+    if (!there || (there->kind == node.record.kind && there->attributes == node.record.attributes &&
+                   (!node.array || there->document == node.record.document)))
+      continue;
+    store().fail(
+        Kind::exists, path,
+        "it differs from the copy, whose journal is damaged; choose to replace it or to skip what is there");
+  }
+}
+
+// Each node before its members and its chunks, so that nothing opens half erased.
+void CopyTarget::erase_nodes(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped) {
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (skipped[i]) continue;
+    store().erase(join_key(join_key(path_, nodes[i].name), nodes[i].record.metadata_file_name()));
+    if (!nodes[i].array) continue;
+    const ArraySnapshot array = snapshot_of(nodes[i]);
+    visit_stored_chunks(array, false,
+                        [&](const Shape& index, int64_t) { store().erase(array.key_of(index)); });
+  }
 }
 
 std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes) const {
@@ -183,7 +237,8 @@ std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes)
   std::vector<std::optional<Shape>> shapes(nodes.size());
   store().for_each(nodes.size(), [&](size_t i) {
     const std::string path = join_key(path_, nodes[i].name);
-    const auto there = Catalog(store()).find_declared(path);
+    const auto there =
+        starts_over_ ? find_unless_damaged(store(), path) : Catalog(store()).find_declared(path);
     if (there && (there->kind != nodes[i].record.kind || there->format != nodes[i].record.format)) {
       store().fail(Kind::exists, path, there->kind == NodeKind::array ? "an array" : "a group", " of format ",
                    there->format, " is here, which does not suit the copy");
@@ -192,7 +247,8 @@ std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes)
     if (there && there->kind == NodeKind::array)
       shapes[i] = store().with_error_context(
           path, [&] { return parse_array(there->document, there->attributes).shape; });
-    if (!there && !is_vacant(store(), path, nodes[i].record, resumes_ ? Orphans::ignore : Orphans::refuse))
+    if (!there && !starts_over_ &&
+        !is_vacant(store(), path, nodes[i].record, resumes_ ? Orphans::ignore : Orphans::refuse))
       store().fail(Kind::exists, path, "a group is here, which does not suit the copy");
   });
   check_shared_dimensions(store(), path_, nodes, shapes);
@@ -212,7 +268,8 @@ std::string CopyTarget::scratch_name() const {
   return journal_.temporary.empty() ? join_key(name(), copy_folder) : journal_.temporary;
 }
 
-void CopyTarget::begin(bool needs_scratch) {
+void CopyTarget::begin(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped,
+                       bool needs_scratch) {
   const WorkerGroup& workers = request_.workers;
   const std::string id = workers.share([&] {
     if (!workers.leads()) return std::string();
@@ -223,6 +280,13 @@ void CopyTarget::begin(bool needs_scratch) {
     hierarchy_->chunks().settle(path_);
     if (abandoned_ && (abandoned_->temporary != journal_.temporary || !resumes_))
       remove_local_scratch(*abandoned_);
+    // These come before the journal, which would vouch for the chunks that are there.
+    if (starts_over_ && holds_only_scraps_) clear_old_node();
+    if (starts_over_) erase_nodes(nodes, skipped);
+    if (was_swapping()) {
+      store().merge_folder(staging(), path_);
+      journal_.is_staged = false;
+    }
     write_journal();
     if (abandoned_ && store().traits().can_list) {
       for (const Entry& entry : store().list(join_key(path_, copy_folder))) {
@@ -230,7 +294,7 @@ void CopyTarget::begin(bool needs_scratch) {
           store().erase_folder(join_key(path_, join_key(copy_folder, entry.name)));
       }
     }
-    if (holds_only_scraps_ && !resumes_) clear_old_node();
+    if (holds_only_scraps_ && !resumes_ && !starts_over_) clear_old_node();
     if (needs_scratch && !journal_.temporary.empty())
       in_context(escape_controls(journal_.temporary), [&] { make_private_folder(local_scratch(journal_)); });
     return journal_.id;
@@ -238,6 +302,7 @@ void CopyTarget::begin(bool needs_scratch) {
   workers.together([&] {
     if (workers.leads()) return;
     journal_.id = id;
+    if (was_swapping()) journal_.is_staged = false;
     if (is_absent_) open(true);
     if (store().traits().is_folder) store().list(path_);  // so that NFS forgets that the journal was absent
     if (read_journal(store(), path_).value_or(Journal()).id != id) refuse_unshared();
@@ -251,6 +316,12 @@ ArraySnapshot CopyTarget::snapshot_of(const CopiedNode& node) const {
   const auto& layout = node.array->layout;
   return {&hierarchy_->chunks(), join_key(journal_.is_staged ? staging() : path_, node.name), layout,
           layout->metadata.keys};
+}
+
+std::vector<ArraySnapshot> CopyTarget::places_of(const CopiedNode& node) const {
+  std::vector<ArraySnapshot> places{snapshot_of(node)};
+  if (was_swapping()) places.emplace_back(snapshot_of(node)).path = join_key(path_, node.name);
+  return places;
 }
 
 Scratch CopyTarget::scratch() const {
@@ -273,11 +344,11 @@ void CopyTarget::checkpoint() {
   if (has_journal_ && std::chrono::steady_clock::now() - noted_at_ > std::chrono::seconds(1)) write_journal();
 }
 
-void CopyTarget::refresh_groups_above(bool shows_node) {
+void CopyTarget::refresh_groups_above(FunctionRef<bool(std::string_view)> shows) {
   const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
   const auto refresh = [&](Store& root, const std::string& node) {
     refresh_consolidated(root, {{node, {extent}}}, Claims(node), [&](const std::string& path, Json&) {
-      return shows_node || !is_within(path, node);
+      return !is_within(path, node) || shows(relative_to(path, node));
     });
   };
   // The target may have been named as a folder in a group of a larger store.
@@ -291,7 +362,9 @@ void CopyTarget::refresh_groups_above(bool shows_node) {
 }
 
 void CopyTarget::clear_old_node() {
-  refresh_groups_above(false);  // or they would go on showing it, with absent chunks
+  if (abandoned_) store().erase(join_key(path_, v2_consolidated_file));  // A crash may have damaged it.
+  // Or they would go on showing it, with absent chunks.
+  refresh_groups_above([](std::string_view) { return false; });
   std::vector<Entry> entries = entries_of(store(), path_);
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);
   const auto folders = std::stable_partition(entries.begin(), entries.end(),
@@ -319,6 +392,9 @@ void CopyTarget::write_metadata_files(const std::vector<CopiedNode>& nodes,
       const NodeRecord& record = node.record;
       const std::string path = join_key(path_, node.name);
       if (abandoned_) remove_leftovers(node);
+      // It may be damaged, and is made anew.
+      if (abandoned_ && record.format == 2 && !node.array)
+        store().erase(join_key(path, v2_consolidated_file));
       if (record.format == 2 && !record.attributes.object().empty())
         store().put(join_key(path, v2_attributes_file), as_bytes(print_metadata_file(record.attributes)));
       store().put(join_key(path, record.metadata_file_name()),
@@ -341,6 +417,12 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
     journal_.stage = stage;
     write_journal();
   };
+  if (journal_.is_merged) {
+    Shape& numbers = journal_.skipped.emplace();
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (skipped[i]) numbers.push_back(static_cast<int64_t>(i));
+    }
+  }
   if (journal_.stage == Journal::Stage::chunks)
     enter(journal_.is_staged ? Journal::Stage::clearing : Journal::Stage::placing);
   if (journal_.stage == Journal::Stage::clearing) {
@@ -359,9 +441,16 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
                      as_bytes(print_metadata_file(group.document)), claims.guard_for(above));
   }
   const bool can_list = store().traits().can_list;
-  refresh_groups_above(true);
+  std::set<std::string_view> hidden;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (nodes[i].is_hidden() && !skipped[i]) hidden.insert(nodes[i].name);
+  }
+  refresh_groups_above([&](std::string_view name) { return !hidden.contains(name); });
+  const Amend amend = [&](const std::string& path, Json&) {
+    return !is_within(path, path_) || !hidden.contains(relative_to(path, path_));
+  };
   for (size_t i = 0; can_list && settings().consolidated != false && i < nodes.size(); ++i) {
-    if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), claims);
+    if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), claims, amend);
   }
 
   remove_local_scratch(journal_);

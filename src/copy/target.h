@@ -31,7 +31,8 @@ class CopyTarget {
 
   bool resumes() const { return resumes_; }
   bool keeps_old_node() const { return journal_.is_staged && !holds_only_scraps_; }
-  bool needs_chunks() const { return journal_.stage == Journal::Stage::chunks; }
+  // In a folder, a crash may have damaged chunks at any stage.
+  bool needs_chunks() const { return journal_.stage == Journal::Stage::chunks || store().traits().is_folder; }
   const Journal& journal() const { return journal_; }
   const Settings& settings() const { return hierarchy_->settings(); }
   size_t requests_in_flight() const { return store().traits().requests_in_flight; }
@@ -39,9 +40,11 @@ class CopyTarget {
   std::string scratch_name() const;
 
   // All workers call this, and from then on the target changes.
-  void begin(bool needs_scratch);
+  void begin(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped, bool needs_scratch);
   // Where the chunks of an array go.
   ArraySnapshot snapshot_of(const CopiedNode& node) const;
+  // Where those of an interrupted copy may lie.
+  std::vector<ArraySnapshot> places_of(const CopiedNode& node) const;
   Scratch scratch() const;
 
   // The rest is for the leader.
@@ -62,8 +65,12 @@ class CopyTarget {
   [[noreturn]] void refuse_unshared() const;
   void examine();
   std::vector<bool> find_skipped(const std::vector<CopiedNode>& nodes) const;
+  void require_own_metadata(const std::vector<CopiedNode>& nodes) const;
+  bool was_swapping() const { return journal_.is_staged && journal_.stage == Journal::Stage::placing; }
+  void erase_nodes(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
   void write_journal();
-  void refresh_groups_above(bool shows_node);
+  // Leaves out the nodes for whose paths from the top of the copy `shows` is false.
+  void refresh_groups_above(FunctionRef<bool(std::string_view)> shows);
   void clear_old_node();
   void write_metadata_files(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
   void remove_leftovers(const CopiedNode& node);
@@ -78,6 +85,7 @@ class CopyTarget {
   Journal journal_;
   std::optional<Journal> abandoned_;
   bool resumes_ = false;
+  bool starts_over_ = false;  // it was to resume, but the journal is lost, so no chunk is known to be right
   std::chrono::steady_clock::time_point noted_at_;
 };
 

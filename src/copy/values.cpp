@@ -2,6 +2,7 @@
 
 #include "base/size_text.h"
 #include "codec/registry.h"
+#include "copy/intact.h"
 
 namespace zarr::core {
 namespace {
@@ -69,12 +70,13 @@ std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const 
   return std::make_shared<const Layout>(metadata, SIZE_MAX);
 }
 
-ChunkSet without_stored(const ChunkSet& chunks, const PassSide& side) {
-  if (chunks.empty()) return chunks;
-  Store& store = side.snapshot.store();
-  if (store.traits().can_list) return chunks.without(find_stored_chunks(side.snapshot, side.window).chunks);
-  return chunks.filtered(
-      [&](const Shape& index) { return !side.snapshot.io->stored_bytes(side.snapshot, index); });
+// Such a shard's index is at its start and has no checksum, so a writer may add to it while it is read.
+bool may_grow_in_place(const Layout& layout) {
+  const std::vector<CodecSpec>& codecs = layout.codecs();
+  if (codecs.size() != 1 || codecs[0].name != sharding_name) return false;
+  const Json& index_codecs = codecs[0].configuration.get("index_codecs");
+  return codecs[0].configuration.get("index_location") == "start" && index_codecs.is_list() &&
+         index_codecs.list().size() == 1;
 }
 
 void erase_temporary(const PassSource& array) {
@@ -110,22 +112,41 @@ PassSide ValueCopy::target_side() const {
   return {target_.snapshot_of(node_), {Shape(source_.window.count.size()), source_.window.count}};
 }
 
+// The source's stored chunks that reach past an end at which a writer may have been at work.
+ChunkSet ValueCopy::open_ended_chunks() const {
+  const Layout& from = *source_.snapshot.layout;
+  const bool any_axis = !node_.growth && may_grow_in_place(from);
+  if (!from.has_chain() || !(any_axis || node_.growth)) return ChunkSet(stored_.chunks.counts());
+  return stored_.chunks.filtered([&](const Shape& index) {
+    const Shape inside = from.box_of_chunk(index).count;
+    const Shape whole = from.grid.chunk_shape(index);
+    return node_.growth ? inside[node_.growth->axis] < whole[node_.growth->axis] : inside != whole;
+  });
+}
+
 void ValueCopy::choose_chunks() {
   const PassSide target = target_side();
   const Tiling chunks = target.chunks();
   const Layout& from = *source_.snapshot.layout;
   const bool is_verbatim = node_.array->same_encoding && (stored_.is_exact || !stores_absent_);
-  source_units_ = is_verbatim ? ChunkSet(source_.units().counts())
-                              : find_stored_units(source_.snapshot, source_.window, stored_.chunks);
-  verbatim_ = ChunkSet(chunks.counts());
+  const ChunkSet open_ended = open_ended_chunks();
+  const auto units_in = [&](const ChunkSet& stored) {
+    ChunkSet units = find_stored_units(source_.snapshot, source_.window, stored.without(open_ended));
+    // Past the end their indexes may promise bytes that are yet to come, so those are not gone through.
+    overlapping(stored.shared_with(open_ended), source_.chunks(), source_.units())
+        .for_each([&](const Shape& unit) { units.insert(unit); });
+    return units;
+  };
+  source_units_ = is_verbatim ? ChunkSet(source_.units().counts()) : units_in(stored_.chunks);
+  verbatim_ = damaged_ = ChunkSet(chunks.counts());
   recoded_ = is_verbatim ? overlapping(stored_.chunks, source_.chunks(), chunks)
                          : overlapping(source_units_, source_.units(), chunks);
   if (is_verbatim) {
-    // What the region cuts off a chunk would show again if the copy grew.
+    // What the region or the committed length cuts off a chunk would show again if the copy grew.
     const Shape first = source_.chunks().all_chunks().start;
     verbatim_ = recoded_.filtered([&](const Shape& index) {
-      return chunks.box_of(index).count ==
-             from.grid.chunk_extent(moved_by(index, first), from.metadata.shape);
+      const Shape there = moved_by(index, first);
+      return !open_ended.contains(there) && chunks.box_of(index).count == from.box_of_chunk(there).count;
     });
   }
   if (stores_absent_) recoded_.insert(chunks.all_chunks());
@@ -135,7 +156,7 @@ void ValueCopy::choose_chunks() {
   from.chain();
   if (is_verbatim) {
     const ChunkSet cut = overlapping(recoded_, chunks, source_.chunks());
-    source_units_ = find_stored_units(source_.snapshot, source_.window, cut.shared_with(stored_.chunks));
+    source_units_ = units_in(cut.shared_with(stored_.chunks));
   }
   recoded_units_ = recoded_;
   if (target.snapshot.layout->has_inner_chunks()) {
@@ -169,6 +190,7 @@ ChunkSet ValueCopy::passed() const {
   const Watermark& reached = target_.journal().reached;
   Shape block;
   return recoded_.filtered([&](const Shape& index) {
+    if (damaged_.contains(index)) return false;
     if (number_ != reached.node) return number_ < reached.node;
     if (reached.block.empty() || reached.block.size() != index.size()) return false;
     block = index;
@@ -177,9 +199,12 @@ ChunkSet ValueCopy::passed() const {
   });
 }
 
-int64_t ValueCopy::drop_stored() {
-  verbatim_ = without_stored(verbatim_, target_side());
-  recoded_ = without_stored(recoded_, target_side());
+int64_t ValueCopy::drop_stored(size_t threads) {
+  for (ArraySnapshot& place : target_.places_of(node_)) {
+    const PassSide side{std::move(place), target_side().window};
+    verbatim_ = verbatim_.without(find_intact_copies(side, verbatim_, source_, threads, damaged_));
+    recoded_ = recoded_.without(find_intact(side, recoded_, threads, damaged_));
+  }
   return passed().size();
 }
 
@@ -296,7 +321,10 @@ void ValueCopy::run(const WorkerGroup& workers, size_t threads, Meter& meter) co
         wanted[i] = wanted[i].shared_with(
             overlapping(missing[i + 1], side_of(stages_[i + 1], scratch).chunks(), side.chunks()));
       }
-      missing[i] = target_.resumes() ? without_stored(wanted[i], side) : wanted[i];
+      missing[i] = wanted[i];
+      ChunkSet damaged(wanted[i].counts());
+      const size_t checkers = std::min(threads, passes_[i].lanes);
+      if (target_.resumes()) missing[i] = wanted[i].without(find_intact(side, wanted[i], checkers, damaged));
     });
   }
   for (size_t i = 0; i < stages_.size(); ++i) {

@@ -13,8 +13,9 @@ class ValueCopy {
 
   // Differs between sources, as far as their sizes and a sample can tell.
   std::string contents() const;
-  // Leaves out what an interrupted copy has stored. Returns how many other chunks its watermark has passed.
-  int64_t drop_stored();
+  // Leaves out what an interrupted copy has stored intact. Returns how many absent chunks its watermark has
+  // passed.
+  int64_t drop_stored(size_t threads);
   // Leaves those out too.
   void drop_passed();
 
@@ -38,6 +39,7 @@ class ValueCopy {
 
   PassSide target_side() const;
   PassSide side_of(const Stage& stage, const Scratch& scratch) const;
+  ChunkSet open_ended_chunks() const;
   void choose_chunks();
   ChunkSet passed() const;
   RechunkProblem problem() const;
@@ -51,9 +53,10 @@ class ValueCopy {
   size_t text_bytes_ = 0;  // of a string, on average, where they are longest
 
   ChunkSet source_units_;
-  ChunkSet verbatim_;  // these three are the target's
+  ChunkSet verbatim_;  // these four are the target's
   ChunkSet recoded_;
   ChunkSet recoded_units_;
+  ChunkSet damaged_;
 
   Budget budget_{0, 1};
   std::vector<Pass> passes_;

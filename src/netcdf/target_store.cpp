@@ -145,6 +145,7 @@ std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& 
   const auto store = std::make_shared<FileStore>(file, request, nodes, notify);
   request.target = std::make_shared<Hierarchy>(store, Settings::resolve(request.target_options));
   request.on_conflict = OnConflict::fail;
+  request.nodes = std::make_shared<const std::vector<CopiedNode>>(nodes);
   // The disk that takes the file has more space than TMPDIR usually does.
   if (request.temporary.empty()) request.temporary = store->folder();
   return store;
