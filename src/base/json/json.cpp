@@ -12,8 +12,23 @@ namespace zarr::core {
 namespace {
 
 constinit const Immortal<Json> null;
+constinit const Immortal<Json::Object> no_members;
 
 }  // namespace
+
+Json::SharedObject::SharedObject(Object members)
+    : members_(members.empty() ? nullptr : std::make_shared<Object>(std::move(members))) {}
+
+const Json::Object& Json::SharedObject::get() const { return members_ ? *members_ : no_members.value; }
+
+Json::Object& Json::SharedObject::own() {
+  // Dropping the extra copy also orders the change after the reads of former sharers.
+  const bool is_shared = std::shared_ptr(members_).use_count() != 2;
+  if (is_shared) members_ = std::make_shared<Object>(get());
+  return *members_;
+}
+
+bool Json::SharedObject::operator==(const SharedObject& other) const { return get() == other.get(); }
 
 Json::Json(double value) {
   std::string text = std::isnan(value)   ? "NaN"
@@ -34,7 +49,7 @@ bool Json::boolean() const { return as<bool>("true or false"); }
 const std::string& Json::number_text() const { return as<Number>("a number").text; }
 const std::string& Json::string() const { return as<std::string>("a string"); }
 const Json::List& Json::list() const { return as<List>("a list"); }
-const Json::Object& Json::object() const { return as<Object>("an object"); }
+const Json::Object& Json::object() const { return as<SharedObject>("an object").get(); }
 
 int64_t Json::integer() const {
   if (const auto exact = parse_number<int64_t>(as<Number>("an integer").text)) return *exact;
@@ -76,9 +91,9 @@ const Json& Json::at(std::string_view key) const {
 }
 
 void Json::set(std::string_view key, Json value) {
-  if (is_null()) value_ = Object();
+  if (is_null()) value_ = SharedObject({});
   object();
-  auto& members = std::get<Object>(value_);
+  auto& members = std::get<SharedObject>(value_).own();
   const auto found =
       std::find_if(members.begin(), members.end(), [&](const auto& member) { return member.first == key; });
   if (found == members.end()) {
@@ -93,9 +108,10 @@ void Json::merge(const Json& other) {
 }
 
 void Json::erase(std::string_view key) {
-  if (auto* members = std::get_if<Object>(&value_)) {
-    std::erase_if(*members, [&](const auto& member) { return member.first == key; });
-  }
+  if (find(key) == nullptr) return;
+  const std::string name(key);  // `key` may lie in a member
+  std::erase_if(std::get<SharedObject>(value_).own(),
+                [&](const auto& member) { return member.first == name; });
 }
 
 bool Json::operator==(const Json& other) const { return value_ == other.value_; }

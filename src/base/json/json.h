@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,7 +39,7 @@ class Json {
   Json(std::string_view value) : value_(std::string(value)) {}
   Json(const char* value) : value_(std::string(value)) {}
   Json(List value) : value_(std::move(value)) {}
-  Json(Object value) : value_(std::move(value)) {}
+  Json(Object value) : value_(SharedObject(std::move(value))) {}
 
   template <class Items>
   static Json list_of(const Items& items) {
@@ -65,7 +66,7 @@ class Json {
   bool is_number() const { return std::holds_alternative<Number>(value_); }
   bool is_string() const { return std::holds_alternative<std::string>(value_); }
   bool is_list() const { return std::holds_alternative<List>(value_); }
-  bool is_object() const { return std::holds_alternative<Object>(value_); }
+  bool is_object() const { return std::holds_alternative<SharedObject>(value_); }
 
   // These throw Kind::corrupt for a value of another kind. 7.0 counts as an integer.
   bool boolean() const;
@@ -91,10 +92,23 @@ class Json {
   bool operator==(const Json& other) const;
 
  private:
+  // Copies share their members until one is changed, since every step copies an array's metadata.
+  class SharedObject {
+   public:
+    explicit SharedObject(Object members);
+
+    const Object& get() const;
+    Object& own();
+    bool operator==(const SharedObject& other) const;
+
+   private:
+    std::shared_ptr<Object> members_;  // null if there are none
+  };
+
   template <class T>
   const T& as(const char* expected) const;
 
-  std::variant<std::monostate, bool, Number, std::string, List, Object> value_;
+  std::variant<std::monostate, bool, Number, std::string, List, SharedObject> value_;
 };
 
 }  // namespace zarr::core
