@@ -16,6 +16,10 @@ bool is_metadata_file_name(std::string_view name) {
          name == v2_attributes_file || name == v2_consolidated_file;
 }
 
+bool is_writers_name(std::string_view name) {
+  return name == claim_name || name == step_log_name || name == written_ahead_name;
+}
+
 bool is_litter_name(std::string_view name) {
   return name == ".DS_Store" || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini" ||
          name.starts_with("._");

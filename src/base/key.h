@@ -17,6 +17,13 @@ constexpr std::string_view v2_consolidated_file = ".zmetadata";
 constexpr std::string_view copy_folder = ".zarr-copy";
 constexpr std::string_view copy_journal = ".zarr-copy/journal";
 
+// In an array's folder: the claim of the process that appends, and its record of what is on the disk.
+constexpr std::string_view claim_name = ".zarr-writer";
+constexpr std::string_view step_log_name = ".zarr-steps";
+// There too: workers write past the end, for a resize to show.
+constexpr std::string_view written_ahead_name = ".zarr-ahead";
+bool is_writers_name(std::string_view name);
+
 bool is_metadata_file_name(std::string_view name);
 
 // What file managers and archivers leave behind, such as .DS_Store.

@@ -1,11 +1,19 @@
 // Bytes in several pieces, so that a value can be stored without being joined first.
 #pragma once
 
+#include <vector>
+
 #include "base/memory/buffer.h"
 
 namespace zarr::core {
 
 using Pieces = std::span<const Bytes>;
+
+// New bytes for a part of a value, or past its end.
+struct Edit {
+  uint64_t offset;
+  std::vector<Bytes> pieces;
+};
 
 inline size_t total_bytes(Pieces pieces) {
   size_t total = 0;

@@ -104,6 +104,14 @@ ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset) 
 
 #ifdef ZARR_LINUX
 
+bool is_on_local_disk(const char* folder) {
+  struct statfs status {};
+  if (statfs(folder, &status) != 0) return false;
+  const auto type = static_cast<uint32_t>(status.f_type);
+  return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
+         type == TMPFS_MAGIC;
+}
+
 bool suits_unnamed_files(const char* folder) {
   struct statfs status {};
   if (statfs(folder, &status) != 0 || status.f_type != EXT4_SUPER_MAGIC) return false;
@@ -129,6 +137,8 @@ void reserve_file_space(int descriptor, size_t bytes) {
 
 #else
 
+bool is_on_local_disk(const char*) { return false; }
+
 bool suits_unnamed_files(const char*) { return false; }
 
 int open_unnamed_file(const char*) {
@@ -145,11 +155,26 @@ void reserve_file_space(int, size_t) {}
 
 #endif
 
+void skip_access_times([[maybe_unused]] int descriptor) {
+#ifdef ZARR_LINUX
+  fcntl(descriptor, F_SETFL, O_NOATIME);
+#endif
+}
+
 int sync_to_disk(int descriptor) {
 #ifdef F_FULLFSYNC
   if (fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
 #endif
   return fsync(descriptor);
+}
+
+int sync_file_system(int descriptor) {
+#ifdef ZARR_LINUX
+  return syncfs(descriptor);
+#else
+  sync();
+  return sync_to_disk(descriptor);
+#endif
 }
 
 int set_file_lock(int descriptor, bool locked) {
@@ -161,6 +186,18 @@ int set_file_lock(int descriptor, bool locked) {
   // Every Unix has flock(). The classic locks of POSIX belong to the process, and any close() drops them.
   return flock(descriptor, locked ? LOCK_EX : LOCK_UN);
 #endif
+}
+
+int test_file_lock(int descriptor) {
+#ifdef ZARR_LINUX
+  struct flock whole {};
+  whole.l_type = F_RDLCK;
+  const int result = fcntl(descriptor, F_OFD_SETLK, &whole);
+#else
+  const int result = flock(descriptor, LOCK_SH | LOCK_NB);
+#endif
+  if (result == 0) return set_file_lock(descriptor, false);
+  return errno == EAGAIN || errno == EACCES ? 1 : -1;
 }
 
 int rename_if_absent([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
@@ -190,6 +227,17 @@ int private_socket(int family, int type, int protocol) {
   if (descriptor >= 0) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   return descriptor;
 #endif
+}
+
+std::string boot_id() {
+  char text[64] = {};
+#ifdef ZARR_LINUX
+  if (const int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC); file >= 0) {
+    if (read(file, text, 36) != 36) text[0] = '\0';
+    close(file);
+  }
+#endif
+  return text;
 }
 
 char** environment_variables() {

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <utility>
 
 namespace zarr::core {
@@ -37,6 +38,9 @@ EntryType entry_type(const dirent& entry);
 // Writes at least one byte of the pieces, of which the first is not empty.
 ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset);
 
+// Whether the folder is known to lie on this node, where a write shows at once and stat() is never stale.
+bool is_on_local_disk(const char* folder);
+
 // Whether the next three work in this folder, and are faster than doing without. That is known of ext4.
 bool suits_unnamed_files(const char* folder);
 // A file that vanishes when it is closed, unless it was given a name, which fails with EEXIST if taken.
@@ -45,11 +49,18 @@ int name_file(int descriptor, const char* path);
 // A hint that so many bytes will be written. The file's size stays.
 void reserve_file_space(int descriptor, size_t bytes);
 
+// A hint that reading the file need not change its time of access.
+void skip_access_times(int descriptor);
+
 // Through the drive's own cache.
 int sync_to_disk(int descriptor);
+// All of the file system that holds the file.
+int sync_file_system(int descriptor);
 
 // Waits for, or releases, a lock that belongs to the open file, and so separates threads too.
 int set_file_lock(int descriptor, bool locked);
+// 1 if another open file holds such a lock, and otherwise 0.
+int test_file_lock(int descriptor);
 
 // Fails with EEXIST if `to` is there, and with ENOSYS where the system has no such call.
 int rename_if_absent(const char* from, const char* to);
@@ -57,6 +68,9 @@ int rename_if_absent(const char* from, const char* to);
 // As pipe() and socket(), but programs that the host starts do not inherit them.
 int private_pipe(int (&ends)[2]);
 int private_socket(int family, int type, int protocol);
+
+// Differs between nodes, and after each start of one. Empty if the system does not tell.
+std::string boot_id();
 
 char** environment_variables();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/key.h"
+#include "store/claim.h"
 #include "store/local/directory.h"
 #include "store/local/file.h"
 #include "store/memory.h"
@@ -115,6 +116,7 @@ void apply_mode(Store& store, Mode mode) {
   if (mode != Mode::replace && mode != Mode::create_new) return;
   std::vector<Entry> entries = check_mode(store, mode);
   if (entries.empty()) return;
+  Claim::clear_away(store, "");
   store.put(std::string(replacing_marker), Bytes());
   if (store.traits().requests_in_flight > 0) return store.erase_folder("");  // which takes the marker last
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);

@@ -7,6 +7,7 @@
 #include "base/key.h"
 #include "base/scope_exit.h"
 #include "base/threads/parallel.h"
+#include "store/claim.h"
 
 namespace zarr::core {
 namespace {
@@ -22,6 +23,12 @@ auto with_guard(Guard guard, const Guarded& guarded, const Unguarded& unguarded)
     if (guard == Guard::required || error.kind() != Kind::unsupported) throw;
     return unguarded();
   }
+}
+
+// Whether the store has anything to do about the claim.
+bool is_fenced_by_store(const Claim* claim) {
+  if (claim != nullptr) claim->check_known();
+  return claim != nullptr && claim->is_stored();
 }
 
 }  // namespace
@@ -60,8 +67,11 @@ void Store::retry_if_replaced(const std::string& key, FunctionRef<void()> body) 
   with_error_context(key, body);
 }
 
-void Store::put(const std::string& key, Pieces pieces) {
-  change_key(key, [&] { do_put(key, pieces); });
+void Store::put(const std::string& key, Pieces pieces, const Claim* claim) {
+  change_key(key, [&] {
+    if (is_fenced_by_store(claim)) return do_put_under(*claim, key, pieces);
+    do_put(key, pieces);
+  });
 }
 
 bool Store::create(const std::string& key, Bytes bytes, Guard guard) {
@@ -72,15 +82,36 @@ bool Store::create(const std::string& key, Bytes bytes, Guard guard) {
   });
 }
 
-void Store::update(const std::string& key, Updater updater, Guard guard) {
-  change_key(key, [&] {
-    with_guard(
-        guard, [&] { do_update(key, updater); }, [&] { Store::do_update(key, updater); });
-  });
+void Store::update(const std::string& key, Updater updater, Guard guard, const Claim* claim) {
+  change_key(key,
+             [&] { do_guarded_update(key, updater, guard, is_fenced_by_store(claim) ? claim : nullptr); });
 }
 
-void Store::erase(const std::string& key) {
-  change_key(key, [&] { do_erase(key); });
+void Store::do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim) {
+  const auto fenced = [&](Value* old) {
+    if (claim != nullptr && old != nullptr) claim->check();
+    return updater(old);
+  };
+  with_guard(
+      guard, [&] { do_update(key, fenced); }, [&] { Store::do_update(key, fenced); });
+}
+
+void Store::do_put_under(const Claim& claim, const std::string& key, Pieces pieces) {
+  claim.check();
+  do_put(key, pieces);
+}
+
+void Store::do_erase_under(const Claim& claim, const std::string& key, bool is_folder) {
+  claim.check();
+  if (is_folder) return do_erase_folder(key);
+  do_erase(key);
+}
+
+void Store::erase(const std::string& key, const Claim* claim) {
+  change_key(key, [&] {
+    if (is_fenced_by_store(claim)) return do_erase_under(*claim, key, false);
+    do_erase(key);
+  });
 }
 
 std::vector<Entry> Store::list(const std::string& folder, bool with_sizes) {
@@ -108,9 +139,12 @@ void Store::do_walk(const std::string& folder, bool with_sizes,
   }
 }
 
-void Store::erase_folder(const std::string& folder) {
+void Store::erase_folder(const std::string& folder, const Claim* claim) {
   const ScopeExit record(Stamp::record_wide_change);
-  change_key(folder, [&] { do_erase_folder(folder); });
+  change_key(folder, [&] {
+    if (is_fenced_by_store(claim)) return do_erase_under(*claim, folder, true);
+    do_erase_folder(folder);
+  });
 }
 
 void Store::move_folder(const std::string& from, const std::string& to) {

@@ -34,20 +34,31 @@ class Value : public Source {
  public:
   // Tells this version of the key from every other. Empty if the store cannot vouch for that.
   virtual std::string version() const { return {}; }
+  // Whether the update that it is given to may answer with edits.
+  virtual bool is_editable() const { return false; }
 };
 
+// A reader or a kill may meet edits half done, so they are for one byte, or for bytes that nobody reads yet.
 struct Change {
-  enum class Action { keep, put, erase };
+  enum class Action { keep, put, erase, edit };
   Action action = Action::keep;
   Pieces pieces = {};
+  std::span<const Edit> edits = {};       // in this order
+  std::optional<uint64_t> new_size = {};  // after the edits
 };
+
+class Claim;
 
 // Gets the old value, or null if there is none. It may be called again if another writer came first, or
 // if the store only guessed that there is none.
 using Updater = FunctionRef<Change(Value*)>;
 
 // Whether a change may go on where the store cannot keep other processes from the key.
-enum class Guard { required, if_available };
+enum class Guard {
+  required,
+  if_available,
+  by_turn_file,  // A folder also keeps those apart who ask for this, even without locks.
+};
 
 struct Entry {
   std::string name;
@@ -59,7 +70,8 @@ struct StoreTraits {
   bool writable = true;
   bool can_list = true;
   bool any_thread = true;
-  bool is_folder = false;   // of the file system
+  bool is_folder = false;  // of the file system
+  bool is_bucket = false;
   bool is_private = false;  // other processes cannot work in it at the same time
   // For a store that is slow to answer; 0 for a local one.
   size_t requests_in_flight = 0;
@@ -84,21 +96,23 @@ class Store {
   // meanwhile.
   void retry_if_replaced(const std::string& key, FunctionRef<void()> body);
 
-  void put(const std::string& key, Pieces pieces);
+  // A change under a claim throws Kind::exists, and harms no newer writer's values, once that claim is lost.
+  void put(const std::string& key, Pieces pieces, const Claim* claim = nullptr);
   void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
   // Puts unless the key exists, and returns whether it did. Needs no lock.
   bool create(const std::string& key, Bytes bytes, Guard guard = Guard::required);
   // A read-modify-write that no other update of the key interleaves with.
-  void update(const std::string& key, Updater updater, Guard guard = Guard::required);
+  void update(const std::string& key, Updater updater, Guard guard = Guard::required,
+              const Claim* claim = nullptr);
   // If false, an update cannot erase a key that exists, and should put a value that means the same.
   virtual bool guards_erase() { return true; }
-  void erase(const std::string& key);
+  void erase(const std::string& key, const Claim* claim = nullptr);
 
   // What lies directly in a folder, sorted by name.
   std::vector<Entry> list(const std::string& folder, bool with_sizes = false);
   // Every key at any depth below a folder, with its size if `with_sizes`.
   void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
-  void erase_folder(const std::string& folder);
+  void erase_folder(const std::string& folder, const Claim* claim = nullptr);
   void move_folder(const std::string& from, const std::string& to);
   // Moves what lies in `from` to `to`, which may hold other names. If it is interrupted, do it again.
   void merge_folder(const std::string& from, const std::string& to);
@@ -121,6 +135,9 @@ class Store {
 
   // Keeps the other threads of this process from whatever `name` stands for.
   KeyLock lock(std::string_view name) const { return {place_, name}; }
+
+  // The same for all stores of this process that hold the key.
+  uint64_t hash_of(std::string_view key) const { return hash_key(place_, key.empty() ? "" : prefix_of(key)); }
 
   // The same for all ways to a folder. Those that overlap lie within each other.
   virtual std::string location(const std::string& folder) const { return join_key(identity_, folder); }
@@ -158,6 +175,11 @@ class Store {
   // These defaults guard against the threads of this process only.
   virtual bool do_create(const std::string& key, Pieces pieces);
   virtual void do_update(const std::string& key, Updater updater);
+
+  // These defaults ask whether the claim holds just before the change, which leaves a short window.
+  virtual void do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim);
+  virtual void do_put_under(const Claim& claim, const std::string& key, Pieces pieces);
+  virtual void do_erase_under(const Claim& claim, const std::string& key, bool is_folder);
 
   // These defaults go key by key, in an order that never shows a node without its chunks.
   virtual void do_erase_folder(const std::string& folder);

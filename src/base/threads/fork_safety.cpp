@@ -12,8 +12,12 @@ namespace {
 pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 thread_local int mutexes_held = 0;
 std::atomic<uint64_t> generation{0};
+std::atomic<uint64_t> forks{0};
 
-void close_gate() { pthread_rwlock_wrlock(&gate); }
+void close_gate() {
+  pthread_rwlock_wrlock(&gate);
+  ++forks;
+}
 void open_gate() { pthread_rwlock_unlock(&gate); }
 void start_child() {
 #ifdef ZARR_THREAD_SANITIZER
@@ -71,6 +75,8 @@ void Mutex::unlock() {
   mutex_.unlock();
   if (--mutexes_held == 0) pthread_rwlock_unlock(&gate);
 }
+
+uint64_t forks_so_far() { return forks; }
 
 uint64_t fork_generation() { return generation.load(std::memory_order_relaxed); }
 

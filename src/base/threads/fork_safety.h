@@ -21,6 +21,8 @@ class Mutex {
 
 // Changes in the child of each fork.
 uint64_t fork_generation();
+// Changes in the parent too.
+uint64_t forks_so_far();
 
 // State that threads may hold for long. A forked child starts with a new T and abandons the
 // parent's, whose locks and waiters belong to threads that the child does not have.

@@ -1,10 +1,15 @@
 #include "store/local/directory.h"
 
+#include <cerrno>
+#include <cstdio>
+
 #include "base/key.h"
 #include "base/platform.h"
+#include "store/claim.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
 #include "store/local/replaced_files.h"
+#include "store/local/turn_file.h"
 
 namespace zarr::core {
 namespace {
@@ -18,7 +23,9 @@ class DirectoryStore final : public Store {
         sole_writer_(settings.sole_writer),
         has_unnamed_files_(writable && suits_unnamed_files(root.c_str())),
         closes_aside_(has_unnamed_files_ && settings.threads > 1),
-        device_(closes_aside_ ? file_info(root).value_or(FileInfo()).inode.first : 0) {}
+        local_device_(writable && is_on_local_disk(root.c_str())
+                          ? std::optional(file_info(root).value_or(FileInfo()).inode.first)
+                          : std::nullopt) {}
 
   std::string location(const std::string& folder) const override {
     return with_error_context(folder, [&] { return absolute_path(path_of(folder)); });
@@ -51,9 +58,37 @@ class DirectoryStore final : public Store {
     return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
   }
 
+  // Through the claim's folder, so that the rename fails once another writer has removed that.
+  template <class Result>
+  Result write_staged(const std::string& key, Pieces pieces, Result (PendingFile::*commit)(),
+                      const Claim& claim) {
+    const std::string path = path_of(key);
+    if (const std::string folder(parent_of(path));
+        !is_metadata_file_name(name_of(key)) && !file_info(folder)) {
+      claim.check();
+      make_folders(folder, durable_);
+    }
+    for (int tries = 1;; ++tries) {
+      std::optional<PendingFile> pending;
+      try {
+        pending.emplace(path, durable_, claim.staging_folder()).file().write(0, pieces);
+        return (*pending.*commit)();
+      } catch (const Error&) {
+        claim.check();
+        if (tries == 4 || !pending || !pending->was_removed()) throw;
+      }
+    }
+  }
+
   // Another process may take our temporary file for a leftover.
   template <class Result>
-  Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)()) {
+  Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)(),
+                    const Claim* claim) {
+    try {
+      if (claim != nullptr) return write_staged(key, pieces, commit, *claim);
+    } catch (const CrossesDevices&) {
+      // An array's folder may be a link. Then the check that has just passed must do.
+    }
     for (int tries = 1;; ++tries) {
       PendingFile pending(path_of(key), durable_);
       try {
@@ -77,8 +112,8 @@ class DirectoryStore final : public Store {
     return write();
   }
 
-  void replace_file(const std::string& key, Pieces pieces) {
-    with_room([&] { write_file(key, pieces, &PendingFile::commit); });
+  void replace_file(const std::string& key, Pieces pieces, const Claim* claim = nullptr) {
+    with_room([&] { write_file(key, pieces, &PendingFile::commit, claim); });
   }
 
   Creation try_create(const std::string& key, Pieces pieces) {
@@ -90,7 +125,7 @@ class DirectoryStore final : public Store {
 
   // Not on NFS, where an open file that is replaced gets another name. A link may lead there.
   bool may_close_aside(const File& file) const {
-    return closes_aside_ && file.descriptor() >= 0 && file.info().inode.first == device_;
+    return closes_aside_ && file.descriptor() >= 0 && file.info().inode.first == local_device_;
   }
 
   // A file is replaced by a rename, upon which ext4 sends it to the disk at once, even without fsync.
@@ -102,38 +137,102 @@ class DirectoryStore final : public Store {
     replaced_.close(std::move(old));
   }
 
+  void do_put_under(const Claim& claim, const std::string& key, Pieces pieces) override {
+    replace_file(key, pieces, &claim);
+  }
+
   bool do_create(const std::string& key, Pieces pieces) override {
-    if (sole_writer_) return Store::do_create(key, pieces);
-    const Creation result = try_create(key, pieces);
+    return sole_writer_ ? Store::do_create(key, pieces) : create_file(key, pieces, nullptr);
+  }
+
+  bool create_file(const std::string& key, Pieces pieces, const Claim* claim) {
+    const Creation result = claim == nullptr ? try_create(key, pieces) : Creation::unsupported;
     if (result == Creation::done || result == Creation::name_taken) return result == Creation::done;
-    return with_room([&] { return write_file(key, pieces, &PendingFile::commit_new); });
+    return with_room([&] { return write_file(key, pieces, &PendingFile::commit_new, claim); });
+  }
+
+  void do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim) override {
+    std::optional<TurnFile> turn;
+    if (guard == Guard::by_turn_file && !sole_writer_) turn.emplace(path_of(key));
+    try {
+      if (!sole_writer_) return update_file(key, updater, true, claim);
+    } catch (const Error& error) {
+      if (guard == Guard::required || error.kind() != Kind::unsupported) throw;
+    }
+    const KeyLock among_threads = lock(key);
+    update_file(key, updater, false, claim);
   }
 
   // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
   // has no file to lock; there the exclusive create decides who came first.
-  void do_update(const std::string& key, Updater updater) override {
-    if (sole_writer_) return Store::do_update(key, updater);
+  void update_file(const std::string& key, Updater updater, bool is_guarded, const Claim* claim) {
     const std::string path = path_of(key);
     for (;;) {
-      auto file = File::open(path, true);
+      auto kept = claim != nullptr ? claim->kept_files().take(key) : std::nullopt;
+      const uint64_t forks = kept ? kept->forks_before : forks_so_far();
+      auto file = kept ? std::move(kept->file) : File::open(path, true);
       if (!file) {
         const Change change = updater(nullptr);
-        if (change.action != Change::Action::put || do_create(key, change.pieces)) return;
+        if (change.action != Change::Action::put) return;
+        if (!is_guarded) return replace_file(key, change.pieces, claim);
+        if (create_file(key, change.pieces, claim)) return;
         continue;
       }
-      file->lock();
-      std::optional<FileValue> old(std::move(*file));
-      // Opening again, unlike stat, makes NFS check the name.
-      auto current = File::open(path);
-      if (!current || current->info().inode != old->info().inode) continue;  // replaced while we waited
-      if (!may_close_aside(*current)) *current = File();
-      const Change change = updater(&*old);
-      if (change.action == Change::Action::put) replace_file(key, change.pieces);
-      if (change.action == Change::Action::erase) do_erase(key);
-      old.reset();
-      if (change.action == Change::Action::put) replaced_.close(std::move(*current));
+      if (is_guarded) file->lock();
+      const auto inode = kept ? kept->inode : file->info().inode;
+      const bool is_local = inode.first == local_device_;
+      const auto named = is_local ? file_info(path) : info_by_opening(path);
+      if (!named || named->inode != inode) continue;  // replaced while we waited
+      FileValue old(std::move(*file), *named);
+      const Change change = updater(&old);
+      if (change.action == Change::Action::put) {
+        replace_file(key, change.pieces, claim);
+        if (closes_aside_ && is_local) close_aside(std::move(old));
+      } else if (change.action == Change::Action::erase) {
+        if (claim != nullptr) return do_erase_under(*claim, key, false);
+        do_erase(key);
+      } else if (change.action == Change::Action::edit) {
+        // A newer writer removes the claim before it replaces the file. So if the claim was still there after
+        // the file was opened, the edits go to a file that the newer one will not use.
+        if (claim != nullptr && !kept) claim->check();
+        old.edit(change, durable_);
+        // Other nodes see the edits only once it is closed.
+        if (claim == nullptr || !is_local) return std::move(old).release().close();
+        File edited = std::move(old).release();
+        if (!kept) skip_access_times(edited.descriptor());
+        claim->kept_files().keep(key, {std::move(edited), inode, forks});
+      }
       return;
     }
+  }
+
+  // Opening, unlike stat, makes NFS check the name.
+  static std::optional<FileInfo> info_by_opening(const std::string& path) {
+    const auto file = File::open(path);
+    return file ? std::optional(file->info()) : std::nullopt;
+  }
+
+  void close_aside(FileValue&& old) {
+    try {
+      const uint64_t bytes = old.size();
+      replaced_.close(std::move(old).release(), bytes);
+    } catch (const std::exception&) {
+      return;  // It is closed here instead, and the update has succeeded.
+    }
+  }
+
+  void do_erase_under(const Claim& claim, const std::string& key, bool is_folder) override {
+    if (is_folder) require_inside(key);
+    const std::string doomed = temporary_beside(claim.staging_folder() + '/');
+    const bool is_moved = std::rename(path_of(key).c_str(), doomed.c_str()) == 0;
+    if (!is_moved && errno == ENOENT && !file_info(path_of(key))) return;
+    if (!is_moved) claim.check();
+    if (is_folder) {
+      remove_folder(is_moved ? doomed : path_of(key));
+    } else {
+      remove_file(is_moved ? doomed : path_of(key));
+    }
+    if (durable_) sync_parent(path_of(key));
   }
 
   void do_erase(const std::string& key) override {
@@ -184,7 +283,7 @@ class DirectoryStore final : public Store {
   bool sole_writer_;
   std::atomic<bool> has_unnamed_files_;
   bool closes_aside_;
-  uint64_t device_;
+  std::optional<uint64_t> local_device_;
   ReplacedFiles replaced_;
 };
 

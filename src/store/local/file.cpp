@@ -18,8 +18,6 @@
 namespace zarr::core {
 namespace {
 
-constexpr std::string_view temporary_prefix = ".zarr-tmp-";
-
 struct TemporaryNames {
   uint32_t process = std::random_device()() ^ static_cast<uint32_t>(getpid());
   std::atomic<uint64_t> next{std::random_device()()};
@@ -27,13 +25,32 @@ struct TemporaryNames {
 constinit Immortal<PerProcess<TemporaryNames>> temporary_names;
 
 FileInfo describe(const struct stat& status) {
-  return {static_cast<uint64_t>(status.st_size), S_ISDIR(status.st_mode), S_ISREG(status.st_mode),
-          {status.st_dev, status.st_ino},        change_time(status),     status.st_mode & 0777};
+  return {static_cast<uint64_t>(status.st_size),
+          S_ISDIR(status.st_mode),
+          S_ISREG(status.st_mode),
+          {status.st_dev, status.st_ino},
+          change_time(status),
+          status.st_mode & 0777,
+          status.st_nlink};
 }
 
 int set_lock(int descriptor, bool locked) { return uninterrupted(set_file_lock, descriptor, locked); }
 
 bool means_unsupported(int code) { return code == ENOSYS || code == EINVAL || code == EOPNOTSUPP; }
+
+void require_regular(const FileInfo& info) {
+  if (!info.is_regular)
+    throw Error(Kind::io, "expected a file but found a ", info.is_folder ? "folder" : "device or pipe");
+}
+
+int create_exclusively(const std::string& path) {
+  return uninterrupted(::open, path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+[[noreturn]] void fail_to_name(int code, std::string_view action) {
+  if (code == EXDEV) throw CrossesDevices();
+  fail_system(code, action);
+}
 
 }  // namespace
 
@@ -110,6 +127,11 @@ void File::write(uint64_t offset, Pieces pieces) const {
   }
 }
 
+void File::resize(uint64_t bytes) const {
+  if (uninterrupted(ftruncate, descriptor_, static_cast<off_t>(bytes)) != 0)
+    fail_system(errno, "change the file's size");
+}
+
 void File::sync() const {
   if (uninterrupted(sync_to_disk, descriptor_) != 0) fail_system(errno, "sync to the disk");
 }
@@ -117,6 +139,7 @@ void File::sync() const {
 void File::set_permissions(unsigned permissions) const { fchmod(descriptor_, permissions); }
 
 void File::close() {
+  unlock();
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail_system(errno, "finish the file");
 }
 
@@ -131,9 +154,22 @@ void File::lock() {
               "writes, set the option sole_writer=true");
 }
 
-FileValue::FileValue(File file) : file_(std::move(file)), info_(file_.info()) {
-  if (!info_.is_regular)
-    throw Error(Kind::io, "expected a file but found a ", info_.is_folder ? "folder" : "device or pipe");
+void File::unlock() {
+  if (locked_ && set_lock(descriptor_, false) != 0) fail_system(errno, "unlock the file");
+  locked_ = false;
+}
+
+bool File::is_locked_by_another() const {
+  const int result = uninterrupted(test_file_lock, descriptor_);
+  if (result < 0 && errno != ENOLCK && !means_unsupported(errno)) fail_system(errno, "test the file's lock");
+  return result == 1;
+}
+
+FileValue::FileValue(File file) : file_(std::move(file)), info_(file_.info()) { require_regular(info_); }
+
+FileValue::FileValue(File file, const FileInfo& info)
+    : file_(std::move(file)), info_(info), is_writable_(true) {
+  require_regular(info_);
 }
 
 std::string FileValue::version() const {
@@ -147,14 +183,33 @@ std::string FileValue::version() const {
   return concat(info_.inode.second, ' ', info_.bytes, ' ', whole, '.', fraction);
 }
 
+void FileValue::edit(const Change& change, bool durable) const {
+  for (const Edit& edit : change.edits) file_.write(edit.offset, edit.pieces);
+  if (change.new_size) file_.resize(*change.new_size);
+  if (durable) file_.sync();
+}
+
+File FileValue::release() && {
+  file_.unlock();
+  return std::move(file_);
+}
+
 void FileValue::read_sorted(std::span<const Request> requests) {
   read_merged(requests, request_cost(),
               [&](uint64_t offset, MutableBytes into) { file_.read(offset, into); });
 }
 
-std::string temporary_beside(const std::string& path) {
+std::string unique_name() {
   TemporaryNames& names = temporary_names.value.get();
-  return concat(parent_of(path), '/', temporary_prefix, names.process, '-', names.next++);
+  return concat(names.process, '-', names.next++);
+}
+
+bool is_name_of_this_process(std::string_view name) {
+  return name.starts_with(concat(temporary_names.value.get().process, '-'));
+}
+
+std::string temporary_beside(const std::string& path) {
+  return concat(parent_of(path), '/', temporary_prefix, unique_name());
 }
 
 bool is_temporary_name(std::string_view name) { return name.starts_with(temporary_prefix); }
@@ -179,14 +234,21 @@ Creation try_create_file(const std::string& path, Pieces pieces) {
 
 PendingFile::PendingFile(std::string path, bool durable)
     : path_(std::move(path)), temporary_(temporary_beside(path_)), durable_(durable) {
-  const auto create = [&] { return open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };
-  int descriptor = uninterrupted(create);
+  int descriptor = create_exclusively(temporary_);
   if (descriptor < 0 && errno == ENOENT) {
     make_folders(std::string(parent_of(path_)), durable_);
-    descriptor = uninterrupted(create);
+    descriptor = create_exclusively(temporary_);
   }
   if (descriptor < 0) fail_system(errno, "create the file");
   file_ = File(descriptor);
+}
+
+PendingFile::PendingFile(std::string path, bool durable, const std::string& staging)
+    : path_(std::move(path)),
+      temporary_(temporary_beside(staging + '/')),
+      file_(create_exclusively(temporary_)),
+      durable_(durable) {
+  if (file_.descriptor() < 0) fail_system(errno, "create the file");
 }
 
 PendingFile::~PendingFile() {
@@ -208,7 +270,7 @@ void PendingFile::commit() { commit_as(path_); }
 void PendingFile::commit_as(const std::string& path) {
   finish_writing();
   if (uninterrupted(std::rename, temporary_.c_str(), path.c_str()) != 0)
-    fail_system(errno, "replace the file");
+    fail_to_name(errno, "replace the file");
   temporary_.clear();
   sync_folder();
 }
@@ -225,7 +287,7 @@ bool PendingFile::commit_new() {
                 "this file system cannot create a file exclusively; if no other process writes, set the "
                 "option sole_writer=true");
   }
-  if (result != 0) fail_system(errno, "create the file");
+  if (result != 0) fail_to_name(errno, "create the file");
   sync_folder();
   return true;
 }

@@ -16,6 +16,7 @@ struct FileInfo {
   std::pair<uint64_t, uint64_t> inode;
   std::pair<int64_t, int64_t> changed;  // seconds and nanoseconds
   unsigned permissions = 0;
+  uint64_t links = 0;
 
   bool operator==(const FileInfo&) const = default;
 };
@@ -39,6 +40,7 @@ class File {
   FileInfo info() const;
   void read(uint64_t offset, MutableBytes into) const;
   void write(uint64_t offset, Pieces pieces) const;
+  void resize(uint64_t bytes) const;
   void sync() const;
   // As far as the file system has them.
   void set_permissions(unsigned permissions) const;
@@ -48,6 +50,8 @@ class File {
   // Waits for an exclusive lock, which separates threads too and dies with its holder. Throws
   // Kind::unsupported if the file system has no locks.
   void lock();
+  void unlock();
+  bool is_locked_by_another() const;
 
  private:
   int descriptor_;
@@ -58,19 +62,32 @@ class File {
 class FileValue final : public Value {
  public:
   explicit FileValue(File file);
+  // For an update. The file is open for writing.
+  FileValue(File file, const FileInfo& info);
 
   const FileInfo& info() const { return info_; }
   uint64_t size() const override { return info_.bytes; }
   std::string version() const override;
+  // A file with a second name is somebody's snapshot.
+  bool is_editable() const override { return is_writable_ && info_.links == 1; }
+  void edit(const Change& change, bool durable) const;
+  // Unlocked.
+  File release() &&;
 
  private:
   void read_sorted(std::span<const Request> requests) override;
 
   File file_;
   FileInfo info_;
+  bool is_writable_ = false;
 };
 
-// A name that no other thread, process or machine picks, in the folder of `path`.
+constexpr std::string_view temporary_prefix = ".zarr-tmp-";
+
+// A name that no other thread, process or machine picks.
+std::string unique_name();
+bool is_name_of_this_process(std::string_view name);
+// Such a name in the folder of `path`.
 std::string temporary_beside(const std::string& path);
 bool is_temporary_name(std::string_view name);
 
@@ -79,11 +96,19 @@ bool is_temporary_name(std::string_view name);
 enum class Creation { done, name_taken, failed, unsupported };
 Creation try_create_file(const std::string& path, Pieces pieces);
 
+// A rename would have crossed from one file system, or quota, to another.
+class CrossesDevices : public Error {
+ public:
+  CrossesDevices() : Error(Kind::io, "cannot rename a file from one file system to another") {}
+};
+
 // A file that appears under its name whole, or not at all.
 class PendingFile {
  public:
   // Makes missing folders. With `durable`, what is committed survives a power loss.
   PendingFile(std::string path, bool durable);
+  // It is written in the folder `staging`. Both folders must exist.
+  PendingFile(std::string path, bool durable, const std::string& staging);
   ~PendingFile();
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;

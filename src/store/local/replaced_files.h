@@ -9,7 +9,7 @@
 
 namespace zarr::core {
 
-// Invariant: `count` is the number of threads that are closing a file, and none outlives this object.
+// Invariant: while a file waits there is a thread to close it, and no thread outlives this object.
 class ReplacedFiles {
  public:
   ReplacedFiles() = default;
@@ -21,13 +21,19 @@ class ReplacedFiles {
   void wait();
 
   // It is closed at once if several are still taking up the disk.
-  void close(File file);
+  void close(File file, uint64_t bytes = UINT64_MAX);
 
  private:
   struct Closing {
+    void serve();
+
     std::mutex mutex;
+    std::condition_variable handed_over;
     std::condition_variable ended;
-    size_t count = 0;
+    std::vector<File> files;
+    size_t busy = 0;
+    size_t threads = 0;
+    size_t waiters = 0;
   };
 
   PerProcess<Closing> closing_;

@@ -5,10 +5,12 @@
 #include <set>
 
 #include "base/shape.h"
+#include "store/claim.h"
 #include "store/local/file.h"
 #include "store/remote/crypto.h"
 #include "store/remote/early_root.h"
 #include "store/remote/guards.h"
+#include "store/remote/recent_puts.h"
 #include "store/remote/remote_store.h"
 
 namespace zarr::core {
@@ -159,12 +161,68 @@ class BucketStore final : public RemoteStore {
     throw Error(Kind::io, "the server refuses to create the key, though it does not exist");
   }
 
+  // The version of what is stored, which the holder of the claim may replace.
+  Condition claimed_version(const Claim& claim, const std::string& key) {
+    const auto old = open_object(key, size_only);
+    claim.check();
+    if (!old) return {Type::absent};
+    return old->version().empty() ? Condition() : Condition{Type::version, old->version()};
+  }
+
+  // A thousand ranks may come here, so the server's guards are tried only if it refuses the condition.
+  void do_put_under(const Claim& claim, const std::string& key, Pieces pieces) override {
+    if (sole_writer_ || guards_ == Guards::nothing) return do_put(key, pieces);
+    Condition condition{Type::absent};
+    try {
+      for (size_t tries = 0; !bucket_->put({object_name(key), pieces, condition}); ++tries) {
+        if (tries > bucket_->settings().retries)
+          throw Error(Kind::io, "the server keeps reporting a conflict with another writer");
+        if (tries > 0) back_off(0.1);
+        condition = claimed_version(claim, key);
+      }
+    } catch (const Refusal&) {
+      if (guards() != Guards::nothing) throw;
+      do_put(key, pieces);
+    }
+  }
+
+  void do_erase_under(const Claim& claim, const std::string& key, bool is_folder) override {
+    if (is_folder) {
+      std::vector<std::string> keys;
+      walk(key, false, [&](const std::string& below, int64_t) { keys.push_back(below); });
+      claim.check();
+      for_each(keys.size(), [&](size_t i) { erase(keys[i], &claim); });
+      return;
+    }
+    const Condition condition = claimed_version(claim, key);
+    if (condition.type == Type::absent) return;
+    if (sole_writer_ || guards() != Guards::puts_and_erases || !bucket_->erase(object_name(key), condition)) {
+      claim.check();
+      do_erase(key);
+    }
+  }
+
+  void do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim) override {
+    if (claim == nullptr || sole_writer_ || guards() == Guards::nothing)
+      return Store::do_guarded_update(key, updater, guard, claim);
+    update_object(key, updater, claim);
+  }
+
   void do_update(const std::string& key, Updater updater) override {
     if (sole_writer_) return Store::do_update(key, updater);
     if (guards() == Guards::nothing) refuse_update("this server ignores the conditions that guard an update");
+    update_object(key, updater, nullptr);
+  }
+
+  // A newer writer changes the bytes of all metadata before it relies on any. So where a key still holds the
+  // holder's last put, its claim need not be checked.
+  void update_object(const std::string& key, Updater updater, const Claim* claim) {
     const KeyLock among_threads = lock(key);
     const std::string mark = random_hex(mark_bytes);
-    if (expect_absent_ && !is_metadata_file_name(name_of(key)) && create_unseen(key, updater, mark)) return;
+    const auto last = claim != nullptr ? recent_.take(key) : nullptr;
+    if (last && !last->version.empty() && update_unseen(key, updater, *last, mark)) return;
+    if (!last && expect_absent_ && !is_metadata_file_name(name_of(key)) && create_unseen(key, updater, mark))
+      return;
     std::string last_version;
     for (size_t conflicts = 0, in_vain = 0;
          conflicts < most_conflicts && in_vain <= bucket_->settings().retries; ++conflicts) {
@@ -172,7 +230,8 @@ class BucketStore final : public RemoteStore {
       const auto old = open_object(key, {});
       if (old && bears(*old, mark)) return;
       if (!is_metadata_file_name(name_of(key))) expect_absent_ = !old;
-      if (try_update(key, updater, old.get(), mark)) return;
+      if (old && claim != nullptr && !(last && last->is_in(*old))) claim->check();
+      if (try_update(key, updater, old.get(), mark, claim != nullptr)) return;
       const std::string version = old ? old->version() : "";
       in_vain = version == std::exchange(last_version, version) ? in_vain + 1 : 0;
       // In units of one round, so that the writers take turns however far away the server is.
@@ -194,7 +253,29 @@ class BucketStore final : public RemoteStore {
     return change.action == Change::Action::put && put_if_absent(key, change.pieces, mark);
   }
 
-  bool try_update(const std::string& key, Updater updater, Object* old, const std::string& mark) {
+  bool update_unseen(const std::string& key, Updater updater, const RecentPuts::Put& last,
+                     const std::string& mark) {
+    BufferValue old(nullptr, last.bytes.span());
+    Change change;
+    try {
+      change = updater(&old);
+    } catch (const Error&) {
+      return false;  // it may do better with the real value
+    }
+    return change.action == Change::Action::put &&
+           put_marked(key, change.pieces, {Type::version, last.version}, mark, last.marks, true);
+  }
+
+  bool put_marked(const std::string& key, Pieces pieces, const Condition& condition, const std::string& mark,
+                  std::string_view earlier_marks, bool keeps) {
+    const std::string marks = concat(mark, earlier_marks.substr(0, 2 * mark_bytes * (most_marks - 1)));
+    std::string version;
+    if (!bucket_->put({object_name(key), pieces, condition, marks, &version})) return false;
+    if (keeps) recent_.keep(key, pieces, version, marks);
+    return true;
+  }
+
+  bool try_update(const std::string& key, Updater updater, Object* old, const std::string& mark, bool keeps) {
     if (old != nullptr && old->version().empty())
       refuse_update("the server gives no version by which to guard an update");
     Change change;
@@ -207,8 +288,7 @@ class BucketStore final : public RemoteStore {
         old != nullptr ? Condition{Type::version, old->version()} : Condition{Type::absent};
     if (change.action == Change::Action::put) {
       const std::string_view earlier = old != nullptr ? old->header(bucket_->marks_header()) : "";
-      const std::string marks = concat(mark, earlier.substr(0, 2 * mark_bytes * (most_marks - 1)));
-      return bucket_->put({object_name(key), change.pieces, condition, marks});
+      return put_marked(key, change.pieces, condition, mark, earlier, keeps);
     }
     if (change.action == Change::Action::keep || old == nullptr) return true;
     if (!guards_erase()) refuse_update("this server ignores the condition that guards a deletion");
@@ -236,6 +316,7 @@ class BucketStore final : public RemoteStore {
   const std::unique_ptr<EarlyRoot> root_;
   const bool sole_writer_;
   std::atomic<bool> expect_absent_;  // as the last update of a chunk found it
+  RecentPuts recent_;
   std::atomic<Guards> guards_{Guards::unknown};
 };
 
@@ -259,6 +340,7 @@ std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const
                                          std::string folder, Mode mode, const Settings& settings,
                                          uint64_t most_bytes) {
   StoreTraits traits{.writable = mode != Mode::read,
+                     .is_bucket = true,
                      .requests_in_flight = bucket->settings().requests_in_flight};
   auto root = std::make_unique<EarlyRoot>();
   // These modes list the store next, and that tells as much.

@@ -45,7 +45,9 @@ bool Bucket::put(const Upload& upload) const {
   HttpRequest request = request_for("PUT", upload.name);
   request.body = upload.pieces;
   describe_upload(request, upload);
-  return took_effect(send(request));
+  const HttpResponse response = send(request);
+  if (upload.new_version != nullptr) *upload.new_version = version_of(response);
+  return took_effect(response);
 }
 
 bool Bucket::erase(const std::string& name, const Condition& condition) const {

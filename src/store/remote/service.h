@@ -40,7 +40,8 @@ struct Upload {
   std::string name;
   Pieces pieces;
   Condition condition = {};
-  std::string marks = {};  // kept beside the object, under marks_header(), if not empty
+  std::string marks = {};              // kept beside the object, under marks_header(), if not empty
+  std::string* new_version = nullptr;  // is set if the server tells it
 };
 
 class Bucket : public Service {
