@@ -48,6 +48,18 @@ class Chain {
   // false if nothing need be stored, since the result holds only the fill value.
   bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const;
 
+  // Whether it makes shards in which inner chunks can change alone: the index comes first, and has no
+  // checksum.
+  bool grows_in_place() const;
+  // These two need that. The shape is that of the chunks that the index lists.
+  const Shape& shard_chunk_shape() const { return container_->inner_shape(); }
+  // As write(), but touches only the patch's inner chunks and their entries. If one of them is stored
+  // already, it asks may_replace(), and returns false if that does.
+  bool write_in_place(const Patch& patch, Source& old, FunctionRef<bool()> may_replace, ShardEdits& out,
+                      const Context& context) const {
+    return container_->write_in_place(patch, old, may_replace, out, context);
+  }
+
  private:
   // A permutation if `filter` is null.
   struct Step {

@@ -9,6 +9,7 @@
 #include "codec/config.h"
 #include "codec/context.h"
 #include "codec/output.h"
+#include "codec/shard_growth.h"
 #include "index/transfer.h"
 
 namespace zarr::core {
@@ -81,16 +82,10 @@ struct Patch {
   Shape extent;  // of the part that lies inside the array
   Selection selection;
   Origin origin;
+  std::optional<int64_t> first_open = {};  // along the growing axis: where the open steps begin
 
   bool covers_all() const { return selection.covers(shape); }
   bool covers_extent() const { return selection.covers(extent); }
-};
-
-// A chunk's stored bytes. The pieces lie in `buffers`, in `arena`, or in the caller's memory.
-struct Encoded {
-  std::vector<Bytes> pieces;
-  std::vector<Buffer> buffers;
-  Arena arena;
 };
 
 class Chain;
@@ -124,6 +119,11 @@ class Container : public Serializer {
 
   // As Chain::write(). Inner chunks that the patch does not touch are copied as stored bytes.
   virtual bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const = 0;
+
+  // As in Chain.
+  virtual bool grows_in_place() const = 0;
+  virtual bool write_in_place(const Patch& patch, Source& old, FunctionRef<bool()> may_replace,
+                              ShardEdits& out, const Context& context) const = 0;
 };
 
 using Codec = std::variant<Permutation, std::unique_ptr<Filter>, std::unique_ptr<Serializer>,

@@ -1,10 +1,19 @@
 // Where a bytes-to-bytes codec puts its result.
 #pragma once
 
+#include <vector>
+
 #include "base/function_ref.h"
 #include "base/memory/buffer.h"
 
 namespace zarr::core {
+
+// A chunk's stored bytes. The pieces lie in `buffers`, in `arena`, or in the caller's memory.
+struct Encoded {
+  std::vector<Bytes> pieces;
+  std::vector<Buffer> buffers;
+  Arena arena;
+};
 
 class Output {
  public:

@@ -11,18 +11,6 @@
 namespace zarr::core {
 namespace {
 
-constexpr uint64_t absent = UINT64_MAX;
-
-struct Stored {
-  uint64_t offset;
-  uint64_t bytes;
-
-  bool exists() const { return offset != absent || bytes != absent; }
-  uint64_t end() const { return offset + bytes; }
-};
-
-Stored look_up(const ShardIndex& index, size_t place) { return {index[2 * place], index[2 * place + 1]}; }
-
 // Once whole() has been called on a shard without parts, any thread may do this.
 template <class Use>
 void open_inner(Source& shard, Stored stored, const Use& use) {
@@ -53,7 +41,9 @@ class Sharding final : public Container {
         inner_(std::move(inner)),
         index_(std::move(index)),
         index_first_(index_first),
-        element_bytes_(element_bytes) {}
+        element_bytes_(element_bytes),
+        has_bare_index_(index_.strict_specs().size() == 1 &&
+                        index_.strict_specs()[0].configuration.get("endian") != "big") {}
 
   const Shape& inner_shape() const override { return inner_shape_; }
   const Chain& inner_chain() const override { return inner_; }
@@ -127,8 +117,13 @@ class Sharding final : public Container {
     for (size_t place = 0; place < index.size() / 2; ++place) {
       const Stored stored = look_up(index, place);
       if (!stored.exists()) continue;
-      check_bounds(stored, shard);
       const Shape corner = grid_.chunk_start(unflatten_index(static_cast<int64_t>(place), counts));
+      // Reading it tells what is wrong. It may also be an open step, which was added after the shard was
+      // opened.
+      if (!stored.lies_within(shard.size())) {
+        visit(corner, inner_shape_);
+        continue;
+      }
       open_inner(shard, stored, [&](Source& chunk) {
         inner_.visit_stored(chunk, inner_shape_, context, [&](Shape start, Shape inner) {
           visit(moved_by(std::move(start), corner), std::move(inner));
@@ -148,39 +143,56 @@ class Sharding final : public Container {
   bool write(const Patch& patch, Source* old, Encoded& out, const Context& context) const override {
     const Shape counts = grid_.counts(patch.shape);
     const ShardIndex index = old != nullptr ? read_index(*old, patch.shape, context)
-                                            : ShardIndex(2 * element_count(counts), absent);
-    std::vector<std::optional<Bytes>> chunks(index.size() / 2);
-    for (size_t place = 0; old != nullptr && place < chunks.size(); ++place)
-      check_bounds(look_up(index, place), *old);
+                                            : ShardIndex(2 * element_count(counts), Stored::absent);
+    std::vector<InnerChunk> chunks(index.size() / 2);
+    for (size_t place = 0; old != nullptr && place < chunks.size(); ++place) {
+      if (const Stored stored = look_up(index, place); stored.exists() && stored.lies_within(old->size()))
+        chunks[place].before = stored;
+    }
 
     const Split split(grid_, patch.selection);
     const auto write_inner = [&](size_t number) {
-      const Shape at = split.index(number);
-      const size_t place = flatten_index(at, counts);
-      const auto write_over = [&](Source* before) {
-        Encoded encoded;
-        if (!inner_.write(
-                {inner_shape_, grid_.chunk_extent(at, patch.extent), split.part(number), patch.origin},
-                before, encoded, context))
-          return;
-        const MutableBytes kept = out.arena.allocate(total_bytes(encoded.pieces));
-        copy_pieces(encoded.pieces, kept.data());
-        chunks[place] = kept;
-      };
-      const Stored stored = look_up(index, place);
-      in_inner_chunk(at, [&] {
-        if (!stored.exists()) return write_over(nullptr);
-        open_inner(*old, stored, [&](Source& before) { write_over(&before); });
-      });
+      const size_t place = flatten_index(split.index(number), counts);
+      Encoded encoded;
+      if (!encode_inner(patch, split, number, old, look_up(index, place), encoded, context)) return;
+      const MutableBytes kept = out.arena.allocate(total_bytes(encoded.pieces));
+      copy_pieces(encoded.pieces, kept.data());
+      chunks[place].bytes = kept;
     };
     std::vector<Request> kept;
-    if (old != nullptr) kept = plan_untouched(index, split, counts, chunks, out.arena);
+    if (old != nullptr) kept = plan_untouched(*old, index, split, counts, chunks, out.arena);
     context.team.for_each(split.size() + (kept.empty() ? 0 : 1), [&](size_t task) {
       if (!kept.empty() && task == 0) return old->read(kept);
       write_inner(kept.empty() ? task : task - 1);
     });
     assemble(chunks, patch.shape, out, context);
-    return std::any_of(chunks.begin(), chunks.end(), [](const auto& chunk) { return chunk.has_value(); });
+    return std::any_of(chunks.begin(), chunks.end(),
+                       [](const auto& chunk) { return chunk.bytes.has_value(); });
+  }
+
+  bool grows_in_place() const override { return index_first_ && has_bare_index_; }
+
+  bool write_in_place(const Patch& patch, Source& old, FunctionRef<bool()> may_replace, ShardEdits& out,
+                      const Context& context) const override {
+    const Shape counts = grid_.counts(patch.shape);
+    const auto places = static_cast<size_t>(element_count(counts));
+    require_room_for_index(old, places * shard_entry_bytes);
+    const Split split(grid_, patch.selection);
+    std::vector<NewChunk> chunks(split.size());
+    for (size_t i = 0; i < chunks.size(); ++i) chunks[i].place = flatten_index(split.index(i), counts);
+    const size_t first = chunks.front().place;
+    const std::vector<Stored> entries = read_shard_entries(old, first, chunks.back().place + 1 - first);
+    for (NewChunk& chunk : chunks) chunk.before = entries[chunk.place - first];
+    const auto is_stored = [](const NewChunk& chunk) { return chunk.before.exists(); };
+    if (std::any_of(chunks.begin(), chunks.end(), is_stored) && !may_replace()) return false;
+
+    out.encoded = std::vector<Encoded>(chunks.size());
+    context.team.for_each(chunks.size(), byte_count(inner_shape_, element_bytes_), [&](size_t i) {
+      if (encode_inner(patch, split, i, &old, chunks[i].before, out.encoded[i], context))
+        chunks[i].pieces = out.encoded[i].pieces;
+    });
+    plan_shard_edits(old, places, chunks, out);
+    return true;
   }
 
  private:
@@ -225,23 +237,45 @@ class Sharding final : public Container {
   }
 
   static void check_bounds(Stored stored, const Source& shard) {
-    if (!stored.exists() || (stored.offset <= shard.size() && stored.bytes <= shard.size() - stored.offset))
-      return;
+    if (!stored.exists() || stored.lies_within(shard.size())) return;
     throw Error(Kind::corrupt, "the shard's index promises ", stored.bytes, " bytes at offset ",
                 stored.offset, ", but its stored size is ", shard.size());
   }
 
-  // Gives the stored inner chunks that `split` leaves alone a place in `chunks`, and returns what fills them.
-  static std::vector<Request> plan_untouched(ShardIndex index, const Split& split, ShapeView counts,
-                                             std::vector<std::optional<Bytes>>& chunks, Arena& arena) {
-    for (size_t number = 0; number < split.size(); ++number) {
-      const size_t place = flatten_index(split.index(number), counts);
-      index[2 * place] = index[2 * place + 1] = absent;
-    }
+  static void require_room_for_index(const Source& shard, size_t bytes) {
+    if (shard.size() < bytes)
+      throw Error(Kind::corrupt, "the shard's stored size of ", shard.size(),
+                  " bytes cannot hold its chunk index of ", bytes);
+  }
+
+  // Inner chunk `number` of the split, with its part of the patch. False if it need not be stored.
+  bool encode_inner(const Patch& patch, const Split& split, size_t number, Source* old, Stored stored,
+                    Encoded& out, const Context& context) const {
+    const Shape at = split.index(number);
+    const Patch part{inner_shape_, grid_.chunk_extent(at, patch.extent), split.part(number), patch.origin};
+    // Only clearing reaches a whole inner chunk past the array's edge.
+    if (element_count(part.extent) == 0 && part.covers_all() && old != nullptr) return false;
+    bool is_stored = false;
+    const auto write_over = [&](Source* before) { is_stored = inner_.write(part, before, out, context); };
+    in_inner_chunk(at, [&] {
+      if (!stored.exists() || part.covers_all()) return write_over(nullptr);
+      check_bounds(stored, *old);
+      open_inner(*old, stored, [&](Source& before) { write_over(&before); });
+    });
+    return is_stored;
+  }
+
+  // Gives the stored inner chunks that `split` leaves alone their bytes, and returns what fills those.
+  static std::vector<Request> plan_untouched(const Source& old, ShardIndex index, const Split& split,
+                                             ShapeView counts, std::vector<InnerChunk>& chunks,
+                                             Arena& arena) {
+    for (size_t number = 0; number < split.size(); ++number)
+      enter(index, flatten_index(split.index(number), counts), {});
     size_t total = 0;
     for (size_t place = 0; place < chunks.size(); ++place) {
-      if (const Stored stored = look_up(index, place); stored.exists())
-        total = checked_add(total, stored.bytes);
+      const Stored stored = look_up(index, place);
+      check_bounds(stored, old);
+      if (stored.exists()) total = checked_add(total, stored.bytes);
     }
     Byte* to = arena.allocate(total).data();
     std::vector<Request> requests;
@@ -250,26 +284,18 @@ class Sharding final : public Container {
       if (!stored.exists()) continue;
       if (requests.empty() || requests.back().end() != stored.offset)
         requests.push_back({stored.offset, {to, 0}});
-      chunks[place] = Bytes(to, stored.bytes);
+      chunks[place].bytes = Bytes(to, stored.bytes);
       to += stored.bytes;
       requests.back().into = {requests.back().into.data(), to};
     }
     return requests;
   }
 
-  void assemble(const std::vector<std::optional<Bytes>>& chunks, ShapeView shape, Encoded& out,
+  void assemble(std::span<const InnerChunk> chunks, ShapeView shape, Encoded& out,
                 const Context& outer) const {
-    ShardIndex index(2 * chunks.size(), absent);
     const MutableBytes stored_index = out.arena.allocate(index_bytes(shape, SIZE_MAX));
-    uint64_t offset = index_first_ ? stored_index.size() : 0;
     if (index_first_) out.pieces.push_back(stored_index);
-    for (size_t place = 0; place < chunks.size(); ++place) {
-      if (!chunks[place]) continue;
-      index[2 * place] = offset;
-      index[2 * place + 1] = chunks[place]->size();
-      offset += chunks[place]->size();
-      out.pieces.push_back(*chunks[place]);
-    }
+    const ShardIndex index = lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, out.pieces);
     if (!index_first_) out.pieces.push_back(stored_index);
 
     const Shape layout = index_shape(shape);
@@ -307,9 +333,7 @@ class Sharding final : public Container {
 
   ShardIndex read_index(Source& shard, ShapeView shape, const Context& context) const {
     const size_t bytes = index_bytes(shape, SIZE_MAX);
-    if (shard.size() < bytes)
-      throw Error(Kind::corrupt, "the shard's stored size of ", shard.size(),
-                  " bytes cannot hold its chunk index of ", bytes);
+    require_room_for_index(shard, bytes);
     const Shape layout = index_shape(shape);
     ShardIndex index(element_count(layout));
     in_context("the shard's chunk index", [&] {
@@ -327,6 +351,7 @@ class Sharding final : public Container {
   Chain index_;
   bool index_first_;
   size_t element_bytes_;
+  bool has_bare_index_;
 };
 
 Chain make_chain(CodecConfig& config, std::string_view key, const std::vector<CodecSpec>& absent_codecs,

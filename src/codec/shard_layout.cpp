@@ -1,0 +1,110 @@
+#include "codec/shard_layout.h"
+
+#include <algorithm>
+#include <map>
+
+namespace zarr::core {
+namespace {
+
+// Zeros that stand in for what is gone.
+void add_gap(uint64_t bytes, std::vector<Bytes>& pieces) {
+  static constexpr Byte zeros[16 << 10] = {};
+  for (; bytes > 0; bytes -= pieces.back().size())
+    pieces.emplace_back(zeros, std::min<uint64_t>(bytes, sizeof zeros));
+}
+
+// Invariant: the chunks in `placed_` do not overlap, and all lie between `first_` and `end_`.
+class Planner {
+ public:
+  Planner(std::span<const InnerChunk> chunks, uint64_t first) : chunks_(chunks), first_(first), end_(first) {
+    keep_old_offsets();
+    find_gaps();
+    for (size_t place = 0; place < chunks_.size(); ++place) {
+      if (chunks_[place].bytes && !is_placed_[place]) put(place, find_room(place));
+    }
+    std::sort(placed_.begin(), placed_.end());
+  }
+
+  // Offsets and places, in the order of the file.
+  const std::vector<std::pair<uint64_t, size_t>>& placed() const { return placed_; }
+
+ private:
+  uint64_t size_of(size_t place) const { return chunks_[place].bytes->size(); }
+
+  void put(size_t place, uint64_t offset) {
+    placed_.emplace_back(offset, place);
+    is_placed_[place] = true;
+    end_ = std::max(end_, offset + size_of(place));
+  }
+
+  // A changed chunk stays too if its size does. Other writers' chunks may overlap.
+  void keep_old_offsets() {
+    std::vector<std::pair<uint64_t, size_t>> old;
+    for (size_t place = 0; place < chunks_.size(); ++place) {
+      const InnerChunk& chunk = chunks_[place];
+      if (!chunk.before.exists()) continue;
+      old_offsets_.push_back(chunk.before.offset);
+      if (chunk.bytes && chunk.bytes->size() == chunk.before.bytes)
+        old.emplace_back(chunk.before.offset, place);
+    }
+    std::sort(old.begin(), old.end());
+    std::sort(old_offsets_.begin(), old_offsets_.end());
+    for (const auto& [offset, place] : old) {
+      if (offset >= end_) put(place, offset);
+    }
+  }
+
+  void find_gaps() {
+    uint64_t from = first_;
+    for (const auto& [offset, place] : placed_) {
+      if (offset > from) gaps_.emplace(offset - from, from);
+      from = offset + size_of(place);
+    }
+  }
+
+  uint64_t first_unused(uint64_t offset, uint64_t own) const {
+    while (offset != own && std::binary_search(old_offsets_.begin(), old_offsets_.end(), offset)) ++offset;
+    return offset;
+  }
+
+  uint64_t find_room(size_t place) {
+    const uint64_t bytes = size_of(place);
+    const uint64_t own = chunks_[place].before.offset;
+    for (auto gap = gaps_.lower_bound(bytes); gap != gaps_.end(); ++gap) {
+      const auto [size, start] = *gap;
+      // An even older version may have had another chunk at the start of any gap.
+      const uint64_t offset = first_unused(start == own ? own : start + 1, own);
+      if (offset + bytes > start + size) continue;
+      gaps_.erase(gap);
+      gaps_.emplace(start + size - offset - bytes, offset + bytes);
+      return offset;
+    }
+    return first_unused(end_, own);
+  }
+
+  const std::span<const InnerChunk> chunks_;
+  const uint64_t first_;
+  uint64_t end_;
+  std::vector<bool> is_placed_ = std::vector<bool>(chunks_.size());
+  std::vector<std::pair<uint64_t, size_t>> placed_;
+  std::vector<uint64_t> old_offsets_;
+  std::multimap<uint64_t, uint64_t> gaps_;  // offsets, by size
+};
+
+}  // namespace
+
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, std::vector<Bytes>& pieces) {
+  ShardIndex index(2 * chunks.size(), Stored::absent);
+  const Planner planner(chunks, first);
+  uint64_t end = first;
+  for (const auto& [offset, place] : planner.placed()) {
+    const Bytes bytes = *chunks[place].bytes;
+    add_gap(offset - end, pieces);
+    pieces.push_back(bytes);
+    enter(index, place, {offset, bytes.size()});
+    end = offset + bytes.size();
+  }
+  return index;
+}
+
+}  // namespace zarr::core

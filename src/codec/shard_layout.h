@@ -1,0 +1,45 @@
+// Where the inner chunks of a shard lie.
+#pragma once
+
+#include <optional>
+
+#include "base/pieces.h"
+#include "codec/context.h"
+
+namespace zarr::core {
+
+// One entry of a shard's index.
+struct Stored {
+  static constexpr uint64_t absent = UINT64_MAX;
+
+  uint64_t offset = absent;
+  uint64_t bytes = absent;
+
+  bool exists() const { return offset != absent || bytes != absent; }
+  uint64_t end() const { return offset + bytes; }
+  bool lies_within(uint64_t size) const { return offset <= size && bytes <= size - offset; }
+};
+
+inline Stored look_up(const ShardIndex& index, size_t place) {
+  return {index[2 * place], index[2 * place + 1]};
+}
+
+inline void enter(ShardIndex& index, size_t place, Stored stored) {
+  index[2 * place] = stored.offset;
+  index[2 * place + 1] = stored.bytes;
+}
+
+// An inner chunk of a shard that is being written.
+struct InnerChunk {
+  std::optional<Bytes> bytes = {};  // empty if it is absent
+  Stored before = {};               // in the old shard, if that is known to be sound
+};
+
+// Lays the chunks out from the offset `first` on, adds them and the gaps between them to `pieces`, and
+// returns the index.
+//
+// zarr-python reads the index and a chunk through separate opens, so it may apply the old index to the new
+// shard. Therefore an unchanged chunk keeps its offset, and no chunk starts where another did.
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, std::vector<Bytes>& pieces);
+
+}  // namespace zarr::core
