@@ -105,7 +105,7 @@ zarr_status zarr_array_close(zarr_array* array) {
     const std::unique_ptr<zarr_array> owned(array);
     if (!owned) return;
     Hierarchy& hierarchy = owned->node->hierarchy();
-    close_handle(hierarchy, [&] { hierarchy.chunks().settle(owned->node->path()); });
+    close_handle(hierarchy, [&] { hierarchy.chunks().settle_visible(owned->node->path()); });
   });
 }
 
@@ -235,7 +235,7 @@ zarr_status zarr_array_format(zarr_array* array, int32_t* out) {
 }
 
 zarr_status zarr_array_metadata_json(zarr_array* array, char** out) {
-  return produce(out, [&] { return new_text(array_of(array).record()->document.indented()); });
+  return produce(out, [&] { return new_text(array_of(array).document().indented()); });
 }
 
 zarr_status zarr_array_memory_bytes(zarr_array* array, int64_t* out) {

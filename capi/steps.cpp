@@ -6,6 +6,10 @@ zarr_status zarr_dataset_steps(zarr_dataset* dataset, int64_t* out) {
   return get_value(out, [&] { return dataset_of(dataset).steps(); });
 }
 
+zarr_status zarr_dataset_lost_steps(zarr_dataset* dataset, int64_t* out) {
+  return get_value(out, [&] { return dataset_of(dataset).lost_steps(); });
+}
+
 zarr_status zarr_dataset_set_growing(zarr_dataset* dataset, const char* dimension) {
   return guard([&] { dataset_of(dataset).set_growing(not_null(dimension, "dimension")); });
 }

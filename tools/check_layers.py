@@ -60,13 +60,20 @@ RULES = [
         "chooses threads, which is choose_team()'s job",
     ),
     Rule(
-        r"\bassume\(|\b(?:run_commit|has_run)\(|\bturns_\b",
-        ("src/tree/appender.", "src/tree/array.", "src/tree/claims.", "src/chunks/chunk_io."),
+        r"\bassume\(|\b(?:run_commit|has_run)\(|\bClaim::take\(",
+        ("src/tree/appender", "src/tree/array.", "src/store/claim.", "src/chunks/chunk_io."),
         "assumes a length, takes a turn or commits, which is the Appender's job",
     ),
     Rule(
         r"\bGuard::if_available\b",
-        ("src/store/", "src/tree/appender.", "src/tree/claims.", "src/chunks/checked_write."),
+        (
+            "src/store/",
+            "src/tree/appender",
+            "src/tree/step_log.",
+            "src/tree/claims.",
+            "src/chunks/checked_write.",
+            "src/chunks/internal/chunk_work.",
+        ),
         "relaxes a lock, which is the Appender's job; a chunk's only writer sets WritePolicy::is_exclusive",
     ),
 ]

@@ -82,9 +82,9 @@ ZARR_API zarr_status zarr_array_write(zarr_array *array, int32_t rank, const int
                                       const int64_t *count, zarr_dtype memory_type, const void *buffer,
                                       size_t bytes);
 
-/* Changes the shape. Growing writes only the metadata. Shrinking also erases what is cut off, so
- * that growing again shows the fill value; zarr-python's own shrinking leaves old values in the edge
- * chunks. One process at a time may change an array's shape. Returns ZARR_OUT_OF_RANGE if a filter
+/* Changes the shape. Shrinking erases what is cut off. Growing shows the fill value: it clears what a
+ * killed append or zarr-python's shrinking has left there, unless zarr_array_assume_length() has marked the
+ * array. In a folder or bucket it takes turns with appends. Returns ZARR_OUT_OF_RANGE if a filter
  * cannot store the fill value that part of a stored chunk would have to show. */
 ZARR_API zarr_status zarr_array_resize(zarr_array *array, int32_t rank, const int64_t *shape);
 

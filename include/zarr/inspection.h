@@ -30,7 +30,8 @@ ZARR_API zarr_status zarr_inspection_set_progress(zarr_inspection *inspection, z
  *
  * Each row has "path", "key" (from the store's root), "cause" (for people), "severity" and "kind":
  *
- *   error    damaged, unreadable, unfinished (a copy), stale (consolidated metadata that gives wrong values)
+ *   error    damaged, unreadable, unfinished (a copy), stale (consolidated metadata that gives wrong values),
+ *            lost (steps, in a crash)
  *   warning  stale (it only lags behind), leftover, stray (chunks that are never read), xarray
  *   note     removed; checked: an array, with its stored "chunks", their "bytes", and the "absent" ones */
 ZARR_API zarr_status zarr_inspection_verify(const zarr_inspection *inspection, zarr_report **out);

@@ -20,7 +20,11 @@ ZARR_API zarr_status zarr_group_open_metadata(zarr_store *store, const char *pat
 /* Lets this handle take `axis` to have `length`, whatever is stored, so that it can write into steps
  * that another process has begun and will commit. Call zarr_array_flush() before that commit.
  *
- * Nothing is stored. A `length` of -1 ends it; until then the handle cannot resize or append. A handle from
+ * Nothing is stored for a dataset's steps. Any other stored array gets the key .zarr-ahead, once, so that
+ * zarr_array_resize() keeps what lies past its end. A handle from zarr_array_open_metadata() takes an axis
+ * with a name for a dataset's.
+ *
+ * A `length` of -1 ends it; until then the handle cannot resize or append. A handle from
  * zarr_dataset_array() is refused. */
 ZARR_API zarr_status zarr_array_assume_length(zarr_array *array, int32_t axis, int64_t length);
 

@@ -17,8 +17,8 @@ typedef struct zarr_ragged zarr_ragged;
  * integer, a real other than bfloat16, or complex. `names` may be NULL for one field without a name.
  *
  * `like` may be NULL. Otherwise the arrays take its format and codec and, if its rank is 1, its chunks
- * and shards; the default is chunks of 65,536 values. Errors are those of zarr_array_create(). Release
- * with zarr_ragged_close(). */
+ * and shards; the default is chunks of 64 KiB, or of 512 KiB in a bucket. Errors are those of
+ * zarr_array_create(). Release with zarr_ragged_close(). */
 ZARR_API zarr_status zarr_ragged_create(zarr_store *store, const char *path, size_t fields,
                                         const char *const *names, const zarr_dtype *types,
                                         const zarr_builder *like, zarr_ragged **out);

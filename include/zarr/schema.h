@@ -36,7 +36,10 @@ ZARR_API zarr_status zarr_schema_add_dimension(zarr_schema *schema, const char *
                                                int64_t chunk);
 
 /* Packs the chunks of data variables into shards that have `length` along this dimension, a multiple
- * of its chunk length. A shard spans the other fixed dimensions whole. Format 3 only. */
+ * of its chunk length. A shard spans the other fixed dimensions whole. Format 3 only.
+ *
+ * By default, in a folder, chunks of one step go into shards along the growing dimension alone. A `length` of
+ * -1 asks for plain chunks instead. */
 ZARR_API zarr_status zarr_schema_set_shard_length(zarr_schema *schema, const char *dimension, int64_t length);
 
 /* Declares a data variable over `rank` dimensions. `type` is as for zarr_builder_new(). */

@@ -16,14 +16,24 @@ ZARR_BEGIN_DECLS
  * ZARR_INVALID_ARGUMENT if no dimension grows. */
 ZARR_API zarr_status zarr_dataset_steps(zarr_dataset *dataset, int64_t *out);
 
+/* Gets how many committed steps a crash of the node had taken when this handle found the dataset. They do not
+ * count in zarr_dataset_steps(), and the next step or truncation erases what is left of them. It is 0 unless
+ * the store is a folder that was opened for writing. */
+ZARR_API zarr_status zarr_dataset_lost_steps(zarr_dataset *dataset, int64_t *out);
+
 /* Chooses the dimension that grows. That is needed only in a dataset from elsewhere, and only if it is
  * not the one CF time dimension, or the one named "time". */
 ZARR_API zarr_status zarr_dataset_set_growing(zarr_dataset *dataset, const char *dimension);
 
 /* Begins one step, at `time` in the units of the growing dimension's coordinate. What is not
  * written before the commit holds the variable's missing value, or without one its fill value. More steps
- * may be begun before a commit.
- * A handle's first step also erases what a killed writer left past the committed steps.
+ * may be begun before a commit. Their writes may wait in memory, so the commit may report their failure.
+ *
+ * A handle's first step claims the dataset until the handle is closed, and erases what a killed writer left
+ * past the committed steps. In a folder or bucket, another process's claim is refused with ZARR_EXISTS if a
+ * lock shows that this one is alive. Otherwise the newer one takes over, and this handle's steps and commits
+ * return ZARR_EXISTS from then on. So does a first step that another writer has overtaken since
+ * zarr_dataset_steps() was asked.
  *
  * Returns ZARR_OUT_OF_RANGE for a time that the coordinate cannot hold exactly, and
  * ZARR_INVALID_ARGUMENT for a label that is already there, or a time before the last. */
@@ -38,9 +48,10 @@ ZARR_API zarr_status zarr_dataset_begin_steps(zarr_dataset *dataset, size_t coun
 ZARR_API zarr_status zarr_dataset_begin_steps_strings(zarr_dataset *dataset, size_t count,
                                                       const char *const *labels);
 
-/* Shows the open steps to readers: empties the write buffer, stores the longer shapes, and last the
- * consolidated metadata. With the option fsync they then survive a power loss too. Without open steps it
- * shows changed attributes, and any steps that a killed writer had stored but not shown.
+/* Shows the open steps to readers: stores the writes that wait, then the longer shapes, and last the
+ * consolidated metadata. With the option fsync they then survive a power loss too. A zip archive is written
+ * anew. Without open steps it shows changed attributes, and any steps that a killed writer had stored but not
+ * shown.
  *
  * Returns ZARR_INVALID_ARGUMENT if time bounds, times in a calendar such as noleap, or a variable whose
  * filter cannot store its fill value were not written, and ZARR_EXISTS if another writer has committed

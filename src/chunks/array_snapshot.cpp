@@ -6,6 +6,14 @@ namespace zarr::core {
 
 Store& ArraySnapshot::store() const { return io->store(); }
 
+int64_t ArraySnapshot::read_stored_length() const {
+  const auto file = store().open(metadata_key());
+  if (!file) throw Error(Kind::not_found, "the array no longer exists");
+  const Shape shape = parse_field(Json::parse(as_text(file->whole())), "shape", parse_shape);
+  require_rank(shape.size(), layout->metadata.rank());
+  return shape[*growing_axis];
+}
+
 void ArraySnapshot::check_exists() const {
   if (!skip_existence_check && !store().contains(metadata_key()))
     store().fail(Kind::not_found, path, "the array no longer exists");

@@ -8,6 +8,14 @@ namespace zarr::core {
 
 class ChunkIO;
 
+// The steps of an array that are begun, but not committed. No reader looks at them.
+struct OpenSteps {
+  int64_t first = INT64_MAX;
+  bool first_may_be_stale = false;  // another process commits, and does not tell
+  bool may_wait = false;            // Their writes may stay in memory, since this process will commit them.
+  std::shared_ptr<const Claim> claim = {};
+};
+
 struct ArraySnapshot {
   Store& store() const;
   std::string key_of(ShapeView index) const { return join_key(path, print_chunk_key(index, key_style)); }
@@ -25,6 +33,9 @@ struct ArraySnapshot {
     if (growing_axis) extent[*growing_axis] = chunk_shape[*growing_axis];
     return extent;
   }
+
+  // The length along the growing axis that its metadata has in the store.
+  int64_t read_stored_length() const;
 
   // Throws if another process has deleted the array, or its folder was unmounted.
   void check_exists() const;
@@ -47,6 +58,7 @@ struct ArraySnapshot {
   KeyStyle key_style;
   Guard guard = Guard::required;  // for writes to part of a chunk
   std::optional<size_t> growing_axis = {};
+  OpenSteps open = {};  // along that axis
   bool skip_existence_check = false;
 };
 

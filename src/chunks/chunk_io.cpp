@@ -7,7 +7,7 @@ namespace zarr::core {
 ChunkIO::ChunkIO(Store& store, const Settings& settings)
     : store_(store), settings_(settings), state_(std::make_unique<State>(store, settings)) {}
 
-ChunkIO::~ChunkIO() = default;
+ChunkIO::~ChunkIO() { state_->write_buffer.wait(); }
 
 bool ChunkIO::delays_writes() const { return gathers_writes() || state_->background.is_on(); }
 
@@ -32,17 +32,21 @@ void ChunkIO::put_stored(const ArraySnapshot& array, ShapeView index, Bytes enco
   const std::string key = array.key_of(index);
   WriteHistory& history = state_->history_of(array.path);
   settle(key);
-  store_.put(key, encoded);
+  store_.put(key, Pieces(&encoded, 1), array.open.claim.get());
   ++history.count;
   state_->note_written(array, [&] { return array.layout->box_of_chunk(index); });
 }
 
 void ChunkIO::settle(std::string_view prefix) {
-  if (!delays_writes()) return;
   FirstFailure failure;
   failure.attempt([&] { state_->background.wait(); });
   failure.attempt([&] { state_->write_buffer.flush(store_, prefix); });
   failure.rethrow();
+}
+
+void ChunkIO::settle_visible(std::string_view prefix) {
+  if (gathers_writes()) return settle(prefix);
+  state_->background.wait();
 }
 
 void ChunkIO::settle_with_others(std::string_view prefix) {
@@ -52,9 +56,10 @@ void ChunkIO::settle_with_others(std::string_view prefix) {
 
 void ChunkIO::discard(const std::string& prefix, FunctionRef<void()> erase) {
   state_->background.wait();
+  state_->write_buffer.wait();
   erase();  // The store may refuse, and then the waiting writes must stay.
-  if (!gathers_writes()) return;
   state_->write_buffer.discard(store_, prefix);
+  if (!gathers_writes()) return;
   // Another thread may have stored one of them meanwhile, to make room for its own.
   if (store_.traits().can_list && !store_.list(prefix).empty()) store_.erase_folder(prefix);
 }
@@ -78,6 +83,19 @@ bool ChunkIO::has_run(Ticket commit) { return state_->background.has_finished(co
 void ChunkIO::wait_for_commits() { state_->background.wait(); }
 
 void ChunkIO::check_for_failure() { state_->background.check(); }
+
+void ChunkIO::note_whole_steps(const std::string& key, Range steps) {
+  const std::lock_guard lock(state_->mutex);
+  state_->whole_steps.insert_or_assign(key, std::pair(store_.stamp(key), steps));
+}
+
+bool ChunkIO::has_whole_steps(const std::string& key, Range steps) {
+  const std::lock_guard lock(state_->mutex);
+  const auto noted = state_->whole_steps.extract(key);
+  if (!noted) return false;
+  const auto& [stamp, whole] = noted.mapped();
+  return stamp.holds() && whole.start == steps.start && whole.count == steps.count;
+}
 
 uint64_t ChunkIO::write_count(const std::string& path) { return state_->history_of(path).count; }
 

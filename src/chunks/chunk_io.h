@@ -86,6 +86,8 @@ class ChunkIO {
 
   // Stores all that waits within `prefix`.
   void settle(std::string_view prefix);
+  // As settle(), but what an open step has gathered by default stays, since nobody sees it before the commit.
+  void settle_visible(std::string_view prefix);
   // As settle(), where other processes may be storing their own delayed writes at the same moment.
   void settle_with_others(std::string_view prefix);
   // Runs `erase`, which deletes all within `prefix`, and sees that no waiting write brings it back.
@@ -112,6 +114,10 @@ class ChunkIO {
   // These are kept only while it grows, and if its codecs cannot store the fill value.
   std::vector<Box> written_boxes(const std::string& path);
   void forget_written_boxes(const std::string& path);
+
+  // Remembers that a shard has just got all inner chunks of these of its steps, until it is asked once.
+  void note_whole_steps(const std::string& key, Range steps);
+  bool has_whole_steps(const std::string& key, Range steps);
 
   // Whether a write that may wait can be stored after its call has returned.
   bool delays_writes() const;

@@ -26,6 +26,7 @@ void walk_chunk_files(const ArraySnapshot& array, ShapeView counts, const std::s
   for (const Entry& entry : array.store().list(folder, with_sizes)) {
     const std::string key = join_key(folder, entry.name);
     const std::string_view name = relative_to(key, array.path);
+    if (is_writers_name(name)) continue;
     if (auto chunk = chunk_named(array, counts, name)) {
       visit({key, std::move(chunk), entry.bytes, entry.is_folder || (with_sizes && entry.bytes < 0)});
     } else if (entry.is_folder) {
@@ -44,7 +45,8 @@ void walk_array_keys(const ArraySnapshot& array, bool with_sizes, FunctionRef<vo
   const Shape counts = array.layout->grid.counts(array.layout->metadata.shape);
   if (array.store().traits().is_folder) return walk_chunk_files(array, counts, array.path, with_sizes, visit);
   array.store().walk(array.path, with_sizes, [&](const std::string& key, int64_t bytes) {
-    visit({key, chunk_named(array, counts, relative_to(key, array.path)), bytes, false});
+    const std::string_view name = relative_to(key, array.path);
+    if (!is_writers_name(name)) visit({key, chunk_named(array, counts, name), bytes, false});
   });
 }
 

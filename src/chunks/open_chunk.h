@@ -20,6 +20,11 @@ class OpenChunk {
   // Gives the elements to `use`, in C order.
   void read(const Box& box, FunctionRef<void(Bytes)> use);
 
+  // Of a shard that grows in place.
+  std::vector<Stored> read_entries(size_t first, size_t count) {
+    return read_shard_entries(value_, first, count);
+  }
+
   uint64_t stored_bytes() const { return value_.size(); }
 
  private:

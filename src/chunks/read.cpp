@@ -43,16 +43,16 @@ class Reader {
     if (met_absent_) work_.array.check_exists();
   }
 
-  void read(const Shape& index, const Selection& part) {
+  void read(const Shape& index, Selection part) {
     const KnownChunks* const known = policy_.known;
     if (known != nullptr && !known->stored.contains(index)) return fill_selection(known->fill, part, target_);
     const std::string key = work_.array.key_of(index);
-    const Shape shape = work_.layout.grid.chunk_shape(index);
-    const Shape extent = work_.layout.grid.chunk_extent(index, work_.layout.metadata.shape);
+    const Patch wanted = work_.patch_of(index, std::move(part), {});
     work_.store.retry_if_replaced(key, [&] {
-      if (write_buffer_.read(work_, key, part, target_)) return;
-      if (is_cached_) return read_cached(key, shape, extent, part);
-      read_stored(key, shape, part, part.covers(extent));
+      write_buffer_.read(work_, key, wanted, target_, [&] {
+        if (is_cached_) return read_cached(key, wanted.shape, wanted.extent, wanted.selection);
+        read_stored(key, wanted.shape, wanted.selection, wanted.covers_extent());
+      });
     });
     if (known != nullptr && known->meter != nullptr) known->meter->add(0);
   }
@@ -174,7 +174,7 @@ void ChunkIO::read(const ArraySnapshot& array, const Selection& selection, const
     Reader reader(work, state_->cache, state_->write_buffer, selection, target, policy);
     reader.run(split.size(), [&] {
       work.for_each_chunk(split, policy.progress,
-                          [&](const Shape& index, const Selection& part) { reader.read(index, part); });
+                          [&](const Shape& index, Selection part) { reader.read(index, std::move(part)); });
     });
   });
 }

@@ -49,13 +49,14 @@ void erase_listed_from(const ArraySnapshot& array, const std::string& folder, si
   for (const Entry& entry : array.store().list(folder)) {
     const std::string key = join_key(folder, entry.name);
     const std::string_view name = relative_to(key, array.path);
+    if (is_writers_name(name)) continue;
     const auto index = parse_chunk_key(name, entry.is_folder ? axis + 1 : rank);
     if (!index && entry.is_folder) erase_listed_from(array, key, axis, first);
     if (index && (*index)[axis] >= first) doomed.push_back({key, entry.is_folder});
   }
   array.store().for_each(doomed.size(), [&](size_t i) {
-    if (doomed[i].is_folder) return array.store().erase_folder(doomed[i].name);
-    array.store().erase(doomed[i].name);
+    if (doomed[i].is_folder) return array.store().erase_folder(doomed[i].name, array.open.claim.get());
+    array.store().erase(doomed[i].name, array.open.claim.get());
   });
 }
 
@@ -69,7 +70,7 @@ void erase_probed_from(const ArraySnapshot& array, size_t axis, int64_t first, i
       Shape index = unflatten_index(place, slab);
       index[axis] = chunk;
       if (!array.store().contains(array.key_of(index))) continue;
-      array.store().erase(array.key_of(index));
+      array.store().erase(array.key_of(index), array.open.claim.get());
       found = true;
     }
   }
@@ -79,10 +80,8 @@ void erase_probed_from(const ArraySnapshot& array, size_t axis, int64_t first, i
 void clear_chunk(const ChunkWork& work, const Shape& index, const Clearing& clearing) {
   const Layout& layout = work.layout;
   const Shape inside = layout.grid.chunk_extent(index, clearing.kept);
-  Patch patch{layout.grid.chunk_shape(index),
-              layout.grid.chunk_extent(index, clearing.visible),
-              {},
-              {layout.fill.bytes().data()}};
+  Patch patch = work.patch_of(index, {}, {layout.fill.bytes().data()});
+  patch.extent = layout.grid.chunk_extent(index, clearing.visible);
   for (size_t axis = 0; axis < inside.size(); ++axis) {
     if (clearing.kept[axis] == clearing.before[axis] || inside[axis] == patch.shape[axis]) continue;
     patch.selection = Selection::whole(patch.shape, 0);
@@ -183,7 +182,7 @@ void clear_outside(const ArraySnapshot& array, const Clearing& clearing, bool ma
     team.for_each(straddling.size(), [&](size_t i) { clear_chunk(work, straddling[i], clearing); });
   }
   for_each_node(array.store(), array.io->settings().threads, outside.size(),
-                [&](size_t i) { array.store().erase(array.key_of(outside[i])); });
+                [&](size_t i) { array.store().erase(array.key_of(outside[i]), array.open.claim.get()); });
 }
 
 void clear_padding(const ArraySnapshot& array, const Shape& shape) {

@@ -25,6 +25,7 @@ void write_now(const ArraySnapshot& array, const Selection& selection, const Ori
       }
     });
   });
+  if (policy.team == nullptr && policy.may_wait) write_buffer.store_full_chunks(array.store());
 }
 
 void write_whole_chunk(const ArraySnapshot& array, const Shape& index, const Bound<Origin>& values) {

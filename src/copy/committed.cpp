@@ -1,6 +1,6 @@
 #include "copy/committed.h"
 
-#include "dataset/contents.h"
+#include "dataset/lost_steps.h"
 #include "dataset/ragged.h"
 
 namespace zarr::core {
@@ -25,10 +25,11 @@ CommittedMembers committed_steps(const std::shared_ptr<Hierarchy>& hierarchy, co
     // A writer may have finished its commit since the lengths were read.
     if (!error.is_unreadable() || Contents::load(group).steps <= contents.steps) throw;
   }
+  const int64_t steps = count_whole_steps(hierarchy->store(), contents);
   CommittedMembers members;
   for (const Stepped& one : contents.stepped) {
     members.emplace(one.variable->path(),
-                    cut_to(one.variable->array(), {one.axis, contents.steps, one.variable->needs_cftime()}));
+                    cut_to(one.variable->array(), {one.axis, steps, one.variable->needs_cftime()}));
   }
   return members;
 }

@@ -174,6 +174,10 @@ class ArrayTranslation {
   NodeRecord choose_codecs() {
     const bool rounds = old_.type.is_real() && !role_.is_coordinate;
     Codecs codecs = request_.codecs.value_or(without_shards(layout_.codecs()));
+    // This checksum came with the shards, and TensorStore does not know it in format 2.
+    if (!request_.codecs && request_.format == 2 && layout_.has_chain() && layout_.chain().grows_in_place() &&
+        is_named(codecs.back(), "crc32c"))
+      codecs.pop_back();
     // One list serves a whole hierarchy, so its filters go only where they make sense.
     std::erase_if(codecs, [&](const CodecSpec& codec) {
       if (is_named(codec, "bitround") && request_.keep_bits && rounds) return true;

@@ -71,14 +71,6 @@ std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const 
 }
 
 // Such a shard's index is at its start and has no checksum, so a writer may add to it while it is read.
-bool may_grow_in_place(const Layout& layout) {
-  const std::vector<CodecSpec>& codecs = layout.codecs();
-  if (codecs.size() != 1 || codecs[0].name != sharding_name) return false;
-  const Json& index_codecs = codecs[0].configuration.get("index_codecs");
-  return codecs[0].configuration.get("index_location") == "start" && index_codecs.is_list() &&
-         index_codecs.list().size() == 1;
-}
-
 void erase_temporary(const PassSource& array) {
   Store& store = array.snapshot.store();
   if (store.traits().is_folder) {
@@ -115,7 +107,7 @@ PassSide ValueCopy::target_side() const {
 // The source's stored chunks that reach past an end at which a writer may have been at work.
 ChunkSet ValueCopy::open_ended_chunks() const {
   const Layout& from = *source_.snapshot.layout;
-  const bool any_axis = !node_.growth && may_grow_in_place(from);
+  const bool any_axis = !node_.growth && from.has_chain() && from.chain().grows_in_place();
   if (!from.has_chain() || !(any_axis || node_.growth)) return ChunkSet(stored_.chunks.counts());
   return stored_.chunks.filtered([&](const Shape& index) {
     const Shape inside = from.box_of_chunk(index).count;

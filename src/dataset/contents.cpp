@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cf/conventions.h"
+#include "dataset/lost_steps.h"
 
 namespace zarr::core {
 namespace {
@@ -155,6 +156,15 @@ void add_stepped(Contents& contents, const Node& root, const Members& members, c
   }
 }
 
+// In the consolidated metadata; -1 if it is left out.
+int64_t shown_length(const MetadataFiles& shown, const Stepped& one) {
+  const auto document = shown.find(one.variable->array().snapshot().metadata_key());
+  if (document == shown.end()) return -1;
+  const Shape shape =
+      one.variable->with_error_context([&] { return parse_field(document->second, "shape", parse_shape); });
+  return one.axis < shape.size() ? shape[one.axis] : -1;
+}
+
 }  // namespace
 
 void link_bounds(const Variables& variables) {
@@ -223,17 +233,22 @@ void Contents::require_agreement(Store& store) const {
       [](const Stepped& a, const Stepped& b) { return a.stored_length < b.stored_length; });
   if (stepped.empty() || shortest->stored_length == longest->stored_length) return;
   const auto shown = growing_is_recorded ? read_consolidated(store) : nullptr;
-  const auto was_shown_longer = [&](const Stepped& one) {
-    const auto document = shown->find(one.variable->array().snapshot().metadata_key());
-    if (document == shown->end()) return false;
-    const Shape shape =
-        store.with_error_context(path, [&] { return parse_field(document->second, "shape", parse_shape); });
-    return one.axis < shape.size() && shape[one.axis] > steps;
-  };
+  const int64_t least = shortest->stored_length;
+  const auto was_shown_longer = [&](const Stepped& one) { return shown_length(*shown, one) > least; };
   if (shown && std::none_of(stepped.begin(), stepped.end(), was_shown_longer)) return;
+  const ArraySnapshot array = stored_snapshot(*shortest);
+  if (array.with_error_context([&] { return array.read_stored_length(); }) != least) return;
+  const auto log = read_log_of_ended_run(store, *this);
+  if (log && log->may_have_lost_length(array, least)) return;
   store.fail(Kind::corrupt, path, quote(longest->variable->name()), " has ", longest->stored_length,
              " steps but ", quote(shortest->variable->name()), " has ", shortest->stored_length,
              "; lengthen the short one, or truncate the dataset to erase the steps that only some have");
+}
+
+bool Contents::are_steps_published(Store& store) const {
+  const auto shown = read_consolidated(store);
+  return shown && std::all_of(stepped.begin(), stepped.end(),
+                              [&](const Stepped& one) { return shown_length(*shown, one) >= steps; });
 }
 
 std::vector<std::string> Contents::dimension_names() const {

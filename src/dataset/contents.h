@@ -28,9 +28,12 @@ struct Contents {
   // and kept, so that handles on them go on working.
   static Contents load(Node& group, std::string_view chosen = "", const Variables& known = {});
 
-  // Throws Kind::corrupt if the stepped variables differ in length, unless a commit that was cut short
-  // explains it. Otherwise the longer ones hold somebody's data, and must not be cut.
+  // Throws Kind::corrupt if the stepped variables differ in length, unless a commit that was cut short or
+  // is under way, or a crash, explains it. Otherwise the longer ones hold somebody's data, and must not be
+  // cut.
   void require_agreement(Store& store) const;
+  // Whether the root's consolidated metadata gives each stepped variable at least `steps`.
+  bool are_steps_published(Store& store) const;
   std::vector<std::string> dimension_names() const;
   // The variables of the group itself that are coordinates, by name.
   std::vector<std::string> coordinate_names(const Json& group_attributes) const;

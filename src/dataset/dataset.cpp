@@ -2,6 +2,7 @@
 #include "dataset/dataset.h"
 
 #include "base/first_failure.h"
+#include "dataset/lost_steps.h"
 
 namespace zarr::core {
 
@@ -16,10 +17,25 @@ void Dataset::load() {
   Variables known = elsewhere_;
   known.insert(contents_.variables.begin(), contents_.variables.end());
   for (const Stepped& one : contents_.stepped) known[one.variable->path()] = one.variable;
-  adopt(Contents::load(group_, chosen_growing_, known));
+  Contents contents = Contents::load(group_, chosen_growing_, known);
+  if (group_.store().traits().writable) leave_out_lost_steps(contents);
+  adopt(std::move(contents));
   growing_elsewhere_.clear();
   elsewhere_.clear();
   for (const Stepped& one : contents_.stepped) elsewhere_[one.variable->path()] = one.variable;
+}
+
+// Once this handle has the claim, it goes by what it found just before, unless somebody has committed since.
+void Dataset::leave_out_lost_steps(Contents& contents) {
+  const bool is_known =
+      contents.steps == checked_steps_ && (whole_steps_ == checked_steps_ || appender_.has_claim());
+  if (!is_known) {
+    whole_steps_ = count_whole_steps(group_.store(), contents);
+    checked_steps_ = contents.steps;
+    if (!appender_.has_turn()) lost_steps_ = checked_steps_ - whole_steps_;
+  }
+  if (whole_steps_ == contents.steps) return;
+  contents.steps = contents.dimensions.at(contents.growing).length = whole_steps_;
 }
 
 void Dataset::adopt(Contents contents) {
@@ -29,7 +45,9 @@ void Dataset::adopt(Contents contents) {
   members.reserve(contents.stepped.size());
   for (const Stepped& one : contents.stepped)
     members.push_back({{one.variable, &one.variable->array()}, one.axis, steps, one.stored_length});
-  appender_.reset(std::move(members), steps);
+  const auto growing = contents.dimensions.find(contents.growing);
+  appender_.reset(std::move(members), steps,
+                  growing != contents.dimensions.end() ? growing->second.revision : 0);
   contents_ = std::move(contents);
   coordinates_.clear();
   step_guard_.set_variables(contents_.stepped);
@@ -46,12 +64,13 @@ void Dataset::add(const Schema& schema, IfDeclared if_declared) {
   require_leader();
   FirstFailure failure;
   bool has_replaced = false;
+  const bool had_claim = appender_.has_claim();
   failure.attempt([&] {
     declare(group_.shared_hierarchy(), group_.path(), schema, if_declared);
     has_replaced = if_declared == IfDeclared::replace;
   });
   failure.attempt([&] {
-    load_new_variables([&](const std::string& path) {
+    load_new_variables(had_claim, [&](const std::string& path) {
       return has_replaced && schema.variables().contains(std::string(relative_to(path, group_.path())));
     });
   });
@@ -63,6 +82,7 @@ void Dataset::refresh() {
   require_no_open_steps();
   appender_.give_up_turn();
   group_.reload_after_commits();
+  appender_.forget_lost_claim();
   load();
 }
 
@@ -81,6 +101,7 @@ void Dataset::close() {
     forget_open_steps();
   }
   failure.attempt([&] { hierarchy().consolidated().refresh(); });
+  failure.attempt([&] { appender_.close(); });
   failure.rethrow();
 }
 

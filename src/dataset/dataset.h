@@ -60,6 +60,8 @@ class Dataset {
   std::string growing();
   void set_growing(std::string_view dimension);
   int64_t steps();
+  // Those that were committed, but that a crash has taken, and so do not count.
+  int64_t lost_steps();
   // The names of the variables on a dimension: with those of subgroups, if it is the one that grows.
   std::vector<std::string> variables_along(std::string_view dimension);
   // `labels` is null where the dimension has no coordinate.
@@ -107,6 +109,7 @@ class Dataset {
 
   void load();
   void adopt(Contents contents);
+  void leave_out_lost_steps(Contents& contents);
   void require_no_open_steps() const;
   const Dimension& find_dimension(std::string_view name) const;
   std::shared_ptr<Variable> find_variable(std::string_view name);
@@ -129,6 +132,7 @@ class Dataset {
 
   void require_growing() const;
   void require_own_steps();
+  [[noreturn]] void fail_overtaken() const;
   void prepare_to_step();
   void record_growing();
   void publish_steps();
@@ -137,7 +141,7 @@ class Dataset {
   void write_labels(Variable& coordinate, const std::vector<Label>& labels, int64_t first);
   void require_times_written();
   void mark_missing(const Stepped& one, int64_t first_step);
-  void load_new_variables(FunctionRef<bool(const std::string&)> was_replaced);
+  void load_new_variables(bool had_claim, FunctionRef<bool(const std::string&)> was_replaced);
   void forget_open_steps();
   void guard_committed_steps();
 
@@ -145,6 +149,12 @@ class Dataset {
   PerProcess<std::shared_mutex> mutex_;
   Contents contents_;
   std::string chosen_growing_;
+
+  // The steps that were stored, and how many of them were whole, when they were last checked.
+  int64_t checked_steps_ = 0;
+  int64_t whole_steps_ = 0;
+  std::atomic<int64_t> lost_steps_{0};
+  std::atomic<int64_t> told_steps_{-1};  // by steps(), while this handle did not have the turn
 
   Appender appender_{group_.hierarchy(), group_.path()};
   StepGuard step_guard_{group_.hierarchy(), group_.path()};

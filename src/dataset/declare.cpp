@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cf/conventions.h"
+#include "dataset/lost_steps.h"
 #include "tree/appender.h"
 #include "tree/create.h"
 #include "tree/tree.h"
@@ -64,12 +65,24 @@ void remove_leftovers(Store& store, const Plan& plan) {
   for (const std::string& folder : folders) store.remove_leftovers(folder);
 }
 
-void remove_replaced(Hierarchy& hierarchy, const Plan& plan) {
+void remove_replaced(const std::shared_ptr<Hierarchy>& shared, const Plan& plan) {
+  Hierarchy& hierarchy = *shared;
   ChangedNodes replaced;
   for (const Plan::Member& member : plan.members) {
     if (member.action == Plan::Action::replace) replaced[member.variable->path()] = {};
   }
   if (replaced.empty()) return;
+  for (const auto& [path, dimension] : plan.growing) {
+    if (!Catalog(hierarchy.store()).find_declared(path)) continue;
+    Node group(shared, path, NodeKind::group);
+    const Contents contents = Contents::load(group, dimension);
+    for (const Stepped& one : contents.stepped) {
+      if (!replaced.contains(one.variable->path())) continue;
+      const std::string home = home_of(contents);
+      Claim::require_no_other_holder(hierarchy.store(), home);
+      StepLog::forget(hierarchy.store(), path, home, one.variable->path());
+    }
+  }
   // Or a reader would apply the old metadata to the new chunks.
   hierarchy.consolidated().publish(replaced,
                                    [&](const std::string& path, Json&) { return !replaced.contains(path); });
@@ -86,13 +99,22 @@ void announce_to_appenders(const std::shared_ptr<Hierarchy>& hierarchy, const Pl
 
 // Steps that were committed but never published must not disagree with a new variable's.
 void publish(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, ChangedNodes nodes) {
+  const bool is_unchanged =
+      std::all_of(plan.members.begin(), plan.members.end(),
+                  [](const Plan::Member& member) { return member.action == Plan::Action::keep; });
+  bool is_published = is_unchanged && !plan.growing.empty();
   std::vector<Amend> amends;
   for (const auto& [path, dimension] : plan.growing) {
     Node group(hierarchy, path, NodeKind::group);
     const Contents contents = Contents::load(group, dimension);
     for (const Stepped& one : contents.stepped) nodes[one.variable->path()];
     amends.push_back(contents.publishing(contents.steps));
+    is_published = is_published && !contents.stepped.empty() &&
+                   (Claim::is_alive(hierarchy->store(), home_of(contents)) ||
+                    contents.are_steps_published(hierarchy->store()));
   }
+  // A job that is still running must not be disturbed by the next.
+  if (is_published) return;
   hierarchy->consolidated().publish(std::move(nodes), all_of(std::move(amends)));
 }
 
@@ -107,7 +129,7 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
   for (const std::string& dataset : plan.joined) Appender::claim(*hierarchy, dataset);
   create_root(*hierarchy, plan.format);
   remove_leftovers(hierarchy->store(), plan);
-  remove_replaced(*hierarchy, plan);
+  remove_replaced(hierarchy, plan);
   ChangedNodes nodes;
   for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
 

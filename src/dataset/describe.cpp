@@ -1,5 +1,7 @@
 #include "dataset/describe.h"
 
+#include <bit>
+
 #include "cf/conventions.h"
 #include "cf/time_code.h"
 #include "codec/registry.h"
@@ -12,6 +14,9 @@ namespace {
 
 // A file for each number would be absurd, and each step rewrites the last chunk.
 constexpr int64_t series_chunk_length = 512;
+// Other libraries rewrite a whole shard to change it, and every reader fetches its index.
+constexpr size_t default_shard_bytes = size_t{128} << 20;
+constexpr size_t most_steps_in_default_shard = 1024;
 
 class Describer {
  public:
@@ -49,11 +54,17 @@ class Describer {
     Shape shards(rank);
     Shape room(rank);
     bool is_sharded = variable_.shards.has_value();
+    bool wants_plain_chunks = false;
+    std::optional<size_t> growing;
     for (size_t axis = 0; axis < rank; ++axis) {
       const Dimension& dimension = around_.dimensions[axis];
       const int64_t whole = std::max<int64_t>(dimension.length, 1);
       given[axis] = variable_.chunks ? (*variable_.chunks)[axis] : follows_dimensions ? dimension.chunk : 0;
-      shards[axis] = variable_.shards ? (*variable_.shards)[axis] : is_data() ? dimension.shard : 0;
+      shards[axis] = variable_.shards ? (*variable_.shards)[axis]
+                     : is_data()      ? std::max<int64_t>(dimension.shard, 0)
+                                      : 0;
+      wants_plain_chunks = wants_plain_chunks || dimension.shard == Dimension::no_shards;
+      if (dimension.grows) growing = axis;
       if (dimension.grows && (given[axis] < 0 || shards[axis] < 0))
         throw Error(Kind::invalid_argument, "a chunk or shard cannot take all of ",
                     quote(variable_.dimensions[axis]), ", which grows");
@@ -73,6 +84,27 @@ class Describer {
     }
     builder_.chunks = chunks;
     if (is_sharded) builder_.shards = shards;
+    if (!growing) return;
+    builder_.grows = true;
+    if (around_.is_in_folder) builder_.keys = KeyStyle{around_.format == 3, '.'};
+    if (is_sharded && holds_one_chunk(shards, chunks)) builder_.shards.reset();
+    if (!is_sharded && !wants_plain_chunks) choose_default_shards(chunks, *growing);
+  }
+
+  bool holds_one_chunk(const Shape& shards, const Shape& chunks) const {
+    for (size_t axis = 0; axis < shards.size(); ++axis) {
+      if (shards[axis] != chunks[axis] && (shards[axis] != -1 || chunks[axis] < builder_.shape[axis]))
+        return false;
+    }
+    return true;
+  }
+
+  // They span time only, so that each has one writer in a step.
+  void choose_default_shards(Shape shards, size_t growing) {
+    if (!around_.is_in_folder || around_.format != 3 || shards[growing] != 1) return;
+    const size_t steps = default_shard_bytes / std::max<size_t>(byte_count(shards, type_.size), 1);
+    shards[growing] = static_cast<int64_t>(std::bit_floor(std::min(steps, most_steps_in_default_shard)));
+    if (shards[growing] > 1) builder_.shards = shards;
   }
 
   void choose_codecs() {

@@ -13,6 +13,7 @@ struct Surroundings {
   Encoding inherited;                    // from its groups
   bool is_bounds;                        // of a coordinate
   std::vector<std::string> coordinates;  // to be listed on it
+  bool is_in_folder;
 };
 
 // Throws Kind::invalid_argument, or Kind::corrupt for a value that does not suit the type.

@@ -17,7 +17,8 @@ Dimension parse_dimension(const Json& json) {
                      parse_field(json, "grows", [](const Json& value) { return value.boolean(); });
   if (grows == (json.find("length") != nullptr))
     throw Error(Kind::corrupt, R"(it needs either "length" or "grows": true)");
-  return {integer("length"), grows, integer("chunk"), integer("shard"), integer("revision")};
+  return {integer("length"), grows, integer("chunk"),
+          json.get("shard") == false ? Dimension::no_shards : integer("shard"), integer("revision")};
 }
 
 void check_dimension(const Dimension& dimension) {
@@ -26,7 +27,7 @@ void check_dimension(const Dimension& dimension) {
   if (dimension.chunk < (dimension.grows ? 0 : -1))
     throw Error(Kind::invalid_argument, "the chunk length cannot be ", dimension.chunk,
                 dimension.grows ? " where it grows" : "");
-  if (dimension.shard < 0)
+  if (dimension.shard < Dimension::no_shards)
     throw Error(Kind::invalid_argument, "the shard length cannot be ", dimension.shard);
 }
 

@@ -8,10 +8,12 @@
 namespace zarr::core {
 
 struct Dimension {
+  static constexpr int64_t no_shards = -1;
+
   int64_t length = 0;
   bool grows = false;
-  int64_t chunk = 0;  // for new variables; 0 for the default, and -1 for all
-  int64_t shard = 0;
+  int64_t chunk = 0;        // for new variables; 0 for the default, and -1 for all
+  int64_t shard = 0;        // 0 for the default, or no_shards
   int64_t revision = 0;     // changes when variables join a growing dimension
   int64_t found_chunk = 0;  // of the variables that are there; 0 if they differ
 };

@@ -34,12 +34,9 @@ void Dataset::require_leader() const {
 
 Json Dataset::state(bool with_metadata) {
   const Exclusive lock(mutex_.get());
-  appender_.lead();
-  Json state = Json::Object{{"path", group_.path()},
-                            {"growing", contents_.growing},
-                            {"steps", appender_.steps()},
-                            {"open", appender_.open_steps()},
-                            {"begun", appender_.last_begun().count}};
+  Json state = Json::Object{{"path", group_.path()},          {"claim", appender_.lead()},
+                            {"growing", contents_.growing},   {"steps", appender_.steps()},
+                            {"open", appender_.open_steps()}, {"begun", appender_.last_begun().count}};
   if (!with_metadata) return state;
   state.set("format", group_.record()->format);
   state.set("attributes", *group_.attributes());
@@ -65,8 +62,8 @@ Json Dataset::state(bool with_metadata) {
   Json::Object variables;
   for (const auto& [path, variable] : all) {
     const auto record = variable->array().record();
-    variables.emplace_back(path,
-                           Json::List{record->document, record->format == 2 ? record->attributes : Json()});
+    variables.emplace_back(
+        path, Json::List{variable->array().document(), record->format == 2 ? record->attributes : Json()});
   }
   state.set("variables", std::move(variables));
   Json::Object stepped;
@@ -125,7 +122,7 @@ void Dataset::follow(const Json& state) {
     for (const auto& entry : *variables) entry.second->set_follower();
   }
   coordinates_.clear();
-  appender_.follow(steps, open, begun);
+  appender_.follow(steps, open, begun, state.get("claim"));
   guard_committed_steps();
 }
 

@@ -193,7 +193,8 @@ class Planner {
     }
     std::set<std::string> listed;
     for (const auto& [name, variable] : variables) {
-      Surroundings around{plan_.format, {}, scope.encoding, relations.bounds.contains(name), {}};
+      Surroundings around{
+          plan_.format, {}, scope.encoding, relations.bounds.contains(name), {}, store_.traits().is_folder};
       if (!variable.is_coordinate && !around.is_bounds)
         around.coordinates = those_within(relations.coordinates, variable.dimensions);
       const Plan::Member& member = plan_member(join_key(path, name), variable, around, scope, contents);

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "base/first_failure.h"
+#include "base/scope_exit.h"
 #include "tree/read.h"
 
 namespace zarr::core {
@@ -57,6 +58,13 @@ void Ragged::load() {
 // In a forked child they are the parent's.
 void Ragged::commit_waiting_rows() {
   if (appender_.open_steps() > 0 && appender_.has_turn()) appender_.commit();
+  appender_.end_append();
+}
+
+void Ragged::store_waiting_rows() {
+  const Exclusive lock(mutex_.get());
+  commit_waiting_rows();
+  hierarchy().chunks().settle(group_->path());
 }
 
 void Ragged::refresh() {
@@ -73,6 +81,7 @@ void Ragged::close() {
   failure.attempt([&] { commit_waiting_rows(); });
   appender_.drop_open_steps();
   failure.attempt([&] { hierarchy().chunks().settle(group_->path()); });
+  appender_.end_append();
   failure.attempt([&] { hierarchy().consolidated().refresh(); });
   failure.rethrow();
 }
@@ -154,6 +163,11 @@ void Ragged::check_new_rows(ShapeView offsets, std::span<const Values> values) c
 // Another handle may have appended meanwhile.
 void Ragged::take_turn() {
   group_->store().require_writable(group_->path());
+  std::vector<Appender::Member> arrays;
+  for (const auto& entry : arrays_) arrays.push_back({entry.second, 0, 0});
+  appender_.claim_arrays(arrays, [weak = weak_from_this()] {
+    if (const auto self = weak.lock()) self->store_waiting_rows();
+  });
   if (appender_.keeps_turn()) return;
   group_->reload_after_commits();
   load();
@@ -200,6 +214,7 @@ void Ragged::write_rows(ShapeView offsets, std::span<const Values> values) {
 
 void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   const Exclusive lock(mutex_.get());
+  const ScopeExit end([&] { appender_.end_append(); });
   take_turn();
   group_->with_error_context([&] { check_new_rows(offsets, values); });
   const int64_t rows = std::ssize(offsets) - 1;
@@ -209,10 +224,7 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
   }
   if (appender_.members().empty()) enlist_arrays();
   const bool is_deferred = appender_.defer_commit([weak = weak_from_this()] {
-    const auto self = weak.lock();
-    if (!self) return;
-    const Exclusive held(self->mutex_.get());
-    self->commit_waiting_rows();
+    if (const auto self = weak.lock()) self->store_waiting_rows();
   });
   Shape growth(fields_.size(), offsets.back());
   growth.resize(appender_.members().size(), rows);
@@ -223,11 +235,12 @@ void Ragged::append(ShapeView offsets, std::span<const Values> values) {
 
 void Ragged::truncate(int64_t rows) {
   const Exclusive lock(mutex_.get());
+  const ScopeExit end([&] { appender_.end_append(); });
   take_turn();
   if (rows < 0 || rows > appender_.length())
     group_->store().fail(Kind::invalid_argument, group_->path(), "it cannot keep ", rows,
                          " rows, since it has ", appender_.length());
-  commit_waiting_rows();
+  if (appender_.open_steps() > 0) appender_.commit();
   appender_.truncate(rows, [&] { publish_rows(); });
 }
 

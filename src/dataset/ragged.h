@@ -47,6 +47,8 @@ class Ragged : public std::enable_shared_from_this<Ragged> {
   using Shared = std::shared_lock<std::shared_mutex>;
   using Exclusive = std::unique_lock<std::shared_mutex>;
 
+  void store_waiting_rows();
+
   // These need the lock.
   void load();
   const RaggedField& find_field(std::string_view name) const;

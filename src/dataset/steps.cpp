@@ -5,6 +5,7 @@
 #include "base/scope_exit.h"
 #include "cf/conventions.h"
 #include "dataset/dataset.h"
+#include "dataset/lost_steps.h"
 #include "tree/read.h"
 
 namespace zarr::core {
@@ -40,8 +41,11 @@ int64_t Dataset::steps() {
   const Shared lock(mutex_.get());
   require_growing();
   appender_.check();
+  told_steps_ = appender_.has_turn() ? -1 : appender_.steps();
   return appender_.steps();
 }
+
+int64_t Dataset::lost_steps() { return lost_steps_; }
 
 std::vector<std::string> Dataset::variables_along(std::string_view dimension) {
   const Shared lock(mutex_.get());
@@ -95,15 +99,30 @@ void Dataset::require_own_steps() {
 }
 
 bool Dataset::has_new_variables() {
-  const auto record = Catalog(group_.store()).find_declared(group_.path());
-  return record && recorded_revision(record->attributes) != find_dimension(contents_.growing).revision;
+  const auto attributes = hierarchy().consolidated().read_attributes(group_.path());
+  return attributes && recorded_revision(*attributes) != find_dimension(contents_.growing).revision;
+}
+
+void Dataset::fail_overtaken() const {
+  group_.store().fail(Kind::exists, group_.path(), "another writer has committed since this handle counted ",
+                      told_steps_.load(), " steps; ask for the number of steps again");
 }
 
 void Dataset::prepare_to_step() {
   appender_.check();
   if (appender_.open_steps() > 0 || appender_.keeps_turn()) return;
+  const int64_t told = told_steps_;
+  const int64_t stored_then = told + lost_steps_;
+  // Such a caller cannot go on, so it must not displace the job that can.
+  const auto spare_if_overtaken = [&] {
+    if (told >= 0 && !appender_.has_stored_at_most(stored_then)) fail_overtaken();
+  };
   require_own_steps();
-  contents_.require_agreement(group_.store());
+  // Only a writer that has ended can have crashed, and the claim will hide whether it had.
+  const bool has_ended = !Claim::is_alive(group_.store(), home_of(contents_));
+  if (has_ended) contents_.require_agreement(group_.store());
+  if (appender_.claim_members(spare_if_overtaken)) require_own_steps();
+  if (!has_ended) contents_.require_agreement(group_.store());
   cut_to(contents_.steps);
 }
 
@@ -126,7 +145,8 @@ void Dataset::publish_steps() {
   ChangedNodes nodes;
   for (const auto& variable : contents_.variables) nodes[variable.first];
   for (const Stepped& one : contents_.stepped) nodes[one.variable->path()];
-  hierarchy().consolidated().publish(std::move(nodes), contents_.publishing(appender_.steps()));
+  hierarchy().consolidated().publish(std::move(nodes), contents_.publishing(appender_.steps()), {},
+                                     appender_.claim());
 }
 
 void Dataset::guard_committed_steps() {
@@ -151,6 +171,7 @@ void Dataset::cut_to(int64_t steps) {
   record_growing();
   forget_open_steps();
   appender_.truncate(steps, [&] { publish_steps(); });
+  checked_steps_ = whole_steps_ = steps;
 }
 
 void Dataset::truncate(int64_t steps) {
@@ -166,6 +187,9 @@ void Dataset::truncate(int64_t steps) {
   forget_open_steps();
   require_own_steps();
   require_that_many();
+  if (appender_.claim_members({})) require_own_steps();
+  require_that_many();
+  told_steps_ = -1;
   cut_to(steps);
 }
 
@@ -208,10 +232,11 @@ void Dataset::mark_missing(const Stepped& one, int64_t first_step) {
 }
 
 // Variables that are new to this handle join the open steps.
-void Dataset::load_new_variables(FunctionRef<bool(const std::string&)> was_replaced) {
+void Dataset::load_new_variables(bool had_claim, FunctionRef<bool(const std::string&)> was_replaced) {
   std::set<std::string> known;
   for (const Stepped& one : contents_.stepped) known.insert(one.variable->path());
   load();
+  if (had_claim) appender_.regain_claim();
   for (const Stepped& one : contents_.stepped) {
     const std::string& path = one.variable->path();
     if (!known.contains(path) || was_replaced(path)) mark_missing(one, appender_.steps());
@@ -226,6 +251,7 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   if (count == 0 || count > INT64_MAX)
     store.fail(Kind::invalid_argument, group_.path(), "cannot begin ", count, " steps");
   prepare_to_step();
+  const bool was_overtaken = told_steps_ >= 0 && told_steps_ != appender_.steps();
   const int64_t first = appender_.length();
   const bool has_coordinate = contents_.variables.contains(join_key(group_.path(), contents_.growing));
   const auto coordinate = has_coordinate ? find_coordinate(group_.path(), contents_.growing, first) : nullptr;
@@ -235,9 +261,17 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
                           : " has no coordinate, so its steps take no labels");
   if (coordinate && coordinate->variable().packing().is_scaled())
     store.fail(Kind::unsupported, coordinate->variable().path(), "a packed coordinate cannot grow");
-  const auto checked =
-      coordinate ? coordinate->variable().with_error_context([&] { return coordinate->check_next(*labels); })
-                 : std::vector<Label>();
+  // Only its label can show that the caller knows which step this is.
+  if (was_overtaken && !coordinate) fail_overtaken();
+  std::vector<Label> checked;
+  try {
+    if (coordinate)
+      checked = coordinate->variable().with_error_context([&] { return coordinate->check_next(*labels); });
+  } catch (const Error& error) {
+    if (was_overtaken && error.kind() == Kind::invalid_argument) fail_overtaken();
+    throw;
+  }
+  told_steps_ = -1;
   const ScopeExit lift_after_failure([&] {
     if (appender_.open_steps() == 0) step_guard_.lift();
   });
@@ -281,12 +315,14 @@ void Dataset::commit() {
       return hierarchy().consolidated().refresh(ConsolidatedMetadata::Scope::commit);
     // The last writer may have been killed just before it published its steps.
     require_own_steps();
+    if (Claim::is_alive(group_.store(), home_of(contents_)) && !appender_.has_claim())
+      return hierarchy().consolidated().refresh(ConsolidatedMetadata::Scope::commit);
     contents_.require_agreement(group_.store());
     return publish_steps();
   }
   if (has_new_variables()) {
     group_.reload_after_commits();
-    load_new_variables([](const std::string&) { return false; });
+    load_new_variables(false, [](const std::string&) { return false; });
   }
   require_times_written();
   appender_.commit();

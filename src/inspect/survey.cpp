@@ -129,7 +129,7 @@ class Surveyor {
     } else if (is_leftover_name(name_of(key))) {
       survey_.temporaries.push_back(key);
     } else {
-      return false;
+      return is_writers_name(name_of(key));
     }
     return true;
   }

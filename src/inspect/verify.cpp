@@ -1,4 +1,5 @@
 // Decodes every stored chunk, and runs the checks of the metadata.
+#include "dataset/lost_steps.h"
 #include "inspect/leftovers.h"
 #include "inspect/stale_check.h"
 #include "inspect/xarray_check.h"
@@ -82,6 +83,31 @@ void verify_for_xarray(const Survey& survey, Findings& findings) {
   });
 }
 
+// An absent chunk reads as the fill value, so only the writer's log tells that it was lost.
+void verify_steps(const Inspection& inspection, const Survey& survey, Findings& findings) {
+  Store& store = inspection.hierarchy->store();
+  for (const auto& [path, node] : survey.nodes) {
+    if (!store.traits().is_folder || !node.is_sound || node.record->kind != NodeKind::group ||
+        growing_among(recorded_dimensions(node.record->attributes)).empty())
+      continue;
+    try {
+      Node group(inspection.hierarchy, path, NodeKind::group);
+      const Contents contents = Contents::load(group);
+      const int64_t whole = count_whole_steps(store, contents);
+      if (whole == contents.steps) continue;
+      findings.add(
+          Severity::error, "lost", path, path,
+          concat("step ", whole,
+                 " (counted from 0) did not reach the disk, as after a node's crash, so steps ", whole,
+                 " to ", contents.steps - 1, " are lost; a resumed run makes them again"),
+          [&](ReportRow& row) { row.integer("first", whole).integer("steps", contents.steps - whole); });
+    } catch (const Error& error) {
+      // The other checks name the key.
+      if (!error.is_unreadable() && error.kind() != Kind::io && error.kind() != Kind::denied) throw;
+    }
+  }
+}
+
 }  // namespace
 
 Report run_verify(const Inspection& inspection) {
@@ -96,6 +122,7 @@ Report run_verify(const Inspection& inspection) {
     const Survey survey = survey_store(inspection.hierarchy, inspection.path, findings, meter);
     check_consolidated(hierarchy, inspection.path, survey, findings);
     verify_for_xarray(survey, findings);
+    verify_steps(inspection, survey, findings);
     check_leftovers(store, inspection.path, survey, inspection.clean, findings);
     for (const auto& [path, node] : survey.nodes) meter.expect(node.array ? node.array->bytes : 0);
     for (const auto& [path, node] : survey.nodes) {

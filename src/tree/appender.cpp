@@ -4,22 +4,26 @@
 
 #include "chunks/padding.h"
 #include "chunks/trim.h"
+#include "tree/reshape.h"
 #include "tree/resize.h"
 
 namespace zarr::core {
 namespace {
 
-// Returns the new metadata. `check` is given the stored length first.
-Json store_length(const Appender::Member& member, const ArraySnapshot& snapshot, int64_t length,
-                  FunctionRef<void(int64_t)> check) {
-  return store_shape(*member.array, snapshot, [&](Shape shape) {
-    check(std::exchange(shape[member.axis], length));
-    return shape;
-  });
+// Returns what has changed. `check` is given the stored length first.
+NodeChange store_length(const Appender::Member& member, const ArraySnapshot& snapshot, Guard guard,
+                        int64_t length, FunctionRef<void(int64_t)> check) {
+  Json document = member.file->store(snapshot, guard, length, check);
+  if (document.is_null()) {
+    member.array->note_length(member.axis, length);
+    return {.length = NodeChange::Length{snapshot.layout->metadata.format, member.axis, length}};
+  }
+  member.array->note_reshaped(document);
+  return {.array_document = std::move(document)};
 }
 
-void store_rows(Node& group, int64_t rows) {
-  group.edit_attributes([&](Json& attributes) { attributes.set("length", rows); });
+void store_rows(Node& group, int64_t rows, const Claim* claim) {
+  group.edit_attributes_under(claim, [&](Json& attributes) { attributes.set("length", rows); });
 }
 
 }  // namespace
@@ -27,22 +31,35 @@ void store_rows(Node& group, int64_t rows) {
 // All that a commit needs, so that it can run after its Appender has moved on.
 struct Appender::Commit {
   void operator()() const {
+    Store& store = hierarchy->store();
+    ConsolidatedMetadata& consolidated = hierarchy->consolidated();
+    // A folder checks the claim at each change, but a bucket does not for a new chunk.
+    if (form == Form::dataset && store.traits().is_bucket) check_claim();
     hierarchy->chunks().settle(path);
+    if (log) log->log_blanks(snapshots, {*last_stored, steps - *last_stored}, revision, *claim);
     ChangedNodes nodes;
     for (const ArraySnapshot& snapshot : snapshots) nodes[snapshot.path];
     if (form == Form::dataset) {
       // Its arrays must agree in length, so no other thread may publish some of them meanwhile.
-      hierarchy->consolidated().publish(std::move(nodes), {},
-                                        [&](ChangedNodes& changed) { lengthen(changed); });
+      consolidated.publish(
+          std::move(nodes), {}, [&](ChangedNodes& changed) { lengthen(changed); }, claim.get());
+      // Until then a zip has nothing that outlasts the process.
+      if (store.traits().is_private) store.flush();
     } else {
       lengthen(nodes);
-      for (const auto& node : nodes) hierarchy->consolidated().note_change(node.first);
+      for (const auto& node : nodes) consolidated.note_change(node.first);
     }
     if (form == Form::ragged) {
-      store_rows(*group, steps);
-      hierarchy->consolidated().refresh(ConsolidatedMetadata::Scope::commit);
+      store_rows(*group, steps, claim.get());
+      consolidated.refresh(ConsolidatedMetadata::Scope::commit);
     }
     *last_stored = steps;
+    claim->kept_files().close(false);
+    if (log) log->note_commit(steps);
+  }
+
+  void check_claim() const {
+    hierarchy->store().with_error_context(path, [&] { claim->check(); });
   }
 
   void lengthen(ChangedNodes& changed) const {
@@ -53,13 +70,17 @@ struct Appender::Commit {
         // A ragged array's rows do not tell how long its arrays are.
         if (form == Form::ragged) return;
         // If the answer to our own put was lost, we come here again and find its length.
-        if (stored < before || stored > std::exchange(longest, steps))
+        if (stored < before || stored > std::exchange(longest, steps)) {
+          claim->check();
           throw Error(Kind::exists, "it has ", stored, " steps, not ", before,
                       ", so another writer is at work");
+        }
       };
-      changed.at(snapshots[i].path).array_document = store_length(
-          members[i], snapshots[i], members[i].length + members[i].added, require_no_other_writer);
+      changed.at(snapshots[i].path) = store_length(
+          members[i], snapshots[i], guard, members[i].length + members[i].added, require_no_other_writer);
     });
+    // A newer writer may have copied a file just before its digit changed.
+    if (hierarchy->store().traits().is_folder) check_claim();
   }
 
   Hierarchy* hierarchy;
@@ -71,6 +92,10 @@ struct Appender::Commit {
   int64_t steps;
   int64_t tried_length;
   std::shared_ptr<int64_t> last_stored;
+  std::shared_ptr<Claim> claim;
+  Guard guard;
+  std::shared_ptr<StepLog> log;
+  int64_t revision;
 };
 
 Appender::Appender(Hierarchy& hierarchy, std::string path, Form form, std::shared_ptr<Node> group)
@@ -85,6 +110,9 @@ Appender::Appender(const std::shared_ptr<Node>& group)
     : Appender(group->hierarchy(), group->path(), Form::ragged, group) {}
 
 Appender::~Appender() {
+  for (const Member& member : members_) {
+    if (form_ != Form::array) member.array->assume(member.array->assumed());  // It may outlive the claim.
+  }
   if (!is_deferred_) return;
   Claims& claims = hierarchy_.claims();
   const std::lock_guard lock(claims.mutex_);
@@ -94,14 +122,20 @@ Appender::~Appender() {
 void Appender::claim(Hierarchy& hierarchy, const std::string& path) {
   Claims& claims = hierarchy.claims();
   const std::lock_guard lock(claims.mutex_);
-  claims.turns_.try_emplace(path);
+  claims.paths_.insert(path);
 }
 
 void Appender::append(Array& array, int64_t axis, int64_t count, WriteInput& input,
                       const std::optional<Query::Strides>& strides) {
   const KeyLock lock = lock_shape(array);
+  require_reshapable(array);
+  array.with_error_context([&] { require_axis(axis, array.layout()->metadata.rank()); });
+  Appender appender(array.hierarchy(), array.path(), Form::array, nullptr);
+  Member member{{std::shared_ptr<void>(), &array}, static_cast<size_t>(axis), 0};
+  appender.claim_arrays({&member, 1}, {});
   // Other threads may be using the handle, so only this snapshot assumes the longer shape.
-  ArraySnapshot longer = snapshot_for_reshaping(array);
+  array.reload_after_commits();
+  ArraySnapshot longer = appender.snapshot_of(member);
   Shape shape = longer.layout->metadata.shape;
   Query added = Query::all(shape.size());
   added.strides = strides;
@@ -113,12 +147,11 @@ void Appender::append(Array& array, int64_t axis, int64_t count, WriteInput& inp
   });
   const int64_t before = shape[axis] - count;
   longer.layout = std::make_shared<const Layout>(*longer.layout, std::move(shape));
+  longer.open.first = member.length = before;
   longer.skip_existence_check = true;
   const CheckedWrite write(std::move(longer), &added, input, {.may_wait = false});
 
-  Appender appender(array.hierarchy(), array.path(), Form::array, nullptr);
-  const std::shared_ptr<Array> borrowed(std::shared_ptr<void>(), &array);
-  appender.reset({{borrowed, static_cast<size_t>(axis), before}}, before);
+  appender.reset({member}, before);
   appender.begin(count, [] {});
   try {
     array.hierarchy().chunks().write(write);
@@ -134,7 +167,10 @@ void Appender::assume_length(Array& array, int64_t axis, int64_t length) {
   if (array.is_variable())
     throw Error(Kind::invalid_argument, "its length is its dataset's; open the array by itself");
   if (length < -1) throw Error(Kind::invalid_argument, "the length ", length, " is negative");
-  array.assume(length < 0 ? std::nullopt : std::optional(Array::Assumed{static_cast<size_t>(axis), length}));
+  if (length < 0) return array.assume(std::nullopt);
+  if (!array.growing_axis()) mark_written_ahead(array, static_cast<size_t>(axis));
+  array.assume(Array::Assumed{static_cast<size_t>(axis), length},
+               {.first = array.stored_shape()[axis], .first_may_be_stale = true});
 }
 
 int64_t Appender::stored_rows(const Json& attributes) {
@@ -145,11 +181,15 @@ int64_t Appender::stored_rows(const Json& attributes) {
 
 void Appender::assume_lengths() {
   if (form_ == Form::array) return;
-  for (const Member& member : members_)
-    member.array->assume(Array::Assumed{member.axis, member.length + member.added});
+  OpenSteps open{.may_wait = form_ == Form::dataset && !is_shared_, .claim = claim_};
+  for (const Member& member : members_) {
+    open.first = member.length;
+    member.array->assume(Array::Assumed{member.axis, member.length + member.added},
+                         open_steps_ > 0 ? open : OpenSteps());
+  }
 }
 
-void Appender::reset(std::vector<Member> members, int64_t steps) {
+void Appender::reset(std::vector<Member> members, int64_t steps, int64_t revision) {
   std::set<const Array*> kept;
   for (const Member& member : members) kept.insert(member.array.get());
   for (const Member& member : members_) {
@@ -157,6 +197,7 @@ void Appender::reset(std::vector<Member> members, int64_t steps) {
   }
   members_ = std::move(members);
   steps_ = steps;
+  revision_ = revision;
   for (Member& member : members_) member.added = open_steps_;
   assume_lengths();
 }
@@ -168,41 +209,32 @@ std::optional<int64_t> Appender::stored_steps() const {
     return group_->with_error_context([&] { return stored_rows(*group_->attributes()); });
   }
   if (members_.empty()) return std::nullopt;
-  const auto metadata = read_metadata_file(hierarchy_.store(), members_[0].array->snapshot().metadata_key());
-  const Json& shape = metadata ? metadata->get("shape") : Json();
-  const size_t axis = members_[0].axis;
-  if (!shape.is_list() || shape.list().size() <= axis || !shape.list()[axis].is_number()) return std::nullopt;
-  return parse_number<int64_t>(shape.list()[axis].number_text());
-}
-
-bool Appender::keeps_turn() {
-  check();
-  Claims& claims = hierarchy_.claims();
-  std::unique_lock lock(claims.mutex_);
-  const bool appended_last = std::exchange(claims.turns_[path_], this) == this;
-  lock.unlock();
-  if (has_turn() && open_steps_ > 0) return true;
-  // While a commit is queued, the stored length trails our own.
-  if (has_turn() && appended_last &&
-      (!hierarchy_.chunks().has_run(queued_commit_) || stored_steps() == steps_))
-    return true;
-  give_up_turn();
-  return false;
-}
-
-void Appender::take_turn() {
-  Claims& claims = hierarchy_.claims();
-  const std::lock_guard lock(claims.mutex_);
-  claims.turns_[path_] = this;
-  turn_taken_in_ = fork_generation();
-  queued_commit_ = 0;
-  writes_alone_ = true;
+  return members_[0].file->read(snapshot_of(members_[0]));
 }
 
 ArraySnapshot Appender::snapshot_for_writing(Array& array) const {
   ArraySnapshot snapshot = array.snapshot();
   if (writes_alone_) snapshot.guard = Guard::if_available;
   return snapshot;
+}
+
+// For the appender's own changes, which are under its claim even while no step is open.
+ArraySnapshot Appender::snapshot_of(const Member& member) const {
+  ArraySnapshot snapshot = snapshot_for_writing(*member.array);
+  snapshot.growing_axis = member.axis;
+  snapshot.open.claim = claim_;
+  return snapshot;
+}
+
+std::vector<ArraySnapshot> Appender::snapshots() const {
+  std::vector<ArraySnapshot> all;
+  all.reserve(members_.size());
+  for (const Member& member : members_) all.push_back(snapshot_of(member));
+  return all;
+}
+
+Guard Appender::metadata_guard() const {
+  return form_ == Form::array && writes_alone_ ? Guard::if_available : hierarchy_.claims().guard_for(path_);
 }
 
 void Appender::begin(int64_t count, FunctionRef<void()> write, ShapeView growth) {
@@ -230,12 +262,11 @@ void Appender::begin(int64_t count, FunctionRef<void()> write, ShapeView growth)
 void Appender::commit() {
   ChunkIO& io = hierarchy_.chunks();
   if (io.has_run(queued_commit_)) last_stored_ = std::make_shared<int64_t>(steps_);
-  Commit commit{&hierarchy_, path_, form_, group_, members_, {}, length(), tried_length_, last_stored_};
-  for (const Member& member : members_) {
-    const ArraySnapshot& snapshot = commit.snapshots.emplace_back(member.array->snapshot());
-    // Only a dataset's steps may be left unwritten.
-    if (form_ == Form::dataset) require_no_padding_shown(snapshot, member.axis, member.length);
-  }
+  Commit commit{&hierarchy_,   path_,        form_,  group_,           members_, snapshots(), length(),
+                tried_length_, last_stored_, claim_, metadata_guard(), log_,     revision_};
+  // Only a dataset's steps may be left unwritten.
+  for (size_t i = 0; form_ == Form::dataset && i < members_.size(); ++i)
+    require_no_padding_shown(commit.snapshots[i], members_[i].axis, members_[i].length);
   try {
     // A plain append is stored when it returns, and so is a deferred commit, which a flush has asked for.
     if (form_ != Form::array && !is_deferred_) {
@@ -257,6 +288,7 @@ void Appender::commit() {
     member.length += std::exchange(member.added, 0);
     io.forget_written_boxes(member.array->path());
   }
+  assume_lengths();
 }
 
 void Appender::commit_or_undo() {
@@ -285,7 +317,7 @@ bool Appender::undo() {
     is_undone = true;
     // What lies past a ragged array's last row harms no reader, but an array's would show if it were resized.
     if (form_ == Form::array && (was_stored || stored == steps_)) {
-      const ArraySnapshot array = members_[0].array->snapshot();
+      const ArraySnapshot array = snapshot_of(members_[0]);
       Shape kept = array.layout->metadata.shape;
       kept[members_[0].axis] = steps_;
       Shape written = kept;
@@ -318,10 +350,10 @@ void Appender::drop_open_steps() {
 
 // Whatever is stored.
 void Appender::store_steps(int64_t steps) {
-  if (form_ == Form::ragged) return store_rows(*group_, steps);
+  if (form_ == Form::ragged) return store_rows(*group_, steps, claim_.get());
   for_each_member([&](const Member& member, const ArraySnapshot& snapshot) {
     if (form_ == Form::array || member.stored_length != steps)
-      store_length(member, snapshot, steps, [](int64_t) {});
+      store_length(member, snapshot, metadata_guard(), steps, [](int64_t) {});
   });
   if (form_ == Form::array) hierarchy_.consolidated().note_change(path_);
 }
@@ -331,8 +363,7 @@ void Appender::for_each_member(FunctionRef<void(const Member&, const ArraySnapsh
     return member.array->layout()->runs_on_any_thread();
   });
   hierarchy_.for_each_node(
-      members_.size(), [&](size_t i) { task(members_[i], snapshot_for_writing(*members_[i].array)); },
-      any_thread);
+      members_.size(), [&](size_t i) { task(members_[i], snapshot_of(members_[i])); }, any_thread);
 }
 
 void Appender::truncate(int64_t steps, FunctionRef<void()> publish) {
@@ -347,10 +378,14 @@ void Appender::truncate(int64_t steps, FunctionRef<void()> publish) {
   steps_ = steps;
   for (Member& member : members_) member.length = steps;
   drop_open_steps();
+  hierarchy_.chunks().settle(path_);
   publish();
   store_steps(steps);
+  start_log();
   Store& store = hierarchy_.store();
-  for_each_member([&](const Member& member, const ArraySnapshot& snapshot) {
+  for_each_member([&](const Member& member, ArraySnapshot snapshot) {
+    // Readers may still be looking at steps that were committed.
+    snapshot.open.first = member.stored_length;
     clear_past_end(snapshot, member.axis, member.stored_length);
     store.remove_leftovers(snapshot.path);
   });
@@ -361,9 +396,29 @@ void Appender::truncate(int64_t steps, FunctionRef<void()> publish) {
   take_turn();
 }
 
-void Appender::follow(int64_t steps, int64_t open_steps, int64_t last_begun) {
-  give_up_turn();
+void Appender::start_log() {
+  Store& store = hierarchy_.store();
+  log_ = nullptr;
+  if (!store.traits().is_folder) return;
+  if (hierarchy_.settings().fsync) return StepLog::remove(store, *claim_);
+  log_ = std::make_shared<StepLog>(StepLog::start(path_, snapshots(), steps_, revision_, *claim_));
+}
+
+Json Appender::lead() {
   writes_alone_ = true;
+  if (!std::exchange(is_shared_, true) && open_steps_ > 0) {
+    assume_lengths();
+    hierarchy_.chunks().settle(path_);
+  }
+  return claim_ ? claim_->describe() : Json();
+}
+
+void Appender::follow(int64_t steps, int64_t open_steps, int64_t last_begun, const Json& claim) {
+  give_up_turn();
+  if (claim_ && open_steps_ == 0 && open_steps > 0) claim_->kept_files().close(false);
+  if (claim != (claim_ ? claim_->describe() : Json()))
+    claim_ = claim.is_null() ? nullptr : Claim::join(hierarchy_.store(), claim);
+  writes_alone_ = is_shared_ = true;
   steps_ = steps;
   open_steps_ = open_steps;
   last_begun_ = last_begun;

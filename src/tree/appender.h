@@ -1,7 +1,9 @@
-// The one owner of a growing length: a dataset's steps, a ragged array's rows, or one axis of an array.
+// The one owner of a growing length: a dataset's steps, a ragged array's rows, or one axis of an array. Its
+// functions are defined in appender.cpp and appender_claim.cpp.
 #pragma once
 
-#include "tree/array.h"
+#include "tree/length_file.h"
+#include "tree/step_log.h"
 
 namespace zarr::core {
 
@@ -10,7 +12,7 @@ namespace zarr::core {
 //
 // Invariant: a commit stores chunks, then each array's length, then a ragged array's number of rows, and last
 // the consolidated metadata. So after a kill at any moment, the shortest stored length covers whole steps
-// only.
+// only. Whatever it erases or writes, it does under the writer's claim.
 class Appender {
  public:
   // An array that grows.
@@ -20,6 +22,7 @@ class Appender {
     int64_t length;             // with the committed steps
     int64_t stored_length = 0;  // in its metadata, when it became a member
     int64_t added = 0;          // by the open steps
+    std::shared_ptr<LengthFile> file = std::make_shared<LengthFile>();
   };
 
   // For the dataset at `path`, whose members each have one element along their axis for each step.
@@ -32,6 +35,8 @@ class Appender {
 
   // From now on this process looks after the metadata at `path`; see Claims.
   static void claim(Hierarchy& hierarchy, const std::string& path);
+  // Keeps appenders from the array while the result lives.
+  static std::shared_ptr<Claim> exclude_others(Array& array);
   // Writes `count` steps past the end of `axis`, and commits them. After a failure the array is as it was.
   static void append(Array& array, int64_t axis, int64_t count, WriteInput& input,
                      const std::optional<Query::Strides>& strides = {});
@@ -39,6 +44,8 @@ class Appender {
   static void assume_length(Array& array, int64_t axis, int64_t length);
   // Of a ragged array. Throws Kind::corrupt.
   static int64_t stored_rows(const Json& attributes);
+  // Whether an array keeps its dataset's claim and log, if there is such an array. Otherwise the first does.
+  static bool is_home(Array& array, const std::string& dataset);
 
   int64_t steps() const { return steps_; }  // the committed ones
   int64_t open_steps() const { return open_steps_; }
@@ -49,17 +56,34 @@ class Appender {
   void check() const { hierarchy_.chunks().check_for_failure(); }
 
   // Starts from what the owner has just read. Open steps stay open, and new members get them too.
-  void reset(std::vector<Member> members, int64_t steps);
+  // `revision` changes when variables join a dataset.
+  void reset(std::vector<Member> members, int64_t steps, int64_t revision = 0);
 
-  // Of the handles of one store, one at a time appends to a node.
+  // One handle at a time appends. It takes the writer's claim, reads all again, calls reset(), and then
+  // take_turn() or truncate().
+
+  // For a dataset, until its close. Returns whether the claim is new. `before_displacing` is as in Claim.
+  bool claim_members(std::function<void()> before_displacing);
+  // For open steps, after the owner has replaced the array that kept the claim.
+  void regain_claim();
+  // For a ragged array, until end_append(), or until the rows are stored if that is later.
+  void claim_arrays(std::span<const Member> arrays, std::function<void()> hurry);
+  void end_append();
+  // Gives up the claim. The steps must be stored or dropped.
+  void close();
+  bool has_claim() const { return claim_ && !claim_->is_lost() && claimed_in_ == fork_generation(); }
+  const Claim* claim() const { return claim_.get(); }
+  // Whether the shortest member has no more than `steps` in the store at this moment.
+  bool has_stored_at_most(int64_t steps) const;
 
   // Whether this one took the turn, in this process, and has not given it up.
   bool has_turn() const { return turn_taken_in_ == fork_generation(); }
-  // Whether it can go on, since nobody else has appended meanwhile. If not, the owner reads all again, calls
-  // reset(), and then take_turn() or truncate().
+  // Whether it can go on, since nobody else has appended meanwhile. Throws if another process has taken over.
   bool keeps_turn();
   void take_turn();
   void give_up_turn() { turn_taken_in_.reset(); }
+  // Lets a handle that was displaced try again.
+  void forget_lost_claim();
 
   // The array as this appender writes it: without locks where there are none, once it appends.
   ArraySnapshot snapshot_for_writing(Array& array) const;
@@ -82,15 +106,22 @@ class Appender {
   void truncate(int64_t steps, FunctionRef<void()> publish);
 
   // For a dataset that several processes write, each with chunks of its own. One leads, and commits.
-  void lead() { writes_alone_ = true; }
-  void follow(int64_t steps, int64_t open_steps, int64_t last_begun);
+  // Returns what the followers need of the claim.
+  Json lead();
+  void follow(int64_t steps, int64_t open_steps, int64_t last_begun, const Json& claim);
 
  private:
   enum class Form { dataset, ragged, array };
   struct Commit;
 
   Appender(Hierarchy& hierarchy, std::string path, Form form, std::shared_ptr<Node> group);
+  void take_claim(std::span<const Member> arrays, Claim::Request request);
+  ArraySnapshot snapshot_of(const Member& member) const;
+  std::vector<ArraySnapshot> snapshots() const;
+  Guard metadata_guard() const;
   void assume_lengths();
+  bool is_stored_as_known() const;
+  void start_log();
   std::optional<int64_t> stored_steps() const;
   void store_steps(int64_t steps);
   void for_each_member(FunctionRef<void(const Member&, const ArraySnapshot&)> task) const;
@@ -109,8 +140,16 @@ class Appender {
   ChunkIO::Ticket queued_commit_ = 0;
   std::shared_ptr<int64_t> last_stored_;  // Queued commits pass it on, since some are left out.
 
+  std::shared_ptr<Claim> claim_;
+  std::weak_ptr<Claim> last_claim_;  // which queued or buffered rows may still hold
+  uint64_t claimed_in_ = 0;          // the process
+  bool is_claim_new_ = false;
+  std::shared_ptr<StepLog> log_;
+  int64_t revision_ = 0;
+
   std::optional<uint64_t> turn_taken_in_;  // the process
   bool writes_alone_ = false;
+  bool is_shared_ = false;  // with other processes, which must see each write when it returns
   bool is_deferred_ = false;
 };
 

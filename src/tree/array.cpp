@@ -86,7 +86,24 @@ std::shared_ptr<const Layout> Array::layout() {
   return {built, &built->layout};
 }
 
-Shape Array::stored_shape() { return current()->stored_shape; }
+Shape Array::stored_shape() {
+  const auto built = current();
+  Shape shape = built->stored_shape;
+  const std::lock_guard lock(mutex_);
+  if (noted_.record == built->record) shape[noted_.axis] = noted_.length;
+  return shape;
+}
+
+Json Array::document() {
+  const auto latest = record();
+  Json document = latest->document;
+  const std::lock_guard lock(mutex_);
+  if (noted_.record != latest) return document;
+  Json::List shape = document.at("shape").list();
+  shape.at(noted_.axis) = noted_.length;
+  document.set("shape", std::move(shape));
+  return document;
+}
 
 std::optional<size_t> Array::growing_axis() {
   const auto taken = assumed();
@@ -96,11 +113,17 @@ std::optional<size_t> Array::growing_axis() {
 ArraySnapshot Array::snapshot() {
   const auto built = current();
   const bool grows = built->assumed && built->assumed->axis < built->layout.metadata.rank();
+  std::unique_lock lock(mutex_);
+  OpenSteps open = grows ? open_ : OpenSteps();
+  // A forked child is a worker.
+  if (opened_in_ != fork_generation()) open = {open.first, true, false, open.claim};
+  lock.unlock();
   return {.io = &hierarchy().chunks(),
           .path = path(),
           .layout = {built, &built->layout},
           .key_style = key_style(built->layout),
           .growing_axis = grows ? std::optional(built->assumed->axis) : std::nullopt,
+          .open = std::move(open),
           // In a slow store the check is not worth a request.
           .skip_existence_check = follows() != Follow::all || store().traits().requests_in_flight > 0 ||
                                   hierarchy().consolidated().for_reading() != nullptr};
@@ -120,9 +143,18 @@ void Array::note_reshaped(Json document) {
     built_ = reshaped(built_->layout, after, std::move(shape), assumed_);
 }
 
-void Array::assume(std::optional<Assumed> assumed) {
+void Array::note_length(size_t axis, int64_t length) {
+  if (follows() == Follow::all) return;
+  auto latest = record();
+  const std::lock_guard lock(mutex_);
+  noted_ = {std::move(latest), axis, length};
+}
+
+void Array::assume(std::optional<Assumed> assumed, OpenSteps open) {
   const std::lock_guard lock(mutex_);
   assumed_ = assumed;
+  opened_in_ = fork_generation();
+  std::swap(open_, open);  // Giving up a claim must not happen under the lock.
 }
 
 std::optional<Array::Assumed> Array::assumed() {

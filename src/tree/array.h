@@ -29,11 +29,14 @@ class Array : public Node {
 
   // Spares an array that does not follow all changes from reading the shape that was just stored.
   void note_reshaped(Json document);
+  void note_length(size_t axis, int64_t length);
 
   // The axis whose length an Appender has assumed, if there is one.
   std::optional<size_t> growing_axis();
   // As the metadata has it, whatever is assumed.
   Shape stored_shape();
+  // Its metadata, with that shape.
+  Json document();
   bool is_variable() const { return is_variable_; }
 
  private:
@@ -45,7 +48,7 @@ class Array : public Node {
     int64_t length;
     bool operator==(const Assumed&) const = default;
   };
-  void assume(std::optional<Assumed> assumed);
+  void assume(std::optional<Assumed> assumed, OpenSteps open = {});
   std::optional<Assumed> assumed();
 
   struct Built {
@@ -67,6 +70,14 @@ class Array : public Node {
   Mutex mutex_;
   std::shared_ptr<const Built> built_;
   std::optional<Assumed> assumed_;
+  // A length that was stored after `record` was read.
+  struct {
+    std::shared_ptr<const NodeRecord> record;
+    size_t axis = 0;
+    int64_t length = 0;
+  } noted_;
+  OpenSteps open_;
+  uint64_t opened_in_ = 0;  // the process
   std::atomic<char> found_separator_{0};
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/elements/converter.h"
 #include "codec/registry.h"
+#include "index/box.h"
 #include "metadata/element_json.h"
 #include "metadata/fixed_text.h"
 #include "metadata/v3.h"
@@ -69,6 +70,17 @@ std::vector<CodecSpec> with_serializer(std::vector<CodecSpec> codecs, DataType& 
   return codecs;
 }
 
+// A shard can grow in place if its index comes first and has no checksum. Then its chunks need one.
+CodecSpec sharded(std::vector<CodecSpec> codecs, const Shape& inner, bool grows) {
+  if (grows && codecs.back().name != "crc32c") codecs.push_back({"crc32c"});
+  Json settings = Json::Object{{"chunk_shape", Json::list_of(inner)}, {"codecs", print_codec_list(codecs)}};
+  if (grows) {
+    settings.set("index_codecs", print_codec_list({{"bytes"}}));
+    settings.set("index_location", "start");
+  }
+  return {std::string(sharding_name), std::move(settings)};
+}
+
 }  // namespace
 
 Shape default_chunks(const Shape& shape, size_t element_bytes, bool divide) {
@@ -113,9 +125,7 @@ ArrayMetadata ArrayBuilder::describe(int chosen_format) const {
     metadata.edges.push_back({{length, 1}});
   for (const auto& [axis, edges] : chunk_lengths) metadata.edges[axis] = edges;
   if (shards)
-    metadata.codecs = {
-        {std::string(sharding_name),
-         Json::Object{{"chunk_shape", Json::list_of(inner)}, {"codecs", print_codec_list(metadata.codecs)}}}};
+    metadata.codecs = {sharded(std::move(metadata.codecs), inner, grows || size_of_shape(shape) == 0)};
   return metadata;
 }
 

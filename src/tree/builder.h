@@ -25,6 +25,7 @@ struct ArrayBuilder {
   std::optional<std::vector<std::string>> dimension_names;
   int format = 0;  // 0: that of the groups above
   std::optional<KeyStyle> keys;
+  bool grows = false;  // as an array with an empty axis is taken to
   Json attributes = Json::Object();
 
   void set_chunk_lengths(int64_t axis, ShapeView lengths);

@@ -7,9 +7,9 @@ namespace zarr::core {
 Guard Claims::guard_for(std::string_view path) const {
   const std::string prefix = prefix_of(path);
   const std::lock_guard lock(mutex_);
-  const auto below = turns_.lower_bound(prefix);
-  if (below != turns_.end() && below->first.starts_with(prefix)) return Guard::if_available;
-  for (; !turns_.contains(path); path = parent_of(path)) {
+  const auto below = paths_.lower_bound(prefix);
+  if (below != paths_.end() && below->starts_with(prefix)) return Guard::if_available;
+  for (; !paths_.contains(path); path = parent_of(path)) {
     if (path.empty()) return Guard::required;
   }
   return Guard::if_available;

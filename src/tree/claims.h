@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "base/threads/fork_safety.h"
 #include "store/store.h"
@@ -18,7 +19,7 @@ class Claims {
  public:
   Claims() = default;
   // For a job that has the node at `path` to itself while it runs, as a copy has its target.
-  explicit Claims(std::string path) : turns_{{std::move(path), nullptr}} {}
+  explicit Claims(std::string path) : paths_{std::move(path)} {}
 
   // For changing the metadata of the node at `path`. A claim covers its node, all below that, and the groups
   // above it, since they hold its consolidated metadata.
@@ -31,7 +32,7 @@ class Claims {
   friend class Appender;
 
   mutable Mutex mutex_;
-  std::map<std::string, const Appender*, std::less<>> turns_;  // by claimed path: who appended last, if any
+  std::set<std::string, std::less<>> paths_;
   std::map<const Appender*, std::function<void()>> deferred_commits_;
 };
 

@@ -47,7 +47,8 @@ void ConsolidatedMetadata::refresh(Scope scope) {
   refresh_with({}, {}, scope);
 }
 
-bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend, Scope scope) {
+bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend, Scope scope,
+                                        const Claim* claim) {
   ChangedNodes noted;
   {
     const std::lock_guard lock(mutex_);
@@ -65,17 +66,31 @@ bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend
     both = {std::max(both.extent, change.extent)};
   }
   std::optional<Error> refusal;
-  const bool root_has_copy =
-      refresh_consolidated(store_, changed, claims_, amend, scope == Scope::commit ? &refusal : nullptr);
+  const bool root_has_copy = refresh_consolidated(store_, changed, claims_, amend,
+                                                  scope == Scope::commit ? &refusal : nullptr, claim);
   if (!refusal) noted.clear();
   return root_has_copy;
 }
 
+std::shared_ptr<const Json> ConsolidatedMetadata::read_attributes(const std::string& group) {
+  if (auto attributes = kept_.attributes_if_unchanged(group)) return attributes;
+  auto record = Catalog(store_).find_declared(group);
+  return record ? std::make_shared<const Json>(std::move(record->attributes)) : nullptr;
+}
+
+bool ConsolidatedMetadata::has_only_lengths(const ChangedNodes& nodes) {
+  const std::lock_guard lock(mutex_);
+  return changed_.empty() && !nodes.empty() && std::all_of(nodes.begin(), nodes.end(), [](const auto& node) {
+           return node.second.length.has_value();
+         });
+}
+
 void ConsolidatedMetadata::publish(ChangedNodes nodes, const Amend& amend,
-                                   const std::function<void(ChangedNodes&)>& change) {
+                                   const std::function<void(ChangedNodes&)>& change, const Claim* claim) {
   const KeyLock one_refresh = lock_refreshes();
   if (change) change(nodes);
-  if (refresh_with(std::move(nodes), amend, Scope::commit) || settings_.consolidated == false) return;
+  if (has_only_lengths(nodes) && kept_.store_lengths(nodes, claims_, claim)) return;
+  if (refresh_with(std::move(nodes), amend, Scope::commit, claim) || settings_.consolidated == false) return;
   if (store_.traits().can_list && Catalog(store_).find_declared("")) consolidate(store_, "", claims_, amend);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "tree/consolidation.h"
+#include "tree/kept_consolidated.h"
 
 namespace zarr::core {
 
@@ -26,16 +26,22 @@ class ConsolidatedMetadata {
 
   // Runs change(nodes), which stores the metadata of these nodes, and publishes the result: all of it or
   // nothing. Gives the root consolidated metadata if it has none.
-  void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {});
+  void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {},
+               const Claim* claim = nullptr);
+
+  // As they are stored now, though without parsing what the last commit has stored. Null if there is no node.
+  std::shared_ptr<const Json> read_attributes(const std::string& group);
 
  private:
   std::shared_ptr<const MetadataFiles> load();
   KeyLock lock_refreshes() const { return store_.lock("/consolidated"); }
-  bool refresh_with(ChangedNodes changed, const Amend& amend, Scope scope);
+  bool refresh_with(ChangedNodes changed, const Amend& amend, Scope scope, const Claim* claim = nullptr);
+  bool has_only_lengths(const ChangedNodes& nodes);
 
   Store& store_;
   const Settings& settings_;
   const Claims& claims_;
+  KeptConsolidated kept_{store_};
   Mutex mutex_;
   std::optional<std::shared_ptr<const MetadataFiles>> read_;  // empty until it is looked for
   ChangedNodes changed_;

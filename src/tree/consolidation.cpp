@@ -7,10 +7,6 @@
 namespace zarr::core {
 namespace {
 
-std::string holder_key(const std::string& group, int format) {
-  return join_key(group, format == 3 ? v3_metadata_file : v2_consolidated_file);
-}
-
 // Builds the entries of one group's consolidated metadata from the nodes' own metadata files.
 class Entries {
  public:
@@ -108,23 +104,8 @@ class Entries {
   std::map<std::string, std::optional<NodeRecord>> read_ahead_;
 };
 
-// Without a lock, and for format 3 without parsing what may be large.
-bool may_have_copy(Store& store, const std::string& group, int format) {
-  const std::string key = holder_key(group, format);
-  if (format == 2) return store.contains(key);
-  bool may_have = false;
-  store.retry_if_replaced(key, [&] {
-    const auto holder = store.open(key);
-    may_have = holder != nullptr;
-    if (!holder || holder->size() > Json::max_bytes) return;
-    const std::string_view text = as_text(holder->whole());
-    may_have = text.find(R"("inline")", text.find(R"("consolidated_metadata")")) != std::string_view::npos;
-  });
-  return may_have;
-}
-
 bool refresh_group(Store& store, const std::string& group, int format, const ChangedNodes& changed,
-                   Guard guard, const Amend& amend) {
+                   Guard guard, const Amend& amend, const Claim* claim) {
   bool has_copy = false;
   // Inside the guard, so that of two writers the later one reads the later metadata files.
   const auto refresh = [&](Json& holder) {
@@ -143,11 +124,29 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
     print_consolidated(entries.documents(), format, holder);
     return true;
   };
-  edit_metadata_file(store, holder_key(group, format), guard, refresh);
+  edit_metadata_file(store, holder_key(group, format), guard, refresh, claim);
   return has_copy;
 }
 
 }  // namespace
+
+std::string holder_key(const std::string& group, int format) {
+  return join_key(group, format == 3 ? v3_metadata_file : v2_consolidated_file);
+}
+
+bool may_have_copy(Store& store, const std::string& group, int format) {
+  const std::string key = holder_key(group, format);
+  if (format == 2) return store.contains(key);
+  bool may_have = false;
+  store.retry_if_replaced(key, [&] {
+    const auto holder = store.open(key);
+    may_have = holder != nullptr;
+    if (!holder || holder->size() > Json::max_bytes) return;
+    const std::string_view text = as_text(holder->whole());
+    may_have = text.find(R"("inline")", text.find(R"("consolidated_metadata")")) != std::string_view::npos;
+  });
+  return may_have;
+}
 
 Amend all_of(std::vector<Amend> amends) {
   return [amends = std::move(amends)](const std::string& path, Json& document) {
@@ -190,7 +189,7 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
 }
 
 bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims, const Amend& amend,
-                          std::optional<Error>* refusal) {
+                          std::optional<Error>* refusal, const Claim* claim) {
   std::set<std::string, std::greater<>> groups;  // members before their parents
   for (const auto& [path, change] : changed) {
     std::string_view above = path;
@@ -213,7 +212,7 @@ bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claim
   for (const Holder& holder : holders) {
     const Guard guard = claims.guard_for(holder.group);
     try {
-      if (holder.may_exist && refresh_group(store, holder.group, holder.format, changed, guard, amend))
+      if (holder.may_exist && refresh_group(store, holder.group, holder.format, changed, guard, amend, claim))
         root_has_copy = root_has_copy || holder.group.empty();
     } catch (const Error& error) {
       if (refusal == nullptr || guard != Guard::required || error.kind() != Kind::unsupported) throw;

@@ -16,6 +16,14 @@ enum class Extent { attributes, node, all_below };
 struct NodeChange {
   Extent extent = Extent::node;
   Json array_document = {};  // if that is all that changed, and is known; it need then not be read
+
+  // If nothing else has changed since the array was last published.
+  struct Length {
+    int format;
+    size_t axis;
+    int64_t value;
+  };
+  std::optional<Length> length = {};
 };
 using ChangedNodes = std::map<std::string, NodeChange>;
 
@@ -23,6 +31,11 @@ using ChangedNodes = std::map<std::string, NodeChange>;
 using Amend = std::function<bool(const std::string&, Json&)>;
 
 Amend all_of(std::vector<Amend> amends);
+
+// Of the file that holds a group's consolidated metadata, if it has any.
+std::string holder_key(const std::string& group, int format);
+// Without a lock, and for format 3 without parsing what may be large.
+bool may_have_copy(Store& store, const std::string& group, int format);
 
 // The entries of the root's consolidated metadata, its own included. Null if it has none.
 std::shared_ptr<const MetadataFiles> read_consolidated(Store& store);
@@ -35,6 +48,6 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
 // whether the root has a copy. With `refusal`, an unclaimed copy that cannot be guarded is passed over, and
 // its error is kept there.
 bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims, const Amend& amend,
-                          std::optional<Error>* refusal = nullptr);
+                          std::optional<Error>* refusal = nullptr, const Claim* claim = nullptr);
 
 }  // namespace zarr::core

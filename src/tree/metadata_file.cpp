@@ -1,7 +1,6 @@
 #include "tree/metadata_file.h"
 
 namespace zarr::core {
-namespace {
 
 Json parse_metadata_file(Store& store, const std::string& key, Source& value) {
   if (value.size() > Json::max_bytes)
@@ -16,7 +15,9 @@ Json parse_metadata_file(Store& store, const std::string& key, Source& value) {
   return document;
 }
 
-}  // namespace
+bool has_text(Source& file, std::string_view text) {
+  return !text.empty() && file.size() == text.size() && as_text(file.whole()) == text;
+}
 
 std::optional<Json> read_metadata_file(Store& store, const std::string& key) {
   std::optional<Json> document;
@@ -27,13 +28,18 @@ std::optional<Json> read_metadata_file(Store& store, const std::string& key) {
 }
 
 std::string print_metadata_file(const Json& document) {
-  std::string text = document.indented() + '\n';
+  // Every commit writes the consolidated metadata, so there each node has only one line.
+  const int levels = !document.get("consolidated_metadata").is_null()      ? 3
+                     : !document.get("zarr_consolidated_format").is_null() ? 2
+                                                                           : Json::max_depth;
+  std::string text = document.print({.is_spaced = true, .levels_with_lines = levels}) + '\n';
   if (text.size() > Json::max_bytes)
     throw Error(Kind::limit, "the document would have ", text.size(), " bytes, past the limit of 128 MiB");
   return text;
 }
 
-void edit_metadata_file(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit) {
+void edit_metadata_file(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit,
+                        const Claim* claim) {
   std::string text;
   Bytes bytes;
   const auto apply = [&](Value* old) -> Change {
@@ -44,7 +50,7 @@ void edit_metadata_file(Store& store, const std::string& key, Guard guard, Funct
     bytes = as_bytes(text);
     return {Change::Action::put, Pieces(&bytes, 1)};
   };
-  store.update(key, apply, guard);
+  store.update(key, apply, guard, claim);
 }
 
 }  // namespace zarr::core

@@ -8,11 +8,15 @@ namespace zarr::core {
 
 // A metadata file, which is always a JSON object.
 std::optional<Json> read_metadata_file(Store& store, const std::string& key);
+Json parse_metadata_file(Store& store, const std::string& key, Source& value);
+// False for an empty `text`.
+bool has_text(Source& file, std::string_view text);
 
 std::string print_metadata_file(const Json& document);
 
 // Runs edit(document) under the store's guard and stores the result, unless `edit` returns false.
 // An absent metadata file is a JSON null.
-void edit_metadata_file(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit);
+void edit_metadata_file(Store& store, const std::string& key, Guard guard, FunctionRef<bool(Json&)> edit,
+                        const Claim* claim = nullptr);
 
 }  // namespace zarr::core

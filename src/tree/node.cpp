@@ -87,7 +87,13 @@ std::shared_ptr<const Json> Node::attributes() {
   return {current, &current->attributes};
 }
 
-void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
+std::string Node::attributes_key() {
+  return join_key(path_, record()->format == 2 ? v2_attributes_file : v3_metadata_file);
+}
+
+void Node::edit_attributes(FunctionRef<void(Json&)> edit) { edit_attributes_under(nullptr, edit); }
+
+void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> edit) {
   store().require_writable(path_);
   hierarchy_->chunks().wait_for_commits();
   const Guard guard = metadata_guard();
@@ -96,20 +102,20 @@ void Node::edit_attributes(FunctionRef<void(Json&)> edit) {
   if (known->implicit)
     store().create(join_key(path_, known->metadata_file_name()),
                    as_bytes(print_metadata_file(known->document)), guard);
-  edit_metadata_file(
-      store(), join_key(path_, apart ? v2_attributes_file : v3_metadata_file), guard, [&](Json& document) {
-        if (document.is_null() && !store().contains(join_key(path_, known->metadata_file_name())))
-          throw Error(Kind::not_found, "the node no longer exists");
-        Json attributes = apart ? document : document.get("attributes");
-        if (attributes.is_null()) attributes = Json::Object();
-        edit(attributes);
-        if (apart) {
-          document = std::move(attributes);
-        } else {
-          document.set("attributes", std::move(attributes));
-        }
-        return true;
-      });
+  const auto edit_file = [&](Json& document) {
+    if (document.is_null() && !store().contains(join_key(path_, known->metadata_file_name())))
+      throw Error(Kind::not_found, "the node no longer exists");
+    Json attributes = apart ? document : document.get("attributes");
+    if (attributes.is_null()) attributes = Json::Object();
+    edit(attributes);
+    if (apart) {
+      document = std::move(attributes);
+    } else {
+      document.set("attributes", std::move(attributes));
+    }
+    return true;
+  };
+  edit_metadata_file(store(), attributes_key(), guard, edit_file, claim);
   store().expire_stamps(join_key(path_, v2_attributes_file));
   hierarchy_->consolidated().note_change(path_, Extent::attributes);
   if (follow_ == Follow::only_its_own) load();

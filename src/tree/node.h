@@ -42,6 +42,9 @@ class Node : public AttributeHolder {
   std::shared_ptr<const Json> attributes() override;
   // Under the store's guard.
   void edit_attributes(FunctionRef<void(Json&)> edit) override;
+  void edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> edit);
+  // Of the file that holds them.
+  std::string attributes_key();
   void locate(Error& error) const override { error.locate(store().name(), path_); }
 
  protected:

@@ -1,15 +1,19 @@
 #include "tree/resize.h"
 
 #include "chunks/trim.h"
+#include "tree/appender.h"
 #include "tree/attributes.h"
+#include "tree/reshape.h"
 
 namespace zarr::core {
 namespace {
 
 // Nothing else tells the values that a worker has written past the end from those of a killed append.
-std::string written_ahead_key(const Array& array) { return join_key(array.path(), ".zarr-ahead"); }
+std::string written_ahead_key(const Array& array) { return join_key(array.path(), written_ahead_name); }
 
 bool is_datasets_dimension(const Array& array, const std::string& dimension) {
+  // A handle that was given its metadata reads no other.
+  if (array.follows() == Follow::only_its_own) return !dimension.empty();
   const Catalog catalog(array.store());
   for (std::string group = array.path(); !group.empty() && !dimension.empty();) {
     group = std::string(parent_of(group));
@@ -18,6 +22,17 @@ bool is_datasets_dimension(const Array& array, const std::string& dimension) {
       return true;
   }
   return false;
+}
+
+void store_shape(Array& array, const ArraySnapshot& snapshot, const Shape& shape) {
+  Json stored;
+  edit_metadata_file(array.store(), snapshot.metadata_key(), array.metadata_guard(), [&](Json& document) {
+    if (document.is_null()) throw Error(Kind::not_found, "the array no longer exists");
+    reshape_document(document, *snapshot.layout, [&](const Shape&) { return shape; });
+    stored = document;
+    return true;
+  });
+  array.note_reshaped(std::move(stored));
 }
 
 }  // namespace
@@ -33,38 +48,12 @@ void mark_written_ahead(Array& array, size_t axis) {
               as_bytes("Workers write past this array's end, so growing keeps that.\n"));
 }
 
-KeyLock lock_shape(const Array& array) { return array.store().lock(array.path() + "//shape"); }
-
-ArraySnapshot snapshot_for_reshaping(Array& array) {
-  array.store().require_writable(array.path());
-  if (array.growing_axis())
-    array.store().fail(Kind::invalid_argument, array.path(),
-                       "its length is a dataset's, or was assumed, so this handle cannot change its shape");
-  array.reload_after_commits();
-  return array.snapshot();
-}
-
-Json store_shape(Array& array, const ArraySnapshot& snapshot, FunctionRef<Shape(Shape)> reshape) {
-  Json stored;
-  edit_metadata_file(array.store(), snapshot.metadata_key(), array.metadata_guard(), [&](Json& document) {
-    if (document.is_null()) throw Error(Kind::not_found, "the array no longer exists");
-    Shape before = parse_field(document, "shape", parse_shape);
-    require_rank(before.size(), snapshot.layout->metadata.rank());
-    set_shape(document, snapshot.layout->metadata, reshape(std::move(before)));
-    const auto& edges = snapshot.layout->metadata.edges;
-    // The lengths of a rectilinear grid can add up past what would open again.
-    if (std::any_of(edges.begin(), edges.end(), [](const ChunkEdges& runs) { return runs.size() > 1; }))
-      parse_array(document, Json::Object());
-    stored = document;
-    return true;
-  });
-  array.note_reshaped(stored);
-  return stored;
-}
-
 void resize_array(Array& array, const Shape& shape) {
   const KeyLock lock = lock_shape(array);
-  const ArraySnapshot snapshot = snapshot_for_reshaping(array);
+  require_reshapable(array);
+  const auto claim = Appender::exclude_others(array);
+  array.reload_after_commits();
+  const ArraySnapshot snapshot = array.snapshot();
   const Shape& before = snapshot.layout->metadata.shape;
   ConsolidatedMetadata& consolidated = array.hierarchy().consolidated();
   array.with_error_context([&] {
@@ -85,7 +74,7 @@ void resize_array(Array& array, const Shape& shape) {
   if (kept != shape && !array.store().contains(written_ahead_key(array)))
     clear_uncovered(snapshot, kept, shape);
   clear_outside(snapshot, {before, kept, shape}, true);
-  store_shape(array, snapshot, [&](const Shape&) { return shape; });
+  store_shape(array, snapshot, shape);
   consolidated.note_change(array.path());
   // Consolidated metadata may give a smaller shape than the array has, but never a larger one.
   if (kept != before) consolidated.refresh();

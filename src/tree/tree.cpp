@@ -5,6 +5,7 @@
 #include "base/key.h"
 #include "base/unicode.h"
 #include "metadata/chunk_key.h"
+#include "store/claim.h"
 #include "store/local/file.h"
 #include "store/open.h"
 
@@ -164,6 +165,7 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   store.require_writable(path);
   require_node(store, path);
   hierarchy.chunks().discard(path, [&] {
+    if (!path.empty()) Claim::clear_away(store, path);
     hierarchy.consolidated().note_change(path, Extent::all_below);
     if (path.empty()) return apply_mode(store, Mode::replace);
     store.erase_folder(path);
@@ -183,6 +185,7 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
     store.fail(Kind::exists, to, "it already exists");
   hierarchy.chunks().settle(from);
   hierarchy.consolidated().refresh();  // pending changes are noted under the old paths
+  Claim::clear_away(store, from);
   create_ancestors(hierarchy, ancestry, record.format);
   hierarchy.consolidated().note_change(from, Extent::all_below);
   hierarchy.consolidated().note_change(to, Extent::all_below);

@@ -1569,6 +1569,11 @@ module zarr_c_api_mod
       type(c_ptr), value :: dataset
       integer(c_int64_t), intent(out), optional :: out
     end function
+    integer(c_int32_t) function zarr_dataset_lost_steps(dataset, out) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      integer(c_int64_t), intent(out), optional :: out
+    end function
     integer(c_int32_t) function zarr_dataset_set_growing(dataset, dimension) bind(c)
       import
       type(c_ptr), value :: dataset

@@ -16,7 +16,7 @@ module zarr_dataset_mod
     procedure :: create, open_or_create, open, add, refresh, open_array, find_attrs
     procedure :: dimension_names, coordinate_names, variable_names, inquire_dimension, positions
     procedure :: shape => selected_shape
-    procedure :: steps, set_growing, begin_step, commit, truncate, truncate_after, append
+    procedure :: steps, lost_steps, set_growing, begin_step, commit, truncate, truncate_after, append
     procedure, private :: begin_unlabelled_steps
     generic :: begin_steps => begin_unlabelled_steps
     ! Every read, write and begin comes through these, so an extension, such as for MPI, overrides only them.
@@ -162,6 +162,21 @@ contains
     call outcome%check(zarr_dataset_steps(self%c_handle(), committed))
     call set_integer(narrow, "the number of steps", committed, outcome)
     steps = narrow
+    call outcome%report(stat, errmsg)
+  end function
+
+  ! Those that a crash of the node has taken, and that steps() no longer counts.
+  integer function lost_steps(self, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    include "stat_errmsg_outcome.inc"
+    integer(c_int64_t) :: lost
+    integer :: narrow
+
+    narrow = 0
+    call require_open(self, outcome)
+    call outcome%check(zarr_dataset_lost_steps(self%c_handle(), lost))
+    call set_integer(narrow, "the number of steps", lost, outcome)
+    lost_steps = narrow
     call outcome%report(stat, errmsg)
   end function
 

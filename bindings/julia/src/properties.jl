@@ -41,6 +41,7 @@ const PROPERTIES = [
         attrs=dataset -> Attributes(dataset.handle, C.zarr_dataset_attrs),
         coordinates=dataset -> get_names(C.zarr_dataset_coordinates, dataset.handle),
         dimensions,
+        lost_steps=dataset -> get_value(Int64, C.zarr_dataset_lost_steps, dataset.handle),
         steps=dataset -> get_value(Int64, C.zarr_dataset_steps, dataset.handle),
         variables=dataset -> get_names(C.zarr_dataset_variables, dataset.handle),
     ),

@@ -227,7 +227,7 @@ class Array(Indexed):
     def assume_length(self, axis: int, length: int | None) -> None:
         """Takes `axis` to have `length`, to write into steps that another process will commit.
 
-        Nothing is stored. None returns to the stored length.
+        The stored length stays. None returns to the stored length.
         """
         lib.zarr_array_assume_length(
             self._handle.pointer, int32(axis), -1 if length is None else int64(length)

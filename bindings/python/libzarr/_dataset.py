@@ -76,6 +76,11 @@ class Dataset:
         """The number of committed steps, which is where a resumed run goes on."""
         return get_int64(lib.zarr_dataset_steps, self._handle.pointer)
 
+    @property
+    def lost_steps(self) -> int:
+        """The committed steps that a crash of the node has taken, and that `steps` no longer counts."""
+        return get_int64(lib.zarr_dataset_lost_steps, self._handle.pointer)
+
     def add(self, schema: SchemaLike, *, replace: bool = False) -> None:
         """Adds what `schema` declares, which may use this dataset's dimensions."""
         declared = schema_handle(schema)

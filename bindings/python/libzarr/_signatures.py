@@ -284,6 +284,7 @@ CHECKED: dict[str, list[Any]] = {
         c_size_t,
     ],
     "zarr_dataset_steps": [c_int32, c_void_p, c_void_p],
+    "zarr_dataset_lost_steps": [c_int32, c_void_p, c_void_p],
     "zarr_dataset_set_growing": [c_int32, c_void_p, c_char_p],
     "zarr_dataset_begin_step": [c_int32, c_void_p, c_double],
     "zarr_dataset_begin_steps": [c_int32, c_void_p, c_size_t, c_int32, c_void_p],

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <optional>
 #include <thread>
@@ -42,7 +41,7 @@ bool lock_until(std::unique_lock<std::mutex>& lock, std::chrono::steady_clock::t
 
 struct Background::Queue {
   void serve(std::unique_lock<std::mutex>& lock, std::chrono::seconds patience) {
-    while (changed.wait_for(lock, patience, [&] { return !tasks.empty(); })) {
+    while (changed.wait_for(lock, patience, [&] { return !tasks.empty() || is_closed; }) && !tasks.empty()) {
       std::vector<BackgroundTask> backlog = std::exchange(tasks, {});
       const bool skipped = failure.has_value();
       lock.unlock();
@@ -63,7 +62,6 @@ struct Background::Queue {
     served = false;
   }
 
-  // No call is left that could return a failure, so it is printed.
   void finish_at_exit() {
     const std::chrono::seconds patience = patience_at_exit();
     std::unique_lock lock(mutex, std::defer_lock);
@@ -71,17 +69,10 @@ struct Background::Queue {
     for (const uint64_t last = goes_on ? submitted : 0; goes_on && finished < last;)
       goes_on = changed.wait_for(lock, patience,
                                  [&, seen = tasks_run] { return finished >= last || tasks_run != seen; });
-    const char* const cause = !goes_on                      ? "it makes no progress; close the store first"
-                              : failure && !is_failure_told ? failure->what()
-                                                            : nullptr;
-    if (cause != nullptr)
-      std::fprintf(stderr, "libzarr: the background's last writes are lost at exit: %s\n", cause);
-    if (goes_on) is_failure_told = failure.has_value();
   }
 
-  void throw_failure() {
+  void throw_failure() const {
     if (!failure) return;
-    is_failure_told = true;
     Error error = *failure;
     error.append(" (in the background, so later writes may be lost; open the store again)");
     throw std::move(error);
@@ -95,8 +86,8 @@ struct Background::Queue {
   uint64_t finished = 0;
   uint64_t tasks_run = 0;  // unlike `finished`, it rises within a backlog
   bool served = false;
+  bool is_closed = false;
   std::optional<Error> failure;
-  bool is_failure_told = false;
 };
 
 // Has exit() wait for this process's queues, so that a commit which has returned is not lost.
@@ -143,6 +134,12 @@ class Background::AtExit {
 constinit Immortal<PerProcess<Background::AtExit::Queues>> Background::AtExit::all_;
 
 Background::Holder::Holder() : queue(std::make_shared<Queue>()) { AtExit::add(queue); }
+
+Background::Holder::~Holder() {
+  const std::lock_guard lock(queue->mutex);
+  queue->is_closed = true;
+  queue->changed.notify_all();
+}
 
 uint64_t Background::submit(size_t bytes, FunctionRef<BackgroundTask()> make) {
   if (is_in_background_task()) {

@@ -33,6 +33,7 @@ class Background {
   class AtExit;
   struct Holder {
     Holder();
+    ~Holder();                     // Lets the thread end.
     std::shared_ptr<Queue> queue;  // the thread shares it, so that nobody has to wait for its end
   };
 

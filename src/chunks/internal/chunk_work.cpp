@@ -43,8 +43,42 @@ void ChunkWork::for_each_chunk(const Split& split, const Progress& progress,
 }
 
 Patch ChunkWork::patch_of(const Shape& index, Selection part, const Origin& origin) const {
-  return {layout.grid.chunk_shape(index), layout.grid.chunk_extent(index, layout.metadata.shape),
-          std::move(part), origin};
+  Patch patch{layout.grid.chunk_shape(index), layout.grid.chunk_extent(index, layout.metadata.shape),
+              std::move(part), origin};
+  if (const auto axis = array.growing_axis; axis && array.open.first != INT64_MAX)
+    patch.first_open = array.open.first - layout.grid.axis(*axis).start(index[*axis]);
+  return patch;
+}
+
+// Empty unless steps are open.
+std::optional<int64_t> ChunkWork::first_step_of(const Patch& patch) const {
+  if (!patch.first_open || patch.selection.count() == 0) return std::nullopt;
+  const Axis& steps = patch.selection.axes[*array.growing_axis];
+  int64_t first = steps.position(0);
+  for (int64_t i = 1; patch.selection.pointwise && i < steps.count; ++i)
+    first = std::min(first, steps.position(i));
+  return first;
+}
+
+bool ChunkWork::is_in_open_steps(const Patch& patch) const {
+  const auto first = first_step_of(patch);
+  return first && *first >= *patch.first_open;
+}
+
+bool ChunkWork::may_grow_in_place(const Patch& patch) const {
+  const auto first = grows_in_place() ? first_step_of(patch) : std::nullopt;
+  return first && *first - *first % chain.shard_chunk_shape()[*array.growing_axis] >= *patch.first_open;
+}
+
+// Workers need no locks. So unless the patch is all that the open steps put into its shard, they take turns.
+Guard ChunkWork::guard_for_growing(const Patch& patch) const {
+  if (array.open.first_may_be_stale) return Guard::by_turn_file;
+  const size_t axis = *array.growing_axis;
+  Shape open = patch.extent;
+  open[axis] -= std::max<int64_t>(*patch.first_open, 0);
+  Selection selection = patch.selection;
+  selection.axes[axis].first -= patch.extent[axis] - open[axis];
+  return open[axis] <= 0 || selection.covers(open) ? Guard::if_available : Guard::by_turn_file;
 }
 
 void ChunkWork::store_patch(const std::string& key, const Patch& patch) const {
@@ -62,17 +96,30 @@ void ChunkWork::store_patch(const std::string& key, const Patch& patch) const {
 void ChunkWork::replace_chunk(const std::string& key, const Patch& patch) const {
   Encoded encoded;
   if (store.with_error_context(key, [&] { return chain.write(patch, nullptr, encoded, context); })) {
-    store.put(key, encoded.pieces);
+    store.put(key, encoded.pieces, array.open.claim.get());
   } else {
-    store.erase(key);
+    store.erase(key, array.open.claim.get());
   }
 }
 
 void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
                              FunctionRef<bool(Value*)> prepare) const {
   std::optional<Encoded> encoded;
+  std::optional<ShardEdits> edits;
+  const bool is_growing = may_grow_in_place(patch);
+  const auto is_still_open = [&] {
+    if (!array.open.first_may_be_stale) return true;
+    Patch now = patch;
+    *now.first_open += array.read_stored_length() - array.open.first;
+    return may_grow_in_place(now);
+  };
   const auto apply = [&](Value* old) -> Change {
     if (!prepare(old)) return {};
+    if (is_growing && old != nullptr && old->is_editable() &&
+        chain.write_in_place(patch, *old, is_still_open, edits.emplace(), context)) {
+      if (edits->edits.empty() && !edits->new_size) return {};
+      return {.action = Change::Action::edit, .edits = edits->edits, .new_size = edits->new_size};
+    }
     if (!chain.write(patch, old, encoded.emplace(), context)) {
       if (old == nullptr || store.guards_erase()) return {Change::Action::erase};
       // An unguarded deletion could take another writer's elements with it.
@@ -82,7 +129,14 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
     }
     return {Change::Action::put, encoded->pieces};
   };
-  store.update(key, apply, array.guard);
+  const Guard guard = is_growing ? guard_for_growing(patch) : array.guard;
+  store.update(key, apply, guard, array.open.claim.get());
+  // That spares the commit a look at the shard.
+  if (guard == Guard::if_available && array.open.may_wait && !array.io->settings().fsync && edits &&
+      edits->stores_all && !encoded) {
+    const Axis& steps = patch.selection.axes[*array.growing_axis];
+    array.io->note_whole_steps(key, {steps.position(0), steps.count});
+  }
 }
 
 }  // namespace zarr::core

@@ -38,12 +38,26 @@ class ChunkWork {
     return patch.selection.covers(array.final_extent(patch.shape, patch.extent));
   }
 
+  bool reaches_open_steps(const Patch& patch) const {
+    if (!patch.first_open) return false;
+    const Axis& steps = patch.selection.axes[*array.growing_axis];
+    return patch.selection.pointwise || steps.count_below(*patch.first_open) < steps.count;
+  }
+  bool is_in_open_steps(const Patch& patch) const;
+  bool grows_in_place() const { return store.traits().is_folder && chain.grows_in_place(); }
+  // Whether the patch touches only inner chunks that no reader looks at yet.
+  bool may_grow_in_place(const Patch& patch) const;
+
   const ArraySnapshot& array;
   Store& store;
   const Layout& layout;
   const Chain& chain;
   Team& team;
   const Context context;
+
+ private:
+  std::optional<int64_t> first_step_of(const Patch& patch) const;
+  Guard guard_for_growing(const Patch& patch) const;
 };
 
 // Whether another thread should compute while this one reads or writes so many bytes. For a small file, the

@@ -39,6 +39,7 @@ struct ChunkIO::State {
   Background background;
   Mutex mutex;
   std::map<std::string, WriteHistory> histories;
+  std::map<std::string, std::pair<Stamp, Range>> whole_steps;  // by key
 };
 
 }  // namespace zarr::core

@@ -922,6 +922,7 @@ const ZARR_DATE_PARTS = 7
     zarr_last_error()::Cstring
     zarr_status_name(status::zarr_status)::Cstring
     zarr_dataset_steps(dataset::Ptr{zarr_dataset}, out::Ptr{Int64})::zarr_status
+    zarr_dataset_lost_steps(dataset::Ptr{zarr_dataset}, out::Ptr{Int64})::zarr_status
     zarr_dataset_set_growing(dataset::Ptr{zarr_dataset}, dimension::Cstring)::zarr_status
     zarr_dataset_begin_step(dataset::Ptr{zarr_dataset}, time::Cdouble)::zarr_status
     zarr_dataset_begin_steps(

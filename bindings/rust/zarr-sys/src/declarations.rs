@@ -1145,6 +1145,7 @@ unsafe extern "C" {
     pub fn zarr_last_error() -> *const c_char;
     pub fn zarr_status_name(status: zarr_status) -> *const c_char;
     pub fn zarr_dataset_steps(dataset: *mut zarr_dataset, out: *mut i64) -> zarr_status;
+    pub fn zarr_dataset_lost_steps(dataset: *mut zarr_dataset, out: *mut i64) -> zarr_status;
     pub fn zarr_dataset_set_growing(dataset: *mut zarr_dataset, dimension: *const c_char) -> zarr_status;
     pub fn zarr_dataset_begin_step(dataset: *mut zarr_dataset, time: f64) -> zarr_status;
     pub fn zarr_dataset_begin_steps(

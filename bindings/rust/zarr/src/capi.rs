@@ -2051,6 +2051,14 @@ pub(crate) fn dataset_steps(dataset: &Handle<zarr_dataset>) -> Result<i64> {
     }
 }
 
+pub(crate) fn dataset_lost_steps(dataset: &Handle<zarr_dataset>) -> Result<i64> {
+    let mut out = i64::default();
+    unsafe {
+        check(zarr_dataset_lost_steps(dataset.raw(), &mut out))?;
+        Ok(out)
+    }
+}
+
 pub(crate) fn dataset_set_growing(dataset: &Handle<zarr_dataset>, dimension: &str) -> Result<()> {
     let dimension = c_text(dimension)?;
     unsafe {

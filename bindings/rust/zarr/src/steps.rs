@@ -16,6 +16,11 @@ impl Dataset {
         size(capi::dataset_steps(&self.0)?)
     }
 
+    /// The committed steps that a crash of the node has taken, and that `steps` no longer counts.
+    pub fn lost_steps(&self) -> Result<usize> {
+        size(capi::dataset_lost_steps(&self.0)?)
+    }
+
     /// Chooses the dimension that grows, in a dataset from elsewhere where that is not its time.
     pub fn set_growing(&self, dimension: &str) -> Result<()> {
         capi::dataset_set_growing(&self.0, dimension)

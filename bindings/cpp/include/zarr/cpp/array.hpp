@@ -261,7 +261,7 @@ class Array : public detail::Closable<zarr_array, zarr_array_close> {
     return detail::get<std::int64_t>(zarr_array_stored_elements, c_handle());
   }
 
-  // Takes `axis` to have `length`, to write into steps that another process will commit. Nothing is stored.
+  // Takes `axis` to have `length`, to write into steps that another process will commit.
   // std::nullopt returns to the stored length.
   void assume_length(int axis, std::optional<Index> length) {
     check(zarr_array_assume_length(c_handle(), axis, length.value_or(-1)));

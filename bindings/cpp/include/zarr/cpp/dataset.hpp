@@ -173,6 +173,9 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
   // The number of committed steps, which is where a resumed run goes on.
   std::int64_t steps() const { return detail::get<std::int64_t>(zarr_dataset_steps, c_handle()); }
 
+  // The committed steps that a crash of the node has taken, and that steps() no longer counts.
+  std::int64_t lost_steps() const { return detail::get<std::int64_t>(zarr_dataset_lost_steps, c_handle()); }
+
   // Chooses the dimension that grows, in a dataset from elsewhere where that is not its time.
   void set_growing(std::string_view name) {
     check(zarr_dataset_set_growing(c_handle(), detail::terminated(name).c_str()));
