@@ -190,12 +190,12 @@ TEST(Array, RewritingMendsADamagedEdgeChunk) {
   }
 }
 
-TEST(Resize, GrowingTouchesOnlyTheDocument) {
+TEST(Resize, GrowingChangesOnlyTheDocument) {
   MapBackend backend;
   const Array array = create(backend.open_store(), {.shape = {99}, .chunks = {2}});
   write(array, counting(99));
-  backend.hook = [](const std::string&, const std::string& key) {
-    return key == "v/zarr.json" ? ZARR_OK : ZARR_IO;
+  backend.hook = [](const std::string& verb, const std::string& key) {
+    return key == "v/zarr.json" || (verb != "put" && verb != "erase") ? ZARR_OK : ZARR_IO;
   };
   resize(array, {int64_t{1} << 50});
   backend.hook = MapBackend().hook;

@@ -559,7 +559,7 @@ TEST(Stepping, ABacklogStillNoticesAnotherWriter) {
   const std::future<void> has_reached[] = {reached[0].get_future(), reached[1].get_future()};
   const std::future<void> is_released[] = {released[0].get_future(), released[1].get_future()};
   backend.hook = [&](const std::string& verb, const std::string& key) {
-    const int gate = key == ".zmetadata" ? 0 : key == "a/c/2/0" && verb == "put" ? 1 : -1;
+    const int gate = verb != "put" ? -1 : key == "zarr.json" ? 0 : key == "a/c/2/0" ? 1 : -1;
     if (gate < 0 || has_reached[gate].wait_for(std::chrono::seconds(0)) == std::future_status::ready)
       return ZARR_OK;
     reached[gate].set_value();

@@ -101,7 +101,7 @@ std::map<std::string, std::set<std::string>> all_versions(Program program) {
   prepare(place, program);
   std::map<std::string, std::set<std::string>> versions;
   place.backend.hook = [&](auto&, auto&) {
-    for (const auto& [key, value] : place.backend.values) versions[key].insert(value);
+    for (const auto& [key, value] : as_read(place.backend.values)) versions[key].insert(value);
     return ZARR_OK;
   };
   Attempt(place, program).go();

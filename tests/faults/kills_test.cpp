@@ -97,14 +97,16 @@ TEST_F(Kills, LoseNoCommittedStepAndShowNoHalfOfOne) {
   const std::string schema = R"({"dimensions": {"time": {"grows": true}, "x": 1},
     "coordinates": {"time": {"type": "int32", "attributes": {"units": "hours since 2000-01-01"}}},
     "variables": {"a": {"type": "float32", "dimensions": ["time", "x"], "chunks": [50, 1]},
-                  "b": {"type": "float64", "dimensions": ["time", "x"], "chunks": [7, 1], "shards": [70, 1]}}})";
+                  "b": {"type": "float64", "dimensions": ["time", "x"], "chunks": [7, 1], "shards": [70, 1]},
+                  "c": {"type": "float32", "dimensions": ["time", "x"]},
+                  "d": {"type": "float32", "dimensions": ["time", "x"], "shards": [4, 1]}}})";
   declare(open_store(path_, "w", {{"threads", "1"}}), schema);
   const auto writer = [&] {
     const Dataset dataset =
         declare(open_store(path_, "a", {{"write_buffer_bytes", finished() % 2 ? "1M" : "0"}}), schema);
     for (int64_t step = steps_of(dataset) + 1;; finish(step++)) {
       ok(zarr_dataset_begin_step(dataset, static_cast<double>(step)));
-      for (const char* name : {"a", "b"}) set(dataset, name, {static_cast<double>(step)});
+      for (const char* name : {"a", "b", "c", "d"}) set(dataset, name, {static_cast<double>(step)});
       ok(zarr_dataset_commit(dataset));
     }
   };
@@ -113,7 +115,8 @@ TEST_F(Kills, LoseNoCommittedStepAndShowNoHalfOfOne) {
     const int64_t steps = shape_of(open_array(store, "time"))[0];
     EXPECT_GE(steps, finished());
     EXPECT_GE(steps_of(open_dataset(reader("false"))), steps);
-    for (const char* name : {"time", "a", "b"})
+    EXPECT_GE(steps_of(open_dataset(open_store(path_, "r+", {{"threads", "1"}}))), steps) << "a kill is no crash";
+    for (const char* name : {"time", "a", "b", "c", "d"})
       EXPECT_TRUE(read(open_array(store, name)) == counting(steps)) << name;
   });
 }

@@ -1,12 +1,39 @@
 // Stores that can be put back into a known state, and looked into.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
+
 #include "faults/injector.h"
 #include "support/map_backend.h"
 
 namespace test {
 
 using Keys = std::map<std::string, std::string>;
+
+// What the keys hold for a reader, whatever the store. In a folder, a dataset has flat keys and the files of its
+// writer, and a shard that grows in place may have dead bytes, so each of its inner chunks counts as a key.
+inline Keys as_read(const Keys& keys) {
+  Keys read;
+  for (const auto& stored : keys) {
+    std::string key = stored.first, value = stored.second;
+    if (key.find(".zarr-writer") != std::string::npos || key.ends_with(".zarr-steps")) continue;
+    const bool is_metadata = key.ends_with("zarr.json");
+    if (key.starts_with("run/") && !is_metadata) std::replace(key.begin(), key.end(), '.', '/');
+    for (size_t at = 0; is_metadata && (at = value.find(R"("separator": ".")", at)) != std::string::npos;)
+      value[at + 14] = '/';
+    if (!key.starts_with("run/shards/c/")) {
+      read[key] = value;
+      continue;
+    }
+    for (size_t place = 0; place < 3; ++place) {
+      uint64_t entry[2];
+      std::memcpy(entry, &value.at(16 * place + 15) - 15, sizeof entry);
+      if (entry[0] != UINT64_MAX) read[key + " " + std::to_string(place)] = value.substr(entry[0], entry[1]);
+    }
+  }
+  return read;
+}
 
 enum class Medium { folder, synced_folder, zip, synced_zip, custom };
 
@@ -48,7 +75,7 @@ class Place {
     Keys all;
     for (const std::string& key : names_of(zarr_store_list, store, ""))
       all[key] = bytes_of(zarr_store_get, store, key.c_str());
-    return all;
+    return as_read(all);
   }
 
   // All that lies about and is no part of the store.

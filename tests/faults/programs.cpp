@@ -81,6 +81,38 @@ std::vector<Call> stepping() {
           [](Handles& h) { return zarr_dataset_commit(h.dataset); }};
 }
 
+constexpr const char* sharded_schema = R"({"dimensions": {"time": {"grows": true, "shard": 3}, "x": 2},
+    "coordinates": {"time": {"type": "int32", "attributes": {"units": "days since 2000-01-01"}}},
+    "variables": {"shards": {"type": "int32", "dimensions": ["time", "x"]}}})";
+
+template <int64_t Step, int64_t X>
+zarr_status write_element(Handles& h) {
+  const int64_t start[] = {Step, X}, count[] = {1, 1};
+  return h.length > Step ? ZARR_OK : zarr_array_write(h.array, 2, start, count, ZARR_INT32, new_values + Step + X, 4);
+}
+
+// The flush makes the second element replace an inner chunk.
+template <int64_t Step>
+void add_step(std::vector<Call>& calls) {
+  calls.insert(calls.end(),
+               {[](Handles& h) { return h.length > Step ? ZARR_OK : zarr_dataset_begin_step(h.dataset, Step + 1); },
+                write_element<Step, 0>, flush, write_element<Step, 1>,
+                [](Handles& h) { return zarr_dataset_commit(h.dataset); }});
+}
+
+std::vector<Call> growing_shards() {
+  std::vector<Call> calls = {
+      [](Handles& h) { return zarr_schema_from_json(sharded_schema, h.schema.out()); },
+      [](Handles& h) { return zarr_dataset_open_or_create(h.store, "run", h.schema, h.dataset.out()); },
+      [](Handles& h) { return zarr_dataset_array(h.dataset, "shards", h.array.out()); },
+      [](Handles& h) { return zarr_dataset_steps(h.dataset, &h.length); }};
+  add_step<0>(calls);
+  add_step<1>(calls);
+  add_step<2>(calls);
+  add_step<3>(calls);
+  return calls;
+}
+
 // In so little memory that it takes two passes.
 std::vector<Call> copying() {
   static constexpr int64_t series[] = {6, 2};
@@ -128,6 +160,7 @@ std::vector<Program> all_programs() {
       {"ConsolidateV2", consolidating, 2},
       {.name = "Delete", .calls = deleting(), .erases_folders = true},
       {"Step", stepping()},
+      {"StepIntoShards", growing_shards()},
       {.name = "Copy", .calls = copying(), .erases_folders = true},
   };
 }

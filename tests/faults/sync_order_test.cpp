@@ -15,9 +15,10 @@ class Disk {
     const std::lock_guard lock(mutex_);
     struct stat status {};
     if (call != "remove") path != nullptr ? lstat(path, &status) : fstat(descriptor, &status);
-    if (call == "write") files_.insert(status.st_ino);
+    if (call == "write") see_write(descriptor, status.st_ino);
     if (call == "sync") {
       files_.erase(status.st_ino);
+      edited_.erase(status.st_ino);
       folders_.erase(fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor)));
     }
     if (from != nullptr && matters(from)) folders_.insert(fs::path(from).parent_path());
@@ -26,10 +27,12 @@ class Disk {
     folders_.insert(fs::path(path).parent_path());
   }
 
-  // The folders whose changes are not on the disk.
+  // The folders and files whose changes are not on the disk.
   Texts unsynced() {
     const std::lock_guard lock(mutex_);
-    return existing_folders();
+    Texts found = existing_folders();
+    for (const auto& entry : edited_) found.push_back(entry.second);
+    return found;
   }
 
   Texts faults;
@@ -37,7 +40,8 @@ class Disk {
 
  private:
   static bool matters(const std::string& path) {
-    return path.find(".zarr-tmp-") == std::string::npos && path.find(".zarr-copy") == std::string::npos;
+    return path.find(".zarr-tmp-") == std::string::npos && path.find(".zarr-copy") == std::string::npos &&
+           path.find(".zarr-writer") == std::string::npos;
   }
 
   Texts existing_folders() const {
@@ -47,18 +51,32 @@ class Disk {
     return found;
   }
 
+  // A file that has a name is being changed in place.
+  void see_write(int descriptor, ino_t inode) {
+    files_.insert(inode);
+    const std::string path = fs::read_symlink("/proc/self/fd/" + std::to_string(descriptor));
+    if (!matters(path) || path.ends_with(" (deleted)")) return;
+    if (path.ends_with("zarr.json")) see_metadata_change(path);
+    edited_[inode] = path;
+  }
+
+  void see_metadata_change(const std::string& path) {
+    for (const std::string& folder : existing_folders())
+      faults.push_back(path + " may show what is not yet synced in " + folder);
+    for (const auto& entry : edited_) faults.push_back(path + " may show what is not yet synced in " + entry.second);
+  }
+
   void see_file_appear(const fs::path& path, ino_t inode) {
     ++files_named;
     if (files_.contains(inode))
       faults.push_back(path.string() + " got its name before its bytes were synced");
     const std::string name = path.filename();
-    if (name != "zarr.json" && name != ".zarray" && name != ".zmetadata") return;
-    for (const std::string& folder : existing_folders())
-      faults.push_back(path.string() + " may show what is not yet synced in " + folder);
+    if (name == "zarr.json" || name == ".zarray" || name == ".zmetadata") see_metadata_change(path);
   }
 
   std::mutex mutex_;
   std::set<ino_t> files_;
+  std::map<ino_t, std::string> edited_;
   std::set<std::string> folders_;
 };
 

@@ -30,10 +30,13 @@ set_tests_properties(python.fortran PROPERTIES LABELS python TIMEOUT 600 ENVIRON
                      "ZARR_FORTRAN_TEST=$<TARGET_FILE:fortran_test>;ZARR_FORTRAN_MODEL=$<TARGET_FILE:example_model>")
 
 # The whole programs in the manual.
-set(manual ${PROJECT_SOURCE_DIR}/docs/fortran.md)
+set(manual ${PROJECT_SOURCE_DIR}/docs/fortran.md ${PROJECT_SOURCE_DIR}/docs/datasets.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
-file(READ ${manual} text)
-foreach(name run arrays series)
+foreach(page ${manual})
+  file(READ ${page} one)
+  string(APPEND text "${one}")
+endforeach()
+foreach(name run arrays series time_loop frequencies)
   string(REGEX MATCH "program ${name}\n[^`]*" program "${text}")
   file(CONFIGURE OUTPUT manual_${name}.f90 CONTENT "${program}" @ONLY)
   add_executable(manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/manual_${name}.f90)

@@ -62,7 +62,10 @@ TEST(Steps, TheStoreIsThatOfASerialRun) {
     ok(zarr_dataset_close(serial.release()));
     ok(zarr_mpi_dataset_close(world, dataset.release()));
     ok(zarr_mpi_store_close(world, store.release()));
-    EXPECT_EQ(read_tree(shared_path()), read_tree(shared_path("serial")));
+    auto together = read_tree(shared_path()), alone = read_tree(shared_path("serial"));
+    // The log holds the time of day.
+    EXPECT_EQ(together.erase("time/.zarr-steps") + alone.erase("time/.zarr-steps"), 2);
+    EXPECT_EQ(together, alone);
   }
 }
 
@@ -100,14 +103,14 @@ TEST(Steps, AStepWhoseWriteFailedIsNotCommitted) {
   const Dataset dataset = declare_together(open_together());
   EXPECT_TRUE(fails(write_share(dataset, "t", field_at(0)), ZARR_INVALID_ARGUMENT, {"no step is open"}));
   ok(zarr_mpi_dataset_begin_step(world, dataset, 0));
-  if (me == 0) fs::create_directories(shared_path("/t/c/0/3/in-the-way"));
+  if (me == 0) fs::create_directories(shared_path("/t/c.0.3/in-the-way"));
   const zarr_status status = write_share(dataset, "t", field_at(0));
   EXPECT_NE(status, ZARR_OK);
-  EXPECT_THAT(zarr_last_error(), HasSubstr("t/c/0/3"));
-  EXPECT_TRUE(fails(zarr_mpi_dataset_commit(world, dataset), status, {"not committed", "t/c/0/3"}));
+  EXPECT_THAT(zarr_last_error(), HasSubstr("t/c.0.3"));
+  EXPECT_TRUE(fails(zarr_mpi_dataset_commit(world, dataset), status, {"not committed", "t/c.0.3"}));
   EXPECT_EQ(value_of<int64_t>(zarr_dataset_steps, open_dataset(open_store(shared_path(), "r"))), 0);
 
-  if (me == 0) fs::remove_all(shared_path("/t/c/0/3"));
+  if (me == 0) fs::remove_all(shared_path("/t/c.0.3"));
   ok(write_share(dataset, "t", field_at(0)));
   if (ranks > 1) {
     EXPECT_NE(write_share(dataset, me == 0 ? "misnamed" : "t", field_at(0)), ZARR_OK);

@@ -83,7 +83,8 @@ def test_a_job_killed_in_mid_step_resumes_on_other_ranks_without_locks(tmp_path)
     store = tmp_path / "run.zarr"
     no_locks = {"LD_PRELOAD": BUILD / "lib/libmpi_no_locks.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
     job(4, "mpi_model", store, "write", 5, 0, 3, status=None, **no_locks)
-    assert (store / "plain/c/3/0/0").exists()
+    entry_of_open_step = np.fromfile(store / "plain/c.0.0.0", "<i8", 8)[6:]
+    assert (entry_of_open_step > 0).all()
     assert_model_output(load(store), 3)
     job(3, "mpi_model", store, "write", 5, 2, **no_locks)
     assert_model_output(load(store), 5)
@@ -120,7 +121,7 @@ def test_ranks_share_a_rechunk(s3, s3fs, stage, tmp_path):  # noqa: F811
 
     place = s3.behind(proxy)
     job(4, "zarrctl-mpi", "copy", source, place.url, *layout, ZARR_OPTIONS=options_for(place))
-    puts = [request for request in proxy.requests if request.method == "PUT" and "/plain/c/" in request.path]
+    puts = [request for request in proxy.requests if request.method == "PUT" and "/plain/c." in request.path]
     assert len({request.path for request in puts}) == len(puts) == 16
     assert_model_output(open_bucket(s3, s3.url), 6)
 

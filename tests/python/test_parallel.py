@@ -34,7 +34,7 @@ def test_another_writer_fills_a_step_before_its_commit(tmp_path, flush):
         part[0, 2:] = [3, 4]
         assert dict(store.raw) == before
         flush(other, part)
-        assert dict(store.raw) == before | {"t/c/0/1": store.raw["t/c/0/1"]}
+        assert dict(store.raw) == before | {"t/c.0.1": store.raw["t/c.0.1"]}
         dataset.commit()
         assert libzarr.open(tmp_path)["t"][...].tolist() == [[1, 2, 3, 4]]
         part.assume_length(0, None)

@@ -130,7 +130,7 @@ class Google:
             return Response(200, b"<CopyObjectResult/>")
         metadata = {key: value for key, value in request.headers.items() if key.startswith("x-goog-meta-")}
         self.blobs[name] = Blob(request.body, self._generation, metadata)
-        return Response(200)
+        return Response(200, headers={"x-goog-generation": str(self._generation)})
 
     def _read(self, blob: Blob, wanted: str | None) -> Response:
         headers = blob.metadata | {"x-goog-generation": str(blob.generation)}

@@ -2,13 +2,14 @@
 
 import contextlib
 import itertools
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import libzarr
 import numpy as np
 import pytest
 from remote.spoiler import Spoiler
-from remote.stage import complaint
+from remote.stage import complaint, forward
 
 BUFFERED = {"write_buffer_bytes": "1M", "background_bytes": "1M"}
 ROWS = [[1, 2], [], [3, 4, 5], [6]]
@@ -126,8 +127,35 @@ def test_a_step_costs_few_requests_and_no_listing(gs, google, stage):
     step(dataset, 1)
     proxy.forget()
     step(dataset, 2)
-    assert len(proxy.requests) <= 17
+    assert len(proxy.requests) <= 12
     assert not any("prefix" in request.query for request in proxy.requests)
+
+
+def test_a_commit_sends_its_chunks_together_and_then_its_lengths(s3, stage):
+    names = [f"v{number}" for number in range(30)]
+    field = {"type": "float32", "dimensions": ["time", "x"]}
+    proxy = stage(s3.port)
+    declared = schema() | {"variables": dict.fromkeys(names, field)}
+    with s3.behind(proxy).open("w") as store, store.create_dataset("", declared) as dataset:
+        # Each round's puts get on only when all of them have come.
+        together = threading.Barrier(len(names) + 1, timeout=60)
+
+        def hold_puts(request):
+            if request.method == "PUT" and not request.path.endswith(f"{s3.folder}/zarr.json"):
+                together.wait()
+            return forward(s3.port, request)
+
+        for day in range(3):
+            if day == 2:
+                proxy.forget()
+                proxy.answer = hold_puts
+            dataset.begin_step(float(day))
+            dataset.write(names, np.ones((len(names), 4), "f4"))
+            dataset.commit()
+        methods = [request.method for request in proxy.requests]
+        proxy.answer = lambda request: forward(s3.port, request)
+    assert not together.broken
+    assert methods == ["GET"] * 4 + ["PUT"] * (2 * together.parties + 1)
 
 
 def test_each_further_variable_of_a_new_dataset_costs_few_requests(gs, google, stage):
