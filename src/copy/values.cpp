@@ -70,7 +70,6 @@ std::shared_ptr<const Layout> temporary_layout(const ArrayMetadata& like, const 
   return std::make_shared<const Layout>(metadata, SIZE_MAX);
 }
 
-// Such a shard's index is at its start and has no checksum, so a writer may add to it while it is read.
 void erase_temporary(const PassSource& array) {
   Store& store = array.snapshot.store();
   if (store.traits().is_folder) {
