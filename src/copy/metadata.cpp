@@ -104,10 +104,29 @@ class ArrayTranslation {
     }
   }
 
+  bool grows_in_place() const { return layout_.has_chain() && layout_.chain().grows_in_place(); }
+
+  bool changes_chunks(const Shape& chunks) const {
+    for (size_t axis = 0; axis < old_.rank(); ++axis) {
+      if (request_.chunks.of(old_, axis).value_or(chunks[axis]) != chunks[axis]) return true;
+    }
+    return false;
+  }
+
+  // A dataset's default shards only line up the steps of one chunk, and would not suit other chunks.
+  bool has_shards_of_steps(const Shape& inner, const Shape& stored) const {
+    const auto [step, steps] = std::mismatch(inner.begin(), inner.end(), stored.begin());
+    return grows_in_place() && step != inner.end() && *step == 1 &&
+           std::equal(step + 1, inner.end(), steps + 1);
+  }
+
   void choose_grid() {
     const auto inner = layout_.inner_shape();
     const Shape stored = layout_.largest_shape();
-    const bool keeps_shards = inner && request_.keep_shards && request_.format == 3;
+    const bool is_rechunked = inner && changes_chunks(*inner);
+    const bool keeps_shards = inner && request_.keep_shards && request_.format == 3 &&
+                              !(is_rechunked && has_shards_of_steps(*inner, stored));
+    builder_.grows = keeps_shards && !is_rechunked && grows_in_place();
     bool is_sharded = keeps_shards;
     for (size_t axis = 0; axis < old_.rank(); ++axis)
       is_sharded |= request_.shards.of(old_, axis).has_value();
@@ -174,9 +193,8 @@ class ArrayTranslation {
   NodeRecord choose_codecs() {
     const bool rounds = old_.type.is_real() && !role_.is_coordinate;
     Codecs codecs = request_.codecs.value_or(without_shards(layout_.codecs()));
-    // This checksum came with the shards, and TensorStore does not know it in format 2.
-    if (!request_.codecs && request_.format == 2 && layout_.has_chain() && layout_.chain().grows_in_place() &&
-        is_named(codecs.back(), "crc32c"))
+    // This checksum came with the shards. It would cost partial reads, and TensorStore lacks it in format 2.
+    if (!request_.codecs && grows_in_place() && !builder_.shards && is_named(codecs.back(), "crc32c"))
       codecs.pop_back();
     // One list serves a whole hierarchy, so its filters go only where they make sense.
     std::erase_if(codecs, [&](const CodecSpec& codec) {

@@ -255,3 +255,17 @@ def test_a_copy_in_format_2_has_the_compressor_that_all_readers_know(tmp_path):
     metadata = json.loads((tmp_path / "copy/t/.zarray").read_text())
     assert (metadata["compressor"]["id"], metadata["filters"]) == ("blosc", None)
     assert_holds(tmp_path / "copy", 3)
+
+
+def test_a_copy_grows_like_its_source_unless_it_has_other_chunks(tmp_path, zarr):
+    run(tmp_path / "run", 3, schema())
+    libzarr.copy(tmp_path / "run", tmp_path / "series", chunks={"time": -1, "x": 5})
+    series = zarr.open_array(tmp_path / "series/t")
+    assert (series.chunks, series.shards, len(series.compressors)) == ((3, 4, 10, 5), None, 1)
+    assert_holds(tmp_path / "series", 3)
+
+    libzarr.copy(tmp_path / "run", tmp_path / "zstd", codec="zstd")
+    with (tmp_path / "zstd/t/c.0.0.0.0").open("rb") as shard:
+        run(tmp_path / "zstd", 5, schema())
+        assert os.fstat(shard.fileno()).st_nlink == 1
+    assert_holds(tmp_path / "zstd", 5)
