@@ -28,7 +28,7 @@ void commit_in_background(zarr_dataset* dataset, int steps) {
 }
 
 void expect_stored_steps(const std::string& path, int64_t steps) {
-  const Array array = open_array(open_store(path, "r"), "v");
+  const Array array = open_array(open_store(path, "r", {{"threads", "1"}}), "v");
   ASSERT_EQ(shape_of(array), (Shape{steps, 20000}));
   EXPECT_EQ(read(array, {{steps - 1, 0}, {1, 20000}}), counting(20000));
 }
@@ -61,12 +61,15 @@ TEST(Exit, SoAreThoseThatAnExitHandlerCommits) {
 TEST(Exit, AForkedChildDoesNotWaitForItsParentsTasks) {
   MapBackend backend({.concurrency = 2});
   const Array array = create(backend.open_store("a", {{"background_bytes", "1M"}}), {});
-  std::atomic<bool> may_go_on{false};
+  std::atomic<bool> may_go_on{false}, is_held{false};
   backend.hook = [&](const std::string& verb, const std::string&) {
-    while (verb == "put" && !may_go_on) std::this_thread::yield();
+    if (verb != "put") return ZARR_OK;
+    for (is_held = true; !may_go_on;) std::this_thread::yield();
     return ZARR_OK;
   };
   write(array, counting(4));
+  // AddressSanitizer's allocator hangs a child that is forked while another thread is inside it.
+  while (!is_held) std::this_thread::yield();
   EXPECT_TRUE(succeeds(start_child([]() -> bool {
     alarm(30);
     std::exit(0);

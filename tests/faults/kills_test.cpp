@@ -115,7 +115,8 @@ TEST_F(Kills, LoseNoCommittedStepAndShowNoHalfOfOne) {
     const int64_t steps = shape_of(open_array(store, "time"))[0];
     EXPECT_GE(steps, finished());
     EXPECT_GE(steps_of(open_dataset(reader("false"))), steps);
-    EXPECT_GE(steps_of(open_dataset(open_store(path_, "r+", {{"threads", "1"}}))), steps) << "a kill is no crash";
+    EXPECT_GE(steps_of(open_dataset(open_store(path_, "r+", {{"threads", "1"}}))), steps)
+        << "a kill is no crash";
     for (const char* name : {"time", "a", "b", "c", "d"})
       EXPECT_TRUE(read(open_array(store, name)) == counting(steps)) << name;
   });

@@ -11,8 +11,9 @@ namespace test {
 
 using Keys = std::map<std::string, std::string>;
 
-// What the keys hold for a reader, whatever the store. In a folder, a dataset has flat keys and the files of its
-// writer, and a shard that grows in place may have dead bytes, so each of its inner chunks counts as a key.
+// What the keys hold for a reader, whatever the store. In a folder, a dataset has flat keys and the files of
+// its writer, and a shard that grows in place may have dead bytes, so each of its inner chunks counts as a
+// key.
 inline Keys as_read(const Keys& keys) {
   Keys read;
   for (const auto& stored : keys) {

@@ -88,16 +88,18 @@ constexpr const char* sharded_schema = R"({"dimensions": {"time": {"grows": true
 template <int64_t Step, int64_t X>
 zarr_status write_element(Handles& h) {
   const int64_t start[] = {Step, X}, count[] = {1, 1};
-  return h.length > Step ? ZARR_OK : zarr_array_write(h.array, 2, start, count, ZARR_INT32, new_values + Step + X, 4);
+  return h.length > Step ? ZARR_OK
+                         : zarr_array_write(h.array, 2, start, count, ZARR_INT32, new_values + Step + X, 4);
 }
 
 // The flush makes the second element replace an inner chunk.
 template <int64_t Step>
 void add_step(std::vector<Call>& calls) {
-  calls.insert(calls.end(),
-               {[](Handles& h) { return h.length > Step ? ZARR_OK : zarr_dataset_begin_step(h.dataset, Step + 1); },
-                write_element<Step, 0>, flush, write_element<Step, 1>,
-                [](Handles& h) { return zarr_dataset_commit(h.dataset); }});
+  calls.insert(
+      calls.end(),
+      {[](Handles& h) { return h.length > Step ? ZARR_OK : zarr_dataset_begin_step(h.dataset, Step + 1); },
+       write_element<Step, 0>, flush, write_element<Step, 1>,
+       [](Handles& h) { return zarr_dataset_commit(h.dataset); }});
 }
 
 std::vector<Call> growing_shards() {

@@ -63,7 +63,8 @@ class Disk {
   void see_metadata_change(const std::string& path) {
     for (const std::string& folder : existing_folders())
       faults.push_back(path + " may show what is not yet synced in " + folder);
-    for (const auto& entry : edited_) faults.push_back(path + " may show what is not yet synced in " + entry.second);
+    for (const auto& entry : edited_)
+      faults.push_back(path + " may show what is not yet synced in " + entry.second);
   }
 
   void see_file_appear(const fs::path& path, ino_t inode) {

@@ -33,7 +33,7 @@ STEP = "store.dataset('run').begin_step()"
 
 @pytest.fixture
 def running(tmp_path):
-    with libzarr.open(tmp_path, "w") as store, store.create_dataset("run", SCHEMA) as dataset:
+    with libzarr.open(tmp_path, "w", threads=1) as store, store.create_dataset("run", SCHEMA) as dataset:
         step(dataset, 1)
         yield dataset
 
