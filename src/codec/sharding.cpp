@@ -258,7 +258,7 @@ class Sharding final : public Container {
     bool is_stored = false;
     const auto write_over = [&](Source* before) { is_stored = inner_.write(part, before, out, context); };
     in_inner_chunk(at, [&] {
-      if (!stored.exists() || part.covers_all()) return write_over(nullptr);
+      if (old == nullptr || !stored.exists() || part.covers_all()) return write_over(nullptr);
       check_bounds(stored, *old);
       open_inner(*old, stored, [&](Source& before) { write_over(&before); });
     });

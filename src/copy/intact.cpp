@@ -48,7 +48,7 @@ ChunkSet sort_out(const PassSide& side, const ChunkSet& wanted, size_t threads, 
   if (!traits.can_list)
     return wanted.filtered(
         [&](const Shape& index) { return array.io->stored_bytes(array, index).has_value(); });
-  const ChunkSet stored = wanted.shared_with(find_stored_chunks(array, side.window).chunks);
+  ChunkSet stored = wanted.shared_with(find_stored_chunks(array, side.window).chunks);
   if (!traits.is_folder) return stored;
 
   ChunkSet intact(wanted.counts());

@@ -40,7 +40,7 @@ size_t sample_text_bytes(const ArraySnapshot& source, const ChunkSet& stored, co
   const KnownChunks known{.stored = stored, .fill = source.layout->fill.bytes(), .is_memory_tight = true};
   source.io->read(source, select_box(box, sizeof(StringCell)), {cells.data(), &keeper},
                   {.absent_is_fill = true, .known = &known});
-  return text.held_bytes() / element_count(box.count);
+  return text.held_bytes() / std::max<size_t>(element_count(box.count), 1);
 }
 
 // Up to `most` members, evenly spread, with the first and the last.

@@ -147,7 +147,7 @@ Claim::Claim(Store& store, std::string folder, ClaimHolder self)
 std::shared_ptr<Claim> Claim::take(Store& store, const Request& request) {
   const std::vector<std::string>& folders = request.folders;
   store.require_writable(folders[0]);
-  const std::shared_ptr<Claim> claim(new Claim(store, folders[0], this_process(request.term)));
+  std::shared_ptr<Claim> claim(new Claim(store, folders[0], this_process(request.term)));
   claim->hurry_ = request.hurry;
   const uint64_t hash = store.hash_of(folders[0]);
   store.with_error_context(folders[0], [&] {

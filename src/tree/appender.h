@@ -115,7 +115,7 @@ class Appender {
   struct Commit;
 
   Appender(Hierarchy& hierarchy, std::string path, Form form, std::shared_ptr<Node> group);
-  void take_claim(std::span<const Member> arrays, Claim::Request request);
+  void take_claim(std::span<const Member> arrays, const Claim::Request& request);
   ArraySnapshot snapshot_of(const Member& member) const;
   std::vector<ArraySnapshot> snapshots() const;
   Guard metadata_guard() const;

@@ -36,7 +36,7 @@ bool Appender::is_home(Array& array, const std::string& dataset) {
   return names.size() == 1 && array.path() == join_key(dataset, names[0]);
 }
 
-void Appender::take_claim(std::span<const Member> arrays, Claim::Request request) {
+void Appender::take_claim(std::span<const Member> arrays, const Claim::Request& request) {
   Store& store = hierarchy_.store();
   claim_ = nullptr;
   log_ = nullptr;
@@ -63,7 +63,7 @@ bool Appender::claim_members(std::function<void()> before_displacing) {
     request.folders.push_back(member.array->path());
     if (is_home(*member.array, path_)) std::swap(request.folders.front(), request.folders.back());
   }
-  take_claim(members_, std::move(request));
+  take_claim(members_, request);
   return true;
 }
 

@@ -61,10 +61,9 @@ class Disk {
   }
 
   void see_metadata_change(const std::string& path) {
-    for (const std::string& folder : existing_folders())
-      faults.push_back(path + " may show what is not yet synced in " + folder);
-    for (const auto& entry : edited_)
-      faults.push_back(path + " may show what is not yet synced in " + entry.second);
+    const std::string fault = path + " may show what is not yet synced in ";
+    for (const std::string& folder : existing_folders()) faults.push_back(fault + folder);
+    for (const auto& entry : edited_) faults.push_back(fault + entry.second);
   }
 
   void see_file_appear(const fs::path& path, ino_t inode) {
