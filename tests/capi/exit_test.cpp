@@ -5,6 +5,13 @@
 #include "support/map_backend.h"
 #include "support/processes.h"
 
+namespace {
+bool has_lost_threads = false;
+}
+
+// A forked child lacks its parent's other threads, so LeakSanitizer would take what they hold for leaks.
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() { return has_lost_threads ? 1 : 0; }
+
 namespace test {
 namespace {
 
@@ -72,6 +79,7 @@ TEST(Exit, AForkedChildDoesNotWaitForItsParentsTasks) {
   while (!is_held) std::this_thread::yield();
   EXPECT_TRUE(succeeds(start_child([]() -> bool {
     alarm(30);
+    has_lost_threads = true;
     std::exit(0);
   })));
   may_go_on = true;
