@@ -8,8 +8,9 @@ zarr_status zarr_store_open(const char* url, const char* mode, const zarr_option
                             zarr_store** out) {
   return produce(out, [&] {
     const Settings settings = to_settings(options);
-    return new_store(
-        open_committable_store(not_null(url, "url"), parse_mode(not_null(mode, "mode")), settings), settings);
+    return new_store(open_committable_store(not_null(url, "url"), parse_mode(not_null(mode, "mode")),
+                                            settings, withdraw_store),
+                     settings);
   });
 }
 

@@ -90,17 +90,20 @@ std::string quote(std::string_view text) {
 }
 
 std::string did_you_mean(std::string_view given, std::span<const std::string> known) {
-  if (known.empty()) return "";
   const std::string lower = lower_case(given.substr(0, 100));
   const auto distance = [&](const std::string& name) {
     const bool abbreviates = lower.size() >= 3 && name.find(lower) != std::string::npos;
-    return abbreviates ? 1 : edit_distance(lower, lower_case(name));
+    return abbreviates ? 1 : edit_distance(lower, lower_case(name.substr(0, 200)));
   };
-  const auto nearest = std::min_element(
-      known.begin(), known.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
-  return distance(*nearest) <= std::max<size_t>(1, lower.size() / 2)
-             ? concat("; did you mean ", quote(*nearest), "?")
-             : "";
+  const std::string* nearest = nullptr;
+  size_t least = std::max<size_t>(1, lower.size() / 2) + 1;
+  for (const std::string& name : known) {
+    if (const size_t found = distance(name); found < least) {
+      least = found;
+      nearest = &name;
+    }
+  }
+  return nearest != nullptr ? concat("; did you mean ", quote(*nearest), "?") : "";
 }
 
 std::string suggest(std::string_view given, std::span<const std::string> known) {

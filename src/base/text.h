@@ -63,6 +63,9 @@ std::string lower_case(std::string_view text);
 std::string quote(std::string_view text);
 std::string escape_controls(std::string_view text);
 
+// A hint looks at no more names than this, so that a miss costs no more in a large group than in a small one.
+constexpr size_t most_names_for_hint = 500;
+
 // The end of a message about the unknown name `given`: the nearest known name, if one is near.
 std::string did_you_mean(std::string_view given, std::span<const std::string> known);
 // As did_you_mean(), but lists all known names if none is near.

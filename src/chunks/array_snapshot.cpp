@@ -1,6 +1,7 @@
 #include "chunks/array_snapshot.h"
 
 #include "chunks/chunk_io.h"
+#include "index/coverage.h"
 
 namespace zarr::core {
 
@@ -14,9 +15,24 @@ int64_t ArraySnapshot::read_stored_length() const {
   return shape[*growing_axis];
 }
 
-void ArraySnapshot::check_exists() const {
-  if (!skip_existence_check && !store().contains(metadata_key()))
-    store().fail(Kind::not_found, path, "the array no longer exists");
+void ArraySnapshot::require_room(const Selection& selection) const {
+  if (!watch || selection.count() == 0) return;
+  watch->require_room([&] {
+    Shape end;
+    for (const Axis& axis : bounding_box(selection, layout->metadata.shape, 0).axes)
+      end.push_back(axis.first + axis.count);
+    return end;
+  });
+}
+
+void ArraySnapshot::require_room_for_chunk(ShapeView index) const {
+  if (watch)
+    watch->require_room([&] {
+      const Box box = layout->box_of_chunk(index);
+      Shape end = box.start;
+      for (size_t axis = 0; axis < end.size(); ++axis) end[axis] += box.count[axis];
+      return end;
+    });
 }
 
 void ArraySnapshot::require_fill_value() const {

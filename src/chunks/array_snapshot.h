@@ -1,6 +1,7 @@
 // An array as it is at one moment. Work that outlasts its call, or its handle, keeps one.
 #pragma once
 
+#include "chunks/array_watch.h"
 #include "chunks/layout.h"
 #include "store/store.h"
 
@@ -37,8 +38,13 @@ struct ArraySnapshot {
   // The length along the growing axis that its metadata has in the store.
   int64_t read_stored_length() const;
 
-  // Throws if another process has deleted the array, or its folder was unmounted.
-  void check_exists() const;
+  // Throws ArrayGone if another process has deleted, moved or replaced the array, or its disk is gone.
+  void check_current(ArrayWatch::Occasion occasion = ArrayWatch::Occasion::write) const {
+    if (watch) watch->check(occasion);
+  }
+  // Throws ArrayGone if the last such check found that the selection is no longer inside the array.
+  void require_room(const Selection& selection) const;
+  void require_room_for_chunk(ShapeView index) const;
 
   // These throw unless absent chunks read as the fill value. The first two state only the cause, and the
   // first does not ask the option missing_chunks.
@@ -58,8 +64,8 @@ struct ArraySnapshot {
   KeyStyle key_style;
   Guard guard = Guard::required;  // for writes to part of a chunk
   std::optional<size_t> growing_axis = {};
-  OpenSteps open = {};  // along that axis
-  bool skip_existence_check = false;
+  OpenSteps open = {};                     // along that axis
+  std::shared_ptr<ArrayWatch> watch = {};  // null if the caller vouches for the metadata
 };
 
 }  // namespace zarr::core

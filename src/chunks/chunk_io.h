@@ -67,7 +67,7 @@ class ChunkIO {
 
   // For one of `sharers` processes on the same cores, each with chunks of its own. The cache would miss what
   // the others write, so it is not used.
-  void write_owned(ArraySnapshot array, std::span<const OwnedBox> boxes, size_t sharers);
+  void write_owned(const ArraySnapshot& array, std::span<const OwnedBox> boxes, size_t sharers);
   void read_owned(const ArraySnapshot& array, std::span<const OwnedBox> boxes, size_t sharers,
                   bool absent_is_fill);
 

@@ -32,7 +32,7 @@ void ChunkIO::settle_shared_writes(const std::string& path) {
   }
 }
 
-void ChunkIO::write_owned(ArraySnapshot array, std::span<const OwnedBox> boxes, size_t sharers) {
+void ChunkIO::write_owned(const ArraySnapshot& array, std::span<const OwnedBox> boxes, size_t sharers) {
   store_.require_writable(array.path);
   settle_shared_writes(array.path);
   refresh(array.path);
@@ -42,8 +42,6 @@ void ChunkIO::write_owned(ArraySnapshot array, std::span<const OwnedBox> boxes, 
   state_->note_written(array, [&] { return Box{Shape(shape.size()), shape}; });
 
   Team team = team_of_owner(array, Direction::write, sharers);
-  if (!boxes.empty()) array.check_exists();
-  array.skip_existence_check = true;
   team.for_each(boxes.size(), [&](size_t i) {
     BufferInput input(std::nullopt, memory_of(array, boxes[i]));
     write(CheckedWrite(array, &boxes[i].query, input, {.is_exclusive = true, .team = &team}));

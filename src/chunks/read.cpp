@@ -33,14 +33,14 @@ class Reader {
     // A job within a memory bound, or within a larger read, leaves it to the store how much to fetch ahead.
     if (policy_.team == nullptr && policy_.known == nullptr)
       fetched_bytes_ = most_fetched_ahead / std::max<size_t>(chunks, 1);
-    if (policy_.progress) {
-      prepare_fresh(policy_.fresh_memory);
-      read_all();
-    } else {
-      fill_fresh(policy_.fresh_memory, work_.team, read_all);
+    try {
+      fill(read_all);
+    } catch (const Error& error) {
+      if (error.is_unreadable()) work_.array.check_current();  // which would explain it better
+      throw;
     }
-    // Absent chunks mean the fill value only while the array is there.
-    if (met_absent_) work_.array.check_exists();
+    // What was found, or not found, counts only if the array is still the one that the handle knows.
+    if (has_asked_store_) work_.array.check_current(met_absent_ ? Occasion::write : Occasion::read);
   }
 
   void read(const Shape& index, Selection part) {
@@ -58,9 +58,27 @@ class Reader {
   }
 
  private:
+  using Occasion = ArrayWatch::Occasion;
+
+  void fill(FunctionRef<void()> read_all) {
+    if (policy_.progress) {
+      prepare_fresh(policy_.fresh_memory);
+      return read_all();
+    }
+    const ArraySnapshot& array = work_.array;
+    const bool checks_meanwhile = work_.store.traits().requests_in_flight > 0 && !is_cached_ &&
+                                  work_.layout.runs_on_any_thread() && array.watch &&
+                                  array.watch->is_due(Occasion::read);
+    work_.store.for_each(checks_meanwhile ? 2 : 1, [&](size_t task) {
+      if (task == 1) return array.check_current(Occasion::read);
+      fill_fresh(policy_.fresh_memory, work_.team, read_all);
+    });
+  }
+
   std::unique_ptr<Value> open(const std::string& key, const Shape& shape, bool wants_all) {
     FirstRead first = work_.chain.first_read(shape, wants_all);
     if (first.part == FirstRead::Part::whole && fetched_bytes_ > 0) first.bytes = fetched_bytes_;
+    has_asked_store_ = true;
     auto value = work_.store.open(key, first);
     if (value) return value;
     if (policy_.known != nullptr && policy_.known->must_still_exist) fail_vanished_chunk();
@@ -160,6 +178,7 @@ class Reader {
   size_t fetched_bytes_ = 0;  // each chunk's share of what a remote store may fetch ahead
   std::optional<Shape> inner_shape_;
   bool is_cached_ = false;
+  std::atomic<bool> has_asked_store_{false};
   std::atomic<bool> met_absent_{false};
 };
 
@@ -177,6 +196,7 @@ void ChunkIO::read(const ArraySnapshot& array, const Selection& selection, const
                           [&](const Shape& index, Selection part) { reader.read(index, std::move(part)); });
     });
   });
+  array.require_room(selection);
 }
 
 void ChunkIO::read_chunk(const ArraySnapshot& array, const Shape& index, const Selection& part,
@@ -187,6 +207,7 @@ void ChunkIO::read_chunk(const ArraySnapshot& array, const Shape& index, const S
     Reader reader(work, state_->cache, state_->write_buffer, part, target, policy);
     reader.run(1, [&] { reader.read(index, part); });
   });
+  array.require_room_for_chunk(index);
 }
 
 void fail_vanished_chunk() {

@@ -346,19 +346,10 @@ void CopyTarget::checkpoint() {
 
 void CopyTarget::refresh_groups_above(FunctionRef<bool(std::string_view)> shows) {
   const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
-  const auto refresh = [&](Store& root, const std::string& node) {
-    refresh_consolidated(root, {{node, {extent}}}, Claims(node), [&](const std::string& path, Json&) {
-      return !is_within(path, node) || shows(relative_to(path, node));
-    });
-  };
-  // The target may have been named as a folder in a group of a larger store.
-  if (const auto outer = store().enclosing_node()) {
-    const auto root = open_directory(*outer, Mode::update, settings());
-    const std::string folder(relative_to(store().location(""), *outer));
-    if (Catalog(*root).format_at_or_below(std::string(parent_of(folder)), 0) != 0)
-      return refresh(*root, join_key(folder, path_));
-  }
-  refresh(store(), path_);
+  refresh_consolidated(Reach::around(store()), {{path_, {extent}}}, Claims(path_),
+                       [&](const std::string& path, Json&) {
+                         return !is_within(path, path_) || shows(relative_to(path, path_));
+                       });
 }
 
 void CopyTarget::clear_old_node() {

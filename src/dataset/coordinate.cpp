@@ -24,7 +24,10 @@ Query::AxisQuery as_range_if_even(Shape positions) {
 }  // namespace
 
 Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
-    : variable_(std::move(variable)), write_count_(count_writes()), type_(variable_->packing().stored) {
+    : variable_(std::move(variable)),
+      write_count_(count_writes()),
+      rewrites_(variable_->array().count_rewrites()),
+      type_(variable_->packing().stored) {
   const Query query{{Range{0, length}}, {}, {}};
   if (type_.is_text()) {
     for (std::string& text : variable_->read_texts(query)) labels_.emplace_back(std::move(text));
@@ -89,6 +92,16 @@ void Coordinate::require_suitable(const Label& label) const {
               " was given");
 }
 
+std::string Coordinate::suggest_text(const std::string& label) const {
+  const size_t place = equal_to(label, false).first;
+  const size_t first =
+      order_.size() <= most_names_for_hint ? 0 : place - std::min(place, most_names_for_hint / 2);
+  std::vector<std::string> known;
+  for (size_t i = first; i < std::min(order_.size(), first + most_names_for_hint); ++i)
+    known.push_back(std::get<std::string>(labels_[order_[i]]));
+  return (known.size() <= 12 ? suggest : did_you_mean)(label, known);
+}
+
 int64_t Coordinate::position_of(const Label& label, bool was_float32, std::optional<double> tolerance) const {
   require_suitable(label);
   std::optional<Number> number;
@@ -114,11 +127,7 @@ int64_t Coordinate::position_of(const Label& label, bool was_float32, std::optio
     throw Error(Kind::invalid_argument, "the label ", label_text(label), " is there ",
                 places.second - places.first, " times; select by range or by position");
   std::string hint = near ? concat("; the nearest is ", describe(number_at(*near))) : "";
-  if (type_.is_text()) {
-    std::vector<std::string> known;
-    for (const Label& other : labels_) known.push_back(std::get<std::string>(other));
-    hint = (known.size() <= 12 ? suggest : did_you_mean)(std::get<std::string>(label), known);
-  }
+  if (type_.is_text()) hint = suggest_text(std::get<std::string>(label));
   throw Error(Kind::not_found, "there is no label ", label_text(label),
               tolerance ? concat(" within ", *tolerance) : "", hint);
 }

@@ -15,6 +15,8 @@ class Coordinate {
   Variable& variable() const { return *variable_; }
   // False once this process may have changed the labels, through any handle of the store.
   bool is_fresh() const { return write_count_ == count_writes(); }
+  // Asks the store whether another process has written the variable's metadata anew, as a replacement does.
+  bool is_rewritten() const { return rewrites_ != variable_->array().count_rewrites(); }
   int64_t size() const { return static_cast<int64_t>(labels_.size()); }
 
   // Throws Kind::not_found, naming the label.
@@ -38,6 +40,7 @@ class Coordinate {
   bool runs_backwards(const LabelRange& range) const;
   template <class IsBefore>
   size_t first_not(const IsBefore& is_before) const;
+  std::string suggest_text(const std::string& label) const;
   int64_t position_of(const Label& label, bool was_float32, std::optional<double> tolerance) const;
   std::optional<size_t> nearest(const Number& number) const;
   std::string describe(const Label& stored) const;
@@ -46,6 +49,7 @@ class Coordinate {
 
   std::shared_ptr<Variable> variable_;
   uint64_t write_count_;  // of the variable, when the labels were read
+  uint64_t rewrites_;
   DataType type_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN

@@ -166,7 +166,9 @@ std::shared_ptr<Variable> Dataset::find_variable(std::string_view name) {
     throw Error(found->second);
   if (auto variable = parent_of(path) != group_.path() ? open_elsewhere(path) : nullptr) return variable;
   std::vector<std::string> names;
-  for (const auto& [key, variable] : contents_.variables) names.emplace_back(variable->name());
+  for (auto at = contents_.variables.begin();
+       at != contents_.variables.end() && names.size() < most_names_for_hint; ++at)
+    names.emplace_back(at->second->name());
   const auto record = hierarchy().catalog().find_declared(path);
   group_.store().fail(Kind::not_found, group_.path(), "there is no variable ", quote(name),
                       record && record->kind == NodeKind::array
@@ -188,10 +190,12 @@ std::shared_ptr<Coordinate> Dataset::find_coordinate(std::string_view group, con
   // The coordinate of a group above may be ahead by a commit.
   length = std::min(length, variable->shape()[0]);
   std::unique_lock lock(cache_mutex_);
-  if (const auto found = coordinates_.find(path);
-      found != coordinates_.end() && found->second->size() == length && found->second->is_fresh())
-    return found->second;
+  const auto found = coordinates_.find(path);
+  auto known = found != coordinates_.end() ? found->second : nullptr;
   lock.unlock();
+  if (known && known->size() == length && known->is_fresh() &&
+      (appender_.has_turn() || !known->is_rewritten()))
+    return known;
   const auto coordinate = std::make_shared<Coordinate>(variable, length);
   lock.lock();
   return coordinates_[path] = coordinate;

@@ -67,9 +67,9 @@ void remove_leftovers(Store& store, const Plan& plan) {
 
 void remove_replaced(const std::shared_ptr<Hierarchy>& shared, const Plan& plan) {
   Hierarchy& hierarchy = *shared;
-  ChangedNodes replaced;
+  std::set<std::string> replaced;
   for (const Plan::Member& member : plan.members) {
-    if (member.action == Plan::Action::replace) replaced[member.variable->path()] = {};
+    if (member.action == Plan::Action::replace) replaced.insert(member.variable->path());
   }
   if (replaced.empty()) return;
   for (const auto& [path, dimension] : plan.growing) {
@@ -83,10 +83,8 @@ void remove_replaced(const std::shared_ptr<Hierarchy>& shared, const Plan& plan)
       StepLog::forget(hierarchy.store(), path, home, one.variable->path());
     }
   }
-  // Or a reader would apply the old metadata to the new chunks.
-  hierarchy.consolidated().publish(replaced,
-                                   [&](const std::string& path, Json&) { return !replaced.contains(path); });
-  for (const auto& node : replaced) delete_node(hierarchy, node.first);
+  hierarchy.consolidated().clear_place({replaced.begin(), replaced.end()});  // all at once
+  for (const std::string& path : replaced) delete_node(hierarchy, path);
 }
 
 // Or another handle's next commit would leave the new variables behind.
@@ -131,7 +129,12 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
   remove_leftovers(hierarchy->store(), plan);
   remove_replaced(hierarchy, plan);
   ChangedNodes nodes;
-  for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
+  std::vector<std::string> new_paths;
+  for (const Plan::Member& member : plan.members) {
+    nodes[member.variable->path()];
+    if (member.action != Plan::Action::keep) new_paths.push_back(member.variable->path());
+  }
+  hierarchy->consolidated().clear_place(new_paths);
 
   announce_to_appenders(hierarchy, plan);
   for (const Plan::Group& group : plan.groups) {

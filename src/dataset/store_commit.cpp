@@ -10,7 +10,13 @@ void commit_store(Hierarchy& hierarchy) {
   if (const auto dataset = awaits_commit(store) ? dataset_with_open_steps(hierarchy) : std::nullopt)
     store.fail(Kind::invalid_argument, *dataset, "steps are open; commit them before the store");
   hierarchy.flush();
-  move_into_place(store);
+  if (!awaits_commit(store)) return move_into_place(store);
+  const auto destination = open_destination(store, hierarchy.settings());
+  if (!destination->enclosure()) return move_into_place(store);
+  ConsolidatedMetadata above(*destination, hierarchy.settings(), hierarchy.claims());
+  above.withhold({""}, Extent::all_below, [&] { move_into_place(store); });
+  above.refresh();
+  hierarchy.consolidated().look_around_again();
 }
 
 void commit_dataset(Dataset& dataset) {

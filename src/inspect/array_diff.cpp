@@ -232,8 +232,8 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double bytes) cons
                  if (outside && (!first_unread || *outside < *first_unread)) first_unread = outside;
                });
              });
-  first.check_exists();
-  second.check_exists();
+  first.check_current();
+  second.check_current();
   all.merge(compare_fill(first_unread, unread));
   return all;
 }

@@ -39,7 +39,7 @@ NumberSummary summarise(const ListedArray& array, const Packing& packing, Meter&
   array.require_readable_absence(found);
   const long double absent = size_of_shape(array.snapshot.layout->metadata.shape) - all.count();
   if (absent > 0) all.add(array.snapshot.layout->fill.bytes(), packing, absent);
-  if (absent > 0) array.snapshot.check_exists();
+  if (absent > 0) array.snapshot.check_current();
   return all;
 }
 

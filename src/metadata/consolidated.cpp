@@ -25,6 +25,11 @@ std::optional<MetadataFiles> parse_consolidated(const Json& holder, int format) 
   return documents;
 }
 
+Json without_consolidated(Json document) {
+  document.erase(v3_field);
+  return document;
+}
+
 void print_consolidated(const MetadataFiles& documents, int format, Json& holder) {
   Json::Object entries;
   for (const auto& [key, document] : documents) {

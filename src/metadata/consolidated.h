@@ -18,4 +18,7 @@ std::optional<MetadataFiles> parse_consolidated(const Json& holder, int format);
 // Metadata files of the other format are left out.
 void print_consolidated(const MetadataFiles& documents, int format, Json& holder);
 
+// Of a group of format 3.
+Json without_consolidated(Json document);
+
 }  // namespace zarr::core

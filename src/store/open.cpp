@@ -82,11 +82,12 @@ Mode parse_mode(std::string_view mode) {
   throw Error(Kind::invalid_argument, "unknown mode ", quote(mode), "; the choices are r, r+, a, w and w-");
 }
 
-std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings) {
+std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings,
+                                  BeforeEmptying before) {
   try {
     refuse_all_or_nothing(mode, settings);
     auto store = open_by_scheme(url, mode, settings);
-    apply_mode(*store, mode);
+    apply_mode(*store, mode, before);
     return store;
   } catch (Error& error) {
     if (!url.empty()) error.locate(without_secrets(url), "");
@@ -112,11 +113,12 @@ std::vector<Entry> check_mode(Store& store, Mode mode) {
   return entries;
 }
 
-void apply_mode(Store& store, Mode mode) {
+void apply_mode(Store& store, Mode mode, BeforeEmptying before) {
   if (mode != Mode::replace && mode != Mode::create_new) return;
   std::vector<Entry> entries = check_mode(store, mode);
   if (entries.empty()) return;
   Claim::clear_away(store, "");
+  if (before != nullptr) before(store);
   store.put(std::string(replacing_marker), Bytes());
   if (store.traits().requests_in_flight > 0) return store.erase_folder("");  // which takes the marker last
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);

@@ -6,6 +6,9 @@
 
 namespace zarr::core {
 
+// Mode "w" calls it once it has found something that it may delete. If it throws, nothing is deleted.
+using BeforeEmptying = void (*)(Store&);
+
 // Those of this build, sorted: the URL schemes, and "zip".
 std::vector<std::string> store_kinds();
 
@@ -17,7 +20,8 @@ bool is_zip(const std::string& path);
 
 Mode parse_mode(std::string_view mode);
 
-std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings);
+std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings,
+                                  BeforeEmptying before = nullptr);
 
 // Whether a folder that holds this belongs to Zarr, and so may be replaced.
 bool marks_zarr(const Entry& entry);
@@ -26,6 +30,6 @@ bool marks_zarr(const Entry& entry);
 std::vector<Entry> check_mode(Store& store, Mode mode);
 
 // Empties the store for "w", and checks that it is empty for "w-". open_store() calls this itself.
-void apply_mode(Store& store, Mode mode);
+void apply_mode(Store& store, Mode mode, BeforeEmptying before = nullptr);
 
 }  // namespace zarr::core

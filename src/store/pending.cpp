@@ -73,6 +73,7 @@ class PendingFolder {
     }
   }
 
+  const std::string& target() const { return target_; }
   const std::string& path() const { return path_; }
   bool awaits_commit() const { return !is_committed_ && opener_ == fork_generation(); }
 
@@ -179,8 +180,9 @@ std::shared_ptr<Store> open_pending(const std::string& url, Mode mode, const Set
 
 }  // namespace
 
-std::shared_ptr<Store> open_committable_store(const std::string& url, Mode mode, const Settings& settings) {
-  if (!settings.all_or_nothing || mode == Mode::read) return open_store(url, mode, settings);
+std::shared_ptr<Store> open_committable_store(const std::string& url, Mode mode, const Settings& settings,
+                                              BeforeEmptying before) {
+  if (!settings.all_or_nothing || mode == Mode::read) return open_store(url, mode, settings, before);
   try {
     return open_pending(url, mode, settings);
   } catch (Error& error) {
@@ -198,6 +200,12 @@ void refuse_all_or_nothing(Mode mode, const Settings& settings) {
 bool awaits_commit(const Store& store) {
   const PendingFolder* folder = pending_folder_of(store);
   return folder != nullptr && folder->awaits_commit();
+}
+
+std::shared_ptr<Store> open_destination(const Store& store, const Settings& settings) {
+  const std::string& target = pending_folder_of(store)->target();
+  const auto absent = open_if_absent(target, settings);
+  return absent ? absent : open_directory(target, Mode::update, settings);
 }
 
 void move_into_place(Store& store) {

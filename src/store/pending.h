@@ -2,18 +2,22 @@
 #pragma once
 
 #include "base/settings.h"
-#include "store/store.h"
+#include "store/open.h"
 
 namespace zarr::core {
 
 // As open_store(), but it also heeds the option. If such a store dies before its commit, it leaves nothing.
-std::shared_ptr<Store> open_committable_store(const std::string& url, Mode mode, const Settings& settings);
+std::shared_ptr<Store> open_committable_store(const std::string& url, Mode mode, const Settings& settings,
+                                              BeforeEmptying before);
 
 // For whoever would never commit. Throws Kind::unsupported if the option is set and the mode writes.
 void refuse_all_or_nothing(Mode mode, const Settings& settings);
 
 // Whether this process has opened the store with the option, and has yet to commit it.
 bool awaits_commit(const Store& store);
+
+// The place where such a store will be after its commit.
+std::shared_ptr<Store> open_destination(const Store& store, const Settings& settings);
 
 // The store must be flushed. From then on it works in its place. A failed move leaves the old one.
 void move_into_place(Store& store);

@@ -14,6 +14,7 @@
 #include "base/pieces.h"
 #include "base/source.h"
 #include "store/key_lock.h"
+#include "store/outlines.h"
 #include "store/stamp.h"
 
 namespace zarr::core {
@@ -34,6 +35,8 @@ class Value : public Source {
  public:
   // Tells this version of the key from every other. Empty if the store cannot vouch for that.
   virtual std::string version() const { return {}; }
+  // Changes with the content, though two versions that were written at nearly the same moment may share it.
+  virtual std::string likely_version() const { return version(); }
   // Whether the update that it is given to may answer with edits.
   virtual bool is_editable() const { return false; }
 };
@@ -132,6 +135,7 @@ class Store {
 
   // The metadata files that were last edited through this object.
   RecentJson& recent_metadata() { return recent_metadata_; }
+  KeptOutlines& kept_outlines() { return kept_outlines_; }
 
   // Keeps the other threads of this process from whatever `name` stands for.
   KeyLock lock(std::string_view name) const { return {place_, name}; }
@@ -142,8 +146,12 @@ class Store {
   // The same for all ways to a folder. Those that overlap lie within each other.
   virtual std::string location(const std::string& folder) const { return join_key(identity_, folder); }
 
-  // If the store was opened inside a Zarr node, that node's location.
-  virtual std::optional<std::string> enclosing_node() const { return std::nullopt; }
+  // If the store was opened inside a Zarr node: the outermost such node, and the way down from there.
+  struct Enclosure {
+    std::shared_ptr<Store> store;
+    std::string folder;
+  };
+  virtual std::optional<Enclosure> enclosure() const { return std::nullopt; }
 
   // Runs `body`, naming this store and `key` in its errors.
   template <class Body>
@@ -204,6 +212,7 @@ class Store {
   uint64_t place_;
   StoreTraits traits_;
   RecentJson recent_metadata_;
+  KeptOutlines kept_outlines_;
 };
 
 // Runs body(0) ... body(count - 1), which mostly wait, up to `in_flight` at once however few the cores.

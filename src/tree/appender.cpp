@@ -148,7 +148,6 @@ void Appender::append(Array& array, int64_t axis, int64_t count, WriteInput& inp
   const int64_t before = shape[axis] - count;
   longer.layout = std::make_shared<const Layout>(*longer.layout, std::move(shape));
   longer.open.first = member.length = before;
-  longer.skip_existence_check = true;
   const CheckedWrite write(std::move(longer), &added, input, {.may_wait = false});
 
   appender.reset({member}, before);
@@ -369,7 +368,7 @@ void Appender::for_each_member(FunctionRef<void(const Member&, const ArraySnapsh
 void Appender::truncate(int64_t steps, FunctionRef<void()> publish) {
   if (form_ == Form::ragged) {
     // What the arrays hold past the last row harms no reader, and the next append overwrites it.
-    store_steps(steps);
+    hierarchy_.consolidated().withhold({path_}, Extent::all_below, [&] { store_steps(steps); });
     reset({}, steps);
     return publish();
   }

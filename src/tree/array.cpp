@@ -6,6 +6,7 @@
 #include "chunks/open_chunk.h"
 #include "codec/registry.h"
 #include "metadata/v2.h"
+#include "tree/metadata_watch.h"
 
 namespace zarr::core {
 
@@ -30,17 +31,24 @@ std::shared_ptr<const Array::Built> Array::build(std::shared_ptr<const NodeRecor
     if (is_variable_)
       metadata = as_netcdf_variable(std::move(metadata), record->document, record->attributes);
     const Layout layout(std::move(metadata), hierarchy().settings().max_chunk_bytes);
-    return reshaped(layout, record, layout.metadata.shape, assumed());
+    return reshaped(layout, record, layout.metadata.shape, assumed(), watch_for(record));
   });
+}
+
+std::shared_ptr<ArrayWatch> Array::watch_for(std::shared_ptr<const NodeRecord> record) const {
+  if (follows() == Follow::only_its_own) return nullptr;
+  return watch_metadata(hierarchy(), path(), std::move(record),
+                        is_variable_ ? Decoding::by_attributes : Decoding::none);
 }
 
 std::shared_ptr<const Array::Built> Array::reshaped(const Layout& like,
                                                     std::shared_ptr<const NodeRecord> record,
-                                                    Shape stored_shape, std::optional<Assumed> assumed) {
+                                                    Shape stored_shape, std::optional<Assumed> assumed,
+                                                    std::shared_ptr<ArrayWatch> watch) {
   Shape shape = stored_shape;
   if (assumed && assumed->axis < shape.size()) shape[assumed->axis] = assumed->length;
-  return std::shared_ptr<const Built>(
-      new Built{std::move(record), assumed, std::move(stored_shape), Layout(like, std::move(shape))});
+  return std::shared_ptr<const Built>(new Built{std::move(record), assumed, std::move(stored_shape),
+                                                Layout(like, std::move(shape)), std::move(watch)});
 }
 
 // In netCDF's plain Zarr mode the metadata does not name its writer, so only a chunk's size can tell.
@@ -66,7 +74,7 @@ std::shared_ptr<const Array::Built> Array::current() {
   std::unique_lock lock(mutex_);
   auto built = built_;
   if (built->assumed != assumed_)
-    built_ = built = reshaped(built->layout, built->record, built->stored_shape, assumed_);
+    built_ = built = reshaped(built->layout, built->record, built->stored_shape, assumed_, built->watch);
   lock.unlock();
   if (built->record != latest) {
     const auto before = std::exchange(built, build(std::move(latest)));
@@ -124,9 +132,14 @@ ArraySnapshot Array::snapshot() {
           .key_style = key_style(built->layout),
           .growing_axis = grows ? std::optional(built->assumed->axis) : std::nullopt,
           .open = std::move(open),
-          // In a slow store the check is not worth a request.
-          .skip_existence_check = follows() != Follow::all || store().traits().requests_in_flight > 0 ||
-                                  hierarchy().consolidated().for_reading() != nullptr};
+          .watch = built->watch};
+}
+
+uint64_t Array::count_rewrites() {
+  const auto watch = current()->watch;
+  if (!watch) return 0;
+  watch->check(ArrayWatch::Occasion::read);
+  return watch->rewrites();
 }
 
 ArraySnapshot Array::snapshot_for_reading() {
@@ -138,9 +151,10 @@ void Array::note_reshaped(Json document) {
   if (follows() == Follow::all) return;
   Shape shape = parse_field(document, "shape", parse_shape);
   const auto [before, after] = replace_document(std::move(document));
+  auto watch = watch_for(after);
   const std::lock_guard lock(mutex_);
   if (built_->record == before && built_->stored_shape.size() == shape.size())
-    built_ = reshaped(built_->layout, after, std::move(shape), assumed_);
+    built_ = reshaped(built_->layout, after, std::move(shape), assumed_, std::move(watch));
 }
 
 void Array::note_length(size_t axis, int64_t length) {

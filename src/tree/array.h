@@ -22,6 +22,8 @@ class Array : public Node {
   ArraySnapshot snapshot();
   // Waits for this store's queued commits first, since they may change the shape.
   ArraySnapshot snapshot_for_reading();
+  // Asks the store, and counts the times that another writer was found to have written its metadata anew.
+  uint64_t count_rewrites();
   // Follows any change.
   void refresh();
   // As refresh(), with metadata that the caller has just read.
@@ -56,10 +58,13 @@ class Array : public Node {
     std::optional<Assumed> assumed;
     Shape stored_shape;
     Layout layout;
+    std::shared_ptr<ArrayWatch> watch;
   };
   std::shared_ptr<const Built> build(std::shared_ptr<const NodeRecord> record);
   static std::shared_ptr<const Built> reshaped(const Layout& like, std::shared_ptr<const NodeRecord> record,
-                                               Shape stored_shape, std::optional<Assumed> assumed);
+                                               Shape stored_shape, std::optional<Assumed> assumed,
+                                               std::shared_ptr<ArrayWatch> watch);
+  std::shared_ptr<ArrayWatch> watch_for(std::shared_ptr<const NodeRecord> record) const;
   std::shared_ptr<const Built> current();
   void rebuild();
   bool holds_netcdf_chars(const ArrayMetadata& metadata);

@@ -11,7 +11,8 @@ namespace zarr::core {
 const Json& find_attribute(const Json& attributes, std::string_view key) {
   if (const Json* value = attributes.find(key)) return *value;
   std::vector<std::string> keys;
-  for (const auto& [name, value] : attributes.object()) keys.push_back(name);
+  for (size_t i = 0; i < std::min(attributes.object().size(), most_names_for_hint); ++i)
+    keys.push_back(attributes.object()[i].first);
   throw Error(Kind::not_found, "there is no such attribute", did_you_mean(key, keys));
 }
 

@@ -12,7 +12,9 @@ namespace {
 
 constexpr int implicit_depth = 16;
 
-NodeRecord v3_record(Json document) {
+}  // namespace
+
+NodeRecord NodeRecord::of_format_3(Json document) {
   const Json& type = document.at("node_type");
   if (type != "array" && type != "group")
     throw Error(Kind::corrupt, R"(node_type: expected "array" or "group" but found )", type.brief());
@@ -26,8 +28,6 @@ NodeRecord v3_record(Json document) {
   return record;
 }
 
-}  // namespace
-
 NodeRecord NodeRecord::new_group(int format) {
   if (format == 2) return {NodeKind::group, 2, Json::Object{{"zarr_format", 2}}};
   return {NodeKind::group, 3,
@@ -38,8 +38,8 @@ std::string_view NodeRecord::metadata_file_name() const {
   return format == 3 ? v3_metadata_file : kind == NodeKind::array ? v2_array_file : v2_group_file;
 }
 
-std::optional<Json> Catalog::document(const std::string& key) const {
-  if (!snapshot_) return read_metadata_file(store_, key);
+std::optional<Json> Catalog::document(const std::string& key, size_t* digest) const {
+  if (!snapshot_) return read_metadata_file(store_, key, digest);
   const auto found = snapshot_->find(key);
   return found == snapshot_->end() ? std::nullopt : std::optional(found->second);
 }
@@ -62,11 +62,16 @@ std::vector<std::string> Catalog::folders(const std::string& path) const {
 
 std::optional<NodeRecord> Catalog::find_declared(const std::string& path, bool only_v2) const {
   const std::string v3_key = join_key(path, v3_metadata_file);
-  if (auto found = only_v2 ? std::nullopt : document(v3_key))
-    return store_.with_error_context(v3_key, [&] { return v3_record(std::move(*found)); });
+  size_t digest = 0;
+  if (auto found = only_v2 ? std::nullopt : document(v3_key, &digest)) {
+    NodeRecord record =
+        store_.with_error_context(v3_key, [&] { return NodeRecord::of_format_3(std::move(*found)); });
+    record.digest = digest;
+    return record;
+  }
   for (const NodeKind kind : {NodeKind::array, NodeKind::group}) {
     NodeRecord record{kind, 2, {}};
-    auto found = document(join_key(path, record.metadata_file_name()));
+    auto found = document(join_key(path, record.metadata_file_name()), &record.digest);
     if (!found) continue;
     record.document = std::move(*found);
     record.attributes = document(join_key(path, v2_attributes_file)).value_or(Json::Object());
@@ -165,8 +170,9 @@ std::string Catalog::describe_surroundings(const std::string& path) const {
     const std::string advice = did_you_mean(name_of(below), members(above));
     return advice.empty() ? concat("; ", name, " is a group", describe_members(above)) : advice;
   }
-  if (const auto enclosing = store_.enclosing_node())
-    return concat("; this folder lies inside the Zarr store ", quote(*enclosing), ", so open that");
+  if (const auto enclosing = store_.enclosure())
+    return concat("; this folder lies inside the Zarr store ", quote(enclosing->store->name()),
+                  ", so open that");
   for (const std::string& name : folders("")) {
     std::string found = name;
     // One level more finds a store that was unpacked into a folder of its own name.

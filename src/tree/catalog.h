@@ -18,7 +18,9 @@ struct NodeRecord {
   Json document;
   Json attributes = Json::Object();
   bool implicit = false;  // a group that has members but no metadata file
+  size_t digest = 0;      // of the text of `document`, if it was read from its own file
 
+  static NodeRecord of_format_3(Json document);
   static NodeRecord new_group(int format);
   std::string_view metadata_file_name() const;
 };
@@ -48,7 +50,7 @@ class Catalog {
   [[noreturn]] void fail_missing(const std::string& path) const;
 
  private:
-  std::optional<Json> document(const std::string& key) const;
+  std::optional<Json> document(const std::string& key, size_t* digest = nullptr) const;
   std::vector<std::string> folders(const std::string& path) const;
   bool may_have_members(const std::string& path) const;
   std::string describe_surroundings(const std::string& path) const;

@@ -24,10 +24,67 @@ std::shared_ptr<const MetadataFiles> ConsolidatedMetadata::for_reading() {
     const std::lock_guard lock(mutex_);
     if (read_) return *read_;
   }
+  const auto start = std::chrono::steady_clock::now();
   auto documents = load();
   const std::lock_guard lock(mutex_);
   read_ = documents;
+  read_at_ = start;
   return documents;
+}
+
+std::optional<std::chrono::steady_clock::time_point> ConsolidatedMetadata::read_at() {
+  const std::lock_guard lock(mutex_);
+  return read_ && *read_ ? std::optional(read_at_) : std::nullopt;
+}
+
+std::shared_ptr<KeptConsolidated> ConsolidatedMetadata::kept(bool look_again) {
+  std::unique_lock lock(mutex_);
+  auto known = kept_;
+  lock.unlock();
+  if (known && !look_again) return known;
+  const Reach reach = Reach::around(store_);
+  if (known && reach.folder() == known->reach().folder()) return known;
+  known = std::make_shared<KeptConsolidated>(reach);
+  lock.lock();
+  return kept_ = known;
+}
+
+void ConsolidatedMetadata::withhold(const std::vector<std::string>& paths, Extent extent,
+                                    FunctionRef<void()> change) {
+  const Reach reach = kept(true)->reach();
+  // After a failure the next refresh brings back whatever is there.
+  const auto note = [&](Extent noted) {
+    for (const std::string& path : paths) note_change(path, noted);
+  };
+  std::map<std::string, Json> taken;
+  try {
+    taken = withdraw_consolidated(reach, paths, claims_);
+    change();
+  } catch (...) {
+    note(std::max(extent, Extent::node));
+    throw;
+  }
+  // Another writer may have listed them meanwhile, as they were.
+  if (taken.empty()) taken = withdraw_consolidated(reach, paths, claims_);
+  if (taken.empty()) return note(extent);
+  ChangedNodes nodes;
+  for (const std::string& path : paths) nodes[path] = {.extent = extent, .withdrawn = taken[path]};
+  const KeyLock one_refresh = lock_refreshes();
+  try {
+    refresh_consolidated(reach, nodes, claims_, {});
+  } catch (...) {
+    note(std::max(extent, Extent::node));
+    throw;
+  }
+  const std::lock_guard lock(mutex_);
+  if (extent == Extent::all_below) withdrawn_.insert(paths.begin(), paths.end());
+}
+
+bool ConsolidatedMetadata::clear_place(const std::vector<std::string>& paths) {
+  bool was_listed = !withdraw_consolidated(kept()->reach(), paths, claims_).empty();
+  const std::lock_guard lock(mutex_);
+  for (const std::string& path : paths) was_listed = withdrawn_.erase(path) > 0 || was_listed;
+  return was_listed;
 }
 
 void ConsolidatedMetadata::forget() {
@@ -65,15 +122,16 @@ bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend
     NodeChange& both = changed.try_emplace(path, change).first->second;
     both = {std::max(both.extent, change.extent)};
   }
+  if (changed.empty()) return false;
   std::optional<Error> refusal;
-  const bool root_has_copy = refresh_consolidated(store_, changed, claims_, amend,
+  const bool root_has_copy = refresh_consolidated(kept()->reach(), changed, claims_, amend,
                                                   scope == Scope::commit ? &refusal : nullptr, claim);
   if (!refusal) noted.clear();
   return root_has_copy;
 }
 
 std::shared_ptr<const Json> ConsolidatedMetadata::read_attributes(const std::string& group) {
-  if (auto attributes = kept_.attributes_if_unchanged(group)) return attributes;
+  if (auto attributes = kept()->attributes_if_unchanged(group)) return attributes;
   auto record = Catalog(store_).find_declared(group);
   return record ? std::make_shared<const Json>(std::move(record->attributes)) : nullptr;
 }
@@ -89,7 +147,7 @@ void ConsolidatedMetadata::publish(ChangedNodes nodes, const Amend& amend,
                                    const std::function<void(ChangedNodes&)>& change, const Claim* claim) {
   const KeyLock one_refresh = lock_refreshes();
   if (change) change(nodes);
-  if (has_only_lengths(nodes) && kept_.store_lengths(nodes, claims_, claim)) return;
+  if (has_only_lengths(nodes) && kept()->store_lengths(nodes, claims_, claim)) return;
   if (refresh_with(std::move(nodes), amend, Scope::commit, claim) || settings_.consolidated == false) return;
   if (store_.traits().can_list && Catalog(store_).find_declared("")) consolidate(store_, "", claims_, amend);
 }

@@ -1,11 +1,16 @@
 // An open store's consolidated metadata: the summary of all its nodes, which xarray reads.
 #pragma once
 
+#include <chrono>
+
 #include "base/settings.h"
 #include "tree/kept_consolidated.h"
 
 namespace zarr::core {
 
+// It may lack a new node, the last steps or a harmless attribute until the next refresh. Any change that
+// would make it wrong goes through withhold() instead.
+//
 // Invariant: a change that was noted stays noted until a refresh has stored it.
 class ConsolidatedMetadata {
  public:
@@ -17,6 +22,18 @@ class ConsolidatedMetadata {
   std::shared_ptr<const MetadataFiles> for_reading();
   // Has for_reading() ask the store again.
   void forget();
+  // When for_reading() was read, unless that is null.
+  std::optional<std::chrono::steady_clock::time_point> read_at();
+
+  // Takes the nodes out of all consolidated metadata, also that above the store, or throws. Then runs
+  // `change`, after which their chunks may mean something else. What was listed and is still there comes back
+  // at once.
+  void withhold(const std::vector<std::string>& paths, Extent extent, FunctionRef<void()> change);
+  // For nodes that are about to be created, where some other program may have left an entry behind.
+  // Returns whether one of them was listed, then or before this store deleted it.
+  bool clear_place(const std::vector<std::string>& paths);
+  // For a store that has moved.
+  void look_around_again() { kept(true); }
 
   void note_change(const std::string& path, Extent extent = Extent::node);
   // Stores the noted changes, where there is consolidated metadata. A commit must not fail because some
@@ -34,6 +51,8 @@ class ConsolidatedMetadata {
 
  private:
   std::shared_ptr<const MetadataFiles> load();
+  // With `look_again`, it asks anew what encloses the store.
+  std::shared_ptr<KeptConsolidated> kept(bool look_again = false);
   KeyLock lock_refreshes() const { return store_.lock("/consolidated"); }
   bool refresh_with(ChangedNodes changed, const Amend& amend, Scope scope, const Claim* claim = nullptr);
   bool has_only_lengths(const ChangedNodes& nodes);
@@ -41,10 +60,12 @@ class ConsolidatedMetadata {
   Store& store_;
   const Settings& settings_;
   const Claims& claims_;
-  KeptConsolidated kept_{store_};
   Mutex mutex_;
+  std::shared_ptr<KeptConsolidated> kept_;                    // null until the first change
   std::optional<std::shared_ptr<const MetadataFiles>> read_;  // empty until it is looked for
+  std::chrono::steady_clock::time_point read_at_;
   ChangedNodes changed_;
+  std::set<std::string> withdrawn_;  // and not yet created again
 };
 
 }  // namespace zarr::core

@@ -3,9 +3,16 @@
 #include <set>
 
 #include "base/key.h"
+#include "tree/outline.h"
 
 namespace zarr::core {
 namespace {
+
+void erase_below(MetadataFiles& documents, std::string_view folder) {
+  const std::string prefix = prefix_of(folder);
+  for (auto at = documents.lower_bound(prefix); at != documents.end() && at->first.starts_with(prefix);)
+    at = documents.erase(at);
+}
 
 // Builds the entries of one group's consolidated metadata from the nodes' own metadata files.
 class Entries {
@@ -30,7 +37,7 @@ class Entries {
   void update(const std::string& path, const NodeChange& change) {
     const std::string folder(relative_to(path, group_));
     const bool deep = change.extent == Extent::all_below;
-    if (change.extent == Extent::attributes && update_array_attributes(path)) return;
+    if (change.extent == Extent::attributes && update_array_attributes(path, change.withdrawn)) return;
     if (!change.array_document.is_null()) {
       const auto entry = documents_.find(join_key(folder, format_ == 3 ? v3_metadata_file : v2_array_file));
       Json document = change.array_document;
@@ -39,11 +46,7 @@ class Entries {
         return;
       }
     }
-    if (deep) {
-      const std::string prefix = prefix_of(folder);
-      for (auto at = documents_.lower_bound(prefix); at != documents_.end() && at->first.starts_with(prefix);)
-        at = documents_.erase(at);
-    }
+    if (deep) erase_below(documents_, folder);
     const auto kind = update_one(path);
     if (!kind) return;
     if (deep && kind == NodeKind::group) {
@@ -71,11 +74,14 @@ class Entries {
   }
 
   // Returns false unless an array is there.
-  bool update_array_attributes(const std::string& path) {
+  bool update_array_attributes(const std::string& path, const Json& withdrawn) {
     const auto record = find_declared(path);
     if (!record || record->kind != NodeKind::array) return false;
     const std::string_view folder = relative_to(path, group_);
-    const auto entry = documents_.find(join_key(folder, record->metadata_file_name()));
+    const std::string key = join_key(folder, record->metadata_file_name());
+    const bool comes_back =
+        record->format == format_ && withdrawn.get("zarr_format") == record->document.get("zarr_format");
+    const auto entry = comes_back ? documents_.try_emplace(key, withdrawn).first : documents_.find(key);
     if (entry == documents_.end()) return true;
     if (record->format == 3) entry->second.set("attributes", record->attributes);
     if (record->format == 2) documents_[join_key(folder, v2_attributes_file)] = record->attributes;
@@ -112,7 +118,7 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
     auto documents = parse_consolidated(holder, format);
     has_copy = documents.has_value();
     if (!has_copy) return false;
-    Entries entries(store, group, format, std::move(*documents), amend);
+    Entries entries(store, group, format, *documents, amend);
     std::vector<std::string> unknown;
     for (const auto& [path, change] : changed) {
       if (path != group && is_within(path, group) && change.array_document.is_null()) unknown.push_back(path);
@@ -121,6 +127,8 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
     for (const auto& [path, change] : changed) {
       if (is_within(path, group)) entries.update(path, change);
     }
+    // Under a claim the change also shows that the claim still holds.
+    if (claim == nullptr && entries.documents() == *documents) return false;
     print_consolidated(entries.documents(), format, holder);
     return true;
   };
@@ -128,25 +136,37 @@ bool refresh_group(Store& store, const std::string& group, int format, const Cha
   return has_copy;
 }
 
+struct Holder {
+  std::string group;
+  int format;
+  bool matters = false;
+};
+
+// Those of the groups, and of all groups above them, that `matters` picks. Members come before their parents.
+std::vector<Holder> find_holders(const Store& store, const std::vector<std::string_view>& lowest,
+                                 FunctionRef<bool(const std::string&, int)> matters) {
+  std::set<std::string_view, std::greater<>> groups;
+  for (std::string_view above : lowest) {
+    while (groups.insert(above).second) above = parent_of(above);
+  }
+  std::vector<Holder> holders;
+  for (const std::string_view group : groups) {
+    for (const int format : {3, 2}) holders.push_back({std::string(group), format});
+  }
+  store.for_each(holders.size(),
+                 [&](size_t i) { holders[i].matters = matters(holders[i].group, holders[i].format); });
+  std::erase_if(holders, [](const Holder& holder) { return !holder.matters; });
+  return holders;
+}
+
+bool lists(Store& store, const std::string& group, int format, std::span<const std::string> paths) {
+  const auto outline = read_outline_if_readable(store, holder_key(group, format));
+  return outline && std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
+           return path != group && is_within(path, group) && outline->lists(relative_to(path, group));
+         });
+}
+
 }  // namespace
-
-std::string holder_key(const std::string& group, int format) {
-  return join_key(group, format == 3 ? v3_metadata_file : v2_consolidated_file);
-}
-
-bool may_have_copy(Store& store, const std::string& group, int format) {
-  const std::string key = holder_key(group, format);
-  if (format == 2) return store.contains(key);
-  bool may_have = false;
-  store.retry_if_replaced(key, [&] {
-    const auto holder = store.open(key);
-    may_have = holder != nullptr;
-    if (!holder || holder->size() > Json::max_bytes) return;
-    const std::string_view text = as_text(holder->whole());
-    may_have = text.find(R"("inline")", text.find(R"("consolidated_metadata")")) != std::string_view::npos;
-  });
-  return may_have;
-}
 
 Amend all_of(std::vector<Amend> amends) {
   return [amends = std::move(amends)](const std::string& path, Json& document) {
@@ -188,38 +208,85 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
   store.put(key, as_bytes(store.with_error_context(key, [&] { return print_metadata_file(holder); })));
 }
 
-bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims, const Amend& amend,
-                          std::optional<Error>* refusal, const Claim* claim) {
-  std::set<std::string, std::greater<>> groups;  // members before their parents
+bool refresh_consolidated(const Reach& reach, const ChangedNodes& changed, const Claims& claims,
+                          const Amend& amend, std::optional<Error>* refusal, const Claim* claim) {
+  Store& store = reach.store();
+  ChangedNodes moved;
   for (const auto& [path, change] : changed) {
-    std::string_view above = path;
-    if (!change.array_document.is_null()) above = parent_of(above);
-    while (groups.emplace(above).second && !above.empty()) above = parent_of(above);
+    if (reach.is_wider()) moved.emplace(reach.outer_path(path), change);
   }
-  struct Holder {
-    const std::string& group;
-    int format;
-    bool may_exist = false;
+  const ChangedNodes& nodes = reach.is_wider() ? moved : changed;
+  const Amend amend_inside = [&](const std::string& path, Json& document) {
+    return !amend || !reach.is_inside(path) ||
+           amend(std::string(relative_to(path, reach.folder())), document);
   };
-  std::vector<Holder> holders;
-  for (const std::string& group : groups) {
-    for (const int format : {3, 2}) holders.push_back({group, format});
-  }
-  store.for_each(holders.size(), [&](size_t i) {
-    holders[i].may_exist = may_have_copy(store, holders[i].group, holders[i].format);
-  });
+  std::vector<std::string_view> lowest;
+  for (const auto& [path, change] : nodes)
+    lowest.push_back(change.array_document.is_null() ? path : parent_of(path));
   bool root_has_copy = false;
-  for (const Holder& holder : holders) {
-    const Guard guard = claims.guard_for(holder.group);
+  const auto may_have_copy = [&](const std::string& group, int format) {
+    return reach.may_have_copy(group, format);
+  };
+  for (const auto& [group, format, matters] : find_holders(store, lowest, may_have_copy)) {
+    const Guard guard = reach.guard_for(claims, group);
     try {
-      if (holder.may_exist && refresh_group(store, holder.group, holder.format, changed, guard, amend, claim))
-        root_has_copy = root_has_copy || holder.group.empty();
+      if (refresh_group(store, group, format, nodes, guard, amend_inside, claim))
+        root_has_copy = root_has_copy || group == reach.folder();
     } catch (const Error& error) {
+      // Somebody else's group need not learn of a new member.
+      if (error.kind() == Kind::denied && !reach.is_inside(group) &&
+          !lists(store, group, format, {&reach.folder(), 1}))
+        continue;
       if (refusal == nullptr || guard != Guard::required || error.kind() != Kind::unsupported) throw;
       *refusal = error;
     }
   }
   return root_has_copy;
+}
+
+std::map<std::string, Json> withdraw_consolidated(const Reach& reach, std::span<const std::string> paths,
+                                                  const Claims& claims) {
+  Store& store = reach.store();
+  std::vector<std::string> nodes;
+  for (const std::string& path : paths) {
+    if (std::string node = reach.outer_path(path); !node.empty()) nodes.push_back(std::move(node));
+  }
+  std::vector<std::string_view> parents(nodes.size());
+  std::transform(nodes.begin(), nodes.end(), parents.begin(), parent_of);
+  std::map<std::string, Json> taken;
+  const auto lists_one = [&](const std::string& group, int format) {
+    return lists(store, group, format, nodes);
+  };
+  for (const Holder& holder : find_holders(store, parents, lists_one)) {
+    const auto take_out = [&](Json& file) {
+      auto documents = parse_consolidated(file, holder.format);
+      if (!documents) return false;
+      for (const std::string& node : nodes) {
+        if (node == holder.group || !is_within(node, holder.group)) continue;
+        const std::string_view folder = relative_to(node, holder.group);
+        for (const std::string_view name : {v3_metadata_file, v2_array_file, v2_group_file}) {
+          if (const auto entry = documents->find(join_key(folder, name)); entry != documents->end())
+            taken.try_emplace(std::string(relative_to(node, reach.folder())), entry->second);
+        }
+        erase_below(*documents, folder);
+      }
+      print_consolidated(*documents, holder.format, file);
+      return true;
+    };
+    try {
+      edit_metadata_file(store, holder_key(holder.group, holder.format),
+                         reach.guard_for(claims, holder.group), take_out);
+    } catch (Error& error) {
+      error.append("; its consolidated metadata would become wrong, so the change is not made");
+      throw;
+    }
+  }
+  return taken;
+}
+
+void withdraw_store(Store& store) {
+  const std::string root;
+  withdraw_consolidated(Reach::around(store), {&root, 1}, Claims(root));
 }
 
 }  // namespace zarr::core

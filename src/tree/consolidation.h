@@ -5,7 +5,7 @@
 #include <map>
 
 #include "tree/catalog.h"
-#include "tree/claims.h"
+#include "tree/reach.h"
 
 namespace zarr::core {
 
@@ -16,6 +16,7 @@ enum class Extent { attributes, node, all_below };
 struct NodeChange {
   Extent extent = Extent::node;
   Json array_document = {};  // if that is all that changed, and is known; it need then not be read
+  Json withdrawn = {};       // the entry of an array that was taken out while its attributes changed
 
   // If nothing else has changed since the array was last published.
   struct Length {
@@ -32,11 +33,6 @@ using Amend = std::function<bool(const std::string&, Json&)>;
 
 Amend all_of(std::vector<Amend> amends);
 
-// Of the file that holds a group's consolidated metadata, if it has any.
-std::string holder_key(const std::string& group, int format);
-// Without a lock, and for format 3 without parsing what may be large.
-bool may_have_copy(Store& store, const std::string& group, int format);
-
 // The entries of the root's consolidated metadata, its own included. Null if it has none.
 std::shared_ptr<const MetadataFiles> read_consolidated(Store& store);
 
@@ -47,7 +43,15 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
 // so the cost follows the changes, and another writer's unfinished work is not published early. Returns
 // whether the root has a copy. With `refusal`, an unclaimed copy that cannot be guarded is passed over, and
 // its error is kept there.
-bool refresh_consolidated(Store& store, const ChangedNodes& changed, const Claims& claims, const Amend& amend,
-                          std::optional<Error>* refusal = nullptr, const Claim* claim = nullptr);
+bool refresh_consolidated(const Reach& reach, const ChangedNodes& changed, const Claims& claims,
+                          const Amend& amend, std::optional<Error>* refusal = nullptr,
+                          const Claim* claim = nullptr);
+
+// Takes the nodes, with all below them, out of every copy above them. It writes nothing where they are not
+// listed, and then costs no more in a large store. Returns the entries that they themselves had, by path.
+std::map<std::string, Json> withdraw_consolidated(const Reach& reach, std::span<const std::string> paths,
+                                                  const Claims& claims);
+// The same for a whole store, and the groups that enclose it.
+void withdraw_store(Store& store);
 
 }  // namespace zarr::core

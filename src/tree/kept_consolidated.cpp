@@ -39,7 +39,7 @@ KeptConsolidated::Outcome KeptConsolidated::store_in(const std::string& group, i
                                                      const Claim* claim) {
   const std::string key = holder_key(group, format);
   const auto kept = find(key);
-  if (!kept && !group.empty() && !may_have_copy(store_, group, format)) return Outcome::no_copy;
+  if (!kept && group != reach_.folder() && !reach_.may_have_copy(group, format)) return Outcome::no_copy;
   Outcome outcome = Outcome::no_copy;
   std::shared_ptr<const Copy> next;
   Bytes bytes;
@@ -52,7 +52,8 @@ KeptConsolidated::Outcome KeptConsolidated::store_in(const std::string& group, i
     if (!copy) return {};
     outcome = Outcome::lacks_an_array;
     std::vector<NumberedText::NewNumber> lengths;
-    for (const auto& [path, change] : changed) {
+    for (const auto& [own_path, change] : changed) {
+      const std::string path = reach_.outer_path(own_path);
       if (!is_within(path, group)) continue;
       const auto shape = copy->entries->shapes.find(relative_to(path, group));
       if (shape == copy->entries->shapes.end() || change.length->axis >= shape->second.second) return {};
@@ -81,17 +82,20 @@ bool KeptConsolidated::store_lengths(const ChangedNodes& changed, const Claims& 
     std::string_view group = parent_of(path);
     while (above.insert(group).second) group = parent_of(group);
   }
-  const std::vector<std::string> groups(above.begin(), above.end());
+  std::vector<std::string> groups;  // the open store's root first
+  for (const std::string_view group : above) groups.push_back(reach_.outer_path(group));
+  for (std::string_view outer = reach_.folder(); !outer.empty();)
+    groups.emplace_back(outer = parent_of(outer));
   std::vector<Outcome> outcomes(groups.size());
   store_.for_each(groups.size(), [&](size_t i) {
-    outcomes[i] = store_in(groups[i], format, changed, claims.guard_for(groups[i]), claim);
+    outcomes[i] = store_in(groups[i], format, changed, reach_.guard_for(claims, groups[i]), claim);
   });
   return outcomes[0] == Outcome::stored &&
          std::find(outcomes.begin(), outcomes.end(), Outcome::lacks_an_array) == outcomes.end();
 }
 
 std::shared_ptr<const Json> KeptConsolidated::attributes_if_unchanged(const std::string& group) {
-  const std::string key = holder_key(group, 3);
+  const std::string key = holder_key(reach_.outer_path(group), 3);
   const auto kept = find(key);
   bool is_unchanged = false;
   if (kept) {

@@ -9,7 +9,9 @@ namespace zarr::core {
 // Invariant: each kept text was once stored, and is used only while the store holds the same bytes.
 class KeptConsolidated {
  public:
-  explicit KeptConsolidated(Store& store) : store_(store) {}
+  explicit KeptConsolidated(Reach reach) : reach_(std::move(reach)), store_(reach_.store()) {}
+
+  const Reach& reach() const { return reach_; }
 
   // Each of `changed` has only a new length. Stores those in every copy at or above them. Returns false if a
   // copy lacks one of the arrays, or the root has no copy; then all must be refreshed in the general way.
@@ -35,6 +37,7 @@ class KeptConsolidated {
                    const Claim* claim);
   std::shared_ptr<const Copy> find(const std::string& key);
 
+  const Reach reach_;
   Store& store_;
   Mutex mutex_;
   std::map<std::string, std::shared_ptr<const Copy>> copies_;  // by key

@@ -42,6 +42,7 @@ Json LengthFile::store(const ArraySnapshot& array, Guard guard, int64_t length,
       next = kept_.with({{0, length}});
     } else {
       document = parse_metadata_file(store, key, *old);
+      if (array.watch) array.watch->require_same(document);
       reshape_document(document, *array.layout, [&](Shape shape) {
         check(std::exchange(shape[axis], length));
         return shape;
@@ -55,6 +56,7 @@ Json LengthFile::store(const ArraySnapshot& array, Guard guard, int64_t length,
     return {Change::Action::put, edit.pieces};
   };
   store.update(key, apply, guard, array.open.claim.get());
+  if (array.watch) array.watch->note_length(next.text().empty() ? printed : next.text(), axis, length);
   kept_ = std::move(next);
   length_ = length;
   return document;

@@ -19,10 +19,13 @@ bool has_text(Source& file, std::string_view text) {
   return !text.empty() && file.size() == text.size() && as_text(file.whole()) == text;
 }
 
-std::optional<Json> read_metadata_file(Store& store, const std::string& key) {
+std::optional<Json> read_metadata_file(Store& store, const std::string& key, size_t* digest) {
   std::optional<Json> document;
   store.retry_if_replaced(key, [&] {
-    if (const auto value = store.open(key)) document = parse_metadata_file(store, key, *value);
+    const auto value = store.open(key);
+    if (!value) return;
+    document = parse_metadata_file(store, key, *value);
+    if (digest != nullptr) *digest = digest_of_metadata(as_text(value->whole()));
   });
   return document;
 }

@@ -7,8 +7,10 @@
 namespace zarr::core {
 
 // A metadata file, which is always a JSON object.
-std::optional<Json> read_metadata_file(Store& store, const std::string& key);
+std::optional<Json> read_metadata_file(Store& store, const std::string& key, size_t* digest = nullptr);
 Json parse_metadata_file(Store& store, const std::string& key, Source& value);
+// Tells texts apart, but only within one process.
+inline size_t digest_of_metadata(std::string_view text) { return std::hash<std::string_view>()(text); }
 // False for an empty `text`.
 bool has_text(Source& file, std::string_view text);
 

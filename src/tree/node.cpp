@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/key.h"
+#include "metadata/meaning.h"
 #include "metadata/v3.h"
 
 namespace zarr::core {
@@ -102,12 +103,17 @@ void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> ed
   if (known->implicit)
     store().create(join_key(path_, known->metadata_file_name()),
                    as_bytes(print_metadata_file(known->document)), guard);
+  bool is_withheld = false;
+  bool must_be_withheld = false;
   const auto edit_file = [&](Json& document) {
     if (document.is_null() && !store().contains(join_key(path_, known->metadata_file_name())))
       throw Error(Kind::not_found, "the node no longer exists");
     Json attributes = apart ? document : document.get("attributes");
     if (attributes.is_null()) attributes = Json::Object();
+    const Json before = attributes;
     edit(attributes);
+    must_be_withheld = !is_withheld && kind_ == NodeKind::array && changes_meaning(before, attributes);
+    if (must_be_withheld) return false;
     if (apart) {
       document = std::move(attributes);
     } else {
@@ -115,9 +121,17 @@ void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> ed
     }
     return true;
   };
-  edit_metadata_file(store(), attributes_key(), guard, edit_file, claim);
-  store().expire_stamps(join_key(path_, v2_attributes_file));
-  hierarchy_->consolidated().note_change(path_, Extent::attributes);
+  const auto store_them = [&] {
+    edit_metadata_file(store(), attributes_key(), guard, edit_file, claim);
+    store().expire_stamps(join_key(path_, v2_attributes_file));
+  };
+  store_them();
+  is_withheld = must_be_withheld;
+  if (is_withheld) {
+    hierarchy_->consolidated().withhold({path_}, Extent::attributes, store_them);
+  } else {
+    hierarchy_->consolidated().note_change(path_, Extent::attributes);
+  }
   if (follow_ == Follow::only_its_own) load();
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tree/outline.h"
+
 namespace zarr::core {
 namespace {
 
@@ -11,12 +13,26 @@ void require_valid_key(const Store& store, const std::string& key) {
                R"( must not have an empty, "." or ".." part)");
 }
 
+bool is_group(Store& store, const std::string& path) {
+  try {
+    const auto record = find_outlined(store, path);
+    return record && record->kind == NodeKind::group;
+  } catch (const Error& error) {
+    if (!error.is_unreadable()) throw;
+    return false;
+  }
+}
+
 void change_key(Hierarchy& hierarchy, const std::string& key, FunctionRef<void()> change) {
   require_valid_key(hierarchy.store(), key);
   hierarchy.chunks().settle(key);
+  if (!is_metadata_file_name(name_of(key)) || name_of(key) == v2_consolidated_file) return change();
+  hierarchy.store().require_writable(key);
+  const std::string node(parent_of(key));
+  if (!is_group(hierarchy.store(), node))
+    return hierarchy.consolidated().withhold({node}, Extent::all_below, change);
   change();
-  if (is_metadata_file_name(name_of(key)) && name_of(key) != v2_consolidated_file)
-    hierarchy.consolidated().note_change(std::string(parent_of(key)));
+  hierarchy.consolidated().note_change(node);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "chunks/trim.h"
 #include "tree/appender.h"
 #include "tree/attributes.h"
+#include "tree/outline.h"
 #include "tree/reshape.h"
 
 namespace zarr::core {
@@ -14,10 +15,9 @@ std::string written_ahead_key(const Array& array) { return join_key(array.path()
 bool is_datasets_dimension(const Array& array, const std::string& dimension) {
   // A handle that was given its metadata reads no other.
   if (array.follows() == Follow::only_its_own) return !dimension.empty();
-  const Catalog catalog(array.store());
   for (std::string group = array.path(); !group.empty() && !dimension.empty();) {
     group = std::string(parent_of(group));
-    const auto record = catalog.find_declared(group);
+    const auto record = find_outlined(array.store(), group);
     if (record && record->attributes.get(dimensions_attribute).get(dimension).get("grows") == true)
       return true;
   }
@@ -70,14 +70,17 @@ void resize_array(Array& array, const Shape& shape) {
                        [](Json&) { return false; });
   // The chunks go first: after a failure or a kill the shape is still the old one, so trying again
   // finishes the job, and no later growth can uncover old data.
-  if (kept != shape && snapshot.layout->cannot_store_fill()) clear_padding(snapshot, shape);
-  if (kept != shape && !array.store().contains(written_ahead_key(array)))
-    clear_uncovered(snapshot, kept, shape);
-  clear_outside(snapshot, {before, kept, shape}, true);
-  store_shape(array, snapshot, shape);
-  consolidated.note_change(array.path());
+  const auto change = [&] {
+    if (kept != shape && snapshot.layout->cannot_store_fill()) clear_padding(snapshot, shape);
+    if (kept != shape && !array.store().contains(written_ahead_key(array)))
+      clear_uncovered(snapshot, kept, shape);
+    clear_outside(snapshot, {before, kept, shape}, true);
+    store_shape(array, snapshot, shape);
+  };
   // Consolidated metadata may give a smaller shape than the array has, but never a larger one.
-  if (kept != before) consolidated.refresh();
+  if (kept != before) return consolidated.withhold({array.path()}, Extent::node, change);
+  change();
+  consolidated.note_change(array.path());
 }
 
 }  // namespace zarr::core

@@ -34,12 +34,14 @@ std::string chunk_key(Array& array, ShapeView index) {
 
 void get_stored_chunk(Array& array, ShapeView index, Allocate allocate) {
   get_key(array.hierarchy(), join_key(array.path(), chunk_key(array, index)), allocate);
+  array.snapshot().check_current(ArrayWatch::Occasion::read);
 }
 
 void put_stored_chunk(Array& array, ShapeView index, Bytes encoded) {
   const ArraySnapshot snapshot = array.snapshot();
   array.with_error_context([&] { snapshot.layout->check_index(index); });
-  snapshot.check_exists();
+  snapshot.check_current();
+  snapshot.require_room_for_chunk(index);
   snapshot.io->put_stored(snapshot, index, encoded);
 }
 

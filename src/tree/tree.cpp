@@ -8,6 +8,7 @@
 #include "store/claim.h"
 #include "store/local/file.h"
 #include "store/open.h"
+#include "tree/outline.h"
 
 namespace zarr::core {
 namespace {
@@ -41,7 +42,7 @@ Ancestry examine_ancestors(Store& store, const std::string& path, int format) {
   store.require_writable(path);
   Ancestry ancestry;
   for (const std::string& above : ancestors_of(path)) {
-    const auto record = Catalog(store).find_declared(above);
+    const auto record = find_outlined(store, above);
     if (!record) {
       check_name(store, above, format);
       ancestry.missing.push_back(above);
@@ -156,8 +157,12 @@ bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, 
 bool create_node(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record) {
   const Ancestry ancestry = examine_ancestors(hierarchy.store(), path, record.format);
   if (!is_vacant(hierarchy.store(), path, record, Orphans::refuse)) return false;
+  const bool was_listed = record.kind == NodeKind::array && hierarchy.consolidated().clear_place({path});
   create_ancestors(hierarchy, ancestry, record.format);
-  return create_metadata_files(hierarchy, path, record);
+  const bool is_created = create_metadata_files(hierarchy, path, record);
+  // A reader that knew the old node gets the new one even if this store is never closed.
+  if (was_listed) hierarchy.consolidated().refresh(ConsolidatedMetadata::Scope::commit);
+  return is_created;
 }
 
 void delete_node(Hierarchy& hierarchy, const std::string& path) {
@@ -166,9 +171,10 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   require_node(store, path);
   hierarchy.chunks().discard(path, [&] {
     if (!path.empty()) Claim::clear_away(store, path);
-    hierarchy.consolidated().note_change(path, Extent::all_below);
-    if (path.empty()) return apply_mode(store, Mode::replace);
-    store.erase_folder(path);
+    hierarchy.consolidated().withhold({path}, Extent::all_below, [&] {
+      if (path.empty()) return apply_mode(store, Mode::replace);
+      store.erase_folder(path);
+    });
   });
 }
 
@@ -186,10 +192,10 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
   hierarchy.chunks().settle(from);
   hierarchy.consolidated().refresh();  // pending changes are noted under the old paths
   Claim::clear_away(store, from);
-  create_ancestors(hierarchy, ancestry, record.format);
-  hierarchy.consolidated().note_change(from, Extent::all_below);
-  hierarchy.consolidated().note_change(to, Extent::all_below);
-  store.move_folder(from, to);
+  hierarchy.consolidated().withhold({from, to}, Extent::all_below, [&] {
+    create_ancestors(hierarchy, ancestry, record.format);
+    store.move_folder(from, to);
+  });
 }
 
 }  // namespace zarr::core

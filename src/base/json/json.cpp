@@ -16,19 +16,79 @@ constinit const Immortal<Json::Object> no_members;
 
 }  // namespace
 
+// A large object has a hash table of its keys, so that n lookups or additions do not cost n * n.
+struct Json::SharedObject::Members {
+  static constexpr size_t most_without_table = 16;
+
+  explicit Members(Object given) : list(std::move(given)) { build_table(); }
+
+  // The slot that holds the key, or the empty one where it belongs.
+  size_t slot_of(std::string_view key) const {
+    size_t slot = std::hash<std::string_view>()(key) % table.size();
+    while (table[slot] != 0 && list[table[slot] - 1].first != key) slot = (slot + 1) % table.size();
+    return slot;
+  }
+
+  // The size of the list if it is absent.
+  size_t place_of(std::string_view key) const {
+    if (table.empty())
+      return std::find_if(list.begin(), list.end(), [&](const auto& member) { return member.first == key; }) -
+             list.begin();
+    const uint32_t entry = table[slot_of(key)];
+    return entry != 0 ? entry - 1 : list.size();
+  }
+
+  void build_table() {
+    table.clear();  // Without a table it is only slower, so a failure below harms nothing.
+    if (list.size() <= most_without_table) return;
+    table.resize(4 * list.size());
+    for (size_t i = list.size(); i > 0; --i) table[slot_of(list[i - 1].first)] = static_cast<uint32_t>(i);
+  }
+
+  Object list;
+  std::vector<uint32_t> table;  // places in the list, counted from 1
+};
+
 Json::SharedObject::SharedObject(Object members)
-    : members_(members.empty() ? nullptr : std::make_shared<Object>(std::move(members))) {}
+    : members_(members.empty() ? nullptr : std::make_shared<Members>(std::move(members))) {}
 
-const Json::Object& Json::SharedObject::get() const { return members_ ? *members_ : no_members.value; }
+const Json::Object& Json::SharedObject::get() const { return members_ ? members_->list : no_members.value; }
 
-Json::Object& Json::SharedObject::own() {
+Json::SharedObject::Members& Json::SharedObject::own() {
   // Dropping the extra copy also orders the change after the reads of former sharers.
   const bool is_shared = std::shared_ptr(members_).use_count() != 2;
-  if (is_shared) members_ = std::make_shared<Object>(get());
+  if (is_shared)
+    members_ = members_ ? std::make_shared<Members>(*members_) : std::make_shared<Members>(Object());
   return *members_;
 }
 
-bool Json::SharedObject::operator==(const SharedObject& other) const { return get() == other.get(); }
+const Json* Json::SharedObject::find(std::string_view key) const {
+  const size_t place = members_ ? members_->place_of(key) : 0;
+  return place < get().size() ? &get()[place].second : nullptr;
+}
+
+void Json::SharedObject::set(std::string_view key, Json value) {
+  const size_t place = members_ ? members_->place_of(key) : 0;
+  Members& members = own();
+  if (place < members.list.size()) {
+    members.list[place].second = std::move(value);
+    return;
+  }
+  members.list.emplace_back(key, std::move(value));
+  if (2 * members.list.size() > members.table.size()) return members.build_table();
+  members.table[members.slot_of(members.list.back().first)] = static_cast<uint32_t>(members.list.size());
+}
+
+void Json::SharedObject::erase(std::string_view key) {
+  const std::string name(key);  // `key` may lie in a member
+  Members& members = own();
+  std::erase_if(members.list, [&](const auto& member) { return member.first == name; });
+  members.build_table();
+}
+
+bool Json::SharedObject::operator==(const SharedObject& other) const {
+  return members_ == other.members_ || get() == other.get();
+}
 
 Json::Json(double value) {
   std::string text = std::isnan(value)   ? "NaN"
@@ -71,11 +131,7 @@ double Json::real() const {
 }
 
 const Json* Json::find(std::string_view key) const {
-  if (!is_object()) return nullptr;
-  for (const auto& [name, value] : object()) {
-    if (name == key) return &value;
-  }
-  return nullptr;
+  return is_object() ? std::get<SharedObject>(value_).find(key) : nullptr;
 }
 
 const Json& Json::get(std::string_view key) const {
@@ -93,14 +149,7 @@ const Json& Json::at(std::string_view key) const {
 void Json::set(std::string_view key, Json value) {
   if (is_null()) value_ = SharedObject({});
   object();
-  auto& members = std::get<SharedObject>(value_).own();
-  const auto found =
-      std::find_if(members.begin(), members.end(), [&](const auto& member) { return member.first == key; });
-  if (found == members.end()) {
-    members.emplace_back(key, std::move(value));
-  } else {
-    found->second = std::move(value);
-  }
+  std::get<SharedObject>(value_).set(key, std::move(value));
 }
 
 void Json::merge(const Json& other) {
@@ -108,10 +157,7 @@ void Json::merge(const Json& other) {
 }
 
 void Json::erase(std::string_view key) {
-  if (find(key) == nullptr) return;
-  const std::string name(key);  // `key` may lie in a member
-  std::erase_if(std::get<SharedObject>(value_).own(),
-                [&](const auto& member) { return member.first == name; });
+  if (find(key) != nullptr) std::get<SharedObject>(value_).erase(key);
 }
 
 bool Json::operator==(const Json& other) const { return value_ == other.value_; }

@@ -98,11 +98,16 @@ class Json {
     explicit SharedObject(Object members);
 
     const Object& get() const;
-    Object& own();
+    const Json* find(std::string_view key) const;
+    void set(std::string_view key, Json value);
+    void erase(std::string_view key);
     bool operator==(const SharedObject& other) const;
 
    private:
-    std::shared_ptr<Object> members_;  // null if there are none
+    struct Members;
+    Members& own();
+
+    std::shared_ptr<Members> members_;  // null if there are none
   };
 
   template <class T>

@@ -95,7 +95,10 @@ void ChunkWork::store_patch(const std::string& key, const Patch& patch) const {
 
 void ChunkWork::replace_chunk(const std::string& key, const Patch& patch) const {
   Encoded encoded;
-  if (store.with_error_context(key, [&] { return chain.write(patch, nullptr, encoded, context); })) {
+  const bool has_values =
+      store.with_error_context(key, [&] { return chain.write(patch, nullptr, encoded, context); });
+  array.check_current(ArrayWatch::Occasion::chunk);
+  if (has_values) {
     store.put(key, encoded.pieces, array.open.claim.get());
   } else {
     store.erase(key, array.open.claim.get());
@@ -130,6 +133,7 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
     return {Change::Action::put, encoded->pieces};
   };
   const Guard guard = is_growing ? guard_for_growing(patch) : array.guard;
+  array.check_current(ArrayWatch::Occasion::chunk);
   store.update(key, apply, guard, array.open.claim.get());
   // That spares the commit a look at the shard.
   if (guard == Guard::if_available && array.open.may_wait && !array.io->settings().fsync && edits &&

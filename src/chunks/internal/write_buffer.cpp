@@ -218,6 +218,9 @@ void WriteBuffer::store_and_remove(const std::string& name, Team& team) {
   const auto chunk = find(name);
   try {
     if (chunk) chunk->store(team);
+  } catch (const ArrayGone&) {
+    remove(name);
+    throw;
   } catch (const Error&) {
     if (const auto& claim = chunk->array().open.claim; claim && claim->is_lost()) remove(name);
     throw;

@@ -6,6 +6,7 @@
 #include "base/key.h"
 #include "base/platform.h"
 #include "store/claim.h"
+#include "store/local/enclosing_node.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
 #include "store/local/replaced_files.h"
@@ -19,6 +20,8 @@ class DirectoryStore final : public Store {
   DirectoryStore(const std::string& name, const std::string& root, bool writable, const Settings& settings)
       : Store(name, root, {.writable = writable, .is_folder = true}),
         root_(root),
+        named_root_(lexical_path(name)),
+        settings_(settings),
         durable_(settings.fsync),
         sole_writer_(settings.sole_writer),
         has_unnamed_files_(writable && suits_unnamed_files(root.c_str())),
@@ -31,20 +34,11 @@ class DirectoryStore final : public Store {
     return with_error_context(folder, [&] { return absolute_path(path_of(folder)); });
   }
 
-  std::optional<std::string> enclosing_node() const override {
-    std::optional<std::string> outermost;
-    // Chunk folders nest as deep as the rank, and have no documents of their own.
-    for (std::string_view folder = parent_of(root_); !folder.empty(); folder = parent_of(folder)) {
-      const auto has = [&](std::string_view document) {
-        return with_error_context("", [&] { return file_info(join_key(folder, document)).has_value(); });
-      };
-      if (has(v3_metadata_file) || has(v2_array_file) || has(v2_group_file)) {
-        outermost = folder;
-      } else if (outermost) {
-        break;
-      }
-    }
-    return outermost;
+  std::optional<Enclosure> enclosure() const override {
+    const auto place = with_error_context("", [&] { return find_enclosing_node(named_root_); });
+    if (!place) return std::nullopt;
+    return Enclosure{std::make_shared<DirectoryStore>(place->node, place->node, traits().writable, settings_),
+                     place->way_down};
   }
 
  private:
@@ -278,7 +272,9 @@ class DirectoryStore final : public Store {
     }
   }
 
-  std::string root_;  // absolute, since the host may change its working folder
+  std::string root_;        // absolute, since the host may change its working folder
+  std::string named_root_;  // the same, but through the links that the caller named
+  Settings settings_;
   bool durable_;
   bool sole_writer_;
   std::atomic<bool> has_unnamed_files_;

@@ -180,7 +180,11 @@ std::string FileValue::version() const {
   const auto age =
       std::chrono::system_clock::now().time_since_epoch() - seconds(whole) - nanoseconds(fraction);
   if (age < (fraction == 0 ? seconds(2) : nanoseconds(50'000'000))) return {};
-  return concat(info_.inode.second, ' ', info_.bytes, ' ', whole, '.', fraction);
+  return likely_version();
+}
+
+std::string FileValue::likely_version() const {
+  return concat(info_.inode.second, ' ', info_.bytes, ' ', info_.changed.first, '.', info_.changed.second);
 }
 
 void FileValue::edit(const Change& change, bool durable) const {

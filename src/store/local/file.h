@@ -68,6 +68,7 @@ class FileValue final : public Value {
   const FileInfo& info() const { return info_; }
   uint64_t size() const override { return info_.bytes; }
   std::string version() const override;
+  std::string likely_version() const override;
   // A file with a second name is somebody's snapshot.
   bool is_editable() const override { return is_writable_ && info_.links == 1; }
   void edit(const Change& change, bool durable) const;

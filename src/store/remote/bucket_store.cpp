@@ -50,6 +50,36 @@ class BucketStore final : public RemoteStore {
 
   bool guards_erase() override { return sole_writer_ || guards() != Guards::puts; }
 
+  std::optional<Enclosure> enclosure() const override {
+    const auto store_at = [&](std::string_view folder) {
+      const std::string_view url =
+          std::string_view(name()).substr(0, name().find('/', name().find("://") + 3));
+      return std::make_shared<BucketStore>(join_key(url, folder), bucket_, std::string(folder), traits(),
+                                           most_bytes(), sole_writer_, false, std::make_unique<EarlyRoot>());
+    };
+    const std::string own = object_name("");
+    std::vector<std::string> keys;  // the outermost last
+    for (std::string_view above = own; !above.empty();) {
+      above = parent_of(above);
+      for (const std::string_view file : {v3_metadata_file, v2_group_file})
+        keys.push_back(join_key(above, file));
+    }
+    const auto top = store_at("");
+    std::vector<char> exists(keys.size());
+    for_each(keys.size(), [&](size_t i) {
+      try {
+        exists[i] = top->contains(keys[i]) ? 1 : 0;
+      } catch (const Error& error) {
+        if (error.kind() != Kind::denied) throw;  // A user's rights may end at their own folder.
+      }
+    });
+    for (size_t i = keys.size(); i-- > 0;) {
+      if (const std::string_view node = parent_of(keys[i]); exists[i] != 0)
+        return Enclosure{store_at(node), std::string(relative_to(own, node))};
+    }
+    return std::nullopt;
+  }
+
  private:
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
     auto early = key == v3_metadata_file ? root_->take() : std::nullopt;

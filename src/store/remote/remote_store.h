@@ -17,6 +17,7 @@ class RemoteStore : public Store {
 
  protected:
   std::string object_name(std::string_view key) const { return join_key(folder_, key); }
+  uint64_t most_bytes() const { return most_bytes_; }
 
   std::unique_ptr<Object> open_object(const std::string& key, FirstRead first) const {
     // Those who read documents are not prepared for one that is replaced between two requests.
