@@ -99,28 +99,31 @@ void require_one_length(const Contents& contents, FunctionRef<bool(const std::st
 }
 
 // Coordinates and series have chunks of their own, so they count only where there is nothing else.
+void measure_chunks(Dimensions& dimensions, Variable& variable, bool is_data, const Dimensions& recorded) {
+  const auto layout = variable.array().layout();
+  const Shape chunks = layout->inner_shape().value_or(layout->stored_shape(0));
+  const int weight = !is_data ? 1 : chunks.size() == 1 ? 2 : 3;
+  for (size_t axis = 0; axis < chunks.size(); ++axis) {
+    const std::string& name = layout->metadata.dimension_names[axis];
+    Dimension& dimension = dimensions[name];
+    if (weight < dimension.found_weight || (weight == 1 && recorded.contains(name))) continue;
+    dimension.found_chunk =
+        weight > dimension.found_weight || dimension.found_chunk == chunks[axis] ? chunks[axis] : 0;
+    dimension.found_weight = weight;
+  }
+}
+
 void measure_chunks(Contents& contents, const Json& attributes, const Dimensions& recorded) {
   const std::vector<std::string> coordinates = contents.coordinate_names(attributes);
-  std::map<std::string, int> best_weight;
   for (const auto& [path, variable] : contents.variables) {
-    const auto layout = variable->array().layout();
-    const Shape chunks = layout->inner_shape().value_or(layout->stored_shape(0));
     const bool is_data = !variable->is_bounds() &&
                          !std::binary_search(coordinates.begin(), coordinates.end(), variable->name());
-    const int weight = !is_data ? 1 : chunks.size() == 1 ? 2 : 3;
-    for (size_t axis = 0; axis < chunks.size(); ++axis) {
-      const std::string& name = layout->metadata.dimension_names[axis];
-      Dimension& dimension = contents.dimensions[name];
-      int& best = best_weight[name];
-      if (weight < best || (weight == 1 && recorded.contains(name))) continue;
-      dimension.found_chunk = weight > best || dimension.found_chunk == chunks[axis] ? chunks[axis] : 0;
-      best = weight;
-    }
+    measure_chunks(contents.dimensions, *variable, is_data, recorded);
   }
   for (auto& [name, dimension] : contents.dimensions) {
-    if (best_weight[name] == 0)
+    if (dimension.found_weight == 0)
       dimension.found_chunk = dimension.chunk < 0 ? dimension.length : dimension.chunk;
-    if (best_weight[name] == 3 && dimension.chunk == 0 && !recorded.contains(name))
+    if (dimension.found_weight == 3 && dimension.chunk == 0 && !recorded.contains(name))
       dimension.chunk = dimension.found_chunk;
   }
 }
@@ -225,6 +228,17 @@ Contents Contents::load(Node& group, std::string_view chosen, const Variables& k
   }
   contents.dimensions[contents.growing].length = contents.steps;
   return contents;
+}
+
+const Stepped* Contents::insert(const std::shared_ptr<Variable>& variable) {
+  if (parent_of(variable->path()) == path) {
+    variables[variable->path()] = variable;
+    measure_chunks(dimensions, *variable, true, {});
+  }
+  const auto axis = growing.empty() ? std::nullopt : variable->axis_of(growing);
+  if (!axis) return nullptr;
+  stepped.push_back({variable, *axis, variable->array().stored_shape()[*axis]});
+  return &stepped.back();
 }
 
 void Contents::require_agreement(Store& store) const {

@@ -28,6 +28,9 @@ struct Contents {
   // and kept, so that handles on them go on working.
   static Contents load(Node& group, std::string_view chosen = "", const Variables& known = {});
 
+  // Takes in a new data variable on known dimensions. Returns null unless it has steps.
+  const Stepped* insert(const std::shared_ptr<Variable>& variable);
+
   // Throws Kind::corrupt if the stepped variables differ in length, unless a commit that was cut short or
   // is under way, or a crash, explains it. Otherwise the longer ones hold somebody's data, and must not be
   // cut.

@@ -26,7 +26,7 @@ Query::AxisQuery as_range_if_even(Shape positions) {
 Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
     : variable_(std::move(variable)),
       write_count_(count_writes()),
-      rewrites_(variable_->array().count_rewrites()),
+      generation_(variable_->array().generation()),
       type_(variable_->packing().stored) {
   const Query query{{Range{0, length}}, {}, {}};
   if (type_.is_text()) {

@@ -16,7 +16,7 @@ class Coordinate {
   // False once this process may have changed the labels, through any handle of the store.
   bool is_fresh() const { return write_count_ == count_writes(); }
   // Asks the store whether another process has written the variable's metadata anew, as a replacement does.
-  bool is_rewritten() const { return rewrites_ != variable_->array().count_rewrites(); }
+  bool is_rewritten() const { return generation_ != variable_->array().generation(); }
   int64_t size() const { return static_cast<int64_t>(labels_.size()); }
 
   // Throws Kind::not_found, naming the label.
@@ -49,7 +49,7 @@ class Coordinate {
 
   std::shared_ptr<Variable> variable_;
   uint64_t write_count_;  // of the variable, when the labels were read
-  uint64_t rewrites_;
+  uint64_t generation_;
   DataType type_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN

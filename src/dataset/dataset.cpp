@@ -39,6 +39,7 @@ void Dataset::leave_out_lost_steps(Contents& contents) {
 }
 
 void Dataset::adopt(Contents contents) {
+  additions_.reset();
   // While steps are open, a failed commit may have stored any length.
   const int64_t steps = appender_.open_steps() > 0 ? appender_.steps() : contents.steps;
   std::vector<Appender::Member> members;
@@ -59,14 +60,44 @@ void Dataset::require_no_open_steps() const {
     group_.store().fail(Kind::invalid_argument, group_.path(), "steps are open; commit them first");
 }
 
+// Returns false, and changes nothing, if declare() must do it.
+bool Dataset::continue_additions(const Schema& schema) {
+  auto run = std::exchange(additions_, std::nullopt);
+  if (!run) return false;
+  hierarchy().chunks().settle(group_.path());
+  if (!appender_.members().empty() && !appender_.is_stored_as_known()) return false;
+  const auto plan = run->plan(schema, contents_);
+  if (!plan) return false;
+  try {
+    run->carry_out(*plan);
+  } catch (const Error&) {
+    FirstFailure().attempt([&] { load_new_variables(false, [](const std::string&) { return false; }); });
+    throw;
+  }
+  for (const Plan::Member& member : plan->members) {
+    const auto variable =
+        std::make_shared<Variable>(group_.shared_hierarchy(), member.variable->path(), member.record);
+    const Stepped* const one = contents_.insert(variable);
+    if (one == nullptr) continue;
+    elsewhere_[variable->path()] = variable;
+    appender_.add_member({{variable, &variable->array()}, one->axis, appender_.steps(), one->stored_length});
+    step_guard_.add_variable(*one);
+    mark_missing(*one, appender_.steps());
+  }
+  additions_ = std::move(run);
+  return true;
+}
+
 void Dataset::add(const Schema& schema, IfDeclared if_declared) {
   const Exclusive lock(mutex_.get());
   require_leader();
+  if (continue_additions(schema)) return;
   FirstFailure failure;
+  std::set<std::string> announced;
   bool has_replaced = false;
   const bool had_claim = appender_.has_claim();
   failure.attempt([&] {
-    declare(group_.shared_hierarchy(), group_.path(), schema, if_declared);
+    announced = declare(group_.shared_hierarchy(), group_.path(), schema, if_declared);
     has_replaced = if_declared == IfDeclared::replace;
   });
   failure.attempt([&] {
@@ -75,6 +106,7 @@ void Dataset::add(const Schema& schema, IfDeclared if_declared) {
     });
   });
   failure.rethrow();
+  additions_.emplace(group_.shared_hierarchy(), group_.path(), group_.record()->format, std::move(announced));
 }
 
 void Dataset::refresh() {

@@ -4,6 +4,7 @@
 
 #include <shared_mutex>
 
+#include "dataset/additions.h"
 #include "dataset/coordinate.h"
 #include "dataset/declare.h"
 #include "dataset/open_datasets.h"
@@ -109,6 +110,7 @@ class Dataset {
 
   void load();
   void adopt(Contents contents);
+  bool continue_additions(const Schema& schema);
   void leave_out_lost_steps(Contents& contents);
   void require_no_open_steps() const;
   const Dimension& find_dimension(std::string_view name) const;
@@ -149,6 +151,7 @@ class Dataset {
   PerProcess<std::shared_mutex> mutex_;
   Contents contents_;
   std::string chosen_growing_;
+  std::optional<AdditionRun> additions_;  // until the next load or commit
 
   // The steps that were stored, and how many of them were whole, when they were last checked.
   int64_t checked_steps_ = 0;

@@ -25,15 +25,7 @@ void create_root(Hierarchy& hierarchy, int format) {
 
 void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group& group, int format,
                  IfDeclared if_declared) {
-  const auto add_to = [&](Json& attributes) {
-    for (const auto& [key, value] : group.attributes.object()) {
-      // A run may have changed an attribute since it was declared.
-      if (if_declared != IfDeclared::keep || attributes.find(key) == nullptr) attributes.set(key, value);
-    }
-    if (!group.coordinates.empty() || attributes.get("coordinates").is_list())
-      list_coordinates(attributes, group.coordinates);
-    record_dimensions(attributes, group.dimensions);
-  };
+  const auto add_to = [&](Json& attributes) { group.add_to(attributes, if_declared); };
   create_group(*hierarchy, group.path, format, IfExists::keep);
   Node node(hierarchy, group.path, NodeKind::group);
   Json wanted = *node.attributes();
@@ -118,8 +110,20 @@ void publish(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, Chan
 
 }  // namespace
 
-void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
-             IfDeclared if_declared) {
+void write_members(Hierarchy& hierarchy, const Plan& plan) {
+  std::vector<std::string> new_paths;
+  bool any_thread = true;
+  for (const Plan::Member& member : plan.members) {
+    if (member.action != Plan::Action::keep) new_paths.push_back(member.variable->path());
+    any_thread = any_thread && member.variable->array().layout()->runs_on_any_thread();
+  }
+  if (!new_paths.empty()) hierarchy.consolidated().clear_place(new_paths);
+  hierarchy.for_each_node(
+      plan.members.size(), [&](size_t i) { write_member(hierarchy, plan.members[i]); }, any_thread);
+}
+
+std::set<std::string> declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
+                              const Schema& schema, IfDeclared if_declared) {
   hierarchy->store().require_writable(path);
   hierarchy->chunks().settle(path);
   Appender::claim(*hierarchy, path);
@@ -129,26 +133,18 @@ void declare(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& pat
   remove_leftovers(hierarchy->store(), plan);
   remove_replaced(hierarchy, plan);
   ChangedNodes nodes;
-  std::vector<std::string> new_paths;
-  for (const Plan::Member& member : plan.members) {
-    nodes[member.variable->path()];
-    if (member.action != Plan::Action::keep) new_paths.push_back(member.variable->path());
-  }
-  hierarchy->consolidated().clear_place(new_paths);
+  for (const Plan::Member& member : plan.members) nodes[member.variable->path()];
 
   announce_to_appenders(hierarchy, plan);
   for (const Plan::Group& group : plan.groups) {
     write_group(hierarchy, group, plan.format, if_declared);
     nodes[group.path];
   }
-  const bool any_thread = std::all_of(
-      plan.members.begin(), plan.members.end(),
-      [](const Plan::Member& member) { return member.variable->array().layout()->runs_on_any_thread(); });
-  hierarchy->for_each_node(
-      plan.members.size(), [&](size_t i) { write_member(*hierarchy, plan.members[i]); }, any_thread);
+  write_members(*hierarchy, plan);
   for (const auto& relisted : plan.relisted)
     relisted.first->edit_attributes([&](Json& attributes) { list_coordinates(attributes, relisted.second); });
   publish(hierarchy, plan, std::move(nodes));
+  return plan.joined;
 }
 
 }  // namespace zarr::core

@@ -16,6 +16,7 @@ struct Dimension {
   int64_t shard = 0;        // 0 for the default, or no_shards
   int64_t revision = 0;     // changes when variables join a growing dimension
   int64_t found_chunk = 0;  // of the variables that are there; 0 if they differ
+  int found_weight = 0;     // how much those variables count
 };
 
 using Dimensions = std::map<std::string, Dimension, std::less<>>;

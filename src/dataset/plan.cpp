@@ -8,6 +8,7 @@
 #include "dataset/labels.h"
 #include "metadata/missing_value.h"
 #include "tree/create.h"
+#include "tree/outline.h"
 #include "tree/tree.h"
 
 namespace zarr::core {
@@ -49,18 +50,31 @@ std::vector<std::string> those_within(const std::map<std::string, std::vector<st
   return names;
 }
 
+KnownGroup without_data(KnownGroup group) {
+  std::erase_if(group.contents.variables, [&](const auto& entry) {
+    Variable& variable = *entry.second;
+    return !std::binary_search(group.coordinates.begin(), group.coordinates.end(), variable.name()) &&
+           bounds_name(*variable.attributes()).empty();
+  });
+  std::vector<Stepped>& stepped = group.contents.stepped;
+  if (!stepped.empty()) stepped.erase(stepped.begin() + 1, stepped.end());
+  return group;
+}
+
 class Planner {
  public:
   Planner(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
-          IfDeclared if_declared)
+          IfDeclared if_declared, KnownGroups* known)
       : hierarchy_(hierarchy),
         store_(hierarchy->store()),
         root_(path),
         schema_(schema),
-        if_declared_(if_declared) {}
+        if_declared_(if_declared),
+        known_(known) {}
 
   Plan make() && {
-    const auto existing = Catalog(store_).find(root_);
+    auto existing = find_outlined(store_, root_);
+    if (!existing) existing = Catalog(store_).find(root_);
     plan_.format = schema_.format == 0 && existing ? existing->format
                                                    : choose_format(*hierarchy_, root_, schema_.format);
     check_place(store_, root_, plan_.format);
@@ -76,20 +90,18 @@ class Planner {
   }
 
  private:
-  struct Existing {
-    Contents contents;
-    Json attributes;
-  };
-
-  std::optional<Existing> load(const std::string& path, std::string_view growing) const {
+  std::optional<KnownGroup> load(const std::string& path, std::string_view growing) const {
+    if (known_ != nullptr && known_->contains(path)) return known_->at(path);
     if (!Catalog(store_).find(path)) return std::nullopt;
     Node group(hierarchy_, path, NodeKind::group);
     if (group.record()->format != plan_.format && is_within(path, root_))
       store_.fail(Kind::exists, path, "a group of format ", group.record()->format, " is here, but format ",
                   plan_.format, " was asked for");
-    Existing existing{Contents::load(group, growing), *group.attributes()};
-    existing.contents.require_agreement(store_);
-    return existing;
+    KnownGroup found{Contents::load(group, growing), *group.attributes(), {}};
+    found.contents.require_agreement(store_);
+    found.coordinates = found.contents.coordinate_names(found.attributes);
+    if (known_ != nullptr) known_->emplace(path, without_data(found));
+    return found;
   }
 
   static void take_in(Scope& scope, const Contents& contents) {
@@ -110,8 +122,8 @@ class Planner {
   }
 
   // Returns those that are the group's own.
-  Dimensions declare_dimensions(const std::string& path, const Dimensions& declared, const Existing* existing,
-                                Scope& scope) const {
+  Dimensions declare_dimensions(const std::string& path, const Dimensions& declared,
+                                const KnownGroup* existing, Scope& scope) const {
     const Dimensions recorded =
         existing != nullptr ? recorded_dimensions(existing->attributes) : Dimensions();
     Dimensions own;
@@ -147,8 +159,8 @@ class Planner {
     std::vector<std::shared_ptr<Variable>> data;  // that the schema does not name
   };
 
-  Relations relate(const Existing& existing, const Declared& declared, const Dimensions& dimensions) const {
-    const std::vector<std::string> coordinates = existing.contents.coordinate_names(existing.attributes);
+  Relations relate(const KnownGroup& existing, const Declared& declared, const Dimensions& dimensions) const {
+    const std::vector<std::string>& coordinates = existing.coordinates;
     Relations relations;
     for (const auto& [path, variable] : existing.contents.variables) {
       const std::string name(variable->name());
@@ -197,9 +209,13 @@ class Planner {
           plan_.format, {}, scope.encoding, relations.bounds.contains(name), {}, store_.traits().is_folder};
       if (!variable.is_coordinate && !around.is_bounds)
         around.coordinates = those_within(relations.coordinates, variable.dimensions);
-      const Plan::Member& member = plan_member(join_key(path, name), variable, around, scope, contents);
-      for (const std::string& coordinate : listed_coordinates(*member.variable->attributes()))
-        listed.insert(coordinate);
+      Plan::Member& member = plan_member(join_key(path, name), variable, around, scope, contents);
+      const std::vector<std::string> its_coordinates = listed_coordinates(*member.variable->attributes());
+      listed.insert(its_coordinates.begin(), its_coordinates.end());
+      member.is_plain_data = existing && !variable.is_coordinate && !around.is_bounds &&
+                             !member.variable->is_index() && !member.variable->holds_times() &&
+                             bounds_name(variable.attributes).empty() &&
+                             includes(existing->coordinates, its_coordinates);
     }
     for (const auto& variable : relations.data) {
       const auto names = those_within(added, variable->dimensions());
@@ -271,8 +287,8 @@ class Planner {
            !variable.attributes.get(older_missing_attribute).is_null();
   }
 
-  const Plan::Member& plan_member(const std::string& path, const DeclaredVariable& declared,
-                                  Surroundings around, Scope& scope, const Contents* existing) {
+  Plan::Member& plan_member(const std::string& path, const DeclaredVariable& declared, Surroundings around,
+                            Scope& scope, const Contents* existing) {
     const NodeRecord record = store_.with_error_context(path, [&] {
       around.dimensions = find_dimensions(path, declared, scope);
       return from_caller([&] {
@@ -307,7 +323,8 @@ class Planner {
 
   // On a slow store, one listing of a group saves several requests for each new variable.
   bool is_unlisted(const std::string& path) {
-    if (store_.traits().requests_in_flight == 0 || !store_.traits().can_list) return false;
+    if (known_ != nullptr || store_.traits().requests_in_flight == 0 || !store_.traits().can_list)
+      return false;
     const auto [names, is_new] = listings_.try_emplace(std::string(parent_of(path)));
     if (is_new) {
       for (const Entry& entry : store_.list(names->first)) names->second.insert(entry.name);
@@ -380,6 +397,7 @@ class Planner {
   const std::string& root_;
   const Schema& schema_;
   const IfDeclared if_declared_;
+  KnownGroups* const known_;
   std::map<std::string, std::set<std::string>> listings_;
   Plan plan_;
 };
@@ -387,8 +405,19 @@ class Planner {
 }  // namespace
 
 Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
-               IfDeclared if_declared) {
-  return Planner(hierarchy, path, schema, if_declared).make();
+               IfDeclared if_declared, KnownGroups* known) {
+  return Planner(hierarchy, path, schema, if_declared, known).make();
+}
+
+void Plan::Group::add_to(Json& stored_attributes, IfDeclared if_declared) const {
+  for (const auto& [key, value] : attributes.object()) {
+    // A run may have changed an attribute since it was declared.
+    if (if_declared != IfDeclared::keep || stored_attributes.find(key) == nullptr)
+      stored_attributes.set(key, value);
+  }
+  if (!coordinates.empty() || stored_attributes.get("coordinates").is_list())
+    list_coordinates(stored_attributes, coordinates);
+  record_dimensions(stored_attributes, dimensions);
 }
 
 std::unique_ptr<WriteInput> input_of(Variable& variable, const DeclaredValues& values) {

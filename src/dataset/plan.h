@@ -13,6 +13,8 @@ enum class IfDeclared { fail, keep, replace };
 
 struct Plan {
   struct Group {
+    void add_to(Json& stored_attributes, IfDeclared if_declared) const;
+
     std::string path;
     Json attributes;
     Dimensions dimensions;                 // to be recorded
@@ -25,6 +27,7 @@ struct Plan {
     NodeRecord record;
     Action action;
     std::shared_ptr<const DeclaredValues> values;  // null if there are none to write
+    bool is_plain_data = false;  // neither a coordinate, bounds nor times, and it makes no other variable one
   };
 
   int format = 0;
@@ -36,8 +39,18 @@ struct Plan {
   std::set<std::string> joined;                // those of them whose stepped variables get company
 };
 
+// A group as a plan has found it.
+struct KnownGroup {
+  Contents contents;
+  Json attributes;
+  std::vector<std::string> coordinates;  // by name, sorted
+};
+using KnownGroups = std::map<std::string, KnownGroup>;  // by path
+
+// With `known`, groups are taken from there, or added to it without their data variables. Such a plan is
+// right only for new data variables.
 Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const Schema& schema,
-               IfDeclared if_declared);
+               IfDeclared if_declared, KnownGroups* known = nullptr);
 
 // `values` must outlive the result.
 std::unique_ptr<WriteInput> input_of(Variable& variable, const DeclaredValues& values);

@@ -65,6 +65,10 @@ void StepGuard::set_variables(const std::vector<Stepped>& stepped) {
   axes_ = std::move(axes);
 }
 
+void StepGuard::add_variable(const Stepped& one) {
+  protections.use([&](auto&) { axes_->emplace(one.variable->path(), one.axis); });
+}
+
 void StepGuard::protect(int64_t committed_steps) {
   protections.use([&](auto& all) { all[place_] = {this, axes_, committed_steps}; });
   has_protected_ = true;

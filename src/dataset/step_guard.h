@@ -15,6 +15,8 @@ class StepGuard {
 
   // The variables take effect with the next protect().
   void set_variables(const std::vector<Stepped>& stepped);
+  // This one takes effect at once.
+  void add_variable(const Stepped& one);
   void protect(int64_t committed_steps);
   void lift();
 
@@ -24,7 +26,7 @@ class StepGuard {
  private:
   const Place place_;
   bool has_protected_ = false;
-  std::shared_ptr<const Axes> axes_ = std::make_shared<const Axes>();
+  std::shared_ptr<Axes> axes_ = std::make_shared<Axes>();
 };
 
 // The path of a dataset in which steps are open, if there is one.

@@ -308,6 +308,7 @@ void Dataset::commit() {
   const Exclusive lock(mutex_.get());
   require_leader();
   group_.store().require_writable(group_.path());
+  additions_.reset();
   appender_.check();
   if (appender_.open_steps() == 0) {
     hierarchy().chunks().settle(group_.path());

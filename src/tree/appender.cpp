@@ -178,14 +178,21 @@ int64_t Appender::stored_rows(const Json& attributes) {
   return rows;
 }
 
+void Appender::assume_length_of(const Member& member) {
+  const OpenSteps open{
+      .first = member.length, .may_wait = form_ == Form::dataset && !is_shared_, .claim = claim_};
+  member.array->assume(Array::Assumed{member.axis, member.length + member.added},
+                       open_steps_ > 0 ? open : OpenSteps());
+}
+
 void Appender::assume_lengths() {
   if (form_ == Form::array) return;
-  OpenSteps open{.may_wait = form_ == Form::dataset && !is_shared_, .claim = claim_};
-  for (const Member& member : members_) {
-    open.first = member.length;
-    member.array->assume(Array::Assumed{member.axis, member.length + member.added},
-                         open_steps_ > 0 ? open : OpenSteps());
-  }
+  for (const Member& member : members_) assume_length_of(member);
+}
+
+void Appender::add_member(Member member) {
+  member.added = open_steps_;
+  assume_length_of(members_.emplace_back(std::move(member)));
 }
 
 void Appender::reset(std::vector<Member> members, int64_t steps, int64_t revision) {

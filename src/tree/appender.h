@@ -58,6 +58,10 @@ class Appender {
   // Starts from what the owner has just read. Open steps stay open, and new members get them too.
   // `revision` changes when variables join a dataset.
   void reset(std::vector<Member> members, int64_t steps, int64_t revision = 0);
+  // As reset() with one member more.
+  void add_member(Member member);
+  // Asks the store whether nobody else has changed the number of steps.
+  bool is_stored_as_known() const;
 
   // One handle at a time appends. It takes the writer's claim, reads all again, calls reset(), and then
   // take_turn() or truncate().
@@ -120,7 +124,7 @@ class Appender {
   std::vector<ArraySnapshot> snapshots() const;
   Guard metadata_guard() const;
   void assume_lengths();
-  bool is_stored_as_known() const;
+  void assume_length_of(const Member& member);
   void start_log();
   std::optional<int64_t> stored_steps() const;
   void store_steps(int64_t steps);

@@ -135,11 +135,11 @@ ArraySnapshot Array::snapshot() {
           .watch = built->watch};
 }
 
-uint64_t Array::count_rewrites() {
+uint64_t Array::generation() {
   const auto watch = current()->watch;
   if (!watch) return 0;
   watch->check(ArrayWatch::Occasion::read);
-  return watch->rewrites();
+  return watch->generation();
 }
 
 ArraySnapshot Array::snapshot_for_reading() {

@@ -22,8 +22,8 @@ class Array : public Node {
   ArraySnapshot snapshot();
   // Waits for this store's queued commits first, since they may change the shape.
   ArraySnapshot snapshot_for_reading();
-  // Asks the store, and counts the times that another writer was found to have written its metadata anew.
-  uint64_t count_rewrites();
+  // Asks the store. It changes when the array may have been replaced by one with the same layout.
+  uint64_t generation();
   // Follows any change.
   void refresh();
   // As refresh(), with metadata that the caller has just read.

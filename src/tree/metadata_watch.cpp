@@ -12,6 +12,8 @@ constexpr Clock::duration longest_trust = std::chrono::seconds(1);
 
 constexpr std::string_view what_to_do = "; open or refresh it again";
 
+std::atomic<uint64_t> generations{0};
+
 // Whether the chunks that both have lie in the same places.
 bool has_same_grid(const Layout& a, const Layout& b) {
   for (size_t axis = 0; axis < a.metadata.rank(); ++axis) {
@@ -93,7 +95,7 @@ class MetadataWatch final : public ArrayWatch {
       fail(concat("another writer has cut the array to the shape ", *shape, what_to_do));
   }
 
-  uint64_t rewrites() const override { return rewrites_; }
+  uint64_t generation() const override { return generation_; }
 
   void require_same(const Json& document) const override {
     bool is_same = false;
@@ -178,6 +180,7 @@ class MetadataWatch final : public ArrayWatch {
 
   void look() {
     const Clock::time_point start = Clock::now();
+    const Stamp stamp = store_.stamp(key_);
     std::unique_lock lock(mutex_);
     const uint64_t own_changes = own_changes_;
     Sighting metadata = metadata_;
@@ -204,7 +207,9 @@ class MetadataWatch final : public ArrayWatch {
     if (took_.load() == Clock::duration::zero() || took < took_.load()) took_ = took;
     attributes_ = std::move(attributes);
     if (own_changes != own_changes_) return;
-    if (shape || (!metadata_.version.empty() && metadata.version != metadata_.version)) ++rewrites_;
+    const bool is_rewritten = shape || (!metadata_.version.empty() && metadata.version != metadata_.version);
+    if (is_rewritten && own_metadata_.holds()) generation_ = ++generations;
+    own_metadata_ = stamp;
     metadata_ = std::move(metadata);
     if (shape) found_shape_ = std::move(*shape);
     has_shrunk_ =
@@ -223,9 +228,10 @@ class MetadataWatch final : public ArrayWatch {
   std::atomic<Clock::time_point> checked_at_;
   std::atomic<Clock::duration> took_{};
   std::atomic<bool> has_shrunk_{false};
-  std::atomic<uint64_t> rewrites_{0};
+  std::atomic<uint64_t> generation_{++generations};
 
   mutable Mutex mutex_;
+  Stamp own_metadata_ = store_.stamp(key_);
   Sighting metadata_;
   Sighting attributes_;
   Shape known_shape_;  // to the handle

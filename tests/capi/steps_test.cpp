@@ -388,7 +388,8 @@ TEST(Stepping, AChangeElsewhereThatNeedsLocksFailsTheFlushButNoCommit) {
   }
   const Store store = backend.open_store();
   const Dataset dataset = declare(store, model, 0, "run");
-  ok(zarr_node_delete(store, "old/x"));
+  EXPECT_TRUE(fails(zarr_node_delete(store, "old/x"), ZARR_UNSUPPORTED, {"old/zarr.json", "not made"}));
+  EXPECT_TRUE(backend.values.contains("old/x/zarr.json"));
   run_to(dataset, 2);
   EXPECT_EQ(steps_of(open_dataset(backend.open_store("r", {{"consolidated", "true"}}), "run")), 2);
   EXPECT_TRUE(fails(zarr_store_flush(store), ZARR_UNSUPPORTED, {"old/zarr.json", "sole_writer"}));

@@ -1,0 +1,116 @@
+"""Ten times as many nodes or variables cost about ten times the bytes, not a hundred times."""
+
+import json
+from pathlib import Path
+
+import libzarr
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="it needs Linux's count of bytes")
+
+
+def bytes_moved():
+    counts = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
+    return int(counts["rchar"]) + int(counts["wchar"])
+
+
+def listed(path):
+    if (path / ".zmetadata").exists():
+        return {
+            key.removesuffix("/.zarray") for key in json.loads((path / ".zmetadata").read_text())["metadata"]
+        }
+    return set(json.loads((path / "zarr.json").read_text())["consolidated_metadata"]["metadata"])
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_arrays_with_attributes_in_a_consolidated_store(tmp_path, version):
+    def cost(count):
+        with libzarr.open(tmp_path / str(count), "w") as store:
+            for i in range(count):
+                store.create_array(f"old{i}", shape=4, dtype="f4", format=version)
+            store.consolidate()
+            before = bytes_moved()
+            for i in range(count):
+                store.create_array(f"new{i}", shape=4, dtype="f4").attrs["scale_factor"] = 2.0
+                store[f"old{i}"].attrs.update(units="K", long_name="temperature")
+                store[f"old{i}"].resize(5)
+        assert f"new{count - 1}" in listed(tmp_path / str(count))
+        return bytes_moved() - before
+
+    assert cost(300) < 15 * cost(30)
+
+
+def variable(name, dimensions=("time", "x"), **more):
+    return {"variables": {name: {"type": "float32", "dimensions": list(dimensions), **more}}}
+
+
+def start(store, version=3, path=""):
+    schema = libzarr.Schema({"dimensions": {"time": {"grows": True}, "x": 2}}, format=version)
+    schema.add_coordinate("time", "int32")
+    schema.add_coordinate("height", "float32", ["x"], values=[2, 10])
+    schema.add_group("sub")
+    return store.create_dataset(path, schema)
+
+
+@pytest.mark.parametrize(("version", "path", "prefix"), [(2, "", ""), (3, "", ""), (3, "run", "sub/")])
+def test_variables_that_are_added_one_by_one(tmp_path, version, path, prefix):
+    def cost(count):
+        with libzarr.open(tmp_path / str(count), "w") as store, start(store, version, path) as run:
+            before = bytes_moved()
+            run.begin_step(0)
+            for i in range(count):
+                run.add(variable(f"{prefix}v{i}"))
+                run.write(f"{prefix}v{i}", np.array([i, 1]))
+            run.commit()
+            assert (
+                len([name for name in listed(tmp_path / str(count)) if name.split("/")[-1][0] == "v"])
+                == count
+            )
+            moved = bytes_moved() - before
+        with libzarr.open(tmp_path / str(count), consolidated=True) as store:
+            assert store.dataset(path).read(f"{prefix}v{count - 1}").tolist() == [[count - 1, 1]]
+        return moved
+
+    assert cost(600) < 6 * cost(150)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_variables_are_the_same_whether_added_through_one_handle_or_many(tmp_path, version):
+    schemas = [variable(f"v{i}") for i in range(3)]
+    schemas += [variable("map", ["x"]), variable("sub/deep"), variable("chunked", chunks=[7, 1])]
+    schemas += [
+        {"coordinates": {"depth": {"type": "int8", "dimensions": ["x"]}}},
+        variable("late"),
+        variable("a"),
+    ]
+
+    def build(name, reopens):
+        with libzarr.open(tmp_path / name, "w") as store:
+            run = start(store, version)
+            for schema in schemas:
+                run = store.dataset() if reopens else run
+                run.add(schema)
+            with pytest.raises(libzarr.ZarrError, match="already exists"):
+                run.add(variable("sub/deep"))
+            run.begin_step(0)
+            run.commit()
+            arrays = {path: store[path] for path in store.group().walk() if path != "sub"}
+            return (
+                run.variables,
+                run.dimensions,
+                {path: (a.metadata, dict(a.attrs)) for path, a in arrays.items()},
+            )
+
+    assert build("one", False) == build("many", True)
+
+
+def test_a_variable_that_is_added_beside_an_appender_gets_its_steps(tmp_path):
+    with libzarr.open(tmp_path, "w") as store, libzarr.open(tmp_path, "r+") as other:
+        run, adder = start(store), other.dataset()
+        for step in range(3):
+            for i in range(3):
+                adder.add(variable(f"v{step}{i}"))
+            run.begin_step(step)
+            run.commit()
+        assert {array.shape[0] for array in other.arrays() if "time" in array.dimension_names} == {3}
