@@ -11,7 +11,11 @@
 ZARR_BEGIN_DECLS
 
 /* A handle follows every change that this process makes to its array. It sees the chunks that other
- * processes write, but their changes of shape and attributes only after zarr_array_refresh(). */
+ * processes write, but a longer shape and other attributes only after zarr_array_refresh().
+ *
+ * If another process deletes or moves the array, or replaces it by one with another type, codec, fill
+ * value or chunks, reads and writes return ZARR_NOT_FOUND. So do those that reach past a shape that it has
+ * cut. Outside a folder a read may notice that up to a second late. */
 typedef struct zarr_array zarr_array;
 
 /* Creates an array, and the groups above it as needed. Release with zarr_array_close().

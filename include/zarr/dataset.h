@@ -36,7 +36,8 @@ ZARR_API zarr_status zarr_dataset_open(zarr_store *store, const char *path, zarr
 
 /* Adds what `schema` declares, which may use the dataset's dimensions. A variable on the growing
  * dimension holds its fill value for earlier steps. A variable that is already there is ZARR_EXISTS,
- * unless `replace` is 1: then its values are deleted. */
+ * unless `replace` is 1: then its values are deleted. After many calls in a row on a large dataset, the
+ * last variables reach the consolidated metadata with the next commit or close. */
 ZARR_API zarr_status zarr_dataset_add(zarr_dataset *dataset, const zarr_schema *schema, int32_t replace);
 
 /* Reads the metadata again, to follow a writer. Not possible while steps are open. */

@@ -23,8 +23,8 @@ ZARR_API zarr_status zarr_node_delete(zarr_store *store, const char *path);
 ZARR_API zarr_status zarr_node_move(zarr_store *store, const char *from, const char *to);
 
 /* Writes consolidated metadata for the group at `path`: one document that describes all below it.
- * From then on libzarr keeps it fresh, whenever a store that changed a node is flushed or closed
- * (a store that was opened below the group does not reach it).
+ * From then on libzarr keeps it true, also through a store that was opened below the group. New nodes,
+ * longer shapes and attributes that change no value's meaning get there at a flush or close.
  * Returns ZARR_NOT_FOUND or ZARR_WRONG_KIND if there is no group at `path`. */
 ZARR_API zarr_status zarr_node_consolidate(zarr_store *store, const char *path);
 

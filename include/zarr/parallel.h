@@ -9,7 +9,8 @@ ZARR_BEGIN_DECLS
 
 /* Opens an array from what zarr_array_metadata_json() gave elsewhere, without reading its metadata
  * from the store. Format 2 keeps attributes apart, so `attrs` may give those of zarr_attrs_get_json();
- * it may be NULL. The handle keeps this shape until zarr_array_refresh(). */
+ * it may be NULL. The handle keeps this shape until zarr_array_refresh(), and does not notice if
+ * the array is replaced: that is for the process that looks after the metadata. */
 ZARR_API zarr_status zarr_array_open_metadata(zarr_store *store, const char *path, const char *metadata,
                                               const char *attrs, zarr_array **out);
 

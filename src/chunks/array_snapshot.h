@@ -42,6 +42,10 @@ struct ArraySnapshot {
   void check_current(ArrayWatch::Occasion occasion = ArrayWatch::Occasion::write) const {
     if (watch) watch->check(occasion);
   }
+  // The same before a write. The holder of a claim has just read the lengths, and checks as it stores chunks.
+  void check_writable() const {
+    if (!open.may_wait) check_current(open.claim ? ArrayWatch::Occasion::chunk : ArrayWatch::Occasion::write);
+  }
   // Throws ArrayGone if the last such check found that the selection is no longer inside the array.
   void require_room(const Selection& selection) const;
   void require_room_for_chunk(ShapeView index) const;

@@ -7,8 +7,6 @@
 namespace zarr::core {
 namespace {
 
-// One process looks at all of them, also where a thousand have written them.
-constexpr int64_t most_chunks_in_a_step = 64;
 constexpr size_t most_decoded_step_bytes = 64 << 10;
 
 // One stored chunk's share of some steps.
@@ -90,12 +88,13 @@ Box chunks_of_steps(const ArraySnapshot& array, Range steps) {
   return chunks;
 }
 
-Shape count_blank_chunks(const ArraySnapshot& array, Range steps) {
+Shape count_blank_chunks(const ArraySnapshot& array, Range steps, int64_t most_chunks) {
   const Layout& layout = *array.layout;
   const size_t axis = *array.growing_axis;
   const Box chunks = chunks_of_steps(array, steps);
   Shape blanks(steps.count);
-  if (!layout.has_chain() || size_of_shape(chunks.count) > most_chunks_in_a_step * chunks.count[axis])
+  if (!layout.has_chain() ||
+      size_of_shape(chunks.count) > static_cast<long double>(most_chunks) * chunks.count[axis])
     return blanks;
   const bool has_entries = layout.chain().grows_in_place() && layout.chain().shard_chunk_shape()[axis] == 1;
   visit_box(chunks, [&](const Shape& index) {

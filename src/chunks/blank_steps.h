@@ -10,9 +10,9 @@ namespace zarr::core {
 // For each of `steps` along the growing axis, the number of chunks or inner chunks that hold nothing of it.
 // They are absent or, if they span several steps, hold only the fill value there.
 //
-// Its cost is bounded for each step: a step of very many stored chunks counts none, and of large chunks that
-// span several steps only the absent ones count.
-Shape count_blank_chunks(const ArraySnapshot& array, Range steps);
+// A step of more than `most_chunks` stored chunks counts none. Of large chunks that span several steps, only
+// the absent ones count.
+Shape count_blank_chunks(const ArraySnapshot& array, Range steps, int64_t most_chunks);
 
 // The first of `steps` of which a stored chunk cannot be decoded.
 std::optional<int64_t> find_damaged_step(const ArraySnapshot& array, Range steps);

@@ -35,8 +35,7 @@ Bound<Origin> CheckedWrite::bind(WriteInput& input) const {
       if (policy_.may_wait && array_.io->delays_writes()) check_filters(*values, team);
     });
   });
-  // What an open step gathers is checked when it is stored.
-  if (!array_.open.may_wait) array_.check_current();
+  array_.check_writable();
   if (chunk_) {
     array_.require_room_for_chunk(*chunk_);
   } else {

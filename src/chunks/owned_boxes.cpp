@@ -42,6 +42,7 @@ void ChunkIO::write_owned(const ArraySnapshot& array, std::span<const OwnedBox> 
   state_->note_written(array, [&] { return Box{Shape(shape.size()), shape}; });
 
   Team team = team_of_owner(array, Direction::write, sharers);
+  array.check_writable();  // also without boxes, for the owners that were only told the metadata
   team.for_each(boxes.size(), [&](size_t i) {
     BufferInput input(std::nullopt, memory_of(array, boxes[i]));
     write(CheckedWrite(array, &boxes[i].query, input, {.is_exclusive = true, .team = &team}));
@@ -52,6 +53,7 @@ void ChunkIO::read_owned(const ArraySnapshot& array, std::span<const OwnedBox> b
                          bool absent_is_fill) {
   settle_shared_writes(array.path);
   Team team = team_of_owner(array, Direction::read, sharers);
+  if (boxes.empty()) array.check_current(ArrayWatch::Occasion::read);
   team.for_each(boxes.size(), [&](size_t i) {
     BufferDestination destination(std::nullopt, memory_of(array, boxes[i]));
     const auto bound = destination.bind(array.layout->metadata.type, boxes[i].query, array.layout->bounds());

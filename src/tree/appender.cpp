@@ -407,7 +407,8 @@ void Appender::start_log() {
   log_ = nullptr;
   if (!store.traits().is_folder) return;
   if (hierarchy_.settings().fsync) return StepLog::remove(store, *claim_);
-  log_ = std::make_shared<StepLog>(StepLog::start(path_, snapshots(), steps_, revision_, *claim_));
+  log_ =
+      std::make_shared<StepLog>(StepLog::start(path_, snapshots(), steps_, revision_, is_shared_, *claim_));
 }
 
 Json Appender::lead() {

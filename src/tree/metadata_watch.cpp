@@ -203,8 +203,8 @@ class MetadataWatch final : public ArrayWatch {
     lock.lock();
     checked_at_ = start;
     // The quickest check tells what one costs, since a slow one may have been interrupted.
-    const Clock::duration took = Clock::now() - start;
-    if (took_.load() == Clock::duration::zero() || took < took_.load()) took_ = took;
+    quickest_ = std::min(quickest_, Clock::now() - start);
+    if (++looks_ > 1) took_ = quickest_;
     attributes_ = std::move(attributes);
     if (own_changes != own_changes_) return;
     const bool is_rewritten = shape || (!metadata_.version.empty() && metadata.version != metadata_.version);
@@ -237,6 +237,8 @@ class MetadataWatch final : public ArrayWatch {
   Shape known_shape_;  // to the handle
   Shape found_shape_;
   uint64_t own_changes_ = 0;
+  uint64_t looks_ = 0;
+  Clock::duration quickest_ = Clock::duration::max();
 };
 
 }  // namespace

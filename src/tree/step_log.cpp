@@ -36,10 +36,14 @@ bool was_reshaped_elsewhere(const ArraySnapshot& array) {
 
 }  // namespace
 
+// One process looks at each chunk, which would hold up a commit where a thousand have written them.
+int64_t StepLog::most_counted_chunks() const { return counts_all_ ? INT64_MAX : 64; }
+
 void StepLog::parse_line(const Json& line) {
   if (const Json* synced = line.find("synced")) {
     synced_ = synced->integer();
     synced_at_ = line.at("at").integer();
+    counts_all_ = line.get("counts_all") == true;
     for (const Json& name : line.at("arrays").list()) arrays_.insert(name.string());
   } else if (const Json* replaced = line.find("forget")) {
     arrays_.erase(replaced->string());
@@ -75,7 +79,7 @@ std::optional<StepLog> StepLog::read(Store& store, const std::string& path, cons
 }
 
 StepLog StepLog::start(const std::string& path, std::span<const ArraySnapshot> arrays, int64_t steps,
-                       int64_t revision, const Claim& claim) {
+                       int64_t revision, bool is_shared, const Claim& claim) {
   Store& store = arrays[0].store();
   StepLog log(store, path, claim.folder());
   const std::optional<StepLog> last =
@@ -83,6 +87,7 @@ StepLog StepLog::start(const std::string& path, std::span<const ArraySnapshot> a
   log.synced_ = last ? std::min(last->synced_, steps) : steps;
   log.synced_at_ = last ? last->synced_at_ : std::time(nullptr);
   log.revision_ = revision;
+  log.counts_all_ = !is_shared;
   for (const ArraySnapshot& array : arrays) log.arrays_.emplace(relative_to(array.path, path));
   log.count_blanks(arrays, {log.synced_, steps - log.synced_});
   log.rewrite(claim);
@@ -106,7 +111,7 @@ std::string StepLog::count_blanks(std::span<const ArraySnapshot> arrays, Range s
   // For a single step most answers are known, and waking a thread would cost more than the rest.
   for_each_array(arrays, steps.count > 1, [&](size_t i) {
     try {
-      counts[i] = count_blank_chunks(arrays[i], steps);
+      counts[i] = count_blank_chunks(arrays[i], steps, most_counted_chunks());
     } catch (const Error& error) {
       if (error.kind() != Kind::corrupt) throw;
     }
@@ -125,8 +130,10 @@ std::string StepLog::count_blanks(std::span<const ArraySnapshot> arrays, Range s
 
 // The log must itself outlast a crash.
 void StepLog::rewrite(const Claim& claim) const {
-  std::string text =
-      print_line({{"synced", synced_}, {"at", synced_at_}, {"arrays", Json::list_of(arrays_)}});
+  std::string text = print_line({{"synced", synced_},
+                                 {"at", synced_at_},
+                                 {"arrays", Json::list_of(arrays_)},
+                                 {"counts_all", counts_all_}});
   for (const auto& [array, counts] : blanks_) text += print_blanks(array, synced_, counts);
   store_->with_error_context(key_, [&] {
     try {
@@ -156,7 +163,7 @@ void StepLog::append(const std::string& lines, const Claim* claim) const {
 void StepLog::log_blanks(std::span<const ArraySnapshot> arrays, Range steps, int64_t revision,
                          const Claim& claim) {
   if (revision != revision_) {
-    *this = start(path_, arrays, steps.start, revision, claim);
+    *this = start(path_, arrays, steps.start, revision, !counts_all_, claim);
   } else if (const auto outcome = sync_ ? sync_->disk.outcome() : std::nullopt) {
     finish_sync(*outcome, claim);
   }
@@ -228,7 +235,7 @@ std::optional<int64_t> StepLog::find_lost_step(const ArraySnapshot& array, Range
   };
   const auto damaged = find_damaged_step(array, steps);
   steps.count = damaged.value_or(steps.start + steps.count) - steps.start;
-  const Shape found = steps.count > 0 ? count_blank_chunks(array, steps) : Shape();
+  const Shape found = steps.count > 0 ? count_blank_chunks(array, steps, most_counted_chunks()) : Shape();
   const auto logged = blanks_.find(relative_to(array.path, path_));
   for (int64_t i = 0; i < steps.count; ++i) {
     const int64_t allowed = logged != blanks_.end() && i < std::ssize(logged->second) ? logged->second[i] : 0;

@@ -1,13 +1,14 @@
 // Up to which step a dataset in a folder is known to be on the disk, and what the later steps should hold.
 //
 // The log is the file .zarr-steps in the folder of one of the arrays. Each line is a JSON object:
-//   {"synced": 120, "at": 1767225600, "arrays": ["time", "tas"]}  first: the steps on the disk, and since
-//   when
-//   {"array": "tas", "step": 121, "blank": [1, 0, 1]}  blank chunks of this and the next steps, unless all
-//   are 0
-//   {"forget": "tas"}                                  this array was replaced
-//   {"closed": [1767225660, 0], "boot": "6f0c…"}       last: when and on which boot of a node the writer
-//   closed
+//   {"synced": 120, "at": 1767225600, "arrays": ["time", "tas"], "counts_all": true}
+//       First: the steps on the disk, since when, and whether steps of very many chunks are counted too.
+//   {"array": "tas", "step": 121, "blank": [1, 0, 1]}
+//       The blank chunks of this and the next steps, unless all are 0.
+//   {"forget": "tas"}
+//       This array was replaced.
+//   {"closed": [1767225660, 0], "boot": "6f0c…"}
+//       Last: when, and on which boot of a node, the writer closed.
 #pragma once
 
 #include <map>
@@ -27,9 +28,9 @@ class StepLog {
   static std::optional<StepLog> read(Store& store, const std::string& path, const std::string& home);
 
   // For the holder of `claim`, before it erases or writes anything. The dataset keeps `steps`. Whatever was
-  // there before the first log counts as synced.
+  // there before the first log counts as synced. `is_shared` if other processes write the steps too.
   static StepLog start(const std::string& path, std::span<const ArraySnapshot> arrays, int64_t steps,
-                       int64_t revision, const Claim& claim);
+                       int64_t revision, bool is_shared, const Claim& claim);
   // For a writer that syncs each file itself.
   static void remove(Store& store, const Claim& claim);
   // Before an array is replaced, whose steps are then blank by right.
@@ -58,6 +59,7 @@ class StepLog {
   StepLog(Store& store, std::string path, const std::string& home)
       : store_(&store), path_(std::move(path)), key_(join_key(home, step_log_name)) {}
 
+  int64_t most_counted_chunks() const;
   void parse_line(const Json& line);
   std::string count_blanks(std::span<const ArraySnapshot> arrays, Range steps);
   void rewrite(const Claim& claim) const;
@@ -73,6 +75,7 @@ class StepLog {
   std::string key_;
   int64_t synced_ = 0;
   int64_t synced_at_ = 0;
+  bool counts_all_ = false;
   int64_t revision_ = 0;                              // of the dataset's set of variables
   std::map<std::string, Shape, std::less<>> blanks_;  // by array, from the step `synced_` on
   std::set<std::string, std::less<>> arrays_;         // whose blank chunks are logged

@@ -168,6 +168,19 @@ def killed_run(path, steps):
         return shutil.copytree(path / "live", path / "killed")
 
 
+def test_one_absent_chunk_among_the_many_of_a_step_is_found(tmp_path):
+    field = {"type": "float32", "dimensions": ["time", "x"], "chunks": [1, 1]}
+    declared = schema(2) | {"variables": {"field": field}}
+    with libzarr.open(tmp_path, "w") as store, store.create_dataset("", declared) as out:
+        for step in range(3):
+            out.begin_step(step)
+            out.write("field", np.where(np.arange(300) < 20, np.nan, 1))
+            out.commit()
+    (tmp_path / "field/2.150").unlink()
+    reboot(tmp_path, closed_later=1)
+    assert steps_and_lost(tmp_path) == (2, 1)
+
+
 def test_a_crash_just_after_the_close_is_found(tmp_path):
     run(tmp_path, 6)
     cut(tmp_path / "field/c.0.0")
