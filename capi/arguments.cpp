@@ -6,12 +6,48 @@
 #include "metadata/type_names.h"
 
 namespace zarr::capi {
+namespace {
+
+// A process's addresses end about here.
+constexpr uint64_t most_memory_bytes = std::min<uint64_t>(uint64_t{1} << 47, PTRDIFF_MAX);
+
+[[noreturn]] void refuse_count(size_t count, const char* name) {
+  const auto given = static_cast<ptrdiff_t>(count);
+  throw Error(Kind::invalid_argument, "the length of ", name, ", ", given, ", is ",
+              given < 0 ? "negative" : "more than any memory holds");
+}
+
+}  // namespace
+
+size_t checked_bytes(size_t count, size_t item_bytes, const char* name) {
+  size_t bytes = 0;
+  if (count > most_memory_bytes || __builtin_mul_overflow(count, item_bytes, &bytes) ||
+      bytes > most_memory_bytes)
+    refuse_count(count, name);
+  return bytes;
+}
+
+size_t checked_list_length(size_t count, const char* name) {
+  if (count > INT32_MAX) refuse_count(count, name);
+  return count;
+}
 
 size_t to_rank(int32_t rank) {
   if (rank < 0) throw Error(Kind::invalid_argument, "the rank ", rank, " is negative");
   if (rank > ZARR_MAX_RANK)
     throw Error(Kind::invalid_argument, "rank ", rank, " is past the limit of ", +ZARR_MAX_RANK);
   return rank;
+}
+
+int64_t to_length(int64_t length) {
+  checked_bytes(static_cast<size_t>(length), 1, "what is appended");
+  return length;
+}
+
+Range to_range(int64_t start, int64_t count, int64_t step) {
+  if (count < 0) throw Error(Kind::invalid_argument, "count ", count, " is negative");
+  if (step == 0) throw Error(Kind::invalid_argument, "the step must not be 0");
+  return {start, count, step};
 }
 
 ShapeView to_view(int32_t rank, const int64_t* values, const char* name) {
@@ -84,8 +120,8 @@ std::vector<std::string> to_whole_texts(size_t count, const char* const* texts, 
   return to_texts(count, texts, name);
 }
 
-Bytes to_bytes(const void* data, size_t bytes, const char* name) {
-  return to_span(static_cast<const Byte*>(data), bytes, name);
+Bytes to_bytes(const void* data, size_t count, const char* name, size_t item_bytes) {
+  return to_span(static_cast<const Byte*>(data), count, name, item_bytes);
 }
 
 BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t bytes) {
@@ -98,7 +134,7 @@ BufferInput to_input(zarr_dtype memory_type, const void* buffer, size_t bytes) {
 
 StringInput to_input(size_t count, const int64_t* offsets, const char* data) {
   static constexpr int64_t no_strings = 0;
-  return {{count == 0 ? &no_strings : not_null(offsets, "offsets"), checked_add<size_t>(count, 1)}, data};
+  return {{count == 0 ? &no_strings : to_span(offsets, count, "offsets").data(), count + 1}, data};
 }
 
 char* new_text(std::string_view text) {

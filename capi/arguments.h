@@ -38,13 +38,29 @@ void set_if_wanted(T* out, Value value) {
   if (out != nullptr) *out = static_cast<T>(value);
 }
 
-// A pointer may be NULL if there is nothing to point at.
+// The bytes of `count` items. Throws if no memory could hold them, as for a negative count that became
+// unsigned.
+size_t checked_bytes(size_t count, size_t item_bytes, const char* name);
+// For texts, handles and the like, of which the library makes an object each.
+size_t checked_list_length(size_t count, const char* name);
+
+// Every pointer with a count goes through here. It may be NULL if there is nothing to point at. Each of the
+// `count` items is `width` values.
 template <class T>
-std::span<T> to_span(T* items, size_t count, const char* name) {
-  return {count == 0 ? items : not_null(items, name), count};
+std::span<T> to_span(T* items, size_t count, const char* name, size_t width = 1) {
+  size_t length = 0;
+  if constexpr (std::is_pointer_v<T>) {
+    length = checked_list_length(count, name) * width;
+  } else {
+    length = checked_bytes(count, width * sizeof(T), name) / sizeof(T);
+  }
+  return {length == 0 ? items : not_null(items, name), length};
 }
 
 size_t to_rank(int32_t rank);
+// Of what is appended from the caller's memory.
+int64_t to_length(int64_t length);
+Range to_range(int64_t start, int64_t count, int64_t step);
 ShapeView to_view(int32_t rank, const int64_t* values, const char* name);
 Shape to_shape(int32_t rank, const int64_t* values, const char* name);
 void copy_shape(ShapeView shape, int32_t rank, int64_t* out, const char* name = "out");
@@ -62,7 +78,7 @@ std::vector<std::string> to_texts(size_t count, const char* const* texts, const 
 // None of which may be NULL.
 std::vector<std::string> to_whole_texts(size_t count, const char* const* texts, const char* name);
 
-Bytes to_bytes(const void* data, size_t bytes, const char* name);
+Bytes to_bytes(const void* data, size_t count, const char* name, size_t item_bytes = 1);
 BufferDestination to_destination(zarr_dtype memory_type, void* buffer, size_t bytes);
 BufferInput to_input(zarr_dtype memory_type, const void* buffer, size_t bytes);
 StringInput to_input(size_t count, const int64_t* offsets, const char* data);

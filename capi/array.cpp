@@ -77,7 +77,7 @@ zarr_status zarr_array_open(zarr_store* store, const char* path, zarr_array** ou
 zarr_status zarr_array_open_many(zarr_store* store, size_t count, const char* const* paths,
                                  zarr_array** out) {
   return guard([&] {
-    std::fill_n(to_span(out, count, "out").data(), count, nullptr);
+    std::ranges::fill(to_span(out, count, "out"), nullptr);
     Hierarchy& hierarchy = hierarchy_of(store);
     std::vector<std::string> normal;
     for (const char* path : to_span(paths, count, "paths")) normal.push_back(to_path(store, path, "paths"));
@@ -142,7 +142,7 @@ zarr_status zarr_array_append(zarr_array* array, int32_t axis, int64_t length, z
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto input = to_input(memory_type, buffer, bytes);
-      Appender::append(node, axis, length, input);
+      Appender::append(node, axis, to_length(length), input);
     });
   });
 }

@@ -124,7 +124,7 @@ zarr_status zarr_attrs_set_numbers(zarr_attrs* attrs, const char* key, size_t co
                                    const void* values) {
   return set_value(attrs, key, [&] {
     const Type code = to_number_type(type);
-    const Bytes bytes = to_bytes(values, checked_multiply(count, implied_size(code)), "values");
+    const Bytes bytes = to_bytes(values, count, "values", implied_size(code));
     Json::List items;
     for (size_t at = 0; at < bytes.size(); at += implied_size(code))
       items.push_back(attribute_number(code, &bytes[at]));

@@ -65,6 +65,7 @@ zarr_status write_encoded(zarr_array* array, Naming naming, const void* encoded,
 }
 
 std::optional<Shape> to_optional_index(int32_t rank, const int64_t* index) {
+  to_rank(rank);
   return index != nullptr ? std::optional(to_shape(rank, index, "index")) : std::nullopt;
 }
 

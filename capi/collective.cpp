@@ -19,6 +19,8 @@ zarr_status convert_elements(zarr_array* array, Direction direction, zarr_dtype 
                                  variable != nullptr ? std::optional(variable->packing()) : std::nullopt,
                                  to_type(memory_type), direction);
       set_if_wanted(is_copy, packer.is_copy());
+      checked_bytes(count, std::max(node.layout()->metadata.type.size, zarr_dtype_bytes(memory_type)),
+                    "values");
       if (count == 0) return;
       const bool packs = direction == Direction::write;
       const auto* source = static_cast<const Byte*>(not_null(from, packs ? "values" : "stored"));
@@ -32,7 +34,7 @@ zarr_status convert_elements(zarr_array* array, Direction direction, zarr_dtype 
 std::vector<OwnedBox> to_owned_boxes(Array& array, size_t count, const int64_t* boxes,
                                      const void* const* buffers) {
   const size_t rank = array.layout()->metadata.rank();
-  const auto numbers = to_span(boxes, 2 * rank * count, "boxes");
+  const auto numbers = to_span(boxes, checked_list_length(count, "boxes"), "boxes", 2 * rank);
   std::vector<OwnedBox> owned;
   for (const void* buffer : to_span(buffers, count, "buffers")) {
     const auto box = numbers.subspan(2 * rank * owned.size(), 2 * rank);

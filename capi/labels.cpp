@@ -23,8 +23,9 @@ zarr_status zarr_labels_new(zarr_labels** out) {
 zarr_status zarr_labels_set_numbers(zarr_labels* labels, const char* dimension, size_t count,
                                     zarr_dtype memory_type, const void* values) {
   return choose(labels, dimension, [&] {
-    return LabelList::of_numbers(to_type(memory_type), count > 0 ? not_null(values, "values") : values,
-                                 count);
+    const Bytes bytes =
+        to_bytes(values, checked_list_length(count, "values"), "values", zarr_dtype_bytes(memory_type));
+    return LabelList::of_numbers(to_type(memory_type), bytes.data(), count);
   });
 }
 
@@ -50,10 +51,7 @@ zarr_status zarr_labels_set_string_range(zarr_labels* labels, const char* dimens
 
 zarr_status zarr_labels_set_positions(zarr_labels* labels, const char* dimension, int64_t start,
                                       int64_t count, int64_t step) {
-  return choose(labels, dimension, [&] {
-    if (step == 0) throw Error(Kind::invalid_argument, "the step must not be 0");
-    return Range{start, count, step};
-  });
+  return choose(labels, dimension, [&] { return to_range(start, count, step); });
 }
 
 zarr_status zarr_labels_set_nearest(zarr_labels* labels, const char* dimension, double tolerance) {

@@ -25,6 +25,7 @@ zarr_status zarr_ragged_create(zarr_store* store, const char* path, size_t field
                                const zarr_dtype* types, const zarr_builder* like, zarr_ragged** out) {
   return produce(out, [&] {
     const std::string normal = to_path(store, path);
+    checked_list_length(fields, "types");
     const auto texts =
         names != nullptr ? to_whole_texts(fields, names, "names") : std::vector<std::string>(fields);
     std::vector<RaggedField> declared;
@@ -74,7 +75,8 @@ zarr_status zarr_ragged_append(zarr_ragged* ragged, int64_t rows, const int64_t*
   return guard([&] {
     if (rows < 0) throw Error(Kind::invalid_argument, "the number of rows, ", rows, ", is negative");
     std::vector<Ragged::Values> values;
-    for (size_t i = 0; i < fields; ++i)
+    checked_bytes(static_cast<size_t>(rows), sizeof(int64_t), "offsets");
+    for (size_t i = 0; i < checked_list_length(fields, "buffers"); ++i)
       values.push_back(
           {to_type(not_null(memory_types, "memory_types")[i]),
            to_bytes(not_null(buffers, "buffers")[i], not_null(bytes, "bytes")[i], "buffers[i]")});

@@ -121,7 +121,7 @@ zarr_status zarr_schema_add_axis(zarr_schema* schema, const char* name, int64_t 
     if (!stored || !stored->is_numeric())
       throw Error(Kind::invalid_argument,
                   "the labels must be numbers; for strings call zarr_schema_add_axis_strings()");
-    const Bytes bytes = to_bytes(labels, checked_multiply(to_label_count(length), stored->size), "labels");
+    const Bytes bytes = to_bytes(labels, to_label_count(length), "labels", stored->size);
     declared.add_axis(not_null(name, "name"), {length, false, chunk}, *stored,
                       {.bytes = std::string(as_text(bytes))});
   });

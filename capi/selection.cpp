@@ -31,10 +31,7 @@ zarr_status zarr_selection_new(int32_t rank, zarr_selection** out) {
 
 zarr_status zarr_selection_set_range(zarr_selection* selection, int32_t axis, int64_t start, int64_t count,
                                      int64_t step) {
-  return change_query(selection, [&](Query& query) {
-    if (step == 0) throw Error(Kind::invalid_argument, "the step must not be 0");
-    set_axis(query, axis, Range{start, count, step});
-  });
+  return change_query(selection, [&](Query& query) { set_axis(query, axis, to_range(start, count, step)); });
 }
 
 zarr_status zarr_selection_set_indices(zarr_selection* selection, int32_t axis, size_t count,
@@ -49,7 +46,7 @@ zarr_status zarr_selection_set_points(zarr_selection* selection, size_t count, c
   return change_query(selection, [&](Query& query) {
     if (query.axes.empty())
       throw Error(Kind::invalid_argument, "points need an array with at least one axis");
-    const ShapeView values = to_span(coordinates, checked_multiply(count, query.axes.size()), "coordinates");
+    const ShapeView values = to_span(coordinates, count, "coordinates", query.axes.size());
     query.points = {count, Shape(values.begin(), values.end())};
   });
 }
@@ -100,7 +97,7 @@ zarr_status zarr_array_append_strided(zarr_array* array, int32_t axis, int64_t l
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto input = to_input(memory_type, buffer, bytes);
-      Appender::append(node, axis, length, input,
+      Appender::append(node, axis, to_length(length), input,
                        Query::Strides{to_shape(rank, stride_bytes, "stride_bytes"), offset_bytes});
     });
   });

@@ -21,6 +21,8 @@ zarr_status zarr_dataset_begin_step(zarr_dataset* dataset, double time) {
 zarr_status zarr_dataset_begin_steps(zarr_dataset* dataset, size_t count, zarr_dtype memory_type,
                                      const void* labels) {
   return guard([&] {
+    checked_bytes(count, 1, "labels");
+    if (labels != nullptr) checked_list_length(count, "labels");
     const LabelList list =
         labels != nullptr ? LabelList::of_numbers(to_type(memory_type), labels, count) : LabelList();
     dataset_of(dataset).begin_steps(count, labels != nullptr ? &list.labels : nullptr);

@@ -49,7 +49,7 @@ zarr_status zarr_array_append_strings(zarr_array* array, int32_t axis, int64_t l
   return guard([&] {
     with_array(array, [&](Array& node) {
       auto input = to_input(count, offsets, data);
-      Appender::append(node, axis, length, input);
+      Appender::append(node, axis, to_length(length), input);
     });
   });
 }

@@ -35,7 +35,8 @@ ZARR_API zarr_status zarr_array_create_json(zarr_store *store, const char *path,
 ZARR_API zarr_status zarr_array_open(zarr_store *store, const char *path, zarr_array **out);
 
 /* Opens `count` arrays into the `count` places of `out`, many at once unless a codec is registered. A path
- * that names a group gives NULL, so the paths may be all members of a group. After a failure all are NULL. */
+ * that names a group gives NULL, so the paths may be all members of a group. After a failure all are NULL,
+ * unless `count` itself was refused. */
 ZARR_API zarr_status zarr_array_open_many(zarr_store *store, size_t count, const char *const *paths,
                                           zarr_array *out[]);
 

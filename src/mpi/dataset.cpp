@@ -135,6 +135,11 @@ void transfer_variable(Session& session, zarr_dataset* dataset, const char* name
   transfer(session, request, outcome);
 }
 
+// Those of an absurd count are not read here, and the root refuses it.
+size_t labels_to_compare(const void* labels, size_t count) {
+  return labels != nullptr && count <= INT32_MAX ? count : 0;
+}
+
 }  // namespace
 
 zarr_status zarr_mpi_dataset_create(MPI_Comm comm, zarr_store* store, const char* path,
@@ -179,7 +184,7 @@ zarr_status zarr_mpi_dataset_begin_step(MPI_Comm comm, zarr_dataset* dataset, do
 zarr_status zarr_mpi_dataset_begin_steps(MPI_Comm comm, zarr_dataset* dataset, size_t count,
                                          zarr_dtype memory_type, const void* labels) {
   const std::span bytes(static_cast<const char*>(labels),
-                        labels != nullptr ? count * zarr_dtype_bytes(memory_type) : 0);
+                        labels_to_compare(labels, count) * zarr_dtype_bytes(memory_type));
   return begin_steps(comm, dataset, Digest(count, bytes),
                      [&] { return zarr_dataset_begin_steps(dataset, count, memory_type, labels); });
 }
@@ -187,7 +192,7 @@ zarr_status zarr_mpi_dataset_begin_steps(MPI_Comm comm, zarr_dataset* dataset, s
 zarr_status zarr_mpi_dataset_begin_steps_strings(MPI_Comm comm, zarr_dataset* dataset, size_t count,
                                                  const char* const* labels) {
   Digest digest(count);
-  for (size_t i = 0; labels != nullptr && i < count; ++i) digest.add(labels[i]);
+  for (size_t i = 0; i < labels_to_compare(labels, count); ++i) digest.add(labels[i]);
   return begin_steps(comm, dataset, digest,
                      [&] { return zarr_dataset_begin_steps_strings(dataset, count, labels); });
 }

@@ -1,6 +1,7 @@
 // Failures: thrown within a rank, and kept until the ranks can agree on one.
 #pragma once
 
+#include <algorithm>
 #include <new>
 #include <sstream>
 #include <zarr/cpp/handle.hpp>
@@ -30,6 +31,16 @@ template <class T>
 T* not_null(T* pointer, const char* name) {
   if (pointer == nullptr) fail(ZARR_INVALID_ARGUMENT, "the argument ", name, " is NULL");
   return pointer;
+}
+
+// The limit is that of the C API. A negative count has become a huge one.
+inline size_t checked_count(size_t count, size_t item_bytes, const char* name) {
+  if (count > (uint64_t{1} << 47) / std::max<size_t>(item_bytes, 1)) {
+    const auto given = static_cast<ptrdiff_t>(count);
+    fail(ZARR_INVALID_ARGUMENT, "the length of ", name, ", ", given, ", is ",
+         given < 0 ? "negative" : "more than any memory holds");
+  }
+  return count;
 }
 
 inline std::string take(char* text) { return Owned<char, zarr_free>(text).get(); }

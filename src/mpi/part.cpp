@@ -163,7 +163,7 @@ zarr_status zarr_mpi_part_add_points(zarr_mpi_part* part, size_t count, const in
   return guard([&] {
     const size_t rank = not_null(part, "part")->rank;
     if (rank == 0) fail(ZARR_INVALID_ARGUMENT, "points need at least one axis");
-    if (count > 0) not_null(coordinates, "coordinates");
+    if (checked_count(count, rank * sizeof(int64_t), "coordinates") > 0) not_null(coordinates, "coordinates");
     Block block{std::vector<Positions>(rank, {0, static_cast<int64_t>(count), Shape(count)}), true};
     for (size_t i = 0; i < count * rank; ++i) block.axes[i % rank].list[i / rank] = coordinates[i];
     part->blocks.push_back(std::move(block));
@@ -177,7 +177,7 @@ zarr_status zarr_mpi_part_set_indices(zarr_mpi_part* part, int32_t axis, size_t 
     if (block.pointwise) fail(ZARR_INVALID_ARGUMENT, "the last block is a list of points, not a box");
     if (axis < 0 || static_cast<size_t>(axis) >= part->rank)
       fail(ZARR_INVALID_ARGUMENT, "a part of rank ", part->rank, " has no axis ", axis);
-    if (count > 0) not_null(indices, "indices");
+    if (checked_count(count, sizeof(int64_t), "indices") > 0) not_null(indices, "indices");
     block.axes[axis] = {0, static_cast<int64_t>(count), Shape(indices, indices + count)};
   });
 }

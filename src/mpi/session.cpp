@@ -78,7 +78,8 @@ zarr_status zarr_mpi_set_writers(MPI_Comm comm, int32_t writers) {
 zarr_status zarr_mpi_set_exchange_bytes(MPI_Comm comm, size_t bytes) {
   return collective(comm, [&](Session& session) {
     session.ranks.agree({}, {same_call("set_exchange_bytes"), {"give different sizes", Digest(bytes)}});
-    if (bytes == 0) fail(ZARR_INVALID_ARGUMENT, "the exchange needs more than 0 bytes");
+    if (checked_count(bytes, 1, "the exchange") == 0)
+      fail(ZARR_INVALID_ARGUMENT, "the exchange needs more than 0 bytes");
     session.exchange_bytes = bytes;
     session.room = {};
   });

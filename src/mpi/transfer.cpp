@@ -216,7 +216,7 @@ class Transfer {
                       request_.steps, buffer_.element_bytes(),
                       request_.bytes, request_.is_read};
     with_place(place_, [&] {
-      if (request_.bytes > 0) not_null(request_.buffer, "buffer");
+      if (checked_count(request_.bytes, 1, "buffer") > 0) not_null(request_.buffer, "buffer");
       const Part nothing;
       blocks_ = resolve(request_.part != nullptr ? *request_.part : nothing, frame);
     });

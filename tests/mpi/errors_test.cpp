@@ -39,6 +39,26 @@ TEST(Errors, OneRanksBadArgumentWritesNothing) {
   EXPECT_EQ(read(array), counting(40));
 }
 
+TEST(Errors, AbsurdCountsAreRefused) {
+  const Store store = open_together();
+  const Array array = create_together(store, forty);
+  const Part part = part_of({{0}, {1}});
+  ok(zarr_mpi_part_set_memory_strides(part, 1, Shape{4}.data(), 0));
+  Shape numbers{0};
+  const char* texts[] = {"a"};
+  for (const size_t count : {SIZE_MAX, size_t{1} << 61}) {
+    for (const zarr_status status :
+         {zarr_mpi_part_add_points(part, count, numbers.data()),
+          zarr_mpi_part_set_indices(part, 0, count, numbers.data()),
+          zarr_mpi_set_exchange_bytes(world, count),
+          zarr_mpi_array_write_part(world, array, part, ZARR_INT32, numbers.data(), count),
+          zarr_mpi_array_read_part(world, array, part, ZARR_INT32, numbers.data(), count),
+          zarr_mpi_dataset_begin_steps(world, nullptr, count, ZARR_INT64, numbers.data()),
+          zarr_mpi_dataset_begin_steps_strings(world, nullptr, count, texts)})
+      EXPECT_EQ(status, ZARR_INVALID_ARGUMENT);
+  }
+}
+
 TEST(Errors, RanksThatDisagreeAreTold) {
   if (ranks == 1) return;
   const Store store = open_together();
