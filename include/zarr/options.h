@@ -42,6 +42,7 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   assume_exists         true: a bucket is opened without a request, and taken to be listable; default false
  *   anonymous             true: send no credentials, and look for none; default false
  *   header                "Name: value", for every request; set it again to add another
+ *   write_header          as header, but only for the requests that store an object
  *   endpoint, proxy, ca_bundle
  *   S3:     region, profile, addressing, requester_pays
  *   Google: credentials_file, billing_project
@@ -49,7 +50,8 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   and each key of zarr_credentials_set()
  *
  * The environment variable ZARR_OPTIONS, such as "threads=4,fsync=true", changes the defaults.
- * Returns ZARR_INVALID_ARGUMENT for an unknown key, naming the nearest one, or for a bad value. */
+ * Returns ZARR_INVALID_ARGUMENT for an unknown key, naming the nearest one, or for a bad value. The
+ * message leaves out a key or value that may hold a secret. */
 ZARR_API zarr_status zarr_options_set(zarr_options *options, const char *key, const char *value);
 
 /* Releases the options. Stores that were opened with them are not affected. */

@@ -5,7 +5,9 @@
 namespace zarr::core {
 
 void refuse_value(std::string_view value, std::string_view expected) {
-  throw Error(Kind::invalid_argument, "expected ", expected, " but found ", quote(value));
+  const bool runs_on = value.find('=') != std::string_view::npos;
+  throw Error(Kind::invalid_argument, "expected ", expected, " but found ", quote_if_harmless(value),
+              runs_on ? concat("; ", one_by_one) : "");
 }
 
 bool parse_flag(std::string_view value) {

@@ -6,8 +6,11 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/secrets.h"
 
 namespace zarr::core {
+
+constexpr std::string_view one_by_one = "set each option by itself, or in a list put commas between them";
 
 [[noreturn]] void refuse_value(std::string_view value, std::string_view expected);
 
@@ -30,7 +33,7 @@ void apply_setting(std::span<const JobSetting<Job>> settings, Job& job, std::str
     if (key == setting.key) return in_context(key, [&] { setting.set(job, trim(value)); });
     keys.emplace_back(setting.key);
   }
-  throw Error(Kind::invalid_argument, "unknown setting ", quote(key), suggest(key, keys));
+  throw Error(Kind::invalid_argument, "unknown setting ", describe_unknown_key(key, keys));
 }
 
 }  // namespace zarr::core

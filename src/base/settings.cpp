@@ -1,10 +1,12 @@
 #include "base/settings.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/error.h"
 #include "base/option_values.h"
 #include "base/platform.h"
+#include "base/secrets.h"
 
 namespace zarr::core {
 namespace {
@@ -34,6 +36,18 @@ void add_header(Fields& headers, std::string_view line) {
   }
   std::erase_if(headers, [&](const auto& header) { return header.first == name; });
   if (const auto value = trim(line.substr(colon + 1)); !value.empty()) headers.emplace_back(name, value);
+}
+
+// For a name, a path or an address, which later messages may show.
+std::string_view parse_name(std::string_view value) {
+  bool runs_on = find_secret(value) < value.size();
+  for (size_t at = 0; (at = value.find_first_of(" \t\n;&|", at)) != std::string_view::npos;) {
+    const size_t end = value.find_first_of("=:/", ++at);
+    runs_on = runs_on || (end != std::string_view::npos && value[end] != '/');
+  }
+  if (runs_on)
+    throw Error(Kind::invalid_argument, "its value seems to hold another option or a secret; ", one_by_one);
+  return value;
 }
 
 struct Option {
@@ -82,14 +96,15 @@ constexpr Option known_options[] = {
        s.remote.path_style = v == "auto" ? std::nullopt : std::optional(v == "path");
      }},
     {"header", [](Settings& s, std::string_view v) { add_header(s.remote.headers, v); }},
-    {"endpoint", [](Settings& s, std::string_view v) { s.remote.endpoint = v; }},
-    {"region", [](Settings& s, std::string_view v) { s.remote.region = v; }},
-    {"profile", [](Settings& s, std::string_view v) { s.remote.profile = v; }},
+    {"write_header", [](Settings& s, std::string_view v) { add_header(s.remote.write_headers, v); }},
+    {"endpoint", [](Settings& s, std::string_view v) { s.remote.endpoint = parse_name(v); }},
+    {"region", [](Settings& s, std::string_view v) { s.remote.region = parse_name(v); }},
+    {"profile", [](Settings& s, std::string_view v) { s.remote.profile = parse_name(v); }},
     {"proxy", [](Settings& s, std::string_view v) { s.remote.proxy = v; }},
-    {"ca_bundle", [](Settings& s, std::string_view v) { s.remote.ca_bundle = v; }},
-    {"credentials_file", [](Settings& s, std::string_view v) { s.remote.credentials_file = v; }},
-    {"billing_project", [](Settings& s, std::string_view v) { s.remote.billing_project = v; }},
-    {"account", [](Settings& s, std::string_view v) { s.remote.account = v; }},
+    {"ca_bundle", [](Settings& s, std::string_view v) { s.remote.ca_bundle = parse_name(v); }},
+    {"credentials_file", [](Settings& s, std::string_view v) { s.remote.credentials_file = parse_name(v); }},
+    {"billing_project", [](Settings& s, std::string_view v) { s.remote.billing_project = parse_name(v); }},
+    {"account", [](Settings& s, std::string_view v) { s.remote.account = parse_name(v); }},
     {"connection_string", [](Settings& s, std::string_view v) { s.remote.connection_string = v; }},
 };
 
@@ -103,7 +118,17 @@ void Settings::set(std::string_view key, std::string_view value) {
   }
   if (remote.credentials.set(key, value)) return;
   for (std::string& name : Credentials::keys()) keys.push_back(std::move(name));
-  throw Error(Kind::invalid_argument, "unknown option ", quote(key), suggest(key, keys));
+  // The two may be swapped, or the "=" may be the padding of a secret in base64.
+  const bool may_be_secret = std::find(keys.begin(), keys.end(), value) != keys.end() ||
+                             value.find_first_not_of('=') == std::string_view::npos;
+  throw Error(Kind::invalid_argument, "unknown option ", describe_unknown_key(key, keys, may_be_secret));
+}
+
+bool Settings::lacks_secret(std::string_view key, std::string_view value) {
+  if (key != "header" && key != "write_header")
+    return trim(value).empty() && (key == "connection_string" || Credentials().set(key, ""));
+  const std::string text = lower_case(trim(value.substr(value.find(':') + 1)));
+  return text.empty() || text == "bearer" || text == "basic" || text == "token";
 }
 
 Settings Settings::resolve(const OptionList& options) {

@@ -32,6 +32,7 @@ struct RemoteSettings {
   bool requester_pays = false;
   std::optional<bool> path_style = {};  // empty: decide by the endpoint and the bucket's name
   Fields headers = {};                  // with names in lower case
+  Fields write_headers = {};
   std::string endpoint = {};
   std::string region = {};
   std::string profile = {};
@@ -65,6 +66,9 @@ struct Settings {
 
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);
+
+  // Whether a secret is still to come, as when a shell has split "header=Name: value" at the space.
+  static bool lacks_secret(std::string_view key, std::string_view value);
 };
 
 }  // namespace zarr::core

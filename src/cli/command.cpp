@@ -3,6 +3,9 @@
 
 #include <getopt.h>
 
+#include "base/secrets.h"
+#include "cli/stores.h"
+
 namespace zarrctl {
 namespace {
 
@@ -18,7 +21,7 @@ const Option& spelled_in_full(const std::vector<Option>& options, std::string_vi
   for (const Option& option : options) {
     if (flags.emplace_back(flag(option)) == given) return option;
   }
-  throw usage_error(unknown_name("option", given, flags));
+  throw usage_error(unknown_word("option", given, flags));
 }
 
 }  // namespace
@@ -40,19 +43,32 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
 
   Arguments arguments;
   Words& operands = arguments.operands;
+  bool lacks_secret = false;
   while (optind < argc) {
     const char* word = argv[optind];
     // "-" lets options follow operands even with POSIXLY_CORRECT, and ":" leaves the messages to us.
     const int code = getopt_long(argc, argv, "-:h", table.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
     if (code == -1) break;
     if (code == operand_code) {
-      operands.emplace_back(optarg);
+      // Otherwise it would be taken for a store or a node, and be named in a message.
+      const std::string_view operand = optarg;
+      if (lacks_secret)
+        throw usage_error("a store option ends before its value; give it as --option \"KEY=VALUE\"");
+      if (find_secret(operand.substr(0, operand.find_first_of("/@"))) != std::string_view::npos)
+        throw usage_error("an argument looks like a secret; give it as --option KEY=VALUE");
+      operands.emplace_back(operand);
+      lacks_secret = Credentials().set(operand, "");
       continue;
     }
     const Option& option = spelled_in_full(options, word);
     if (code == ':' || code == '?')
       throw usage_error(flag(option), option.value != nullptr ? " needs a value" : " takes no value");
     arguments.options[option.name].emplace_back(optarg != nullptr ? optarg : "");
+    lacks_secret = false;
+    if (std::string_view(option.name).ends_with("option")) {
+      const auto [key, value] = parse_store_option(option.name, arguments.options[option.name].back());
+      lacks_secret = Settings::lacks_secret(key, value);
+    }
   }
   operands.insert(operands.end(), argv + optind, argv + argc);
 
@@ -60,7 +76,7 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   const Operands& wanted = command.operands;
   if (operands.size() < wanted.least) throw usage_error(command.name, " needs ", wanted.usage);
   if (operands.size() > wanted.most)
-    throw usage_error("unexpected ", quote_argument(operands[wanted.most]), " after ", wanted.usage);
+    throw usage_error("unexpected ", quote_if_harmless(operands[wanted.most]), " after ", wanted.usage);
   arguments.store = operands[0];
   if (operands.size() == 2) arguments.node = operands[1];
   return arguments;

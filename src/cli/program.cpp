@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "codec/registry.h"
 #include "store/open.h"
+#include "store/url.h"
 
 namespace zarrctl {
 namespace {
@@ -28,13 +29,13 @@ std::string version_text(const Program& program) {
 }
 
 const Command& find_command(const std::vector<Command>& commands, std::string_view name) {
-  if (name.starts_with('-')) throw usage_error(unknown_name("option", name, {"--help", "--version"}));
+  if (name.starts_with('-')) throw usage_error(unknown_word("option", name, {"--help", "--version"}));
   Words names;
   for (const Command& command : commands) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
-  throw usage_error(unknown_name("command", name, names));
+  throw usage_error(unknown_word("command", name, names));
 }
 
 int dispatch(const Program& program, int argc, char** argv, Output& out) {
@@ -55,6 +56,18 @@ int dispatch(const Program& program, int argc, char** argv, Output& out) {
   return 0;
 }
 
+// Any argument may be a URL or a store option in the wrong place, and any message may repeat it.
+std::string hide_secrets(std::string message, std::span<char*> arguments) {
+  for (std::string_view word : arguments) {
+    if (word.starts_with("--")) word.remove_prefix(word.find('=') + 1);
+    const std::string shown = without_secrets(word);
+    for (size_t at = 0; shown != word && (at = message.find(word, at)) != std::string::npos;
+         at += shown.size())
+      message.replace(at, word.size(), shown);
+  }
+  return message;
+}
+
 }  // namespace
 
 int run_program(const Program& program, int argc, char** argv) {
@@ -68,7 +81,7 @@ int run_program(const Program& program, int argc, char** argv) {
     const Error error = current_error();
     // An invalid argument came from the command line, also if the core refused it.
     const bool is_usage = error.kind() == Kind::invalid_argument;
-    if (program.speaks || !is_usage) print_error(error.what());
+    if (program.speaks || !is_usage) print_error(hide_secrets(error.what(), {argv + 1, argv + argc}));
     if (is_usage) return exit_usage;
   }
   end_if_interrupted();

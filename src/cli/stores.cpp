@@ -5,16 +5,19 @@
 
 namespace zarrctl {
 
+std::pair<std::string, std::string> parse_store_option(std::string_view name, const std::string& setting) {
+  const size_t equals = setting.find('=');
+  if (equals == std::string::npos) throw usage_error("--", name, " needs KEY=VALUE, such as threads=4");
+  std::pair option(setting.substr(0, equals), setting.substr(equals + 1));
+  Settings().set(option.first, option.second);
+  return option;
+}
+
 OptionList option_list(const Arguments& arguments, Side side) {
   OptionList options;
   for (const std::string name : {"option", side == Side::source ? "source-option" : "target-option"}) {
-    for (const std::string& setting : arguments.all(name)) {
-      const size_t equals = setting.find('=');
-      if (equals == std::string::npos) throw usage_error("--", name, " needs KEY=VALUE, such as threads=4");
-      const auto& [key, value] =
-          options.values.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
-      Settings().set(key, value);  // A wrong option is refused even if no store is opened with it.
-    }
+    for (const std::string& setting : arguments.all(name))
+      options.values.push_back(parse_store_option(name, setting));
   }
   return options;
 }

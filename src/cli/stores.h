@@ -9,6 +9,9 @@ namespace zarrctl {
 // Of a command with two stores: the first or the second.
 enum class Side { source, target };
 
+// The key and value of --`name`. Throws for a wrong one, even if no store would be opened with it.
+std::pair<std::string, std::string> parse_store_option(std::string_view name, const std::string& setting);
+
 // From --option, and from --source-option or --target-option.
 OptionList option_list(const Arguments& arguments, Side side = Side::source);
 

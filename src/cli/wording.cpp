@@ -1,6 +1,7 @@
 // Puts numbers, columns and advice into words.
 #include "cli/wording.h"
 
+#include "base/secrets.h"
 #include "cli/escape.h"
 
 namespace zarrctl {
@@ -34,6 +35,12 @@ std::string columns(const std::vector<Words>& rows, std::string_view indent) {
 std::string quote_argument(std::string_view word) {
   const size_t scheme = word.find("://");
   return scheme == std::string_view::npos ? quote(word) : quote(concat(word.substr(0, scheme), "://..."));
+}
+
+std::string unknown_word(std::string_view noun, std::string_view word, const Words& choices) {
+  const std::string nearest = did_you_mean(word, choices);
+  return concat("unknown ", noun, ' ', quote_if_harmless(word),
+                nearest.empty() ? "; choose from " + join(choices, ", ") : nearest);
 }
 
 std::string unknown_name(std::string_view noun, std::string_view name, const Words& choices) {

@@ -28,6 +28,9 @@ std::string columns(const std::vector<Words>& rows, std::string_view indent = ""
 // As quote(), for a word of the command line. Of a URL, which may hold secrets, only the scheme is given.
 std::string quote_argument(std::string_view word);
 
+// As unknown_name(), for a command or an option, in whose place there may be a secret.
+std::string unknown_word(std::string_view noun, std::string_view word, const Words& choices);
+
 // `unknown format "jsno"; did you mean "json"?`, or with the choices if none is near.
 std::string unknown_name(std::string_view noun, std::string_view name, const Words& choices);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/secrets.h"
 #include "base/text.h"
 
 namespace zarr::core {
@@ -16,6 +17,17 @@ bool is_host_and_port(std::string_view authority) {
   const std::string_view host = has_port ? authority.substr(0, colon) : authority;
   const bool is_ipv6 = host.starts_with('[') && host.ends_with(']');
   return !host.empty() && percent_encode(host, is_ipv6 ? "[:]" : "") == host;
+}
+
+// A URL whose "://" is mistyped or missing is taken for a path.
+std::string path_without_secrets(std::string_view path) {
+  const size_t at = path.rfind('@');
+  const bool has_login =
+      !path.starts_with('/') && !path.starts_with('.') && at != npos && path.find(':') < at;
+  if (has_login) path.remove_prefix(at);
+  const size_t query = path.find('?');
+  if (path.find('=', query) != npos) path = path.substr(0, query);
+  return concat(has_login ? "..." : "", cut_at_secret(path));
 }
 
 }  // namespace
@@ -56,16 +68,32 @@ std::string mend_url_part(std::string_view text) {
   return mended;
 }
 
+bool starts_with_tenant(std::string_view rest) {
+  const std::vector<std::string_view> parts = split(rest.substr(0, rest.find('/')), ':');
+  if (parts.size() != 2 || rest.find('@') != npos) return false;
+  const bool is_key_id =
+      parts[0].size() >= 16 && parts[0].find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == npos;
+  return !is_key_id && percent_encode(parts[0]) == parts[0] && percent_encode(parts[1]) == parts[1] &&
+         parts[1].find_first_not_of("0123456789") != npos;
+}
+
 std::string without_secrets(std::string_view url) {
+  if (url.starts_with("file:")) return std::string(url);
   const size_t colon = url.find("://");
-  if (colon == npos || url.starts_with("file:")) return std::string(url);
+  const std::string scheme = lower_case(url.substr(0, colon));
+  if (colon == npos || percent_encode(scheme, "+") != scheme) return path_without_secrets(url);
   std::string_view rest = url.substr(colon + 3);
   const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
   const size_t login = authority.rfind('@') + 1;
   // A password that was not encoded may hold a slash, as the secret keys of S3 do.
-  const bool cut_short = authority.find(':') != npos && !is_host_and_port(authority.substr(login));
+  const bool cut_short = authority.find(':') != npos && !is_host_and_port(authority.substr(login)) &&
+                         (scheme != "s3" || !starts_with_tenant(rest));
+  if (cut_short && rest.find('@') == npos) return concat(url.substr(0, colon + 3), "...");
   rest.remove_prefix(cut_short ? rest.rfind('@') + 1 : login);
-  return concat(url.substr(0, colon + 3), rest.substr(0, rest.find('?')));
+  rest = rest.substr(0, rest.find_first_of(scheme.starts_with("http") ? "?#" : "?"));
+  // The colon before a port or a tenant's bucket comes before no secret.
+  const size_t start = rest.substr(0, rest.find_first_of("/;= ")).find(':') + 1;
+  return concat(url.substr(0, colon + 3), rest.substr(0, start), cut_at_secret(rest.substr(start)));
 }
 
 std::optional<WebUrl> WebUrl::parse(std::string_view url) {

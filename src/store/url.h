@@ -14,6 +14,9 @@ std::string percent_decode(std::string_view text);
 // Encodes what no URL may hold, such as spaces, and leaves escapes alone.
 std::string mend_url_part(std::string_view text);
 
+// Whether what follows "s3://" begins with Ceph's "tenant:bucket", and not with a login or a host and port.
+bool starts_with_tenant(std::string_view rest);
+
 // For messages: a URL may carry a password before its host, or a token in its query.
 std::string without_secrets(std::string_view url);
 

@@ -3,6 +3,7 @@
 
 #include "base/base64.h"
 #include "base/json/json.h"
+#include "base/secrets.h"
 #include "store/remote/crypto.h"
 #include "store/remote/dates.h"
 #include "store/remote/environment.h"
@@ -102,7 +103,7 @@ Credentials find_google_credentials(const RemoteSettings& settings) {
   if (settings.credentials_file.empty() && !credentials.empty()) return credentials;
 
   const std::string named = given_or_variable(settings.credentials_file, {"GOOGLE_APPLICATION_CREDENTIALS"});
-  if (named.starts_with('{'))
+  if (named.starts_with('{') || find_secret(named) < named.size())
     throw Error(Kind::invalid_argument, "expected the path of a file of credentials, not its content");
   const std::string folder = given_or_variable("", {"CLOUDSDK_CONFIG"});
   const std::string path = !named.empty() ? named
