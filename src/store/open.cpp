@@ -43,7 +43,7 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
                 " URLs; install libcurl, OpenSSL and pugixml, and rebuild libzarr");
 #endif
   }
-  throw Error(Kind::unsupported, "there is no store for ", quote(scheme),
+  throw Error(Kind::unsupported, "there is no store for ", quote(without_secrets(scheme)),
               " URLs; the choices are file, memory, s3, gs, az, http and https");
 }
 
