@@ -24,6 +24,8 @@ end
 function with_options(f, options)
     return temporary(C.zarr_options, C.zarr_options_new, C.zarr_options_free) do settings
         for (key, given) in pairs(options), value in (given isa Union{AbstractVector,Tuple} ? given : (given,))
+            # Julia's own message would show the value, which may be a secret.
+            '\0' in string(key, value) && throw(ArgumentError("an option holds a NUL character"))
             isnothing(value) || C.zarr_options_set(settings, String(key), string(value))
         end
         f(settings)

@@ -20,7 +20,7 @@ Function = Callable[..., Any]
 
 def text(value: str) -> bytes:
     if "\0" in value:
-        raise ValueError(f"{value!r} holds a NUL character")
+        raise ValueError(f"a text holds a NUL character at position {value.index(chr(0))}")
     return value.encode(errors="surrogateescape")
 
 

@@ -14,7 +14,7 @@ namespace zarr::detail {
 // C would silently end the text at a NUL.
 inline std::string terminated(std::string_view text) {
   if (const auto end = text.find('\0'); end != std::string_view::npos) {
-    refuse("the text that begins \"" + std::string(text.substr(0, end)) + "\" holds a NUL character");
+    refuse("a text holds a NUL character at position " + std::to_string(end));
   }
   return std::string(text);
 }
