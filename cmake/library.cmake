@@ -3,7 +3,7 @@ set(core_folders base index metadata store codec chunks tree cf dataset copy ins
 list(TRANSFORM core_folders REPLACE ".+" "src/\\0/*.cpp" OUTPUT_VARIABLE core_patterns)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${core_patterns})
 if(NOT ZARR_HAVE_REMOTE)
-  file(GLOB remote_sources src/store/remote/*.cpp)
+  file(GLOB remote_sources CONFIGURE_DEPENDS src/store/remote/*.cpp)
   list(REMOVE_ITEM core_sources ${remote_sources})
 endif()
 add_library(zarr_core OBJECT ${core_sources})
