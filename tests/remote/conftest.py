@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 from environment import plain_environment
-from remote import fake_google, servers
+from remote import fake_ceph, fake_google, servers
 from remote.stage import Response, Stage, forward
 from remote.support import Place
 
@@ -131,6 +131,17 @@ def google() -> fake_google.Google:
 def gs(stage, google) -> Place:
     credentials = {"access_key_id": fake_google.HMAC_KEY, "secret_access_key": fake_google.HMAC_SECRET}
     return Place("gs", stage(google).server_port, credentials)
+
+
+@pytest.fixture
+def gateway() -> fake_ceph.Ceph:
+    return fake_ceph.Ceph()
+
+
+@pytest.fixture
+def ceph(stage, gateway) -> Place:
+    credentials = {"access_key_id": servers.ACCESS_KEY, "secret_access_key": servers.SECRET_KEY}
+    return Place("s3", stage(gateway).server_port, credentials, bucket=fake_ceph.TENANT_BUCKET)
 
 
 @pytest.fixture(params=["s3", "gs", "az"])

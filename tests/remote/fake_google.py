@@ -75,7 +75,7 @@ class Google:
                 return complaint(404, "NoSuchBucket")
             if any(header.startswith("x-amz-") for header in request.headers) or request.method == "POST":
                 return complaint(400, "InvalidArgument")
-            return self._object(request, name) if name else self._list(request.query)
+            return self._object(request, name) if name else list_blobs(self.blobs, request.query, PAGE)
 
     def _refusal(self, request: Request) -> Response | None:
         authorization = request.headers.get("authorization")
@@ -119,7 +119,7 @@ class Google:
         if wanted is not None and int(wanted) != (blob.generation if blob else 0):
             return complaint(412, "PreconditionFailed")
         if request.method == "GET":
-            return self._read(blob, request.headers.get("range"))
+            return read_blob(blob, request.headers.get("range"))
         if request.method == "DELETE":
             del self.blobs[name]
             return Response(204)
@@ -128,40 +128,43 @@ class Google:
             original = self.blobs[unquote(source).removeprefix(f"/{BUCKET}/")]
             self.blobs[name] = Blob(original.content, self._generation, original.metadata)
             return Response(200, b"<CopyObjectResult/>")
-        metadata = {key: value for key, value in request.headers.items() if key.startswith("x-goog-meta-")}
+        kept = ("x-goog-meta-", "content-encoding")
+        metadata = {key: value for key, value in request.headers.items() if key.startswith(kept)}
         self.blobs[name] = Blob(request.body, self._generation, metadata)
         return Response(200, headers={"x-goog-generation": str(self._generation)})
 
-    def _read(self, blob: Blob, wanted: str | None) -> Response:
-        headers = blob.metadata | {"x-goog-generation": str(blob.generation)}
-        if wanted is None:
-            return Response(200, blob.content, headers)
-        size = len(blob.content)
-        first, last = wanted.removeprefix("bytes=").split("-")
-        begin, end = (int(first), min(int(last) + 1, size)) if first else (max(0, size - int(last)), size)
-        if begin >= end:
-            return complaint(416, "InvalidRange")
-        return Response(
-            206, blob.content[begin:end], headers | {"content-range": f"bytes {begin}-{end - 1}/{size}"}
-        )
 
-    def _list(self, query: dict[str, str]) -> Response:
-        prefix = query.get("prefix", "")
-        items = {}
-        for name in (name for name in self.blobs if name.startswith(prefix)):
-            head, slash, _ = name[len(prefix) :].partition("/")
-            if slash and query.get("delimiter") == "/":
-                items[f"{prefix}{head}/"] = (
-                    f"<CommonPrefixes><Prefix>{escape(prefix + head)}/</Prefix></CommonPrefixes>"
-                )
-            else:
-                size = len(self.blobs[name].content)
-                items[name] = f"<Contents><Key>{escape(name)}</Key><Size>{size}</Size></Contents>"
-        after = base64.b64decode(query.get("continuation-token", "")).decode()
-        names = sorted(name for name in items if name > after)
-        page = names[: min(PAGE, int(query.get("max-keys", PAGE)))]
-        text = "".join(items[name] for name in page)
-        if len(page) < len(names):
-            token = base64.b64encode(page[-1].encode()).decode()
-            text += f"<IsTruncated>true</IsTruncated><NextContinuationToken>{token}</NextContinuationToken>"
-        return Response(200, f"<ListBucketResult>{text}</ListBucketResult>".encode())
+def read_blob(blob: Blob, wanted: str | None) -> Response:
+    headers = blob.metadata | {"x-goog-generation": str(blob.generation)}
+    if wanted is None:
+        return Response(200, blob.content, headers)
+    size = len(blob.content)
+    first, last = wanted.removeprefix("bytes=").split("-")
+    begin, end = (int(first), min(int(last) + 1, size)) if first else (max(0, size - int(last)), size)
+    if begin >= end:
+        return complaint(416, "InvalidRange")
+    return Response(
+        206, blob.content[begin:end], headers | {"content-range": f"bytes {begin}-{end - 1}/{size}"}
+    )
+
+
+def list_blobs(blobs: dict[str, Blob], query: dict[str, str], most: int) -> Response:
+    prefix = query.get("prefix", "")
+    items = {}
+    for name in (name for name in blobs if name.startswith(prefix)):
+        head, slash, _ = name[len(prefix) :].partition("/")
+        if slash and query.get("delimiter") == "/":
+            items[f"{prefix}{head}/"] = (
+                f"<CommonPrefixes><Prefix>{escape(prefix + head)}/</Prefix></CommonPrefixes>"
+            )
+        else:
+            size = len(blobs[name].content)
+            items[name] = f"<Contents><Key>{escape(name)}</Key><Size>{size}</Size></Contents>"
+    after = base64.b64decode(query.get("continuation-token", "")).decode()
+    names = sorted(name for name in items if name > after)
+    page = names[: min(most, int(query.get("max-keys", most)))]
+    text = "".join(items[name] for name in page)
+    if len(page) < len(names):
+        token = base64.b64encode(page[-1].encode()).decode()
+        text += f"<IsTruncated>true</IsTruncated><NextContinuationToken>{token}</NextContinuationToken>"
+    return Response(200, f"<ListBucketResult>{text}</ListBucketResult>".encode())

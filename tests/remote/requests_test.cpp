@@ -48,6 +48,10 @@ TEST_F(Requests, GoToTheServicesOwnEndpoints) {
        "data",
        {{"endpoint", "http://s3.example:9000"}, {"addressing", "host"}},
        "http://data.s3.example:9000/a%20b/%2B"},
+      {"s3",
+       "lab:data",
+       {{"endpoint", "s3.example"}, {"addressing", "host"}},
+       "https://s3.example/lab%3Adata/a%20b/%2B"},
       {"gs", "data", {}, "https://storage.googleapis.com/data/a%20b/%2B"},
       {"az", "data", {{"account", "lab"}}, "https://lab.blob.core.windows.net/data/a%20b/%2B"},
       {"az",
@@ -85,6 +89,7 @@ TEST_F(Requests, LetNoNameChangeTheHost) {
     get("az", "data", {{"account", "x.example/"}});
   }));
   EXPECT_TRUE(throws(Kind::invalid_argument, "AZURE_STORAGE_ACCOUNT", [] { get("az", "data", {}); }));
+  EXPECT_TRUE(throws(Kind::invalid_argument, "endpoint", [] { get("s3", "lab:data", {}); }));
 }
 
 // The worked examples of the S3 API reference.
@@ -125,6 +130,12 @@ TEST(Url, ShowsNoSecret) {
       {"s3://key:se/cr+et@bucket/a", "s3://bucket/a"},
       {"https://me:p@ss@[::1]/a", "https://[::1]/a"},
       {"folder/a?b", "folder/a?b"},
+      {"lr=0.1,seed=2/a b@c", "lr=0.1,seed=2/a b@c"},
+      {"s3://lab:data/year=2020", "s3://lab:data/year=2020"},
+      {"http://token:80/a", "http://token:80/a"},
+      {"https:/me:pass@host/a?code=1", "...@host/a"},
+      {"az://data/a&sig=1", "az://data/a&sig=..."},
+      {"az://AccountName=lab;AccountKey=a/b==", "az://AccountName=lab;AccountKey=..."},
   };
   for (const auto& [url, shown] : cases) EXPECT_EQ(without_secrets(url), shown);
 }

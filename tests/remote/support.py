@@ -1,10 +1,13 @@
 """What the tests of remote stores share."""
 
 import functools
+import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import libzarr
 import numpy as np
@@ -22,10 +25,11 @@ class Place:
     credentials: dict[str, str]
     base: str = ""  # the path of the endpoint
     folder: str = field(default_factory=lambda: uuid.uuid4().hex)
+    bucket: str = BUCKET
 
     @property
     def url(self) -> str:
-        return f"{self.scheme}://{BUCKET}/{self.folder}"
+        return f"{self.scheme}://{self.bucket}/{self.folder}"
 
     @property
     def endpoint(self) -> str:
@@ -62,6 +66,12 @@ def fails(status: str, *words: str, hiding: str = "\0") -> Iterator[None]:
 def noise(*shape: int) -> np.ndarray:
     """Never the fill value, and hardly compressible."""
     return np.random.default_rng(1).integers(1, 2**31, shape, np.int32)
+
+
+def backdate(path: Path) -> None:
+    """A web server's file is read in parts only once its date can show a change."""
+    for file in [path, *path.rglob("*")]:
+        os.utime(file, (time.time() - 60,) * 2)
 
 
 def write_array(store: libzarr.Store, values: np.ndarray, path: str = "", **settings: object) -> None:

@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 from environment import plain_environment
-from remote.servers import BUCKET
 
 
 def passed_tests(pattern, suite="core", **variables):
@@ -21,16 +20,19 @@ def passed_tests(pattern, suite="core", **variables):
 def passed_in(bucket, suite):
     options = ",".join(f"{key}={value}" for key, value in bucket.options.items())
     return passed_tests(
-        "Bucket/*", suite, ZARR_TEST_BUCKETS=f"{bucket.scheme}://{BUCKET}", ZARR_OPTIONS=options
+        "Bucket/*", suite, ZARR_TEST_BUCKETS=f"{bucket.scheme}://{bucket.bucket}", ZARR_OPTIONS=options
     )
 
 
-def test_a_bucket_keeps_the_contract_of_the_local_stores(bucket):
+@pytest.mark.parametrize("server", ["s3", "gs", "az", "ceph"])
+def test_a_bucket_keeps_the_contract_of_the_local_stores(request, server):
+    bucket = request.getfixturevalue(server)
     assert passed_in(bucket, "core") == passed_tests("All/Store*/memory") != set()
 
 
-def test_many_writers_lose_nothing_in_minio(s3):
-    assert len(passed_in(s3, "capi")) == 2
+@pytest.mark.parametrize("server", ["s3", "ceph"])
+def test_many_writers_lose_nothing(request, server):
+    assert len(passed_in(request.getfixturevalue(server), "capi")) == 2
 
 
 @pytest.mark.parametrize("place", ["zarr", "zip", "no-ranges/zarr", "no-ranges/zip", "no-tags/zarr"])

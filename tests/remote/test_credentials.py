@@ -118,6 +118,17 @@ def test_a_profile_names_the_endpoint_and_region(s3, home, stage):
     assert "/far-1/s3/" in proxy.requests[0].headers["authorization"]
 
 
+def test_a_services_section_comes_before_the_profiles_endpoint(s3, home, stage):
+    other = stage(lambda _: complaint(403, "AccessDenied"))
+    profile = f"[default]\nservices = ours\nendpoint_url = {other.url}\n{KEYS}"
+    (home / ".aws/config").write_text(profile)
+    with fails("INVALID_ARGUMENT", '"ours"', "no such section"):
+        libzarr.open(s3.url, "w")
+    services = f"[services  ours]\n s3 =\n  endpoint_url = {s3.endpoint}\n sts =\n  endpoint_url = no way\n"
+    (home / ".aws/config").write_text(services + profile)
+    assert works(libzarr.open(s3.url, "w"))
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [

@@ -9,7 +9,7 @@ import pytest
 from remote.servers import BUCKET, free_port
 from remote.spoiler import FAULTS, Spoiler
 from remote.stage import Response, complaint
-from remote.support import fails, noise, write_array
+from remote.support import backdate, fails, noise, write_array
 
 
 def test_one_spoiled_request_in_five_changes_no_value(bucket, stage):
@@ -33,6 +33,7 @@ def test_one_spoiled_request_in_five_changes_no_value(bucket, stage):
 def test_a_spoiled_web_server_changes_no_value(nginx, stage):
     for name in ("spoiled.zarr", "spoiled.zip"):
         write_array(libzarr.open(nginx.root / name, "w"), noise(100, 3000), chunks=[1, 3000])
+        backdate(nginx.root / name)
         proxy = stage(Spoiler(nginx.port))
         assert np.array_equal(
             libzarr.open(f"{proxy.url}/{name}", timeout_seconds=1).array()[...], noise(100, 3000)

@@ -8,7 +8,7 @@ import libzarr
 import numpy as np
 import pytest
 from remote.stage import forward
-from remote.support import noise, write_array
+from remote.support import backdate, noise, write_array
 
 
 @pytest.fixture
@@ -18,6 +18,7 @@ def watch(nginx, stage, request):
     def start(values, suffix=".zarr", options=None, **settings):
         name = request.node.name.replace("[", "-").replace("]", "") + suffix
         write_array(libzarr.open(nginx.root / name, "w"), values, **settings)
+        backdate(nginx.root / name)
         proxy = stage(nginx.port)
         array = libzarr.open(f"{proxy.url}/{name}", **options or {}).array()
         proxy.forget()
@@ -58,6 +59,7 @@ def test_large_shards_do_not_cost_requests_in_flight(nginx, stage):
             "", shape=(8, 1 << 28), dtype="i1", chunks=[1, 1 << 18], shards=[1, 1 << 28]
         )
         array[:, 0] = 7
+    backdate(nginx.root / "large.zarr")
     proxy = stage(nginx.port)
     hold_until_together(proxy, 8, lambda request: "/c/" in request.path)
     assert libzarr.open(f"{proxy.url}/large.zarr", threads=1, retries=0).array()[:, 0].tolist() == [7] * 8

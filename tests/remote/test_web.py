@@ -14,7 +14,7 @@ import libzarr
 import numpy as np
 import pytest
 from remote.stage import Response, forward
-from remote.support import fails, noise, write_array
+from remote.support import backdate, fails, noise, write_array
 
 VALUES = noise(64, 64)
 
@@ -25,6 +25,7 @@ def name(nginx):
     name = f"{uuid.uuid4().hex} é.zarr"
     write_array(libzarr.open(nginx.root / name, "w"), VALUES, "g/a +%", chunks=[8, 8], shards=[32, 32])
     (nginx.root / name / "g/a +%/c/1/1").unlink()
+    backdate(nginx.root / name)
     return name
 
 
@@ -176,11 +177,59 @@ def test_a_server_may_refuse_suffixes_and_shorten_ranges(nginx, name, stage):
     assert reads_right(f"{stage(stingy).url}/{name}")
 
 
+@pytest.mark.parametrize("manner", ["ignores", "refuses"])
+def test_a_server_without_suffixes_is_asked_for_one_only_once(nginx, stage, manner):
+    values, path = noise(64, 4096), nginx.root / f"{manner}.zarr"
+    write_array(libzarr.open(path, "w"), values, chunks=[1, 4096], shards=values.shape, codec="none")
+    backdate(path)
+
+    def is_suffix(request):
+        return request.headers.get("range", "").startswith("bytes=-")
+
+    def without_suffixes(request):
+        if not is_suffix(request):
+            return forward(nginx.port, request)
+        # A client that waits for all of this answer times out.
+        return Response(200, bytes(values.nbytes), fault="freeze") if manner == "ignores" else Response(416)
+
+    proxy = stage(without_suffixes)
+    array = libzarr.open(f"{proxy.url}/{path.name}", retries=0).array()
+    assert [array[row, 1] for row in range(5)] == values[:5, 1].tolist()
+    assert sum(map(is_suffix, proxy.requests)) == 1
+    assert sum(proxy.sent_bytes) < 1.2 * values.nbytes
+
+
+@pytest.mark.parametrize(("location", "length"), [("", 100), ("no-tags/", 100), ("", 1 << 20)])
+def test_a_shard_that_is_replaced_within_its_second_is_not_misread(nginx, stage, location, length):
+    values, path = noise(4, length), nginx.root / f"{uuid.uuid4().hex}.zarr"
+    writer = libzarr.open(path, "w").create_array(
+        "", shape=values.shape, dtype="i4", chunks=[1, length], shards=values.shape, codec="none"
+    )
+    writer[1:] = values[1:]
+    shard, asked = path / "c/0/0", []
+    date = shard.stat().st_mtime
+
+    def replace_after_index(request):
+        response = forward(nginx.port, request)
+        if "/c/" in request.path and not asked:
+            asked.append(request)
+            response.headers["date"] = response.headers["last-modified"]
+            # The size and the date stay, and the wanted chunk moves.
+            writer[...] = np.vstack([values[:3], np.zeros_like(values[3])])
+            os.utime(shard, (date, date))
+        return response
+
+    reader = libzarr.open(f"{stage(replace_after_index).url}/{location}{path.name}", cache_bytes="1M").array()
+    assert np.array_equal(reader[2], values[2])
+    assert np.array_equal(reader[1], values[1])
+
+
 def test_a_deflated_zip_is_read_and_its_replacement_is_noticed(nginx, name):
     shutil.make_archive(nginx.root / name, "zip", nginx.root, name)
     with zipfile.ZipFile(nginx.root / f"{name}.zip", "a") as archive:
         archive.writestr(f"{name}/padding", bytes(1 << 20))
         archive.writestr(f"{name}/first", bytes(1 << 20))
+    backdate(nginx.root / f"{name}.zip")
     assert reads_right(f"{nginx.url}/token/{name}.zip?token=s3cr%2Bt")
     store = libzarr.open(f"{nginx.url}/{name}.zip")
     group = store.group()

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json/json.h"
+#include "base/secrets.h"
 #include "store/remote/dates.h"
 #include "store/remote/environment.h"
 
@@ -17,7 +18,39 @@ std::string path_from(const char* variable, const char* usual) {
 std::string section_of(std::string_view line) {
   std::string name(trim(line.substr(1, line.find(']') - 1)));
   std::erase(name, '"');
-  return name.starts_with("profile ") ? concat("profile ", trim(name.substr(8))) : name;
+  for (const std::string_view kind : {"profile ", "services "}) {
+    if (name.starts_with(kind)) return concat(kind, trim(name.substr(kind.size())));
+  }
+  return name;
+}
+
+// Adds a section's settings to `values`, and returns whether there is such a section.
+bool read_section(std::string_view text, std::string_view section,
+                  std::map<std::string, std::string>& values) {
+  bool exists = false;
+  bool inside = false;
+  std::string parent;  // a key without a value, under which lines with more indentation nest
+  size_t parent_indent = 0;
+  for (const std::string_view raw : split(text, '\n')) {
+    const std::string_view line = trim(raw);
+    if (line.starts_with('[')) {
+      inside = section_of(line) == section;
+      exists = exists || inside;
+      parent.clear();
+    }
+    const size_t equals = line.find('=');
+    if (!inside || equals == std::string_view::npos || line.starts_with('#') || line.starts_with(';'))
+      continue;
+    const std::string key = lower_case(trim(line.substr(0, equals)));
+    const std::string_view value = trim(line.substr(equals + 1));
+    const size_t indent = raw.find(line[0]);
+    const bool is_nested = !parent.empty() && indent > parent_indent;
+    values[is_nested ? concat(parent, '.', key) : key] = value;
+    if (is_nested) continue;
+    parent = value.empty() ? key : "";
+    parent_indent = indent;
+  }
+  return exists;
 }
 
 Credentials parse_process_output(const std::string& output) {
@@ -45,32 +78,22 @@ AwsProfile::AwsProfile(const std::string& name)
     : name_(given_or_variable(name, {"AWS_PROFILE", "AWS_DEFAULT_PROFILE"})),
       must_exist_(!name_.empty() && name_ != "default") {
   if (name_.empty()) name_ = "default";
-  const std::string config = path_from("AWS_CONFIG_FILE", "~/.aws/config");
-  if (name_ == "default") read(config, name_);
-  read(config, "profile " + name_);
-  read(path_from("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"), name_);
+  config_ = read_user_file(path_from("AWS_CONFIG_FILE", "~/.aws/config")).value_or("");
+  const auto keys = read_user_file(path_from("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"));
+  if (name_ == "default") exists_ |= read_section(config_, name_, values_);
+  exists_ |= read_section(config_, "profile " + name_, values_);
+  exists_ |= read_section(keys.value_or(""), name_, values_);
 }
 
-void AwsProfile::read(const std::string& path, const std::string& section) {
-  const std::string text = read_user_file(path).value_or("");
-  bool inside = false;
-  std::string parent;  // a key without a value, under which indented lines nest
-  for (const std::string_view raw : split(text, '\n')) {
-    const std::string_view line = trim(raw);
-    if (line.starts_with('[')) {
-      inside = section_of(line) == section;
-      exists_ = exists_ || inside;
-      parent.clear();
-    }
-    const size_t equals = line.find('=');
-    if (!inside || equals == std::string_view::npos || line.starts_with('#') || line.starts_with(';'))
-      continue;
-    const std::string key = lower_case(trim(line.substr(0, equals)));
-    const std::string_view value = trim(line.substr(equals + 1));
-    const bool is_nested = !parent.empty() && raw[0] != line[0];
-    values_[is_nested ? concat(parent, '.', key) : key] = value;
-    if (!is_nested) parent = value.empty() ? key : "";
-  }
+std::string AwsProfile::s3_endpoint() const {
+  const std::string name = get("services");
+  std::map<std::string, std::string> services;
+  // Otherwise data that is meant for another server would go to Amazon.
+  if (!name.empty() && !read_section(config_, "services " + name, services))
+    throw Error(Kind::invalid_argument, "the AWS profile ", quote(name_), " names the services ", quote(name),
+                ", but the config file has no such section");
+  const std::string endpoint = services["s3.endpoint_url"];
+  return endpoint.empty() ? get("endpoint_url") : endpoint;
 }
 
 std::string AwsProfile::get(const std::string& key) const {
@@ -79,7 +102,7 @@ std::string AwsProfile::get(const std::string& key) const {
 }
 
 Credentials AwsProfile::credentials(double timeout_seconds) const {
-  return in_context("the AWS profile " + quote(name_), [&] {
+  return in_context("the AWS profile " + quote_first_word(name_), [&] {
     if (must_exist_ && !exists_)
       throw Error(Kind::invalid_argument, "it is in neither the config nor the credentials file");
     Credentials credentials;

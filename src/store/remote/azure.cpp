@@ -62,7 +62,7 @@ class Azure final : public Bucket {
   }
 
   bool put(const Upload& upload) const override {
-    if (!is_large(upload.pieces)) return Bucket::put(upload);
+    if (!goes_in_parts(upload)) return Bucket::put(upload);
     // The ids of a blob's blocks must be of one length, and must not be another writer's.
     const std::string writer = random_hex(9);
     std::vector<std::string> blocks(count_parts(upload.pieces, most_blocks));
@@ -71,6 +71,7 @@ class Azure final : public Bucket {
       HttpRequest request = request_for("PUT", upload.name);
       request.query = {{"comp", "block"}, {"blockid", id}};
       request.body = part;
+      add_write_headers(request, "x-ms-encryption-");
       require(send(request));
       blocks[i] = xml_element("Latest", id);
     });

@@ -45,10 +45,11 @@ class BucketStore final : public RemoteStore {
       : RemoteStore(std::move(name), bucket, std::move(folder), traits, most_bytes),
         bucket_(std::move(bucket)),
         root_(std::move(root)),
+        guards_(*bucket_, object_name("")),
         sole_writer_(sole_writer),
         expect_absent_(is_new) {}
 
-  bool guards_erase() override { return sole_writer_ || guards() != Guards::puts; }
+  bool guards_erase() override { return sole_writer_ || !guards_.cover_puts() || guards_.cover_erases(); }
 
  private:
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
@@ -145,13 +146,13 @@ class BucketStore final : public RemoteStore {
       Store::do_copy(from, to, bytes);
   }
 
-  bool put_if_absent(const std::string& key, Pieces pieces, const std::string& mark) const {
+  bool put_if_absent(const std::string& key, Pieces pieces, const std::string& mark) {
     const Condition absent{Type::absent};
-    return bucket_->put({object_name(key), pieces, absent, mark});
+    return guards_.put({object_name(key), pieces, absent, mark});
   }
 
   bool do_create(const std::string& key, Pieces pieces) override {
-    if (sole_writer_ || guards() == Guards::nothing) return Store::do_create(key, pieces);
+    if (sole_writer_ || !guards_.cover_put(pieces)) return Store::do_create(key, pieces);
     const std::string mark = random_hex(mark_bytes);
     for (size_t tries = 0; tries <= bucket_->settings().retries; ++tries) {
       if (put_if_absent(key, pieces, mark)) return true;
@@ -169,20 +170,15 @@ class BucketStore final : public RemoteStore {
     return old->version().empty() ? Condition() : Condition{Type::version, old->version()};
   }
 
-  // A thousand ranks may come here, so the server's guards are tried only if it refuses the condition.
   void do_put_under(const Claim& claim, const std::string& key, Pieces pieces) override {
-    if (sole_writer_ || guards_ == Guards::nothing) return do_put(key, pieces);
+    if (sole_writer_) return do_put(key, pieces);
+    if (!guards_.cover_put(pieces)) return Store::do_put_under(claim, key, pieces);
     Condition condition{Type::absent};
-    try {
-      for (size_t tries = 0; !bucket_->put({object_name(key), pieces, condition}); ++tries) {
-        if (tries > bucket_->settings().retries)
-          throw Error(Kind::io, "the server keeps reporting a conflict with another writer");
-        if (tries > 0) back_off(0.1);
-        condition = claimed_version(claim, key);
-      }
-    } catch (const Refusal&) {
-      if (guards() != Guards::nothing) throw;
-      do_put(key, pieces);
+    for (size_t tries = 0; !guards_.put({object_name(key), pieces, condition}); ++tries) {
+      if (tries > bucket_->settings().retries)
+        throw Error(Kind::io, "the server keeps reporting a conflict with another writer");
+      if (tries > 0) back_off(0.1);
+      condition = claimed_version(claim, key);
     }
   }
 
@@ -196,21 +192,21 @@ class BucketStore final : public RemoteStore {
     }
     const Condition condition = claimed_version(claim, key);
     if (condition.type == Type::absent) return;
-    if (sole_writer_ || guards() != Guards::puts_and_erases || !bucket_->erase(object_name(key), condition)) {
+    if (sole_writer_ || !guards_.cover_erases() || !guards_.erase(object_name(key), condition)) {
       claim.check();
       do_erase(key);
     }
   }
 
   void do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim) override {
-    if (claim == nullptr || sole_writer_ || guards() == Guards::nothing)
+    if (claim == nullptr || sole_writer_ || !guards_.cover_puts())
       return Store::do_guarded_update(key, updater, guard, claim);
     update_object(key, updater, claim);
   }
 
   void do_update(const std::string& key, Updater updater) override {
     if (sole_writer_) return Store::do_update(key, updater);
-    if (guards() == Guards::nothing) refuse_update("this server ignores the conditions that guard an update");
+    if (!guards_.cover_puts()) Guards::refuse("this server ignores the conditions that guard an update");
     update_object(key, updater, nullptr);
   }
 
@@ -270,14 +266,14 @@ class BucketStore final : public RemoteStore {
                   std::string_view earlier_marks, bool keeps) {
     const std::string marks = concat(mark, earlier_marks.substr(0, 2 * mark_bytes * (most_marks - 1)));
     std::string version;
-    if (!bucket_->put({object_name(key), pieces, condition, marks, &version})) return false;
+    if (!guards_.put({object_name(key), pieces, condition, marks, &version})) return false;
     if (keeps) recent_.keep(key, pieces, version, marks);
     return true;
   }
 
   bool try_update(const std::string& key, Updater updater, Object* old, const std::string& mark, bool keeps) {
     if (old != nullptr && old->version().empty())
-      refuse_update("the server gives no version by which to guard an update");
+      Guards::refuse("the server gives no version by which to guard an update");
     Change change;
     try {
       change = updater(old);
@@ -291,33 +287,19 @@ class BucketStore final : public RemoteStore {
       return put_marked(key, change.pieces, condition, mark, earlier, keeps);
     }
     if (change.action == Change::Action::keep || old == nullptr) return true;
-    if (!guards_erase()) refuse_update("this server ignores the condition that guards a deletion");
-    return bucket_->erase(object_name(key), condition);
+    return guards_.erase(object_name(key), condition);
   }
 
   bool bears(const Object& object, const std::string& mark) const {
     return object.header(bucket_->marks_header()).find(mark) != std::string_view::npos;
   }
 
-  [[noreturn]] static void refuse_update(std::string_view cause) {
-    throw Error(Kind::unsupported, cause,
-                "; write whole chunks or, if no other process writes, set the option sole_writer=true");
-  }
-
-  Guards guards() {
-    if (bucket_->surely_honours_conditions()) return Guards::puts_and_erases;
-    if (guards_ != Guards::unknown) return guards_;
-    const KeyLock one_trial = lock("/conditions");
-    if (guards_ == Guards::unknown) guards_ = try_guards(*bucket_, object_name(""));
-    return guards_;
-  }
-
   const std::shared_ptr<const Bucket> bucket_;
   const std::unique_ptr<EarlyRoot> root_;
+  Guards guards_;
   const bool sole_writer_;
   std::atomic<bool> expect_absent_;  // as the last update of a chunk found it
   RecentPuts recent_;
-  std::atomic<Guards> guards_{Guards::unknown};
 };
 
 // The first few entries of a folder; enough for those of format 2, which begin with a dot. Empty if the

@@ -159,7 +159,12 @@ std::string Client::describe(const HttpResponse& response) const {
   for (const std::string& secret : {held->access_key_id, held->secret_access_key, held->session_token,
                                     held->bearer_token, held->account_key, held->sas_token})
     hide(said, secret);
-  for (const auto& header : settings_.headers) hide(said, header.second);
+  for (const Fields* headers : {&settings_.headers, &settings_.write_headers}) {
+    for (const auto& header : *headers) {
+      hide(said, header.second);
+      for (const std::string_view word : split(header.second, ' ')) hide(said, word);
+    }
+  }
   const HttpRequest sample = prepared({.path = "/"}, *held);
   for (const std::string_view parameter : split(sample.given_query, '&')) {
     const std::string_view value = parameter.substr(parameter.find('=') + 1);

@@ -8,6 +8,17 @@
 #include "store/url.h"
 
 namespace zarr::core {
+namespace {
+
+bool has_encoding(const HttpResponse& response, std::initializer_list<std::string_view> names) {
+  const std::string encodings = lower_case(response.header("content-encoding"));
+  for (const std::string_view encoding : split(encodings, ',')) {
+    if (std::find(names.begin(), names.end(), trim(encoding)) != names.end()) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::string_view find_field(const Fields& fields, std::string_view name) {
   for (const auto& [key, value] : fields) {
@@ -32,14 +43,10 @@ std::string HttpRequest::url() const {
 }
 
 bool HttpResponse::is_compressed() const {
-  const std::string encodings = lower_case(header("content-encoding"));
-  for (const std::string_view encoding : split(encodings, ',')) {
-    for (const char* known : {"gzip", "x-gzip", "deflate", "br", "zstd", "compress"}) {
-      if (trim(encoding) == known) return true;
-    }
-  }
-  return false;
+  return is_gzipped() || has_encoding(*this, {"deflate", "br", "zstd", "compress"});
 }
+
+bool HttpResponse::is_gzipped() const { return has_encoding(*this, {"gzip", "x-gzip"}); }
 
 Complaint Complaint::of(const HttpResponse& response) {
   Complaint complaint;

@@ -27,6 +27,8 @@ struct HttpRequest {
   // If not 0, a partial response that comes slowly may be broken off after so many bytes, since the rest
   // comes sooner in such parts over several connections.
   size_t split_bytes = 0;
+  // If not 0, an answer that ignores the range is broken off after so many bytes.
+  size_t most_unranged_bytes = 0;
 
   bool has_body() const { return method == "PUT" || method == "POST"; }
   std::string url() const;
@@ -37,13 +39,15 @@ struct HttpResponse {
   Fields headers;  // with names in lower case
   Bytes body;      // in `storage`, or in the request's `into`
   Buffer storage;
-  size_t unread_bytes = 0;  // if it was broken off; `storage` has room for them
+  size_t unread_bytes = 0;    // if it was broken off; `storage` has room for them
+  bool is_abandoned = false;  // for ignoring the range; then the body is of no use
   std::string redirect;
 
   bool succeeded() const { return status >= 200 && status < 300; }
   std::string_view header(std::string_view name) const { return find_field(headers, name); }
   // By its Content-Encoding, in which uploaders also leave labels such as "aws-chunked" and "UTF-8".
   bool is_compressed() const;
+  bool is_gzipped() const;
 };
 
 // What a service says about a failure, in a header, in XML or in the JSON of OAuth. Both may be empty.

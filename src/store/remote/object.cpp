@@ -1,6 +1,10 @@
 #include "store/remote/object.h"
 
 #include <algorithm>
+#include <thread>
+
+#include "base/threads/parallel.h"
+#include "store/remote/gzip_encoding.h"
 
 namespace zarr::core {
 namespace {
@@ -37,6 +41,8 @@ bool is_empty_object(const HttpResponse& response) {
   return response.status == 206 && response.body.empty() && response.header("content-range").ends_with("/0");
 }
 
+bool holds_all(const HttpResponse& response) { return extent_of(response)->total == response.body.size(); }
+
 // Requests that one range serves, and so are fetched together.
 struct Stretch {
   uint64_t offset;
@@ -70,7 +76,19 @@ std::unique_ptr<Object> Object::open(std::shared_ptr<const Service> service, std
   object->first_offset_ = extent.offset;
   object->size_ = extent.total;
   object->fetch_unread();
+  if (object->first_.is_gzipped() && starts_as_gzip(object->first_.body)) object->undo_gzip();
   return object;
+}
+
+void Object::undo_gzip() {
+  encoded_ = first_.body;
+  first_.body = decode_gzip(encoded_, most_bytes_, decoded_);
+  size_ = first_.body.size();
+}
+
+void Object::keep_encoding() {
+  first_.body = std::exchange(encoded_, {});
+  size_ = first_.body.size();
 }
 
 void Object::fetch_unread() {
@@ -81,13 +99,10 @@ void Object::fetch_unread() {
   first_.unread_bytes = 0;
 }
 
-HttpResponse Object::get(const std::string& range, MutableBytes into, bool may_split) const {
-  HttpRequest request = Service::request_for("GET", name_);
+HttpResponse Object::get(const std::string& range, HttpRequest request) const {
+  request.path = Service::request_for("GET", name_).path;
   if (!range.empty()) request.headers = {{"range", "bytes=" + range}};
-  request.into = into;
-  request.split_bytes = may_split ? most_per_request : 0;
   request.most_bytes = most_bytes_;
-  request.decode = range.empty() && service_->encodes_transfers();
   const auto start = parse_number<uint64_t>(range.substr(0, range.find('-')));
   HttpResponse answer = service_->send(request, [&](const HttpResponse& response) -> std::string {
     if (is_empty_object(response)) return "";
@@ -102,24 +117,45 @@ HttpResponse Object::get(const std::string& range, MutableBytes into, bool may_s
   return answer;
 }
 
-HttpResponse Object::get_first(FirstRead first) const {
+// Empty if the server will not serve it, or the object is empty.
+std::optional<HttpResponse> Object::get_suffix(uint64_t bytes) const {
+  if (bytes == 0 || !service_->serves_suffixes()) return std::nullopt;
+  HttpResponse response = get(concat('-', bytes), {.most_unranged_bytes = bytes + round_trip_bytes});
+  if (!response.is_abandoned && response.status != 400 && response.status != 416 && response.status != 501)
+    return response;
+  return std::nullopt;
+}
+
+HttpResponse Object::get_part(FirstRead first) const {
   const bool is_whole = first.part == FirstRead::Part::whole;
   if (is_whole && first.exact) return get("");
   const bool is_suffix = first.part == FirstRead::Part::suffix;
-  if (is_suffix && first.bytes > 0 && service_->serves_suffixes()) {
-    HttpResponse response = get(concat('-', first.bytes));
-    if (response.status != 400 && response.status != 416 && response.status != 501 && !is_encoded(response))
-      return response;
-  }
+  if (auto response = is_suffix ? get_suffix(first.bytes) : std::nullopt) return std::move(*response);
   // Without suffixes this only learns the size.
   const uint64_t least = is_whole ? most_per_request : first.exact ? 1 : round_trip_bytes;
-  HttpResponse response = get(concat("0-", std::max(least, is_suffix ? 0 : first.bytes) - 1), {}, is_whole);
-  // An empty object has no first byte, and a range of compressed text cannot be decoded.
-  return response.status == 416 || is_encoded(response) ? get("") : std::move(response);
+  HttpResponse response = get(concat("0-", std::max(least, is_suffix ? 0 : first.bytes) - 1),
+                              {.split_bytes = is_whole ? most_per_request : 0});
+  if (is_suffix && first.bytes > 0 && response.succeeded() && !response.body.empty())
+    service_->avoid_suffixes();
+  // An empty object has no first byte.
+  return response.status == 416 ? get("") : std::move(response);
 }
 
-bool Object::is_encoded(const HttpResponse& response) const {
-  return response.succeeded() && service_->encodes_transfers() && response.is_compressed();
+// All of the object, unless its other parts can be fetched later and be known to fit.
+HttpResponse Object::get_first(FirstRead first) const {
+  HttpResponse response = get_part(first);
+  const auto is_part = [&] { return response.succeeded() && !holds_all(response); };
+  const int64_t seconds = service_->seconds_in_doubt(response);
+  if (seconds > 0 && is_part() && extent_of(response)->total > most_per_request) {
+    const Waiting waiting;
+    std::this_thread::sleep_for(std::chrono::seconds(seconds));
+    response = get_part(first);
+  }
+  if (response.succeeded() && response.is_compressed() && !response.is_gzipped() &&
+      service_->encodes_transfers())
+    return get("", {.decode = true});
+  const bool needs_all = response.is_gzipped() || service_->seconds_in_doubt(response) > 0;
+  return needs_all && is_part() ? get("") : std::move(response);
 }
 
 // Throws for any other failure.
@@ -168,13 +204,14 @@ void Object::read_sorted(std::span<const Request> requests) {
 // The version is checked in the response, since not every server honours If-Match.
 void Object::fetch(uint64_t offset, MutableBytes into) const {
   while (!into.empty()) {
-    const HttpResponse response = get(concat(offset, '-', offset + into.size() - 1), into);
+    const HttpResponse response = get(concat(offset, '-', offset + into.size() - 1), {.into = into});
     if (response.status == 416 || is_missing(response)) throw Replaced();
     const Extent extent = *extent_of(response);
     const bool is_same = version().empty() ? response.header("etag") == header("etag") &&
                                                  response.header("last-modified") == header("last-modified")
                                            : service_->version_of(response) == version();
-    if (!is_same || extent.total != size_ || is_encoded(response)) throw Replaced();
+    if (!is_same || extent.total != size_ || response.is_compressed() != first_.is_compressed())
+      throw Replaced();
     if (response.body.data() != into.data()) serve_overlap({offset, into}, extent.offset, response.body);
     // A server may send less than was asked for, if it says so.
     const size_t count = std::min(into.size(), extent.offset + response.body.size() - offset);

@@ -61,7 +61,9 @@ std::shared_ptr<Store> open_remote(const std::string& scheme, const std::string&
     rest.resize(query);
   }
   const Location location{without_secrets(url), rest.substr(0, rest.find('/'))};
-  if (!is_valid_key(location.bucket) || percent_encode(location.bucket, "$") != location.bucket) {
+  const bool is_plain =
+      is_valid_key(location.bucket) && percent_encode(location.bucket, "$") == location.bucket;
+  if (!is_plain && (scheme != "s3" || !starts_with_tenant(rest))) {
     throw Error(Kind::invalid_argument, "expected ", scheme,
                 scheme == "az" ? "://container/path" : "://bucket/path",
                 "; credentials and endpoints are given as options");

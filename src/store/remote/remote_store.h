@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/key.h"
+#include "store/remote/gzip_encoding.h"
 #include "store/remote/object.h"
 
 namespace zarr::core {
@@ -20,8 +21,16 @@ class RemoteStore : public Store {
 
   std::unique_ptr<Object> open_object(const std::string& key, FirstRead first) const {
     // Those who read documents are not prepared for one that is replaced between two requests.
-    if (first.part == FirstRead::Part::whole && is_metadata_file_name(name_of(key))) first.exact = true;
-    return Object::open(service_, object_name(key), first, most_bytes_);
+    const bool is_document = is_metadata_file_name(name_of(key));
+    if (first.part == FirstRead::Part::whole && is_document) first.exact = true;
+    auto object = Object::open(service_, object_name(key), first, most_bytes_);
+    const auto open_document = [&](const std::string& name) -> std::unique_ptr<Value> {
+      return open_object(name, {});
+    };
+    if (object && !is_document && object->was_gzipped() && !starts_as_gzip(object->whole()) &&
+        gzip_arrays_.hold(key, open_document))
+      object->keep_encoding();
+    return object;
   }
 
  private:
@@ -41,6 +50,7 @@ class RemoteStore : public Store {
   const std::shared_ptr<const Service> service_;
   const std::string folder_;
   const uint64_t most_bytes_;
+  mutable GzipArrays gzip_arrays_;
 };
 
 }  // namespace zarr::core

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/base64.h"
+#include "base/secrets.h"
 #include "base/unicode.h"
 #include "store/remote/aws_profile.h"
 #include "store/remote/crypto.h"
@@ -13,6 +14,9 @@ namespace zarr::core {
 namespace {
 
 constexpr size_t most_s3_parts = 10000;
+// A key of the customer's own goes with every request of an upload in parts. S3 refuses the other headers of
+// encryption on all but the first.
+constexpr std::string_view customer_key_headers = "x-amz-server-side-encryption-customer-";
 
 // What may become one label of a host's name.
 bool is_label(std::string_view text) {
@@ -26,7 +30,9 @@ class S3 final : public S3Like {
       : S3Like(bucket, amazon_scheme, settings, std::move(fetch)), region_(settings.region) {
     if (!settings.endpoint.empty()) endpoint_ = parse_endpoint(settings.endpoint);
     if (!is_region(region_))
-      throw Error(Kind::invalid_argument, quote(region_), " is not the name of a region");
+      throw Error(Kind::invalid_argument, quote_if_harmless(region_), " is not the name of a region");
+    if (has_tenant() && !endpoint_)
+      throw Error(Kind::invalid_argument, "a bucket of a Ceph tenant needs the option endpoint");
   }
 
   std::string identity() const override {
@@ -36,7 +42,7 @@ class S3 final : public S3Like {
   bool surely_honours_conditions() const override { return !endpoint_; }
 
   bool put(const Upload& upload) const override {
-    return is_large(upload.pieces) ? put_in_parts(upload) : Bucket::put(upload);
+    return goes_in_parts(upload) ? put_in_parts(upload) : Bucket::put(upload);
   }
 
   std::vector<std::string> erase_batch(std::vector<std::string> names) const override {
@@ -59,6 +65,8 @@ class S3 final : public S3Like {
   }
 
  private:
+  bool has_tenant() const { return bucket_.find(':') != std::string::npos; }
+
   // Other servers name their regions more freely, and there the name enters only the signature.
   bool is_region(std::string_view name) const {
     return endpoint_ ? !name.empty() && percent_encode(name) == name : is_label(name);
@@ -72,7 +80,7 @@ class S3 final : public S3Like {
   void prepare(HttpRequest& request, const Credentials& credentials) const override {
     const std::string where = region();
     // Amazon's certificate does not cover a bucket with a dot in its name.
-    const bool path_style = settings().path_style.value_or(endpoint_ || !is_label(bucket_));
+    const bool path_style = has_tenant() || settings().path_style.value_or(endpoint_ || !is_label(bucket_));
     const std::string amazon =
         concat("https://s3.", where, ".amazonaws.com", where.starts_with("cn-") ? ".cn" : "");
     address(request, endpoint_.value_or(WebUrl{amazon, "", "", ""}), path_style);
@@ -103,6 +111,7 @@ class S3 final : public S3Like {
     HttpRequest start = request_for("POST", upload.name);
     start.query = {{"uploads", ""}};
     if (!upload.marks.empty()) start.headers = {{marks_header(), upload.marks}};
+    add_write_headers(start);
     const std::string id = Xml(send_for_xml(start, "InitiateMultipartUploadResult").body).text("UploadId");
     // Parts that are left behind are invisible, and are billed.
     const auto abandon = [&] {
@@ -132,6 +141,7 @@ class S3 final : public S3Like {
       HttpRequest request = request_for("PUT", upload.name);
       request.query = {{"partNumber", concat(i + 1)}, {"uploadId", id}};
       request.body = part;
+      add_write_headers(request, customer_key_headers);
       const HttpResponse response = require(send(request));
       parts[i] = concat("<Part>", xml_element("PartNumber", concat(i + 1)),
                         xml_element("ETag", response.header("etag")), "</Part>");
@@ -146,6 +156,7 @@ class S3 final : public S3Like {
     request.headers = {{"content-type", "application/xml"}};
     request.body = Pieces(&bytes, 1);
     add_condition(request, upload.condition);
+    add_write_headers(request, customer_key_headers);
     return took_effect(send_long(request, "CompleteMultipartUploadResult"));
   }
 
@@ -164,7 +175,8 @@ std::unique_ptr<Bucket> make_s3(const Location& location, RemoteSettings setting
     if (value.empty()) value = profile.get(key);
   };
   complete(settings.region, {"AWS_REGION", "AWS_DEFAULT_REGION"}, "region");
-  complete(settings.endpoint, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"}, "endpoint_url");
+  settings.endpoint = given_or_variable(settings.endpoint, {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+  if (settings.endpoint.empty()) settings.endpoint = profile.s3_endpoint();
   complete(settings.ca_bundle, {"AWS_CA_BUNDLE"}, "ca_bundle");
   if (settings.region.empty()) settings.region = "us-east-1";
   if (const std::string style = profile.get("s3.addressing_style");

@@ -42,10 +42,18 @@ HttpResponse S3Like::send_long(HttpRequest request, std::string_view root) const
 }
 
 bool S3Like::copy(const std::string& from, const std::string& to, int64_t bytes) const {
-  if (bytes < 0 || bytes > 5'000'000'000) return false;
+  if (bytes < 0 || bytes > most_bytes_at_once) return false;
   HttpRequest request = request_for("PUT", to);
   request.headers = {
       {concat(scheme_.header_prefix, "copy-source"), percent_encode(concat('/', bucket_, '/', from), "/")}};
+  add_write_headers(request);
+  // The source is read with the customer's key too, which has other headers for that.
+  for (const auto& [name, value] : settings().headers) {
+    const bool is_key = name.starts_with("x-amz-server-side-encryption-customer-") ||
+                        (name.starts_with("x-goog-encryption-") && name != "x-goog-encryption-kms-key-name");
+    if (is_key)
+      request.headers.emplace_back(std::string(name).insert(name.find('-', 2) + 1, "copy-source-"), value);
+  }
   const HttpResponse response = send_long(request, "CopyObjectResult");
   return response.status != 501 && took_effect(response);
 }

@@ -24,9 +24,16 @@ void Bucket::add_condition(HttpRequest& request, const Condition& condition) con
   if (condition.type == Condition::Type::version) request.headers.emplace_back("if-match", condition.version);
 }
 
+void Bucket::add_write_headers(HttpRequest& request, std::string_view start) const {
+  for (const auto& header : settings().write_headers) {
+    if (header.first.starts_with(start)) request.headers.push_back(header);
+  }
+}
+
 void Bucket::describe_upload(HttpRequest& request, const Upload& upload) const {
   add_condition(request, upload.condition);
   if (!upload.marks.empty()) request.headers.emplace_back(marks_header(), upload.marks);
+  add_write_headers(request);
 }
 
 bool Bucket::took_effect(const HttpResponse& response) const {

@@ -19,15 +19,25 @@ class Service : public Client {
   virtual bool says_missing(const HttpResponse& response) const = 0;
   // What a condition names to mean this version of the object. May be empty.
   virtual std::string version_of(const HttpResponse& response) const;
-  virtual bool serves_suffixes() const { return true; }
-  // Whether Content-Encoding describes the transfer. In a bucket it is only a label on the stored bytes.
+  // True until the server has failed to serve a range that counts from the end.
+  virtual bool serves_suffixes() const { return serves_suffixes_; }
+  void avoid_suffixes() const { serves_suffixes_ = false; }
+  // Whether the server may compress a transfer in other ways than gzip. In a bucket those are only labels.
   virtual bool encodes_transfers() const { return false; }
+  // For how many more seconds a change to the object could go unnoticed.
+  virtual int64_t seconds_in_doubt(const HttpResponse& /*response*/) const { return 0; }
 
   // Relative to the bucket or the base URL, until prepare() completes it.
   static HttpRequest request_for(const char* method, std::string_view name) {
     return {.method = method, .path = '/' + percent_encode(name, "/")};
   }
+
+ private:
+  mutable std::atomic<bool> serves_suffixes_{true};
 };
+
+// What S3 takes in one put or copy.
+constexpr int64_t most_bytes_at_once = 5'000'000'000;
 
 // What must be stored under a name for a write to take effect.
 struct Condition {
@@ -42,6 +52,7 @@ struct Upload {
   Condition condition = {};
   std::string marks = {};              // kept beside the object, under marks_header(), if not empty
   std::string* new_version = nullptr;  // is set if the server tells it
+  std::optional<bool> in_parts = {};   // empty: if it is large
 };
 
 class Bucket : public Service {
@@ -69,10 +80,13 @@ class Bucket : public Service {
   virtual std::string marks_header() const = 0;
   // False for a server that might ignore conditions without a word.
   virtual bool surely_honours_conditions() const { return true; }
+  bool is_large(Pieces pieces) const { return total_bytes(pieces) > 2 * settings().part_bytes; }
 
  protected:
   virtual void add_condition(HttpRequest& request, const Condition& condition) const;
-  // Adds the condition and the marks.
+  // Adds those of the option write_header whose names begin with `start`.
+  void add_write_headers(HttpRequest& request, std::string_view start = "") const;
+  // Adds the condition, the marks and the headers for writes.
   void describe_upload(HttpRequest& request, const Upload& upload) const;
   // False for a conflict. Throws for any other failure.
   bool took_effect(const HttpResponse& response) const;
@@ -82,7 +96,7 @@ class Bucket : public Service {
   // Cuts the value into at most `most` parts, and runs send_part(number from 0, its bytes) for many at once.
   size_t count_parts(Pieces pieces, size_t most) const;
   void send_parts(Pieces pieces, size_t most, FunctionRef<void(size_t, Pieces)> send_part) const;
-  bool is_large(Pieces pieces) const { return total_bytes(pieces) > 2 * settings().part_bytes; }
+  bool goes_in_parts(const Upload& upload) const { return upload.in_parts.value_or(is_large(upload.pieces)); }
 };
 
 // Where a store's URL points.

@@ -69,8 +69,6 @@ class Transfer {
     return folder != nullptr;
   }
 
-  bool is_compressed() const { return response_.is_compressed(); }
-
   CurlHandle release() { return std::move(curl_); }
 
   CURLcode run() {
@@ -82,7 +80,8 @@ class Transfer {
     if (failure_) std::rethrow_exception(failure_);
     // A server may refuse an upload and hang up before it has all of it.
     const bool refused_early = response_.status >= 400 && (code == CURLE_SEND_ERROR || cut_complaint_);
-    if (code != CURLE_OK && !refused_early && response_.unread_bytes == 0) return describe(code);
+    const bool is_broken_off = response_.unread_bytes > 0 || response_.is_abandoned;
+    if (code != CURLE_OK && !refused_early && !is_broken_off) return describe(code);
     char* redirect = nullptr;
     if (curl_easy_getinfo(curl_.get(), CURLINFO_REDIRECT_URL, &redirect) == CURLE_OK && redirect != nullptr)
       response_.redirect = redirect;
@@ -120,7 +119,8 @@ class Transfer {
     if (code == CURLE_ABORTED_BY_CALLBACK || code == CURLE_OPERATION_TIMEDOUT)
       return {Outcome::timed_out, {}, concat("timed out: no progress in ", timeout_seconds_, " s")};
     // libcurl may quote a proxy's URL, with its password.
-    const bool is_safe = error_[0] != '\0' && std::string_view(error_).find('@') == std::string_view::npos;
+    const bool is_safe = code != CURLE_COULDNT_RESOLVE_PROXY && error_[0] != '\0' &&
+                         std::string_view(error_).find('@') == std::string_view::npos;
     const std::string cause = escape_controls(is_safe ? error_ : curl_easy_strerror(code));
     long tunnel_status = 0;
     curl_easy_getinfo(curl_.get(), CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
@@ -179,6 +179,11 @@ class Transfer {
       cut_complaint_ = true;
       return false;
     }
+    if (request_.most_unranged_bytes > 0 && response_.status == 200 &&
+        std::max(received_ + data.size(), promised_bytes()) > request_.most_unranged_bytes) {
+      response_.is_abandoned = true;
+      return false;
+    }
     if (received_ == 0) body_began_at_ = Clock::now();
     if (data.size() > room_.size() - received_) make_room(received_ + data.size());
     copy_bytes(as_bytes(data), room_.data() + received_);
@@ -186,9 +191,12 @@ class Transfer {
     return true;
   }
 
+  size_t promised_bytes() const {
+    return parse_number<size_t>(response_.header("content-length")).value_or(0);
+  }
+
   void make_room(size_t needed) {
-    if (response_.succeeded())
-      needed = std::max(needed, parse_number<size_t>(response_.header("content-length")).value_or(0));
+    if (response_.succeeded()) needed = std::max(needed, promised_bytes());
     if (received_ == 0 && response_.status == 206 && needed <= request_.into.size()) {
       room_ = request_.into;
       return;
@@ -296,11 +304,6 @@ Exchange Transport::perform(const HttpRequest& request) const {
   if (folder_only) transfer.set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
   if (!ca_bundle_.empty()) transfer.set(CURLOPT_CAINFO, ca_bundle_.c_str());
   const CURLcode code = transfer.run();
-  if (code == CURLE_BAD_CONTENT_ENCODING && request.decode && !transfer.is_compressed()) {
-    HttpRequest as_it_is = request;
-    as_it_is.decode = false;
-    return perform(as_it_is);
-  }
   Exchange exchange = transfer.finish(code);
   // After a failure there is no connection to keep, and libcurl 7.88 may refuse to set the handle up again.
   if (code == CURLE_OK) keep_connection(request.origin, transfer.release(), most_connections_);

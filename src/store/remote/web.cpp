@@ -1,4 +1,6 @@
 // A web server: only GET, and no listing.
+#include <curl/curl.h>
+
 #include "base/base64.h"
 #include "base/hex.h"
 #include "store/remote/crypto.h"
@@ -16,6 +18,18 @@ class Web final : public Service {
     return concat(url_.origin, url_.path, '?', to_hex(sha256(url_.query)));
   }
   bool encodes_transfers() const override { return true; }
+
+  // nginx makes its ETag of the date and the size, and others have only those. They miss a change within the
+  // same second, and a new file may get its name a moment after its date.
+  int64_t seconds_in_doubt(const HttpResponse& response) const override {
+    const int64_t modified = curl_getdate(std::string(response.header("last-modified")).c_str(), nullptr);
+    const int64_t now = curl_getdate(std::string(response.header("date")).c_str(), nullptr);
+    if (modified <= 0 || now <= 0 || std::abs(now - modified) >= 2) return 0;
+    const std::string tag = version_of(response);
+    const bool is_of_date =
+        tag.empty() || parse_number<int64_t>(tag.substr(1, tag.find('-') - 1), 16) == modified;
+    return is_of_date ? modified + 2 - now : 0;
+  }
 
   // A bucket behind a plain URL tells more than the status does.
   bool says_missing(const HttpResponse& response) const override {
