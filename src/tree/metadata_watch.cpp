@@ -116,13 +116,14 @@ class MetadataWatch final : public ArrayWatch {
   void note_length(std::string_view text, size_t axis, int64_t length) override {
     const std::lock_guard lock(mutex_);
     ++own_changes_;
-    metadata_ = {.digest = digest_of_metadata(text)};
+    metadata_ = {digest_of_metadata(text), true};
     if (axis < known_shape_.size()) known_shape_[axis] = found_shape_[axis] = length;
   }
 
  private:
   struct Sighting {
     size_t digest = 0;
+    bool was_found = false;
     std::string version = {};
     bool is_certain = false;  // that no other content has this version
   };
@@ -166,7 +167,7 @@ class MetadataWatch final : public ArrayWatch {
       const bool is_certain = !file->version().empty();
       const size_t digest = file->size() <= Json::max_bytes ? digest_of_metadata(as_text(file->whole())) : 0;
       if (digest != seen.digest || digest == 0) judge(parse_metadata_file(store_, key, *file));
-      seen = {digest, std::move(version), is_certain};
+      seen = {digest, true, std::move(version), is_certain};
     });
     return exists;
   }
@@ -192,9 +193,9 @@ class MetadataWatch final : public ArrayWatch {
       require_same(document);
       shape = parse_field(document, "shape", parse_shape);
     };
-    if (!look_at(key_, metadata, judge) && (!metadata.version.empty() || !is_only_listed()))
+    if (!look_at(key_, metadata, judge) && (metadata.was_found || !is_only_listed()))
       fail("the array no longer exists");
-    if (record_->format == 2 && minds_attributes() && !metadata.version.empty()) {
+    if (record_->format == 2 && minds_attributes() && metadata.was_found) {
       const auto judge_attributes = [&](const Json& found) { require_same_decoding(found); };
       if (!look_at(join_key(path_, v2_attributes_file), attributes, judge_attributes))
         judge_attributes(Json::Object());

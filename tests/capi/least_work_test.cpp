@@ -64,13 +64,13 @@ TEST_F(LeastWork, EachChunkIsOpenedOnceForAnySelection) {
   ok(zarr_selection_set_indices(selection, 1, indices.size(), indices.data()));
   Ints buffer(6 * 6 * 128);
   ok(zarr_array_read_selection(array, selection, ZARR_STORED, buffer.data(), 4 * buffer.size()));
-  EXPECT_THAT(backend_.opens,
+  EXPECT_THAT(backend_.chunk_opens(),
               testing::AllOf(testing::SizeIs(6), testing::Each(testing::Pair(testing::_, 1))));
   backend_.reset_counts();
   const Shape points{0, 0, 0, 63, 0, 0, 1, 1, 1, 62, 1, 1};
   ok(zarr_selection_set_points(selection, 4, points.data()));
   ok(zarr_array_read_selection(array, selection, ZARR_STORED, buffer.data(), 16));
-  EXPECT_THAT(backend_.opens,
+  EXPECT_THAT(backend_.chunk_opens(),
               testing::AllOf(testing::SizeIs(2), testing::Each(testing::Pair(testing::_, 1))));
 }
 
@@ -95,7 +95,7 @@ TEST_F(LeastWork, TheCacheServesRepeatedReadsAndStaysWithinItsSize) {
   const auto opens_for = [&](int64_t step) {
     backend_.reset_counts();
     EXPECT_EQ(read(array, {{step, 0, 3}, {1, 1, 1}})[0], values_[step * 16384 + 3]);
-    return backend_.opens.size();
+    return backend_.chunk_opens().size();
   };
   for (const int64_t step : {0, 1, 2}) EXPECT_EQ(opens_for(step), 1);
   for (const int64_t step : {1, 2, 0}) EXPECT_EQ(opens_for(step), 0);

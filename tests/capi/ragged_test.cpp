@@ -55,7 +55,7 @@ TEST(Ragged, ReadsAnyRowsWithoutTheRest) {
     EXPECT_EQ(value_of<zarr_dtype>(zarr_ragged_dtype, reader, "counts"), ZARR_INT16);
     backend.reset_counts();
     EXPECT_THAT(read_rows(reader, "masses", 4, 2), ElementsAre(Ints{}, Ints{11, 12}));
-    EXPECT_EQ(backend.opens.size(), 2);
+    EXPECT_EQ(backend.chunk_opens().size(), 2);
     EXPECT_THAT(read_rows(reader, "counts", 0, 4),
                 ElementsAre(Ints{1, 2}, Ints{}, Ints{3, 4, 5, 6, 7, 8, 9}, Ints{10}));
   }

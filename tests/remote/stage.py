@@ -63,9 +63,12 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self.rfile.read(int(headers.get("content-length", 0)))
         request = Request(self.command, self.path, headers, body, self.client_address[1])
-        self.server.requests.append(request)
-        response = self.server.answer(request)
-        self.server.sent_bytes.append(len(response.body))
+        if self.server.is_routine(request):
+            response = self.server.first_answer(request)
+        else:
+            self.server.requests.append(request)
+            response = self.server.answer(request)
+            self.server.sent_bytes.append(len(response.body))
         if response.fault not in ("reset", "stall"):
             self.send_response_only(response.status)
             for name, value in ({"content-length": len(response.body)} | response.headers).items():
@@ -90,7 +93,8 @@ class Stage(ThreadingHTTPServer):
 
     def __init__(self, answer: Callable[[Request], Response]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.answer = answer
+        self.answer = self.first_answer = answer
+        self.is_routine: Callable[[Request], bool] = lambda _request: False
         self.requests: list[Request] = []
         self.sent_bytes: list[int] = []
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -99,6 +103,11 @@ class Stage(ThreadingHTTPServer):
     def forget(self) -> None:
         self.requests.clear()
         self.sent_bytes.clear()
+
+    def overlook_checks(self, *arrays: str) -> None:
+        """A handle reads its array's metadata again once a second, which a slow test must not count."""
+        ends = tuple(f"{array}/zarr.json" for array in arrays)
+        self.is_routine = lambda request: request.method == "GET" and request.path.endswith(ends)
 
     def close(self) -> None:
         """Refuses new connections, and resets the open ones at their next request."""

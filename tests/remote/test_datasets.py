@@ -126,8 +126,9 @@ def test_a_step_costs_few_requests_and_no_listing(gs, google, stage):
     step(dataset, 0)
     step(dataset, 1)
     proxy.forget()
+    proxy.overlook_checks("time", *schema()["variables"])
     step(dataset, 2)
-    assert len(proxy.requests) <= 12
+    assert len(proxy.requests) <= 11
     assert not any("prefix" in request.query for request in proxy.requests)
 
 
@@ -148,6 +149,7 @@ def test_a_commit_sends_its_chunks_together_and_then_its_lengths(s3, stage):
         for day in range(3):
             if day == 2:
                 proxy.forget()
+                proxy.overlook_checks("time", *names)
                 proxy.answer = hold_puts
             dataset.begin_step(float(day))
             dataset.write(names, np.ones((len(names), 4), "f4"))
@@ -155,7 +157,7 @@ def test_a_commit_sends_its_chunks_together_and_then_its_lengths(s3, stage):
         methods = [request.method for request in proxy.requests]
         proxy.answer = lambda request: forward(s3.port, request)
     assert not together.broken
-    assert methods == ["GET"] * 4 + ["PUT"] * (2 * together.parties + 1)
+    assert methods == ["GET"] * 3 + ["PUT"] * (2 * together.parties + 1)
 
 
 def test_each_further_variable_of_a_new_dataset_costs_few_requests(gs, google, stage):

@@ -58,6 +58,7 @@ def test_a_small_chunk_takes_one_request_and_google_may_decode_it(gs, google, st
     array = gs.behind(proxy).open()["a"]
     assert array[0, 0] == VALUES[0, 0]
     proxy.forget()
+    proxy.overlook_checks("a")
     assert np.array_equal(array[...], VALUES) and len(proxy.requests) == 4
 
     def transcode(request):

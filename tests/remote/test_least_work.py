@@ -22,6 +22,7 @@ def watch(nginx, stage, request):
         proxy = stage(nginx.port)
         array = libzarr.open(f"{proxy.url}/{name}", **options or {}).array()
         proxy.forget()
+        proxy.overlook_checks(name)
         return array, proxy
 
     return start

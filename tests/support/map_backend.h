@@ -44,15 +44,29 @@ class MapBackend {
     bytes_read = reads = puts = lock_calls = 0;
   }
 
+  // A handle may look at its array's metadata again at any read.
+  std::map<std::string, int> chunk_opens() const {
+    auto chunks = opens;
+    std::erase_if(chunks, [](const auto& open) { return is_metadata(open.first); });
+    return chunks;
+  }
+
   std::map<std::string, std::string> values;
   std::map<std::string, int> opens;
-  std::atomic<size_t> bytes_read{0}, reads{0}, puts{0}, lock_calls{0};
+  std::atomic<size_t> bytes_read{0}, reads{0};  // of chunks
+  std::atomic<size_t> puts{0}, lock_calls{0};
   // Runs before each request, and may fail it.
   std::function<zarr_status(const std::string& verb, const std::string& key)> hook = [](auto&, auto&) {
     return ZARR_OK;
   };
 
  private:
+  using Opened = std::pair<std::string, std::string>;  // a key and its value
+
+  static bool is_metadata(std::string_view key) {
+    return key.ends_with("zarr.json") || key.ends_with(".zarray");
+  }
+
   template <class Body>
   static zarr_status request(void* user, const char* verb, const char* key, zarr_call* call,
                              const Body& body) {
@@ -69,21 +83,22 @@ class MapBackend {
     return request(user, "open", key, call, [&](MapBackend& self) {
       ++self.opens[key];
       if (!self.values.contains(key)) return ZARR_NOT_FOUND;
-      *value = new std::string(self.values[key]);
+      *value = new Opened(key, self.values[key]);
       *bytes = self.values[key].size();
       return ZARR_OK;
     });
   }
 
   static zarr_status read(void* user, void* value, uint64_t offset, void* buffer, size_t bytes, zarr_call*) {
-    static_cast<MapBackend*>(user)->bytes_read += bytes;
-    ++static_cast<MapBackend*>(user)->reads;
-    return static_cast<std::string*>(value)->copy(static_cast<char*>(buffer), bytes, offset) == bytes
-               ? ZARR_OK
-               : ZARR_INTERNAL;
+    const auto& [key, content] = *static_cast<Opened*>(value);
+    if (!is_metadata(key)) {
+      static_cast<MapBackend*>(user)->bytes_read += bytes;
+      ++static_cast<MapBackend*>(user)->reads;
+    }
+    return content.copy(static_cast<char*>(buffer), bytes, offset) == bytes ? ZARR_OK : ZARR_INTERNAL;
   }
 
-  static void release(void*, void* value) { delete static_cast<std::string*>(value); }
+  static void release(void*, void* value) { delete static_cast<Opened*>(value); }
 
   static zarr_status get(void* user, const char* key, zarr_call* call) {
     return request(user, "open", key, call, [&](MapBackend& self) -> zarr_status {
