@@ -39,26 +39,31 @@ constexpr uint32_t multiply_remainders(uint32_t a, uint32_t b) {
 }
 
 // The instruction takes three cycles but can start in each, so three stretches are summed side by side.
-constexpr size_t stretch = 16 << 10;
-constexpr uint32_t past_a_stretch = [] {
-  uint32_t power = times_x(0x80000000);
-  for (size_t bits = 1; bits < 8 * stretch; bits *= 2) power = multiply_remainders(power, power);
-  return power;
-}();
-
-[[gnu::target("sse4.2")]] uint32_t crc32c_sse(Bytes bytes) {
-  uint64_t crc = 0xffffffff;
-  for (; bytes.size() >= 3 * stretch; bytes = bytes.subspan(3 * stretch)) {
+// Leaves in `bytes` what is too short for that.
+template <size_t Stretch>
+[[gnu::target("sse4.2")]] uint64_t sum_stretches(uint64_t crc, Bytes& bytes) {
+  constexpr uint32_t past_a_stretch = [] {
+    uint32_t power = times_x(0x80000000);
+    for (size_t bits = 1; bits < 8 * Stretch; bits *= 2) power = multiply_remainders(power, power);
+    return power;
+  }();
+  for (; bytes.size() >= 3 * Stretch; bytes = bytes.subspan(3 * Stretch)) {
     uint64_t second = 0;
     uint64_t third = 0;
-    for (size_t at = 0; at < stretch; at += 8) {
+    for (size_t at = 0; at < Stretch; at += 8) {
       crc = __builtin_ia32_crc32di(crc, load<uint64_t>(&bytes[at]));
-      second = __builtin_ia32_crc32di(second, load<uint64_t>(&bytes[stretch + at]));
-      third = __builtin_ia32_crc32di(third, load<uint64_t>(&bytes[2 * stretch + at]));
+      second = __builtin_ia32_crc32di(second, load<uint64_t>(&bytes[Stretch + at]));
+      third = __builtin_ia32_crc32di(third, load<uint64_t>(&bytes[2 * Stretch + at]));
     }
     for (const uint64_t next : {second, third})
       crc = multiply_remainders(static_cast<uint32_t>(crc), past_a_stretch) ^ next;
   }
+  return crc;
+}
+
+[[gnu::target("sse4.2")]] uint32_t crc32c_sse(Bytes bytes) {
+  uint64_t crc = sum_stretches<16 << 10>(0xffffffff, bytes);
+  crc = sum_stretches<2 << 10>(crc, bytes);
   for (; bytes.size() >= 8; bytes = bytes.subspan(8))
     crc = __builtin_ia32_crc32di(crc, load<uint64_t>(bytes.data()));
   return finish(static_cast<uint32_t>(crc), bytes);
