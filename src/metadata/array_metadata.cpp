@@ -43,11 +43,14 @@ void set_shape(Json& document, ArrayMetadata metadata, const Shape& shape) {
   }
 }
 
-Shape parse_shape(const Json& list) {
-  if (list.list().size() > max_rank)
-    throw Error(Kind::limit, "rank ", list.list().size(), " is past the limit of ", max_rank);
+Json::List loose_lengths(const Json& json) { return json.is_number() ? Json::List{json} : json.list(); }
+
+Shape parse_shape(const Json& json) {
+  const Json::List lengths = loose_lengths(json);
+  if (lengths.size() > max_rank)
+    throw Error(Kind::limit, "rank ", lengths.size(), " is past the limit of ", max_rank);
   Shape shape;
-  for (const Json& length : list.list()) {
+  for (const Json& length : lengths) {
     shape.push_back(loose_number(length).integer());
     if (shape.back() < 0) throw Error(Kind::corrupt, "the length ", shape.back(), " is negative");
   }

@@ -45,7 +45,9 @@ Json print_array(const ArrayMetadata& metadata, Json document, FindV2Form* find_
 void set_shape(Json& document, ArrayMetadata metadata, const Shape& shape);
 
 // For the parsers of both formats.
-Shape parse_shape(const Json& list);
+// Writers in R leave the brackets off a list of one length.
+Json::List loose_lengths(const Json& json);
+Shape parse_shape(const Json& json);
 ChunkEdges parse_regular_edges(const Json& length, int64_t axis_length);
 char parse_separator(const Json& separator, char absent);
 void require_rank(size_t found, size_t rank);

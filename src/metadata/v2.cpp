@@ -55,6 +55,8 @@ void parse_type_and_codecs(const Json& document, ArrayMetadata& metadata) {
 }
 
 std::vector<std::string> parse_dimension_names(const Json& attributes, const Json& netcdf, size_t rank) {
+  if (const Json& bare = attributes.get(v2_dimensions_attribute); bare.is_string() && rank == 1)
+    return {bare.string()};
   for (const Json* list : {&attributes.get(v2_dimensions_attribute), &netcdf.get("dimrefs"),
                            &netcdf.get("dimension_references")}) {
     if (!list->is_list() || list->list().size() != rank) continue;
@@ -95,11 +97,12 @@ ArrayMetadata parse_v2_array(const Json& document, const Json& attributes) {
   ArrayMetadata metadata;
   metadata.format = 2;
   metadata.shape = parse_field(document, "shape", parse_shape);
-  parse_field(document, "chunks", [&](const Json& chunks) {
+  parse_field(document, "chunks", [&](const Json& json) {
+    const Json::List chunks = loose_lengths(json);
     if (metadata.shape.empty() && chunks == Json::List{1}) return;
-    require_rank(chunks.list().size(), metadata.rank());
+    require_rank(chunks.size(), metadata.rank());
     for (size_t i = 0; i < metadata.rank(); ++i)
-      metadata.edges.push_back(parse_regular_edges(chunks.list()[i], metadata.shape[i]));
+      metadata.edges.push_back(parse_regular_edges(chunks[i], metadata.shape[i]));
   });
   parse_type_and_codecs(document, metadata);
 

@@ -27,8 +27,8 @@ std::vector<ChunkEdges> parse_grid(const Json& json, const Shape& shape) {
     throw Error(Kind::unsupported, "the kind ", kind.brief(), " is not supported");
   }
   // The first proposal for rectilinear grids called them rectangular, and kept the key chunk_shape.
-  const Json::List& axes =
-      grid.configuration.at(grid.name == "rectilinear" ? "chunk_shapes" : "chunk_shape").list();
+  const Json::List axes =
+      loose_lengths(grid.configuration.at(grid.name == "rectilinear" ? "chunk_shapes" : "chunk_shape"));
   require_rank(axes.size(), shape.size());
   std::vector<ChunkEdges> edges;
   for (size_t i = 0; i < shape.size(); ++i)
@@ -106,10 +106,10 @@ ArrayMetadata parse_v3_array(const Json& document) {
     return parse_element(document.get("fill_value"), metadata.type.with_byte_order(big));
   });
   if (!document.get("dimension_names").is_null()) {
-    parse_field(document, "dimension_names", [&](const Json& names) {
-      require_rank(names.list().size(), metadata.rank());
-      for (const Json& name : names.list())
-        metadata.dimension_names.push_back(name.is_null() ? "" : name.string());
+    parse_field(document, "dimension_names", [&](const Json& json) {
+      const Json::List names = json.is_string() ? Json::List{json} : json.list();
+      require_rank(names.size(), metadata.rank());
+      for (const Json& name : names) metadata.dimension_names.push_back(name.is_null() ? "" : name.string());
     });
   }
   return metadata;
@@ -140,8 +140,10 @@ void print_v3_array(const ArrayMetadata& metadata, Json& document) {
   document.set("fill_value",
                is_r_type ? Json::list_of(as_bytes(fill)) : print_element(fill, metadata.type, 3));
   document.set("codecs", print_codec_list(metadata.codecs));
-  Json::List names;
-  for (const std::string& name : metadata.dimension_names) names.push_back(name.empty() ? Json() : name);
+  Json::List names(metadata.dimension_names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!metadata.dimension_names[i].empty()) names[i] = metadata.dimension_names[i];
+  }
   if (std::any_of(names.begin(), names.end(), [](const Json& name) { return !name.is_null(); })) {
     document.set("dimension_names", names);
   } else {
