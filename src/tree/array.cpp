@@ -99,7 +99,7 @@ Json Array::document() {
   Json document = latest->document;
   const std::lock_guard lock(mutex_);
   if (noted_.record != latest) return document;
-  Json::List shape = document.at("shape").list();
+  Json::List shape = loose_lengths(document.at("shape"));
   shape.at(noted_.axis) = noted_.length;
   document.set("shape", std::move(shape));
   return document;

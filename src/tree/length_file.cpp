@@ -9,7 +9,7 @@ namespace {
 NumberedText with_blank_length(Json document, size_t axis) {
   if (const Json& grid = document.get("chunk_grid"); !grid.is_null() && grid.get("name") != "regular")
     return {};
-  Json::List shape = document.at("shape").list();
+  Json::List shape = loose_lengths(document.at("shape"));
   const std::array length{shape[axis].number_text()};
   shape[axis] = NumberedText::blank(0);
   document.set("shape", std::move(shape));
