@@ -1,8 +1,9 @@
 // blosc: core specification, with the same name in both formats. Decoding goes by the chunk's own
-// header, so the settings matter only for writing.
+// header, so the settings matter only for writing. Chunks of zstd, the default, get a seal of checksums.
 #include <blosc.h>
 
 #include "codec/blosc_library.h"
+#include "codec/blosc_seal.h"
 #include "codec/blosc_source.h"
 #include "codec/codec_type.h"
 
@@ -33,6 +34,39 @@ int read_shuffle(CodecConfig& config, size_t element_bytes) {
   return static_cast<int>(shuffle);
 }
 
+// A plain copy has no room for a seal, so what does not shrink is kept in raw blocks. They are as small as
+// the first read of the table allows, since a partial read sums whole blocks.
+BloscHeader plan_raw_blocks(size_t bytes, size_t element_bytes) {
+  const size_t wanted = std::max<size_t>(4096, divide_up<size_t>(bytes, 448));
+  return {.flags = BloscHeader::zstd << 5 | BloscHeader::one_stream,
+          .element_bytes = element_bytes,
+          .decoded_bytes = bytes,
+          .block_bytes = std::min(bytes, divide_up(wanted, element_bytes) * element_bytes)};
+}
+
+void encode_raw_blocks(BloscHeader header, Bytes in, Output& out) {
+  header.encoded_bytes = blosc_seal_end(header) + 4 * header.blocks() + in.size();
+  Byte* const to = out.room(header.encoded_bytes).data();
+  size_t end = blosc_seal_end(header);
+  for (size_t block = 0; block < header.blocks(); end += 4 + header.bytes_in(block++)) {
+    store(to + BloscHeader::bytes + 4 * block, static_cast<uint32_t>(end));
+    store(to + end, static_cast<uint32_t>(header.bytes_in(block)));
+    copy_bytes(in.subspan(block * header.block_bytes, header.bytes_in(block)), to + end + 4);
+  }
+  out.commit(seal_blosc_buffer(header, to));
+}
+
+// Copies a buffer of c-blosc, with a seal behind its table.
+void add_seal(BloscHeader header, Bytes buffer, Output& out) {
+  const size_t shift = blosc_seal_end(header) - header.table_end();
+  header.encoded_bytes += shift;
+  Byte* const to = out.room(header.encoded_bytes + 1).data();
+  for (size_t at = BloscHeader::bytes; at < header.table_end(); at += 4)
+    store(to + at, static_cast<uint32_t>(load<uint32_t>(&buffer[at]) + shift));
+  copy_bytes(buffer.subspan(header.table_end()), to + blosc_seal_end(header));
+  out.commit(seal_blosc_buffer(header, to));
+}
+
 class Blosc final : public BytesCodec {
  public:
   Blosc(CodecConfig& config, const ChunkInfo& chunk)
@@ -55,7 +89,7 @@ class Blosc final : public BytesCodec {
 
   std::unique_ptr<Source> open_parts(Source& encoded, size_t size, const Context& context) const override {
     return in_context("blosc", [&] {
-      auto source = std::make_unique<BloscSource>(encoded, context.team);
+      auto source = std::make_unique<BloscSource>(encoded, context);
       if (source->size() != size)
         throw Error(Kind::corrupt, "the chunk decodes to ", source->size(), " bytes, but its size should be ",
                     size);
@@ -65,18 +99,18 @@ class Blosc final : public BytesCodec {
 
   void decode(Bytes in, Output& out, const Context& context) const override {
     MemorySource encoded(in);
-    BloscSource source(encoded, context.team);
+    BloscSource source(encoded, context);
     source.read(0, out.take(source.size()));
   }
 
   void encode(Bytes in, Output& out, const Context& context) const override {
     check_blosc_limit(in.size());
+    if (compressor_ == "zstd" && !in.empty()) return encode_sealed(in, out, context.team);
     BloscHeader header = plan(in.size());
-    if (level_ == 0 || in.size() < std::max<size_t>(128, element_bytes_) || !is_coded_directly(header))
-      return encode_with_blosc_library({compressor_, level_, shuffle_, element_bytes_, block_bytes_}, in, out,
-                                       context.team);
+    if (!may_shrink(in) || !is_coded_directly(header))
+      return encode_with_blosc_library(settings(), in, out, context.team);
     const MutableBytes room = out.room(header.table_end() + header.blocks() * blosc_block_bound(header));
-    header.encoded_bytes = encode_blocks(header, in, room.data(), context.team);
+    header.encoded_bytes = encode_blocks(header, in, room.data(), header.table_end(), context.team);
     if (header.encoded_bytes >= BloscHeader::bytes + in.size()) {
       header.flags |= BloscHeader::plain_copy;
       header.encoded_bytes = BloscHeader::bytes + in.size();
@@ -87,6 +121,26 @@ class Blosc final : public BytesCodec {
   }
 
  private:
+  BloscSettings settings() const { return {compressor_, level_, shuffle_, element_bytes_, block_bytes_}; }
+  bool may_shrink(Bytes in) const { return level_ > 0 && in.size() >= std::max<size_t>(128, element_bytes_); }
+
+  void encode_sealed(Bytes in, Output& out, Team& team) const {
+    BloscHeader header = plan(in.size());
+    if (may_shrink(in) && is_coded_directly(header)) {
+      Byte* const to = out.room(blosc_seal_end(header) + header.blocks() * blosc_block_bound(header)).data();
+      header.encoded_bytes = encode_blocks(header, in, to, blosc_seal_end(header), team);
+      if (header.encoded_bytes <= BloscHeader::bytes + in.size())
+        return out.commit(seal_blosc_buffer(header, to));
+    } else if (may_shrink(in)) {
+      Output unsealed;
+      encode_with_blosc_library(settings(), in, unsealed, team);
+      const Bytes buffer = unsealed.finish();
+      header = BloscHeader::parse(buffer, buffer.size());
+      if (!header.has(BloscHeader::plain_copy)) return add_seal(header, buffer, out);
+    }
+    encode_raw_blocks(plan_raw_blocks(in.size(), element_bytes_), in, out);
+  }
+
   BloscHeader plan(size_t bytes) const {
     const int compressor = compressor_ == "zstd"   ? BloscHeader::zstd
                            : compressor_ == "lz4"  ? BloscHeader::lz4
@@ -109,10 +163,10 @@ class Blosc final : public BytesCodec {
     return header;
   }
 
-  // Returns the end of the last block.
-  size_t encode_blocks(const BloscHeader& header, Bytes in, Byte* to, Team& team) const {
+  // Puts the blocks from `end` on, and returns where the last one ends.
+  size_t encode_blocks(const BloscHeader& header, Bytes in, Byte* to, size_t end, Team& team) const {
     const size_t bound = blosc_block_bound(header);
-    const auto slot = [&](size_t block) { return to + header.table_end() + block * bound; };
+    const auto slot = [&, first = to + end](size_t block) { return first + block * bound; };
     std::vector<size_t> sizes;
     if (in.size() >= size_t{1} << 20 && team.has_idle_threads()) {
       sizes.resize(header.blocks());
@@ -120,7 +174,6 @@ class Blosc final : public BytesCodec {
         sizes[block] = encode_blosc_block(header, block, level_, in, slot(block));
       });
     }
-    size_t end = header.table_end();
     for (size_t block = 0; block < header.blocks(); ++block) {
       store(to + BloscHeader::bytes + 4 * block, static_cast<uint32_t>(end));
       if (!sizes.empty()) std::memmove(to + end, slot(block), sizes[block]);

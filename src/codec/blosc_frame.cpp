@@ -156,6 +156,11 @@ void BloscHeader::print(Byte* to) const {
   store(to + 12, static_cast<uint32_t>(encoded_bytes));
 }
 
+bool BloscHeader::suits_library() const {
+  return decoded_bytes == 0 ||
+         (block_bytes > 0 && block_bytes <= decoded_bytes && (has(plain_copy) || compressor_version == 1));
+}
+
 size_t BloscHeader::streams_in(size_t block) const {
   const bool split = !has(one_stream) && element_bytes <= max_streams && block_bytes / element_bytes >= 128 &&
                      bytes_in(block) == block_bytes;

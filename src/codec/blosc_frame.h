@@ -20,6 +20,8 @@ struct BloscHeader {
   // Checks the header against the size of what is stored.
   static BloscHeader parse(Bytes start, uint64_t stored_bytes);
   void print(Byte* to) const;
+  // c-blosc minds some fields that decoding does not need.
+  bool suits_library() const;
 
   bool has(uint8_t flag) const { return (flags & flag) != 0; }
   Compressor compressor() const { return static_cast<Compressor>(flags >> 5); }

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "codec/blosc_seal.h"
+
 namespace zarr::core {
 
-BloscSource::BloscSource(Source& encoded, Team& team) : encoded_(encoded), team_(team) {
+BloscSource::BloscSource(Source& encoded, const Context& context) : encoded_(encoded), team_(context.team) {
   // Parts take at least one more request, which a small chunk does not repay.
   if (!encoded.has_parts() || encoded.size() <= 4 * encoded.request_cost()) {
     in_memory_ = encoded.whole();
@@ -15,22 +17,34 @@ BloscSource::BloscSource(Source& encoded, Team& team) : encoded_(encoded), team_
     encoded.read(0, start);
     read_table(start);
   }
+  if (!checksums_.empty()) context.note_checksum();
+  if (context.audit != nullptr && !header_.suits_library())
+    throw Error(Kind::corrupt,
+                "the chunk's header is damaged, so other libraries refuse it; rewrite the chunk");
 }
 
 void BloscSource::read_table(Bytes start) {
   header_ = BloscHeader::parse(start, encoded_.size());
   if (header_.has(BloscHeader::plain_copy)) return;
+  Buffer longer;
+  const auto reach = [&](size_t end) {
+    if (end <= start.size()) return;
+    longer = Buffer(end);
+    encoded_.read(0, longer.span());
+    start = longer.span();
+  };
+  reach(std::min(blosc_seal_end(header_), header_.encoded_bytes));
   offsets_.resize(header_.blocks());
-  const MutableBytes table(reinterpret_cast<Byte*>(offsets_.data()), 4 * offsets_.size());
-  if (header_.table_end() <= start.size()) {
-    copy_bytes(start.subspan(BloscHeader::bytes, table.size()), table.data());
-  } else {
-    encoded_.read(BloscHeader::bytes, table);
-  }
+  copy_bytes(start.subspan(BloscHeader::bytes, 4 * offsets_.size()),
+             reinterpret_cast<Byte*>(offsets_.data()));
+  size_t first_block = header_.encoded_bytes;
   for (const uint32_t offset : offsets_) {
     if (offset < header_.table_end() || offset >= header_.encoded_bytes)
       throw Error(Kind::corrupt, "the chunk's table of blocks is damaged");
+    first_block = std::min<size_t>(first_block, offset);
   }
+  reach(first_block);
+  checksums_ = read_blosc_seal(header_, start, first_block);
   if (std::is_sorted(offsets_.begin(), offsets_.end())) return;
   sorted_offsets_ = offsets_;
   std::sort(sorted_offsets_.begin(), sorted_offsets_.end());
@@ -92,6 +106,7 @@ void BloscSource::decode(std::span<const Need> needs, std::span<const Request> r
     const auto [offset, size] = locate(need.block);
     const Bytes stored =
         in_memory_.empty() ? fetched.span().subspan(used, size) : in_memory_.subspan(offset, size);
+    if (!checksums_.empty()) check_blosc_block(need.block, stored, checksums_[need.block]);
     decode_blosc_block(header_, need.block, stored,
                        requests.subspan(need.first_request, need.end_request - need.first_request));
     used += size;

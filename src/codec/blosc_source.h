@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "base/threads/parallel.h"
 #include "codec/blosc_frame.h"
+#include "codec/context.h"
 
 namespace zarr::core {
 
 class BloscSource final : public Source {
  public:
-  BloscSource(Source& encoded, Team& team);
+  BloscSource(Source& encoded, const Context& context);
 
   uint64_t size() const override { return header_.decoded_bytes; }
   size_t request_cost() const override { return encoded_.request_cost(); }
@@ -38,6 +38,7 @@ class BloscSource final : public Source {
   BloscHeader header_;
   std::vector<uint32_t> offsets_;
   std::vector<uint32_t> sorted_offsets_;  // only if the blocks lie out of order, as threads leave them
+  std::vector<uint32_t> checksums_;       // of the blocks, if the buffer has a seal
 };
 
 }  // namespace zarr::core

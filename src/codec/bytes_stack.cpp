@@ -59,12 +59,16 @@ SizeBound BytesStack::encoded_size(SizeBound decoded) const {
   return decoded;
 }
 
-void BytesStack::encode(Encoded& chunk, const Context& context) const {
-  for (const Layer& layer : layers_) {
+void BytesStack::encode(Encoded& chunk, Source* old, const Context& context) const {
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    const Layer& layer = layers_[i];
     const Buffer joined = chunk.pieces.size() == 1 ? Buffer() : join_pieces(chunk.pieces);
+    const Bytes in = chunk.pieces.size() == 1 ? chunk.pieces[0] : joined.span();
     Output out;
     in_context(id_of_name(layer.name), [&] {
-      layer.codec->encode(chunk.pieces.size() == 1 ? chunk.pieces[0] : joined.span(), out, context);
+      if (old == nullptr || !layer.codec->needs_old()) return layer.codec->encode(in, out, context);
+      open_from(i + 1, *old, layer.codec->encoded_size(SizeBound::exactly(in.size())), context,
+                [&](Source& before) { layer.codec->encode_over(in, before.whole(), out, context); });
     });
     chunk.pieces.assign(1, out.finish());
     chunk.buffers.clear();

@@ -16,7 +16,8 @@ class BytesStack {
   bool runs_on_any_thread() const;
   SizeBound encoded_size(SizeBound decoded) const;
 
-  void encode(Encoded& chunk, const Context& context) const;
+  // `old` is the stored chunk that this one changes in part, if there is one.
+  void encode(Encoded& chunk, Source* old, const Context& context) const;
 
   // Calls use(the decoded bytes). Nothing is decoded before it is asked for, and then if possible
   // straight into the memory that it is asked into.

@@ -44,7 +44,8 @@ class Bz2 final : public BytesCodec {
                [&](bool last) { return BZ2_bzCompress(&stream, last ? BZ_FINISH : BZ_RUN); });
   }
 
-  void decode(Bytes in, Output& out, const Context&) const override {
+  void decode(Bytes in, Output& out, const Context& context) const override {
+    context.note_checksum();
     do {
       bz_stream stream{};
       if (BZ2_bzDecompressInit(&stream, 0, 0) != BZ_OK) throw std::bad_alloc();

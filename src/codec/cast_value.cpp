@@ -159,7 +159,11 @@ class CastValue final : public Filter {
   CastValue(const DataType& decoded, const DataType& encoded, Rules rules, const Json& map)
       : Filter(decoded, encoded, Reach::that_element),
         encoder_(decoded, encoded, rules, map.get("encode")),
-        decoder_(encoded, decoded, rules, map.get("decode")) {}
+        decoder_(encoded, decoded, rules, map.get("decode")),
+        is_plain_(map.is_null() && rules.rounding == Rounding::nearest_even &&
+                  rules.overflow == Overflow::fail) {}
+
+  Loss loss() const override { return is_plain_ ? Loss::once : Loss::each_time; }
 
   void encode(const Byte* from, Byte* to, size_t count) const override { encoder_.run(from, to, count); }
   void decode(const Byte* from, Byte* to, size_t count) const override { decoder_.run(from, to, count); }
@@ -167,6 +171,7 @@ class CastValue final : public Filter {
  private:
   Caster encoder_;
   Caster decoder_;
+  bool is_plain_;
 };
 
 Rules read_rules(CodecConfig& config) {

@@ -76,6 +76,11 @@ class FilterDecoder final : public Converter {
   std::string_view name_;
 };
 
+Context with_absent_as_fill(Context context) {
+  context.missing_chunks_fail = false;
+  return context;
+}
+
 // Gives the part of a chunk past the array's edge the value of its first element.
 void pad_with_first(MutableBytes elements, const Patch& patch, size_t element_bytes) {
   const std::string first(as_text(elements.first(element_bytes)));
@@ -138,6 +143,10 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
     sees_values_ = sees_values_ && takes_elements && (*filter)->reach != Filter::Reach::whole_chunk;
     may_refuse_values_ = may_refuse_values_ || (*filter)->reach != Filter::Reach::nothing;
     if (sees_values_) value_filters_.emplace_back(name, filter->get());
+    if ((*filter)->loss() != Filter::Loss::none) {
+      losses_.push_back((*filter)->loss());
+      loses_by_neighbours_ = loses_by_neighbours_ || !sees_values_;
+    }
     stores_fill_ = pass_through(**filter, chunk) && stores_fill_;
     if (serializer_) return bytes_.add(std::move(name), filter_on_bytes(std::move(*filter)));
     if (!(*filter)->keeps_shape()) chunk.rank = 1;
@@ -200,6 +209,13 @@ void Chain::check_values(Bytes elements) const {
 }
 
 void Chain::run_value_filters(Bytes elements) const {
+  const Buffer encoded = encode_values(elements);
+  if (container_ != nullptr && sees_values_)
+    container_->inner_chain().run_value_filters(value_filters_.empty() ? elements : encoded.span());
+}
+
+// Empty without such filters.
+Buffer Chain::encode_values(Bytes elements) const {
   Buffer held;
   for (const auto& named : value_filters_) {
     const Filter& filter = *named.second;
@@ -209,7 +225,7 @@ void Chain::run_value_filters(Bytes elements) const {
     held = std::move(encoded);
     elements = held.span();
   }
-  if (container_ != nullptr && sees_values_) container_->inner_chain().run_value_filters(elements);
+  return held;
 }
 
 SizeBound Chain::encoded_size(ShapeView shape, size_t max_chunk_bytes) const {
@@ -270,7 +286,13 @@ void Chain::visit_stored(Source& stored, Shape shape, const Context& context, Vi
 
 void Chain::read(Source& stored, ShapeView shape, const Selection& selection, const Target& target,
                  const Context& context) const {
-  read_from(0, stored, shape, selection, target, context);
+  if (context.audit == nullptr) return read_from(0, stored, shape, selection, target, context);
+  Audit own;
+  Context audited = context;
+  audited.audit = &own;
+  read_from(0, stored, shape, selection, target, audited);
+  if (!own.met_checksum && (container_ == nullptr || own.lacks_checksum))
+    context.audit->lacks_checksum = true;
 }
 
 void fail_missing_chunk() {
@@ -335,7 +357,7 @@ bool Chain::write_over(Source* old, Patch patch, Encoded& out, const Context& co
     bytes_.open(*old, container_->encoded_size(patch.shape, context.max_chunk_bytes), context,
                 [&](Source& bytes) { stored = container_->write(patch, &bytes, out, context); });
   }
-  if (stored) bytes_.encode(out, context);
+  if (stored) bytes_.encode(out, nullptr, context);
   return stored;
 }
 
@@ -348,10 +370,8 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
   Buffer assembled = in_place ? Buffer() : Buffer(bytes);
   if (old != nullptr) {
     const StringKeeper keeper(out.arena);
-    Context lenient = context;
-    lenient.missing_chunks_fail = false;
     read_from(step, *old, patch.shape, Selection::whole(patch.shape, type_.size),
-              {assembled.data(), type_.is_variable() ? &keeper : nullptr}, lenient);
+              {assembled.data(), type_.is_variable() ? &keeper : nullptr}, with_absent_as_fill(context));
   } else if (!patch.covers_all()) {
     fill_elements(assembled.span(), fill_.bytes());
   }
@@ -364,26 +384,35 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
   if (!context.store_fill_chunks && all_equal(elements, fill_.bytes(), type_)) return false;
 
   try {
-    encode_from(step, elements, patch.shape, out, context);
+    encode_from(step, elements, patch.shape, old, out, context);
   } catch (const Error& error) {
     // A filter may be unable to store the fill value, which must not make edge chunks unwritable.
     if (error.kind() != Kind::out_of_range || !has_padding || stores_fill_) throw;
     pad_with_first(assembled.span(), patch, type_.size);
-    encode_from(step, elements, patch.shape, out, context);
+    encode_from(step, elements, patch.shape, old, out, context);
   }
   if (out.pieces[0].data() == assembled.data()) out.buffers.push_back(std::move(assembled));
   return true;
 }
 
-void Chain::encode_from(size_t step, Bytes elements, Shape shape, Encoded& out,
+void Chain::encode_from(size_t step, Bytes elements, Shape shape, Source* old, Encoded& out,
                         const Context& context) const {
   out.pieces.clear();
-  for (const Step& here : std::span(steps_).subspan(step)) {
+  if (loses_at_most_once()) old = nullptr;
+  for (; step < steps_.size(); ++step) {
+    const Step& here = steps_[step];
     const size_t count = element_count(shape);
     const Shape encoded_shape = here.encoded_shape(shape);
     Buffer encoded(here.filter ? byte_count(encoded_shape, here.filter->encoded_type.size) : elements.size());
     if (here.filter) {
       in_context(id_of_name(here.name), [&] { here.filter->encode(elements.data(), encoded.data(), count); });
+      if (old != nullptr && here.filter->loss() != Filter::Loss::none) {
+        const Buffer before(encoded.size());
+        read_from(step + 1, *old, encoded_shape,
+                  Selection::whole(encoded_shape, here.filter->encoded_type.size), {before.data()},
+                  with_absent_as_fill(context));
+        here.filter->keep_unchanged(elements.data(), before.data(), encoded.data(), count);
+      }
     } else {
       const size_t element_bytes = elements.size() / count;
       copy_in(encoded.data(), encoded_shape, element_bytes,
@@ -395,7 +424,8 @@ void Chain::encode_from(size_t step, Bytes elements, Shape shape, Encoded& out,
     out.buffers.push_back(std::move(encoded));
   }
   serializer_->encode(elements, shape, out, context);
-  bytes_.encode(out, context);
+  // The size of an old chunk of strings or of inner chunks is not that of the new one.
+  bytes_.encode(out, container_ == nullptr && !type_.is_variable() ? old : nullptr, context);
 }
 
 }  // namespace zarr::core

@@ -25,6 +25,11 @@ class Chain {
   // Also by their neighbours, which check_values() does not see.
   bool may_refuse_values() const;
 
+  // Whether all values that it has decoded would stay as they are if it encoded them again, in any chunks.
+  bool repeats_values() const;
+  // Whether it would store this element, and give another back.
+  bool alters(Bytes element) const;
+
   // Also refuses a shape that does not suit the codecs, or passes a limit.
   SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const;
 
@@ -72,6 +77,13 @@ class Chain {
 
   void add(std::string name, Codec codec, ChunkInfo& chunk);
   void run_value_filters(Bytes elements) const;
+  Buffer encode_values(Bytes elements) const;
+  Buffer decode_values(Bytes codes) const;
+  bool loses() const;
+  // Leaves out the inner chunks. Two filters that each lose only once may together do so again.
+  bool loses_at_most_once() const {
+    return losses_.empty() || (losses_.size() == 1 && losses_[0] == Filter::Loss::once);
+  }
   // Undoes the permutations.
   Shape on_own_axes(Shape values) const;
   void read_from(size_t step, Source& stored, ShapeView shape, const Selection& selection,
@@ -79,7 +91,8 @@ class Chain {
   bool write_over(Source* old, Patch patch, Encoded& out, const Context& context) const;
   bool write_elements(size_t step, const Patch& patch, Source* old, Encoded& out,
                       const Context& context) const;
-  void encode_from(size_t step, Bytes elements, Shape shape, Encoded& out, const Context& context) const;
+  void encode_from(size_t step, Bytes elements, Shape shape, Source* old, Encoded& out,
+                   const Context& context) const;
 
   DataType type_;
   Element fill_;
@@ -92,6 +105,8 @@ class Chain {
   std::vector<std::pair<std::string, const Filter*>> value_filters_;
   bool sees_values_ = true;
   bool may_refuse_values_ = false;
+  std::vector<Filter::Loss> losses_;  // of the filters that have any
+  bool loses_by_neighbours_ = false;  // One of those is not among `value_filters_`.
   std::vector<CodecSpec> specs_;
 };
 

@@ -37,7 +37,8 @@ class Checksum final : public BytesCodec {
     store(to + (at_start_ ? 0 : in.size()), sum_(in));
   }
 
-  void decode(Bytes in, Output& out, const Context&) const override {
+  void decode(Bytes in, Output& out, const Context& context) const override {
+    context.note_checksum();
     if (in.size() < 4)
       throw Error(Kind::corrupt, "a chunk of ", in.size(), " bytes is too short to hold a checksum");
     const Bytes payload = in.subspan(at_start_ ? 4 : 0, in.size() - 4);

@@ -43,6 +43,12 @@ class BytesCodec {
   }
 
   virtual bool runs_on_any_thread() const { return true; }
+
+  // For a filter of format 2 that may change values. It needs its old result to spare those that stay.
+  virtual bool needs_old() const { return false; }
+  virtual void encode_over(Bytes in, Bytes /*old*/, Output& out, const Context& context) const {
+    encode(in, out, context);
+  }
 };
 
 // Array to array, on the elements in their stored order. Counts are of decoded elements.
@@ -50,6 +56,9 @@ class Filter {
  public:
   // What decoding one element needs.
   enum class Reach { nothing, that_element, whole_chunk };
+  // When it may change a value, or refuse one that it has stored before: never; only the first time; or
+  // also when decoded values are encoded again, perhaps in other chunks.
+  enum class Loss { none, once, each_time };
 
   Filter(DataType decoded, DataType encoded, Reach needs)
       : decoded_type(std::move(decoded)), encoded_type(std::move(encoded)), reach(needs) {}
@@ -63,8 +72,13 @@ class Filter {
   // Whether it keeps missing values and data apart by itself.
   virtual bool minds_missing_values() const { return false; }
 
+  virtual Loss loss() const { return Loss::once; }
+
   virtual void encode(const Byte* from, Byte* to, size_t count) const = 0;
   virtual void decode(const Byte* from, Byte* to, size_t count) const = 0;
+  // Amends `to`, the encoding of `from`, so that the values which it shares with the
+  // encoded chunk `old` stay as they are.
+  virtual void keep_unchanged(const Byte* from, const Byte* old, Byte* to, size_t count) const;
 
   const DataType decoded_type;
   const DataType encoded_type;

@@ -1,6 +1,7 @@
 // What codecs are told when they are made, and when they run.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -66,12 +67,23 @@ class ShardIndexSlot {
   std::shared_ptr<const ShardIndex> index_;
 };
 
+// What a verification learns from the codecs, beside the values.
+struct Audit {
+  std::atomic<bool> met_checksum{false};    // over all of the bytes that are being decoded
+  std::atomic<bool> lacks_checksum{false};  // for some of the values that were read
+};
+
 struct Context {
+  void note_checksum() const {
+    if (audit != nullptr) audit->met_checksum = true;
+  }
+
   Team& team;
   size_t max_chunk_bytes;
   bool store_fill_chunks = false;
   bool missing_chunks_fail = false;
   ShardIndexSlot* shard_index = nullptr;  // of the outermost shard
+  Audit* audit = nullptr;  // With one, damage that only other readers would mind is an error too.
 };
 
 }  // namespace zarr::core

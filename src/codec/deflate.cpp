@@ -95,7 +95,8 @@ class Deflate final : public BytesCodec {
   void encode(Bytes in, Output& out, const Context&) const override { deflate_all(in, level_, gzip_, out); }
 
   // Like Python's zlib, this ignores what follows the last member; each has passed its checksum.
-  void decode(Bytes in, Output& out, const Context&) const override {
+  void decode(Bytes in, Output& out, const Context& context) const override {
+    context.note_checksum();
     inflate_member(in, out);
     while (is_gzip(in)) inflate_member(in, out);
   }

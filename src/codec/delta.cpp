@@ -99,7 +99,36 @@ class Delta final : public Filter {
     to_decoded_(sums.data(), to, count);
   }
 
+  // A narrower integer may fit a difference, and not the same value at the start of another chunk.
+  Loss loss() const override {
+    return integers_ && encoded_type.size >= decoded_type.size ? Loss::none : Loss::each_time;
+  }
+
+  // Each difference is taken from the sum that decoding will have, so that no rounding shifts what follows.
+  void keep_unchanged(const Byte* from, const Byte* old, Byte* to, size_t count) const override {
+    if (!decoded_type.is_real() || !encoded_type.is_real()) return;
+    visit_real(decoded_type.code, [&](auto decoded) {
+      visit_real(encoded_type.code, [&](auto encoded) {
+        follow_sum<decltype(decoded), decltype(encoded)>(from, old, to, count);
+      });
+    });
+  }
+
  private:
+  template <class Decoded, class Stored>
+  static void follow_sum(const Byte* from, const Byte* old, Byte* to, size_t count) {
+    using Sum = std::conditional_t<(sizeof(Stored) > sizeof(Decoded)), Stored, Decoded>;
+    double sum = -0.0;
+    for (size_t i = 0; i < count; ++i) {
+      const double wanted = widen(load<Decoded>(from + i * sizeof(Decoded)));
+      auto difference = load<Stored>(old + i * sizeof(Stored));
+      const auto next_sum = [&]() -> double { return rounded_to<Sum>(sum + widen(difference)); };
+      if (rounded_to<Decoded>(next_sum()) != wanted) cast_number(wanted - sum, difference);
+      store(to + i * sizeof(Stored), difference);
+      sum = next_sum();
+    }
+  }
+
   [[noreturn]] static void fail_after(double before) {
     throw Error(Kind::out_of_range, "a value after ", before, " cannot be stored as a difference");
   }

@@ -18,7 +18,21 @@ class FilterOnBytes final : public BytesCodec {
 
   void encode(Bytes in, Output& out, const Context&) const override {
     const size_t count = count_in(in.size());
-    run(&Filter::encode, count, in, swap_decoded_.get(), out.take(encoded_bytes(count)), swap_encoded_.get());
+    run(in, swap_decoded_.get(), out.take(encoded_bytes(count)), swap_encoded_.get(),
+        [&](const Byte* from, Byte* to) { filter_->encode(from, to, count); });
+  }
+
+  bool needs_old() const override { return filter_->loss() != Filter::Loss::none; }
+
+  void encode_over(Bytes in, Bytes old, Output& out, const Context&) const override {
+    const size_t count = count_in(in.size());
+    const Buffer swapped = swap_encoded_ ? Buffer(old.size()) : Buffer();
+    if (swap_encoded_) swap(*swap_encoded_, old, swapped.data());
+    run(in, swap_decoded_.get(), out.take(encoded_bytes(count)), swap_encoded_.get(),
+        [&](const Byte* from, Byte* to) {
+          filter_->encode(from, to, count);
+          filter_->keep_unchanged(from, swap_encoded_ ? swapped.data() : old.data(), to, count);
+        });
   }
 
   void decode(Bytes in, Output& out, const Context&) const override {
@@ -26,8 +40,8 @@ class FilterOnBytes final : public BytesCodec {
     if (encoded_bytes(count) != in.size())
       throw Error(Kind::corrupt, "a size of ", in.size(), " bytes holds no whole number of elements");
     if (filter_->reach == Filter::Reach::nothing) return out.borrow(in);
-    run(&Filter::decode, count, in, swap_encoded_.get(), out.take(count * filter_->decoded_type.size),
-        swap_decoded_.get());
+    run(in, swap_encoded_.get(), out.take(count * filter_->decoded_type.size), swap_decoded_.get(),
+        [&](const Byte* from, Byte* to) { filter_->decode(from, to, count); });
   }
 
   // Bit rounding must not cost an array its partial reads.
@@ -54,13 +68,12 @@ class FilterOnBytes final : public BytesCodec {
     swapper.convert(from.data(), to, from.size() / swapper.from_bytes);
   }
 
-  void run(void (Filter::*direction)(const Byte*, Byte*, size_t) const, size_t count, Bytes in,
-           const Converter* swap_in, MutableBytes out, const Converter* swap_out) const {
+  static void run(Bytes in, const Converter* swap_in, MutableBytes out, const Converter* swap_out,
+                  FunctionRef<void(const Byte*, Byte*)> convert) {
     const Buffer before = swap_in != nullptr ? Buffer(in.size()) : Buffer();
     const Buffer after = swap_out != nullptr ? Buffer(out.size()) : Buffer();
     if (swap_in != nullptr) swap(*swap_in, in, before.data());
-    ((*filter_).*direction)(swap_in != nullptr ? before.data() : in.data(),
-                            swap_out != nullptr ? after.data() : out.data(), count);
+    convert(swap_in != nullptr ? before.data() : in.data(), swap_out != nullptr ? after.data() : out.data());
     if (swap_out != nullptr) swap(*swap_out, after.span(), out.data());
   }
 

@@ -18,6 +18,15 @@ class FixedScaleOffset final : public Filter {
         encoding_(decoded, encoded),
         decoding_(encoded, decoded) {}
 
+  // A decoded value leads back to its stored integer if all errors together stay below half a step.
+  Loss loss() const override {
+    const double steps = std::ldexp(1, 8 * static_cast<int>(encoded_type.size)) + std::abs(offset_ * scale_);
+    const bool has_digits = steps < std::ldexp(1, working_type(decoded_type).mantissa_bits() - 3);
+    const bool is_whole = scale_ == std::trunc(scale_) && offset_ == std::trunc(offset_);
+    const bool survives_cast = decoded_type.is_real() || is_whole || std::abs(scale_) <= 0.25;
+    return encoded_type.is_integer() && has_digits && survives_cast ? Loss::once : Loss::each_time;
+  }
+
   void encode(const Byte* from, Byte* to, size_t count) const override {
     encoding_.run(from, to, count, [&](auto round, double value) {
       return std::nearbyint(round(round(value - round(offset_)) * round(scale_)));

@@ -111,11 +111,12 @@ class Lzma final : public BytesCodec {
     run_stream(*stream, started, in, in.size(), out);
   }
 
-  void decode(Bytes in, Output& out, const Context&) const override {
+  void decode(Bytes in, Output& out, const Context& context) const override {
     lzma_stream* stream = &per_thread<Stream>().state;
     const lzma_ret started = container_ == raw ? lzma_raw_decoder(stream, filters_.chain())
                                                : lzma_auto_decoder(stream, memory_limit, LZMA_CONCATENATED);
     run_stream(*stream, started, in, 8 * in.size(), out);
+    if (container_ != raw && lzma_get_check(stream) != LZMA_CHECK_NONE) context.note_checksum();
   }
 
  private:

@@ -29,6 +29,11 @@ class MissingGuard final : public Filter {
 
   void decode(const Byte* from, Byte* to, size_t count) const override { filter_->decode(from, to, count); }
 
+  Loss loss() const override { return filter_->loss(); }
+  void keep_unchanged(const Byte* from, const Byte* old, Byte* to, size_t count) const override {
+    filter_->keep_unchanged(from, old, to, count);
+  }
+
  private:
   std::string shown(Bytes element) const { return print_element(as_text(element), decoded_type, 3).brief(); }
 

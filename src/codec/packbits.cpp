@@ -9,6 +9,7 @@ class PackBits final : public Filter {
  public:
   PackBits() : Filter(Type::boolean, Type::uint8, Reach::whole_chunk) {}
 
+  Loss loss() const override { return Loss::none; }
   bool keeps_shape() const override { return false; }
   size_t encoded_count(size_t count) const override { return 1 + divide_up<size_t>(count, 8); }
 

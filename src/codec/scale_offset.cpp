@@ -17,6 +17,8 @@ class ScaleOffset final : public Filter {
   ScaleOffset(const DataType& type, std::string offset, std::string scale)
       : Filter(type, type, Reach::that_element), offset_(std::move(offset)), scale_(std::move(scale)) {}
 
+  Loss loss() const override { return decoded_type.is_real() ? Loss::each_time : Loss::none; }
+
   void encode(const Byte* from, Byte* to, size_t count) const override { run<true>(from, to, count); }
   void decode(const Byte* from, Byte* to, size_t count) const override { run<false>(from, to, count); }
 

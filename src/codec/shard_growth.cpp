@@ -7,17 +7,40 @@
 namespace zarr::core {
 namespace {
 
-// The chunks' bytes from `offset` on, and then their entries.
-void add_edits(std::span<const NewChunk> chunks, uint64_t offset, ShardEdits& out) {
+// New chunks, one after the other from `start` to `end`.
+struct Placement {
+  Placement(std::span<const NewChunk> chunks, uint64_t offset, TwinGuard twins) : start(offset), end(offset) {
+    for (const NewChunk& chunk : chunks) {
+      Stored& stored = entries.emplace_back();
+      if (chunk.pieces.empty()) continue;
+      stored = {end, total_bytes(chunk.pieces)};
+      while (twins.has_twin(stored)) ++stored.offset;
+      twins.add(stored);
+      end = stored.end();
+    }
+  }
+
+  uint64_t start;
+  uint64_t end;
+  std::vector<Stored> entries;
+};
+
+// The chunks' bytes, and then their entries.
+void add_edits(std::span<const NewChunk> chunks, const Placement& placement, ShardEdits& out) {
+  uint64_t offset = placement.start;
   Edit data{offset, {}};
   std::vector<Edit> entries;
   Byte* entry = out.arena.allocate(chunks.size() * shard_entry_bytes).data();
   std::optional<size_t> next_place;
-  for (const NewChunk& chunk : chunks) {
-    const Stored stored = chunk.pieces.empty() ? Stored() : Stored{offset, total_bytes(chunk.pieces)};
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    const NewChunk& chunk = chunks[i];
+    const Stored stored = placement.entries[i];
     if (!stored.exists() && !chunk.before.exists()) continue;
+    if (stored.exists()) {
+      add_gap(stored.offset - offset, data.pieces);
+      offset = stored.end();
+    }
     data.pieces.insert(data.pieces.end(), chunk.pieces.begin(), chunk.pieces.end());
-    offset += total_bytes(chunk.pieces);
     store(entry, stored.offset);
     store(entry + sizeof(uint64_t), stored.bytes);
     if (next_place != chunk.place) entries.push_back({chunk.place * shard_entry_bytes, {}});
@@ -54,22 +77,26 @@ std::vector<Stored> read_shard_entries(Source& shard, size_t first, size_t count
   return entries;
 }
 
-void plan_shard_edits(Source& shard, size_t places, std::span<const NewChunk> chunks, ShardEdits& out) {
+void plan_shard_edits(Source& shard, size_t places, std::vector<Stored> neighbours,
+                      std::span<const NewChunk> chunks, ShardEdits& out) {
   uint64_t bytes = 0;
   for (const NewChunk& chunk : chunks) bytes += total_bytes(chunk.pieces);
   out.stores_all =
       std::none_of(chunks.begin(), chunks.end(), [](const NewChunk& chunk) { return chunk.pieces.empty(); });
   const bool replaces =
       std::any_of(chunks.begin(), chunks.end(), [](const NewChunk& chunk) { return chunk.before.exists(); });
-  if (bytes > 0 && !replaces) return add_edits(chunks, shard.size(), out);
+  std::erase_if(neighbours, [](Stored entry) { return !entry.exists(); });
+  TwinGuard twins(std::move(neighbours));
+  if (bytes > 0 && !replaces) return add_edits(chunks, {chunks, shard.size(), std::move(twins)}, out);
 
   // So that no dead bytes pile up, the chunks go where the others end. Their old bytes may lie there, and
   // must stay whole until the entries point elsewhere.
   const uint64_t end = end_of_others(shard, places, chunks);
+  const Placement last(chunks, end, twins);
   const bool takes_detour = bytes > 0 && end < shard.size();
-  if (takes_detour) add_edits(chunks, std::max(shard.size(), end + bytes), out);
-  add_edits(chunks, end, out);
-  if (takes_detour || end + bytes != shard.size()) out.new_size = end + bytes;
+  if (takes_detour) add_edits(chunks, {chunks, std::max(shard.size(), last.end), twins}, out);
+  add_edits(chunks, last, out);
+  if (takes_detour || last.end != shard.size()) out.new_size = last.end;
 }
 
 }  // namespace zarr::core

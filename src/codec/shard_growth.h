@@ -29,6 +29,8 @@ struct NewChunk {
 
 // `chunks` are in the order of their places, of which the shard has `places`. After any part of the edits,
 // each entry is old or new, and no byte of another chunk has changed.
-void plan_shard_edits(Source& shard, size_t places, std::span<const NewChunk> chunks, ShardEdits& out);
+// `neighbours` are entries of the old index, of which the chunks get no twin.
+void plan_shard_edits(Source& shard, size_t places, std::vector<Stored> neighbours,
+                      std::span<const NewChunk> chunks, ShardEdits& out);
 
 }  // namespace zarr::core

@@ -1,22 +1,19 @@
 #include "codec/shard_layout.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 namespace zarr::core {
 namespace {
 
-// Zeros that stand in for what is gone.
-void add_gap(uint64_t bytes, std::vector<Bytes>& pieces) {
-  static constexpr Byte zeros[16 << 10] = {};
-  for (; bytes > 0; bytes -= pieces.back().size())
-    pieces.emplace_back(zeros, std::min<uint64_t>(bytes, sizeof zeros));
-}
+constexpr auto lies_before = [](Stored a, Stored b) { return a.offset < b.offset; };
 
 // Invariant: the chunks in `placed_` do not overlap, and all lie between `first_` and `end_`.
 class Planner {
  public:
-  Planner(std::span<const InnerChunk> chunks, uint64_t first) : chunks_(chunks), first_(first), end_(first) {
+  Planner(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins)
+      : chunks_(chunks), first_(first), avoids_twins_(avoids_twins), end_(first) {
     keep_old_offsets();
     find_gaps();
     for (size_t place = 0; place < chunks_.size(); ++place) {
@@ -34,6 +31,7 @@ class Planner {
   void put(size_t place, uint64_t offset) {
     placed_.emplace_back(offset, place);
     is_placed_[place] = true;
+    if (avoids_twins_) twins_.add({offset, size_of(place)});
     end_ = std::max(end_, offset + size_of(place));
   }
 
@@ -62,8 +60,10 @@ class Planner {
     }
   }
 
-  uint64_t first_unused(uint64_t offset, uint64_t own) const {
-    while (offset != own && std::binary_search(old_offsets_.begin(), old_offsets_.end(), offset)) ++offset;
+  uint64_t first_unused(uint64_t offset, uint64_t own, uint64_t bytes) const {
+    while ((offset != own && std::binary_search(old_offsets_.begin(), old_offsets_.end(), offset)) ||
+           twins_.has_twin({offset, bytes}))
+      ++offset;
     return offset;
   }
 
@@ -73,17 +73,19 @@ class Planner {
     for (auto gap = gaps_.lower_bound(bytes); gap != gaps_.end(); ++gap) {
       const auto [size, start] = *gap;
       // An even older version may have had another chunk at the start of any gap.
-      const uint64_t offset = first_unused(start == own ? own : start + 1, own);
+      const uint64_t offset = first_unused(start == own ? own : start + 1, own, bytes);
       if (offset + bytes > start + size) continue;
       gaps_.erase(gap);
       gaps_.emplace(start + size - offset - bytes, offset + bytes);
       return offset;
     }
-    return first_unused(end_, own);
+    return first_unused(end_, own, bytes);
   }
 
   const std::span<const InnerChunk> chunks_;
   const uint64_t first_;
+  const bool avoids_twins_;
+  TwinGuard twins_;
   uint64_t end_;
   std::vector<bool> is_placed_ = std::vector<bool>(chunks_.size());
   std::vector<std::pair<uint64_t, size_t>> placed_;
@@ -93,9 +95,35 @@ class Planner {
 
 }  // namespace
 
-ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, std::vector<Bytes>& pieces) {
+void add_gap(uint64_t bytes, std::vector<Bytes>& pieces) {
+  static constexpr Byte zeros[16 << 10] = {};
+  for (; bytes > 0; bytes -= pieces.back().size())
+    pieces.emplace_back(zeros, std::min<uint64_t>(bytes, sizeof zeros));
+}
+
+TwinGuard::TwinGuard(std::vector<Stored> others) : chunks_(std::move(others)) {
+  if (!std::is_sorted(chunks_.begin(), chunks_.end(), lies_before))
+    std::sort(chunks_.begin(), chunks_.end(), lies_before);
+}
+
+bool TwinGuard::has_twin(Stored chunk) const {
+  if (chunks_.empty()) return false;
+  for (uint64_t bit = std::bit_floor(chunk.offset | chunks_.back().offset); bit != 0; bit /= 2) {
+    const Stored flipped{chunk.offset ^ bit, chunk.bytes};
+    const auto found = std::lower_bound(chunks_.begin(), chunks_.end(), flipped, lies_before);
+    if (found != chunks_.end() && found->offset == flipped.offset && found->bytes == chunk.bytes) return true;
+  }
+  return false;
+}
+
+void TwinGuard::add(Stored chunk) {
+  chunks_.insert(std::upper_bound(chunks_.begin(), chunks_.end(), chunk, lies_before), chunk);
+}
+
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
+                         std::vector<Bytes>& pieces) {
   ShardIndex index(2 * chunks.size(), Stored::absent);
-  const Planner planner(chunks, first);
+  const Planner planner(chunks, first, avoids_twins);
   uint64_t end = first;
   for (const auto& [offset, place] : planner.placed()) {
     const Bytes bytes = *chunks[place].bytes;

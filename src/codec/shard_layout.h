@@ -29,6 +29,22 @@ inline void enter(ShardIndex& index, size_t place, Stored stored) {
   index[2 * place + 1] = stored.bytes;
 }
 
+// Adds zeros that stand in for unused bytes.
+void add_gap(uint64_t bytes, std::vector<Bytes>& pieces);
+
+// Under an index without a checksum, a flipped bit of an offset must not lead to another chunk of the same
+// size, whose own checksum would be right. So a chunk that would have such a twin starts a little later.
+class TwinGuard {
+ public:
+  explicit TwinGuard(std::vector<Stored> others = {});
+
+  bool has_twin(Stored chunk) const;
+  void add(Stored chunk);
+
+ private:
+  std::vector<Stored> chunks_;  // by offset
+};
+
 // An inner chunk of a shard that is being written.
 struct InnerChunk {
   std::optional<Bytes> bytes = {};  // empty if it is absent
@@ -40,6 +56,7 @@ struct InnerChunk {
 //
 // zarr-python reads the index and a chunk through separate opens, so it may apply the old index to the new
 // shard. Therefore an unchanged chunk keeps its offset, and no chunk starts where another did.
-ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, std::vector<Bytes>& pieces);
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
+                         std::vector<Bytes>& pieces);
 
 }  // namespace zarr::core

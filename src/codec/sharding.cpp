@@ -11,6 +11,9 @@
 namespace zarr::core {
 namespace {
 
+// How many entries around its own an append reads to avoid twins. That spans a dataset's default shard.
+constexpr size_t twin_reach = 1024;
+
 // Once whole() has been called on a shard without parts, any thread may do this.
 template <class Use>
 void open_inner(Source& shard, Stored stored, const Use& use) {
@@ -117,6 +120,11 @@ class Sharding final : public Container {
     for (size_t place = 0; place < index.size() / 2; ++place) {
       const Stored stored = look_up(index, place);
       if (!stored.exists()) continue;
+      // No read finds this past the array's edge, but the next write would.
+      if (context.audit != nullptr && (stored.offset == Stored::absent || stored.bytes == Stored::absent)) {
+        in_inner_chunk(unflatten_index(static_cast<int64_t>(place), counts),
+                       [&] { check_bounds(stored, shard); });
+      }
       const Shape corner = grid_.chunk_start(unflatten_index(static_cast<int64_t>(place), counts));
       // Reading it tells what is wrong. It may also be an open step, which was added after the shard was
       // opened.
@@ -180,8 +188,9 @@ class Sharding final : public Container {
     const Split split(grid_, patch.selection);
     std::vector<NewChunk> chunks(split.size());
     for (size_t i = 0; i < chunks.size(); ++i) chunks[i].place = flatten_index(split.index(i), counts);
-    const size_t first = chunks.front().place;
-    const std::vector<Stored> entries = read_shard_entries(old, first, chunks.back().place + 1 - first);
+    const size_t first = chunks.front().place - std::min(chunks.front().place, twin_reach);
+    std::vector<Stored> entries =
+        read_shard_entries(old, first, std::min(places, chunks.back().place + twin_reach) - first);
     for (NewChunk& chunk : chunks) chunk.before = entries[chunk.place - first];
     const auto is_stored = [](const NewChunk& chunk) { return chunk.before.exists(); };
     if (std::any_of(chunks.begin(), chunks.end(), is_stored) && !may_replace()) return false;
@@ -191,7 +200,7 @@ class Sharding final : public Container {
       if (encode_inner(patch, split, i, &old, chunks[i].before, out.encoded[i], context))
         chunks[i].pieces = out.encoded[i].pieces;
     });
-    plan_shard_edits(old, places, chunks, out);
+    plan_shard_edits(old, places, std::move(entries), chunks, out);
     return true;
   }
 
@@ -295,7 +304,8 @@ class Sharding final : public Container {
                 const Context& outer) const {
     const MutableBytes stored_index = out.arena.allocate(index_bytes(shape, SIZE_MAX));
     if (index_first_) out.pieces.push_back(stored_index);
-    const ShardIndex index = lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, out.pieces);
+    const ShardIndex index =
+        lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_, out.pieces);
     if (!index_first_) out.pieces.push_back(stored_index);
 
     const Shape layout = index_shape(shape);
@@ -331,7 +341,9 @@ class Sharding final : public Container {
     return index;
   }
 
-  ShardIndex read_index(Source& shard, ShapeView shape, const Context& context) const {
+  // An index needs no checksum where the inner chunks have one, so it takes no part in an audit.
+  ShardIndex read_index(Source& shard, ShapeView shape, Context context) const {
+    context.audit = nullptr;
     const size_t bytes = index_bytes(shape, SIZE_MAX);
     require_room_for_index(shard, bytes);
     const Shape layout = index_shape(shape);

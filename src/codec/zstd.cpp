@@ -16,6 +16,17 @@ size_t checked(size_t result, Kind kind) {
   return result;
 }
 
+bool all_frames_have_checksums(Bytes frames) {
+  constexpr Byte checksum_flag = 4;
+  while (!frames.empty()) {
+    const size_t size = ZSTD_findFrameCompressedSize(frames.data(), frames.size());
+    if (ZSTD_isError(size) != 0) return false;
+    if (load<uint32_t>(frames.data()) == ZSTD_MAGICNUMBER && (frames[4] & checksum_flag) == 0) return false;
+    frames = frames.subspan(size);
+  }
+  return true;
+}
+
 class Zstd final : public BytesCodec {
  public:
   Zstd(int level, bool checksum) : level_(level), checksum_(checksum) {}
@@ -31,7 +42,8 @@ class Zstd final : public BytesCodec {
   }
 
   // A frame may lack its size and a chunk may hold several, so an unknown size is found by trying.
-  void decode(Bytes in, Output& out, const Context&) const override {
+  void decode(Bytes in, Output& out, const Context& context) const override {
+    if (context.audit != nullptr && all_frames_have_checksums(in)) context.note_checksum();
     const auto declared = ZSTD_getFrameContentSize(in.data(), in.size());
     for (size_t guess = declared >= ZSTD_CONTENTSIZE_ERROR ? 8 * in.size() : declared;;) {
       const MutableBytes room = out.room(guess);

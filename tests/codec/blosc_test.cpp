@@ -34,7 +34,84 @@ struct Case {
   ByteVector plain;
 };
 
+// Flips each bit in turn, or a sample in the body of a long chunk. A whole read must fail, and a read of a
+// part must fail or be right.
+void expect_every_flip_is_seen(const std::string& codec, const ByteVector& plain) {
+  ChainRunner chain(codec, plain.size(), 1);
+  ByteVector stored = chain.encode(plain);
+  const auto read = [&](const Axis& part) -> std::optional<ByteVector> {
+    try {
+      return chain.decode(stored, part);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  };
+  const auto size = static_cast<int64_t>(plain.size());
+  ASSERT_TRUE(read({.count = size, .stride = 1}) == plain) << codec;
+  for (size_t bit = 0; bit<8 * stored.size(); bit += stored.size()> 4096 && bit > 1024 ? 37 : 1) {
+    stored[bit / 8] ^= 1 << bit % 8;
+    ASSERT_FALSE(read({.count = size, .stride = 1})) << codec << ", " << size << " bytes, bit " << bit;
+    // The part is the first half or the last, or in a long chunk by turns.
+    for (const int64_t first : {int64_t{0}, size / 2}) {
+      if (bit > 1024 && (first == 0) == (bit % 2 == 0)) continue;
+      const auto part = read({.count = size - size / 2, .first = first, .stride = 1});
+      ASSERT_TRUE(!part || std::equal(part->begin(), part->end(), plain.begin() + first))
+          << codec << ", " << size << " bytes, bit " << bit;
+    }
+    stored[bit / 8] ^= 1 << bit % 8;
+  }
+}
+
+ByteVector noise_of(size_t bytes) {
+  Random random(1);
+  ByteVector noise(bytes);
+  std::generate(noise.begin(), noise.end(), [&] { return random.between(0, 255); });
+  return noise;
+}
+
 }  // namespace
+
+TEST(Blosc, EveryFlippedBitIsAnError) {
+  ByteVector planes(1100, 7);  // One byte plane is noise, which is stored raw.
+  const ByteVector noise = noise_of(planes.size());
+  for (size_t i = 0; i < planes.size(); i += 4) planes[i] = noise[i];
+  for (const char* codec :
+       {"blosc", "blosc:typesize=4", "blosc:typesize=4,blocksize=512", "blosc:typesize=4,shuffle=2"}) {
+    for (const ByteVector& plain : {ByteVector{5}, noise_of(8), noise_of(200), ByteVector(4096, 1), planes})
+      expect_every_flip_is_seen(codec, plain);
+  }
+  expect_every_flip_is_seen("blosc:typesize=8", noise_of(4104));  // two raw blocks
+  expect_every_flip_is_seen("blosc:clevel=0", noise_of(130));
+}
+
+TEST(Blosc, NoChunkHasTheSizeOfAPlainCopy) {
+  // Each further zero saves a byte, so one of these would.
+  ByteVector plain = noise_of(300);
+  for (size_t zeros = 0; zeros < 100; ++zeros) {
+    plain[zeros] = 0;
+    ChainRunner chain("blosc", plain.size());
+    ByteVector stored = chain.encode(plain);
+    ASSERT_TRUE(chain.decode(stored) == plain);
+    stored[2] ^= BLOSC_MEMCPYED;
+    ASSERT_TRUE(throws(Kind::corrupt, "damaged", [&] { chain.decode(stored); })) << zeros;
+  }
+}
+
+TEST(Blosc, AFetchedPartIsCheckedAndOtherDamageDoesNotStopIt) {
+  // The last has a table that is longer than the first read.
+  for (const auto& [codec, plain] :
+       {std::pair{"blosc:typesize=4", Random(1).field(1 << 20)},
+        std::pair{"blosc:typesize=4", noise_of(1 << 20)},
+        std::pair{"blosc:typesize=4,blocksize=1024", Random(1).field(1 << 20)}}) {
+    ChainRunner chain(codec, plain.size());
+    ByteVector stored = chain.encode(plain);
+    stored.back() ^= 1;
+    EXPECT_EQ(chain.decode(stored, {.count = 1, .stride = 1})[0], plain[0]);
+    EXPECT_LT(chain.fetched, stored.size() / 2);
+    EXPECT_TRUE(throws(Kind::corrupt, "checksum",
+                       [&] { chain.decode(stored, {.count = 1, .first = (1 << 20) - 1, .stride = 1}); }));
+  }
+}
 
 TEST(Blosc, TheLibraryDecodesWhatWeEncode) {
   for (uint32_t seed = 0; seed < 400; ++seed) {
