@@ -16,6 +16,9 @@ class OpenChunk {
   // Runs `task` in parallel on boxes of neighbouring units, which together hold all stored ones.
   void for_each_tile(FunctionRef<void(const Box&)> task);
 
+  // Later reads report to it.
+  void set_audit(Audit& audit) { context_.audit = &audit; }
+
   Box inside_array(Box box) const;
   // Gives the elements to `use`, in C order.
   void read(const Box& box, FunctionRef<void(Bytes)> use);
