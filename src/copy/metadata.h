@@ -9,6 +9,7 @@ namespace zarr::core {
 struct ArrayRole {
   bool is_coordinate = false;
   bool among_named_dimensions = false;  // a scalar cannot tell by itself that it is one of xarray's
+  bool grows = false;
 };
 
 struct CopiedArray {

@@ -51,8 +51,8 @@ class SourceTree {
       CopiedNode& next = copied.emplace_back(CopiedNode{entry.first, {}, node.snapshot});
       if (node.snapshot) {
         next.growth = node.growth;
-        next.array =
-            copied_array(request_, node.record, *node.snapshot, {node.is_coordinate, !dimensions_.empty()});
+        next.array = copied_array(request_, node.record, *node.snapshot,
+                                  {node.is_coordinate, !dimensions_.empty(), node.growth.has_value()});
         next.record = next.array->record;
         if (!next.name.empty() && is_ragged_group(nodes_.at(std::string(parent_of(next.name))).record) &&
             next.array->layout->metadata.shape != node.snapshot->layout->metadata.shape)
