@@ -1,5 +1,6 @@
 #include "copy/metadata.h"
 
+#include "chunks/stored_set.h"
 #include "codec/registry.h"
 #include "dataset/dimensions.h"
 #include "metadata/element_json.h"
@@ -35,6 +36,10 @@ Json without_stale_netcdf(const CopyRequest& request, const NodeRecord& record, 
 }
 
 bool is_named(const CodecSpec& codec, std::string_view id) { return id_of_name(codec.name) == id; }
+
+bool is_filter(const CodecSpec& codec) {
+  return find_codec(codec.name).stage == Stage::array && codec.name != "transpose";
+}
 
 // The formats put the serializer in different places, which matters to no filter but these.
 bool changes_values(const CodecSpec& codec) {
@@ -84,14 +89,23 @@ class ArrayTranslation {
     translate_dimension_names();
     translate_missing_value();
     NodeRecord record = choose_codecs();
-    auto layout =
-        std::make_shared<const Layout>(parse_array(record.document, record.attributes), max_chunk_bytes());
-    const bool same = has_same_encoding(*layout);
+    auto layout = layout_of(record);
+    if (!request_.codecs && would_change_values(*layout)) {
+      notes_.emplace_back("its filters are dropped: encoding its values with them again could change some");
+      drops_filters_ = true;
+      record = choose_codecs();
+      layout = layout_of(record);
+    }
+    const bool same = has_same_encoding(*layout) && !asks_for_seals();
     return {std::move(record), std::move(layout), offset_, same, notes_};
   }
 
  private:
   size_t max_chunk_bytes() const { return source_.io->settings().max_chunk_bytes; }
+
+  std::shared_ptr<const Layout> layout_of(const NodeRecord& record) const {
+    return std::make_shared<const Layout>(parse_array(record.document, record.attributes), max_chunk_bytes());
+  }
 
   void choose_region() {
     for (size_t axis = 0; axis < old_.rank(); ++axis) {
@@ -190,12 +204,52 @@ class ArrayTranslation {
     }
   }
 
+  // Even with the same encoding, a chunk is encoded anew if the region or the committed length cuts it.
+  bool encodes_anew(const Layout& layout) const {
+    if (!has_same_encoding(layout) || old_.absent_element() != layout.metadata.absent_element()) return true;
+    for (size_t axis = 0; axis < old_.rank(); ++axis) {
+      const ChunkEdges& edges = old_.edges[axis];
+      const int64_t end = offset_[axis] + builder_.shape[axis];
+      const bool may_cut = end < old_.shape[axis] || role_.grows || grows_in_place();
+      if (may_cut && (edges.size() > 1 || end % edges[0].length != 0)) return true;
+    }
+    return false;
+  }
+
+  bool may_have_absent_chunks() const {
+    if (layout_.inner_shape()) return true;
+    const StoredSet stored = find_stored_chunks(source_, {Shape(old_.rank()), old_.shape});
+    return !stored.is_exact || stored.chunks.size() < size_of_shape(stored.chunks.counts());
+  }
+
+  bool would_change_values(const Layout& layout) const {
+    if (!layout_.has_chain() || !layout.has_chain() || !encodes_anew(layout)) return false;
+    if (!layout_.chain().repeats_values()) return true;
+    // The fill value of an absent chunk has never been through the filters, and some spare only their own.
+    const Bytes fill = layout_.fill.bytes();
+    return layout.chain().alters(fill) && (!layout_.chain().alters(fill) || may_have_absent_chunks());
+  }
+
+  // The metadata does not tell whether chunks of blosc have checksums, so naming it gives them some.
+  bool asks_for_seals() const {
+    return request_.codecs && std::any_of(request_.codecs->begin(), request_.codecs->end(),
+                                          [](const CodecSpec& codec) { return codec.name == "blosc"; });
+  }
+
   NodeRecord choose_codecs() {
     const bool rounds = old_.type.is_real() && !role_.is_coordinate;
     Codecs codecs = request_.codecs.value_or(without_shards(layout_.codecs()));
     // This checksum came with the shards. It would cost partial reads, and TensorStore lacks it in format 2.
     if (!request_.codecs && grows_in_place() && !builder_.shards && is_named(codecs.back(), "crc32c"))
       codecs.pop_back();
+    if (drops_filters_) std::erase_if(codecs, is_filter);
+    // Alone, delta is asked for as a way to lose nothing, which it is only for integers.
+    const auto is_plain_delta = [](const CodecSpec& codec) {
+      return is_named(codec, "delta") && codec.configuration.get("astype").is_null();
+    };
+    if (request_.codecs && rounds && std::count_if(codecs.begin(), codecs.end(), is_filter) == 1 &&
+        std::erase_if(codecs, is_plain_delta) > 0)
+      notes_.emplace_back("delta is left out, since it would change reals");
     // One list serves a whole hierarchy, so its filters go only where they make sense.
     std::erase_if(codecs, [&](const CodecSpec& codec) {
       if (is_named(codec, "bitround") && request_.keep_bits && rounds) return true;
@@ -209,7 +263,7 @@ class ArrayTranslation {
       codecs.insert(place, {"bitround", Json::Object{{"keepbits", std::min(*request_.keep_bits, mantissa)}}});
     }
     if (request_.codecs) return record_with(codecs, Strictness::builder);
-    if (!converts_ && keeps_structure_ && !(request_.keep_bits && rounds))
+    if (!converts_ && keeps_structure_ && !drops_filters_ && !(request_.keep_bits && rounds))
       return record_with(std::nullopt, Strictness::stored);
     try {
       if (converts_ && layout_.has_chain() && std::any_of(codecs.begin(), codecs.end(), changes_values) &&
@@ -218,8 +272,12 @@ class ArrayTranslation {
       return record_with(codecs, Strictness::stored);
     } catch (const Error& error) {
       if (!converts_ || !layout_.has_chain()) throw;
-      std::erase_if(codecs, [](const CodecSpec& codec) {
-        return find_codec(codec.name).stage == Stage::array && !is_named(codec, "bitround");
+      // Behind or before another filter, bit rounding need not show in the decoded values.
+      const bool keeps_rounding =
+          (request_.keep_bits && rounds) || std::count_if(codecs.begin(), codecs.end(), is_filter) == 1;
+      std::erase_if(codecs, [&](const CodecSpec& codec) {
+        return find_codec(codec.name).stage == Stage::array &&
+               !(keeps_rounding && is_named(codec, "bitround"));
       });
       notes_.push_back(concat("its filters are dropped: ", error.what()));
       return record_with(codecs, Strictness::stored);
@@ -274,6 +332,7 @@ class ArrayTranslation {
   ArrayBuilder builder_;
   Shape offset_;
   bool keeps_structure_ = true;  // of its shards
+  bool drops_filters_ = false;
   std::vector<std::string> notes_;
 };
 
