@@ -33,7 +33,8 @@ ZARR_API zarr_status zarr_inspection_set_progress(zarr_inspection *inspection, z
  *   error    damaged, unreadable, unfinished (a copy), stale (consolidated metadata that gives wrong values),
  *            lost (steps, in a crash)
  *   warning  stale (it only lags behind), leftover, stray (chunks that are never read), xarray
- *   note     removed; checked: an array, with its stored "chunks", their "bytes", and the "absent" ones */
+ *   note     removed; checked: an array, with its stored "chunks", their "bytes", the "absent" ones, and
+ *            those "without_checksum", in which damage may go unseen */
 ZARR_API zarr_status zarr_inspection_verify(const zarr_inspection *inspection, zarr_report **out);
 
 /* Compares values and metadata with those of the node at `path` in `other`, which is the second side. Missing

@@ -37,14 +37,17 @@ void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
   if (!findings.attempt(path, array.snapshot.metadata_key(), [&] { array.snapshot.layout->chain(); })) return;
   std::atomic<int64_t> found{0};
   std::atomic<int64_t> bytes{0};
+  std::atomic<int64_t> without_checksum{0};
   std::atomic<int> remote_failures{0};
   array.for_each([&](const Shape& index, Team& team) {
     std::vector<Error> faults;
     std::optional<uint64_t> stored_bytes;
+    std::optional<Audit> audit;
     Mutex mutex;
     const auto start = [&](OpenChunk& chunk) {
       stored_bytes = chunk.stored_bytes();
       faults.clear();
+      chunk.set_audit(audit.emplace());
     };
     const auto check_tile = [&](OpenChunk& chunk, const Box& tile) {
       const std::vector<Error> of_tile = decode_units(chunk, tile, *array.snapshot.layout);
@@ -61,13 +64,17 @@ void verify_chunks(const ListedArray& array, Findings& findings, Meter& meter) {
     }
     for (const Error& fault : faults) findings.add_failure(path, array.snapshot.key_of(index), fault);
     found += stored_bytes || failure ? 1 : 0;
+    without_checksum += audit && audit->lacks_checksum ? 1 : 0;
     bytes += static_cast<int64_t>(stored_bytes.value_or(0));
   });
   findings.attempt(path, path, [&] { array.require_readable_absence(found); });
-  findings.add(Severity::note, "checked", path, path, "its stored chunks were decoded", [&](ReportRow& row) {
+  const std::string cause =
+      concat("its stored chunks were decoded",
+             without_checksum == 0 ? "" : concat(", but ", without_checksum.load(), " had no checksum"));
+  findings.add(Severity::note, "checked", path, path, cause, [&](ReportRow& row) {
     row.integer("chunks", found)
         .count("absent", size_of_shape(array.chunks.counts()) - static_cast<long double>(found));
-    row.integer("bytes", bytes);
+    row.integer("bytes", bytes).integer("without_checksum", without_checksum);
   });
 }
 

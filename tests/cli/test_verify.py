@@ -46,6 +46,13 @@ def test_what_xarray_wrote_is_sound(zarrctl, store, version):
         assert text.endswith(": sound\n")
 
 
+def test_arrays_without_checksums_are_named_and_fail_nothing(zarrctl, store):
+    write_dataset(store)
+    assert zarrctl.text("verify", store, "--strict").endswith(" (no checksum in a, b, t): sound\n")
+    zarrctl.text("copy", store, "guarded.zarr", "--codec", "blosc")
+    assert "checksum" not in zarrctl.text("verify", "guarded.zarr")
+
+
 @pytest.mark.parametrize(("version", "key"), [(2, "{}/{}.0"), (3, "{}/c/{}/0")])
 def test_every_damaged_chunk_is_named_in_order(zarrctl, store, version, key):
     write_dataset(store, version)

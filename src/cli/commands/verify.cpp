@@ -15,21 +15,25 @@ void print_findings(const Report& report, Output& out) {
   double arrays = 0;
   double chunks = 0;
   double bytes = 0;
+  std::vector<std::string> without_checksum;
   for (const ReportRow& row : report) {
+    const std::string key = text_of(row, "key").empty() ? "/" : text_of(row, "key");
     if (text_of(row, "kind") == "checked") {
       ++arrays;
       chunks += number_of(row, "chunks");
       bytes += number_of(row, "bytes");
+      if (number_of(row, "without_checksum") > 0) without_checksum.push_back(key);
       continue;
     }
-    const std::string key = text_of(row, "key");
-    out << text_of(row, text_of(row, "severity") == "note" ? "kind" : "severity") << ": "
-        << (key.empty() ? "/" : key) << ": " << text_of(row, "cause") << '\n';
+    out << text_of(row, text_of(row, "severity") == "note" ? "kind" : "severity") << ": " << key << ": "
+        << text_of(row, "cause") << '\n';
   }
   const double errors = count_severity(report, "error");
   const double warnings = count_severity(report, "warning");
   out << "checked " << count_text(arrays, "array") << ", " << count_text(chunks, "stored chunk") << ", "
-      << size_text(capped(bytes)) << ": " << (errors > 0 ? count_text(errors, "error") : "sound")
+      << size_text(capped(bytes))
+      << (without_checksum.empty() ? "" : " (no checksum in " + join(without_checksum, ", ") + ")") << ": "
+      << (errors > 0 ? count_text(errors, "error") : "sound")
       << (warnings > 0 ? ", " + count_text(warnings, "warning") : "") << '\n';
 }
 
@@ -58,7 +62,7 @@ Command verify_command() {
       "Decode every stored chunk, and name each damaged key",
       "Damage, an unfinished copy, and consolidated metadata that gives wrong values are errors, and the\n"
       "exit status is then 1. Leftovers of killed writers, consolidated metadata that lags behind, and what\n"
-      "would stop xarray are warnings.",
+      "would stop xarray are warnings. The last line names the arrays with chunks that have no checksum.",
       {{"clean", nullptr, "remove the leftovers of killed writers"},
        {"strict", nullptr, "exit with 1 for warnings too"},
        json_report_option},
