@@ -1,5 +1,10 @@
 #include "base/crc32c.h"
 
+#ifdef __x86_64__
+#include <nmmintrin.h>
+#include <wmmintrin.h>
+#endif
+
 #include <array>
 
 namespace zarr::core {
@@ -28,44 +33,36 @@ uint32_t finish(uint32_t crc, Bytes tail) {
 }
 
 #ifdef __x86_64__
-// The product of two remainders, whose highest bit is the constant term.
-constexpr uint32_t multiply_remainders(uint32_t a, uint32_t b) {
-  uint32_t product = 0;
-  for (int bit = 0; bit < 32; ++bit, a <<= 1) {
-    product ^= b & (0 - (a >> 31));
-    b = times_x(b);
-  }
-  return product;
+constexpr uint32_t power_of_x(size_t exponent) {
+  uint32_t power = 0x80000000;  // The highest bit is the constant term.
+  for (; exponent > 0; --exponent) power = times_x(power);
+  return power;
 }
 
-// The instruction takes three cycles but can start in each, so three stretches are summed side by side.
-// Leaves in `bytes` what is too short for that.
-template <size_t Stretch>
-[[gnu::target("sse4.2")]] uint64_t sum_stretches(uint64_t crc, Bytes& bytes) {
-  constexpr uint32_t past_a_stretch = [] {
-    uint32_t power = times_x(0x80000000);
-    for (size_t bits = 1; bits < 8 * Stretch; bits *= 2) power = multiply_remainders(power, power);
-    return power;
-  }();
-  for (; bytes.size() >= 3 * Stretch; bytes = bytes.subspan(3 * Stretch)) {
-    uint64_t second = 0;
-    uint64_t third = 0;
-    for (size_t at = 0; at < Stretch; at += 8) {
-      crc = __builtin_ia32_crc32di(crc, load<uint64_t>(&bytes[at]));
-      second = __builtin_ia32_crc32di(second, load<uint64_t>(&bytes[Stretch + at]));
-      third = __builtin_ia32_crc32di(third, load<uint64_t>(&bytes[2 * Stretch + at]));
+// The remainder after so many more zero bytes. Multiplying and reducing add 33 to the exponent.
+template <size_t Count>
+[[gnu::target("sse4.2,pclmul")]] uint64_t past_zeros(uint64_t crc) {
+  constexpr uint32_t factor = power_of_x(8 * Count - 33);
+  const __m128i product =
+      _mm_clmulepi64_si128(_mm_cvtsi64_si128(static_cast<int64_t>(crc)), _mm_cvtsi64_si128(factor), 0);
+  return _mm_crc32_u64(0, _mm_cvtsi128_si64(product));
+}
+
+[[gnu::target("sse4.2,pclmul")]] uint32_t crc32c_sse(Bytes bytes) {
+  // The instruction takes three cycles but can start in each, so stretches are summed side by side.
+  constexpr size_t stretch = 256;
+  uint64_t crc = 0xffffffff;
+  for (; bytes.size() >= 4 * stretch; bytes = bytes.subspan(4 * stretch)) {
+    uint64_t sums[4] = {};
+    for (size_t at = 0; at < stretch; at += 8) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < 4; ++i)
+        sums[i] = _mm_crc32_u64(sums[i], load<uint64_t>(&bytes[i * stretch + at]));
     }
-    for (const uint64_t next : {second, third})
-      crc = multiply_remainders(static_cast<uint32_t>(crc), past_a_stretch) ^ next;
+    crc = past_zeros<4 * stretch>(crc) ^ past_zeros<3 * stretch>(sums[0]) ^ past_zeros<2 * stretch>(sums[1]) ^
+          past_zeros<stretch>(sums[2]) ^ sums[3];
   }
-  return crc;
-}
-
-[[gnu::target("sse4.2")]] uint32_t crc32c_sse(Bytes bytes) {
-  uint64_t crc = sum_stretches<16 << 10>(0xffffffff, bytes);
-  crc = sum_stretches<2 << 10>(crc, bytes);
-  for (; bytes.size() >= 8; bytes = bytes.subspan(8))
-    crc = __builtin_ia32_crc32di(crc, load<uint64_t>(bytes.data()));
+  for (; bytes.size() >= 8; bytes = bytes.subspan(8)) crc = _mm_crc32_u64(crc, load<uint64_t>(bytes.data()));
   return finish(static_cast<uint32_t>(crc), bytes);
 }
 #endif
@@ -84,7 +81,7 @@ uint32_t crc32c_portable(Bytes bytes) {
 
 uint32_t crc32c(Bytes bytes) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("sse4.2")) return crc32c_sse(bytes);
+  if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul")) return crc32c_sse(bytes);
 #endif
   return crc32c_portable(bytes);
 }

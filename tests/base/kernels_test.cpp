@@ -15,7 +15,7 @@ TEST(Crc32c, MatchesTheVectorsOfRfc3720) {
   }
   for (size_t size = 0; size < 70; ++size)
     EXPECT_EQ(crc32c(Random(size).field(size)), crc32c_portable(Random(size).field(size)));
-  for (const size_t size : {(6 << 10) - 1, 6 << 10, (48 << 10) - 1, 48 << 10, (96 << 10) + 13, 1000003})
+  for (const size_t size : {1023, 1024, (48 << 10) - 1, 48 << 10, (96 << 10) + 13, 1000003})
     EXPECT_EQ(crc32c(Random(size).field(size)), crc32c_portable(Random(size).field(size))) << size;
 }
 
