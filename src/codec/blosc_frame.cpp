@@ -104,6 +104,13 @@ Streams decode_streams(const BloscHeader& header, size_t block, Bytes stored, Mu
   return streams;
 }
 
+// Whether the block is one raw stream that is not shuffled.
+bool is_plain(const BloscHeader& header, size_t block, Bytes stored) {
+  return header.planes() == 1 && !header.has(BloscHeader::bit_shuffle) && header.streams_in(block) == 1 &&
+         stored.size() >= 4 + header.bytes_in(block) &&
+         load<uint32_t>(stored.data()) == header.bytes_in(block);
+}
+
 void decode_whole_block(const BloscHeader& header, size_t block, Bytes stored, MutableBytes to) {
   if (!is_coded_directly(header)) return decode_with_library(header, block, stored, to);
   const Buffer shuffled = header.planes() > 1 ? Buffer(to.size()) : Buffer();
@@ -122,9 +129,12 @@ BloscHeader BloscHeader::parse(Bytes start, uint64_t stored_bytes) {
   if (stored_bytes < bytes)
     throw Error(Kind::corrupt, "a chunk of ", stored_bytes,
                 " bytes is too short to hold a header; restore or rewrite this chunk");
-  if (start[0] != 2)
-    throw Error(start[0] > 2 && start[0] < 8 ? Kind::unsupported : Kind::corrupt,
-                "the chunk's header has version ", +start[0], ", not 2");
+  if (start[0] != 2) {
+    constexpr uint8_t both_shuffles = byte_shuffle | bit_shuffle;  // They mark the longer header of Blosc2.
+    const bool is_blosc2 = start[0] > 2 && start[0] < 8 && (start[2] & both_shuffles) == both_shuffles;
+    throw Error(is_blosc2 ? Kind::unsupported : Kind::corrupt, "the chunk's header has version ", +start[0],
+                ", not 2");
+  }
   BloscHeader header{start[2],
                      start[1],
                      start[3],
@@ -199,6 +209,10 @@ void decode_blosc_block(const BloscHeader& header, size_t block, Bytes stored,
   }
   if (!by_element && requests.size() == 1 && clip(requests[0].offset) == 0 && end == size) {
     return decode_whole_block(header, block, stored, {place_in(requests[0]), size});
+  }
+  if (is_plain(header, block, stored)) {
+    for (const Request& request : requests) serve_overlap(request, start, stored.subspan(4, size));
+    return;
   }
   const Buffer scratch(size);
   if (!by_element) {

@@ -42,7 +42,8 @@ void expect_every_flip_is_seen(const std::string& codec, const ByteVector& plain
   const auto read = [&](const Axis& part) -> std::optional<ByteVector> {
     try {
       return chain.decode(stored, part);
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      EXPECT_EQ(error.kind(), Kind::corrupt) << error.what();
       return std::nullopt;
     }
   };
