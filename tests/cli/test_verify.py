@@ -276,3 +276,13 @@ def test_names_stay_text(zarrctl, store):
     shown = zarrctl.run("verify", store).stdout
     assert b"error: a\\x1b[2J/0" in shown
     assert b"\x1b" not in shown
+
+
+@FORMATS
+@pytest.mark.usefixtures("with_netcdf")
+def test_an_import_of_netcdf_has_checksums(zarrctl, tmp_path, version):
+    pytest.importorskip("netCDF4", reason="netCDF4-python is not installed")
+    xr.Dataset({"a": ("t", [1.5, 2.5]), "name": ("t", ["x", "yz"])}).to_netcdf(tmp_path / "a.nc")
+    zarrctl.text("copy", "a.nc", "a.zarr", "--zarr-format", str(version))
+    rows = json.loads(zarrctl.text("verify", "a.zarr", "--json"))
+    assert [(row["chunks"], row["without_checksum"]) for row in rows] == [(1, 0)] * 2
