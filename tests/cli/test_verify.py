@@ -46,6 +46,13 @@ def test_what_xarray_wrote_is_sound(zarrctl, store, version):
         assert text.endswith(": sound\n")
 
 
+def test_arrays_without_checksums_are_named_and_fail_nothing(zarrctl, store):
+    write_dataset(store)
+    assert zarrctl.text("verify", store, "--strict").endswith(" (no checksum in a, b, t): sound\n")
+    zarrctl.text("copy", store, "guarded.zarr", "--codec", "blosc")
+    assert "checksum" not in zarrctl.text("verify", "guarded.zarr")
+
+
 @pytest.mark.parametrize(("version", "key"), [(2, "{}/{}.0"), (3, "{}/c/{}/0")])
 def test_every_damaged_chunk_is_named_in_order(zarrctl, store, version, key):
     write_dataset(store, version)
@@ -269,3 +276,13 @@ def test_names_stay_text(zarrctl, store):
     shown = zarrctl.run("verify", store).stdout
     assert b"error: a\\x1b[2J/0" in shown
     assert b"\x1b" not in shown
+
+
+@FORMATS
+@pytest.mark.usefixtures("with_netcdf")
+def test_an_import_of_netcdf_has_checksums(zarrctl, tmp_path, version):
+    pytest.importorskip("netCDF4", reason="netCDF4-python is not installed")
+    xr.Dataset({"a": ("t", [1.5, 2.5]), "name": ("t", ["x", "yz"])}).to_netcdf(tmp_path / "a.nc")
+    zarrctl.text("copy", "a.nc", "a.zarr", "--zarr-format", str(version))
+    rows = json.loads(zarrctl.text("verify", "a.zarr", "--json"))
+    assert [(row["chunks"], row["without_checksum"]) for row in rows] == [(1, 0)] * 2
