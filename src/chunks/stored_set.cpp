@@ -16,6 +16,12 @@ bool lies_in(ShapeView index, const Box& box) {
 
 }  // namespace
 
+bool is_small_part(const ArraySnapshot& array, const Box& window) {
+  const long double wanted = size_of_shape(Tiling{array.layout->grid, window}.all_chunks().count);
+  return wanted <= 1024 &&
+         wanted * 64 < size_of_shape(array.layout->grid.counts(array.layout->metadata.shape));
+}
+
 StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window) {
   const Tiling tiling{array.layout->grid, window};
   const Box touched = tiling.all_chunks();
@@ -30,10 +36,7 @@ StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window) {
   };
 
   Store& store = array.store();
-  const long double wanted = size_of_shape(touched.count);
-  const long double all = size_of_shape(array.layout->grid.counts(array.layout->metadata.shape));
-  const bool is_small_part = wanted <= 1024 && wanted * 64 < all;  // and so not worth the array's listing
-  if (store.traits().can_list && !is_small_part) {
+  if (store.traits().can_list && !is_small_part(array, window)) {
     visit_stored_chunks(array, true, note);
     return stored;
   }

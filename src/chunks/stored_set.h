@@ -15,6 +15,9 @@ struct StoredSet {
   Shape largest = {};  // its index
 };
 
+// Whether a box touches so few of the array's chunks that a listing costs more than asking for each.
+bool is_small_part(const ArraySnapshot& array, const Box& window);
+
 // Those that touch a box of the array.
 StoredSet find_stored_chunks(const ArraySnapshot& array, const Box& window);
 

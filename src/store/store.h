@@ -34,6 +34,8 @@ class Value : public Source {
  public:
   // Tells this version of the key from every other. Empty if the store cannot vouch for that.
   virtual std::string version() const { return {}; }
+  // Changes with the bytes, and is the same in every process and at any later time. Empty if there is none.
+  virtual std::string lasting_version() const { return {}; }
   // Whether the update that it is given to may answer with edits.
   virtual bool is_editable() const { return false; }
 };
@@ -64,6 +66,8 @@ struct Entry {
   std::string name;
   bool is_folder = false;
   int64_t bytes = -1;  // if known
+  bool is_link = false;
+  std::string version = {};  // only from walk_versions()
 };
 
 struct StoreTraits {
@@ -112,6 +116,8 @@ class Store {
   std::vector<Entry> list(const std::string& folder, bool with_sizes = false);
   // Every key at any depth below a folder, with its size if `with_sizes`.
   void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
+  // Visits those keys with the versions that a bucket lists. Other stores visit none.
+  virtual void walk_versions(const std::string& /*folder*/, FunctionRef<void(const Entry&)> /*visit*/) {}
   void erase_folder(const std::string& folder, const Claim* claim = nullptr);
   void move_folder(const std::string& from, const std::string& to);
   // Moves what lies in `from` to `to`, which may hold other names. If it is interrupted, do it again.

@@ -156,7 +156,8 @@ class Google:
                 )
             else:
                 size = len(self.blobs[name].content)
-                items[name] = f"<Contents><Key>{escape(name)}</Key><Size>{size}</Size></Contents>"
+                facts = f"<Size>{size}</Size><ETag>{hashlib.md5(self.blobs[name].content).hexdigest()}</ETag>"
+                items[name] = f"<Contents><Key>{escape(name)}</Key>{facts}</Contents>"
         after = base64.b64decode(query.get("continuation-token", "")).decode()
         names = sorted(name for name in items if name > after)
         page = names[: min(PAGE, int(query.get("max-keys", PAGE)))]

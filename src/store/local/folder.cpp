@@ -134,14 +134,17 @@ std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
     if (type == EntryType::regular && !with_sizes) return entries.push_back({name});
     struct stat status {};
     const std::string inner = join_key(path, name);
-    if (uninterrupted(stat, inner.c_str(), &status) != 0) {
+    const bool is_known = type != EntryType::regular && uninterrupted(lstat, inner.c_str(), &status) == 0;
+    const bool is_link = is_known && S_ISLNK(status.st_mode);
+    if ((!is_known || is_link) && uninterrupted(stat, inner.c_str(), &status) != 0) {
       const int code = errno;
       if (is_real_folder(inner)) fail_system(code, "examine a folder in it");
       if (!means_absent(code) && code != ELOOP && code != EACCES) fail_system(code, "examine a file in it");
-      return entries.push_back({name});  // a link that leads nowhere; opening it tells why
+      return entries.push_back(
+          {name, false, -1, is_link});  // a link that leads nowhere; opening it tells why
     }
-    if (!S_ISDIR(status.st_mode)) return entries.push_back({name, false, status.st_size});
-    if (!leads_back(path, name)) entries.push_back({name, true});
+    if (!S_ISDIR(status.st_mode)) return entries.push_back({name, false, status.st_size, is_link});
+    if (!leads_back(path, name)) entries.push_back({name, true, -1, is_link});
   });
   return entries;
 }

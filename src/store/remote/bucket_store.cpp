@@ -107,6 +107,16 @@ class BucketStore final : public RemoteStore {
     });
   }
 
+  void walk_versions(const std::string& folder, FunctionRef<void(const Entry&)> visit) override {
+    with_error_context(folder, [&] {
+      visit_below(folder, true, [&](Entry& entry) {
+        if (entry.is_folder || !is_key(entry)) return;
+        entry.name = join_key(folder, entry.name);
+        visit(entry);
+      });
+    });
+  }
+
   void do_erase_keys(std::span<const std::string> keys) override {
     constexpr size_t batch = 1000;
     for_each(divide_up(keys.size(), batch), [&](size_t number) {

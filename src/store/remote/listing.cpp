@@ -26,8 +26,9 @@ ListedPage parse_s3_listing(Bytes text) {
   ListedPage page;
   for (const pugi::xml_node object : xml.root().children("Contents")) {
     const std::string name = decode(object.child_value("Key"));
-    page.entries.push_back(
-        {name, name.ends_with('/'), parse_number<int64_t>(object.child_value("Size")).value_or(-1)});
+    page.entries.push_back({name, name.ends_with('/'),
+                            parse_number<int64_t>(object.child_value("Size")).value_or(-1), false,
+                            object.child_value("ETag")});
   }
   for (const pugi::xml_node folder : xml.root().children("CommonPrefixes"))
     page.entries.push_back({decode(folder.child_value("Prefix")), true});
@@ -48,8 +49,9 @@ ListedPage parse_azure_listing(Bytes text) {
     // An account with a hierarchical namespace lists its folders as blobs.
     const bool is_folder =
         name.ends_with('/') || std::string_view(properties.child_value("ResourceType")) == "directory";
-    page.entries.push_back(
-        {name, is_folder, parse_number<int64_t>(properties.child_value("Content-Length")).value_or(-1)});
+    page.entries.push_back({name, is_folder,
+                            parse_number<int64_t>(properties.child_value("Content-Length")).value_or(-1),
+                            false, properties.child_value("Etag")});
   }
   for (const pugi::xml_node folder : xml.root().child("Blobs").children("BlobPrefix"))
     page.entries.push_back({name_in(folder), true});

@@ -73,6 +73,13 @@ std::unique_ptr<Object> Object::open(std::shared_ptr<const Service> service, std
   return object;
 }
 
+std::string Object::lasting_version() const {
+  const std::string_view modified = header("last-modified");
+  // A web server may make its ETag of that date, which misses another change within the same second.
+  if (modified.empty() ? version().empty() : modified == header("date")) return {};
+  return concat(header("etag"), ' ', modified);
+}
+
 void Object::fetch_unread() {
   if (first_.unread_bytes == 0) return;
   const MutableBytes all = first_.storage.span().first(first_.body.size() + first_.unread_bytes);

@@ -16,6 +16,7 @@ class Object final : public Value {
   size_t request_cost() const override { return round_trip_bytes; }
   Bytes whole() override { return has_parts() ? Value::whole() : first_.body; }
   std::string version() const override { return service_->version_of(first_); }
+  std::string lasting_version() const override;
 
   std::string_view header(std::string_view name) const { return first_.header(name); }
 

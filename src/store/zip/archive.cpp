@@ -283,7 +283,7 @@ std::vector<ZipEntry> ZipReader::entries() {
     zip_stat_t stat;
     if (zip_stat_index(handle->archive.get(), i, 0, &stat) != 0)
       fail_zip(handle->failure, last_code(handle->archive));
-    entries.push_back({stat.name, stat.size, stat.comp_method != ZIP_CM_STORE});
+    entries.push_back({stat.name, stat.size, stat.comp_method != ZIP_CM_STORE, stat.crc});
   }
   give_handle(std::move(handle));
   return entries;

@@ -18,6 +18,7 @@ struct ZipEntry {
   std::string name;
   uint64_t bytes;
   bool compressed;
+  uint32_t crc = 0;  // of an entry that is read
 };
 
 // One version of an archive. Any number of threads may read it.

@@ -16,6 +16,10 @@ class ZipValue final : public Value {
   uint64_t size() const override { return place_.bytes; }
   bool has_parts() const override { return has_parts_; }
   std::string version() const override { return concat(place_.version); }
+  std::string lasting_version() const override {
+    constexpr uint32_t crc_of_all_that_end_in_their_own = 0x2144df1c;
+    return place_.reader && place_.crc != crc_of_all_that_end_in_their_own ? concat(place_.crc) : "";
+  }
   // libzip opens the entry anew for each request.
   size_t request_cost() const override {
     return std::max<size_t>(32 << 10, place_.reader ? place_.reader->request_cost() : 0);
@@ -63,7 +67,7 @@ ZipIndex::ZipIndex(const std::shared_ptr<ZipReader>& reader, uint64_t version) {
   // Of duplicate names the last counts, as in Python.
   for (const ZipEntry& entry : reader->entries()) {
     if (const std::string key = key_of_entry(entry.name); !key.empty())
-      places[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version};
+      places[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version, entry.crc};
     ++number;
   }
   top = find_top_folder(places);

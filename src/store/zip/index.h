@@ -17,6 +17,7 @@ struct ZipPlace {
   uint64_t bytes = 0;
   bool compressed = false;
   uint64_t version = 0;
+  uint32_t crc = 0;  // of an entry
 
   ReadOnward open(uint64_t offset) const {
     if (reader) return reader->open(position, offset);
