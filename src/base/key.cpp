@@ -9,11 +9,36 @@ namespace {
 
 bool is_valid_name(std::string_view name) { return !name.empty() && name != "." && name != ".."; }
 
+bool is_hexadecimal(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
+
 }  // namespace
 
 bool is_metadata_file_name(std::string_view name) {
   return name == v3_metadata_file || name == v2_array_file || name == v2_group_file ||
          name == v2_attributes_file || name == v2_consolidated_file;
+}
+
+bool is_own_name(std::string_view name) { return name.starts_with(".zarr-"); }
+
+bool is_reserved_name(std::string_view name) { return is_own_name(name) || is_metadata_file_name(name); }
+
+bool is_nczarr_name(std::string_view name) {
+  return name == ".nczarr" || name == ".nczgroup" || name == ".nczarray" || name == ".nczvar" ||
+         name == ".nczattrs" || name == ".nczattr";
+}
+
+bool is_leftover_name(std::string_view name) {
+  if (name.starts_with(".zarr-tmp-") || name.ends_with(".__lock")) return true;
+  if (!name.ends_with(".partial")) return false;
+  // As "0.1.3f2a….partial", with the 32 digits of a UUID.
+  const auto parts = split(name, '.');
+  return parts.size() >= 3 && parts[parts.size() - 2].size() == 32 && is_hexadecimal(parts[parts.size() - 2]);
+}
+
+bool is_nfs_ghost_name(std::string_view name) {
+  return name.starts_with(".nfs") && is_hexadecimal(name.substr(4));
 }
 
 bool is_writers_name(std::string_view name) {

@@ -24,7 +24,22 @@ constexpr std::string_view step_log_name = ".zarr-steps";
 constexpr std::string_view written_ahead_name = ".zarr-ahead";
 bool is_writers_name(std::string_view name);
 
+// Ends the name of the hidden folder in which the option all_or_nothing writes a store.
+constexpr std::string_view pending_suffix = ".zarr-pending";
+
 bool is_metadata_file_name(std::string_view name);
+
+// libzarr's markers and temporary files, and any that it may have one day: all begin with ".zarr-".
+bool is_own_name(std::string_view name);
+// No node or dimension may take one of those names, or that of a metadata file.
+bool is_reserved_name(std::string_view name);
+
+// Older versions of netCDF keep their own metadata in these files.
+bool is_nczarr_name(std::string_view name);
+// A temporary file of libzarr, zarr-python or TensorStore.
+bool is_leftover_name(std::string_view name);
+// What NFS calls a file that was deleted while it was open.
+bool is_nfs_ghost_name(std::string_view name);
 
 // What file managers and archivers leave behind, such as .DS_Store.
 bool is_litter_name(std::string_view name);

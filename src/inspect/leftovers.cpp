@@ -15,14 +15,6 @@ constexpr int64_t own_leftover_seconds = 2;
 // Other writers would fail.
 constexpr int64_t foreign_leftover_seconds = 3600;
 
-// As "0.1.3f2a….partial", with the 32 digits of a UUID.
-bool is_python_leftover(std::string_view name) {
-  const auto parts = split(name, '.');
-  const std::string_view id = parts.size() >= 3 ? parts[parts.size() - 2] : "";
-  return parts.back() == "partial" && id.size() == 32 &&
-         id.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 // Empty unless it is a plain file of a folder.
 std::optional<int64_t> age_of(const Store& store, const std::string& key) {
   if (!store.traits().is_folder) return std::nullopt;
@@ -58,10 +50,6 @@ std::string node_holding(const Survey& survey, std::string key, const std::strin
 }
 
 }  // namespace
-
-bool is_leftover_name(std::string_view name) {
-  return is_temporary_name(name) || is_python_leftover(name) || name.ends_with(".__lock");
-}
 
 void check_leftovers(Store& store, const std::string& root, const Survey& survey, bool clean,
                      Findings& findings) {

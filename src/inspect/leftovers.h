@@ -5,10 +5,7 @@
 
 namespace zarr::core {
 
-// Of libzarr, zarr-python or TensorStore.
-bool is_leftover_name(std::string_view name);
-
-// Reports those at or below `root` and, with `clean`, removes the ones that no running writer can miss.
+// Reports the ones at or below `root` and, with `clean`, removes the ones that no running writer can miss.
 void check_leftovers(Store& store, const std::string& root, const Survey& survey, bool clean,
                      Findings& findings);
 

@@ -65,6 +65,22 @@ bool is_zip(const std::string& path) {
   return as_text(start) == "PK\3\4";
 }
 
+bool is_netcdf(const std::string& path) {
+  const auto info = file_info(path);
+  const auto file = info && info->is_regular ? File::open(path) : std::nullopt;
+  if (!file) return false;
+  // HDF5 may follow a block of the user's own, whose size is a power of two.
+  Byte bytes[8] = {};
+  for (uint64_t at = 0; at + sizeof bytes <= info->bytes; at = std::max<uint64_t>(512, 2 * at)) {
+    file->read(at, bytes);
+    const std::string_view start = as_text(bytes);
+    if (start == "\x89HDF\r\n\x1a\n") return true;
+    if (at == 0 && start.starts_with("PK")) return false;
+    if (at == 0 && start.starts_with("CDF")) return start[3] == 1 || start[3] == 2 || start[3] == 5;
+  }
+  return false;
+}
+
 std::vector<std::string> store_kinds() {
 #ifdef ZARR_HAVE_REMOTE
   return {"az", "file", "gs", "http", "https", "memory", "s3", "zip"};
@@ -94,11 +110,6 @@ std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Setti
   }
 }
 
-bool marks_zarr(const Entry& entry) {
-  return entry.is_folder ? entry.name == copy_folder
-                         : is_metadata_file_name(entry.name) || entry.name == replacing_marker;
-}
-
 std::vector<Entry> check_mode(Store& store, Mode mode) {
   std::vector<Entry> entries = store.list("");
   std::erase_if(entries, [](const Entry& entry) { return is_litter_name(entry.name); });
@@ -106,9 +117,10 @@ std::vector<Entry> check_mode(Store& store, Mode mode) {
   if (mode == Mode::create_new)
     store.fail(Kind::exists, "", R"(it already exists, and mode "w-" never replaces)");
   if (std::none_of(entries.begin(), entries.end(), marks_zarr)) {
-    store.fail(Kind::exists, "", "it holds ", quote(entries[0].name),
+    store.fail(Kind::exists, "", "it holds ", list_names(entries),
                R"( and is not a Zarr store, so mode "w" does not replace it)");
   }
+  require_only_zarr(store, "");
   return entries;
 }
 
@@ -117,6 +129,10 @@ void apply_mode(Store& store, Mode mode) {
   std::vector<Entry> entries = check_mode(store, mode);
   if (entries.empty()) return;
   Claim::clear_away(store, "");
+  // An old store may have a node of the marker's name.
+  for (const Entry& entry : entries) {
+    if (entry.is_folder && entry.name == replacing_marker) store.erase_folder(entry.name);
+  }
   store.put(std::string(replacing_marker), Bytes());
   if (store.traits().requests_in_flight > 0) return store.erase_folder("");  // which takes the marker last
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);

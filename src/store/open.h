@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "store/store.h"
+#include "store/deletion.h"
 
 namespace zarr::core {
 
@@ -15,12 +15,12 @@ std::optional<std::string> local_path(const std::string& url);
 // By its name, or by its first bytes, as for the .ozx of OME-Zarr.
 bool is_zip(const std::string& path);
 
+// By its first bytes.
+bool is_netcdf(const std::string& path);
+
 Mode parse_mode(std::string_view mode);
 
 std::shared_ptr<Store> open_store(const std::string& url, Mode mode, const Settings& settings);
-
-// Whether a folder that holds this belongs to Zarr, and so may be replaced.
-bool marks_zarr(const Entry& entry);
 
 // Throws Kind::exists unless "w" or "w-" may take the store. Returns what "w" would erase.
 std::vector<Entry> check_mode(Store& store, Mode mode);

@@ -22,7 +22,7 @@ constexpr std::string_view open_suffix = ".open";
 constexpr std::string_view old_suffix = ".old";
 
 std::string pending_folder(const std::string& target) {
-  return concat(parent_of(target), "/.", name_of(target), ".zarr-pending");
+  return concat(parent_of(target), "/.", name_of(target), pending_suffix);
 }
 
 // The path of the new store that may still be committed.

@@ -203,12 +203,13 @@ void Store::do_copy(const std::string& from, const std::string& to, int64_t) {
 }
 
 void Store::erase_metadata_first(std::vector<std::string> keys) {
-  const bool replacing = std::erase(keys, replacing_marker) > 0;
+  const auto markers = std::partition(
+      keys.begin(), keys.end(), [](const std::string& key) { return name_of(key) != replacing_marker; });
   const auto rest = std::partition(
-      keys.begin(), keys.end(), [](const std::string& key) { return is_metadata_file_name(name_of(key)); });
+      keys.begin(), markers, [](const std::string& key) { return is_metadata_file_name(name_of(key)); });
   do_erase_keys({keys.begin(), rest});
-  do_erase_keys({rest, keys.end()});
-  if (replacing) erase(std::string(replacing_marker));
+  do_erase_keys({rest, markers});
+  for (auto marker = markers; marker != keys.end(); ++marker) erase(*marker);
 }
 
 void Store::do_erase_folder(const std::string& folder) {

@@ -28,6 +28,11 @@ void get_key(Hierarchy& hierarchy, const std::string& key, Allocate allocate) {
 }
 
 void put_key(Hierarchy& hierarchy, const std::string& key, Bytes value) {
+  const std::vector<std::string_view> names = split(key, '/');
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (i + 1 < names.size() ? is_reserved_name(names[i]) : is_own_name(names[i]))
+      hierarchy.store().fail(Kind::invalid_argument, key, "the name ", quote(names[i]), " is reserved");
+  }
   change_key(hierarchy, key, [&] { hierarchy.store().put(key, value); });
 }
 

@@ -8,7 +8,8 @@ namespace zarr::core {
 // Gives room for a value of that size. It is asked again if the key is replaced meanwhile.
 using Allocate = FunctionRef<MutableBytes(size_t)>;
 
-// These throw Kind::invalid_argument for a key that could leave the store.
+// These throw Kind::invalid_argument for a key that could leave the store. Nothing is put under a
+// reserved name, except a metadata file.
 void get_key(Hierarchy& hierarchy, const std::string& key, Allocate allocate);
 void put_key(Hierarchy& hierarchy, const std::string& key, Bytes value);
 void erase_key(Hierarchy& hierarchy, const std::string& key);

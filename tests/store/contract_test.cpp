@@ -178,6 +178,12 @@ TEST_P(StoreContract, ReplacesOnlyAZarrStore) {
   EXPECT_TRUE(throws(Kind::exists, "already exists", [&] { open(Mode::create_new); }));
   put("zarr.json", "{}");
   put("v/c/0", "1");
+  put("v/c/notes/a.txt", "more work");
+  store_->flush();
+  EXPECT_TRUE(throws(Kind::exists, R"("thesis.tex" and "v/c/notes/a.txt")", [&] { open(Mode::replace); }));
+  EXPECT_THAT(keys(), testing::SizeIs(4));
+  store_->erase("thesis.tex");
+  store_->erase("v/c/notes/a.txt");
   reopen(Mode::replace);
   reopen(is_remote() ? Mode::create_if_absent : Mode::read);  // a bucket has no empty folders
   EXPECT_THAT(keys(), ElementsAre());

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include "store/open.h"
 
@@ -22,17 +21,8 @@ std::filesystem::file_type type_at(const std::string& path) {
 }
 
 bool holds_netcdf(const std::string& path) {
-  if (type_at(path) != std::filesystem::file_type::regular) return false;
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error(Kind::io, path, ": ", std::generic_category().message(errno));
-  // HDF5 may follow a block of the user's own, whose size is a power of two.
-  std::string start(8, '\0');
-  for (int64_t at = 0; file.seekg(at).read(start.data(), 8); at = std::max<int64_t>(512, 2 * at)) {
-    if (start == "\x89HDF\r\n\x1a\n") return true;
-    if (at == 0 && start.starts_with("PK")) return false;
-    if (at == 0 && start.starts_with("CDF")) return start[3] == 1 || start[3] == 2 || start[3] == 5;
-  }
-  return false;
+  return type_at(path) == std::filesystem::file_type::regular &&
+         in_context(path, [&] { return is_netcdf(path); });
 }
 
 // A pattern in quotes serves where the shell's list would be too long for a command line.
