@@ -15,7 +15,8 @@ typedef struct zarr_group zarr_group;
  *
  * Returns ZARR_EXISTS if a node is there, ZARR_WRONG_KIND if an array is above it, and
  * ZARR_INVALID_ARGUMENT for a reserved name or a format other than its parent's, since other
- * libraries would not find such a member. */
+ * libraries would not find such a member. The names of metadata files are reserved, and all that begin
+ * with ".zarr-". */
 ZARR_API zarr_status zarr_group_create(zarr_store *store, const char *path, int32_t format, zarr_group **out);
 
 /* Opens a group. Returns ZARR_NOT_FOUND or ZARR_WRONG_KIND, with a message that says what is there

@@ -11,7 +11,8 @@ ZARR_BEGIN_DECLS
 ZARR_API zarr_status zarr_store_get(zarr_store *store, const char *key, void **out, size_t *out_bytes);
 
 /* Replaces the value of a key, atomically. A key that would leave the store, by an empty, "." or
- * ".." part, is ZARR_INVALID_ARGUMENT. */
+ * ".." part, is ZARR_INVALID_ARGUMENT. So is one with a part that begins with ".zarr-", or with a folder
+ * named like a metadata file. A store that holds keys other than Zarr's is not replaced by mode "w". */
 ZARR_API zarr_status zarr_store_put(zarr_store *store, const char *key, const void *value, size_t bytes);
 
 /* Removes a key. An absent key is no error. */

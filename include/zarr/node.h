@@ -14,12 +14,13 @@ enum { ZARR_KIND_ABSENT = 0, ZARR_KIND_ARRAY = 1, ZARR_KIND_GROUP = 2 };
 ZARR_API zarr_status zarr_node_kind(zarr_store *store, const char *path, zarr_kind *out);
 
 /* Deletes a node and all below it. Handles that are open on it then fail with ZARR_NOT_FOUND. A
- * symbolic link is removed, never followed. Returns ZARR_NOT_FOUND if there is no such node. */
+ * symbolic link is removed, never followed. Returns ZARR_NOT_FOUND if there is no such node. Returns
+ * ZARR_EXISTS, and deletes nothing, if its folder holds a file that is no part of a Zarr store. */
 ZARR_API zarr_status zarr_node_delete(zarr_store *store, const char *path);
 
 /* Moves a node and all below it, creating the groups above `to` as needed. In a folder this is one
  * atomic rename. Returns ZARR_NOT_FOUND if `from` is absent, ZARR_EXISTS if `to` is taken, and
- * ZARR_INVALID_ARGUMENT if `to` lies inside `from`. */
+ * ZARR_INVALID_ARGUMENT if `to` lies inside `from` or has a reserved name. */
 ZARR_API zarr_status zarr_node_move(zarr_store *store, const char *from, const char *to);
 
 /* Writes consolidated metadata for the group at `path`: one document that describes all below it.

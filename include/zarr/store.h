@@ -20,8 +20,8 @@ typedef struct zarr_store zarr_store;
  * or "w-" (fail if present).
  *
  * Returns ZARR_NOT_FOUND if "r" or "r+" finds nothing, and ZARR_EXISTS if "w-" finds anything or
- * "w" finds files that are not a Zarr store. Where keys cannot be listed, as on a web server, a
- * store that is not there is noticed only when a node is opened. */
+ * "w" finds, at any depth, a file that is no part of a Zarr store. Nothing is deleted then. Where keys
+ * cannot be listed, as on a web server, a store that is not there is noticed only when a node is opened. */
 ZARR_API zarr_status zarr_store_open(const char *url, const char *mode, const zarr_options *options,
                                      zarr_store **out);
 

@@ -7,6 +7,7 @@
 #include "chunks/listing.h"
 #include "chunks/open_chunk.h"
 #include "chunks/stored_set.h"
+#include "store/deletion.h"
 
 namespace zarr::core {
 namespace {
@@ -51,8 +52,12 @@ void erase_listed_from(const ArraySnapshot& array, const std::string& folder, si
     const std::string_view name = relative_to(key, array.path);
     if (is_writers_name(name)) continue;
     const auto index = parse_chunk_key(name, entry.is_folder ? axis + 1 : rank);
-    if (!index && entry.is_folder) erase_listed_from(array, key, axis, first);
-    if (index && (*index)[axis] >= first) doomed.push_back({key, entry.is_folder});
+    if (index && (*index)[axis] < first) continue;
+    if (entry.is_folder && !(index && holds_only_zarr(array.store(), key))) {
+      erase_listed_from(array, key, axis, first);
+    } else if (index) {
+      doomed.push_back({key, entry.is_folder});
+    }
   }
   array.store().for_each(doomed.size(), [&](size_t i) {
     if (doomed[i].is_folder) return array.store().erase_folder(doomed[i].name, array.open.claim.get());

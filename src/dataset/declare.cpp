@@ -4,6 +4,7 @@
 
 #include "cf/conventions.h"
 #include "dataset/lost_steps.h"
+#include "store/deletion.h"
 #include "tree/appender.h"
 #include "tree/create.h"
 #include "tree/tree.h"
@@ -72,6 +73,7 @@ void remove_replaced(const std::shared_ptr<Hierarchy>& shared, const Plan& plan)
     if (member.action == Plan::Action::replace) replaced[member.variable->path()] = {};
   }
   if (replaced.empty()) return;
+  for (const auto& node : replaced) require_only_zarr(hierarchy.store(), node.first);
   for (const auto& [path, dimension] : plan.growing) {
     if (!Catalog(hierarchy.store()).find_declared(path)) continue;
     Node group(shared, path, NodeKind::group);

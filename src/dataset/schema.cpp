@@ -24,6 +24,9 @@ std::string Schema::new_path(std::string_view path) const {
   require_utf8(path);
   std::string normal = normal_path(path);
   if (normal.empty()) throw Error(Kind::invalid_argument, "a name must not be empty");
+  for (const std::string_view name : split(normal, '/')) {
+    if (is_reserved_name(name)) throw Error(Kind::invalid_argument, "the name ", quote(name), " is reserved");
+  }
   for (std::string_view above = parent_of(normal); !above.empty(); above = parent_of(above)) {
     if (variables_.contains(std::string(above)))
       throw Error(Kind::exists, quote(above), " is a variable, which cannot have members");

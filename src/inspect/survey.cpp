@@ -75,7 +75,10 @@ class Surveyor {
     std::vector<std::string> folders;
     for (const Entry& entry : entries) {
       const std::string key = join_key(path, entry.name);
-      if (note_special(path, key) || is_litter_name(entry.name) || entry.name == "lost+found") continue;
+      const bool is_old_node = entry.is_folder && entry.name == replacing_marker;  // The name was once free.
+      if ((!is_old_node && note_special(path, key)) || is_litter_name(entry.name) ||
+          entry.name == "lost+found")
+        continue;
       found.chunks = found.chunks || looks_like_chunks(entry) || entry.name == v2_attributes_file;
       if (entry.is_folder && (node != nullptr || depth > 0)) folders.push_back(key);
       // A member may be a link to a disk that is not mounted.

@@ -5,8 +5,8 @@
 #include "base/key.h"
 #include "base/unicode.h"
 #include "metadata/chunk_key.h"
+#include "metadata/v2.h"
 #include "store/claim.h"
-#include "store/local/file.h"
 #include "store/open.h"
 
 namespace zarr::core {
@@ -27,8 +27,7 @@ void check_name(Store& store, const std::string& path, int format) {
   // xarray gives an array without a name this one, whatever format 3 says.
   const bool kept_by_v3 = format == 3 && name.starts_with("__") && name != "__xarray_dataarray_variable__";
   const bool reserved = kept_by_v3 || name.find_first_not_of('.') == std::string_view::npos ||
-                        is_metadata_file_name(name) || is_litter_name(name) || is_temporary_name(name) ||
-                        name == copy_folder;
+                        is_reserved_name(name) || is_litter_name(name);
   if (reserved) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
 }
 
@@ -83,6 +82,7 @@ void require_node(Store& store, const std::string& path) {
     if (error.is_unreadable()) return;
     throw;
   }
+  if (store.contains(join_key(path, replacing_marker))) return;
   if (path.empty() || !holds_chunks(store, path)) catalog.fail_missing(path);
   for (const std::string& above : ancestors_of(path)) {
     const auto record = catalog.find_declared(above);
@@ -91,6 +91,12 @@ void require_node(Store& store, const std::string& path) {
 }
 
 void check_printable(const Store& store, const std::string& path, const NodeRecord& record) {
+  const Json& dimensions = record.format == 3 ? record.document.get("dimension_names")
+                                              : record.attributes.get(v2_dimensions_attribute);
+  for (const Json& name : dimensions.is_list() ? dimensions.list() : Json::List()) {
+    if (name.is_string() && is_reserved_name(name.string()))
+      store.fail(Kind::invalid_argument, path, "the dimension's name ", quote(name.string()), " is reserved");
+  }
   store.with_error_context(
       path, [&] { return print_metadata_file(record.document) + print_metadata_file(record.attributes); });
 }
@@ -164,11 +170,12 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   Store& store = hierarchy.store();
   store.require_writable(path);
   require_node(store, path);
+  require_only_zarr(store, path);
   hierarchy.chunks().discard(path, [&] {
     if (!path.empty()) Claim::clear_away(store, path);
     hierarchy.consolidated().note_change(path, Extent::all_below);
     if (path.empty()) return apply_mode(store, Mode::replace);
-    store.erase_folder(path);
+    erase_checked_folder(store, path);
   });
 }
 
