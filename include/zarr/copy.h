@@ -31,7 +31,8 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
  *   keep_shards    false: arrays lose their shards; default true
  *   if_exists      fail (the default); replace: the old node stays until the new one is whole; or skip:
  *                  nodes that are there are left alone, and the others are copied
- *   resume         true: go on with an interrupted copy of the same source and layout, if there is one
+ *   resume         true: go on with an interrupted copy of the same source and layout, if there is one. If
+ *                  the source has changed since, that is ZARR_EXISTS, or with replace the copy starts over
  *   max_memory     a size such as 256M, for all threads together; default 1G, or the least that would do
  *   temporary      a local folder for the temporary store; default: inside the target if that is a
  *                  folder, and otherwise TMPDIR
@@ -56,7 +57,8 @@ ZARR_API zarr_status zarr_copy_set_region(zarr_copy *copy, int32_t rank, const i
                                           const int64_t *stop);
 
 /* Copies only the nodes that are added, by their paths from the source, with the coordinates, bounds and
- * grid mappings that they use. */
+ * grid mappings that they use. With "replace" the target's other variables stay, and so do the coordinates
+ * that those use; a copy that contradicts them is ZARR_EXISTS. */
 ZARR_API zarr_status zarr_copy_add_variable(zarr_copy *copy, const char *name);
 
 /* Reports on the caller's thread how many bytes of values have been moved, over all passes, and last with
@@ -78,15 +80,16 @@ ZARR_API zarr_status zarr_copy_set_workers(zarr_copy *copy, int32_t worker, int3
  * The wording may change between releases. Release with zarr_free(). */
 ZARR_API zarr_status zarr_copy_plan(const zarr_copy *copy, char **out);
 
-/* Copies, and flushes the target. The source must not change meanwhile.
+/* Copies, and flushes the target. Returns ZARR_IO, and publishes nothing, if it finds that the source's
+ * chunks have changed meanwhile, other than by an append. A custom store cannot show that.
  *
  * Chunks whose encoding stays the same are copied as stored bytes, and absent ones stay absent. Metadata is
  * stored last, so an interrupted copy does not open. After a failure the temporary store is gone, and the
  * finished chunks are kept for a run with "resume".
  *
- * These leave the target unchanged: ZARR_EXISTS if something is in the way, ZARR_LIMIT if max_memory is too
- * small, naming the least that would do, and ZARR_INVALID_ARGUMENT for an unknown dimension or variable, or
- * a source and target that overlap. */
+ * These leave the target unchanged: ZARR_EXISTS if something is in the way, such as a file that is no part
+ * of a Zarr store, ZARR_LIMIT if max_memory is too small, naming the least that would do, and
+ * ZARR_INVALID_ARGUMENT for an unknown dimension or variable, or a source and target that overlap. */
 ZARR_API zarr_status zarr_copy_run(const zarr_copy *copy);
 
 /* Releases the description. */

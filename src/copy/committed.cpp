@@ -27,9 +27,11 @@ CommittedMembers committed_steps(const std::shared_ptr<Hierarchy>& hierarchy, co
   }
   const int64_t steps = count_whole_steps(hierarchy->store(), contents);
   CommittedMembers members;
+  if (contents.stepped.empty()) return members;
+  const std::string home = home_of(contents);
   for (const Stepped& one : contents.stepped) {
     members.emplace(one.variable->path(),
-                    cut_to(one.variable->array(), {one.axis, steps, one.variable->needs_cftime()}));
+                    cut_to(one.variable->array(), {one.axis, steps, one.variable->needs_cftime(), {home}}));
   }
   return members;
 }
@@ -40,9 +42,12 @@ CommittedMembers committed_rows(const std::shared_ptr<Hierarchy>& hierarchy, con
   NodeRecord group = *ragged.group().record();
   group.attributes.set("length", rows);
   CommittedMembers members{{path, {std::move(group)}}};
+  std::vector<std::string> homes{path};
+  for (const RaggedField& field : ragged.fields())
+    homes.insert(homes.end(), {join_key(path, field.offsets), join_key(path, field.data)});
   const auto cut = [&](const std::string& name, int64_t length) {
     Array array(hierarchy, join_key(path, name));
-    members.emplace(array.path(), cut_to(array, {0, length}));
+    members.emplace(array.path(), cut_to(array, {0, length, false, homes}));
   };
   for (const RaggedField& field : ragged.fields()) {
     cut(field.offsets, rows + 1);

@@ -12,7 +12,8 @@ namespace zarr::core {
 struct Growth {
   size_t axis;
   int64_t committed;
-  bool needs_cftime = false;  // xarray cannot open a group that has such times, but none of them
+  bool needs_cftime = false;            // xarray cannot open a group that has such times, but none of them
+  std::vector<std::string> homes = {};  // the arrays where a writer's claim may lie
 };
 
 struct Committed {

@@ -2,6 +2,7 @@
 
 #include "base/size_text.h"
 #include "codec/codec_text.h"
+#include "copy/source_versions.h"
 #include "copy/values.h"
 
 namespace zarr::core {
@@ -26,19 +27,20 @@ std::string layout_text(const Layout& layout) {
 class CopyJob {
  public:
   // Plans all, and changes nothing.
-  CopyJob(const CopyRequest& request, size_t threads)
-      : request_(request),
+  CopyJob(CopyRequest request, size_t threads)
+      : request_(std::move(request)),
         threads_(threads),
-        target_(request),
-        nodes_(find_copied_nodes(request, target_.format_there())),
+        target_(request_),
+        nodes_(find_copied_nodes(request_, target_.format_there())),
         skipped_(target_.admit(nodes_)),
         values_(nodes_.size()) {
-    if (request.metadata_only || !target_.needs_chunks()) return;
-    std::vector<std::string> contents(nodes_.size());
-    request.source->store().for_each(nodes_.size(), [&](size_t i) {
-      if (nodes_[i].array && !skipped_[i]) contents[i] = values_[i].emplace(nodes_[i], i, target_).contents();
+    if (request_.metadata_only) return;
+    must_start_over_ =
+        !target_.admit_versions(nodes_, skipped_, versions_.emplace(request_, nodes_, skipped_).texts());
+    if (must_start_over_ || !target_.needs_chunks()) return;
+    request_.source->store().for_each(nodes_.size(), [&](size_t i) {
+      if (nodes_[i].array && !skipped_[i]) values_[i].emplace(nodes_[i], i, target_);
     });
-    target_.admit_contents(digest_of(join(contents, " ")));
     if (target_.resumes()) drop_finished();
     choose_budget();
     for_each_array([&](ValueCopy& values, size_t) {
@@ -56,6 +58,7 @@ class CopyJob {
       text += concat(indent, escape_controls(line), '\n');
     };
     if (target_.resumes()) add("", "This goes on with an interrupted copy.");
+    if (target_.journal().is_part) add("", "The other variables there stay.");
     if (target_.keeps_old_node()) add("", "What is there stays until the copy is whole, so both need room.");
     for (size_t i = 0; i < nodes_.size(); ++i) {
       const CopiedNode& node = nodes_[i];
@@ -81,11 +84,17 @@ class CopyJob {
   }
 
   size_t least_memory() const { return least_; }
+  // It was to resume, but nothing of the interrupted copy can be kept. It must be planned again, as a new
+  // one.
+  bool must_start_over() const { return must_start_over_; }
 
   // All that the workers must agree on.
   std::string agreement() const {
-    return concat(target_.journal().fingerprint, ' ', target_.journal().contents, ' ', budget_.bytes, ' ',
-                  budget_.lanes, ' ', total_bytes_);
+    // Each worker may have a source in memory of its own.
+    const bool has_versions = !request_.source->store().traits().is_private;
+    return concat(target_.journal().fingerprint, ' ',
+                  has_versions ? digest_of(join(target_.journal().versions, " ")) : "", ' ', budget_.bytes,
+                  ' ', budget_.lanes, ' ', total_bytes_);
   }
 
   void run() {
@@ -101,7 +110,10 @@ class CopyJob {
       target_.begin(nodes_, skipped_, needs_scratch_);
       for_each_array([&](ValueCopy& values, size_t) { values.run(workers, threads_, meter); });
       workers.together([&] { meter.finish(); });
-      workers.by_leader([&] { target_.finish(nodes_, skipped_); });
+      workers.by_leader([&] {
+        if (versions_) versions_->require_unchanged();
+        target_.finish(nodes_, skipped_);
+      });
     } catch (Error& error) {
       target_.suspend();
       if (error.kind() == Kind::cancelled) error.append("; the copy is unfinished, and can be resumed");
@@ -122,13 +134,16 @@ class CopyJob {
   void drop_finished() {
     Watermark reached = target_.journal().reached;
     int64_t absent = 0;
-    for_each_array([&](ValueCopy& values, size_t) {
+    bool keeps_all = true;
+    for_each_array([&](ValueCopy& values, size_t i) {
+      keeps_all = keeps_all && target_.keeps_chunks_of(i);
+      if (!target_.keeps_chunks_of(i)) return;
       const size_t affordable =
           request_.max_memory.value_or(default_copy_memory) / std::max<size_t>(values.least_memory(), 1);
       absent += values.drop_stored(std::clamp<size_t>(affordable, 1, threads_));
     });
     // Someone has deleted chunks, and nothing tells them from the blank ones.
-    if (absent > reached.blank_chunks) return target_.note({});
+    if (absent > reached.blank_chunks || !keeps_all) return target_.note({});
     for_each_array([](ValueCopy& values, size_t) { values.drop_passed(); });
     reached.blank_chunks = absent;
     target_.note(std::move(reached));
@@ -160,18 +175,26 @@ class CopyJob {
     budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.workers.size};
   }
 
-  const CopyRequest& request_;
+  const CopyRequest request_;
   const size_t threads_;
   CopyTarget target_;
   const std::vector<CopiedNode> nodes_;
   const std::vector<bool> skipped_;
   std::vector<std::optional<ValueCopy>> values_;  // by node
+  std::optional<SourceVersions> versions_;
+  bool must_start_over_ = false;
   size_t least_ = 0;
   size_t max_memory_ = 0;
   Budget budget_{0, 1};
   bool needs_scratch_ = false;
   int64_t total_bytes_ = 0;
 };
+
+std::unique_ptr<CopyJob> plan_copy(CopyRequest request, size_t threads) {
+  if (auto job = std::make_unique<CopyJob>(request, threads); !job->must_start_over()) return job;
+  request.resume = false;
+  return std::make_unique<CopyJob>(std::move(request), threads);
+}
 
 size_t threads_for(const CopyRequest& request) {
   const Settings& target =
@@ -182,12 +205,12 @@ size_t threads_for(const CopyRequest& request) {
 }  // namespace
 
 std::string describe_copy(const CopyRequest& request) {
-  return CopyJob(request, threads_for(request)).describe();
+  return plan_copy(request, threads_for(request))->describe();
 }
 
 size_t least_copy_memory(CopyRequest request) {
   request.max_memory.reset();
-  return CopyJob(request, threads_for(request)).least_memory();
+  return plan_copy(request, threads_for(request))->least_memory();
 }
 
 void run_copy(const CopyRequest& request) {
@@ -196,8 +219,11 @@ void run_copy(const CopyRequest& request) {
   size_t threads = SIZE_MAX;
   for (const std::string& own : workers.share([&] { return concat(threads_for(request)); }))
     threads = std::min(threads, parse_number<size_t>(own).value_or(1));
-  std::optional<CopyJob> job;
-  const auto plans = workers.share([&] { return job.emplace(request, threads).agreement(); });
+  std::unique_ptr<CopyJob> job;
+  const auto plans = workers.share([&] {
+    job = plan_copy(request, threads);
+    return job->agreement();
+  });
   if (!job || std::adjacent_find(plans.begin(), plans.end(), std::not_equal_to<>()) != plans.end())
     throw Error(Kind::invalid_argument,
                 "the workers were not given the same copy, or do not see the same stores");

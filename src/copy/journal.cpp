@@ -22,7 +22,6 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
     Journal journal{
         json->at("id").string(),
         json->at("fingerprint").string(),
-        json->at("contents").string(),
         json->at("staged").boolean(),
         json->at("merged").boolean(),
         static_cast<Journal::Stage>(stage),
@@ -32,6 +31,10 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
     if (json->find("skipped") != nullptr) {
       journal.skipped.emplace();
       for (const Json& number : json->at("skipped").list()) journal.skipped->push_back(number.integer());
+    }
+    journal.is_part = json->get("part") == true;
+    if (json->find("versions") != nullptr) {
+      for (const Json& version : json->at("versions").list()) journal.versions.push_back(version.string());
     }
     // The id names folders that get removed.
     const bool is_sound = parse_number<uint64_t>(journal.id) && stage >= 0 && stage <= 2 &&
@@ -45,9 +48,10 @@ std::optional<Journal> read_journal(Store& store, const std::string& path) {
 void write_journal(Store& store, const std::string& path, const Journal& journal) {
   Json json = Json::Object{{"id", journal.id},
                            {"fingerprint", journal.fingerprint},
-                           {"contents", journal.contents},
+                           {"versions", Json::list_of(journal.versions)},
                            {"staged", journal.is_staged},
                            {"merged", journal.is_merged},
+                           {"part", journal.is_part},
                            {"stage", static_cast<int>(journal.stage)},
                            {"temporary", journal.temporary},
                            {"node", journal.reached.node},

@@ -20,13 +20,14 @@ struct Journal {
 
   std::string id;
   std::string fingerprint = {};  // of the metadata files
-  std::string contents = {};     // of the source's chunks
   bool is_staged = false;        // it replaces a node
   bool is_merged = false;        // it adds to a group, and leaves the nodes there alone
   Stage stage = Stage::chunks;
   std::string temporary = {};  // the local folder that holds the temporary store, if the target does not
   Watermark reached = {};
-  std::optional<Shape> skipped = {};  // the numbers of the nodes that it leaves alone
+  std::optional<Shape> skipped = {};       // the numbers of the nodes that it leaves alone
+  bool is_part = false;                    // it is merged, but replaces the variables that were named
+  std::vector<std::string> versions = {};  // by node, as SourceVersions has them
 };
 
 // With a fresh id.

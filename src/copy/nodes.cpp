@@ -4,6 +4,7 @@
 
 #include "cf/conventions.h"
 #include "cf/time_code.h"
+#include "copy/journal.h"
 #include "tree/array.h"
 
 namespace zarr::core {
@@ -51,6 +52,7 @@ class SourceTree {
       CopiedNode& next = copied.emplace_back(CopiedNode{entry.first, {}, node.snapshot});
       if (node.snapshot) {
         next.growth = node.growth;
+        next.source_digest = digest_of(node.record.document.compact());
         next.array =
             copied_array(request_, node.record, *node.snapshot, {node.is_coordinate, !dimensions_.empty()});
         next.record = next.array->record;
@@ -115,34 +117,13 @@ class SourceTree {
         Array(request_.source, path_of(name), node.record, Follow::only_its_own, leaves_netcdf).snapshot();
   }
 
-  // As netCDF finds a name: in the node's own group, and then in those above.
-  std::optional<std::string> find_near(std::string_view group, const std::string& name) const {
-    for (;; group = parent_of(group)) {
-      const std::string path = name.starts_with('/') ? name.substr(1) : join_key(group, name);
-      const auto found = nodes_.find(path);
-      if (found != nodes_.end() && found->second.record.kind == NodeKind::array) return path;
-      if (group.empty()) return std::nullopt;
-    }
-  }
-
   std::vector<std::string> coordinates_of(const std::string& name, const SourceNode& node) const {
-    const Json& attributes = node.record.attributes;
-    std::vector<std::string> used = listed_coordinates(attributes);
-    used.push_back(bounds_name(attributes));
-    if (node.snapshot)
-      used.insert(used.end(), node.snapshot->layout->metadata.dimension_names.begin(),
-                  node.snapshot->layout->metadata.dimension_names.end());
-    for (const char* key : {"grid_mapping", "climatology"}) {
-      if (!attributes.get(key).is_string()) continue;
-      for (const std::string_view word : split(attributes.get(key).string(), ' '))
-        used.emplace_back(word.substr(0, word.find(':')));
-    }
-    std::vector<std::string> paths;
-    for (const std::string& word : used) {
-      const auto path = word.empty() ? std::nullopt : find_near(node.snapshot ? parent_of(name) : name, word);
-      if (path && !path->empty()) paths.push_back(*path);
-    }
-    return paths;
+    return coordinates_used_by(name, node.record.attributes,
+                               node.snapshot ? &node.snapshot->layout->metadata : nullptr,
+                               [&](const std::string& path) {
+                                 const auto found = nodes_.find(path);
+                                 return found != nodes_.end() && found->second.record.kind == NodeKind::array;
+                               });
   }
 
   bool is_asked_for(const std::string& name) const {
@@ -239,6 +220,31 @@ class SourceTree {
 std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there) {
   if (request.nodes) return *request.nodes;
   return SourceTree(request, format_there).translate();
+}
+
+std::vector<std::string> coordinates_used_by(std::string_view name, const Json& attributes,
+                                             const ArrayMetadata* array,
+                                             FunctionRef<bool(const std::string&)> is_array) {
+  std::vector<std::string> used = listed_coordinates(attributes);
+  used.push_back(bounds_name(attributes));
+  if (array != nullptr) used.insert(used.end(), array->dimension_names.begin(), array->dimension_names.end());
+  for (const char* key : {"grid_mapping", "climatology"}) {
+    if (!attributes.get(key).is_string()) continue;
+    for (const std::string_view word : split(attributes.get(key).string(), ' '))
+      used.emplace_back(word.substr(0, word.find(':')));
+  }
+  std::erase(used, "");
+  std::vector<std::string> paths;
+  for (const std::string& word : used) {
+    // As netCDF finds a name: in the node's own group, and then in those above.
+    for (std::string_view group = array != nullptr ? parent_of(name) : name;; group = parent_of(group)) {
+      const std::string path = word.starts_with('/') ? word.substr(1) : join_key(group, word);
+      const bool is_found = !path.empty() && is_array(path);
+      if (is_found) paths.push_back(path);
+      if (is_found || group.empty()) break;
+    }
+  }
+  return paths;
 }
 
 }  // namespace zarr::core

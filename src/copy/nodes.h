@@ -13,6 +13,7 @@ struct CopiedNode {
   std::optional<CopiedArray> array = {};
   std::optional<Growth> growth = {};
   bool is_consolidated = false;
+  std::string source_digest = {};  // of an array's metadata in the source
 
   // Whether consolidated metadata must leave it out.
   bool is_hidden() const {
@@ -23,5 +24,11 @@ struct CopiedNode {
 // Each before its members. Without a format in the request it is `format_there`, or if that is 0 the
 // source's.
 std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there);
+
+// The arrays that the node `name` uses as coordinates, bounds or grid mappings. `array` is null for a group.
+// All names are paths from the top of the copy.
+std::vector<std::string> coordinates_used_by(std::string_view name, const Json& attributes,
+                                             const ArrayMetadata* array,
+                                             FunctionRef<bool(const std::string&)> is_array);
 
 }  // namespace zarr::core

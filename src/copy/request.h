@@ -37,6 +37,8 @@ struct CopiedNode;
 struct CopyRequest {
   std::shared_ptr<Hierarchy> source = {};
   std::string source_path = {};
+  // For a source with one version for all its values. It throws if that has changed since the opening.
+  std::function<uint64_t()> source_version = {};
   std::shared_ptr<Hierarchy> target = {};  // or else the URL
   std::optional<std::string> target_url = {};
   OptionList target_options = {};

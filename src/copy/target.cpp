@@ -4,7 +4,8 @@
 #include <set>
 
 #include "base/first_failure.h"
-#include "chunks/listing.h"
+#include "chunks/stored_set.h"
+#include "copy/part.h"
 #include "store/local/directory.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
@@ -81,11 +82,15 @@ CopyTarget::CopyTarget(const CopyRequest& request)
   if (!hierarchy_) open(false);
   store().require_writable(path_);
   refuse_overlap(request.source_path);
-  // The store removes no folder there, which would show only once the old node is half gone.
   if (store().traits().is_folder && !is_within(store().location(path_), store().location("")))
-    store().fail(Kind::denied, path_, "it lies behind a symbolic link that leaves the store; copy to ",
-                 quote(store().location(path_)), " itself");
+    refuse_link(path_);
   examine();
+}
+
+// The store removes no folder there, which would show only once the old node is half gone.
+void CopyTarget::refuse_link(const std::string& path) const {
+  store().fail(Kind::denied, path, "it lies behind a symbolic link that leaves the store; copy to ",
+               quote(store().location(path)), " itself");
 }
 
 void CopyTarget::open(bool creates) {
@@ -146,7 +151,7 @@ void CopyTarget::examine() {
     if (starts_over_) abandoned_ = new_journal();
   }
   if (!abandoned_ && !entries.empty() && !has_node)
-    store().fail(Kind::exists, path_, "it holds ", quote(entries[0].name),
+    store().fail(Kind::exists, path_, "it holds ", list_names(entries),
                  " and is not a Zarr node, so nothing is copied into it");
   if (!abandoned_ && has_node && request_.on_conflict == OnConflict::fail)
     store().fail(Kind::exists, path_,
@@ -154,11 +159,15 @@ void CopyTarget::examine() {
   if (replaces && !can_list && (has_node || (abandoned_ && !resumes_)))
     store().fail(Kind::unsupported, path_,
                  "the store cannot list its keys, so nothing in it can be replaced");
-  const bool merges = has_node && request_.on_conflict == OnConflict::skip &&
-                      (!abandoned_ || find_unless_damaged(store(), path_));
-  if (merges) format_there_ = catalog.format_at_or_below(path_, 0);
-  journal_.is_staged = replaces && !entries.empty();
-  holds_only_scraps_ = (journal_.is_staged || starts_over_) && !has_node && abandoned_ &&
+  const bool replaces_part = replaces && !request_.variables.empty();
+  const bool merges =
+      (has_node || (abandoned_ && abandoned_->is_part && replaces_part)) &&
+      (request_.on_conflict == OnConflict::skip || replaces_part) &&
+      (!abandoned_ || (abandoned_->is_merged && replaces_part) || find_unless_damaged(store(), path_));
+  if (merges || (resumes_ && abandoned_->is_part)) format_there_ = catalog.format_at_or_below(path_, 0);
+  journal_.is_part = merges && replaces_part;
+  journal_.is_staged = replaces && (!entries.empty() || journal_.is_part);
+  holds_only_scraps_ = (journal_.is_staged || starts_over_) && !has_node && abandoned_ && !journal_.is_part &&
                        !abandoned_->is_staged && abandoned_->stage == Journal::Stage::chunks;
   journal_.is_merged = merges;
 
@@ -185,7 +194,9 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
   }
   check_place(store(), path_, nodes[0].record.format);
   journal_.fingerprint = digest_of(concat(documents, request_.metadata_only ? "without values" : ""));
-  if (resumes_ && abandoned_ && abandoned_->fingerprint == journal_.fingerprint) {
+  const bool would_delete_more =
+      journal_.is_part && abandoned_ && abandoned_->is_staged && !abandoned_->is_part;
+  if (resumes_ && abandoned_ && abandoned_->fingerprint == journal_.fingerprint && !would_delete_more) {
     std::swap(journal_, *abandoned_);
     std::swap(journal_.temporary, abandoned_->temporary);  // this run's choice
     abandoned_->id = journal_.id;
@@ -195,10 +206,56 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
         Kind::exists, path_,
         "the interrupted copy here had another source or layout; repeat its settings, or replace it");
   }
-  std::vector<bool> skipped(nodes.size());
   if (starts_over_ && !journal_.is_merged) require_own_metadata(nodes);
+  std::vector<bool> skipped = choose_skipped(nodes);
+  replaced_ = journal_.is_part ? replaced_paths(request_, nodes, skipped) : std::vector{path_};
+  const bool will_delete = (journal_.is_staged && !was_swapping()) || (holds_only_scraps_ && !resumes_);
+  if (will_delete && request_.workers.leads()) {
+    require_only_zarr_replaced();
+    if (!journal_.is_part && journal_.stage == Journal::Stage::chunks) check_replaced_node(nodes[0]);
+  }
+  return skipped;
+}
+
+// A copy of one node must not cost the nodes beside it, or leave them in disagreement.
+void CopyTarget::check_replaced_node(const CopiedNode& top) const {
+  const std::string& source_path = request_.source_path;
+  if (path_.empty() && !source_path.empty()) {
+    const Catalog catalog(store());
+    const std::vector<std::string> members = catalog.members("");
+    const bool has_own_place =
+        catalog.format_at_or_below(source_path, 0) != 0 &&
+        Catalog(request_.source->store()).format_at_or_below(join_key(source_path, source_path), 0) == 0;
+    if (!members.empty() && (top.array || has_own_place))
+      store().fail(Kind::exists, "", "the copy of ", quote(source_path),
+                   " would replace the whole store, with ", list_names(members, members.size()),
+                   "; give it a path in the target, or delete the store first");
+  }
+  in_whole_store([&](Store& root, const std::string& path) {
+    if (top.array && !path.empty()) require_lengths_of_group(root, path, top.array->layout->metadata);
+  });
+}
+
+void CopyTarget::require_only_zarr_replaced() const {
+  for (const std::string& path : replaced_) {
+    if (!store().traits().is_folder) {
+      require_only_zarr(store(), path, abandoned_.has_value());
+      continue;
+    }
+    // The top is emptied even if it is a link, while a variable that is a link is only removed.
+    const std::string emptied = store().location(journal_.is_part ? std::string(parent_of(path)) : path);
+    const std::string root = store().location("");
+    if (!is_within(emptied, root)) refuse_link(path);
+    require_only_zarr(store(), journal_.is_part ? path : std::string(relative_to(emptied, root)),
+                      abandoned_.has_value());
+  }
+}
+
+std::vector<bool> CopyTarget::choose_skipped(const std::vector<CopiedNode>& nodes) const {
+  std::vector<bool> skipped(nodes.size());
   if (!journal_.is_merged) return skipped;
-  if (!journal_.skipped) return find_skipped(nodes);
+  if (!journal_.skipped)
+    return journal_.is_part ? find_kept_nodes(request_, nodes, hierarchy_) : find_skipped(nodes);
   // By now some of the copy's own nodes may have their metadata.
   for (const int64_t number : *journal_.skipped) {
     if (static_cast<size_t>(number) < skipped.size()) skipped[number] = true;
@@ -225,11 +282,17 @@ void CopyTarget::erase_nodes(const std::vector<CopiedNode>& nodes, const std::ve
   for (size_t i = 0; i < nodes.size(); ++i) {
     if (skipped[i]) continue;
     store().erase(join_key(join_key(path_, nodes[i].name), nodes[i].record.metadata_file_name()));
-    if (!nodes[i].array) continue;
-    const ArraySnapshot array = snapshot_of(nodes[i]);
-    visit_stored_chunks(array, false,
-                        [&](const Shape& index, int64_t) { store().erase(array.key_of(index)); });
+    if (nodes[i].array) erase_chunks(nodes[i]);
   }
+}
+
+void CopyTarget::erase_chunks(const CopiedNode& node) {
+  const ArraySnapshot array = snapshot_of(node);
+  const Shape& shape = array.layout->metadata.shape;
+  in_batches(find_stored_chunks(array, {Shape(shape.size()), shape}).chunks, 4096,
+             [&](const std::vector<Shape>& chunks) {
+               store().for_each(chunks.size(), [&](size_t i) { store().erase(array.key_of(chunks[i])); });
+             });
 }
 
 std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes) const {
@@ -255,13 +318,22 @@ std::vector<bool> CopyTarget::find_skipped(const std::vector<CopiedNode>& nodes)
   return {skipped.begin(), skipped.end()};
 }
 
-void CopyTarget::admit_contents(const std::string& contents) {
-  if (resumes_ && journal_.contents != contents) {
-    store().fail(
-        Kind::exists, path_,
-        "the source's values are not those of the interrupted copy here; replace it, without resuming");
+bool CopyTarget::admit_versions(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped,
+                                std::vector<std::string> versions) {
+  journal_.versions.resize(nodes.size());
+  for (size_t i = 0; resumes_ && i < nodes.size(); ++i) {
+    if (!nodes[i].array || skipped[i]) continue;
+    const std::string& before = journal_.versions[i];
+    if (before.empty()) unvouched_.insert(i);
+    // At a later stage the chunks may be in use, and cannot be made again.
+    if (before.empty() ? journal_.stage == Journal::Stage::chunks : before == versions[i]) continue;
+    if (request_.on_conflict == OnConflict::replace && store().traits().can_list) return false;
+    store().fail(Kind::exists, join_key(path_, nodes[i].name), "the source's values ",
+                 before.empty() ? "may not be" : "are not",
+                 " those of the interrupted copy here; replace it");
   }
-  journal_.contents = contents;
+  journal_.versions = std::move(versions);
+  return true;
 }
 
 std::string CopyTarget::scratch_name() const {
@@ -283,8 +355,9 @@ void CopyTarget::begin(const std::vector<CopiedNode>& nodes, const std::vector<b
     // These come before the journal, which would vouch for the chunks that are there.
     if (starts_over_ && holds_only_scraps_) clear_old_node();
     if (starts_over_) erase_nodes(nodes, skipped);
+    for (const size_t node : unvouched_) erase_chunks(nodes[node]);
     if (was_swapping()) {
-      store().merge_folder(staging(), path_);
+      place_staged_chunks();
       journal_.is_staged = false;
     }
     write_journal();
@@ -344,27 +417,50 @@ void CopyTarget::checkpoint() {
   if (has_journal_ && std::chrono::steady_clock::now() - noted_at_ > std::chrono::seconds(1)) write_journal();
 }
 
-void CopyTarget::refresh_groups_above(FunctionRef<bool(std::string_view)> shows) {
-  const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
-  const auto refresh = [&](Store& root, const std::string& node) {
-    refresh_consolidated(root, {{node, {extent}}}, Claims(node), [&](const std::string& path, Json&) {
-      return !is_within(path, node) || shows(relative_to(path, node));
-    });
-  };
+void CopyTarget::in_whole_store(FunctionRef<void(Store&, const std::string&)> visit) const {
   // The target may have been named as a folder in a group of a larger store.
   if (const auto outer = store().enclosing_node()) {
     const auto root = open_directory(*outer, Mode::update, settings());
     const std::string folder(relative_to(store().location(""), *outer));
     if (Catalog(*root).format_at_or_below(std::string(parent_of(folder)), 0) != 0)
-      return refresh(*root, join_key(folder, path_));
+      return visit(*root, join_key(folder, path_));
   }
-  refresh(store(), path_);
+  visit(store(), path_);
+}
+
+void CopyTarget::refresh_groups_above(FunctionRef<bool(std::string_view)> shows) {
+  const Extent extent = store().traits().can_list ? Extent::all_below : Extent::node;
+  in_whole_store([&](Store& root, const std::string& top) {
+    ChangedNodes changed;
+    for (const std::string& path : replaced_) changed[join_key(top, relative_to(path, path_))] = {extent};
+    refresh_consolidated(root, changed, Claims(top), [&](const std::string& path, Json&) {
+      const bool is_above =
+          journal_.is_part && std::none_of(changed.begin(), changed.end(),
+                                           [&](const auto& node) { return is_within(path, node.first); });
+      return is_above || !is_within(path, top) || shows(relative_to(path, top));
+    });
+  });
+}
+
+void CopyTarget::place_staged_chunks() {
+  if (!journal_.is_part) return store().merge_folder(staging(), path_);
+  for (const std::string& path : replaced_) {
+    const std::string staged = join_key(staging(), relative_to(path, path_));
+    if (!store().traits().is_folder || !store().list(path).empty()) {
+      store().merge_folder(staged, path);
+    } else if (!store().list(staged).empty()) {
+      store().move_folder(staged, path);
+    }
+  }
 }
 
 void CopyTarget::clear_old_node() {
-  if (abandoned_) store().erase(join_key(path_, v2_consolidated_file));  // A crash may have damaged it.
+  // A crash may have damaged it.
+  if (abandoned_ && !journal_.is_part) store().erase(join_key(path_, v2_consolidated_file));
   // Or they would go on showing it, with absent chunks.
   refresh_groups_above([](std::string_view) { return false; });
+  if (journal_.is_part)
+    return store().for_each(replaced_.size(), [&](size_t i) { store().erase_folder(replaced_[i]); });
   std::vector<Entry> entries = entries_of(store(), path_);
   std::stable_partition(entries.begin(), entries.end(), marks_zarr);
   const auto folders = std::stable_partition(entries.begin(), entries.end(),
@@ -423,15 +519,21 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
       if (skipped[i]) numbers.push_back(static_cast<int64_t>(i));
     }
   }
+  if (journal_.is_staged && !was_swapping()) {
+    write_journal();               // which fails if another copy has taken the place
+    require_only_zarr_replaced();  // The copy may have taken hours.
+    withdraw_from_runs(hierarchy_, replaced_);
+  }
   if (journal_.stage == Journal::Stage::chunks)
     enter(journal_.is_staged ? Journal::Stage::clearing : Journal::Stage::placing);
   if (journal_.stage == Journal::Stage::clearing) {
     clear_old_node();
     enter(Journal::Stage::placing);
   }
-  if (journal_.is_staged) store().merge_folder(staging(), path_);
+  if (journal_.is_staged) place_staged_chunks();
 
   write_metadata_files(nodes, skipped);
+  if (journal_.is_part) record_new_lengths(request_, nodes, skipped, hierarchy_);
   const Claims claims(path_);
   const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);
   for (std::string above = path_; !above.empty();) {
@@ -450,7 +552,9 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
     return !is_within(path, path_) || !hidden.contains(relative_to(path, path_));
   };
   for (size_t i = 0; can_list && settings().consolidated != false && i < nodes.size(); ++i) {
-    if (nodes[i].is_consolidated) consolidate(store(), join_key(path_, nodes[i].name), claims, amend);
+    // What stays may have steps that are stored but not committed, so only the new nodes are published.
+    if (nodes[i].is_consolidated && !(journal_.is_part && skipped[i]))
+      consolidate(store(), join_key(path_, nodes[i].name), claims, amend);
   }
 
   remove_local_scratch(journal_);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <chrono>
+#include <set>
 
 #include "copy/journal.h"
 #include "copy/nodes.h"
@@ -26,10 +27,14 @@ class CopyTarget {
   int format_there() const { return format_there_; }
   // Checks the nodes against the place, and returns for each whether it is to be left alone.
   std::vector<bool> admit(const std::vector<CopiedNode>& nodes);
-  // Checks that a resumed copy still has the same source.
-  void admit_contents(const std::string& contents);
+  // Checks that a resumed copy still has the same source. If not, it throws, or returns false where the copy
+  // may replace the interrupted one.
+  bool admit_versions(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped,
+                      std::vector<std::string> versions);
 
   bool resumes() const { return resumes_; }
+  // Whether the interrupted copy's chunks of this node are known to come from the source as it is now.
+  bool keeps_chunks_of(size_t node) const { return resumes_ && !unvouched_.contains(node); }
   bool keeps_old_node() const { return journal_.is_staged && !holds_only_scraps_; }
   // In a folder, a crash may have damaged chunks at any stage.
   bool needs_chunks() const { return journal_.stage == Journal::Stage::chunks || store().traits().is_folder; }
@@ -63,15 +68,23 @@ class CopyTarget {
   void open(bool creates);
   void refuse_overlap(const std::string& source_path) const;
   [[noreturn]] void refuse_unshared() const;
+  [[noreturn]] void refuse_link(const std::string& path) const;
   void examine();
+  std::vector<bool> choose_skipped(const std::vector<CopiedNode>& nodes) const;
+  void check_replaced_node(const CopiedNode& top) const;
+  void require_only_zarr_replaced() const;
   std::vector<bool> find_skipped(const std::vector<CopiedNode>& nodes) const;
   void require_own_metadata(const std::vector<CopiedNode>& nodes) const;
   bool was_swapping() const { return journal_.is_staged && journal_.stage == Journal::Stage::placing; }
   void erase_nodes(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
+  void erase_chunks(const CopiedNode& node);
   void write_journal();
+  // Calls visit(store, path) with the whole store that the target is part of, and the path of the top there.
+  void in_whole_store(FunctionRef<void(Store&, const std::string&)> visit) const;
   // Leaves out the nodes for whose paths from the top of the copy `shows` is false.
   void refresh_groups_above(FunctionRef<bool(std::string_view)> shows);
   void clear_old_node();
+  void place_staged_chunks();
   void write_metadata_files(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped);
   void remove_leftovers(const CopiedNode& node);
 
@@ -82,6 +95,8 @@ class CopyTarget {
   bool has_journal_ = false;        // that this process wrote
   bool holds_only_scraps_ = false;  // the chunks of an unfinished copy, which are not worth keeping
   int format_there_ = 0;
+  std::vector<std::string> replaced_;  // the nodes that give way with all below them: the top, or variables
+  std::set<size_t> unvouched_;         // the nodes whose stored chunks may come from an older source
   Journal journal_;
   std::optional<Journal> abandoned_;
   bool resumes_ = false;

@@ -164,19 +164,6 @@ void ValueCopy::choose_chunks() {
     text_bytes_ = std::max(text_bytes_, sample_text_bytes(source_.snapshot, stored_.chunks, unit));
 }
 
-std::string ValueCopy::contents() const {
-  std::string sample = concat(stored_.chunks.size(), ' ', stored_.total_bytes, ' ');
-  for (const Shape& index : stored_.chunks.ends()) {
-    source_.snapshot.io->with_stored(source_.snapshot.key_of(index), size_only, [&](Value& value) {
-      const Buffer middle =
-          Buffer::exactly(std::min<uint64_t>(divide_up<uint64_t>(value.size(), 2), 16 << 10));
-      value.read(value.size() / 2, middle.span());
-      sample += digest_of(as_text(middle.span()));
-    });
-  }
-  return sample;
-}
-
 ChunkSet ValueCopy::passed() const {
   const Watermark& reached = target_.journal().reached;
   Shape block;
@@ -315,7 +302,8 @@ void ValueCopy::run(const WorkerGroup& workers, size_t threads, Meter& meter) co
       missing[i] = wanted[i];
       ChunkSet damaged(wanted[i].counts());
       const size_t checkers = std::min(threads, passes_[i].lanes);
-      if (target_.resumes()) missing[i] = wanted[i].without(find_intact(side, wanted[i], checkers, damaged));
+      if (target_.keeps_chunks_of(number_))
+        missing[i] = wanted[i].without(find_intact(side, wanted[i], checkers, damaged));
     });
   }
   for (size_t i = 0; i < stages_.size(); ++i) {

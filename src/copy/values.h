@@ -11,8 +11,6 @@ class ValueCopy {
   // Finds what is stored. `number` is the node's place in the copy. Both objects must outlive this one.
   ValueCopy(const CopiedNode& node, size_t number, CopyTarget& target);
 
-  // Differs between sources, as far as their sizes and a sample can tell.
-  std::string contents() const;
   // Leaves out what an interrupted copy has stored intact. Returns how many absent chunks its watermark has
   // passed.
   int64_t drop_stored(size_t threads);

@@ -163,8 +163,10 @@ void ArrayDiff::rechunk(const std::string& folder, Meter& meter) {
   settings.threads = from.hierarchy->settings().threads;
   settings.max_chunk_bytes =
       std::max(from.hierarchy->settings().max_chunk_bytes, to.hierarchy->settings().max_chunk_bytes);
-  CopyRequest request{from.hierarchy, from.listed.snapshot.path,
-                      std::make_shared<Hierarchy>(open_store(folder, Mode::update, settings), settings)};
+  CopyRequest request{
+      .source = from.hierarchy,
+      .source_path = from.listed.snapshot.path,
+      .target = std::make_shared<Hierarchy>(open_store(folder, Mode::update, settings), settings)};
   request.chunks.placed = to.tile;
   request.keep_shards = false;
   request.codecs = parse_codec_text("blosc:cname=lz4");

@@ -1,6 +1,6 @@
 // netCDF files as a read-only store.
 #include "codec/registry.h"
-#include "copy/nodes.h"
+#include "copy/source_versions.h"
 #include "netcdf/mapping/to_zarr.h"
 #include "netcdf/reader.h"
 #include "netcdf/stores.h"
@@ -98,9 +98,11 @@ std::string name_of_files(const std::vector<std::string>& paths) {
 // The nodes never change after construction, and the group above each is among them.
 class FilesStore final : public SourceStore {
  public:
-  explicit FilesStore(Join join)
+  FilesStore(Join join, std::vector<std::string> paths, uint64_t version)
       : SourceStore(name_of_files(join.files.paths), unique_identity(), {.writable = false}),
-        join_(std::move(join)) {
+        join_(std::move(join)),
+        paths_(std::move(paths)),
+        version_(version) {
     Header& header = join_.header;
     for (size_t i = 0; i < header.groups.size(); ++i)
       add(header.groups[i], NodeRecord::new_group(3).document, group_attributes(header, i), std::nullopt);
@@ -120,6 +122,11 @@ class FilesStore final : public SourceStore {
       for (const std::string& note : node.notes) notify(concat(place_of(name(), path), ": ", note));
     }
     return chunk_bytes;
+  }
+
+  uint64_t version() const override {
+    if (version_of_files(paths_, false) != version_) fail_changed_source(*this, "");
+    return version_;
   }
 
  private:
@@ -195,6 +202,8 @@ class FilesStore final : public SourceStore {
   void do_erase(const std::string&) override {}
 
   Join join_;
+  const std::vector<std::string> paths_;  // as they were given
+  const uint64_t version_;                // from before their headers were read
   Reader reader_{join_};
   std::map<std::string, SourceNode, std::less<>> nodes_;  // by path
 };
@@ -202,8 +211,9 @@ class FilesStore final : public SourceStore {
 }  // namespace
 
 std::shared_ptr<SourceStore> open_source(const SourceFiles& files) {
+  const uint64_t version = version_of_files(files.paths, true);
   return std::make_shared<FilesStore>(
-      join_files(order_files(files.paths, files.join_dimension), files.unpack));
+      join_files(order_files(files.paths, files.join_dimension), files.unpack), files.paths, version);
 }
 
 }  // namespace zarr::core::netcdf

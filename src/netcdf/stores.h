@@ -29,6 +29,9 @@ class SourceStore : public Store {
   // Checks the nodes that a copy from this store would take, and tells their notes. Throws BadVariable for
   // one that cannot be read. Returns the bytes of the largest chunk that libnetcdf must decode for them.
   virtual size_t check_copy(const CopyRequest& request, const Notify& notify) = 0;
+
+  // For CopyRequest::source_version.
+  virtual uint64_t version() const = 0;
 };
 
 // Throws if the files cannot be joined at all. What concerns only one variable fails only when that variable
@@ -53,7 +56,8 @@ class TargetStore : public Store {
 };
 
 // Defines in a new file all that `request` copies, and changes the request so that it copies there. Throws
-// BadVariable for an array that netCDF cannot hold.
+// BadVariable for an array that netCDF cannot hold, and Kind::exists if the file to be replaced is no netCDF
+// file, or if a copy of a part would cost it other variables.
 std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& request,
                                            const Notify& notify);
 

@@ -1,7 +1,9 @@
 // A netCDF file as the target store of a copy.
 #include <filesystem>
+#include <set>
 
 #include "copy/nodes.h"
+#include "netcdf/header.h"
 #include "netcdf/mapping/from_zarr.h"
 #include "netcdf/mapping/types.h"
 #include "netcdf/stores.h"
@@ -9,6 +11,7 @@
 #include "store/local/file.h"
 #include "store/local/folder.h"
 #include "store/memory.h"
+#include "store/open.h"
 #include "tree/storage.h"
 
 namespace zarr::core::netcdf {
@@ -25,6 +28,29 @@ bool lacks_chunks(const CopyRequest& request, const std::string& name) {
 // The draft lies where a link leads, so that the link stays.
 std::unique_ptr<PendingFile> start_draft(const std::string& path) {
   return in_context(path, [&] { return std::make_unique<PendingFile>(absolute_path(path), false); });
+}
+
+// An empty file, as mktemp leaves it, is nobody's data.
+void require_netcdf_or_nothing(const std::string& path) {
+  const auto old = file_info(path);
+  if (old && !(old->is_regular && old->bytes == 0) && !is_netcdf(path))
+    throw Error(Kind::exists, "this is not a netCDF file, so it is not replaced; move it away");
+}
+
+// A file is replaced whole, so a copy of a part must bring all the variables that it has.
+void require_replaceable(const std::string& path, const CopyRequest& request,
+                         const std::vector<CopiedNode>& nodes, bool is_part) {
+  in_context(path, [&] { require_netcdf_or_nothing(path); });
+  if (!is_part || !is_netcdf(path)) return;
+  std::set<std::string> copied;
+  for (const CopiedNode& node : nodes) copied.insert(join_key(request.target_path, node.name));
+  std::vector<std::string> lost;
+  for (const Variable& variable : read_header(OpenFile(path)).variables) {
+    if (!copied.contains(variable.path)) lost.push_back(variable.path);
+  }
+  if (!lost.empty())
+    throw Error(Kind::exists, path, ": a netCDF file is replaced whole, so this one would lose ",
+                list_names(lost, lost.size()), "; copy those too, or delete the file first");
 }
 
 // Every variable is defined before the copy starts. Its chunks go to the file, and cannot be read back. All
@@ -90,6 +116,7 @@ class FileStore final : public TargetStore {
   void publish() {
     const auto old = file_info(name());
     if (old && replaces_) {
+      require_netcdf_or_nothing(name());
       draft_->file().set_permissions(old->permissions);
       draft_->file().sync();  // or a power loss could take both the old and the new
     }
@@ -134,6 +161,8 @@ std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& 
   request.keep_shards = false;
   request.shards = {};
   const std::vector<CopiedNode> nodes = find_copied_nodes(request, 0);
+  const bool is_part =
+      !request.variables.empty() || !request.source_path.empty() || !request.target_path.empty();
   // A variable needs a name. An array at the root of its store gets that of the file.
   if (nodes[0].array && request.target_path.empty()) {
     request.target_path = name_of(request.source_path);
@@ -142,6 +171,7 @@ std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& 
           file.path, [&] { return normal_path(std::filesystem::path(file.path).stem().string()); });
   }
 
+  if (request.on_conflict == OnConflict::replace) require_replaceable(file.path, request, nodes, is_part);
   const auto store = std::make_shared<FileStore>(file, request, nodes, notify);
   request.target = std::make_shared<Hierarchy>(store, Settings::resolve(request.target_options));
   request.on_conflict = OnConflict::fail;

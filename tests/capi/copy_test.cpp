@@ -222,10 +222,10 @@ zarr_status cancel_past_half(void*, int64_t done, int64_t total, zarr_call*) {
   return done * 2 > total ? ZARR_CANCELLED : ZARR_OK;
 }
 
-TEST(Copy, ResumingReadsOnlyWhatIsLeftAndOnlyFromTheSameSource) {
-  MapBackend backend;
-  const Store source = store_with({{100}, {1}}, backend.open_store("a", {{"threads", "1"}}));
-  const Store target = open_store();
+TEST(Copy, ResumingMakesOnlyWhatIsLeftAndOnlyFromTheSameSource) {
+  const Store source = store_with({{100}, {1}}, open_store("memory://", "w", {{"threads", "1"}}));
+  WatchedTarget backend;
+  const Store target = backend.open_store();
   const Copy first = make_copy(source, target, {2});
   ok(zarr_copy_set_progress(first, cancel_past_half, nullptr, nullptr));
   EXPECT_TRUE(fails(zarr_copy_run(first), ZARR_CANCELLED, {"resumed"}));
@@ -238,17 +238,72 @@ TEST(Copy, ResumingReadsOnlyWhatIsLeftAndOnlyFromTheSameSource) {
   EXPECT_TRUE(
       fails(zarr_copy_run(make_copy(other, target, {2}, {{"resume", "1"}})), ZARR_EXISTS, {"values"}));
 
-  backend.reset_counts();
   ok(zarr_copy_run(make_copy(source, target, {2}, {{"resume", "1"}})));
-  EXPECT_EQ(backend.opens["v/c/40"], 1);  // for its size
-  EXPECT_EQ(backend.opens["v/c/60"], 2);
+  EXPECT_EQ(backend.most_puts, 1);
   EXPECT_EQ(read(open_array(target)), counting(100));
+}
+
+TEST(Copy, ResumingFromAStoreWithoutVersionsMakesAllChunksAgain) {
+  for (const bool can_list : {true, false}) {
+    MapBackend from({.list = can_list});
+    MapBackend to({.list = can_list});
+    const Store source = store_with({{100}, {1}}, from.open_store("a", {{"threads", "1"}}));
+    const Copy first = make_copy(source, to.open_store(), {2});
+    ok(zarr_copy_set_progress(first, cancel_past_half, nullptr, nullptr));
+    ASSERT_EQ(zarr_copy_run(first), ZARR_CANCELLED);
+    write(open_array(source), Ints{-1, 0, 0}, {{9}, {3}});
+    ok(zarr_copy_run(make_copy(source, to.open_store(), {2}, {{"resume", "1"}})));
+    EXPECT_EQ(read(open_array(to.open_store())), read(open_array(source)));
+  }
+}
+
+TEST(Copy, AFailureAtAnyRequestWhileReplacingOneVariableCostsNoOther) {
+  const Store source = open_store();
+  write(create(source, {.chunks = {1}, .format = 2}, "g/v"), counting(4));
+  const Ints old(4, 9);
+  for (const char* resume : {"true", "false"}) {
+    for (int failing = 1;; ++failing) {
+      SCOPED_TRACE(testing::Message() << "request " << failing << ", resume " << resume);
+      WatchedTarget backend;
+      const Store target = backend.open_store("a", {{"threads", "1"}});
+      for (const char* name : {"u", "g/v"}) write(create(target, {.chunks = {2}, .format = 2}, name), old);
+      const Copy copy = make_copy(source, target, {}, {{"if_exists", "replace"}, {"resume", resume}}, "", "");
+      ok(zarr_copy_add_variable(copy, "g"));
+      backend.requests_left = failing;
+      const zarr_status status = zarr_copy_run(copy);
+      if (std::exchange(backend.requests_left, -1) > 0) break;
+      ASSERT_EQ(status, ZARR_IO);
+      ok(zarr_copy_run(copy));
+      ASSERT_EQ(read(open_array(target, "g/v")), counting(4));
+      ASSERT_EQ(read(open_array(target, "u")), old);
+      ASSERT_FALSE(backend.has_leftovers());
+    }
+  }
+}
+
+TEST(Deletion, WhatAFailureLeavesCanBeDeletedOrReplaced) {
+  for (const bool retries_by_mode : {false, true}) {
+    for (int failing = 1;; ++failing) {
+      SCOPED_TRACE(testing::Message() << "request " << failing);
+      WatchedTarget backend;
+      const Store store = backend.open_store("a", {{"threads", "1"}});
+      write(create(store, {.chunks = {1}, .format = 2}, "g/v"), counting(4));
+      backend.requests_left = failing;
+      zarr_node_delete(store, "g");
+      if (std::exchange(backend.requests_left, -1) > 0) break;
+      if (retries_by_mode) {
+        backend.open_store("w");
+      } else {
+        zarr_node_delete(store, "g");
+      }
+      EXPECT_EQ(backend.values.size(), retries_by_mode ? 0U : 1U);
+    }
+  }
 }
 
 TEST(Copy, ResumingSparesBlankChunksUnlessOthersHaveGoneMissing) {
   for (const bool loses_one : {false, true}) {
-    MapBackend from;
-    const Store source = from.open_store("a", {{"threads", "1"}});
+    const Store source = open_store("memory://", "w", {{"threads", "1"}});
     Ints values = counting(20000);
     std::fill(values.begin() + 2, values.begin() + 4, 0);
     write(create(source, {{20000}, {4}}), values);

@@ -191,9 +191,12 @@ def test_what_is_there_fails_the_copy_is_skipped_or_is_replaced(zarrctl, store, 
     assert skipped.temperature.max() == 256
     assert_same(skipped.drop_vars("temperature"), original.drop_vars("temperature"))
 
-    zarrctl.output(
-        "copy", store, target, "--if-exists=replace", "--variables=count", "--zarr-format", 5 - version
-    )
+    zarrctl.output("copy", store, target, "--if-exists=replace", "--variables=temperature")
+    zarrctl.output("copy", target, "mended.zarr")
+    assert_same(load(tmp_path / "mended.zarr"), original)
+
+    zarrctl.output("copy", store, "part.zarr", "--variables=count")
+    zarrctl.output("copy", "part.zarr", target, "--if-exists=replace", "--zarr-format", 5 - version)
     zarrctl.output("copy", target, "replaced.zarr")
     assert_same(load(tmp_path / "replaced.zarr"), original[["count", "time_bnds"]])
 

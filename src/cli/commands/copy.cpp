@@ -88,6 +88,7 @@ void convert(const Files& files, const Arguments& arguments, Output& out) {
       netcdf::open_source({files.sources, arguments.value("join").value_or(""), arguments.has("unpack")});
   const Settings settings = Settings::resolve(option_list(arguments));
   CopyRequest request = copy_request(arguments, std::make_shared<Hierarchy>(source, settings));
+  request.source_version = [source] { return source->version(); };
   if (!exports && !request.codecs) request.set("codec", "blosc");
   const size_t chunk_bytes = source->check_copy(request, print_note);
   if (exports) return export_file(file, request, chunk_bytes, arguments, out);
