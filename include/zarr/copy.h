@@ -31,8 +31,8 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
  *   keep_shards    false: arrays lose their shards; default true
  *   if_exists      fail (the default); replace: the old node stays until the new one is whole; or skip:
  *                  nodes that are there are left alone, and the others are copied
- *   resume         true: go on with an interrupted copy of the same source and layout, if there is one. If
- *                  the source has changed since, that is ZARR_EXISTS, or with replace the copy starts over
+ *   resume         true: go on with an interrupted copy of the same layout, if there is one. Arrays
+ *                  whose source has changed since are made again
  *   max_memory     a size such as 256M, for all threads together; default 1G, or the least that would do
  *   temporary      a local folder for the temporary store; default: inside the target if that is a
  *                  folder, and otherwise TMPDIR

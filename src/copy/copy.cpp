@@ -71,6 +71,8 @@ class CopyJob {
       const std::string after = layout_text(*node.array->layout);
       if (before != after) add("  from ", before);
       add(before != after ? "  to   " : "  ", after);
+      if (target_.resumes() && !target_.keeps_chunks_of(i))
+        add("  ", "its source may have changed, so all its chunks are made again");
       for (const std::string& note : node.array->notes) add("  ", note);
       const auto& values = values_[i];
       for (const std::string& line : values ? values->describe() : std::vector<std::string>())

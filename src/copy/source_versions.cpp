@@ -233,8 +233,8 @@ uint64_t version_of_files(std::span<const std::string> paths, bool waits) {
 
 void fail_changed_source(const Store& store, std::string_view path) {
   store.fail(Kind::io, path,
-             "it changed while it was being copied, so the copy could mix old and new values; copy it again, "
-             "and replace the unfinished copy");
+             "it changed while it was being copied, so the copy could mix old and new values; once it is at "
+             "rest, resume the copy or run it again");
 }
 
 }  // namespace zarr::core

@@ -128,12 +128,14 @@ void CopyTarget::examine() {
     above = std::string(parent_of(above));
     if (const auto group = catalog.find_declared(above)) format_there_ = group->format;
   }
+  bool is_journal_lost = false;
   try {
     abandoned_ = read_journal(store(), path_);
   } catch (const Error& error) {
     starts_over_ = !replaces && request_.resume && store().traits().can_list;
     if (!(replaces || starts_over_) || !error.is_unreadable()) throw;
     abandoned_ = new_journal();
+    is_journal_lost = true;
   }
   resumes_ = abandoned_ && request_.resume && !starts_over_;
   if (abandoned_ && !request_.resume && !replaces)
@@ -160,10 +162,14 @@ void CopyTarget::examine() {
     store().fail(Kind::unsupported, path_,
                  "the store cannot list its keys, so nothing in it can be replaced");
   const bool replaces_part = replaces && !request_.variables.empty();
-  const bool merges =
-      (has_node || (abandoned_ && abandoned_->is_part && replaces_part)) &&
-      (request_.on_conflict == OnConflict::skip || replaces_part) &&
-      (!abandoned_ || (abandoned_->is_merged && replaces_part) || find_unless_damaged(store(), path_));
+  // Beside an interrupted copy lie only its own scraps, unless it added to a node or has yet to replace one.
+  const bool may_hold_others =
+      is_journal_lost ||
+      (abandoned_ &&
+       (abandoned_->is_merged || (abandoned_->is_staged && abandoned_->stage == Journal::Stage::chunks)));
+  const bool merges = (replaces_part && may_hold_others) ||
+                      (has_node && (request_.on_conflict == OnConflict::skip || replaces_part) &&
+                       (!abandoned_ || find_unless_damaged(store(), path_)));
   if (merges || (resumes_ && abandoned_->is_part)) format_there_ = catalog.format_at_or_below(path_, 0);
   journal_.is_part = merges && replaces_part;
   journal_.is_staged = replaces && (!entries.empty() || journal_.is_part);
@@ -322,15 +328,15 @@ bool CopyTarget::admit_versions(const std::vector<CopiedNode>& nodes, const std:
                                 std::vector<std::string> versions) {
   journal_.versions.resize(nodes.size());
   for (size_t i = 0; resumes_ && i < nodes.size(); ++i) {
-    if (!nodes[i].array || skipped[i]) continue;
-    const std::string& before = journal_.versions[i];
-    if (before.empty()) unvouched_.insert(i);
-    // At a later stage the chunks may be in use, and cannot be made again.
-    if (before.empty() ? journal_.stage == Journal::Stage::chunks : before == versions[i]) continue;
+    if (!nodes[i].array || skipped[i] || (!versions[i].empty() && versions[i] == journal_.versions[i]))
+      continue;
+    outdated_.insert(i);
+    if (journal_.stage == Journal::Stage::chunks) continue;
+    // Readers may already see these chunks, so they cannot be made again where they are.
     if (request_.on_conflict == OnConflict::replace && store().traits().can_list) return false;
-    store().fail(Kind::exists, join_key(path_, nodes[i].name), "the source's values ",
-                 before.empty() ? "may not be" : "are not",
-                 " those of the interrupted copy here; replace it");
+    store().fail(Kind::exists, join_key(path_, nodes[i].name),
+                 "the source may have changed since the interrupted copy here had all its values; replace "
+                 "the nodes that it copied");
   }
   journal_.versions = std::move(versions);
   return true;
@@ -355,7 +361,11 @@ void CopyTarget::begin(const std::vector<CopiedNode>& nodes, const std::vector<b
     // These come before the journal, which would vouch for the chunks that are there.
     if (starts_over_ && holds_only_scraps_) clear_old_node();
     if (starts_over_) erase_nodes(nodes, skipped);
-    for (const size_t node : unvouched_) erase_chunks(nodes[node]);
+    for (const size_t node : outdated_) erase_chunks(nodes[node]);
+    if (!outdated_.empty()) {
+      remove_local_scratch(journal_);
+      if (store().traits().can_list) store().erase_folder(inner_scratch());
+    }
     if (was_swapping()) {
       place_staged_chunks();
       journal_.is_staged = false;
@@ -398,7 +408,7 @@ std::vector<ArraySnapshot> CopyTarget::places_of(const CopiedNode& node) const {
 }
 
 Scratch CopyTarget::scratch() const {
-  if (journal_.temporary.empty()) return {hierarchy_, join_key(own_folder(), "temporary")};
+  if (journal_.temporary.empty()) return {hierarchy_, inner_scratch()};
   return {std::make_shared<Hierarchy>(open_directory(local_scratch(journal_), Mode::update, settings()),
                                       settings()),
           ""};

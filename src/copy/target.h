@@ -27,14 +27,14 @@ class CopyTarget {
   int format_there() const { return format_there_; }
   // Checks the nodes against the place, and returns for each whether it is to be left alone.
   std::vector<bool> admit(const std::vector<CopiedNode>& nodes);
-  // Checks that a resumed copy still has the same source. If not, it throws, or returns false where the copy
-  // may replace the interrupted one.
+  // Finds the arrays whose source may have changed since the interrupted copy. If it is too late to make
+  // them again, it throws, or returns false where the copy may start over.
   bool admit_versions(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped,
                       std::vector<std::string> versions);
 
   bool resumes() const { return resumes_; }
   // Whether the interrupted copy's chunks of this node are known to come from the source as it is now.
-  bool keeps_chunks_of(size_t node) const { return resumes_ && !unvouched_.contains(node); }
+  bool keeps_chunks_of(size_t node) const { return resumes_ && !outdated_.contains(node); }
   bool keeps_old_node() const { return journal_.is_staged && !holds_only_scraps_; }
   // In a folder, a crash may have damaged chunks at any stage.
   bool needs_chunks() const { return journal_.stage == Journal::Stage::chunks || store().traits().is_folder; }
@@ -65,6 +65,7 @@ class CopyTarget {
   Store& store() const { return hierarchy_->store(); }
   std::string own_folder() const { return join_key(path_, join_key(copy_folder, journal_.id)); }
   std::string staging() const { return join_key(own_folder(), "new"); }
+  std::string inner_scratch() const { return join_key(own_folder(), "temporary"); }
   void open(bool creates);
   void refuse_overlap(const std::string& source_path) const;
   [[noreturn]] void refuse_unshared() const;
@@ -96,7 +97,7 @@ class CopyTarget {
   bool holds_only_scraps_ = false;  // the chunks of an unfinished copy, which are not worth keeping
   int format_there_ = 0;
   std::vector<std::string> replaced_;  // the nodes that give way with all below them: the top, or variables
-  std::set<size_t> unvouched_;         // the nodes whose stored chunks may come from an older source
+  std::set<size_t> outdated_;          // the nodes whose stored chunks may come from an older source
   Journal journal_;
   std::optional<Journal> abandoned_;
   bool resumes_ = false;

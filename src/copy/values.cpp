@@ -302,8 +302,7 @@ void ValueCopy::run(const WorkerGroup& workers, size_t threads, Meter& meter) co
       missing[i] = wanted[i];
       ChunkSet damaged(wanted[i].counts());
       const size_t checkers = std::min(threads, passes_[i].lanes);
-      if (target_.keeps_chunks_of(number_))
-        missing[i] = wanted[i].without(find_intact(side, wanted[i], checkers, damaged));
+      if (target_.resumes()) missing[i] = wanted[i].without(find_intact(side, wanted[i], checkers, damaged));
     });
   }
   for (size_t i = 0; i < stages_.size(); ++i) {

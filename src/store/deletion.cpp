@@ -284,8 +284,8 @@ std::string list_names(std::vector<std::string> names, size_t count) {
 }
 
 std::string list_names(const std::vector<Entry>& entries) {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(entries.size(), most_named); ++i) names.push_back(entries[i].name);
+  std::vector<std::string> names(std::min(entries.size(), most_named));
+  for (size_t i = 0; i < names.size(); ++i) names[i] = entries[i].name;
   return list_names(std::move(names), entries.size());
 }
 

@@ -222,7 +222,7 @@ zarr_status cancel_past_half(void*, int64_t done, int64_t total, zarr_call*) {
   return done * 2 > total ? ZARR_CANCELLED : ZARR_OK;
 }
 
-TEST(Copy, ResumingMakesOnlyWhatIsLeftAndOnlyFromTheSameSource) {
+TEST(Copy, ResumingKeepsWhatIsThereButOnlyFromTheSameSource) {
   const Store source = store_with({{100}, {1}}, open_store("memory://", "w", {{"threads", "1"}}));
   WatchedTarget backend;
   const Store target = backend.open_store();
@@ -235,8 +235,8 @@ TEST(Copy, ResumingMakesOnlyWhatIsLeftAndOnlyFromTheSameSource) {
       fails(zarr_copy_run(make_copy(source, target, {4}, {{"resume", "1"}})), ZARR_EXISTS, {"another"}));
   const Store other = store_with({{100}, {1}});
   write(open_array(other), Ints{-1}, {{99}, {1}});
-  EXPECT_TRUE(
-      fails(zarr_copy_run(make_copy(other, target, {2}, {{"resume", "1"}})), ZARR_EXISTS, {"values"}));
+  EXPECT_THAT(text_of(zarr_copy_plan, make_copy(other, target, {2}, {{"resume", "1"}})),
+              testing::AllOf(HasSubstr("made again"), HasSubstr("50 chunks")));
 
   ok(zarr_copy_run(make_copy(source, target, {2}, {{"resume", "1"}})));
   EXPECT_EQ(backend.most_puts, 1);

@@ -166,7 +166,7 @@ def test_what_netcdf_cannot_hold_is_refused(zarrctl, store, tmp_path, name, valu
 def test_an_existing_file_stays_until_a_new_one_is_whole(zarrctl, store, tmp_path):
     add_array(store, "v", np.random.default_rng(0).random(100_000), chunks=(10_000,))
     old = tmp_path / "run.nc"
-    old.write_text("old")
+    old.write_text("CDF\1 old")
     assert "--if-exists replace" in zarrctl.error(1, "copy", store, old)
     zarrctl.text("copy", store, old, "--if-exists", "skip")
 
@@ -177,7 +177,7 @@ def test_an_existing_file_stays_until_a_new_one_is_whole(zarrctl, store, tmp_pat
     command = [zarrctl.program, "copy", store, old, "--if-exists", "replace"]
     done = subprocess.run(command, preexec_fn=fill_the_disk, capture_output=True, text=True)
     assert (done.returncode, "cannot write v: File too large" in done.stderr) == (1, True), done.stderr
-    assert (old.read_text(), names_in(tmp_path)) == ("old", ["run.nc", store.name])
+    assert (old.read_text(), names_in(tmp_path)) == ("CDF\1 old", ["run.nc", store.name])
     subprocess.run(command, check=True)
     assert_same(store, old)
     assert "also a source" in zarrctl.error(2, "copy", old, old, "--if-exists", "replace")

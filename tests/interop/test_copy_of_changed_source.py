@@ -4,6 +4,7 @@
 import json
 import os
 import resource
+import shutil
 import subprocess
 
 import libzarr
@@ -66,9 +67,7 @@ def test_a_change_before_the_resume(tmp_path, change, is_zipped):
         libzarr.copy(source(), target, progress=cancel, **SETTINGS)
     assert "no chunks to copy" in libzarr.copy(source(), target, resume=True, dry_run=True, **SETTINGS)
     CHANGES[change](folder)
-    with pytest.raises(libzarr.ZarrError, match="interrupted copy"):
-        libzarr.copy(source(), target, resume=True, **SETTINGS)
-    libzarr.copy(source(), target, resume=True, if_exists="replace", **SETTINGS)
+    libzarr.copy(source(), target, resume=True, **SETTINGS)
     np.testing.assert_array_equal(zarr.open_array(target)[...], zarr.open_array(folder)[...])
 
 
@@ -103,6 +102,45 @@ def test_only_an_append_excuses_a_change_of_the_last_chunk(tmp_path, appends):
             libzarr.copy(tmp_path / "a.zarr", tmp_path / "b.zarr", progress=interfere)
 
 
+def test_a_change_after_the_copy_has_reached_its_metadata(tmp_path):
+    source, target = make_source(tmp_path / "a.zarr"), tmp_path / "b.zarr"
+    with pytest.raises(InterruptedError):
+        libzarr.copy(source, target, progress=cancel)
+    journal = target / ".zarr-copy/journal"
+    journal.write_text(json.dumps(json.loads(journal.read_text()) | {"stage": 2}))
+    CHANGES["moved"](source)
+    with pytest.raises(libzarr.ZarrError, match="may have changed"):
+        libzarr.copy(source, target, resume=True)
+    libzarr.copy(source, target, resume=True, if_exists="replace")
+    np.testing.assert_array_equal(zarr.open_array(target)[...], zarr.open_array(source)[...])
+
+
+def test_the_temporary_store_of_a_killed_run_does_not_outlive_a_change(tmp_path):
+    source, target, killed = tmp_path / "a.zarr", tmp_path / "b.zarr", tmp_path / "killed.zarr"
+    array = zarr.create_array(source, data=np.ones((64, 64), "f4"), chunks=(1, 64), compressors=None)
+    settings = {"chunks": (64, 1), "max_memory": "4K", "resume": True, "target_options": {"threads": 1}}
+
+    def kill_past(share):
+        """Leaves the target as it was at that moment."""
+
+        def progress(done, total):
+            if done > share * total:
+                shutil.copytree(target, killed)
+                raise InterruptedError
+
+        with pytest.raises(InterruptedError):
+            libzarr.copy(source, target, progress=progress, **settings)
+        shutil.rmtree(target)
+        killed.rename(target)
+        assert any(target.glob(".zarr-copy/*/temporary/*/*"))
+
+    kill_past(0.4)
+    array[...] = 2
+    kill_past(0.05)
+    libzarr.copy(source, target, **settings)
+    np.testing.assert_array_equal(zarr.open_array(target)[...], 2)
+
+
 def test_a_journal_without_versions_vouches_for_no_chunk(tmp_path):
     source, target = make_source(tmp_path / "a.zarr"), tmp_path / "b.zarr"
     with pytest.raises(InterruptedError):
@@ -135,6 +173,6 @@ def test_a_netcdf_file(zarrctl, with_netcdf, tmp_path, changes):
     if changes:
         with netcdf4.Dataset(tmp_path / "a.nc", "a") as file:
             file["a"][1] = 2
-        assert "interrupted copy" in zarrctl.error(1, *line, "--resume")
-    else:
-        zarrctl.output(*line, "--resume")
+    assert ("made again" in zarrctl.text(*line, "--resume", "--dry-run")) == changes
+    zarrctl.output(*line, "--resume")
+    assert zarr.open_array(tmp_path / "b.zarr/a")[1] == (2 if changes else 1)

@@ -37,8 +37,8 @@ def test_a_resume_notices_a_rewritten_object(bucket, tmp_path):
         interrupt(source, tmp_path)
         assert "no chunks to copy" in libzarr.copy(source, tmp_path, resume=True, dry_run=True)
         source.array()[4] = 7
-        with fails("EXISTS", "are not those"):
-            libzarr.copy(source, tmp_path, resume=True)
+        libzarr.copy(source, tmp_path, resume=True)
+    assert libzarr.open(tmp_path).array()[4] == 7
 
 
 @pytest.mark.parametrize("length", [1, 1 << 16])
@@ -53,12 +53,8 @@ def test_a_resume_from_a_web_server_asks_about_large_chunks_and_fetches_small_on
     assert ("no chunks to copy" in libzarr.copy(url, tmp_path, resume=True, dry_run=True)) == (length > 1)
     with libzarr.open(folder, "r+") as store:
         store.array()[1] = 7
-    if length > 1:
-        with fails("EXISTS", "are not those"):
-            libzarr.copy(url, tmp_path, resume=True)
-    else:
-        libzarr.copy(url, tmp_path, resume=True)
-        assert libzarr.open(tmp_path).array()[1] == 7
+    libzarr.copy(url, tmp_path, resume=True)
+    np.testing.assert_array_equal(libzarr.open(tmp_path).array()[1], 7)
 
 
 def test_a_variable_is_replaced_and_an_object_of_the_user_is_not(bucket):

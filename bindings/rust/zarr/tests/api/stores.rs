@@ -17,6 +17,8 @@ fn each_mode_treats_a_present_and_an_absent_store_its_own_way() -> Result<()> {
     fails(Store::open(&path, Mode::Read)?.put("key", "value"), ReadOnly, "störe.zarr");
     Store::open(&path, Mode::ReadWrite)?.put("key", "value")?;
     assert_eq!(Store::open(&path, Mode::OpenOrCreate)?.get("key")?, b"value");
+    fails(Store::open(&path, Mode::Replace), Exists, "key");
+    std::fs::remove_file(path.join("key")).unwrap();
     assert_eq!(Store::open(&path, Mode::Replace)?.node_kind("")?, None);
     Store::open(path.with_file_name("other"), Mode::OpenOrCreate)?.close()
 }
