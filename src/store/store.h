@@ -37,6 +37,8 @@ class Value : public Source {
   virtual std::string version() const { return {}; }
   // Changes with the content, though two versions that were written at nearly the same moment may share it.
   virtual std::string likely_version() const { return version(); }
+  // Changes with the bytes, and is the same in every process and at any later time. Empty if there is none.
+  virtual std::string lasting_version() const { return {}; }
   // Whether the update that it is given to may answer with edits.
   virtual bool is_editable() const { return false; }
 };
@@ -67,6 +69,8 @@ struct Entry {
   std::string name;
   bool is_folder = false;
   int64_t bytes = -1;  // if known
+  bool is_link = false;
+  std::string version = {};  // only from walk_versions()
 };
 
 struct StoreTraits {
@@ -115,6 +119,8 @@ class Store {
   std::vector<Entry> list(const std::string& folder, bool with_sizes = false);
   // Every key at any depth below a folder, with its size if `with_sizes`.
   void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
+  // Visits those keys with the versions that a bucket lists. Other stores visit none.
+  virtual void walk_versions(const std::string& /*folder*/, FunctionRef<void(const Entry&)> /*visit*/) {}
   void erase_folder(const std::string& folder, const Claim* claim = nullptr);
   void move_folder(const std::string& from, const std::string& to);
   // Moves what lies in `from` to `to`, which may hold other names. If it is interrupted, do it again.

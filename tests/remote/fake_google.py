@@ -159,7 +159,8 @@ def list_blobs(blobs: dict[str, Blob], query: dict[str, str], most: int) -> Resp
             )
         else:
             size = len(blobs[name].content)
-            items[name] = f"<Contents><Key>{escape(name)}</Key><Size>{size}</Size></Contents>"
+            facts = f"<Size>{size}</Size><ETag>{hashlib.md5(blobs[name].content).hexdigest()}</ETag>"
+            items[name] = f"<Contents><Key>{escape(name)}</Key>{facts}</Contents>"
     after = base64.b64decode(query.get("continuation-token", "")).decode()
     names = sorted(name for name in items if name > after)
     page = names[: min(most, int(query.get("max-keys", most)))]

@@ -19,6 +19,7 @@ class Object final : public Value {
   std::string version() const override {
     return service_->seconds_in_doubt(first_) > 0 ? "" : service_->version_of(first_);
   }
+  std::string lasting_version() const override;
 
   std::string_view header(std::string_view name) const { return first_.header(name); }
 
