@@ -22,6 +22,7 @@
 
 #ifdef __APPLE__
 #include <crt_externs.h>
+#include <sys/mount.h>
 #else
 extern "C" char** environ;  // NOLINT(readability-redundant-declaration): POSIX puts it in no header
 #endif
@@ -85,6 +86,14 @@ std::pair<int64_t, int64_t> change_time(const struct stat& status) {
 #endif
 }
 
+std::pair<int64_t, int64_t> modification_time(const struct stat& status) {
+#ifdef __APPLE__
+  return {status.st_mtimespec.tv_sec, status.st_mtimespec.tv_nsec};
+#else
+  return {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+#endif
+}
+
 EntryType entry_type([[maybe_unused]] const dirent& entry) {
 #if defined(DT_DIR) && !defined(ZARR_POSIX_ONLY)
   if (entry.d_type == DT_DIR) return EntryType::folder;
@@ -110,6 +119,39 @@ bool is_on_local_disk(const char* folder) {
   const auto type = static_cast<uint32_t>(status.f_type);
   return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
          type == TMPFS_MAGIC;
+}
+
+FileSystem file_system_of(std::string path) {
+  struct statfs status {};
+  while (statfs(path.empty() ? "/" : path.c_str(), &status) != 0) {
+    if (errno == EINTR) continue;
+    const size_t slash = path.rfind('/');
+    if (slash == std::string::npos) return FileSystem::nfs_like;
+    path.resize(slash);
+  }
+  switch (static_cast<uint32_t>(status.f_type)) {
+    case EXT4_SUPER_MAGIC:
+    case XFS_SUPER_MAGIC:
+    case BTRFS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+    case RAMFS_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC:
+    case F2FS_SUPER_MAGIC:
+    case MSDOS_SUPER_MAGIC:
+    case SQUASHFS_MAGIC:
+    case 0x2011BAB0:  // exFAT
+    case 0x2FC12FC1:  // ZFS
+    case 0x7366746E:  // NTFS
+    case 0xCA451A4E:  // bcachefs
+      return FileSystem::local;
+    case NFS_SUPER_MAGIC:
+    case 0x65735546:  // FUSE
+    case 0xFE534D42:  // SMB 2
+    case 0xFF534D42:  // CIFS
+      return FileSystem::nfs_like;
+    default:
+      return FileSystem::cluster;
+  }
 }
 
 bool suits_unnamed_files(const char* folder) {
@@ -138,6 +180,18 @@ void reserve_file_space(int descriptor, size_t bytes) {
 #else
 
 bool is_on_local_disk(const char*) { return false; }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Linux's version changes it
+FileSystem file_system_of([[maybe_unused]] std::string path) {
+#ifdef __APPLE__
+  struct statfs status {};
+  while (statfs(path.c_str(), &status) != 0 && path.rfind('/') != std::string::npos)
+    path.resize(path.rfind('/'));
+  return (status.f_flags & MNT_LOCAL) != 0 ? FileSystem::local : FileSystem::nfs_like;
+#else
+  return FileSystem::cluster;
+#endif
+}
 
 bool suits_unnamed_files(const char*) { return false; }
 

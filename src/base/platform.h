@@ -30,6 +30,7 @@ void populate_pages(void* memory, size_t bytes);
 
 // In seconds and nanoseconds.
 std::pair<int64_t, int64_t> change_time(const struct stat& status);
+std::pair<int64_t, int64_t> modification_time(const struct stat& status);
 
 // What a listing tells without a call of stat().
 enum class EntryType { unknown, folder, regular };
@@ -40,6 +41,16 @@ ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset);
 
 // Whether the folder is known to lie on this node, where a write shows at once and stat() is never stale.
 bool is_on_local_disk(const char* folder);
+
+// What a file system does that writers must allow for. A mount's options are not asked: those of another node
+// may differ, and all nodes must keep to the same rules.
+enum class FileSystem {
+  local,     // Locks, if there are any, reach every process.
+  cluster,   // A lock may reach only one node, and an open file may go stale.
+  nfs_like,  // Also, a name is absent for a moment if its file is replaced while it is open.
+};
+// Of the nearest folder that exists.
+FileSystem file_system_of(std::string path);
 
 // Whether the next three work in this folder, and are faster than doing without. That is known of ext4.
 bool suits_unnamed_files(const char* folder);

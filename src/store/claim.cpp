@@ -1,24 +1,12 @@
 #include "store/claim.h"
 
-#include <signal.h>
-#include <unistd.h>
-
-#include <chrono>
 #include <map>
-#include <thread>
 
-#include "base/threads/parallel.h"
+#include "store/claim_contest.h"
 #include "store/local/file.h"
 
 namespace zarr::core {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-// How long one append may keep its claim. After that its holder is displaced if nothing shows that it is
-// alive, and otherwise the newcomer gives up.
-constexpr std::chrono::seconds patience_with_unknown(10);
-constexpr std::chrono::seconds patience_with_living(60);
 
 // The claims of this process, by the hash of their folder.
 struct Holders {
@@ -41,24 +29,6 @@ void register_holder(uint64_t folder, const std::shared_ptr<Claim>& claim) {
   all.by_folder[folder] = claim;
 }
 
-ClaimHolder this_process(Claim::Term term) {
-  char host[256] = {};
-  gethostname(host, sizeof host - 1);
-  return {unique_name(), host, getpid(), term == Claim::Term::until_close};
-}
-
-// It was never stored whole, or is this process's, whose living claims are known without the store.
-bool is_void(const ClaimHolder& holder) {
-  return holder.host.empty() || is_name_of_this_process(holder.token);
-}
-
-[[noreturn]] void fail_at_work(const ClaimHolder& other) {
-  throw Error(Kind::exists, "another writer is at work: process ", other.process, " on the host ",
-              quote(other.host),
-              other.is_lasting ? "; wait for that job to close the dataset, or end it"
-                               : "; it has yet to finish or flush its append");
-}
-
 // Of the node in `folder`, and of all below it.
 void require_no_living_holder(Store& store, const std::string& folder, bool with_members) {
   store.with_error_context(folder, [&] {
@@ -73,48 +43,6 @@ void require_no_living_holder(Store& store, const std::string& folder, bool with
   }
 }
 
-// Decides, over the tries of one claim, which other holders must be waited for.
-class Contest {
- public:
-  explicit Contest(const ClaimHolder& self) : self_(self) {}
-
-  // Throws Kind::exists if waiting is of no use.
-  bool is_in_the_way(const ClaimHolder& other) {
-    if (is_void(other)) return false;
-    return (other.is_locked || (!other.is_lasting && !seems_dead(other))) && must_wait_for(other);
-  }
-
-  bool must_wait_for(const ClaimHolder& other) {
-    const auto waited = Clock::now() - first_seen_.try_emplace(other.token, Clock::now()).first->second;
-    if (!other.is_locked) return waited < patience_with_unknown;
-    if (!other.is_lasting && waited < patience_with_living) return true;
-    fail_at_work(other);
-  }
-
-  bool has_surely_ended(const ClaimHolder& other) const {
-    return is_void(other) || (other.is_lock_trusted && !other.is_locked && seems_dead(other));
-  }
-
-  // Containers may share a host's name, and not see each other's processes.
-  bool seems_dead(const ClaimHolder& other) const {
-    return other.host == self_.host && other.process > 0 && other.process <= INT32_MAX &&
-           (other.process == self_.process ||
-            (kill(static_cast<pid_t>(other.process), 0) != 0 && errno == ESRCH));
-  }
-
-  // For an uneven time, or two newcomers would meet again and again.
-  void pause() {
-    const Waiting waiting;
-    const auto noise = static_cast<int64_t>(std::hash<std::string>()(concat(self_.token, ++pauses_)) % 1000);
-    std::this_thread::sleep_for(std::chrono::microseconds(noise * std::min<int64_t>(pauses_, 50)));
-  }
-
- private:
-  const ClaimHolder& self_;
-  std::map<std::string, Clock::time_point> first_seen_;
-  int64_t pauses_ = 0;
-};
-
 std::unique_ptr<ClaimPlace> place_for(Store& store, const std::string& folder, const ClaimHolder& self) {
   if (store.traits().is_folder) return claim_in_folder(store, folder, self);
   return store.traits().is_bucket ? claim_in_key(store, folder, self) : nullptr;
@@ -123,15 +51,21 @@ std::unique_ptr<ClaimPlace> place_for(Store& store, const std::string& folder, c
 }  // namespace
 
 std::string ClaimHolder::print() const {
-  return Json(Json::Object{{"token", token}, {"host", host}, {"process", process}, {"lasting", is_lasting}})
-      .compact();
+  Json::Object fields{{"token", token}, {"host", host}, {"process", process}, {"lasting", is_lasting}};
+  if (!draft.empty()) fields.emplace_back("turn", Json::List{draft, setbacks});
+  return Json(std::move(fields)).compact();
 }
 
 ClaimHolder ClaimHolder::parse(std::string_view text) {
   try {
     const Json json = Json::parse(text);
-    return {json.at("token").string(), json.at("host").string(), json.at("process").integer(),
-            json.at("lasting").boolean()};
+    ClaimHolder holder{json.at("token").string(), json.at("host").string(), json.at("process").integer(),
+                       json.at("lasting").boolean()};
+    if (const Json* turn = json.find("turn"); turn != nullptr && turn->list().size() == 2) {
+      holder.draft = turn->list()[0].string();
+      holder.setbacks = turn->list()[1].integer();
+    }
+    return holder;
   } catch (const Error& error) {
     if (error.kind() == Kind::no_memory) throw;
     return {};
@@ -147,7 +81,7 @@ Claim::Claim(Store& store, std::string folder, ClaimHolder self)
 std::shared_ptr<Claim> Claim::take(Store& store, const Request& request) {
   const std::vector<std::string>& folders = request.folders;
   store.require_writable(folders[0]);
-  std::shared_ptr<Claim> claim(new Claim(store, folders[0], this_process(request.term)));
+  std::shared_ptr<Claim> claim(new Claim(store, folders[0], this_process(request.term == Term::until_close)));
   claim->hurry_ = request.hurry;
   const uint64_t hash = store.hash_of(folders[0]);
   store.with_error_context(folders[0], [&] {

@@ -12,6 +12,10 @@ struct ClaimHolder {
   bool is_lasting = false;
   bool is_locked = false;        // which shows that it is alive
   bool is_lock_trusted = false;  // to reach every writer, as on a local disk
+  // Only of a turn: the file that it will rename into place, by its path from the folder of that place, and
+  // how often it has been displaced.
+  std::string draft = {};
+  int64_t setbacks = 0;
 
   // Stands for a writer that was displaced, but whose files were not yet replaced.
   static ClaimHolder unfenced() { return {"unfenced", "?", 0, true}; }
@@ -39,6 +43,8 @@ class ClaimPlace {
 
 // `folder` is an array's. The store must outlive the result.
 std::unique_ptr<ClaimPlace> claim_in_folder(Store& store, const std::string& folder, ClaimHolder self);
+// The claim on one file, kept in the folder at `path`. Its only `folders` are {""}.
+std::unique_ptr<ClaimPlace> claim_for_turn(const std::string& path, ClaimHolder self);
 std::vector<ClaimHolder> find_locked_claims(Store& store, const std::string& folder);
 std::unique_ptr<ClaimPlace> claim_in_key(Store& store, const std::string& folder, ClaimHolder self);
 

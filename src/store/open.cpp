@@ -6,6 +6,7 @@
 #include "store/claim.h"
 #include "store/local/directory.h"
 #include "store/local/file.h"
+#include "store/local/folder.h"
 #include "store/memory.h"
 #include "store/pending.h"
 #include "store/remote/open.h"
@@ -17,7 +18,7 @@ namespace {
 
 std::string path_of_file_url(std::string_view rest) {
   if (rest.starts_with("localhost/")) rest.remove_prefix(9);
-  return percent_decode(rest);
+  return expand_home(percent_decode(rest));
 }
 
 // Empty for a plain path.
@@ -51,7 +52,7 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
 
 std::optional<std::string> local_path(const std::string& url) {
   const auto scheme = scheme_of(url);
-  if (!scheme) return url;
+  if (!scheme) return expand_home(url);
   if (scheme == "file") return path_of_file_url(std::string_view(url).substr(scheme->size() + 3));
   return std::nullopt;
 }

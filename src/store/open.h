@@ -9,7 +9,7 @@ namespace zarr::core {
 // Those of this build, sorted: the URL schemes, and "zip".
 std::vector<std::string> store_kinds();
 
-// Empty unless the URL names a folder or file.
+// Empty unless the URL names a folder or file. A leading "~" becomes the home folder.
 std::optional<std::string> local_path(const std::string& url);
 
 // By its name, or by its first bytes, as for the .ozx of OME-Zarr.

@@ -3,6 +3,9 @@
 //   ID        the new store; after the commit, a link to NAME through which the open handles go on
 //   ID.open   exists while ID may be committed. A later run removes it first, which fences this one off.
 //   ID.old    the old store, for a moment
+//
+// Where folders cannot be renamed, ID.old is a clone, and NAME is emptied and filled again. It holds the
+// marker of a replacement meanwhile, and counts as absent.
 #include "store/pending.h"
 
 #include <algorithm>
@@ -12,6 +15,7 @@
 #include "store/local/directory.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
+#include "store/local/folder_move.h"
 #include "store/open.h"
 #include "store/url.h"
 
@@ -37,9 +41,32 @@ std::optional<std::string> find_uncommitted(const std::string& folder, const std
   return std::nullopt;
 }
 
+bool is_in_place(const std::string& target) {
+  const auto info = file_info(target);
+  return info && (!info->is_folder || !file_info(join_key(target, replacing_marker)));
+}
+
+// A failure leaves `source` whole.
+void refill(const std::string& target, const std::string& source) {
+  const std::string marker = join_key(target, replacing_marker);
+  PendingFile(marker, true).commit();
+  for (const std::string& name : names_in(target)) {
+    if (name != replacing_marker) remove_folder(join_key(target, name));
+  }
+  clone_folder(source, target);
+  remove_file(marker);
+  sync_parent(marker);
+}
+
+void move_back(const std::string& old, const std::string& target) {
+  if (!file_info(target) && try_rename_folder(old, target)) return;
+  refill(target, old);
+  remove_folder(old);
+}
+
 std::optional<std::string> find_displaced(const std::string& target) {
   const std::string folder = pending_folder(target);
-  if (file_info(target)) return std::nullopt;
+  if (is_in_place(target)) return std::nullopt;
   std::optional<std::string> fresh;
   try {
     fresh = find_uncommitted(folder, list_folder(folder, false));
@@ -64,7 +91,7 @@ class PendingFolder {
     if (opener_ != fork_generation()) return;
     try {
       const std::string old = concat(path_, old_suffix);
-      if (!is_committed_ && file_info(old) && !file_info(target_)) rename_folder(old, target_);
+      if (!is_committed_ && file_info(old) && !is_in_place(target_)) move_back(old, target_);
       remove_file(concat(path_, open_suffix));
       remove_folder(path_);
       remove_if_empty(folder_);
@@ -103,15 +130,22 @@ class PendingFolder {
     require_replaceable();
     const std::string old = concat(path_, old_suffix);
     const bool has_old = file_info(target_).has_value();
-    if (has_old) rename_folder(target_, old);
+    const bool is_vacant = !has_old || try_rename_folder(target_, old);
+    if (!is_vacant) {
+      remove_folder(old);  // of a commit that failed
+      clone_folder(target_, old);
+    }
+    bool is_renamed = false;
     try {
-      rename_folder(path_, target_);
+      is_renamed = is_vacant && try_rename_folder(path_, target_);
+      if (!is_renamed) refill(target_, path_);
     } catch (...) {
-      if (has_old && !file_info(target_)) rename_folder(old, target_);
+      if (has_old && !is_in_place(target_)) move_back(old, target_);
       throw;
     }
     is_committed_ = true;
     Stamp::record_wide_change();
+    if (!is_renamed) remove_folder(path_);
     // Where there are no links, a file makes later writes fail that would otherwise be lost.
     if (!try_link_folder(target_, path_)) PendingFile(path_, false).commit();
     remove_file(concat(path_, open_suffix));
@@ -208,7 +242,7 @@ void move_into_place(Store& store) {
 std::string recover_old_store(const std::string& path, Mode mode) {
   const std::string target = absolute_path(path);
   const auto old = find_displaced(target);
-  if (old && mode != Mode::read) rename_folder(*old, target);
+  if (old && mode != Mode::read) move_back(*old, target);
   return old && mode == Mode::read ? *old : path;
 }
 

@@ -57,7 +57,7 @@ using Updater = FunctionRef<Change(Value*)>;
 enum class Guard {
   required,
   if_available,
-  by_turn_file,  // A folder also keeps those apart who ask for this, even without locks.
+  by_turn_file,  // As if_available, but a folder does not rely on locks even on a local disk.
 };
 
 struct Entry {

@@ -103,6 +103,8 @@ class Programs:
             "kill_at_change": shared,
             "no_locks": shared,
             "local_locks": shared,
+            "simulated_nfs": shared,
+            "overlay": shared,
         }.items():
             command = [*compiler, str(_SOURCES / f"{name}.c"), "-o", str(folder / name), *flags]
             subprocess.run(command, env=plain_environment(), check=True)

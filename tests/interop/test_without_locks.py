@@ -21,12 +21,15 @@ def run_python(programs, folder, code, *preloaded):
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
-def test_the_preloaded_library_breaks_a_write_that_needs_a_lock(programs, tmp_path):
+def test_a_write_to_part_of_a_chunk_takes_a_turn_instead(programs, tmp_path):
     part_of_a_chunk = "array = store.create_array('', shape=4, dtype='i4'); array[:] = 1; array[0] = 2"
-    assert run_python(programs, tmp_path / "with", part_of_a_chunk).stderr == ""
-    failure = run_python(programs, tmp_path / "without", part_of_a_chunk, "no_locks").stderr
-    assert "ZarrError" in failure
-    assert "sole_writer" in failure
+    changes = {}
+    for folder, preloaded in {"with": [], "without": ["no_locks"]}.items():
+        result = run_python(programs, tmp_path / folder, part_of_a_chunk, "kill_at_change", *preloaded)
+        assert result.stderr == ""
+        assert libzarr.open(tmp_path / folder)[""][...].tolist() == [2, 1, 1, 1]
+        changes[folder] = result.stdout.count("change")
+    assert changes["without"] > changes["with"], "the preloaded library has not broken the locks"
 
 
 @pytest.mark.parametrize("setup", [each for each in SETUPS if each.buffer == each.background], ids=str)

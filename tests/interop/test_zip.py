@@ -1,7 +1,11 @@
 """Zip archives, against Python's zipfile and the peers."""
 
 import json
+import os
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
 import libzarr
 import numpy as np
@@ -78,3 +82,17 @@ def test_we_read_more_entries_than_a_plain_zip_counts(tmp_path):
         for i, value in enumerate(values):
             archive.writestr(f"c/{i}", value.tobytes())
     assert_same(libzarr.open(tmp_path / "a.zip").array()[...], values)
+
+
+def test_an_exit_without_a_close_stores_what_was_written(tmp_path, zarr):
+    code = """
+import ctypes, libzarr
+store = libzarr.open("a.zip", "w")
+array = store.create_array("a", shape=2, dtype="i4")
+array[...] = [1, 2]
+ctypes.CDLL(None).exit(0)  # as Fortran's stop, with no finalisers
+"""
+    environment = os.environ | {"PYTHONPATH": str(Path(libzarr.__file__).parents[1])}
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
+    with zarr.storage.ZipStore(tmp_path / "a.zip") as store:
+        assert zarr.open_array(store, path="a", mode="r")[...].tolist() == [1, 2]

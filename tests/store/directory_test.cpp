@@ -1,8 +1,12 @@
+#include <fcntl.h>
 #include <sys/stat.h>
+
+#include <csignal>
 
 #include "store/open.h"
 #include "support/core.h"
 #include "support/files.h"
+#include "support/processes.h"
 
 namespace test {
 
@@ -80,6 +84,27 @@ TEST_F(Directory, NoReplacedFileStaysOpenAfterTheStoreIsClosed) {
   store.reset();
   EXPECT_EQ(open_files(), before);
 }
+
+#ifdef F_SETLEASE
+TEST_F(Directory, WaitsForALease) {
+  store_->put("k", as_bytes("leased"));
+  int is_leased[2];
+  ASSERT_EQ(pipe(is_leased), 0);
+  const pid_t server = start_child([&] {
+    static_cast<void>(std::signal(SIGIO, SIG_IGN));
+    const int file = open((scratch_ / "s/k").c_str(), O_RDWR);
+    const bool has_lease = fcntl(file, F_SETLEASE, F_WRLCK) == 0;
+    if (write(is_leased[1], "", 1) != 1) return false;
+    while (has_lease && fcntl(file, F_GETLEASE) == F_WRLCK) usleep(1000);
+    return true;
+  });
+  char signal = 0;
+  ASSERT_EQ(read(is_leased[0], &signal, 1), 1);
+  EXPECT_EQ(text_at(*store_, "k"), "leased");
+  EXPECT_TRUE(succeeds(server));
+  for (const int end : is_leased) close(end);
+}
+#endif
 
 TEST_F(Directory, OpensByFileUrl) {
   write_file(scratch_ / "a b%/k", "1");

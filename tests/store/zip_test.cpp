@@ -1,6 +1,8 @@
 #include <zip.h>
 
+#include <barrier>
 #include <csignal>
+#include <thread>
 
 #include "store/open.h"
 #include "support/core.h"
@@ -117,11 +119,19 @@ TEST_F(Zip, AnUnfinishedArchiveIsNamedAsSuch) {
   make_archive({{"k", "value"}}, ZIP_CM_STORE);
   fs::resize_file(path_, 36);
   EXPECT_TRUE(throws(Kind::corrupt, "unfinished", [&] { open(Mode::read); }));
-  open(Mode::replace)->flush();
-  EXPECT_TRUE(open(Mode::read)->list("").empty());
+  EXPECT_TRUE(throws(Kind::exists, "unfinished", [&] { open(Mode::replace); }));
+  EXPECT_EQ(fs::file_size(path_), 36);
   write_file(path_, "This is a letter, not an archive.");
   EXPECT_TRUE(throws(Kind::wrong_kind, "not a zip", [&] { open(Mode::read); }));
   EXPECT_TRUE(throws(Kind::exists, "not a zip", [&] { open(Mode::replace); }));
+}
+
+TEST_F(Zip, AnArchiveWhoseEntriesAreNoKeysIsNotTakenForEmpty) {
+  for (const char* name : {"../thesis.tex", "photos/"}) {
+    make_archive({{name, ""}, {".DS_Store", "x"}}, ZIP_CM_STORE);
+    for (const Mode mode : {Mode::replace, Mode::create_new})
+      EXPECT_TRUE(throws(Kind::exists, name, [&] { open(mode); }));
+  }
 }
 
 TEST_F(Zip, AWriterKilledAtAnyMomentLeavesOldOrNewContent) {
@@ -155,6 +165,37 @@ TEST_F(Zip, TwoWritersBothKeepTheirWork) {
   for (const auto& [name, bytes] : read_tree(scratch_.path()))
     values.push_back(text_at(*open_store(scratch_ / name, Mode::read, {}), "k").value_or(""));
   EXPECT_THAT(values, testing::ElementsAre("first", "second"));
+}
+
+TEST_F(Zip, OfWritersThatFlushAtOnceExactlyOneSucceeds) {
+  for (int round = 0; round < 100; ++round) {
+    if (round % 2 == 0) fs::remove(path_);
+    std::barrier opened(2);
+    std::atomic<int> successes{0};
+    const auto write = [&](const std::string& key) {
+      const auto store = open(Mode::create_if_absent);
+      store->put(key, as_bytes("work"));
+      opened.arrive_and_wait();
+      if (unless_refused([&] { return store->flush(), true; }, Kind::exists)) ++successes;
+    };
+    { const std::jthread a(write, concat('a', round)), b(write, concat('b', round)); }
+    ASSERT_EQ(successes, 1);
+    ASSERT_EQ(open(Mode::read)->list("").size(), 1 + round % 2);
+  }
+}
+
+TEST_F(Zip, AnArchiveOfTheSameSizeIsNotTakenForTheOneThatWasFlushed) {
+  const auto first = open(Mode::create_new);
+  first->put("k", as_bytes("1"));
+  first->flush();
+  // The second of these could get the inode of the first archive.
+  for (const char* value : {"2", "3"}) {
+    const auto other = open(Mode::update);
+    other->put("k", as_bytes(value));
+    other->flush();
+  }
+  first->put("k", as_bytes("4"));
+  EXPECT_TRUE(throws(Kind::exists, "another writer", [&] { first->flush(); }));
 }
 
 TEST_F(Zip, AForkedChildReadsButLeavesWritingToItsParent) {

@@ -1,5 +1,6 @@
 // A claim in a folder: ARRAY/.zarr-writer/TOKEN/, with a locked file that names the holder. The holder
 // writes new files there and renames them into place, so removing the folder fences it off.
+// A turn lasts for one update, so it is kept with less: TOKEN is itself that file, and is not locked.
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
@@ -58,11 +59,13 @@ class HeldFile {
 
 class ClaimFolder final : public ClaimPlace {
  public:
-  ClaimFolder(Store& store, const std::string& folder, ClaimHolder self)
-      : root_(store.location("")),
+  ClaimFolder(std::string root, const std::string& folder, std::string_view name, ClaimHolder self)
+      : root_(std::move(root)),
+        name_(name),
+        is_turn_(name != claim_name),
         claims_(claims_of(folder)),
         own_(join_key(claims_, self.token)),
-        holder_path_(join_key(own_, holder_file)),
+        holder_path_(holder_path(own_)),
         self_(std::move(self)) {}
 
   // Each newcomer stores its claim and then looks, so of two at least one sees the other.
@@ -88,7 +91,7 @@ class ClaimFolder final : public ClaimPlace {
 
   // Opening, unlike stat, makes NFS ask its server.
   bool holds() override {
-    const File file(uninterrupted(::open, holder_path_.c_str(), O_RDONLY | O_CLOEXEC));
+    const File file(by_name(::open, holder_path_.c_str(), O_RDONLY | O_CLOEXEC));
     if (file.descriptor() < 0 && !means_absent(errno) && errno != ESTALE)
       fail_system(errno, "open the writer's claim");
     return file.descriptor() >= 0;
@@ -101,8 +104,8 @@ class ClaimFolder final : public ClaimPlace {
       return;
     }
     remove_file(holder_path_);
-    if (uninterrupted(rmdir, own_.c_str()) != 0 && !means_absent(errno)) remove_folder(own_);
-    uninterrupted(rmdir, claims_.c_str());
+    if (!is_turn_ && by_name(rmdir, own_.c_str()) != 0 && !means_absent(errno)) remove_folder(own_);
+    by_name(rmdir, claims_.c_str());
   }
 
   std::string staging_folder() const override { return own_; }
@@ -119,7 +122,11 @@ class ClaimFolder final : public ClaimPlace {
   using Others = std::vector<std::pair<std::string, ClaimHolder>>;  // with the paths of their folders
 
   std::string claims_of(const std::string& folder) const {
-    return join_key(folder.empty() ? root_ : join_key(root_, folder), claim_name);
+    return join_key(folder.empty() ? root_ : join_key(root_, folder), name_);
+  }
+
+  std::string holder_path(const std::string& entry) const {
+    return is_turn_ ? entry : join_key(entry, holder_file);
   }
 
   Others find_others(std::span<const std::string> folders) const {
@@ -129,18 +136,19 @@ class ClaimFolder final : public ClaimPlace {
       for (const Entry& entry : list_folder(claims, false)) {
         if (entry.name == self_.token) continue;
         const std::string path = join_key(claims, entry.name);
-        others.emplace_back(path, read_holder(join_key(path, holder_file)));
+        others.emplace_back(path, until_not_replaced([&] { return read_holder(holder_path(path)); }));
       }
     }
     return others;
   }
 
-  static ClaimHolder read_holder(const std::string& path) {
+  ClaimHolder read_holder(const std::string& path) const {
     const auto file = File::open(path);
     if (!file) return {};
     std::string text(std::min<uint64_t>(file->info().bytes, 4096), '\0');
     file->read(0, {reinterpret_cast<Byte*>(text.data()), text.size()});
     ClaimHolder holder = ClaimHolder::parse(text);
+    if (is_turn_) return holder;
     holder.is_locked = file->is_locked_by_another();
     holder.is_lock_trusted = is_on_local_disk(path.c_str());
     return holder;
@@ -154,38 +162,47 @@ class ClaimFolder final : public ClaimPlace {
 
   // False if another writer, coming or going, has removed a folder meanwhile.
   bool store_own() {
-    if (uninterrupted(mkdir, claims_.c_str(), 0777) != 0 && errno != EEXIST) {
+    if (by_name(mkdir, claims_.c_str(), 0777) != 0 && errno != EEXIST) {
       if (means_absent(errno)) throw Error(Kind::not_found, "the array no longer exists");
       fail_system(errno, "store the writer's claim");
     }
-    int result = uninterrupted(mkdir, own_.c_str(), 0777);
-    if (result == 0)
-      result = uninterrupted(::open, holder_path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (result < 0 && errno == ENOENT && file_info(std::string(parent_of(claims_))) && ++lost_races_ < 10000)
-      return false;
-    if (result < 0) fail_system(errno, "store the writer's claim");
-    File& file = locked_.hold(File(result));
-    describe(file, self_);
+    File created =
+        is_turn_ || by_name(mkdir, own_.c_str(), 0777) == 0 ? File::create_exclusively(holder_path_) : File();
+    if (created.descriptor() < 0) {
+      const int code = errno;
+      if ((code == ENOENT || code == ESTALE) && file_info(std::string(parent_of(claims_))) &&
+          ++lost_races_ < 10000)
+        return false;
+      fail_system(code, "store the writer's claim");
+    }
     try {
-      file.lock();  // On NFS this also sends the text to the server.
-    } catch (const Error& error) {
-      if (error.kind() != Kind::unsupported) throw;
-      locked_.release().close();
+      describe(created, self_);
+      // On NFS a lock, like a close, sends the text to the server.
+      if (is_turn_) {
+        created.close();
+      } else if (!locked_.hold(std::move(created)).lock()) {
+        locked_.release().close();
+      }
+    } catch (const Replaced&) {
+      return false;
     }
     return true;
   }
 
   void remove_other(const std::string& path) const {
+    if (is_turn_) return static_cast<void>(remove_file(path));
     try {
       remove_folder(path);
     } catch (const Error&) {
       // Its name is what counts, and NFS keeps files that are open.
       if (file_info(path)) throw;
     }
-    if (const std::string claims(parent_of(path)); claims != claims_) uninterrupted(rmdir, claims.c_str());
+    if (const std::string claims(parent_of(path)); claims != claims_) by_name(rmdir, claims.c_str());
   }
 
   const std::string root_;
+  const std::string name_;
+  const bool is_turn_;
   const std::string claims_;
   const std::string own_;
   const std::string holder_path_;
@@ -197,11 +214,16 @@ class ClaimFolder final : public ClaimPlace {
 }  // namespace
 
 std::vector<ClaimHolder> find_locked_claims(Store& store, const std::string& folder) {
-  return ClaimFolder(store, folder, {}).find_locked(folder);
+  return ClaimFolder(store.location(""), folder, claim_name, {}).find_locked(folder);
 }
 
 std::unique_ptr<ClaimPlace> claim_in_folder(Store& store, const std::string& folder, ClaimHolder self) {
-  return std::make_unique<ClaimFolder>(store, folder, std::move(self));
+  return std::make_unique<ClaimFolder>(store.location(""), folder, claim_name, std::move(self));
+}
+
+std::unique_ptr<ClaimPlace> claim_for_turn(const std::string& path, ClaimHolder self) {
+  return std::make_unique<ClaimFolder>(parent_of(path).empty() ? "/" : std::string(parent_of(path)), "",
+                                       name_of(path), std::move(self));
 }
 
 }  // namespace zarr::core

@@ -8,8 +8,11 @@
 #include "store/claim.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
+#include "store/local/folder_move.h"
 #include "store/local/replaced_files.h"
-#include "store/local/turn_file.h"
+#include "store/local/shared_file.h"
+#include "store/local/system_call.h"
+#include "store/local/turn.h"
 
 namespace zarr::core {
 namespace {
@@ -23,9 +26,9 @@ class DirectoryStore final : public Store {
         sole_writer_(settings.sole_writer),
         has_unnamed_files_(writable && suits_unnamed_files(root.c_str())),
         closes_aside_(has_unnamed_files_ && settings.threads > 1),
-        local_device_(writable && is_on_local_disk(root.c_str())
-                          ? std::optional(file_info(root).value_or(FileInfo()).inode.first)
-                          : std::nullopt) {}
+        file_system_(file_system_of(root)),
+        device_(file_info(root).value_or(FileInfo()).inode.first),
+        local_device_(writable && is_on_local_disk(root.c_str()) ? std::optional(device_) : std::nullopt) {}
 
   std::string location(const std::string& folder) const override {
     return with_error_context(folder, [&] { return absolute_path(path_of(folder)); });
@@ -50,12 +53,32 @@ class DirectoryStore final : public Store {
  private:
   std::string path_of(std::string_view key) const { return join_key(root_, key); }
 
-  std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
-    const std::string path = path_of(key);
-    auto file = File::open(path);
+  // A link may lead to another one.
+  FileSystem file_system_at(const std::string& path, uint64_t device) const {
+    return device == device_ ? file_system_ : file_system_of(std::string(parent_of(path)));
+  }
+
+  std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
+    const auto open = [&] { return open_file(path_of(key)); };
+    if (file_system_ == FileSystem::local && !first.exact) return until_not_replaced(open);
+    return open_against_staleness(first, open);
+  }
+
+  std::unique_ptr<Value> open_file(const std::string& path) const {
+    auto file = open_shared(path, file_system_);
     // Metadata files are also looked for below stray files.
-    if (!file && !is_metadata_file_name(name_of(key))) require_sound_parents(path);
+    if (!file && !is_metadata_file_name(name_of(path))) {
+      const FileSystem there = file_system_at(path, require_sound_parents(path));
+      if (there != file_system_) file = open_shared(path, there);
+    }
     return file ? std::make_unique<FileValue>(std::move(*file)) : nullptr;
+  }
+
+  void make_chunk_folder(const std::string& path, const Claim& claim) const {
+    const std::string folder(parent_of(path));
+    if (is_metadata_file_name(name_of(path)) || file_info(folder)) return;
+    claim.check();
+    make_folders(folder, durable_);
   }
 
   // Through the claim's folder, so that the rename fails once another writer has removed that.
@@ -63,11 +86,7 @@ class DirectoryStore final : public Store {
   Result write_staged(const std::string& key, Pieces pieces, Result (PendingFile::*commit)(),
                       const Claim& claim) {
     const std::string path = path_of(key);
-    if (const std::string folder(parent_of(path));
-        !is_metadata_file_name(name_of(key)) && !file_info(folder)) {
-      claim.check();
-      make_folders(folder, durable_);
-    }
+    make_chunk_folder(path, claim);
     for (int tries = 1;; ++tries) {
       std::optional<PendingFile> pending;
       try {
@@ -130,6 +149,7 @@ class DirectoryStore final : public Store {
 
   // A file is replaced by a rename, upon which ext4 sends it to the disk at once, even without fsync.
   void do_put(const std::string& key, Pieces pieces) override {
+    if (file_system_ == FileSystem::nfs_like) return put_in_turn(key, pieces, nullptr);
     File old = has_unnamed_files_ ? File::open_if_possible(path_of(key)) : File();
     if (old.descriptor() < 0 && try_create(key, pieces) == Creation::done) return;
     if (!may_close_aside(old)) old = File();
@@ -138,11 +158,39 @@ class DirectoryStore final : public Store {
   }
 
   void do_put_under(const Claim& claim, const std::string& key, Pieces pieces) override {
+    if (file_system_ == FileSystem::nfs_like) return put_in_turn(key, pieces, &claim);
     replace_file(key, pieces, &claim);
   }
 
+  // Only within a turn does a file keep a name while NFS replaces it.
+  void put_in_turn(const std::string& key, Pieces pieces, const Claim* claim) {
+    const std::string path = path_of(key);
+    if (!file_info(path) &&
+        unless_refused([&] { return create_file(key, pieces, claim); }, Kind::unsupported) == true)
+      return;
+    Turn::run({path, file_system_, durable_, claim}, [&](Turn& turn) {
+      turn.draft().file().write(0, pieces);
+      turn.take();
+      turn.replace();
+      return true;
+    });
+  }
+
   bool do_create(const std::string& key, Pieces pieces) override {
-    return sole_writer_ ? Store::do_create(key, pieces) : create_file(key, pieces, nullptr);
+    if (sole_writer_) return Store::do_create(key, pieces);
+    if (file_system_ != FileSystem::nfs_like) {
+      const auto is_new =
+          unless_refused([&] { return create_file(key, pieces, nullptr); }, Kind::unsupported);
+      if (is_new) return *is_new;
+    }
+    if (do_open(key, size_only)) return false;
+    bool is_absent = false;
+    const auto put_if_absent = [&](Value* old) {
+      is_absent = old == nullptr;
+      return is_absent ? Change{Change::Action::put, pieces} : Change();
+    };
+    Turn::update({path_of(key), file_system_, durable_}, put_if_absent);
+    return is_absent;
   }
 
   bool create_file(const std::string& key, Pieces pieces, const Claim* claim) {
@@ -152,44 +200,55 @@ class DirectoryStore final : public Store {
   }
 
   void do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim) override {
-    std::optional<TurnFile> turn;
-    if (guard == Guard::by_turn_file && !sole_writer_) turn.emplace(path_of(key));
-    try {
-      if (!sole_writer_) return update_file(key, updater, true, claim);
-    } catch (const Error& error) {
-      if (guard == Guard::required || error.kind() != Kind::unsupported) throw;
+    if (sole_writer_ && file_system_ != FileSystem::nfs_like) {
+      const KeyLock among_threads = lock(key);
+      if (until_not_replaced([&] { return update_file(key, updater, false, claim); })) return;
+    } else if (file_system_ == FileSystem::local && guard != Guard::by_turn_file) {
+      if (until_not_replaced([&] { return update_file(key, updater, true, claim); })) return;
     }
-    const KeyLock among_threads = lock(key);
-    update_file(key, updater, false, claim);
+    const std::string path = path_of(key);
+    const auto folder = file_info(std::string(parent_of(path)));
+    // A turn needs the folder, which is not worth making for nothing.
+    if (!folder && updater(nullptr).action != Change::Action::put) return;
+    if (!folder && claim != nullptr) make_chunk_folder(path, *claim);
+    Turn::update({path, folder ? file_system_at(path, folder->inode.first) : file_system_, durable_, claim},
+                 updater);
   }
 
   // The lock is on the stored file itself, so there are no lock files to leave behind. An absent key
-  // has no file to lock; there the exclusive create decides who came first.
-  void update_file(const std::string& key, Updater updater, bool is_guarded, const Claim* claim) {
+  // has no file to lock; there the exclusive create decides who came first. Returns false, with no change, if
+  // this takes a turn: there are no locks, or a writer is about that does not trust them.
+  bool update_file(const std::string& key, Updater updater, bool is_guarded, const Claim* claim) {
     const std::string path = path_of(key);
     for (;;) {
       auto kept = claim != nullptr ? claim->kept_files().take(key) : std::nullopt;
       const uint64_t forks = kept ? kept->forks_before : forks_so_far();
       auto file = kept ? std::move(kept->file) : File::open(path, true);
       if (!file) {
+        if (is_guarded && Turn::is_wanted(path)) return false;
         const Change change = updater(nullptr);
-        if (change.action != Change::Action::put) return;
-        if (!is_guarded) return replace_file(key, change.pieces, claim);
-        if (create_file(key, change.pieces, claim)) return;
-        continue;
+        if (change.action != Change::Action::put) return true;
+        if (!is_guarded) return replace_file(key, change.pieces, claim), true;
+        const auto is_new =
+            unless_refused([&] { return create_file(key, change.pieces, claim); }, Kind::unsupported);
+        if (is_new == false) continue;
+        return is_new.has_value();
       }
-      if (is_guarded) file->lock();
       const auto inode = kept ? kept->inode : file->info().inode;
+      const FileSystem there = file_system_at(path, inode.first);
+      if (there == FileSystem::nfs_like) return false;
+      if (is_guarded && (there != FileSystem::local || !file->lock() || (!kept && Turn::is_wanted(path))))
+        return false;
       const bool is_local = inode.first == local_device_;
       const auto named = is_local ? file_info(path) : info_by_opening(path);
       if (!named || named->inode != inode) continue;  // replaced while we waited
-      FileValue old(std::move(*file), *named);
+      FileValue old(std::move(*file), *named, true);
       const Change change = updater(&old);
       if (change.action == Change::Action::put) {
         replace_file(key, change.pieces, claim);
         if (closes_aside_ && is_local) close_aside(std::move(old));
       } else if (change.action == Change::Action::erase) {
-        if (claim != nullptr) return do_erase_under(*claim, key, false);
+        if (claim != nullptr) return do_erase_under(*claim, key, false), true;
         do_erase(key);
       } else if (change.action == Change::Action::edit) {
         // A newer writer removes the claim before it replaces the file. So if the claim was still there after
@@ -197,12 +256,12 @@ class DirectoryStore final : public Store {
         if (claim != nullptr && !kept) claim->check();
         old.edit(change, durable_);
         // Other nodes see the edits only once it is closed.
-        if (claim == nullptr || !is_local) return std::move(old).release().close();
+        if (claim == nullptr || !is_local) return std::move(old).release().close(), true;
         File edited = std::move(old).release();
         if (!kept) skip_access_times(edited.descriptor());
         claim->kept_files().keep(key, {std::move(edited), inode, forks});
       }
-      return;
+      return true;
     }
   }
 
@@ -223,8 +282,9 @@ class DirectoryStore final : public Store {
 
   void do_erase_under(const Claim& claim, const std::string& key, bool is_folder) override {
     if (is_folder) require_inside(key);
+    if (!is_folder) remove_outgoing(path_of(key), file_system_);
     const std::string doomed = temporary_beside(claim.staging_folder() + '/');
-    const bool is_moved = std::rename(path_of(key).c_str(), doomed.c_str()) == 0;
+    const bool is_moved = by_name(std::rename, path_of(key).c_str(), doomed.c_str()) == 0;
     if (!is_moved && errno == ENOENT && !file_info(path_of(key))) return;
     if (!is_moved) claim.check();
     if (is_folder) {
@@ -236,6 +296,7 @@ class DirectoryStore final : public Store {
   }
 
   void do_erase(const std::string& key) override {
+    remove_outgoing(path_of(key), file_system_);
     if (remove_file(path_of(key)) && durable_) sync_parent(path_of(key));
   }
 
@@ -243,11 +304,20 @@ class DirectoryStore final : public Store {
     return list_folder(path_of(folder), with_sizes);
   }
 
-  void do_remove_leftovers(const std::string& folder) override { remove_temporaries(path_of(folder)); }
+  void do_remove_leftovers(const std::string& folder) override {
+    for (const std::string& name : remove_temporaries(path_of(folder))) {
+      // Only the next turn can safely end that of a killed writer.
+      if (!name.starts_with(turn_prefix) || !is_valid_key(name.substr(turn_prefix.size()))) continue;
+      const std::string path = path_of(join_key(folder, name.substr(turn_prefix.size())));
+      Turn::update({path, file_system_, durable_}, [](Value*) { return Change(); });
+    }
+  }
 
   void do_erase_folder(const std::string& folder) override {
     if (folder.empty()) {
-      remove_temporaries(root_);
+      for (const std::string& name : remove_temporaries(root_)) {
+        if (name.starts_with(turn_prefix) || name.starts_with(outgoing_prefix)) remove_folder(path_of(name));
+      }
       for (const Entry& entry : list("")) remove_folder(path_of(entry.name));
     } else {
       require_inside(folder);
@@ -259,7 +329,7 @@ class DirectoryStore final : public Store {
   void do_move_folder(const std::string& from, const std::string& to) override {
     require_inside(from);
     make_folders(path_of(parent_of(to)), durable_);
-    rename_folder(path_of(from), path_of(to));
+    move_whole_folder(path_of(from), path_of(to));
     if (!durable_) return;
     sync_parent(path_of(to));
     sync_parent(path_of(from));
@@ -268,7 +338,7 @@ class DirectoryStore final : public Store {
   void do_merge_folder(const std::string& from, const std::string& to) override {
     require_inside(from);
     for (const Entry& entry : list(from))
-      rename_folder(path_of(join_key(from, entry.name)), path_of(join_key(to, entry.name)));
+      move_file_by_file(path_of(join_key(from, entry.name)), path_of(join_key(to, entry.name)));
     if (durable_) sync_parent(path_of(join_key(to, v3_metadata_file)));
   }
 
@@ -283,6 +353,8 @@ class DirectoryStore final : public Store {
   bool sole_writer_;
   std::atomic<bool> has_unnamed_files_;
   bool closes_aside_;
+  FileSystem file_system_;
+  uint64_t device_;
   std::optional<uint64_t> local_device_;
   ReplacedFiles replaced_;
 };

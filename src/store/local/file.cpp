@@ -30,6 +30,7 @@ FileInfo describe(const struct stat& status) {
           S_ISREG(status.st_mode),
           {status.st_dev, status.st_ino},
           change_time(status),
+          modification_time(status),
           status.st_mode & 0777,
           status.st_nlink};
 }
@@ -43,8 +44,13 @@ void require_regular(const FileInfo& info) {
     throw Error(Kind::io, "expected a file but found a ", info.is_folder ? "folder" : "device or pipe");
 }
 
-int create_exclusively(const std::string& path) {
-  return uninterrupted(::open, path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+// A pipe must not hang us. But that flag also fails a file that a server has leased, and this call has asked
+// for the lease back.
+int open_no_pipe(const std::string& path, int flags) {
+  const int descriptor = by_name(::open, path.c_str(), flags | O_NONBLOCK);
+  if (descriptor >= 0 || errno != EWOULDBLOCK) return descriptor;
+  if (const auto info = file_info(path); info && !info->is_regular) return errno = EWOULDBLOCK, -1;
+  return by_name(::open, path.c_str(), flags);
 }
 
 [[noreturn]] void fail_to_name(int code, std::string_view action) {
@@ -56,7 +62,7 @@ int create_exclusively(const std::string& path) {
 
 std::optional<FileInfo> file_info(const std::string& path) {
   struct stat status {};
-  if (uninterrupted(stat, path.c_str(), &status) == 0) return describe(status);
+  if (by_name(stat, path.c_str(), &status) == 0) return describe(status);
   if (!means_absent(errno)) fail_system(errno, "examine it");
   return std::nullopt;
 }
@@ -74,12 +80,12 @@ File::~File() {
 }
 
 std::optional<File> File::open(const std::string& path, bool writable) {
-  const int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NONBLOCK;  // a pipe must not hang us
-  int descriptor = uninterrupted(::open, path.c_str(), flags | O_NOFOLLOW);
+  const int flags = (writable ? O_RDWR : O_RDONLY) | O_CLOEXEC;
+  int descriptor = open_no_pipe(path, flags | O_NOFOLLOW);
   if (descriptor < 0 && means_absent(errno)) return std::nullopt;
   if (descriptor < 0 && errno == ELOOP) {
     // A link to nothing is data that was not fetched, as in git-annex, and must not read as fill.
-    descriptor = uninterrupted(::open, path.c_str(), flags);
+    descriptor = open_no_pipe(path, flags);
     if (descriptor < 0) fail_system(errno, "follow the symbolic link");
   }
   if (descriptor < 0) fail_system(errno, "open the file");
@@ -88,6 +94,10 @@ std::optional<File> File::open(const std::string& path, bool writable) {
 
 File File::open_if_possible(const std::string& path) {
   return File(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+}
+
+File File::create_exclusively(const std::string& path) {
+  return File(by_name(::open, path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
 }
 
 FileInfo File::info() const {
@@ -143,15 +153,10 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail_system(errno, "finish the file");
 }
 
-void File::lock() {
-  if (set_lock(descriptor_, true) == 0) {
-    locked_ = true;
-    return;
-  }
-  if (errno != ENOLCK && !means_unsupported(errno)) fail_system(errno, "lock the file");
-  throw Error(Kind::unsupported,
-              "this file system has no locks to guard an update; write whole chunks or, if no other process "
-              "writes, set the option sole_writer=true");
+bool File::lock() {
+  locked_ = set_lock(descriptor_, true) == 0;
+  if (!locked_ && errno != ENOLCK && !means_unsupported(errno)) fail_system(errno, "lock the file");
+  return locked_;
 }
 
 void File::unlock() {
@@ -167,8 +172,8 @@ bool File::is_locked_by_another() const {
 
 FileValue::FileValue(File file) : file_(std::move(file)), info_(file_.info()) { require_regular(info_); }
 
-FileValue::FileValue(File file, const FileInfo& info)
-    : file_(std::move(file)), info_(info), is_writable_(true) {
+FileValue::FileValue(File file, const FileInfo& info, bool is_writable)
+    : file_(std::move(file)), info_(info), is_writable_(is_writable) {
   require_regular(info_);
 }
 
@@ -234,25 +239,24 @@ Creation try_create_file(const std::string& path, Pieces pieces) {
 
 PendingFile::PendingFile(std::string path, bool durable)
     : path_(std::move(path)), temporary_(temporary_beside(path_)), durable_(durable) {
-  int descriptor = create_exclusively(temporary_);
-  if (descriptor < 0 && errno == ENOENT) {
+  file_ = File::create_exclusively(temporary_);
+  if (file_.descriptor() < 0 && errno == ENOENT) {
     make_folders(std::string(parent_of(path_)), durable_);
-    descriptor = create_exclusively(temporary_);
+    file_ = File::create_exclusively(temporary_);
   }
-  if (descriptor < 0) fail_system(errno, "create the file");
-  file_ = File(descriptor);
+  if (file_.descriptor() < 0) fail_system(errno, "create the file");
 }
 
 PendingFile::PendingFile(std::string path, bool durable, const std::string& staging)
     : path_(std::move(path)),
       temporary_(temporary_beside(staging + '/')),
-      file_(create_exclusively(temporary_)),
+      file_(File::create_exclusively(temporary_)),
       durable_(durable) {
   if (file_.descriptor() < 0) fail_system(errno, "create the file");
 }
 
 PendingFile::~PendingFile() {
-  if (!temporary_.empty()) uninterrupted(unlink, temporary_.c_str());
+  if (!temporary_.empty()) by_name(unlink, temporary_.c_str());
 }
 
 void PendingFile::finish_writing() {
@@ -269,23 +273,20 @@ void PendingFile::commit() { commit_as(path_); }
 
 void PendingFile::commit_as(const std::string& path) {
   finish_writing();
-  if (uninterrupted(std::rename, temporary_.c_str(), path.c_str()) != 0)
-    fail_to_name(errno, "replace the file");
+  if (by_name(std::rename, temporary_.c_str(), path.c_str()) != 0) fail_to_name(errno, "replace the file");
   temporary_.clear();
   sync_folder();
 }
 
 bool PendingFile::commit_new() {
   finish_writing();
-  int result = uninterrupted(rename_if_absent, temporary_.c_str(), path_.c_str());
+  int result = by_name(rename_if_absent, temporary_.c_str(), path_.c_str());
   if (result == 0) temporary_.clear();
   if (result != 0 && means_unsupported(errno))
-    result = uninterrupted(link, temporary_.c_str(), path_.c_str());  // as on NFS
+    result = by_name(link, temporary_.c_str(), path_.c_str());  // as on NFS
   if (result != 0 && errno == EEXIST) return false;
   if (result != 0 && (errno == EPERM || means_unsupported(errno))) {
-    throw Error(Kind::unsupported,
-                "this file system cannot create a file exclusively; if no other process writes, set the "
-                "option sole_writer=true");
+    throw Error(Kind::unsupported, "this file system cannot give a file its name exclusively");
   }
   if (result != 0) fail_to_name(errno, "create the file");
   sync_folder();

@@ -15,10 +15,15 @@ struct FileInfo {
   bool is_regular = false;
   std::pair<uint64_t, uint64_t> inode;
   std::pair<int64_t, int64_t> changed;  // seconds and nanoseconds
+  std::pair<int64_t, int64_t> modified;
   unsigned permissions = 0;
   uint64_t links = 0;
 
   bool operator==(const FileInfo&) const = default;
+  // A rename or a new link leaves this true. The number of an inode alone is soon used again.
+  bool has_content_of(const FileInfo& other) const {
+    return inode == other.inode && bytes == other.bytes && modified == other.modified;
+  }
 };
 
 // Follows links. Empty if nothing is there.
@@ -31,10 +36,13 @@ class File {
   File& operator=(File&& other) noexcept;
   ~File();
 
-  // Empty only if the file does not exist. A link to nothing is an error.
+  // Empty only if the file does not exist. A link to nothing is an error. It waits for a lease, but not for a
+  // pipe.
   static std::optional<File> open(const std::string& path, bool writable = false);
   // Follows no link. After any failure the descriptor is negative.
   static File open_if_possible(const std::string& path);
+  // After a failure the descriptor is negative, and errno tells why.
+  static File create_exclusively(const std::string& path);
 
   int descriptor() const { return descriptor_; }
   FileInfo info() const;
@@ -47,9 +55,9 @@ class File {
   // Reports what a network file system tells only now.
   void close();
 
-  // Waits for an exclusive lock, which separates threads too and dies with its holder. Throws
-  // Kind::unsupported if the file system has no locks.
-  void lock();
+  // Waits for an exclusive lock, which separates threads too and dies with its holder. False if the file
+  // system has no locks.
+  bool lock();
   void unlock();
   bool is_locked_by_another() const;
 
@@ -62,8 +70,8 @@ class File {
 class FileValue final : public Value {
  public:
   explicit FileValue(File file);
-  // For an update. The file is open for writing.
-  FileValue(File file, const FileInfo& info);
+  // For an update.
+  FileValue(File file, const FileInfo& info, bool is_writable);
 
   const FileInfo& info() const { return info_; }
   uint64_t size() const override { return info_.bytes; }
@@ -119,6 +127,8 @@ class PendingFile {
   bool is_committed() const { return temporary_.empty(); }
   bool was_removed() const { return !temporary_.empty() && !file_info(temporary_); }
 
+  // Syncs and closes it, as a commit would.
+  void finish_writing();
   void commit();
   // Returns false, and changes nothing, if the name is taken.
   bool commit_new();
@@ -128,7 +138,6 @@ class PendingFile {
   File detach() &&;
 
  private:
-  void finish_writing();
   void sync_folder() const;
 
   std::string path_;

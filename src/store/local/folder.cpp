@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,7 +28,7 @@ std::string parent_folder(const std::string& path) {
 // Of the link itself. Empty if nothing is there.
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
-  if (uninterrupted(lstat, path.c_str(), &status) == 0) return status;
+  if (by_name(lstat, path.c_str(), &status) == 0) return status;
   if (!means_absent(errno)) fail_system(errno, "examine it");
   return std::nullopt;
 }
@@ -38,24 +39,32 @@ bool is_real_folder(const std::string& path) {
 }
 
 int make_folder(const std::string& path, mode_t permissions) {
-  return uninterrupted(mkdir, path.c_str(), permissions);
+  return by_name(mkdir, path.c_str(), permissions);
 }
 
 std::optional<std::string> real_path(const std::string& path) {
-  const std::unique_ptr<char, decltype(&std::free)> real(uninterrupted(realpath, path.c_str(), nullptr),
-                                                         std::free);
+  const std::unique_ptr<char, decltype(&std::free)> real(by_name(realpath, path.c_str(), nullptr), std::free);
   if (!real && errno != ENOENT) fail_system(errno, "resolve the path");
   return real ? std::optional<std::string>(real.get()) : std::nullopt;
 }
 
-// Calls visit(name, type) for each entry, once all are read. Metadata files come first, so that a folder that
-// is half removed is no array with holes.
-void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, EntryType)> visit) {
+// Where NFS and FUSE keep a file that has lost its name while it is open. It goes when it is closed.
+bool is_held_open_name(std::string_view name) {
+  for (const std::string_view prefix : {".nfs", ".fuse_hidden"}) {
+    if (name.starts_with(prefix) && name.size() >= prefix.size() + 6)
+      return name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string_view::npos;
+  }
+  return false;
+}
+
+using RawEntries = std::vector<std::pair<std::string, EntryType>>;
+
+RawEntries read_entries(const std::string& path) {
   const auto close_folder = [](DIR* opened) { closedir(opened); };
-  std::unique_ptr<DIR, decltype(close_folder)> folder(uninterrupted(opendir, path.c_str()), close_folder);
-  if (!folder && means_absent(errno)) return;
+  const std::unique_ptr<DIR, decltype(close_folder)> folder(by_name(opendir, path.c_str()), close_folder);
+  if (!folder && means_absent(errno)) return {};
   if (!folder) fail_system(errno, "list the folder");
-  std::vector<std::pair<std::string, EntryType>> entries;
+  RawEntries entries;
   for (;;) {
     const dirent* entry = uninterrupted([&] { return errno = 0, readdir(folder.get()); });
     if (entry == nullptr) break;
@@ -63,10 +72,18 @@ void for_each_entry(const std::string& path, FunctionRef<void(const std::string&
     if (name != "." && name != "..") entries.emplace_back(name, entry_type(*entry));
   }
   if (errno != 0) fail_system(errno, "list the folder");
-  folder.reset();
+  return entries;
+}
+
+// Calls visit(name, type) for each entry, once all are read. Metadata files come first, so that a folder that
+// is half removed is no array with holes.
+void for_each_entry(const std::string& path, FunctionRef<void(const std::string&, EntryType)> visit) {
+  RawEntries entries = until_not_replaced([&] { return read_entries(path); });
   std::partition(entries.begin(), entries.end(),
                  [](const auto& entry) { return is_metadata_file_name(entry.first); });
-  for (const auto& [name, type] : entries) visit(name, type);
+  for (const auto& [name, type] : entries) {
+    if (!is_held_open_name(name)) visit(name, type);
+  }
 }
 
 // Whether following the link `name` in `folder` comes to a folder that the way to it went through.
@@ -78,24 +95,58 @@ bool leads_back(const std::string& folder, const std::string& name) {
   return false;
 }
 
-void remove_tree(const std::string& path) {
-  if (uninterrupted(unlink, path.c_str()) == 0 || errno == ENOENT) return;
+// Returns false if files that are still open keep a folder from going. Nothing else is left then.
+bool remove_tree(const std::string& path) {
+  if (by_name(unlink, path.c_str()) == 0 || errno == ENOENT) return true;
   const int code = errno;
   if (!is_real_folder(path)) fail_system(code, "remove a file");
-  for_each_entry(path, [&](const std::string& name, EntryType) { remove_tree(join_key(path, name)); });
-  if (uninterrupted(rmdir, path.c_str()) != 0 && errno != ENOENT) fail_system(errno, "remove a folder");
+  bool is_empty = true;
+  for_each_entry(path, [&](const std::string& name, EntryType) {
+    if (!remove_tree(join_key(path, name))) is_empty = false;
+  });
+  if (!is_empty) return false;
+  if (by_name(rmdir, path.c_str()) == 0 || errno == ENOENT) return true;
+  if (const int cause = errno; cause != ENOTEMPTY || !names_in(path).empty())
+    fail_system(cause, "remove a folder");
+  return false;
 }
 
-}  // namespace
+// Empty if there is no such user. No name stands for this process's user.
+std::string home_of(const std::string& user) {
+  const char* const variable = std::getenv("HOME");
+  if (user.empty() && variable != nullptr && *variable != '\0') return variable;
+  std::vector<char> text(64 << 10);
+  passwd entry{};
+  passwd* found = nullptr;
+  if (user.empty()) {
+    getpwuid_r(getuid(), &entry, text.data(), text.size(), &found);
+  } else {
+    getpwnam_r(user.c_str(), &entry, text.data(), text.size(), &found);
+  }
+  return found != nullptr && found->pw_dir != nullptr ? found->pw_dir : "";
+}
 
-std::string absolute_path(const std::string& path) {
+std::string resolve_links(const std::string& path) {
   if (auto real = real_path(path)) return *real;
   if (path == ".") fail_system(ENOENT, "resolve the path");
-  const std::string parent = absolute_path(path.find('/') == std::string::npos ? "." : parent_folder(path));
+  const std::string parent = resolve_links(path.find('/') == std::string::npos ? "." : parent_folder(path));
   const std::string_view name = name_of(path);
   if (name == "..") return parent_folder(parent);
   return name.empty() || name == "." ? parent : concat(parent == "/" ? "" : parent, '/', name);
 }
+
+}  // namespace
+
+std::string expand_home(const std::string& path) {
+  if (!path.starts_with('~')) return path;
+  const size_t end = std::min(path.find('/'), path.size());
+  const std::string home = home_of(path.substr(1, end - 1));
+  if (home.empty() && end == 1)
+    throw Error(Kind::not_found, R"("~" stands for the home folder, but there is none; set HOME)");
+  return home.empty() ? path : home + path.substr(end);
+}
+
+std::string absolute_path(const std::string& path) { return resolve_links(expand_home(path)); }
 
 void make_folders(const std::string& path, bool durable) {
   int result = make_folder(path, 0777);
@@ -112,29 +163,38 @@ void make_private_folder(const std::string& path) {
 }
 
 void sync_parent(const std::string& path) {
-  const int descriptor = uninterrupted(open, parent_folder(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int descriptor = by_name(open, parent_folder(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) fail_system(errno, "open the folder to sync it");
   File(descriptor).sync();
 }
 
-void require_sound_parents(const std::string& path) {
+uint64_t require_sound_parents(const std::string& path) {
   std::optional<struct stat> status;
   std::string above(parent_of(path));
   while (!above.empty() && !(status = status_of(above))) above.resize(parent_of(above).size());
-  if (!status || S_ISDIR(status->st_mode) || file_info(above).value_or(FileInfo()).is_folder) return;
+  if (!status || S_ISDIR(status->st_mode)) return status ? status->st_dev : 0;
+  if (const auto target = file_info(above); target && target->is_folder) return target->inode.first;
   throw Error(Kind::io, quote(name_of(above)), " should be a folder, but is a ",
               S_ISLNK(status->st_mode) ? "symbolic link that leads to none" : "file");
 }
 
+std::vector<std::string> names_in(const std::string& path) {
+  std::vector<std::string> names;
+  for_each_entry(path, [&](const std::string& name, EntryType) { names.push_back(name); });
+  return names;
+}
+
 std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
   std::vector<Entry> entries;
+  std::vector<std::string> outgoing;
   for_each_entry(path, [&](const std::string& name, EntryType type) {
-    if (is_temporary_name(name)) return;
+    if (is_temporary_name(name) || name.starts_with(turn_prefix)) return;
+    if (name.starts_with(outgoing_prefix)) return outgoing.push_back(name.substr(outgoing_prefix.size()));
     if (type == EntryType::folder) return entries.push_back({name, true});
     if (type == EntryType::regular && !with_sizes) return entries.push_back({name});
     struct stat status {};
     const std::string inner = join_key(path, name);
-    if (uninterrupted(stat, inner.c_str(), &status) != 0) {
+    if (by_name(stat, inner.c_str(), &status) != 0) {
       const int code = errno;
       if (is_real_folder(inner)) fail_system(code, "examine a folder in it");
       if (!means_absent(code) && code != ELOOP && code != EACCES) fail_system(code, "examine a file in it");
@@ -143,25 +203,36 @@ std::vector<Entry> list_folder(const std::string& path, bool with_sizes) {
     if (!S_ISDIR(status.st_mode)) return entries.push_back({name, false, status.st_size});
     if (!leads_back(path, name)) entries.push_back({name, true});
   });
+  for (const std::string& name : outgoing) {
+    const auto has_name = [&](const Entry& entry) { return entry.name == name; };
+    if (is_valid_key(name) && std::none_of(entries.begin(), entries.end(), has_name))
+      entries.push_back({name});
+  }
   return entries;
 }
 
 bool remove_file(const std::string& path) {
-  if (uninterrupted(unlink, path.c_str()) == 0) return true;
+  if (by_name(unlink, path.c_str()) == 0) return true;
   if (!means_absent(errno)) fail_system(errno, "remove the file");
   return false;
 }
 
 void remove_folder(const std::string& path) {
   const std::string doomed = temporary_beside(path);
-  if (uninterrupted(std::rename, path.c_str(), doomed.c_str()) == 0) return remove_tree(doomed);
-  if (errno != ENOENT) remove_tree(path);  // some file systems cannot rename a folder
+  if (by_name(std::rename, path.c_str(), doomed.c_str()) == 0) {
+    remove_tree(doomed);
+  } else if (errno != ENOENT) {
+    remove_tree(path);  // some file systems cannot rename a folder
+  }
 }
 
-void remove_temporaries(const std::string& path) {
-  for_each_entry(path, [&](const std::string& name, EntryType) {
+std::vector<std::string> remove_temporaries(const std::string& path) {
+  std::vector<std::string> names = names_in(path);
+  for (const std::string& name : names) {
     if (is_temporary_name(name)) remove_tree(join_key(path, name));
-  });
+  }
+  std::erase_if(names, is_temporary_name);
+  return names;
 }
 
 std::vector<std::string> find_temporaries(const std::string& path) {
@@ -184,34 +255,27 @@ std::optional<int64_t> seconds_since_written(const std::string& path) {
   return std::time(nullptr) - status.st_mtime;
 }
 
-void rename_folder(const std::string& from, const std::string& to) {
-  if (uninterrupted(std::rename, from.c_str(), to.c_str()) == 0) return;
-  if (errno == EEXIST || errno == ENOTEMPTY || errno == ENOTDIR)
-    throw Error(Kind::exists, "cannot move it: the target holds files");
-  fail_system(errno, "move the folder");
-}
-
 void sync_tree(const std::string& path) {
   const auto status = status_of(path);
   if (!status || !(S_ISDIR(status->st_mode) || S_ISREG(status->st_mode))) return;
   if (S_ISDIR(status->st_mode))
     for_each_entry(path, [&](const std::string& name, EntryType) { sync_tree(join_key(path, name)); });
-  const int descriptor = uninterrupted(open, path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int descriptor = by_name(open, path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) fail_system(errno, "open a file to sync it");
   File(descriptor).sync();
 }
 
 bool try_link_folder(const std::string& target, const std::string& link) {
-  return uninterrupted(symlink, target.c_str(), link.c_str()) == 0;
+  return by_name(symlink, target.c_str(), link.c_str()) == 0;
 }
 
 void set_folder_permissions(const std::string& path, unsigned permissions) {
   // It may have inherited the bit that gives its files the folder's group.
   const auto status = status_of(path);
-  if (status) uninterrupted(chmod, path.c_str(), (status->st_mode & S_ISGID) | permissions);
+  if (status) by_name(chmod, path.c_str(), (status->st_mode & S_ISGID) | permissions);
 }
 
-void remove_if_empty(const std::string& path) { uninterrupted(rmdir, path.c_str()); }
+void remove_if_empty(const std::string& path) { by_name(rmdir, path.c_str()); }
 
 std::string usual_temporary_folder() {
   const char* const folder = std::getenv("TMPDIR");

@@ -1,71 +1,160 @@
 #include "store/zip/zip.h"
 
+#include <cstdlib>
+
 #include "base/first_failure.h"
 #include "base/key.h"
 #include "store/local/folder.h"
+#include "store/local/shared_file.h"
+#include "store/local/system_call.h"
+#include "store/local/turn.h"
 #include "store/zip/index.h"
 
 namespace zarr::core {
 namespace {
+
+// Has exit() flush the archives that were not closed, as it does the streams of C.
+class FlushAtExit {
+ public:
+  static void add(const std::shared_ptr<Store>& store) {
+    Stores& stores = all_.value.get();
+    const std::lock_guard lock(stores.mutex);
+    std::erase_if(stores.list, [](const auto& other) { return other.expired(); });
+    stores.list.push_back(store);
+  }
+
+  // At each change, since another exit handler may write after ours has run.
+  static void arm() {
+    if (!is_armed_.exchange(true) && std::atexit(flush_all) != 0) is_armed_ = false;
+  }
+
+ private:
+  struct Stores {
+    std::mutex mutex;
+    std::vector<std::weak_ptr<Store>> list;
+  };
+
+  static void flush_all() {
+    is_armed_ = false;
+    Stores* const stores = all_.value.find();
+    if (stores == nullptr) return;
+    const std::lock_guard lock(stores->mutex);
+    for (const auto& weak : stores->list) {
+      try {
+        if (const auto store = weak.lock()) store->flush();
+      } catch (const std::exception&) {
+        continue;  // There is nobody left to tell.
+      }
+    }
+  }
+
+  static Immortal<PerProcess<Stores>> all_;
+  static inline std::atomic<bool> is_armed_{false};
+};
+
+constinit Immortal<PerProcess<FlushAtExit::Stores>> FlushAtExit::all_;
+
+// Notes when another node has replaced the archive, which then cannot be read any more.
+class ArchiveFile final : public Source {
+ public:
+  ArchiveFile(File file, std::shared_ptr<std::atomic<bool>> is_stale)
+      : file_(std::move(file)), is_stale_(std::move(is_stale)) {}
+
+  uint64_t size() const override { return file_.size(); }
+
+ private:
+  void read_sorted(std::span<const Request> requests) override {
+    try {
+      for (const Request& request : requests) file_.read(request.offset, request.into);
+    } catch (const Replaced&) {
+      *is_stale_ = true;
+      throw;
+    }
+  }
+
+  FileValue file_;
+  const std::shared_ptr<std::atomic<bool>> is_stale_;
+};
 
 class ZipStore final : public Store {
  public:
   ZipStore(const std::string& name, Mode mode, const Settings& settings)
       : Store(name, unique_identity(), {.writable = mode != Mode::read, .is_private = mode != Mode::read}),
         path_(absolute_path(name)),
+        file_system_(file_system_of(path_)),
         durable_(settings.fsync) {
-    auto file = File::open(path_);
-    if (!file && (mode == Mode::read || mode == Mode::update))
+    until_not_replaced([&] { load(mode == Mode::replace || mode == Mode::create_new); });
+    if (!loaded_ && (mode == Mode::read || mode == Mode::update))
       throw Error(Kind::not_found, "no such store: the archive does not exist");
-    if (file) load(std::move(*file), mode == Mode::replace);
     if (mode == Mode::read) return;
     spool_ = std::make_shared<File>(PendingFile(path_, false).detach());
-    if (!file) ++changes_;
+    if (!loaded_) ++changes_;
   }
 
   std::string location(const std::string& folder) const override { return join_key(path_, folder); }
 
  private:
-  void load(File file, bool replacing) {
-    auto archive = std::make_unique<FileValue>(std::move(file));
-    const FileInfo info = archive->info();
-    std::shared_ptr<ZipReader> reader;
+  using Items = std::vector<std::pair<std::string, ZipPlace>>;
+
+  std::shared_ptr<ZipReader> reader_of(File file) const {
+    return std::make_shared<ZipReader>(std::make_unique<ArchiveFile>(std::move(file), is_stale_));
+  }
+
+  // Does nothing if the archive is absent, or is the one that was loaded.
+  void load(bool replacing) {
+    const bool was_stale = is_stale_->exchange(false);
+    auto file = open_shared(path_, file_system_);
+    if (!file && was_stale && loaded_) throw Error(Kind::not_found, "the archive no longer exists");
+    if (!file) return;
+    const FileInfo info = file->info();
+    if (info == loaded_ && !was_stale) return;
+    const bool is_blank = info.is_regular && info.bytes == 0 && traits().writable;  // as mktemp leaves it
+    ZipIndex index;
     try {
-      if (info.bytes > 0 || !traits().writable)
-        reader = std::make_shared<ZipReader>(std::move(archive));  // empty, as mktemp leaves it
+      if (!is_blank) index = ZipIndex(reader_of(std::move(*file)), ++loads_ << 48);
     } catch (const Error& error) {
-      if (!replacing || error.kind() != Kind::corrupt)
-        throw;  // a job must be able to start again after a kill
+      if (!replacing || !error.is_unreadable()) throw;
+      throw Error(Kind::exists,
+                  "nothing shows that this file is a Zarr store, so it is not replaced; remove it "
+                  "yourself if it is one: ",
+                  error.what());
     }
-    ZipIndex index = reader ? ZipIndex(reader, ++loads_ << 48) : ZipIndex();
+    // The rule of the mode cannot judge what no key stands for.
+    if (replacing && !index.foreign_entry.empty()) {
+      throw Error(Kind::exists, "it holds ", quote(index.foreign_entry),
+                  ", which is no part of a Zarr store, so it is not replaced");
+    }
     const std::lock_guard lock(mutex_);
     std::swap(index_, index);
     loaded_ = info;
-    if (!reader) ++changes_;
+    if (is_blank) ++changes_;
   }
 
   void do_refresh() override {
     if (traits().writable) return;
     const KeyLock one_refresh = lock("");
-    auto file = File::open(path_);
-    if (file && file->info() != loaded_) load(std::move(*file), false);
+    until_not_replaced([&] { load(false); });
   }
 
   void do_erase_folder(const std::string& folder) override {
     if (!folder.empty()) return Store::do_erase_folder(folder);
-    require_opener();
+    begin_change();
     const std::lock_guard lock(mutex_);
     index_ = {};
     ++changes_;
   }
 
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead first) override {
-    const std::lock_guard lock(mutex_);
-    return index_.open(key, first);
+    const auto open = [&] {
+      if (*is_stale_) do_refresh();
+      const std::lock_guard lock(mutex_);
+      return index_.open(key, first);
+    };
+    return file_system_ == FileSystem::local ? open() : open_against_staleness(first, open);
   }
 
   void do_put(const std::string& key, Pieces pieces) override {
-    require_opener();
+    begin_change();
     ZipPlace place{.reader = nullptr, .spool = spool_, .bytes = total_bytes(pieces)};
     place.position = spool_end_.fetch_add(place.bytes);
     spool_->write(place.position, pieces);
@@ -75,7 +164,7 @@ class ZipStore final : public Store {
   }
 
   void do_erase(const std::string& key) override {
-    require_opener();
+    begin_change();
     const std::lock_guard lock(mutex_);
     changes_ += index_.places.erase(join_key(index_.top, key));
   }
@@ -85,32 +174,68 @@ class ZipStore final : public Store {
     return index_.list(folder);
   }
 
-  // The index goes on pointing into the old archive and the spool, which stay open.
   void do_flush() override {
     if (opener_ != fork_generation()) return;  // what is pending is the parent's
     const KeyLock one_flush = lock("");
-    std::unique_lock reading_index(mutex_);
-    const uint64_t changes = changes_;
-    if (changes == flushed_changes_) return;
-    Items items(index_.places.begin(), index_.places.end());
-    reading_index.unlock();
+    uint64_t changes = 0;
+    const auto list_items = [&] {
+      const std::lock_guard lock(mutex_);
+      changes = changes_;
+      return Items(index_.places.begin(), index_.places.end());
+    };
+    if (const std::lock_guard lock(mutex_); changes_ == flushed_changes_) return;
+    Turn::run({path_, file_system_, durable_}, [&](Turn& turn) {
+      write_or_rescue(turn.draft(), list_items());
+      replace_archive(turn);
+      return true;
+    });
+    flushed_changes_ = changes;
+  }
+
+  void write_or_rescue(PendingFile& draft, Items items) {
+    *is_stale_ = false;
     try {
-      PendingFile pending(path_, durable_);
-      write_items(pending.file(), items);
-      replace_archive(pending);
+      write_items(draft.file(), items);
     } catch (const Error& error) {
-      if (!error.is_unreadable()) throw;
+      if (!error.is_unreadable() && !*is_stale_) throw;
       // An old entry that cannot be copied must not cost what was newly written.
       std::erase_if(items, [](const auto& item) { return item.second.reader != nullptr; });
       PendingFile rescued(path_, durable_);
       write_items(rescued.file(), items);
+      if (*is_stale_) {
+        throw Error(
+            Kind::exists,
+            "another writer replaced the archive while it was open; this writer's new entries are in ",
+            keep_aside(rescued));
+      }
       throw Error(error.kind(), error.what(), "; the archive is unchanged, and the new entries are in ",
                   keep_aside(rescued));
     }
-    flushed_changes_ = changes;
+    if (loaded_) draft.file().set_permissions(file_info(path_).value_or(*loaded_).permissions);
+    draft.finish_writing();
+    // On a local disk the index goes on pointing into the old archive, which stays open.
+    if (file_system_ != FileSystem::local) read_old_entries_from(draft, items);
   }
 
-  using Items = std::vector<std::pair<std::string, ZipPlace>>;
+  // Elsewhere the old archive must be closed before it is replaced.
+  void read_old_entries_from(const PendingFile& draft, const Items& items) {
+    std::shared_ptr<ZipReader> reader;
+    for (size_t i = 0; i < items.size(); ++i) {
+      const auto& [key, written] = items[i];
+      if (!written.reader) continue;
+      if (!reader) reader = reader_of(open_draft(draft));
+      const std::lock_guard lock(mutex_);
+      const auto found = index_.places.find(key);
+      if (found != index_.places.end() && found->second.reader)
+        found->second = {reader, nullptr, i, written.bytes, false, written.version};
+    }
+  }
+
+  static File open_draft(const PendingFile& draft) {
+    auto file = File::open(draft.temporary_path());
+    if (!file) throw Replaced();
+    return std::move(*file);
+  }
 
   static void write_items(const File& file, const Items& items) {
     std::vector<ZipEntry> entries;
@@ -131,38 +256,58 @@ class ZipStore final : public Store {
     return quote(other);
   }
 
-  void replace_archive(PendingFile& pending) {
-    const auto current = file_info(path_);
-    if (current && (!loaded_ || current->inode != loaded_->inode || current->bytes != loaded_->bytes)) {
-      throw Error(Kind::exists,
-                  "another writer replaced the archive while it was open; this writer's version is in ",
-                  keep_aside(pending));
-    }
-    if (current) pending.file().set_permissions(current->permissions);
-    const FileInfo written = pending.file().info();
+  void replace_archive(Turn& turn) {
+    PendingFile& draft = turn.draft();
+    File fresh = open_draft(draft);
+    const FileInfo written = fresh.info();
+    if (file_system_ != FileSystem::local) fresh = File();
+    turn.take();
+    turn.needs_no_new_file();
+    std::optional<FileInfo> current;
+    if (const auto file = File::open(path_)) current = file->info();
+    bool is_placed = false;
     FirstFailure failure;
-    failure.attempt([&] { pending.commit(); });
-    if (pending.is_committed()) loaded_ = written;  // also if its folder could not be synced
+    failure.attempt([&] {
+      if (!current) {
+        is_placed = turn.create();
+      } else if (loaded_ && current->has_content_of(*loaded_)) {
+        turn.replace();
+        is_placed = true;
+      }
+    });
+    if (is_placed || draft.is_committed()) {  // also if its folder could not be synced
+      loaded_ = written;
+      flushed_file_ = std::move(fresh);
+    }
     failure.rethrow();
+    if (is_placed) return;
+    throw Error(Kind::exists,
+                "another writer replaced the archive while it was open; this writer's version is in ",
+                keep_aside(draft));
   }
 
-  void require_opener() const {
+  void begin_change() const {
     if (opener_ != fork_generation())
       throw Error(Kind::unsupported, "a zip archive can be written only by the process that opened it");
+    FlushAtExit::arm();
   }
 
   const std::string path_;
+  const FileSystem file_system_;
   const bool durable_;
   const uint64_t opener_ = fork_generation();
 
   std::shared_ptr<const File> spool_;  // has no name, so a killed writer leaves nothing
   std::atomic<uint64_t> spool_end_{0};
 
+  const std::shared_ptr<std::atomic<bool>> is_stale_ = std::make_shared<std::atomic<bool>>(false);
+
   Mutex mutex_;
   ZipIndex index_;
   uint64_t changes_ = 0;
 
-  std::optional<FileInfo> loaded_;  // these three are guarded by lock("")
+  std::optional<FileInfo> loaded_;  // these four are guarded by lock("")
+  File flushed_file_;               // While it is open, no other file gets the number of its inode.
   uint64_t flushed_changes_ = 0;
   uint64_t loads_ = 0;
 };
@@ -171,7 +316,9 @@ class ZipStore final : public Store {
 
 std::shared_ptr<Store> open_zip(const std::string& path, Mode mode, const Settings& settings) {
   try {
-    return std::make_shared<ZipStore>(path, mode, settings);
+    const auto store = std::make_shared<ZipStore>(path, mode, settings);
+    if (mode != Mode::read) FlushAtExit::add(store);
+    return store;
   } catch (Error& error) {
     if (mode == Mode::replace || mode == Mode::create_new) error.reclassify(Kind::wrong_kind, Kind::exists);
     throw;
