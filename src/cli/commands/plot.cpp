@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "store/local/folder.h"
+
 namespace zarrctl {
 namespace {
 
@@ -36,7 +38,7 @@ std::string png_file(const Arguments&, plot::Size) {
 #endif
 
 void save_picture(const std::string& path, const std::string& bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
+  std::FILE* file = std::fopen(expand_home(path).c_str(), "wb");
   const bool is_written = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   if (file != nullptr && std::fclose(file) == 0 && is_written) return;
   const int cause = errno;
