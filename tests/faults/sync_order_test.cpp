@@ -41,7 +41,7 @@ class Disk {
  private:
   static bool matters(const std::string& path) {
     return path.find(".zarr-tmp-") == std::string::npos && path.find(".zarr-copy") == std::string::npos &&
-           path.find(".zarr-writer") == std::string::npos;
+           path.find(".zarr-writer") == std::string::npos && path.find(".zarr-turn-") == std::string::npos;
   }
 
   Texts existing_folders() const {

@@ -111,16 +111,18 @@ while not select.select([sys.stdin], [], [], 0)[0]:
 
 
 def test_nodes_with_different_mounts_and_the_server_itself_exclude_each_other(programs, tmp_path):
-    for mounts in (["", "local_lock", "no_lockd"], ["", None, None]):
+    server, sandbox = dict(os.environ), programs.preloading("local_locks")
+    client, others = node(programs), [node(programs, "local_lock"), node(programs, "no_lockd")]
+    for environments in ([client, *others], [client, server, server], [sandbox] * 3):
         with libzarr.open(tmp_path, "w") as store:
             store.create_array("a", shape=120, dtype="i4")
         first, second, third = (
             running(
-                dict(os.environ) if mount is None else node(programs, mount),
+                environment,
                 tmp_path,
                 f"for i in range({number}, 120, 3): store['a'][i] = i + 1",
             )
-            for number, mount in enumerate(mounts)
+            for number, environment in enumerate(environments)
         )
         with first as a, second as b, third as c:
             start(a, b, c)

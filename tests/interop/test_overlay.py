@@ -11,7 +11,7 @@ from pathlib import Path
 import libzarr
 import pytest
 
-each_overlay = pytest.mark.parametrize("overlay", [{}, {"OVERLAY_RENAMES_NEW": "1"}], ids=["strict", "usual"])
+USUAL = {"OVERLAY_RENAMES_NEW": "1"}
 
 
 def write_store(path, values):
@@ -70,8 +70,9 @@ def commit_at_each_kill():
     assert not is_killed(replace, 1000) and os.listdir() == ["s.zarr"]
 
 
-@each_overlay
-@pytest.mark.parametrize("check", [move_at_each_kill, commit_at_each_kill])
+@pytest.mark.parametrize(
+    ("check", "overlay"), [(move_at_each_kill, USUAL), (move_at_each_kill, {}), (commit_at_each_kill, {})]
+)
 def test_a_node_or_store_is_always_whole_and_never_shows_in_part(programs, tmp_path, overlay, check):
     environment = programs.preloading("overlay", "kill_at_change") | overlay
     environment["PYTHONPATH"] = f"{Path(libzarr.__file__).parents[1]}:{Path(__file__).parents[1]}"

@@ -199,11 +199,11 @@ class DirectoryStore final : public Store {
     return with_room([&] { return write_file(key, pieces, &PendingFile::commit_new, claim); });
   }
 
-  void do_guarded_update(const std::string& key, Updater updater, Guard guard, const Claim* claim) override {
+  void do_guarded_update(const std::string& key, Updater updater, Guard, const Claim* claim) override {
     if (sole_writer_ && file_system_ != FileSystem::nfs_like) {
       const KeyLock among_threads = lock(key);
       if (until_not_replaced([&] { return update_file(key, updater, false, claim); })) return;
-    } else if (file_system_ == FileSystem::local && guard != Guard::by_turn_file) {
+    } else if (file_system_ == FileSystem::local) {
       if (until_not_replaced([&] { return update_file(key, updater, true, claim); })) return;
     }
     const std::string path = path_of(key);
@@ -237,7 +237,8 @@ class DirectoryStore final : public Store {
       const auto inode = kept ? kept->inode : file->info().inode;
       const FileSystem there = file_system_at(path, inode.first);
       if (there == FileSystem::nfs_like) return false;
-      if (is_guarded && (there != FileSystem::local || !file->lock() || (!kept && Turn::is_wanted(path))))
+      if (is_guarded &&
+          (there != FileSystem::local || !lock_file(*file, path) || (!kept && Turn::is_wanted(path))))
         return false;
       const bool is_local = inode.first == local_device_;
       const auto named = is_local ? file_info(path) : info_by_opening(path);
@@ -263,6 +264,15 @@ class DirectoryStore final : public Store {
       }
       return true;
     }
+  }
+
+  // False if locks cannot be trusted. The first is put to the test, since a sandbox may grant every one.
+  bool lock_file(File& file, const std::string& path) {
+    if (!file.lock()) return false;
+    if (has_working_locks_) return true;
+    const auto again = File::open(path);
+    if (again && again->is_locked_by_another()) has_working_locks_ = true;
+    return has_working_locks_;
   }
 
   // Opening, unlike stat, makes NFS check the name.
@@ -352,6 +362,7 @@ class DirectoryStore final : public Store {
   bool durable_;
   bool sole_writer_;
   std::atomic<bool> has_unnamed_files_;
+  std::atomic<bool> has_working_locks_{false};
   bool closes_aside_;
   FileSystem file_system_;
   uint64_t device_;
