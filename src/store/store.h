@@ -54,11 +54,7 @@ class Claim;
 using Updater = FunctionRef<Change(Value*)>;
 
 // Whether a change may go on where the store cannot keep other processes from the key.
-enum class Guard {
-  required,
-  if_available,
-  by_turn_file,  // As if_available, but a folder does not rely on locks even on a local disk.
-};
+enum class Guard { required, if_available };
 
 struct Entry {
   std::string name;

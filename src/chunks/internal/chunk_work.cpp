@@ -70,15 +70,15 @@ bool ChunkWork::may_grow_in_place(const Patch& patch) const {
   return first && *first - *first % chain.shard_chunk_shape()[*array.growing_axis] >= *patch.first_open;
 }
 
-// Workers need no locks. So unless the patch is all that the open steps put into its shard, they take turns.
-Guard ChunkWork::guard_for_growing(const Patch& patch) const {
-  if (array.open.first_may_be_stale) return Guard::by_turn_file;
+// Whether the patch is all that the open steps put into its shard.
+bool ChunkWork::fills_open_steps(const Patch& patch) const {
+  if (array.open.first_may_be_stale) return false;
   const size_t axis = *array.growing_axis;
   Shape open = patch.extent;
   open[axis] -= std::max<int64_t>(*patch.first_open, 0);
   Selection selection = patch.selection;
   selection.axes[axis].first -= patch.extent[axis] - open[axis];
-  return open[axis] <= 0 || selection.covers(open) ? Guard::if_available : Guard::by_turn_file;
+  return open[axis] <= 0 || selection.covers(open);
 }
 
 void ChunkWork::store_patch(const std::string& key, const Patch& patch) const {
@@ -129,11 +129,11 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
     }
     return {Change::Action::put, encoded->pieces};
   };
-  const Guard guard = is_growing ? guard_for_growing(patch) : array.guard;
+  const Guard guard = is_growing ? Guard::if_available : array.guard;
   store.update(key, apply, guard, array.open.claim.get());
   // That spares the commit a look at the shard.
-  if (guard == Guard::if_available && array.open.may_wait && !array.io->settings().fsync && edits &&
-      edits->stores_all && !encoded) {
+  if (array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all && !encoded &&
+      fills_open_steps(patch)) {
     const Axis& steps = patch.selection.axes[*array.growing_axis];
     array.io->note_whole_steps(key, {steps.position(0), steps.count});
   }

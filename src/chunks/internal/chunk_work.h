@@ -57,7 +57,7 @@ class ChunkWork {
 
  private:
   std::optional<int64_t> first_step_of(const Patch& patch) const;
-  Guard guard_for_growing(const Patch& patch) const;
+  bool fills_open_steps(const Patch& patch) const;
 };
 
 // Whether another thread should compute while this one reads or writes so many bytes. For a small file, the
