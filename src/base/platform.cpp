@@ -189,7 +189,7 @@ FileSystem file_system_of([[maybe_unused]] std::string path) {
     path.resize(path.rfind('/'));
   return (status.f_flags & MNT_LOCAL) != 0 ? FileSystem::local : FileSystem::nfs_like;
 #else
-  return FileSystem::cluster;
+  return FileSystem::nfs_like;  // whose rules are safe everywhere
 #endif
 }
 

@@ -7,6 +7,8 @@
 #include "store/local/directory.h"
 #include "store/local/file.h"
 #include "store/local/folder.h"
+#include "store/local/shared_file.h"
+#include "store/local/system_call.h"
 #include "store/memory.h"
 #include "store/pending.h"
 #include "store/remote/open.h"
@@ -60,9 +62,12 @@ std::optional<std::string> local_path(const std::string& url) {
 bool is_zip(const std::string& path) {
   const auto info = file_info(path);
   if (lower_case(path).ends_with(".zip")) return !info || !info->is_folder;
-  const auto file = info && info->is_regular && info->bytes >= 4 ? File::open(path) : std::nullopt;
+  if (info && !info->is_regular) return false;
   Byte start[4] = {};
-  if (file) file->read(0, start);
+  until_not_replaced([&] {
+    const auto file = open_shared(path, file_system_of(absolute_path(path)));
+    if (file && file->info().is_regular && file->info().bytes >= sizeof start) file->read(0, start);
+  });
   return as_text(start) == "PK\3\4";
 }
 

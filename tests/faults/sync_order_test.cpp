@@ -40,8 +40,10 @@ class Disk {
 
  private:
   static bool matters(const std::string& path) {
-    return path.find(".zarr-tmp-") == std::string::npos && path.find(".zarr-copy") == std::string::npos &&
-           path.find(".zarr-writer") == std::string::npos && path.find(".zarr-turn-") == std::string::npos;
+    const char* const passing[] = {".zarr-tmp-", ".zarr-copy", ".zarr-writer", ".zarr-turn-",
+                                   ".zarr-outgoing-"};
+    return std::none_of(std::begin(passing), std::end(passing),
+                        [&](const char* name) { return path.find(name) != std::string::npos; });
   }
 
   Texts existing_folders() const {

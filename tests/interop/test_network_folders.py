@@ -88,11 +88,17 @@ def test_the_store_contract_and_the_writers(programs, program, tests, options, n
 
 
 # The reader on the writers' node makes their renames take two steps, and the other's files go stale.
-@pytest.mark.parametrize("name", ["s.zarr", "s.zip"])
-def test_readers_on_two_nodes_always_find_a_large_chunk_that_is_being_replaced(programs, tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [("s.zarr", {"format": 2}), ("s.zarr", {"chunks": 5000, "shards": 100_000}), ("s.zip", {})],
+    ids=str,
+)
+def test_readers_on_two_nodes_always_find_a_large_chunk_that_is_being_replaced(
+    programs, tmp_path, name, layout
+):
     path = tmp_path / name
     with libzarr.open(path, "w") as store:
-        store.create_array("a", shape=100_000, dtype="i4", codec="none")[...] = 7
+        store.create_array("a", shape=100_000, dtype="i4", codec="none", **layout)[...] = 7
     write = (
         "for i in range(25): store['a'][...] = 7; store.flush(); store['a'][i] = 7; store['a'].attrs['i'] = i"
     )

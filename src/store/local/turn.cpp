@@ -106,11 +106,9 @@ void Turn::fence(const ClaimHolder& other) {
 // A holder may have stopped between the two steps of its rename.
 void Turn::restore_outgoing() const {
   const auto outgoing = outgoing_name(request_.path);
-  if (!outgoing) return;
-  if (by_name(link, outgoing->c_str(), request_.path.c_str()) != 0 && errno != EEXIST) {
-    if (const int code = errno; file_info(*outgoing)) fail_system(code, "restore the file");
-    return;
-  }
+  if (!outgoing || !file_info(*outgoing)) return;
+  if (by_name(link, outgoing->c_str(), request_.path.c_str()) != 0 && errno != EEXIST && errno != ENOENT)
+    fail_system(errno, "restore the file");
   remove_file(*outgoing);
 }
 
@@ -130,7 +128,9 @@ void Turn::replace() {
     throw;
   }
   must_renew_ = false;
-  if (outgoing) by_name(unlink, outgoing->c_str());
+  for (int tries = 0; outgoing && tries < 2; ++tries) {
+    if (by_name(unlink, outgoing->c_str()) == 0) break;  // If it stays, the next replacement removes it.
+  }
 }
 
 bool Turn::create() {
@@ -166,6 +166,10 @@ void Turn::erase() {
 bool Turn::apply(Updater updater) {
   take();
   auto file = File::open(request_.path, true);
+  if (!file && request_.file_system == FileSystem::nfs_like) {
+    restore_outgoing();  // which readers take for the value
+    file = File::open(request_.path, true);
+  }
   if (!file) {
     must_renew_ = false;
     const Change change = updater(nullptr);

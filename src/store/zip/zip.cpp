@@ -226,8 +226,10 @@ class ZipStore final : public Store {
       if (!reader) reader = reader_of(open_draft(draft));
       const std::lock_guard lock(mutex_);
       const auto found = index_.places.find(key);
-      if (found != index_.places.end() && found->second.reader)
-        found->second = {reader, nullptr, i, written.bytes, false, written.version};
+      if (found == index_.places.end() || !found->second.reader) continue;
+      found->second.reader = reader;
+      found->second.position = i;
+      found->second.compressed = false;
     }
   }
 
@@ -316,7 +318,7 @@ class ZipStore final : public Store {
 
 std::shared_ptr<Store> open_zip(const std::string& path, Mode mode, const Settings& settings) {
   try {
-    const auto store = std::make_shared<ZipStore>(path, mode, settings);
+    std::shared_ptr<Store> store = std::make_shared<ZipStore>(path, mode, settings);
     if (mode != Mode::read) FlushAtExit::add(store);
     return store;
   } catch (Error& error) {
