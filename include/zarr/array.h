@@ -73,8 +73,8 @@ ZARR_API zarr_status zarr_array_read(zarr_array *array, int32_t rank, const int6
  *
  * Other processes see the values once the call returns; in a zip, or with the options write_buffer_bytes
  * or background_bytes, after a flush. Threads and processes that write different elements lose nothing,
- * even in one chunk; where the store cannot lock, a write to part of a chunk is ZARR_UNSUPPORTED unless
- * the option sole_writer is set.
+ * even in one chunk; where a bucket or custom store cannot guard that, a write to part of a chunk is
+ * ZARR_UNSUPPORTED unless the option sole_writer is set.
  *
  * After ZARR_INVALID_ARGUMENT, or a value that does not fit the array's type, nothing was written.
  * After another failure each chunk is either old or new, never torn. */

@@ -11,8 +11,8 @@ ZARR_BEGIN_DECLS
 
 /* A handle sees the variables, labels and steps that were there when it was opened or refreshed, and
  * its own changes. A variable's `name` may be a path into a subgroup. One handle at a time may add
- * variables or steps. That needs no locks; but where there are none, only one process at a time may
- * change the metadata of the dataset and of the groups above it. */
+ * variables or steps. That needs no locks; but in a bucket or custom store that cannot guard an update, only
+ * one process at a time may change the metadata of the dataset and of the groups above it. */
 typedef struct zarr_dataset zarr_dataset;
 
 /* Creates all that `schema` declares in the group at `path`, which may exist already, and the store's
