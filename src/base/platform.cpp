@@ -13,15 +13,19 @@
 #include <memory>
 #include <thread>
 
+#include "base/key.h"
+
 #if defined(__linux__) && !defined(ZARR_POSIX_ONLY)
 #define ZARR_LINUX
 #include <linux/magic.h>
+#include <mntent.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 #endif
 
 #ifdef __APPLE__
 #include <crt_externs.h>
+#include <sys/mount.h>
 #else
 extern "C" char** environ;  // NOLINT(readability-redundant-declaration): POSIX puts it in no header
 #endif
@@ -85,6 +89,14 @@ std::pair<int64_t, int64_t> change_time(const struct stat& status) {
 #endif
 }
 
+std::pair<int64_t, int64_t> modification_time(const struct stat& status) {
+#ifdef __APPLE__
+  return {status.st_mtimespec.tv_sec, status.st_mtimespec.tv_nsec};
+#else
+  return {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+#endif
+}
+
 EntryType entry_type([[maybe_unused]] const dirent& entry) {
 #if defined(DT_DIR) && !defined(ZARR_POSIX_ONLY)
   if (entry.d_type == DT_DIR) return EntryType::folder;
@@ -110,6 +122,58 @@ bool is_on_local_disk(const char* folder) {
   const auto type = static_cast<uint32_t>(status.f_type);
   return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC ||
          type == TMPFS_MAGIC;
+}
+
+bool is_on_lustre_with_flock(const std::string& path, const char* mounts) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> table(setmntent(mounts, "re"), endmntent);
+  size_t longest = 0;
+  bool has_flock = false;
+  mntent mount{};
+  char line[8192];
+  while (table && getmntent_r(table.get(), &mount, line, sizeof line) != nullptr) {
+    const std::string_view folder = mount.mnt_dir;
+    if (folder.size() < longest || (folder != "/" && !is_within(path, folder))) continue;
+    longest = folder.size();
+    has_flock = std::string_view(mount.mnt_type) == "lustre" && hasmntopt(&mount, "flock") != nullptr;
+  }
+  return has_flock;
+}
+
+FileSystem file_system_of(std::string path) {
+  struct statfs status {};
+  while (statfs(path.empty() ? "/" : path.c_str(), &status) != 0) {
+    if (errno == EINTR) continue;
+    const size_t slash = path.rfind('/');
+    if (slash == std::string::npos) return FileSystem::nfs_like;
+    path.resize(slash);
+  }
+  switch (static_cast<uint32_t>(status.f_type)) {
+    case EXT4_SUPER_MAGIC:
+    case XFS_SUPER_MAGIC:
+    case BTRFS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+    case RAMFS_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC:
+    case F2FS_SUPER_MAGIC:
+    case MSDOS_SUPER_MAGIC:
+    case SQUASHFS_MAGIC:
+    case 0x2011BAB0:  // exFAT
+    case 0x2FC12FC1:  // ZFS
+    case 0x7366746E:  // NTFS
+    case 0xCA451A4E:  // bcachefs
+    case 0x47504653:  // GPFS
+    case 0x00C36400:  // CephFS
+      return FileSystem::coherent;
+    case 0x0BD00BD0:  // Lustre
+      return is_on_lustre_with_flock(path, "/proc/self/mounts") ? FileSystem::coherent : FileSystem::cluster;
+    case NFS_SUPER_MAGIC:
+    case 0x65735546:  // FUSE
+    case 0xFE534D42:  // SMB 2
+    case 0xFF534D42:  // CIFS
+      return FileSystem::nfs_like;
+    default:
+      return FileSystem::cluster;
+  }
 }
 
 bool suits_unnamed_files(const char* folder) {
@@ -138,6 +202,20 @@ void reserve_file_space(int descriptor, size_t bytes) {
 #else
 
 bool is_on_local_disk(const char*) { return false; }
+
+bool is_on_lustre_with_flock(const std::string&, const char*) { return false; }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Linux's version changes it
+FileSystem file_system_of([[maybe_unused]] std::string path) {
+#ifdef __APPLE__
+  struct statfs status {};
+  while (statfs(path.c_str(), &status) != 0 && path.rfind('/') != std::string::npos)
+    path.resize(path.rfind('/'));
+  return (status.f_flags & MNT_LOCAL) != 0 ? FileSystem::coherent : FileSystem::nfs_like;
+#else
+  return FileSystem::nfs_like;  // whose rules are safe everywhere
+#endif
+}
 
 bool suits_unnamed_files(const char*) { return false; }
 

@@ -89,7 +89,7 @@ std::string quote(std::string_view text) {
   return concat('"', escape_controls(text.substr(0, end)), end < text.size() ? "..." : "", '"');
 }
 
-std::string did_you_mean(std::string_view given, std::span<const std::string> known) {
+const std::string* nearest_name(std::string_view given, std::span<const std::string> known) {
   const std::string lower = lower_case(given.substr(0, 100));
   const auto distance = [&](const std::string& name) {
     const bool abbreviates = lower.size() >= 3 && name.find(lower) != std::string::npos;
@@ -103,6 +103,11 @@ std::string did_you_mean(std::string_view given, std::span<const std::string> kn
       nearest = &name;
     }
   }
+  return nearest;
+}
+
+std::string did_you_mean(std::string_view given, std::span<const std::string> known) {
+  const std::string* const nearest = nearest_name(given, known);
   return nearest != nullptr ? concat("; did you mean ", quote(*nearest), "?") : "";
 }
 

@@ -52,6 +52,12 @@ class MemoryStore final : public Store {
     return list_flat(contents_->items, folder, [](const Contents::Item& item) { return item.bytes->size(); });
   }
 
+  std::vector<Entry> do_list_some(const std::string& folder, size_t most) override {
+    const std::lock_guard lock(contents_->mutex);
+    return list_flat(
+        contents_->items, folder, [](const Contents::Item&) { return -1; }, most);
+  }
+
   std::shared_ptr<Contents> contents_;
 };
 

@@ -6,6 +6,9 @@
 #include "store/claim.h"
 #include "store/local/directory.h"
 #include "store/local/file.h"
+#include "store/local/folder.h"
+#include "store/local/shared_file.h"
+#include "store/local/system_call.h"
 #include "store/memory.h"
 #include "store/pending.h"
 #include "store/remote/open.h"
@@ -17,7 +20,7 @@ namespace {
 
 std::string path_of_file_url(std::string_view rest) {
   if (rest.starts_with("localhost/")) rest.remove_prefix(9);
-  return percent_decode(rest);
+  return expand_home(percent_decode(rest));
 }
 
 // Empty for a plain path.
@@ -51,7 +54,7 @@ std::shared_ptr<Store> open_by_scheme(const std::string& url, Mode mode, const S
 
 std::optional<std::string> local_path(const std::string& url) {
   const auto scheme = scheme_of(url);
-  if (!scheme) return url;
+  if (!scheme) return expand_home(url);
   if (scheme == "file") return path_of_file_url(std::string_view(url).substr(scheme->size() + 3));
   return std::nullopt;
 }
@@ -59,9 +62,12 @@ std::optional<std::string> local_path(const std::string& url) {
 bool is_zip(const std::string& path) {
   const auto info = file_info(path);
   if (lower_case(path).ends_with(".zip")) return !info || !info->is_folder;
-  const auto file = info && info->is_regular && info->bytes >= 4 ? File::open(path) : std::nullopt;
+  if (info && !info->is_regular) return false;
   Byte start[4] = {};
-  if (file) file->read(0, start);
+  until_not_replaced([&] {
+    const auto file = open_shared(path, file_system_of(absolute_path(path)));
+    if (file && file->info().is_regular && file->info().bytes >= sizeof start) file->read(0, start);
+  });
   return as_text(start) == "PK\3\4";
 }
 

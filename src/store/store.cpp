@@ -25,6 +25,8 @@ auto with_guard(Guard guard, const Guarded& guarded, const Unguarded& unguarded)
   }
 }
 
+bool has_earlier_name(const Entry& a, const Entry& b) { return a.name < b.name; }
+
 // Whether the store has anything to do about the claim.
 bool is_fenced_by_store(const Claim* claim) {
   if (claim != nullptr) claim->check_known();
@@ -116,7 +118,14 @@ void Store::erase(const std::string& key, const Claim* claim) {
 
 std::vector<Entry> Store::list(const std::string& folder, bool with_sizes) {
   auto entries = with_error_context(folder, [&] { return do_list(folder, with_sizes); });
-  std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
+  std::sort(entries.begin(), entries.end(), has_earlier_name);
+  return entries;
+}
+
+std::vector<Entry> Store::list_some(const std::string& folder, size_t most) {
+  auto entries = with_error_context(folder, [&] { return do_list_some(folder, most); });
+  entries.resize(std::min(entries.size(), most));
+  std::sort(entries.begin(), entries.end(), has_earlier_name);
   return entries;
 }
 

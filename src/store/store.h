@@ -59,11 +59,7 @@ class Claim;
 using Updater = FunctionRef<Change(Value*)>;
 
 // Whether a change may go on where the store cannot keep other processes from the key.
-enum class Guard {
-  required,
-  if_available,
-  by_turn_file,  // A folder also keeps those apart who ask for this, even without locks.
-};
+enum class Guard { required, if_available };
 
 struct Entry {
   std::string name;
@@ -117,6 +113,8 @@ class Store {
 
   // What lies directly in a folder, sorted by name.
   std::vector<Entry> list(const std::string& folder, bool with_sizes = false);
+  // Any `most` of those, or all if there are fewer, at a cost that does not grow with the folder.
+  std::vector<Entry> list_some(const std::string& folder, size_t most);
   // Every key at any depth below a folder, with its size if `with_sizes`.
   void walk(const std::string& folder, bool with_sizes, FunctionRef<void(const std::string&, int64_t)> visit);
   // Visits those keys with the versions that a bucket lists. Other stores visit none.
@@ -182,6 +180,9 @@ class Store {
   virtual void do_put(const std::string& key, Pieces pieces) = 0;
   virtual void do_erase(const std::string& key) = 0;
   virtual std::vector<Entry> do_list(const std::string& folder, bool with_sizes) = 0;
+  virtual std::vector<Entry> do_list_some(const std::string& folder, size_t /*most*/) {
+    return do_list(folder, false);
+  }
   virtual void do_flush() {}
   virtual void do_refresh() {}
   virtual void do_remove_leftovers(const std::string& /*folder*/) {}

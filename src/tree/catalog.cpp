@@ -6,11 +6,25 @@
 #include "chunks/threads.h"
 #include "metadata/codec_spec.h"
 #include "store/flat_listing.h"
+#include "tree/outline.h"
 
 namespace zarr::core {
 namespace {
 
 constexpr int implicit_depth = 16;
+
+int no_size(const Json&) { return -1; }
+
+// Sorted.
+std::vector<std::string> folders_among(const std::vector<Entry>& entries) {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries) {
+    if (entry.is_folder && !is_litter_name(entry.name) && entry.name != copy_folder)
+      names.push_back(entry.name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
 
 }  // namespace
 
@@ -45,19 +59,12 @@ std::optional<Json> Catalog::document(const std::string& key, size_t* digest) co
 }
 
 std::vector<std::string> Catalog::folders(const std::string& path) const {
-  std::vector<std::string> names;
-  if (!snapshot_) {
-    for (const Entry& entry : store_.list(path)) {
-      if (entry.is_folder && !is_litter_name(entry.name) && entry.name != copy_folder)
-        names.push_back(entry.name);
-    }
-    return names;
-  }
-  for (const Entry& entry : list_flat(*snapshot_, path, [](const Json&) { return 0; })) {
-    if (entry.is_folder) names.push_back(entry.name);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
+  return folders_among(snapshot_ ? list_flat(*snapshot_, path, no_size) : store_.list(path));
+}
+
+std::vector<std::string> Catalog::folders_for_hint(const std::string& path) const {
+  return folders_among(snapshot_ ? list_flat(*snapshot_, path, no_size, most_names_for_hint)
+                                 : store_.list_some(path, most_names_for_hint));
 }
 
 std::optional<NodeRecord> Catalog::find_declared(const std::string& path, bool only_v2) const {
@@ -103,15 +110,19 @@ int Catalog::format_at_or_below(const std::string& path, int depth) const {
   return 0;
 }
 
+bool Catalog::is_member(const std::string& path) const {
+  try {
+    return format_at_or_below(path, implicit_depth) != 0;
+  } catch (const Error& error) {
+    if (error.kind() != Kind::denied || name_of(path) != "lost+found") throw;
+    return false;
+  }
+}
+
 std::vector<std::string> Catalog::members(const std::string& path) const {
   std::vector<std::string> names = folders(path);
   const auto examine = [&](size_t i) {
-    try {
-      if (format_at_or_below(join_key(path, names[i]), implicit_depth) == 0) names[i].clear();
-    } catch (const Error& error) {
-      if (error.kind() != Kind::denied || names[i] != "lost+found") throw;
-      names[i].clear();
-    }
+    if (!is_member(join_key(path, names[i]))) names[i].clear();
   };
   const bool is_worth_threads = store_.traits().is_folder && names.size() >= 64;
   for_each_node(store_, is_worth_threads ? threads_ : 1, names.size(), examine);
@@ -148,11 +159,32 @@ std::vector<std::string> Catalog::descendants(const std::string& path) const {
 std::string Catalog::describe_members(const std::string& path) const {
   constexpr size_t most = 12;
   if (!snapshot_ && !store_.traits().can_list) return "";
-  std::vector<std::string> names = members(path);
-  if (names.empty()) return "; it has no members";
-  const std::string rest = names.size() > most ? concat(" and ", names.size() - most, " more") : "";
+  std::vector<std::string> names = folders_for_hint(path);
+  const bool has_more = names.size() > 2 * most;
+  names.resize(std::min(names.size(), 2 * most));
+  store_.for_each(names.size(), [&](size_t i) {
+    if (!is_member(join_key(path, names[i]))) names[i].clear();
+  });
+  std::erase(names, "");
+  if (names.empty()) return has_more ? "" : "; it has no members";
+  const std::string rest = has_more              ? " and more"
+                           : names.size() > most ? concat(" and ", names.size() - most, " more")
+                                                 : "";
   names.resize(std::min(names.size(), most));
   return concat("; its members are ", escape_controls(join(names, ", ")), rest);
+}
+
+// Only the nearest names are looked into.
+std::string Catalog::suggest_member(const std::string& path) const {
+  const std::string group(parent_of(path));
+  std::vector<std::string> names = folders_for_hint(group);
+  for (int tries = 0; tries < 8; ++tries) {
+    const std::string* const nearest = nearest_name(name_of(path), names);
+    if (nearest == nullptr) break;
+    if (is_member(join_key(group, *nearest))) return did_you_mean(name_of(path), {nearest, 1});
+    names.erase(names.begin() + (nearest - names.data()));
+  }
+  return "";
 }
 
 std::string Catalog::describe_surroundings(const std::string& path) const {
@@ -163,21 +195,21 @@ std::string Catalog::describe_surroundings(const std::string& path) const {
   }
   for (std::string below = path; !below.empty(); below = std::string(parent_of(below))) {
     const std::string above(parent_of(below));
-    const auto record = find_declared(above);
+    const auto record = snapshot_ ? find_declared(above) : find_outlined(store_, above);
     if (!record) continue;
     const std::string name = above.empty() ? "the root" : quote(above);
     if (record->kind == NodeKind::array) return concat("; ", name, " is an array, which has no members");
-    const std::string advice = did_you_mean(name_of(below), members(above));
+    const std::string advice = suggest_member(below);
     return advice.empty() ? concat("; ", name, " is a group", describe_members(above)) : advice;
   }
   if (const auto enclosing = store_.enclosure())
     return concat("; this folder lies inside the Zarr store ", quote(enclosing->store->name()),
                   ", so open that");
-  for (const std::string& name : folders("")) {
+  for (const std::string& name : folders_for_hint("")) {
     std::string found = name;
     // One level more finds a store that was unpacked into a folder of its own name.
     for (const std::string& inner :
-         format_at_or_below(name, 0) == 0 ? folders(name) : std::vector<std::string>()) {
+         format_at_or_below(name, 0) == 0 ? folders_for_hint(name) : std::vector<std::string>()) {
       if (format_at_or_below(join_key(name, inner), 0) != 0) found = join_key(name, inner);
     }
     if (const auto record = find_declared(found)) {

@@ -52,6 +52,9 @@ class Catalog {
  private:
   std::optional<Json> document(const std::string& key, size_t* digest = nullptr) const;
   std::vector<std::string> folders(const std::string& path) const;
+  std::vector<std::string> folders_for_hint(const std::string& path) const;
+  bool is_member(const std::string& path) const;
+  std::string suggest_member(const std::string& path) const;
   bool may_have_members(const std::string& path) const;
   std::string describe_surroundings(const std::string& path) const;
 

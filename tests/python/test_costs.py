@@ -114,3 +114,33 @@ def test_a_variable_that_is_added_beside_an_appender_gets_its_steps(tmp_path):
             run.begin_step(step)
             run.commit()
         assert {array.shape[0] for array in other.arrays() if "time" in array.dimension_names} == {3}
+
+
+def test_a_miss_in_a_large_group_looks_at_a_few_members(tmp_path):
+    with libzarr.open(tmp_path, "w") as store:
+        for i in range(100):
+            store.create_group(f"station{i:03}")
+        # Looking into any of these is an error, which would drop the hint.
+        for i in range(30, 100):
+            (tmp_path / f"station{i:03}/zarr.json").unlink()
+            (tmp_path / f"station{i:03}/zarr.json").symlink_to("nowhere")
+        with pytest.raises(KeyError, match='did you mean "station007"'):
+            store["statoin007"]
+        with pytest.raises(KeyError, match="station011 and more"):
+            store["x"]
+
+
+def test_a_miss_among_many_labels_names_a_near_one(store):
+    schema = libzarr.Schema({"dimensions": {"x": 5000}})
+    schema.add_coordinate("x", str, values=np.array([f"buoy_{i:04}" for i in range(5000)], object))
+    with pytest.raises(KeyError, match='did you mean "buoy_4321"'):
+        store.create_dataset("", schema).positions("x", "buoy_4321 ")
+
+
+def test_many_attributes_keep_their_order_and_are_found(store):
+    group = store.create_group("g", attrs={f"k{i}": i for i in range(3000)})
+    group.attrs.update({f"k{i}": -i for i in range(2000, 5000)})
+    del group.attrs["k7"]
+    expected = {f"k{i}": i if i < 2000 else -i for i in range(5000) if i != 7}
+    assert list(group.attrs.asdict().items()) == list(expected.items())
+    assert [group.attrs.get(f"k{i}") for i in (6, 7, 8, 4999, 5000)] == [6, None, 8, -4999, None]

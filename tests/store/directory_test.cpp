@@ -1,8 +1,13 @@
+#include <fcntl.h>
 #include <sys/stat.h>
 
+#include <csignal>
+
+#include "base/platform.h"
 #include "store/open.h"
 #include "support/core.h"
 #include "support/files.h"
+#include "support/processes.h"
 
 namespace test {
 
@@ -22,6 +27,20 @@ TEST_F(Directory, OnlyAnAbsentFileIsAnAbsentKey) {
   EXPECT_TRUE(throws(Kind::io, "found a folder", [&] { store_->open("folder"); }));
   EXPECT_TRUE(throws(Kind::io, "pipe", [&] { store_->open("pipe"); }));
 }
+
+#if defined(__linux__) && !defined(ZARR_POSIX_ONLY)
+TEST_F(Directory, TheLocksOfLustreCountOnlyUnderTheOptionFlock) {
+  const std::string mounts = scratch_ / "mounts";
+  write_file(mounts,
+             "/dev/sda1 / ext4 rw,flock 0 0\n"
+             "mds:/a /work lustre rw,flock,lazystatfs 0 0\n"
+             "mds:/b /work/node\\040only lustre rw,localflock 0 0\n"
+             "mds:/c /workshop lustre rw,noflock 0 0\n");
+  EXPECT_TRUE(is_on_lustre_with_flock("/work/run.zarr", mounts.c_str()));
+  for (const char* path : {"/work/node only/run.zarr", "/workshop/run.zarr", "/home/run.zarr"})
+    EXPECT_FALSE(is_on_lustre_with_flock(path, mounts.c_str())) << path;
+}
+#endif
 
 TEST_F(Directory, ReadsThroughLinksButNeverDeletesThroughThem) {
   write_file(scratch_ / "outside/deep/precious", "kept");
@@ -80,6 +99,27 @@ TEST_F(Directory, NoReplacedFileStaysOpenAfterTheStoreIsClosed) {
   store.reset();
   EXPECT_EQ(open_files(), before);
 }
+
+#ifdef F_SETLEASE
+TEST_F(Directory, WaitsForALease) {
+  store_->put("k", as_bytes("leased"));
+  int is_leased[2];
+  ASSERT_EQ(pipe(is_leased), 0);
+  const pid_t server = start_child([&] {
+    static_cast<void>(std::signal(SIGIO, SIG_IGN));
+    const int file = open((scratch_ / "s/k").c_str(), O_RDWR);
+    const bool has_lease = fcntl(file, F_SETLEASE, F_WRLCK) == 0;
+    if (write(is_leased[1], "", 1) != 1) return false;
+    while (has_lease && fcntl(file, F_GETLEASE) == F_WRLCK) usleep(1000);
+    return true;
+  });
+  char signal = 0;
+  ASSERT_EQ(read(is_leased[0], &signal, 1), 1);
+  EXPECT_EQ(text_at(*store_, "k"), "leased");
+  EXPECT_TRUE(succeeds(server));
+  for (const int end : is_leased) close(end);
+}
+#endif
 
 TEST_F(Directory, OpensByFileUrl) {
   write_file(scratch_ / "a b%/k", "1");

@@ -100,17 +100,20 @@ class BucketStore final : public RemoteStore {
 
   void do_erase(const std::string& key) override { bucket_->erase(object_name(key)); }
 
-  // Visits what lies below a folder, with names relative to it.
-  void visit_below(const std::string& folder, bool deep, FunctionRef<void(Entry&)> visit) const {
+  // Visits what lies below a folder, with names relative to it. Unless `most` is 0, it stops after so many.
+  void visit_below(const std::string& folder, bool deep, FunctionRef<void(Entry&)> visit,
+                   size_t most = 0) const {
     const std::string prefix = prefix_of(object_name(folder));
-    visit_pages(*bucket_, {prefix, deep}, [&](std::vector<Entry>& entries) {
+    size_t count = 0;
+    visit_pages(*bucket_, {prefix, deep, most}, [&](std::vector<Entry>& entries) {
       for (Entry& entry : entries) {
         if (!entry.name.starts_with(prefix))
           throw Error(Kind::io, "the server lists objects that were not asked for");
         entry.name.erase(0, prefix.size());
         visit(entry);
       }
-      return true;
+      count += entries.size();
+      return most == 0 || count < most;
     });
   }
 
@@ -118,14 +121,17 @@ class BucketStore final : public RemoteStore {
     return is_valid_key(entry.name) && !is_temporary_name(name_of(entry.name));
   }
 
-  std::vector<Entry> do_list(const std::string& folder, bool) override {
+  std::vector<Entry> do_list(const std::string& folder, bool) override { return do_list_some(folder, 0); }
+
+  std::vector<Entry> do_list_some(const std::string& folder, size_t most) override {
     std::vector<Entry> entries;
     std::set<std::string> folders;  // one may come on several pages
-    visit_below(folder, false, [&](Entry& entry) {
+    const auto add = [&](Entry& entry) {
       if (entry.name.ends_with('/')) entry.name.pop_back();
       if (is_key(entry) && (!entry.is_folder || folders.insert(entry.name).second))
         entries.push_back(std::move(entry));
-    });
+    };
+    visit_below(folder, false, add, most);
     return entries;
   }
 

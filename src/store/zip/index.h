@@ -32,10 +32,12 @@ struct ZipIndex {
   ZipIndex(const std::shared_ptr<ZipReader>& reader, uint64_t version);
 
   std::unique_ptr<Value> open(const std::string& key, FirstRead first) const;
-  std::vector<Entry> list(const std::string& folder) const;
+  std::vector<Entry> list(const std::string& folder, size_t most = SIZE_MAX) const;
 
   std::map<std::string, ZipPlace> places;  // by the name in the archive
   std::string top;  // the folder that a store was zipped with, if it is all that the archive holds
+  // A file that no key stands for and that is no litter, or a folder if there are no keys.
+  std::string foreign_entry;
 };
 
 }  // namespace zarr::core
