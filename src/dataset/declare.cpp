@@ -65,7 +65,7 @@ void remove_replaced(const std::shared_ptr<Hierarchy>& shared, const Plan& plan)
     if (member.action == Plan::Action::replace) replaced.insert(member.variable->path());
   }
   if (replaced.empty()) return;
-  for (const auto& node : replaced) require_only_zarr(hierarchy.store(), node.first);
+  for (const std::string& path : replaced) require_only_zarr(hierarchy.store(), path);
   for (const auto& [path, dimension] : plan.growing) {
     if (!Catalog(hierarchy.store()).find_declared(path)) continue;
     Node group(shared, path, NodeKind::group);
