@@ -100,9 +100,9 @@ class MetadataWatch final : public ArrayWatch {
   void require_same(const Json& document) const override {
     bool is_same = false;
     try {
-      is_same =
-          parse_field(document, "shape", parse_shape).size() == record_->document.at("shape").list().size() &&
-          has_same_layout(record_->document, document, max_chunk_bytes_);
+      is_same = parse_field(document, "shape", parse_shape).size() ==
+                    loose_lengths(record_->document.at("shape")).size() &&
+                has_same_layout(record_->document, document, max_chunk_bytes_);
     } catch (const Error& error) {
       if (error.kind() == Kind::no_memory) throw;
     }

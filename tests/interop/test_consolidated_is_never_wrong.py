@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import libzarr
 import numpy as np
@@ -28,7 +29,10 @@ def assert_true_of_its_nodes(zarr, path):
 @pytest.mark.parametrize("edit", edits.EDITS, ids=lambda edit: edit.__name__)
 def test_after_a_kill_at_any_moment(zarr, programs, tmp_path, edit, version):
     command = [sys.executable, edits.__file__, edit.__name__, str(version), tmp_path]
-    subprocess.run(command, env=programs.preloading("kill_at_change"), stdout=subprocess.DEVNULL, check=True)
+    environment = programs.preloading("kill_at_change") | {
+        "PYTHONPATH": str(Path(libzarr.__file__).parents[1])
+    }
+    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
     stores = sorted(tmp_path.glob("[0-9]*"))
     assert len(stores) > 5
     for store in stores:

@@ -95,11 +95,17 @@ def test_what_writers_and_file_managers_leave_is_not(tmp_path, version):
     make_store(tmp_path, version)
     put(tmp_path, "g/t/c/9/9", "g/t/9.9", "g/t/.nfs000000000000002a00000001", "g/.DS_Store", "__MACOSX/g/._t")
     put(tmp_path, "g/.zarr-tmp-1-2/x", "g/t/.zarr-steps", f"g/t/0.0.{'a' * 32}.partial", "g/.nczgroup")
-    put(tmp_path, "lost/c/3/1", "lost2/0", "lost2/1", "lost3/.zattrs", "lost3/4.4", "0/0/0")
+    put(tmp_path, "lost/c/3/1", "lost2/0", "lost3/.zattrs", "lost3/4.4", "0/0/0")
     put(tmp_path, "damaged/.zarray", "damaged/7", "implicit/a/zarr.json", "implicit/a/c")
     zarr.create_array(tmp_path / "scalar", data=np.array(1), zarr_format=version)
     libzarr.open(tmp_path, "w").close()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_files_that_are_only_numbered_are_no_chunks(tmp_path):
+    put(make_store(tmp_path, 2), "runs/0", "runs/1")
+    with pytest.raises(libzarr.ZarrError, match='holds "runs/0" and "runs/1"'):
+        libzarr.open(tmp_path, "w")
 
 
 def test_stores_in_the_folder_of_an_array_are_not_its_own(tmp_path):

@@ -120,6 +120,7 @@ def test_a_miss_in_a_large_group_looks_at_a_few_members(tmp_path):
     with libzarr.open(tmp_path, "w") as store:
         for i in range(100):
             store.create_group(f"station{i:03}")
+        store.flush()
         # Looking into any of these is an error, which would drop the hint.
         for i in range(30, 100):
             (tmp_path / f"station{i:03}/zarr.json").unlink()
