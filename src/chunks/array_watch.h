@@ -32,8 +32,8 @@ class ArrayWatch {
   virtual void check(Occasion occasion) = 0;
   // Throws ArrayGone if the last check found the array cut short of end(), the shape that a call needs.
   virtual void require_room(FunctionRef<Shape()> end) = 0;
-  // Changes when another process is found to have written the metadata anew. No other watch has the same.
-  virtual uint64_t generation() const = 0;
+  // The length to which the last check found an axis cut, or else the highest number.
+  virtual int64_t room_along(size_t axis) const = 0;
 
   // For the one who changes its length: with the metadata that it found, and with the text that it stored.
   virtual void require_same(const Json& document) const = 0;

@@ -26,7 +26,7 @@ Query::AxisQuery as_range_if_even(Shape positions) {
 Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
     : variable_(std::move(variable)),
       write_count_(count_writes()),
-      generation_(variable_->array().generation()),
+      versions_(read_versions(length)),
       type_(variable_->packing().stored) {
   const Query query{{Range{0, length}}, {}, {}};
   if (type_.is_text()) {
@@ -40,6 +40,31 @@ Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
   }
   std::stable_sort(order_.begin(), order_.end(),
                    [&](int64_t a, int64_t b) { return labels_[a] < labels_[b]; });
+}
+
+// Other stores are this process's alone, or have no versions. Open steps are not stored yet.
+std::string Coordinate::read_versions(int64_t length) const {
+  const ArraySnapshot array = variable_->array().snapshot();
+  const StoreTraits& traits = array.store().traits();
+  if (length == 0 || !array.watch || array.open.claim ||
+      (!traits.is_folder && traits.requests_in_flight == 0))
+    return "";
+  std::string versions;
+  for (const int64_t chunk : std::set<int64_t>{0, array.layout->grid.axis(0).chunk_at(length - 1)}) {
+    array.io->with_stored(array.key_of(Shape{chunk}), size_only,
+                          [&](Value& value) { versions += value.likely_version(); });
+    versions += ' ';
+  }
+  return versions;
+}
+
+bool Coordinate::is_rewritten() const {
+  const auto now = std::chrono::steady_clock::now();
+  if (!variable_->array().store().traits().is_folder && now - compared_at_.load() < std::chrono::seconds(1))
+    return false;
+  if (read_versions(size()) != versions_) return true;
+  compared_at_ = now;
+  return false;
 }
 
 template <class IsBefore>

@@ -1,6 +1,8 @@
 // The labels of one dimension, and the search for their positions.
 #pragma once
 
+#include <chrono>
+
 #include "dataset/labels.h"
 #include "dataset/variable.h"
 
@@ -15,8 +17,9 @@ class Coordinate {
   Variable& variable() const { return *variable_; }
   // False once this process may have changed the labels, through any handle of the store.
   bool is_fresh() const { return write_count_ == count_writes(); }
-  // Asks the store whether another process has written the variable's metadata anew, as a replacement does.
-  bool is_rewritten() const { return generation_ != variable_->array().generation(); }
+  // Whether another process has stored the first or the last labels anew. A remote store is asked once a
+  // second.
+  bool is_rewritten() const;
   int64_t size() const { return static_cast<int64_t>(labels_.size()); }
 
   // Throws Kind::not_found, naming the label.
@@ -33,6 +36,7 @@ class Coordinate {
   uint64_t count_writes() const {
     return variable_->array().hierarchy().chunks().write_count(variable_->path());
   }
+  std::string read_versions(int64_t length) const;
   Label as_stored(const Label& given) const;
   Places equal_to(const Label& label, bool as_float32) const;
   Places at_instant(const TimeCode& time, Instant instant) const;
@@ -49,7 +53,8 @@ class Coordinate {
 
   std::shared_ptr<Variable> variable_;
   uint64_t write_count_;  // of the variable, when the labels were read
-  uint64_t generation_;
+  mutable std::atomic<std::chrono::steady_clock::time_point> compared_at_ = std::chrono::steady_clock::now();
+  std::string versions_;  // of those chunks, before they were read
   DataType type_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN

@@ -221,6 +221,11 @@ std::shared_ptr<Coordinate> Dataset::find_coordinate(std::string_view group, con
     return group.empty() ? nullptr : find_coordinate(parent_of(group), dimension, length);
   // The coordinate of a group above may be ahead by a commit.
   length = std::min(length, variable->shape()[0]);
+  // A restart in another process may have cut it.
+  if (const auto watch = appender_.has_turn() ? nullptr : variable->array().snapshot().watch) {
+    watch->check(ArrayWatch::Occasion::read);
+    length = std::min(length, watch->room_along(0));
+  }
   std::unique_lock lock(cache_mutex_);
   const auto found = coordinates_.find(path);
   auto known = found != coordinates_.end() ? found->second : nullptr;

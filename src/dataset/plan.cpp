@@ -213,7 +213,7 @@ class Planner {
       const std::vector<std::string> its_coordinates = listed_coordinates(*member.variable->attributes());
       listed.insert(its_coordinates.begin(), its_coordinates.end());
       member.is_plain_data = existing && !variable.is_coordinate && !around.is_bounds &&
-                             !member.variable->is_index() && !member.variable->holds_times() &&
+                             !member.variable->is_index() && !member.variable->needs_cftime() &&
                              bounds_name(variable.attributes).empty() &&
                              includes(existing->coordinates, its_coordinates);
     }

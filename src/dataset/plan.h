@@ -27,7 +27,8 @@ struct Plan {
     NodeRecord record;
     Action action;
     std::shared_ptr<const DeclaredValues> values;  // null if there are none to write
-    bool is_plain_data = false;  // neither a coordinate, bounds nor times, and it makes no other variable one
+    bool is_plain_data =
+        false;  // neither a coordinate, bounds nor times for cftime, and it makes no other variable one
   };
 
   int format = 0;

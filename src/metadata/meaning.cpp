@@ -18,26 +18,27 @@ bool any_differs(const Json& before, const Json& after, std::initializer_list<st
                       [&](std::string_view key) { return is_same_value(before.get(key), after.get(key)); });
 }
 
+bool is_replaced(const Json& before, const Json& after, std::string_view key) {
+  return before.find(key) != nullptr && any_differs(before, after, {key});
+}
+
 }  // namespace
 
 bool changes_decoding(const Json& before, const Json& after) {
   const Json& units = before.get("units");
   const bool are_times = units.is_string() && units.string().find(" since ") != std::string::npos;
   return (are_times && any_differs(before, after, {"units", "calendar"})) ||
+         is_replaced(before, after, v2_dimensions_attribute) ||
          any_differs(before, after,
-                     {"scale_factor", "add_offset", "_Unsigned", missing_attribute, older_missing_attribute});
+                     {"scale_factor", "add_offset", "_Unsigned", "_Encoding", "dtype", missing_attribute,
+                      older_missing_attribute});
 }
 
-bool changes_meaning(const Json& before, const Json& after) {
-  // A reader that lacks one of these knows less, but nothing false.
-  const auto is_replaced = [&](std::string_view key) {
-    return before.find(key) != nullptr && any_differs(before, after, {key});
-  };
-  const std::string_view descriptive[] = {"units",         "flag_values", "flag_masks",
-                                          "flag_meanings", "positive",    v2_dimensions_attribute};
-  return changes_decoding(before, after) ||
-         any_differs(before, after, {"valid_min", "valid_max", "valid_range", "_Encoding", "dtype"}) ||
-         std::any_of(std::begin(descriptive), std::end(descriptive), is_replaced);
+bool changes_description(const Json& before, const Json& after) {
+  const std::string_view keys[] = {"units",         "positive",  "flag_values", "flag_masks",
+                                   "flag_meanings", "valid_min", "valid_max",   "valid_range"};
+  return std::any_of(std::begin(keys), std::end(keys),
+                     [&](std::string_view key) { return is_replaced(before, after, key); });
 }
 
 }  // namespace zarr::core

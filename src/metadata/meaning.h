@@ -5,10 +5,10 @@
 
 namespace zarr::core {
 
-// Whether the same stored numbers decode to other values or dates under the attributes `after`.
+// Whether the same stored numbers decode to other values, dates or dimensions under the attributes `after`.
 bool changes_decoding(const Json& before, const Json& after);
 
-// As that, or the values have other units, dimensions or flags. So `before` would now describe them wrongly.
-bool changes_meaning(const Json& before, const Json& after);
+// Whether units, flags or a valid range of `before` no longer hold. What it merely lacks is no such change.
+bool changes_description(const Json& before, const Json& after);
 
 }  // namespace zarr::core

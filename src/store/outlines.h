@@ -24,6 +24,7 @@ class KeptOutlines {
   struct Kept {
     Stamp stamp;
     std::string version;
+    bool is_certain;  // that no other content has this version
     std::shared_ptr<const Outline> outline;
   };
 

@@ -156,6 +156,8 @@ class Store {
     std::string folder;
   };
   virtual std::optional<Enclosure> enclosure() const { return std::nullopt; }
+  // If a link lies on the way to `folder`: those of the way as it is spelled, and of where it leads.
+  virtual std::vector<Enclosure> linked_enclosures(const std::string& /*folder*/) const { return {}; }
 
   // Runs `body`, naming this store and `key` in its errors.
   template <class Body>

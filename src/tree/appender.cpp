@@ -385,6 +385,7 @@ void Appender::truncate(int64_t steps, FunctionRef<void()> publish) {
   for (Member& member : members_) member.length = steps;
   drop_open_steps();
   hierarchy_.chunks().settle(path_);
+  hierarchy_.consolidated().look_around_again();
   publish();
   store_steps(steps);
   start_log();

@@ -135,13 +135,6 @@ ArraySnapshot Array::snapshot() {
           .watch = built->watch};
 }
 
-uint64_t Array::generation() {
-  const auto watch = current()->watch;
-  if (!watch) return 0;
-  watch->check(ArrayWatch::Occasion::read);
-  return watch->generation();
-}
-
 ArraySnapshot Array::snapshot_for_reading() {
   hierarchy().chunks().wait_for_commits();
   return snapshot();

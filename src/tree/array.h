@@ -22,8 +22,6 @@ class Array : public Node {
   ArraySnapshot snapshot();
   // Waits for this store's queued commits first, since they may change the shape.
   ArraySnapshot snapshot_for_reading();
-  // Asks the store. It changes when the array may have been replaced by one with the same layout.
-  uint64_t generation();
   // Follows any change.
   void refresh();
   // As refresh(), with metadata that the caller has just read.

@@ -49,35 +49,48 @@ std::shared_ptr<KeptConsolidated> ConsolidatedMetadata::kept(bool look_again) {
   return kept_ = known;
 }
 
-void ConsolidatedMetadata::withhold(const std::vector<std::string>& paths, Extent extent,
-                                    FunctionRef<void()> change) {
-  const Reach reach = kept(true)->reach();
-  // After a failure the next refresh brings back whatever is there.
-  const auto note = [&](Extent noted) {
-    for (const std::string& path : paths) note_change(path, noted);
-  };
-  std::map<std::string, Json> taken;
-  try {
-    taken = withdraw_consolidated(reach, paths, claims_);
-    change();
-  } catch (...) {
-    note(std::max(extent, Extent::node));
-    throw;
-  }
+// Returns whether any of them was listed.
+bool ConsolidatedMetadata::withhold_in(const Reach& reach, const std::vector<std::string>& paths,
+                                       Extent extent, FunctionRef<void()> change) {
+  std::map<std::string, Json> taken = withdraw_consolidated(reach, paths, claims_);
+  change();
   // Another writer may have listed them meanwhile, as they were.
   if (taken.empty()) taken = withdraw_consolidated(reach, paths, claims_);
-  if (taken.empty()) return note(extent);
+  if (taken.empty()) return false;
   ChangedNodes nodes;
   for (const std::string& path : paths) nodes[path] = {.extent = extent, .withdrawn = taken[path]};
   const KeyLock one_refresh = lock_refreshes();
+  refresh_consolidated(reach, nodes, claims_, {});
+  return true;
+}
+
+void ConsolidatedMetadata::withhold(const std::vector<std::string>& paths, Extent extent,
+                                    FunctionRef<void()> change) {
+  const auto known = kept(true);
+  std::vector<Reach> linked;
+  for (const std::string& path : paths) {
+    for (const Reach& reach : Reach::through_links(store_, path)) linked.push_back(reach);
+  }
+  const std::function<void(size_t)> change_within = [&](size_t i) {
+    if (i == linked.size()) return change();
+    withhold_in(linked[i], {""}, extent, [&] { change_within(i + 1); });
+  };
   try {
-    refresh_consolidated(reach, nodes, claims_, {});
+    if (!withhold_in(known->reach(), paths, extent, [&] { change_within(0); })) {
+      for (const std::string& path : paths) note_change(path, extent);
+      return;
+    }
   } catch (...) {
-    note(std::max(extent, Extent::node));
+    // The next refresh brings back whatever is there.
+    for (const std::string& path : paths) note_change(path, std::max(extent, Extent::node));
     throw;
   }
   const std::lock_guard lock(mutex_);
   if (extent == Extent::all_below) withdrawn_.insert(paths.begin(), paths.end());
+}
+
+void ConsolidatedMetadata::refresh_if_listed(const std::string& path) {
+  if (is_listed(kept(true)->reach(), path)) refresh(Scope::commit);
 }
 
 bool ConsolidatedMetadata::clear_place(const std::vector<std::string>& paths) {

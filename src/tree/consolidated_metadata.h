@@ -32,7 +32,9 @@ class ConsolidatedMetadata {
   // For nodes that are about to be created, where some other program may have left an entry behind.
   // Returns whether one of them was listed, then or before this store deleted it.
   bool clear_place(const std::vector<std::string>& paths);
-  // For a store that has moved.
+  // Stores the noted changes at once, if some copy lists this node.
+  void refresh_if_listed(const std::string& path);
+  // For a store that has moved, or is about to lose steps.
   void look_around_again() { kept(true); }
 
   void note_change(const std::string& path, Extent extent = Extent::node);
@@ -53,6 +55,8 @@ class ConsolidatedMetadata {
   std::shared_ptr<const MetadataFiles> load();
   // With `look_again`, it asks anew what encloses the store.
   std::shared_ptr<KeptConsolidated> kept(bool look_again = false);
+  bool withhold_in(const Reach& reach, const std::vector<std::string>& paths, Extent extent,
+                   FunctionRef<void()> change);
   KeyLock lock_refreshes() const { return store_.lock("/consolidated"); }
   bool refresh_with(ChangedNodes changed, const Amend& amend, Scope scope, const Claim* claim = nullptr);
   bool has_only_lengths(const ChangedNodes& nodes);

@@ -79,9 +79,9 @@ class Entries {
     if (!record || record->kind != NodeKind::array) return false;
     const std::string_view folder = relative_to(path, group_);
     const std::string key = join_key(folder, record->metadata_file_name());
-    const bool comes_back =
-        record->format == format_ && withdrawn.get("zarr_format") == record->document.get("zarr_format");
-    const auto entry = comes_back ? documents_.try_emplace(key, withdrawn).first : documents_.find(key);
+    const Json& was_here = withdrawn.get(holder_key(group_, format_));
+    const bool comes_back = !was_here.is_null() && record->format == format_;
+    const auto entry = comes_back ? documents_.try_emplace(key, was_here).first : documents_.find(key);
     if (entry == documents_.end()) return true;
     if (record->format == 3) entry->second.set("attributes", record->attributes);
     if (record->format == 2) documents_[join_key(folder, v2_attributes_file)] = record->attributes;
@@ -203,9 +203,15 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
   const std::string key = holder_key(group, record.format);
   if (record.format == 3) return edit_metadata_file(store, key, claims.guard_for(group), rebuild);
   // .zmetadata holds nothing of its own, so even a damaged one is simply replaced.
-  Json holder;
-  rebuild(holder);
-  store.put(key, as_bytes(store.with_error_context(key, [&] { return print_metadata_file(holder); })));
+  std::string text;
+  Bytes bytes;
+  const auto replace = [&](Value*) -> Change {
+    Json holder;
+    rebuild(holder);
+    bytes = as_bytes(text = print_metadata_file(holder));
+    return {Change::Action::put, Pieces(&bytes, 1)};
+  };
+  store.update(key, replace, Guard::if_available);
 }
 
 bool refresh_consolidated(const Reach& reach, const ChangedNodes& changed, const Claims& claims,
@@ -266,7 +272,8 @@ std::map<std::string, Json> withdraw_consolidated(const Reach& reach, std::span<
         const std::string_view folder = relative_to(node, holder.group);
         for (const std::string_view name : {v3_metadata_file, v2_array_file, v2_group_file}) {
           if (const auto entry = documents->find(join_key(folder, name)); entry != documents->end())
-            taken.try_emplace(std::string(relative_to(node, reach.folder())), entry->second);
+            taken[std::string(relative_to(node, reach.folder()))].set(holder_key(holder.group, holder.format),
+                                                                      entry->second);
         }
         erase_below(*documents, folder);
       }
@@ -284,9 +291,19 @@ std::map<std::string, Json> withdraw_consolidated(const Reach& reach, std::span<
   return taken;
 }
 
+bool is_listed(const Reach& reach, const std::string& path) {
+  const std::string node = reach.outer_path(path);
+  const auto lists_it = [&](const std::string& group, int format) {
+    return lists(reach.store(), group, format, {&node, 1});
+  };
+  return !find_holders(reach.store(), {parent_of(node)}, lists_it).empty();
+}
+
 void withdraw_store(Store& store) {
   const std::string root;
   withdraw_consolidated(Reach::around(store), {&root, 1}, Claims(root));
+  for (const Reach& linked : Reach::through_links(store, root))
+    withdraw_consolidated(linked, {&root, 1}, Claims(root));
 }
 
 }  // namespace zarr::core

@@ -16,7 +16,7 @@ enum class Extent { attributes, node, all_below };
 struct NodeChange {
   Extent extent = Extent::node;
   Json array_document = {};  // if that is all that changed, and is known; it need then not be read
-  Json withdrawn = {};       // the entry of an array that was taken out while its attributes changed
+  Json withdrawn = {};  // the entries that an array had before its attributes changed, by their holders' keys
 
   // If nothing else has changed since the array was last published.
   struct Length {
@@ -48,10 +48,13 @@ bool refresh_consolidated(const Reach& reach, const ChangedNodes& changed, const
                           const Claim* claim = nullptr);
 
 // Takes the nodes, with all below them, out of every copy above them. It writes nothing where they are not
-// listed, and then costs no more in a large store. Returns the entries that they themselves had, by path.
+// listed, and then costs no more in a large store. Returns those that were listed, each as
+// NodeChange::withdrawn.
 std::map<std::string, Json> withdraw_consolidated(const Reach& reach, std::span<const std::string> paths,
                                                   const Claims& claims);
-// The same for a whole store, and the groups that enclose it.
+// Whether that would write anything.
+bool is_listed(const Reach& reach, const std::string& path);
+// As withdraw_consolidated() for a whole store, and the groups that enclose it.
 void withdraw_store(Store& store);
 
 }  // namespace zarr::core

@@ -12,8 +12,6 @@ constexpr Clock::duration longest_trust = std::chrono::seconds(1);
 
 constexpr std::string_view what_to_do = "; open or refresh it again";
 
-std::atomic<uint64_t> generations{0};
-
 // Whether the chunks that both have lie in the same places.
 bool has_same_grid(const Layout& a, const Layout& b) {
   for (size_t axis = 0; axis < a.metadata.rank(); ++axis) {
@@ -37,13 +35,12 @@ bool has_same_layout(const Json& before, const Json& now, size_t max_chunk_bytes
     return true;
   const Layout a(parse_array(before, Json::Object()), max_chunk_bytes);
   const Layout b(parse_array(now, Json::Object()), max_chunk_bytes);
-  const auto last_key = [](const Layout& layout) {
+  const auto first_key = [](const Layout& layout) {
     return print_chunk_key(Shape(layout.metadata.rank()), layout.metadata.keys);
   };
   return a.metadata.type == b.metadata.type && a.metadata.rank() == b.metadata.rank() &&
-         a.metadata.absent_element() == b.metadata.absent_element() &&
-         (!a.metadata.keys.declared || last_key(a) == last_key(b)) && has_same_grid(a, b) &&
-         print_codec_list(a.codecs()) == print_codec_list(b.codecs());
+         a.metadata.absent_element() == b.metadata.absent_element() && first_key(a) == first_key(b) &&
+         has_same_grid(a, b) && print_codec_list(a.codecs()) == print_codec_list(b.codecs());
 }
 
 // Invariant: at `checked_at_` or later, the stored array had the layout of `record_`, and the shape
@@ -95,7 +92,10 @@ class MetadataWatch final : public ArrayWatch {
       fail(concat("another writer has cut the array to the shape ", *shape, what_to_do));
   }
 
-  uint64_t generation() const override { return generation_; }
+  int64_t room_along(size_t axis) const override {
+    const std::lock_guard lock(mutex_);
+    return found_shape_[axis] < known_shape_[axis] ? found_shape_[axis] : INT64_MAX;
+  }
 
   void require_same(const Json& document) const override {
     bool is_same = false;
@@ -110,7 +110,12 @@ class MetadataWatch final : public ArrayWatch {
       fail(concat("the array was replaced by one with another type, codec, fill value or chunks", what_to_do,
                   listed_at_ ? "; if that does not help, its consolidated metadata is stale" : ""));
     }
-    if (record_->format == 3) require_same_decoding(document.get("attributes"));
+    if (record_->format == 2) return;
+    const Json& names = record_->document.get("dimension_names");
+    if (decoding_ == Decoding::by_attributes && names != Json::List() && !names.is_null() &&
+        document.get("dimension_names") != names)
+      fail(concat("the array was replaced by one with other dimensions", what_to_do));
+    require_same_decoding(document.get("attributes"));
   }
 
   void note_length(std::string_view text, size_t axis, int64_t length) override {
@@ -152,7 +157,8 @@ class MetadataWatch final : public ArrayWatch {
   // After a change by this process the handle makes a new watch, and the writes that wait are packed already.
   void require_same_decoding(const Json& attributes) const {
     if (minds_attributes() && changes_decoding(record_->attributes, attributes))
-      fail(concat("another writer has changed its packing, missing value or units of time", what_to_do));
+      fail(concat("another writer has changed its packing, missing value, dimensions or units of time",
+                  what_to_do));
   }
 
   // Brings `seen` up to date, and gives `judge` the file's content if that is new. False if it is absent.
@@ -181,7 +187,6 @@ class MetadataWatch final : public ArrayWatch {
 
   void look() {
     const Clock::time_point start = Clock::now();
-    const Stamp stamp = store_.stamp(key_);
     std::unique_lock lock(mutex_);
     const uint64_t own_changes = own_changes_;
     Sighting metadata = metadata_;
@@ -208,9 +213,6 @@ class MetadataWatch final : public ArrayWatch {
     if (++looks_ > 1) took_ = quickest_;
     attributes_ = std::move(attributes);
     if (own_changes != own_changes_) return;
-    const bool is_rewritten = shape || (!metadata_.version.empty() && metadata.version != metadata_.version);
-    if (is_rewritten && own_metadata_.holds()) generation_ = ++generations;
-    own_metadata_ = stamp;
     metadata_ = std::move(metadata);
     if (shape) found_shape_ = std::move(*shape);
     has_shrunk_ =
@@ -229,10 +231,8 @@ class MetadataWatch final : public ArrayWatch {
   std::atomic<Clock::time_point> checked_at_;
   std::atomic<Clock::duration> took_{};
   std::atomic<bool> has_shrunk_{false};
-  std::atomic<uint64_t> generation_{++generations};
 
   mutable Mutex mutex_;
-  Stamp own_metadata_ = store_.stamp(key_);
   Sighting metadata_;
   Sighting attributes_;
   Shape known_shape_;  // to the handle

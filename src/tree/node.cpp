@@ -5,6 +5,7 @@
 #include "base/key.h"
 #include "metadata/meaning.h"
 #include "metadata/v3.h"
+#include "tree/outline.h"
 
 namespace zarr::core {
 
@@ -34,7 +35,10 @@ std::shared_ptr<const Node::Loaded> Node::load(Advice advice) {
   // An array at the root has no consolidated metadata, and looking for it would cost round trips.
   const bool is_alone = path_.empty() && kind_ == NodeKind::array && store().traits().requests_in_flight > 0;
   const Catalog catalog = is_alone ? Catalog(store()) : hierarchy_->catalog();
-  NodeRecord record = catalog.require(path_);
+  // A group's file may hold the consolidated metadata, which is too large to parse at each opening.
+  const bool is_own_file = kind_ == NodeKind::group && hierarchy_->consolidated().for_reading() == nullptr;
+  auto outlined = is_own_file ? find_outlined(store(), path_, Freshness::certain) : std::nullopt;
+  NodeRecord record = outlined ? std::move(*outlined) : catalog.require(path_);
   if (record.kind == NodeKind::array && kind_ != NodeKind::array)
     store().fail(Kind::wrong_kind, path_, "this is an array, not a group");
   if (record.kind != kind_)
@@ -105,6 +109,7 @@ void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> ed
                    as_bytes(print_metadata_file(known->document)), guard);
   bool is_withheld = false;
   bool must_be_withheld = false;
+  bool is_urgent = false;
   const auto edit_file = [&](Json& document) {
     if (document.is_null() && !store().contains(join_key(path_, known->metadata_file_name())))
       throw Error(Kind::not_found, "the node no longer exists");
@@ -112,7 +117,8 @@ void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> ed
     if (attributes.is_null()) attributes = Json::Object();
     const Json before = attributes;
     edit(attributes);
-    must_be_withheld = !is_withheld && kind_ == NodeKind::array && changes_meaning(before, attributes);
+    must_be_withheld = !is_withheld && kind_ == NodeKind::array && changes_decoding(before, attributes);
+    is_urgent = kind_ == NodeKind::array && changes_description(before, attributes);
     if (must_be_withheld) return false;
     if (apart) {
       document = std::move(attributes);
@@ -131,6 +137,7 @@ void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> ed
     hierarchy_->consolidated().withhold({path_}, Extent::attributes, store_them);
   } else {
     hierarchy_->consolidated().note_change(path_, Extent::attributes);
+    if (is_urgent) hierarchy_->consolidated().refresh_if_listed(path_);
   }
   if (follow_ == Follow::only_its_own) load();
 }

@@ -22,12 +22,13 @@ Outline outline_of(Json holder, int format) {
 
 }  // namespace
 
-std::shared_ptr<const Outline> read_outline(Store& store, const std::string& key) {
+std::shared_ptr<const Outline> read_outline(Store& store, const std::string& key, Freshness freshness) {
   const auto kept = store.kept_outlines().find(key);
   const Stamp stamp = store.stamp(key);
   std::shared_ptr<const Outline> outline;
   store.retry_if_replaced(key, [&] {
-    if (kept) {
+    if (kept &&
+        (freshness == Freshness::likely || (kept->is_certain && store.traits().requests_in_flight == 0))) {
       const auto glance = store.open(key, size_only);
       if (glance && glance->likely_version() == kept->version) outline = kept->outline;
       if (outline || !glance) return;
@@ -35,10 +36,11 @@ std::shared_ptr<const Outline> read_outline(Store& store, const std::string& key
     const auto file = store.open(key);
     if (!file) return;
     std::string version = file->likely_version();
+    const bool is_certain = !file->version().empty();
     outline = std::make_shared<const Outline>(
         outline_of(parse_metadata_file(store, key, *file), name_of(key) == v3_metadata_file ? 3 : 2));
     if (outline->listed && !version.empty())
-      store.kept_outlines().keep(key, {stamp, std::move(version), outline});
+      store.kept_outlines().keep(key, {stamp, std::move(version), is_certain, outline});
   });
   return outline;
 }
@@ -52,9 +54,9 @@ std::shared_ptr<const Outline> read_outline_if_readable(Store& store, const std:
   }
 }
 
-std::optional<NodeRecord> find_outlined(Store& store, const std::string& path) {
+std::optional<NodeRecord> find_outlined(Store& store, const std::string& path, Freshness freshness) {
   const std::string key = join_key(path, v3_metadata_file);
-  const auto outline = read_outline(store, key);
+  const auto outline = read_outline(store, key, freshness);
   if (!outline) return Catalog(store).find_declared(path, /*only_v2=*/true);
   return store.with_error_context(key, [&] { return NodeRecord::of_format_3(outline->document); });
 }

@@ -5,12 +5,15 @@
 namespace zarr::core {
 
 Reach Reach::around(Store& store) {
-  Reach reach(store);
-  if (auto enclosure = store.enclosure()) {
-    reach.outer_ = std::move(enclosure->store);
-    reach.folder_ = std::move(enclosure->folder);
-  }
-  return reach;
+  auto enclosure = store.enclosure();
+  return enclosure ? Reach(store, std::move(*enclosure)) : Reach(store);
+}
+
+std::vector<Reach> Reach::through_links(Store& store, const std::string& path) {
+  std::vector<Reach> reaches;
+  for (Store::Enclosure& enclosure : store.linked_enclosures(path))
+    reaches.push_back({store, std::move(enclosure)});
+  return reaches;
 }
 
 bool Reach::may_have_copy(const std::string& group, int format) const {

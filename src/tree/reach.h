@@ -13,6 +13,9 @@ class Reach {
   explicit Reach(Store& store) : store_(store) {}
   // Asks what encloses it.
   static Reach around(Store& store);
+  // For a node that is reached through a link: the hierarchy that holds the link, and that which holds the
+  // node. In these, the node is the root.
+  static std::vector<Reach> through_links(Store& store, const std::string& path);
 
   Store& store() const { return outer_ ? *outer_ : store_; }
   bool is_wider() const { return outer_ != nullptr; }
@@ -29,6 +32,9 @@ class Reach {
   bool may_have_copy(const std::string& group, int format) const;
 
  private:
+  Reach(Store& store, Store::Enclosure enclosure)
+      : store_(store), outer_(std::move(enclosure.store)), folder_(std::move(enclosure.folder)) {}
+
   Store& store_;
   std::shared_ptr<Store> outer_;
   std::string folder_;

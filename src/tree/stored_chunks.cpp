@@ -33,8 +33,14 @@ std::string chunk_key(Array& array, ShapeView index) {
 }
 
 void get_stored_chunk(Array& array, ShapeView index, Allocate allocate) {
-  get_key(array.hierarchy(), join_key(array.path(), chunk_key(array, index)), allocate);
-  array.snapshot().check_current(ArrayWatch::Occasion::read);
+  const ArraySnapshot snapshot = array.snapshot();
+  try {
+    get_key(array.hierarchy(), join_key(array.path(), chunk_key(array, index)), allocate);
+  } catch (const Error& error) {
+    if (error.kind() == Kind::not_found) snapshot.check_current();
+    throw;
+  }
+  snapshot.check_current(ArrayWatch::Occasion::read);
 }
 
 void put_stored_chunk(Array& array, ShapeView index, Bytes encoded) {
@@ -49,6 +55,7 @@ std::vector<std::string> stored_chunk_keys(Array& array) {
   const ArraySnapshot snapshot = array.snapshot();
   std::vector<Shape> indices;
   visit_stored_chunks(snapshot, false, [&](const Shape& index, int64_t) { indices.push_back(index); });
+  snapshot.check_current(ArrayWatch::Occasion::read);
   std::sort(indices.begin(), indices.end());
 
   std::vector<std::string> keys;
@@ -63,6 +70,7 @@ int64_t count_stored_elements(Array& array) {
   visit_stored_chunks(snapshot, false, [&](const Shape& index, int64_t) { chunks.insert(index); });
   std::atomic<int64_t> total{0};
   visit_stored_units(snapshot, chunks, [&](const Box& unit) { total += element_count(unit.count); });
+  snapshot.check_current(ArrayWatch::Occasion::read);
   return total;
 }
 

@@ -63,6 +63,55 @@ def test_an_array_that_is_a_link_to_another_disk(tmp_path, version):
 
 
 @in_both_formats
+@pytest.mark.parametrize(("opened", "path"), [("a.zarr/g/t", ""), ("a.zarr", "g/t")])
+def test_an_array_that_two_hierarchies_share(tmp_path, version, opened, path):
+    for name in ("a.zarr", "b.zarr"):
+        edits.write_original(libzarr.open(tmp_path / name, "w"), version)
+    shutil.rmtree(tmp_path / "a.zarr/g/t")
+    (tmp_path / "a.zarr/g/t").symlink_to(tmp_path / "b.zarr/g/t")
+    with libzarr.open(tmp_path / opened, "r+") as store:
+        store[path].attrs["scale_factor"] = 2.0
+        for name in ("a.zarr", "b.zarr"):
+            assert load(tmp_path / name, group="g").t.values.tolist() == [2, 4, 6, 8]
+
+
+@in_both_formats
+def test_an_array_comes_back_only_where_it_was_listed(zarr, tmp_path, version):
+    edits.write_original(libzarr.open(tmp_path, "w"), version)
+    zarr.open_group(tmp_path, use_consolidated=False).create_group("new").create_array(
+        "t", shape=2, dtype="i2"
+    )
+    with libzarr.open(tmp_path, "r+") as store:
+        store.consolidate("new")
+        store["new/t"].attrs["scale_factor"] = 2.0
+    assert_true_of_its_nodes(zarr, tmp_path)
+    assert zarr.open_group(tmp_path / "new", use_consolidated=True)["t"].attrs["scale_factor"] == 2
+
+
+@in_both_formats
+def test_other_units_show_without_a_close(tmp_path, version):
+    edits.write_original(libzarr.open(tmp_path, "w"), version)
+    with libzarr.open(tmp_path, "r+") as store:
+        store["g/t"].attrs["units"] = "K"
+        store.flush()
+        store["g/t"].attrs["units"] = "degC"
+        assert load(tmp_path, group="g").t.units == "degC"
+
+
+@in_both_formats
+def test_a_restart_reaches_a_parent_that_was_consolidated_meanwhile(tmp_path, version):
+    schema = libzarr.Schema({"dimensions": {"step": {"grows": True}}}, format=version)
+    schema.add_variable("v", "float32", ["step"])
+    with libzarr.open(tmp_path / "run", "w") as store, store.create_dataset("", schema) as run:
+        run.begin_steps(3)
+        run.write("v", [1, 2, 3])
+        run.commit()
+        edits.write_original(libzarr.open(tmp_path, "a"), version)
+        run.truncate(1)
+        assert load(tmp_path, group="run").v.values.tolist() == [1]
+
+
+@in_both_formats
 def test_the_steps_of_a_subgroup_that_was_opened_alone_show_in_the_root(tmp_path, version):
     edits.write_original(libzarr.open(tmp_path, "w"), version)
     schema = libzarr.Schema({"dimensions": {"step": {"grows": True}}}, format=version)

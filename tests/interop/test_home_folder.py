@@ -1,6 +1,7 @@
 """A path that starts with ~ lies in the home folder, as for xarray."""
 
 import os
+import pickle
 import pwd
 import subprocess
 
@@ -55,3 +56,10 @@ def test_operands_and_outputs_of_zarrctl(home):
             pytest.skip(result.stderr.decode())
         assert result.returncode == 0, result.stderr
     assert sorted(os.listdir(home)) == ["a.png", "s.nc", "s.zarr", "s.zip", "t.zarr"]
+
+
+@pytest.mark.parametrize("url", ["~/s.zarr", "file://~/s.zarr"])
+@pytest.mark.usefixtures("home")
+def test_a_pickle_finds_it_too(url):
+    write(url)
+    assert pickle.loads(pickle.dumps(libzarr.open(url)["a"]))[...].tolist() == [1, 2]

@@ -84,9 +84,10 @@ def test_attributes_and_growth_by_another_library_are_no_replacement(zarr, tmp_p
         assert array[:2, 0].tolist() == theirs[:2, 0].tolist() == [7, 10]
 
 
-def write_dataset(path, version, labels=(1, 2, 3), **encoding):
+def write_dataset(path, version, labels=(1, 2, 3), mode="w", **encoding):
     dataset = xr.Dataset({"n": ("x", np.array(labels) * 10.0)}, {"x": list(labels)})
-    dataset.to_zarr(path, mode="w", zarr_format=version, consolidated=False, encoding={"n": encoding})
+    encodings = {"n": encoding} if encoding else {}
+    dataset.to_zarr(path, mode=mode, zarr_format=version, consolidated=False, encoding=encodings)
 
 
 @in_both_formats
@@ -102,11 +103,33 @@ def test_a_dataset_that_was_packed_anew(tmp_path, version):
 
 
 @in_both_formats
-def test_labels_follow_a_dataset_that_was_written_anew(tmp_path, version):
+def test_a_dataset_that_was_transposed(tmp_path, version):
+    square = xr.Dataset({"n": (("y", "x"), VALUES)})
+    square.to_zarr(tmp_path, zarr_format=version, consolidated=False)
+    with libzarr.open(tmp_path) as store, store.dataset() as dataset:
+        square.transpose().to_zarr(tmp_path, mode="w", zarr_format=version, consolidated=False)
+        with gone("dimensions"):
+            dataset.read("n")
+
+
+@in_both_formats
+def test_the_steps_that_a_restart_has_kept_are_still_read_by_label(zarr, tmp_path, version):
+    write_dataset(tmp_path, version)
+    with libzarr.open(tmp_path) as store, store.dataset() as dataset:
+        for name in "xn":
+            zarr.open_array(tmp_path / name, mode="r+").resize(2)
+        assert dataset.read("n", x=2) == 20
+        with gone("no label 3"):
+            dataset.read("n", x=3)
+
+
+@in_both_formats
+@pytest.mark.parametrize("mode", ["w", "a"])
+def test_labels_follow_a_dataset_that_was_written_anew(tmp_path, version, mode):
     write_dataset(tmp_path, version)
     with libzarr.open(tmp_path) as store, store.dataset() as dataset:
         assert dataset.read("n", x=3) == 30
-        write_dataset(tmp_path, version, labels=(3, 4, 5))
+        write_dataset(tmp_path, version, labels=(3, 4, 5), mode=mode)
         assert dataset.read("n", x=3) == 30
 
 
@@ -115,8 +138,14 @@ def test_a_dataset_and_a_ragged_array_whose_folder_was_moved(tmp_path):
     with libzarr.open(tmp_path / "s.zarr", "r+") as store:
         dataset, rows = store.dataset(), store.create_ragged("r", "i4")
         rows.extend([[1, 2], [3]])
+        array = store["n"]
         (tmp_path / "s.zarr").rename(tmp_path / "moved.zarr")
-        for use in (lambda: dataset.read("n"), lambda: dataset.write("n", [1.0, 2.0, 3.0]), lambda: rows[0]):
+        for use in (
+            lambda: dataset.read("n"),
+            lambda: dataset.write("n", [1.0, 2.0, 3.0]),
+            lambda: rows[0],
+            array.grid.stored,
+        ):
             with gone("no longer exists"):
                 use()
         assert not (tmp_path / "s.zarr").exists()

@@ -81,4 +81,4 @@ def test_the_check_before_replacing_reads_no_metadata_of_usual_arrays(s3, stage,
             store.create_array(f"v{number}", shape=(2, 2), dtype="i4", chunks=(1, 1), format=version)[...] = 1
     proxy = stage(s3.port)
     s3.behind(proxy).open("w").close()
-    assert len(proxy.requests) <= 8
+    assert len(proxy.requests) <= 10

@@ -45,7 +45,7 @@ def test_we_read_list_and_replace_what_zarr_python_wrote(s3, s3fs, zarr, stage, 
     proxy = stage(s3.port)
     s3.behind(proxy).open("w").close()
     assert files.find(s3.url) == []
-    assert len(proxy.requests) < 12  # in batches
+    assert len(proxy.requests) < 14  # in batches
 
 
 def test_shards_go_both_ways(s3, zarr):

@@ -55,6 +55,20 @@ def test_a_write_fails_at_once_and_a_read_within_a_second(s3, stage):
     assert reader[...].tolist() == edits.NEW
 
 
+def test_labels_follow_a_dataset_whose_metadata_is_the_same(s3, stage):
+    def write(place, labels):
+        variables = {name: {"type": "int32", "dimensions": ["x"], "values": labels} for name in "xn"}
+        with place.open("w") as store:
+            store.create_dataset("", {"dimensions": {"x": 3}, "variables": variables}).close()
+
+    write(s3, [1, 2, 3])
+    dataset = s3.open().dataset()
+    assert dataset.read("n", x=3) == 3
+    write(s3.behind(stage(s3.port)), [3, 4, 5])
+    time.sleep(1)
+    assert dataset.read("n", x=3) == 3
+
+
 def test_an_array_that_only_consolidated_metadata_describes_stays_readable(gs):
     edits.write_original(gs.open("w"), 2)
     root = gs.open("r+")

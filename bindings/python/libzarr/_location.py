@@ -28,6 +28,7 @@ def _split(url: str) -> tuple[str, str]:
 
 
 def _absolute(path: str) -> str:
+    path = os.path.expanduser(path)
     # Not abspath(), which would take ".." back across a symbolic link.
     return path if not path or os.path.isabs(path) else os.path.join(os.getcwd(), path)
 
@@ -35,7 +36,7 @@ def _absolute(path: str) -> str:
 def _anchored(url: str) -> str:
     scheme, rest = _split(url)
     if scheme == "file" and not rest.startswith(("/", "localhost/")):
-        return f"file://{quote(os.fsencode(os.getcwd()))}/{rest}"
+        return f"file://{quote(os.fsencode(_absolute(unquote(rest, errors='surrogateescape'))))}"
     return url if scheme else _absolute(url)
 
 
@@ -106,6 +107,7 @@ def for_pickle(location: Location | None, handle: Handle) -> Location:
         )
     if scheme in ("", "file") and location.mode != "r":
         path = unquote(rest.removeprefix("localhost"), errors="surrogateescape") if scheme else rest
+        path = os.path.expanduser(path)
         if os.path.isfile(path) or (path.lower().endswith(".zip") and not os.path.isdir(path)):
             raise TypeError(
                 f"cannot pickle or copy what lies in {path} while it is open for writing, since a zip "

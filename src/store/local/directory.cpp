@@ -37,14 +37,31 @@ class DirectoryStore final : public Store {
     return with_error_context(folder, [&] { return absolute_path(path_of(folder)); });
   }
 
+  // A hierarchy may hold a link to an array on another disk.
   std::optional<Enclosure> enclosure() const override {
-    const auto place = with_error_context("", [&] { return find_enclosing_node(named_root_); });
+    const std::string real = location("");
+    auto found = enclosure_of(real);
+    return found || real == named_root_ ? found : enclosure_of(named_root_);
+  }
+
+  std::vector<Enclosure> linked_enclosures(const std::string& folder) const override {
+    const std::string ways[] = {join_key(named_root_, folder), location(folder)};
+    std::vector<Enclosure> all;
+    for (const std::string& way : ways) {
+      if (auto found = ways[0] != ways[1] ? enclosure_of(way) : std::nullopt)
+        all.push_back(std::move(*found));
+    }
+    return all;
+  }
+
+ private:
+  std::optional<Enclosure> enclosure_of(const std::string& path) const {
+    const auto place = with_error_context("", [&] { return find_enclosing_node(path); });
     if (!place) return std::nullopt;
     return Enclosure{std::make_shared<DirectoryStore>(place->node, place->node, traits().writable, settings_),
                      place->way_down};
   }
 
- private:
   std::string path_of(std::string_view key) const { return join_key(root_, key); }
 
   // A link may lead to another one.

@@ -14,8 +14,10 @@ bool holds_node(const std::string& folder) {
   return file_system == FileSystem::nfs_like && open_shared(join_key(folder, v3_metadata_file), file_system);
 }
 
+}  // namespace
+
 // Folders of chunks and implicit groups have no metadata files, so a gap does not end the search.
-std::optional<EnclosingNode> outermost_above(const std::string& path) {
+std::optional<EnclosingNode> find_enclosing_node(const std::string& path) {
   std::optional<std::string_view> outermost;
   try {
     for (std::string_view folder = parent_of(path); !folder.empty(); folder = parent_of(folder)) {
@@ -28,8 +30,6 @@ std::optional<EnclosingNode> outermost_above(const std::string& path) {
   return EnclosingNode{absolute_path(std::string(*outermost)), std::string(relative_to(path, *outermost))};
 }
 
-}  // namespace
-
 std::string lexical_path(const std::string& path) {
   const std::string spelled = expand_home(path);
   std::string result = spelled.starts_with('/') ? "" : absolute_path(".");
@@ -40,12 +40,6 @@ std::string lexical_path(const std::string& path) {
     if (name == "..") result = absolute_path(result);
   }
   return result.empty() ? "/" : result;
-}
-
-std::optional<EnclosingNode> find_enclosing_node(const std::string& path) {
-  const std::string real = absolute_path(path);
-  auto found = outermost_above(real);
-  return found || real == path ? found : outermost_above(path);
 }
 
 }  // namespace zarr::core

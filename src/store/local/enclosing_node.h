@@ -14,8 +14,7 @@ struct EnclosingNode {
   std::string way_down;
 };
 
-// The outermost node above where the lexical `path` leads. If there is none, then above `path` as it is
-// spelled, since a hierarchy may hold a link to an array on another disk.
+// The outermost node above the absolute `path`, as it is spelled.
 std::optional<EnclosingNode> find_enclosing_node(const std::string& path);
 
 }  // namespace zarr::core
