@@ -76,7 +76,8 @@ Claim::Claim(Store& store, std::string folder, ClaimHolder self)
     : folder_(std::move(folder)),
       location_(store.location(folder_)),
       self_(std::move(self)),
-      place_(place_for(store, folder_, self_)) {}
+      place_(place_for(store, folder_, self_)),
+      store_(store) {}
 
 std::shared_ptr<Claim> Claim::take(Store& store, const Request& request) {
   const std::vector<std::string>& folders = request.folders;
@@ -141,11 +142,14 @@ void Claim::enter(const Request& request) {
   while (!place_->enter(request.folders, is_in_the_way, displacing)) contest.pause();
 }
 
-Json Claim::describe() const { return place_ ? Json(Json::List{folder_, self_.token}) : Json(); }
+Json Claim::describe() const {
+  return place_ ? Json(Json::List{folder_, self_.token, store_.tried_guards()}) : Json();
+}
 
 std::shared_ptr<Claim> Claim::join(Store& store, const Json& description) {
   const std::string& token = description.list().at(1).string();
   if (!is_valid_key(token)) throw Error(Kind::invalid_argument, quote(token), " is no writer's token");
+  store.adopt_guards(description.list().at(2).integer());
   return std::shared_ptr<Claim>(new Claim(store, normal_path(description.list().at(0).string()), {token}));
 }
 

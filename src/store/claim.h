@@ -70,6 +70,7 @@ class Claim {
   const std::string location_;
   const ClaimHolder self_;
   const std::unique_ptr<ClaimPlace> place_;
+  const Store& store_;
   mutable KeptFiles kept_files_;
   std::function<void()> hurry_;
   std::optional<uint64_t> taken_in_;  // the process, so that neither a helper nor a forked child releases it

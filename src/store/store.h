@@ -109,6 +109,10 @@ class Store {
               const Claim* claim = nullptr);
   // If false, an update cannot erase a key that exists, and should put a value that means the same.
   virtual bool guards_erase() { return true; }
+  // What a trial has shown of a server's conditions, so that a thousand ranks need not repeat it. 0 is
+  // nothing.
+  virtual int64_t tried_guards() const { return 0; }
+  virtual void adopt_guards(int64_t /*tried*/) {}
   void erase(const std::string& key, const Claim* claim = nullptr);
 
   // What lies directly in a folder, sorted by name.

@@ -103,7 +103,7 @@ def test_a_restart_reaches_a_parent_that_was_consolidated_meanwhile(tmp_path, ve
     schema = libzarr.Schema({"dimensions": {"step": {"grows": True}}}, format=version)
     schema.add_variable("v", "float32", ["step"])
     with libzarr.open(tmp_path / "run", "w") as store, store.create_dataset("", schema) as run:
-        run.begin_steps(3)
+        run.begin_steps(count=3)
         run.write("v", [1, 2, 3])
         run.commit()
         edits.write_original(libzarr.open(tmp_path, "a"), version)

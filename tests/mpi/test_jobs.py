@@ -25,7 +25,21 @@ def job(ranks, program, *arguments, status=0, **variables):
     if not path.exists():
         pytest.skip(f"{program} was not built")
     settings = [f"{name}={value}" for name, value in variables.items()]
-    command = [os.environ["ZARR_MPIEXEC"], "-n", ranks, "env", *settings, path, *arguments]
+    # Each request tells its rank.
+    header = "header=x-rank:${PMI_RANK:-$OMPI_COMM_WORLD_RANK}"
+    script = f'ZARR_OPTIONS="${{ZARR_OPTIONS:+$ZARR_OPTIONS,}}{header}" exec "$0" "$@"'
+    command = [
+        os.environ["ZARR_MPIEXEC"],
+        "-n",
+        ranks,
+        "env",
+        *settings,
+        "sh",
+        "-c",
+        script,
+        path,
+        *arguments,
+    ]
     result = subprocess.run(
         list(map(str, command)), env=plain_environment(), capture_output=True, text=True, timeout=300
     )
@@ -54,7 +68,9 @@ def keys_of(proxy, place, method):
 
 
 def test_on_minio_each_chunk_is_put_and_fetched_once_and_metadata_by_one_rank(s3, s3fs, stage):  # noqa: F811
-    others = []
+    def ranks_beside_chunks():
+        return {request.headers["x-rank"] for request in proxy.requests if "/c/" not in request.path}
+
     for ranks in (1, 3, 4):
         proxy = stage(s3.port)
         place = s3.behind(proxy)
@@ -64,19 +80,16 @@ def test_on_minio_each_chunk_is_put_and_fetched_once_and_metadata_by_one_rank(s3
         chunk = re.compile("(plain|sharded)/c/")
         assert [count for key, count in puts.items() if chunk.match(key)] == [1] * 2 * (20 + 6)
         assert not any(chunk.match(key) for key in gets)
+        assert ranks_beside_chunks() == {"0"}
+        assert len({request.headers["x-rank"] for request in proxy.requests}) == ranks
 
         proxy.forget()
         job(5 - ranks, "mpi_model", place.url, "read", 2, ZARR_OPTIONS=options_for(place))
         fetched = keys_of(proxy, place, "GET")
         assert [count for key, count in fetched.items() if "/c/" in key] == [1] * (20 + 6 + 2)
-        others.append(
-            [sum(n for key, n in each.items() if "/c/" not in key) for each in (puts, gets, fetched)]
-        )
+        assert ranks_beside_chunks() == {"0"}
 
         assert_model_output(open_bucket(s3, place.url), 2)
-    assert others[1][:2] == others[2][:2]
-    # After a pause, the root that came with the opening is asked for again.
-    assert abs(others[0][2] - others[1][2]) <= 1
 
 
 def test_a_job_killed_in_mid_step_resumes_on_other_ranks_without_locks(tmp_path):

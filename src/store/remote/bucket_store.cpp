@@ -50,6 +50,8 @@ class BucketStore final : public RemoteStore {
         expect_absent_(is_new) {}
 
   bool guards_erase() override { return sole_writer_ || !guards_.cover_puts() || guards_.cover_erases(); }
+  int64_t tried_guards() const override { return guards_.tried(); }
+  void adopt_guards(int64_t tried) override { guards_.adopt(tried); }
 
   std::optional<Enclosure> enclosure() const override {
     const auto store_at = [&](std::string_view folder) {

@@ -110,6 +110,11 @@ Guards::Spelling Guards::spelling_for(Write write) {
   return spelling;
 }
 
+void Guards::adopt(int64_t tried) {
+  if (tried > 0 && tried <= static_cast<int64_t>(Spelling::unquoted))
+    spellings_[0] = static_cast<Spelling>(tried);
+}
+
 Condition Guards::spelled(Condition condition, Spelling spelling) {
   if (spelling == Spelling::unquoted) std::erase(condition.version, '"');
   return condition;

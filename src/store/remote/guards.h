@@ -15,6 +15,10 @@ class Guards {
   bool cover_put(Pieces pieces);
   bool cover_erases() { return cover_puts() && spelling_for(Write::erase) != Spelling::ignored; }
 
+  // What is known of plain puts, as a number for another process.
+  int64_t tried() const { return static_cast<int64_t>(spellings_[0].load()); }
+  void adopt(int64_t tried);
+
   // As the bucket's own, but they throw Kind::unsupported for what is not covered.
   bool put(Upload upload);
   bool erase(const std::string& name, const Condition& condition);
