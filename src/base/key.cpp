@@ -37,8 +37,12 @@ bool is_leftover_name(std::string_view name) {
   return parts.size() >= 3 && parts[parts.size() - 2].size() == 32 && is_hexadecimal(parts[parts.size() - 2]);
 }
 
-bool is_nfs_ghost_name(std::string_view name) {
-  return name.starts_with(".nfs") && is_hexadecimal(name.substr(4));
+bool is_held_open_name(std::string_view name) {
+  for (const std::string_view prefix : {".nfs", ".fuse_hidden"}) {
+    if (name.starts_with(prefix) && name.size() >= prefix.size() + 6)
+      return is_hexadecimal(name.substr(prefix.size()));
+  }
+  return false;
 }
 
 bool is_writers_name(std::string_view name) {

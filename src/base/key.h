@@ -38,8 +38,8 @@ bool is_reserved_name(std::string_view name);
 bool is_nczarr_name(std::string_view name);
 // A temporary file of libzarr, zarr-python or TensorStore.
 bool is_leftover_name(std::string_view name);
-// What NFS calls a file that was deleted while it was open.
-bool is_nfs_ghost_name(std::string_view name);
+// Where NFS and FUSE keep a file that has lost its name while it is open. It goes when it is closed.
+bool is_held_open_name(std::string_view name);
 
 // What file managers and archivers leave behind, such as .DS_Store.
 bool is_litter_name(std::string_view name);

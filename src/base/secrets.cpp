@@ -9,9 +9,10 @@ namespace zarr::core {
 namespace {
 
 constexpr std::string_view secret_names[] = {
-    "token",  "secret",      "password",          "signature",  "authorization",
-    "cookie", "access_key",  "account_key",       "accountkey", "api_key",
-    "apikey", "private_key", "connection_string", "&sig",       "&key"};
+    "token",     "secret",      "password",          "signature",  "authorization",
+    "cookie",    "access_key",  "account_key",       "accountkey", "api_key",
+    "apikey",    "private_key", "connection_string", "&sig",       "&key",
+    "secret_key"};
 constexpr std::string_view not_shown = "<not shown, since it may hold a secret>";
 
 std::string as_key(std::string_view text) {
@@ -62,6 +63,15 @@ size_t find_secret(std::string_view text) {
     if (const size_t at = key.find(name + ' '); at < first) first = std::min(first, at + name.size() + 1);
   }
   return first;
+}
+
+bool starts_with_secret(std::string_view text) {
+  std::string name = as_key(first_word(text));
+  if (name.starts_with("aws_")) name.erase(0, 4);
+  const bool is_known =
+      Credentials().set(name, "") ||
+      std::find(std::begin(secret_names), std::end(secret_names), name) != std::end(secret_names);
+  return is_known && find_secret(text.substr(0, text.find('/'))) != std::string_view::npos;
 }
 
 std::string cut_at_secret(std::string_view text) {

@@ -10,6 +10,8 @@ namespace zarr::core {
 // Where the value begins that follows the first name of a secret, such as "AccountKey=" or "token:". It is
 // npos if there is no such name.
 size_t find_secret(std::string_view text);
+// Whether the text begins with such a name, which is no part of a longer one.
+bool starts_with_secret(std::string_view text);
 // With "..." in place of that value and all after it.
 std::string cut_at_secret(std::string_view text);
 

@@ -124,6 +124,11 @@ void Settings::set(std::string_view key, std::string_view value) {
   throw Error(Kind::invalid_argument, "unknown option ", describe_unknown_key(key, keys, may_be_secret));
 }
 
+bool Settings::is_option(std::string_view key) {
+  return Credentials().set(key, "") || std::any_of(std::begin(known_options), std::end(known_options),
+                                                   [&](const Option& option) { return key == option.key; });
+}
+
 bool Settings::lacks_secret(std::string_view key, std::string_view value) {
   if (key != "header" && key != "write_header")
     return trim(value).empty() && (key == "connection_string" || Credentials().set(key, ""));

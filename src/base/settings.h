@@ -67,6 +67,8 @@ struct Settings {
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);
 
+  static bool is_option(std::string_view key);
+
   // Whether a secret is still to come, as when a shell has split "header=Name: value" at the space.
   static bool lacks_secret(std::string_view key, std::string_view value);
 };

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include <getopt.h>
+#include <unistd.h>
 
 #include "base/secrets.h"
 #include "cli/stores.h"
@@ -22,6 +23,19 @@ const Option& spelled_in_full(const std::vector<Option>& options, std::string_vi
     if (flags.emplace_back(flag(option)) == given) return option;
   }
   throw usage_error(unknown_word("option", given, flags));
+}
+
+bool looks_like_option(std::string_view operand) {
+  const size_t equals = operand.find('=');
+  return starts_with_secret(operand) ||
+         (equals != std::string_view::npos && Settings::is_option(operand.substr(0, equals)));
+}
+
+// Whether its first name exists, here or in the store that an earlier operand names.
+bool begins_with_file(std::string_view operand, const Words& earlier) {
+  const std::string name(operand.substr(0, operand.find('/')));
+  return access(name.c_str(), F_OK) == 0 ||
+         (!earlier.empty() && access(join_key(earlier[0], name).c_str(), F_OK) == 0);
 }
 
 }  // namespace
@@ -54,10 +68,12 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
       const std::string_view operand = optarg;
       if (lacks_secret)
         throw usage_error("a store option ends before its value; give it as --option \"KEY=VALUE\"");
-      if (find_secret(operand.substr(0, operand.find_first_of("/@"))) != std::string_view::npos)
-        throw usage_error("an argument looks like a secret; give it as --option KEY=VALUE");
+      if (looks_like_option(operand) && !begins_with_file(operand, operands))
+        throw usage_error(
+            "an argument looks like a store option or a secret; give it as --option KEY=VALUE, or put ./ "
+            "before a new path");
+      lacks_secret = Credentials().set(operand, "") && !begins_with_file(operand, operands);
       operands.emplace_back(operand);
-      lacks_secret = Credentials().set(operand, "");
       continue;
     }
     const Option& option = spelled_in_full(options, word);

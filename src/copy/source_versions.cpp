@@ -100,6 +100,28 @@ class VersionSum {
     return sum_;
   }
 
+  // By the bytes of the chunks. Empty unless they are few, and cheap to read.
+  std::optional<Version> take_content() {
+    constexpr double most_chunks = 64;
+    constexpr double most_bytes = 8 << 20;
+    double chunks = 1;
+    for (const int64_t count : touched_.count) chunks *= static_cast<double>(count);
+    if (!store_.traits().is_folder || chunks > most_chunks ||
+        chunks * static_cast<double>(array_.layout->largest_chunk_bytes) > most_bytes)
+      return std::nullopt;
+    try {
+      find_chunks(false).for_each([&](const Shape& index) {
+        const auto value = store_.open(array_.key_of(index));
+        if (!value) return;
+        const bool is_small = static_cast<double>(value->size()) <= 2 * most_bytes;
+        add(index, is_small ? concat(std::hash<std::string_view>()(as_text(value->whole()))) : "");
+      });
+    } catch (const Error&) {
+      return std::nullopt;  // The copy itself says what is wrong.
+    }
+    return is_known_ ? std::optional(sum_) : std::nullopt;
+  }
+
  private:
   bool is_touched(const Shape& index) const {
     for (size_t axis = 0; axis < index.size(); ++axis) {
@@ -169,12 +191,13 @@ class VersionSum {
 
 SourceVersions::SourceVersions(const CopyRequest& request, const std::vector<CopiedNode>& nodes,
                                const std::vector<bool>& skipped)
-    : request_(request), nodes_(nodes), versions_(nodes.size()) {
+    : request_(request), nodes_(nodes), versions_(nodes.size()), contents_(nodes.size()) {
   const auto of_all = request.source_version ? std::optional(request.source_version()) : std::nullopt;
   std::vector<FileVersions> files(nodes.size());
   request.source->store().for_each(nodes.size(), [&](size_t i) {
     if (nodes[i].array && !skipped[i])
       versions_[i] = of_all ? Version{*of_all} : VersionSum(nodes[i]).take_if_known(files[i]);
+    if (versions_[i] && !of_all && !nodes[i].name.empty()) contents_[i] = VersionSum(nodes[i]).take_content();
   });
   for (const FileVersions& one : files) one.wait_until_sure();
 }
@@ -198,11 +221,17 @@ void SourceVersions::require_unchanged() const {
     const auto& before = versions_[i];
     if (!before) return;
     FileVersions files;
-    const Version now = VersionSum(nodes_[i]).take(files);
-    if (now.inner != before->inner ||
-        (now.open_ended != before->open_ended && !is_explained_by_appends(nodes_[i])))
-      fail_changed_source(store, join_key(request_.source_path, nodes_[i].name));
+    if (is_same(nodes_[i], *before, VersionSum(nodes_[i]).take(files))) return;
+    if (const auto& content = contents_[i]) {
+      const auto now = VersionSum(nodes_[i]).take_content();
+      if (now && is_same(nodes_[i], *content, *now)) return;
+    }
+    fail_changed_source(store, join_key(request_.source_path, nodes_[i].name));
   });
+}
+
+bool SourceVersions::is_same(const CopiedNode& node, const Version& before, const Version& now) const {
+  return now.inner == before.inner && (now.open_ended == before.open_ended || is_explained_by_appends(node));
 }
 
 // A writer stores the values of a step before its length.

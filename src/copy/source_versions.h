@@ -2,6 +2,7 @@
 //
 // The version of an array sums up its metadata and, for each stored chunk, what the store changes with the
 // bytes: a file's change time and inode, an ETag, a zip entry's CRC. No chunk is read for it.
+// But xarray's append writes static variables again, so small ones in a folder are also known by their bytes.
 #pragma once
 
 #include "copy/nodes.h"
@@ -28,11 +29,13 @@ class SourceVersions {
   };
 
  private:
+  bool is_same(const CopiedNode& node, const Version& before, const Version& now) const;
   bool is_explained_by_appends(const CopiedNode& node) const;
 
   const CopyRequest& request_;
   const std::vector<CopiedNode>& nodes_;
   std::vector<std::optional<Version>> versions_;  // by node
+  std::vector<std::optional<Version>> contents_;  // likewise
 };
 
 // The version of some local files. With `waits` it returns only once a further change is sure to alter it.

@@ -223,20 +223,24 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
   return skipped;
 }
 
+void CopyTarget::check_replaced_root(const CopiedNode& top) const {
+  // The source may have been named as a folder in a larger store.
+  Store& source = request_.source->store();
+  const std::string node = Reach::around(source).outer_path(request_.source_path);
+  if (node.empty() && !top.array) return;
+  const Catalog catalog(store());
+  const std::vector<std::string> members = catalog.members("");
+  if (members.empty()) return;
+  if (top.array || (catalog.format_at_or_below(node, 0) != 0 &&
+                    Catalog(source).format_at_or_below(join_key(request_.source_path, node), 0) == 0))
+    store().fail(Kind::exists, "", "the copy of ", node.empty() ? "an array" : quote(node),
+                 " would replace the whole store, with ", list_names(members, members.size()),
+                 "; give it a path in the target, or delete the store first");
+}
+
 // A copy of one node must not cost the nodes beside it, or leave them in disagreement.
 void CopyTarget::check_replaced_node(const CopiedNode& top) const {
-  const std::string& source_path = request_.source_path;
-  if (path_.empty() && !source_path.empty()) {
-    const Catalog catalog(store());
-    const std::vector<std::string> members = catalog.members("");
-    const bool has_own_place =
-        catalog.format_at_or_below(source_path, 0) != 0 &&
-        Catalog(request_.source->store()).format_at_or_below(join_key(source_path, source_path), 0) == 0;
-    if (!members.empty() && (top.array || has_own_place))
-      store().fail(Kind::exists, "", "the copy of ", quote(source_path),
-                   " would replace the whole store, with ", list_names(members, members.size()),
-                   "; give it a path in the target, or delete the store first");
-  }
+  if (path_.empty()) check_replaced_root(top);
   if (!top.array) return;
   // The target may have been named as a folder in a group of a larger store.
   const Reach reach = Reach::around(store());

@@ -72,6 +72,7 @@ class CopyTarget {
   [[noreturn]] void refuse_link(const std::string& path) const;
   void examine();
   std::vector<bool> choose_skipped(const std::vector<CopiedNode>& nodes) const;
+  void check_replaced_root(const CopiedNode& top) const;
   void check_replaced_node(const CopiedNode& top) const;
   void require_only_zarr_replaced() const;
   std::vector<bool> find_skipped(const std::vector<CopiedNode>& nodes) const;

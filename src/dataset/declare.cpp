@@ -36,12 +36,20 @@ void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group&
 
 void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
   const std::string& path = member.variable->path();
+  const bool is_new = member.action != Plan::Action::keep;
+  NodeRecord record = member.record;
   // The values come before the metadata, so that a variable which is there is whole.
   if (member.values) {
+    // Chunks of format 2 are only numbered. After a kill, the attributes show that they are no user's files.
+    if (is_new && record.format == 2 &&
+        hierarchy.store().create(join_key(path, v2_attributes_file),
+                                 as_bytes(print_metadata_file(record.attributes)),
+                                 hierarchy.claims().guard_for(path)))
+      record.attributes = Json::Object();
     write_array(member.variable->array().snapshot(), nullptr, *input_of(*member.variable, *member.values),
                 {.may_wait = false, .is_exclusive = true});
   }
-  if (member.action != Plan::Action::keep && !create_metadata_files(hierarchy, path, member.record))
+  if (is_new && !create_metadata_files(hierarchy, path, record))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 

@@ -53,10 +53,17 @@ std::string node_holding(const Survey& survey, std::string key, const std::strin
 
 void check_leftovers(Store& store, const std::string& root, const Survey& survey, bool clean,
                      Findings& findings) {
-  for (const std::string& key : find_leftovers(store, root, survey, clean)) {
+  const std::set<std::string> found = find_leftovers(store, root, survey, clean);
+  const auto is_of_turn = [&](const std::string& key) {
+    return store.traits().is_folder && is_name_of_turn(name_of(key));
+  };
+  // A turn is judged by its draft, so that goes later.
+  std::vector<std::string> keys(found.begin(), found.end());
+  std::stable_partition(keys.begin(), keys.end(), is_of_turn);
+  for (const std::string& key : keys) {
     const std::string node = node_holding(survey, key, root);
     const auto holds_key = [&](const std::string& target) { return is_within(key, target); };
-    const bool is_own = is_temporary_name(name_of(key));
+    const bool is_own = is_temporary_name(name_of(key)) || is_of_turn(key);
     const char* obstacle = nullptr;
     if (std::any_of(survey.unfinished_copies.begin(), survey.unfinished_copies.end(), holds_key)) {
       obstacle = "a copy to here is unfinished";
@@ -69,7 +76,9 @@ void check_leftovers(Store& store, const std::string& root, const Survey& survey
     }
     if (clean && obstacle == nullptr) {
       const auto remove = [&] {
-        if (is_own && store.traits().is_folder) {
+        if (is_of_turn(key)) {
+          store.remove_leftovers(std::string(parent_of(key)));
+        } else if (is_own && store.traits().is_folder) {
           store.erase_folder(key);
         } else {
           store.erase(key);

@@ -45,6 +45,7 @@ class ClaimPlace {
 std::unique_ptr<ClaimPlace> claim_in_folder(Store& store, const std::string& folder, ClaimHolder self);
 // The claim on one file, kept in the folder at `path`. Its only `folders` are {""}.
 std::unique_ptr<ClaimPlace> claim_for_turn(const std::string& path, ClaimHolder self);
+std::vector<ClaimHolder> find_turn_holders(const std::string& path);
 std::vector<ClaimHolder> find_locked_claims(Store& store, const std::string& folder);
 std::unique_ptr<ClaimPlace> claim_in_key(Store& store, const std::string& folder, ClaimHolder self);
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "store/local/file.h"
+#include "store/local/folder.h"
 
 namespace zarr::core {
 namespace {
@@ -41,10 +42,17 @@ struct KeyForm {
   auto operator<=>(const KeyForm&) const = default;
 };
 
+// A node below a folder, with no other node between them.
+struct Nested {
+  std::string folder;
+  KeyTally keys;   // its metadata file, or the chunks of an array that has lost that
+  int format = 0;  // 0 if there is no telling
+};
+
 // What lies below a folder, and is not yet known to belong there.
 struct Unjudged {
   std::map<KeyForm, KeyTally> chunks;
-  KeyTally nodes;  // their metadata files, or the chunks of arrays that have lost those
+  std::vector<Nested> nodes;
 };
 
 // No writer pads an index with zeros, but people do so with dates.
@@ -66,32 +74,60 @@ std::optional<KeyForm> form_of_file(std::string_view name) {
 
 bool is_disposable(const Entry& entry) {
   const std::string& name = entry.name;
-  if (entry.is_link || is_own_name(name)) return true;
+  if (entry.is_link || name == replacing_marker || name == copy_folder || is_writers_name(name) ||
+      is_temporary_name(name) || is_name_of_turn(name))
+    return true;
   if (entry.is_folder) return name == "__MACOSX" || (name.starts_with('.') && name.ends_with(pending_suffix));
-  return is_litter_name(name) || is_leftover_name(name) || is_nczarr_name(name) || is_nfs_ghost_name(name);
+  return is_litter_name(name) || is_leftover_name(name) || is_nczarr_name(name) || is_held_open_name(name);
 }
 
 // What the metadata files in one folder describe.
 struct Described {
   bool is_damaged = false;
+  bool is_torn = false;    // It is no JSON at all, as after a crash.
   std::set<size_t> ranks;  // none for a group
 };
+
+Json read_document(Store& store, const std::string& key) {
+  Json document;
+  store.retry_if_replaced(key, [&] {
+    const auto value = store.open(key);
+    if (value && value->size() <= Json::max_bytes) document = Json::parse(as_text(value->whole()));
+  });
+  return document;
+}
+
+// Whether the consolidated metadata of `group` names the node at `path` below it.
+bool is_consolidated_in(Store& store, const std::string& group, const std::string& path, int format) {
+  try {
+    if (format != 2) {
+      const Json document = read_document(store, join_key(group, v3_metadata_file));
+      return document.at("consolidated_metadata").at("metadata").find(path) != nullptr;
+    }
+    const Json document = read_document(store, join_key(group, v2_consolidated_file));
+    const Json& listed = document.at("metadata");
+    return listed.find(join_key(path, v2_group_file)) != nullptr ||
+           listed.find(join_key(path, v2_array_file)) != nullptr;
+  } catch (const Error& error) {
+    if (!error.is_unreadable() && error.kind() != Kind::limit) throw;
+    return false;
+  }
+}
 
 Described read_described(Store& store, const std::vector<std::string>& keys) {
   Described described;
   for (const std::string& key : keys) {
+    bool is_json = false;
     try {
-      Json document;
-      store.retry_if_replaced(key, [&] {
-        const auto value = store.open(key);
-        if (value && value->size() <= Json::max_bytes) document = Json::parse(as_text(value->whole()));
-      });
+      const Json document = read_document(store, key);
+      is_json = document.is_object();
       if (document.get("node_type") == "group") continue;
       const Json& shape = document.at("shape");
       described.ranks.insert(shape.is_number() ? 1 : shape.list().size());
     } catch (const Error& error) {
       if (!error.is_unreadable() && error.kind() != Kind::limit) throw;
       described.is_damaged = true;
+      described.is_torn = !is_json;
     }
   }
   return described;
@@ -126,6 +162,8 @@ class ForeignSearch {
  private:
   // A node whose metadata must be read.
   struct Doubt {
+    std::string folder;
+    int format;  // as in Nested
     std::vector<std::string> files;
     Unjudged below;
     bool is_marked;
@@ -168,7 +206,7 @@ class ForeignSearch {
       } else if (is_disposable(entry)) {
         was_node = was_node || is_writers_name(name);
       } else if (entry.is_folder) {
-        add_subfolder(name, visit(join_key(folder, name), is_marked), is_marked, below);
+        add_subfolder(join_key(folder, name), visit(join_key(folder, name), is_marked), is_marked, below);
       } else if (const auto form = form_of_file(name)) {
         KeyTally& alike = below.chunks[*form];
         alike.add(folder, name);
@@ -179,25 +217,37 @@ class ForeignSearch {
     }
     if (declaring.empty()) {
       if (!was_node) return below;
-      for (const auto& alike : below.chunks) below.nodes.add(alike.second);
+      if (folder == top_) {
+        const Doubt top{folder, 0, {}, std::move(below), is_marked};
+        folder.empty() ? judge_stray_root(top, false) : judge_members(top);
+        return {};
+      }
+      for (const auto& alike : below.chunks) below.nodes.push_back({folder, alike.second});
       return {{}, std::move(below.nodes)};
     }
-    Unjudged node;
-    node.nodes.add("", declaring[0]);
-    std::erase(declaring, join_key(folder, v2_group_file));
-    if (declaring.empty()) {
-      judge({{}, std::move(below), is_marked}, {});
+    const int format = !has(v3_metadata_file) ? 2 : declaring.size() == 1 ? 3 : 0;
+    Nested self{folder, {}, format};
+    self.keys.add("", declaring[0]);
+    const bool is_v2_group = declaring.size() == 1 && has(v2_group_file);
+    if (is_v2_group) {
+      judge({folder, format, std::move(declaring), std::move(below), is_marked}, {});
     } else if (!is_evident(below, has(v2_array_file))) {
-      doubts_.push_back({std::move(declaring), std::move(below), is_marked});
+      std::erase(declaring, join_key(folder, v2_group_file));
+      doubts_.push_back({folder, format, std::move(declaring), std::move(below), is_marked});
     }
-    return node;
+    return {{}, {std::move(self)}};
   }
 
-  void add_subfolder(const std::string& name, const Unjudged& inner, bool is_marked, Unjudged& outer) {
-    outer.nodes.add(inner.nodes);
+  void add_subfolder(const std::string& folder, const Unjudged& inner, bool is_marked, Unjudged& outer) {
+    const std::string_view name = name_of(folder);
+    outer.nodes.insert(outer.nodes.end(), inner.nodes.begin(), inner.nodes.end());
     for (const auto& [form, keys] : inner.chunks) {
       if (form.is_dotted || form.is_prefixed || (name != "c" && !is_index_text(name))) {
-        (is_lost_array(form, keys, is_marked) ? outer.nodes : foreign_).add(keys);
+        if (is_lost_array(form, keys, is_marked)) {
+          outer.nodes.push_back({folder, keys});
+        } else {
+          foreign_.add(keys);
+        }
         continue;
       }
       KeyTally& alike = outer.chunks[name == "c" ? KeyForm{form.rank, true} : KeyForm{form.rank + 1}];
@@ -209,7 +259,7 @@ class ForeignSearch {
 
   // The usual array, whose metadata is not worth a request.
   static bool is_evident(const Unjudged& below, bool is_v2_array) {
-    if (below.nodes.count > 0 || below.chunks.size() > 1) return false;
+    if (!below.nodes.empty() || below.chunks.size() > 1) return false;
     if (below.chunks.empty()) return true;
     const auto& [form, keys] = *below.chunks.begin();
     return is_v2_array ? keys.has_first_chunk : form.is_prefixed && !form.is_one_name();
@@ -223,10 +273,17 @@ class ForeignSearch {
   }
 
   void judge(const Doubt& node, const Described& described) {
-    if (described.is_damaged) return;
+    if (described.is_damaged) {
+      const bool may_be_stray = node.folder.empty() && node.format == 3;
+      return may_be_stray ? judge_stray_root(node, described.is_torn) : judge_members(node);
+    }
     const auto& ranks = described.ranks;
     // An array has no members, so nodes in its folder are stores of their own.
-    if (!ranks.empty()) foreign_.add(node.below.nodes);
+    if (ranks.empty()) {
+      judge_members(node);
+    } else {
+      for (const Nested& nested : node.below.nodes) foreign_.add(nested.keys);
+    }
     for (const auto& [form, keys] : node.below.chunks) {
       const bool is_scalar =
           ranks.contains(0) && form == KeyForm{1} && keys.count == 1 && keys.has_first_chunk;
@@ -235,6 +292,50 @@ class ForeignSearch {
       } else if (!ranks.contains(form.rank) && !is_scalar) {
         foreign_.add(keys);
       }
+    }
+  }
+
+  static bool is_member(const Nested& nested, const Doubt& group) {
+    return parent_of(nested.folder) == group.folder && !has_other_format(nested, group);
+  }
+
+  static bool has_other_format(const Nested& nested, const Doubt& group) {
+    return nested.format != 0 && group.format != 0 && nested.format != group.format;
+  }
+
+  bool is_consolidated(const Nested& nested, const Doubt& group) const {
+    const auto is_in = [&](const std::string& folder) {
+      return is_consolidated_in(store_, folder, std::string(relative_to(nested.folder, folder)),
+                                nested.format);
+    };
+    return is_in(group.folder) || (!group.folder.empty() && is_in(""));
+  }
+
+  // Finds the separate stores in a group's folder.
+  void judge_members(const Doubt& group) {
+    if (group.is_marked) return;
+    for (const Nested& nested : group.below.nodes) {
+      if (!nested.folder.ends_with(".zarr")) {
+        if (parent_of(nested.folder) != group.folder && has_other_format(nested, group))
+          foreign_.add(nested.keys);
+        continue;
+      }
+      // A working folder becomes a group as soon as a program is pointed at it by mistake.
+      const bool may_be_working_folder = group.folder.empty() && !store_.location("").ends_with(".zarr");
+      const bool is_reached = !group.files.empty() && is_member(nested, group) && !may_be_working_folder;
+      if (!is_reached && !is_consolidated(nested, group)) foreign_.add(nested.keys);
+    }
+  }
+
+  // No file declares the root, so it may be a working folder that holds a stray metadata file.
+  void judge_stray_root(const Doubt& root, bool is_torn) {
+    if (root.is_marked) return;
+    for (const auto& [form, keys] : root.below.chunks) {
+      if (!keys.has_first_chunk && (!form.is_prefixed || form.rank == 0)) foreign_.add(keys);
+    }
+    for (const Nested& nested : root.below.nodes) {
+      if (is_torn && is_member(nested, root) && !nested.folder.ends_with(".zarr")) continue;
+      if (!is_consolidated(nested, root)) foreign_.add(nested.keys);
     }
   }
 

@@ -3,7 +3,7 @@
 // That is metadata files, the chunk keys of an array (in any spelling, and also past its shape), and files
 // that nobody would miss: libzarr's own, other writers' temporary files, and file managers' litter. Chunk
 // keys without metadata count too, if something shows that an array lay there. A link is removed and never
-// followed, so it is not in the way.
+// followed, so it is not in the way. A separate store in the folder is no part of the hierarchy.
 #pragma once
 
 #include "store/store.h"

@@ -130,3 +130,14 @@ def test_a_netcdf_file_is_replaced_only_whole_and_only_if_it_is_one(zarrctl, tmp
     zarrctl.output(*line)
     assert 'would lose "u"' in zarrctl.error(1, *line, "--variables=t")
     zarrctl.output(*line, "--variables=t,u")
+
+
+@pytest.mark.parametrize("source", ["fix.zarr/t", "fix.zarr/g", "lone.zarr"])
+def test_a_node_that_is_named_by_its_folder_replaces_no_whole_store(zarrctl, tmp_path, source):
+    for name in "run.zarr", "fix.zarr":
+        run().to_zarr(tmp_path / name)
+        run().to_zarr(tmp_path / name, group="g")
+    shutil.copytree(tmp_path / "fix.zarr/t", tmp_path / "lone.zarr")
+    before = files_of(tmp_path)
+    assert "would replace the whole store" in zarrctl.error(1, "copy", source, *REPLACE[2:])
+    assert files_of(tmp_path) == before

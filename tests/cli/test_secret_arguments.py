@@ -21,6 +21,9 @@ from cli.tool import Tool
         "-HAuthorization:SEKRET",
         "bearer_token sekret",
         "--slice bearer_token=SEKRET",
+        "secret_key=a//SEKRET",
+        "header=X-Key:SEKRET",
+        "proxy=http://me:SEKRET@127.0.0.1:1",
     ],
 )
 def test_arguments(zarrctl: Tool, store: Path, line: str) -> None:
@@ -35,3 +38,11 @@ def test_a_mistyped_url(zarrctl: Tool, store: Path, url: str) -> None:
     for words in (["info", url], ["copy", url, store], ["copy", url, "b.nc", store]):
         result = zarrctl.run(*words)
         assert result.returncode != 0 and b"SEKRET" not in result.stderr, words
+
+
+def test_a_path_may_look_like_an_option(zarrctl: Tool, store: Path, tmp_path: Path) -> None:
+    v2_array(store, np.arange(3))
+    (tmp_path / "region=eu").mkdir()
+    for path in "n_token=128/v.zarr", "region=eu/v.zarr", "./token=1/v.zarr":
+        zarrctl.output("copy", store, path)
+        zarrctl.output("info", path)

@@ -102,6 +102,23 @@ def test_only_an_append_excuses_a_change_of_the_last_chunk(tmp_path, appends):
             libzarr.copy(tmp_path / "a.zarr", tmp_path / "b.zarr", progress=interfere)
 
 
+@pytest.mark.parametrize("value", [1, 2])
+def test_a_small_variable_may_be_written_again_with_the_same_values(tmp_path, value):
+    array = zarr.create_group(tmp_path / "a.zarr").create_array("x", data=np.ones(4), chunks=(2,))
+
+    def copy():
+        libzarr.copy(
+            tmp_path / "a.zarr", tmp_path / "b.zarr", progress=lambda *_: array.__setitem__(0, value)
+        )
+
+    if value == 1:
+        copy()
+        assert zarr.open_array(tmp_path / "b.zarr/x")[...].tolist() == [1] * 4
+    else:
+        with pytest.raises(libzarr.ZarrError, match="changed while"):
+            copy()
+
+
 def test_a_change_after_the_copy_has_reached_its_metadata(tmp_path):
     source, target = make_source(tmp_path / "a.zarr"), tmp_path / "b.zarr"
     with pytest.raises(InterruptedError):

@@ -82,6 +82,7 @@ def test_every_road_refuses_before_it_deletes(tmp_path, version, road):
         "g/t/01.02",
         "g/t/old/0.0",
         "._x/a",
+        ".zarr-notes/thesis.tex",
     ],
 )
 def test_a_file_of_the_user_is_in_the_way(tmp_path, version, name):
@@ -96,7 +97,8 @@ def test_what_writers_and_file_managers_leave_is_not(tmp_path, version):
     put(tmp_path, "g/t/c/9/9", "g/t/9.9", "g/t/.nfs000000000000002a00000001", "g/.DS_Store", "__MACOSX/g/._t")
     put(tmp_path, "g/.zarr-tmp-1-2/x", "g/t/.zarr-steps", f"g/t/0.0.{'a' * 32}.partial", "g/.nczgroup")
     put(tmp_path, "lost/c/3/1", "lost2/0", "lost3/.zattrs", "lost3/4.4", "0/0/0")
-    put(tmp_path, "damaged/.zarray", "damaged/7", "implicit/a/zarr.json", "implicit/a/c")
+    put(tmp_path, "damaged/.zarray", "damaged/7", "implicit/a/c")
+    put(tmp_path, "implicit/a/zarr.json" if version == 3 else "implicit/a/.zarray")
     zarr.create_array(tmp_path / "scalar", data=np.array(1), zarr_format=version)
     libzarr.open(tmp_path, "w").close()
     assert list(tmp_path.iterdir()) == []
@@ -106,6 +108,43 @@ def test_files_that_are_only_numbered_are_no_chunks(tmp_path):
     put(make_store(tmp_path, 2), "runs/0", "runs/1")
     with pytest.raises(libzarr.ZarrError, match='holds "runs/0" and "runs/1"'):
         libzarr.open(tmp_path, "w")
+
+
+STRAYS = [(".zattrs", "{}"), (".zmetadata", "{}"), ("zarr.json", ""), ("zarr.json", '{"my": 1}')]
+STRAYS += [("zarr.json", '{"zarr_format": 3, "node_type": "group"}')]
+
+
+@pytest.mark.parametrize(("stray", "text"), STRAYS)
+@pytest.mark.parametrize("mine", ["2024", "2020/1/15", "run1.zarr", "old/run2.zarr", "old/run3"])
+def test_a_stray_metadata_file_makes_no_store_of_a_working_folder(tmp_path, stray, text, mine):
+    if "run" in mine:
+        make_store(tmp_path / mine, 3 if mine.endswith(".zarr") else 2)
+    else:
+        put(tmp_path, mine)
+    (tmp_path / stray).write_text(text)
+    with pytest.raises(libzarr.ZarrError, match=f'holds "{mine}'):
+        libzarr.open(tmp_path, "w")
+
+
+@in_both_formats
+def test_a_true_store_may_have_a_torn_root_or_members_named_like_stores(tmp_path, version):
+    torn = make_store(tmp_path / "torn", version)
+    (torn / ("zarr.json" if version == 3 else ".zgroup")).write_text("")
+    for name in "s.zarr", "listed":
+        zarr.create_group(tmp_path / name, zarr_format=version).create_group("member.zarr")
+    zarr.consolidate_metadata(tmp_path / "listed")
+    for name in "torn", "s.zarr", "listed":
+        libzarr.open(tmp_path / name, "w").close()
+
+
+def test_values_whose_metadata_never_came_are_replaced(tmp_path):
+    depth = {"type": "float32", "dimensions": ["x"], "values": [1, 2, 3]}
+    schema = {"format": 2, "dimensions": {"x": {"length": 3, "chunk": 1}}, "variables": {"depth": depth}}
+    (tmp_path / "depth/2").mkdir(parents=True)  # which stops the run at its last chunk
+    with libzarr.open(tmp_path, "a", threads=1) as store, pytest.raises(libzarr.ZarrError):
+        store.create_dataset("", schema)
+    assert (tmp_path / "depth/1").exists() and not (tmp_path / "depth/.zarray").exists()
+    libzarr.open(tmp_path, "w").close()
 
 
 def test_stores_in_the_folder_of_an_array_are_not_its_own(tmp_path):

@@ -11,6 +11,7 @@ from pathlib import Path
 import libzarr
 import numpy as np
 import pytest
+from cli.conftest import zarrctl  # noqa: F401
 from interop import overlap
 from interop.job import VARIABLES, Job, schema, step_values
 
@@ -165,13 +166,38 @@ def test_a_paused_worker_cannot_edit_a_shard_after_it_was_displaced(programs, tm
 
 
 def test_a_writer_that_is_killed_while_the_name_is_absent_loses_nothing_and_blocks_nobody(programs, four):
-    chunk = next(each for each in (four / "a").rglob("*0") if each.is_file())
+    assert not kill_in_rename(programs, four).exists()
+    run(node(programs), four, "assert store['a'][0] == 1; store['a'][2] = 3")
+    assert stored(four) == [1, 0, 3, 0]
+    assert litter(four) == []
+
+
+def kill_in_rename(programs, four):
+    chunk = four / "a/c/0"
     hold = f"import ctypes; ctypes.CDLL(None).open({os.fsencode(chunk)!r}, 0)"
     with running(node(programs, NFS_STOP_AT="between"), four, f"{hold}; store['a'][1] = 2") as killed:
         start_until_stopped(killed)
-    assert not chunk.exists()
-    run(node(programs), four, "assert store['a'][0] == 1; store['a'][2] = 3")
-    assert stored(four) == [1, 0, 3, 0]
+    return chunk
+
+
+def test_the_second_name_counts_only_until_the_rename(programs, four):
+    chunk = kill_in_rename(programs, four)
+    next(chunk.parent.glob(".zarr-tmp-*")).rename(chunk)
+    chunk.unlink()  # as zarr-python clears a chunk
+    run(node(programs), four, "assert store['a'][0] == 0; store['a'][2] = 3")
+    assert stored(four) == [0, 0, 3, 0]
+    assert litter(four) == []
+
+
+@pytest.mark.parametrize(("is_renamed", "expected"), [(False, [1, 0, 0, 0]), (True, [1, 2, 0, 0])])
+def test_verify_reports_and_clears_a_killed_turn(programs, zarrctl, four, is_renamed, expected):  # noqa: F811
+    chunk = kill_in_rename(programs, four)
+    if is_renamed:
+        next(chunk.parent.glob(".zarr-tmp-*")).rename(chunk)
+    report = zarrctl.run("verify", four).stdout
+    assert b".zarr-outgoing-0" in report and b".zarr-turn-0" in report
+    zarrctl.run("verify", four, "--clean")
+    assert stored(four) == expected
     assert litter(four) == []
 
 

@@ -96,3 +96,37 @@ ctypes.CDLL(None).exit(0)  # as Fortran's stop, with no finalisers
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, check=True)
     with zarr.storage.ZipStore(tmp_path / "a.zip") as store:
         assert zarr.open_array(store, path="a", mode="r")[...].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("mode", "code", "names", "aside"),
+    [
+        ("w", "pass", ["old"], 0),
+        ("w", "store.create_group('new')", ["old"], 1),
+        ("w", "store.create_group('a'); store.flush(); store.create_group('new')", ["a", "new"], 0),
+        ("a", "store.create_group('new')", ["new", "old"], 0),
+    ],
+)
+def test_an_exit_never_costs_the_old_store(tmp_path, mode, code, names, aside):
+    with libzarr.open(tmp_path / "a.zip", "w") as store:
+        store.create_group("old")
+    code = (
+        f"import ctypes, libzarr; store = libzarr.open('a.zip', {mode!r}); {code}; ctypes.CDLL(None).exit(1)"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(libzarr.__file__).parents[1])}
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment).returncode == 1
+    assert sorted(libzarr.open(tmp_path / "a.zip")) == names
+    assert [list(libzarr.open(path)) for path in tmp_path.glob("a.zip.*.zip")] == [["new"]] * aside
+
+
+def test_no_change_drops_an_entry_that_is_no_key(tmp_path):
+    path = tmp_path / "mine.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("../paper/thesis.tex", "mine")
+    before = path.read_bytes()
+    with libzarr.open("memory://", "w") as source, pytest.raises(libzarr.ZarrError, match="thesis"):
+        source.create_group("g")
+        libzarr.copy(source, path)
+    with libzarr.open(path, "a") as store, pytest.raises(libzarr.ZarrError, match="thesis"):
+        store.create_group("")
+    assert path.read_bytes() == before

@@ -48,8 +48,7 @@ TEST_F(Zip, ALoneTopFolderIsEnteredAndKept) {
   make_archive({{"run.zarr\\zarr.json", "{}"},
                 {"run.zarr/v/0", text},
                 {"__MACOSX/._run.zarr", "x"},
-                {".DS_Store", "x"},
-                {"../evil", "x"}},
+                {".DS_Store", "x"}},
                ZIP_CM_DEFLATE);
   const auto store = open(Mode::update);
   ByteVector part(3);
@@ -59,6 +58,13 @@ TEST_F(Zip, ALoneTopFolderIsEnteredAndKept) {
   store->flush();
   EXPECT_EQ(text_at(*open(Mode::read), "v/0"), text);
   EXPECT_THAT(read_file(path_), testing::HasSubstr("run.zarr/v/1"));
+}
+
+TEST_F(Zip, AnEntryThatIsNoKeyIsPassedOverButNeverDropped) {
+  make_archive({{"run.zarr/zarr.json", "{}"}, {"../evil", "x"}}, ZIP_CM_STORE);
+  const auto store = open(Mode::update);
+  EXPECT_EQ(text_at(*store, "zarr.json"), "{}");
+  EXPECT_TRUE(throws(Kind::exists, "../evil", [&] { store->put("k", as_bytes("new")); }));
 }
 
 TEST_F(Zip, AFlippedBitFailsTheEntrysChecksum) {

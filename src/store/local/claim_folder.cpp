@@ -110,12 +110,10 @@ class ClaimFolder final : public ClaimPlace {
 
   std::string staging_folder() const override { return own_; }
 
-  std::vector<ClaimHolder> find_locked(const std::string& folder) const {
-    std::vector<ClaimHolder> locked;
-    for (const auto& other : find_others({&folder, 1})) {
-      if (other.second.is_locked) locked.push_back(other.second);
-    }
-    return locked;
+  std::vector<ClaimHolder> find_holders(const std::string& folder) const {
+    std::vector<ClaimHolder> holders;
+    for (const auto& other : find_others({&folder, 1})) holders.push_back(other.second);
+    return holders;
   }
 
  private:
@@ -214,7 +212,14 @@ class ClaimFolder final : public ClaimPlace {
 }  // namespace
 
 std::vector<ClaimHolder> find_locked_claims(Store& store, const std::string& folder) {
-  return ClaimFolder(store.location(""), folder, claim_name, {}).find_locked(folder);
+  auto holders = ClaimFolder(store.location(""), folder, claim_name, {}).find_holders(folder);
+  std::erase_if(holders, [](const ClaimHolder& holder) { return !holder.is_locked; });
+  return holders;
+}
+
+std::vector<ClaimHolder> find_turn_holders(const std::string& path) {
+  return ClaimFolder(parent_of(path).empty() ? "/" : std::string(parent_of(path)), "", name_of(path), {})
+      .find_holders("");
 }
 
 std::unique_ptr<ClaimPlace> claim_in_folder(Store& store, const std::string& folder, ClaimHolder self) {

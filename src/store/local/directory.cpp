@@ -313,18 +313,22 @@ class DirectoryStore final : public Store {
   }
 
   void do_remove_leftovers(const std::string& folder) override {
-    for (const std::string& name : remove_temporaries(path_of(folder))) {
-      // Only the next turn can safely end that of a killed writer.
-      if (!name.starts_with(turn_prefix) || !is_valid_key(name.substr(turn_prefix.size()))) continue;
-      const std::string path = path_of(join_key(folder, name.substr(turn_prefix.size())));
-      Turn::update({path, file_system_, durable_}, [](Value*) { return Change(); });
+    const std::vector<std::string> names = names_in(path_of(folder));
+    // Only the next turn can safely end that of a killed writer, and it must find the draft still there.
+    for (const std::string& name : names) {
+      if (!is_name_of_turn(name)) continue;
+      const std::string file =
+          name.substr((name.starts_with(turn_prefix) ? turn_prefix : outgoing_prefix).size());
+      if (is_valid_key(file))
+        Turn::clear_leftovers({path_of(join_key(folder, file)), file_system_, durable_});
     }
+    if (std::any_of(names.begin(), names.end(), is_temporary_name)) remove_temporaries(path_of(folder));
   }
 
   void do_erase_folder(const std::string& folder) override {
     if (folder.empty()) {
       for (const std::string& name : remove_temporaries(root_)) {
-        if (name.starts_with(turn_prefix) || name.starts_with(outgoing_prefix)) remove_folder(path_of(name));
+        if (is_name_of_turn(name)) remove_folder(path_of(name));
       }
       for (const Entry& entry : list("")) remove_folder(path_of(entry.name));
     } else {

@@ -17,6 +17,7 @@
 #include "base/platform.h"
 #include "store/local/file.h"
 #include "store/local/system_call.h"
+#include "store/local/turn.h"
 
 namespace zarr::core {
 namespace {
@@ -46,15 +47,6 @@ std::optional<std::string> real_path(const std::string& path) {
   const std::unique_ptr<char, decltype(&std::free)> real(by_name(realpath, path.c_str(), nullptr), std::free);
   if (!real && errno != ENOENT) fail_system(errno, "resolve the path");
   return real ? std::optional<std::string>(real.get()) : std::nullopt;
-}
-
-// Where NFS and FUSE keep a file that has lost its name while it is open. It goes when it is closed.
-bool is_held_open_name(std::string_view name) {
-  for (const std::string_view prefix : {".nfs", ".fuse_hidden"}) {
-    if (name.starts_with(prefix) && name.size() >= prefix.size() + 6)
-      return name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string_view::npos;
-  }
-  return false;
 }
 
 using RawEntries = std::vector<std::pair<std::string, EntryType>>;
@@ -180,6 +172,10 @@ uint64_t require_sound_parents(const std::string& path) {
               S_ISLNK(status->st_mode) ? "symbolic link that leads to none" : "file");
 }
 
+bool is_name_of_turn(std::string_view name) {
+  return name.starts_with(turn_prefix) || name.starts_with(outgoing_prefix);
+}
+
 std::vector<std::string> names_in(const std::string& path) {
   std::vector<std::string> names;
   for_each_entry(path, [&](const std::string& name, EntryType) { names.push_back(name); });
@@ -211,8 +207,9 @@ std::vector<Entry> list_folder(const std::string& path, bool with_sizes, size_t 
   for_each_entry(path, add, most);
   for (const std::string& name : outgoing) {
     const auto has_name = [&](const Entry& entry) { return entry.name == name; };
-    if (is_valid_key(name) && std::none_of(entries.begin(), entries.end(), has_name))
-      entries.push_back({name});
+    if (!is_valid_key(name) || std::any_of(entries.begin(), entries.end(), has_name)) continue;
+    const std::string file = join_key(path, name);
+    if (!Turn::has_left_outgoing(file) || File::open(file)) entries.push_back({name});
   }
   return entries;
 }
@@ -244,7 +241,7 @@ std::vector<std::string> remove_temporaries(const std::string& path) {
 std::vector<std::string> find_temporaries(const std::string& path) {
   std::vector<std::string> found;
   for_each_entry(path, [&](const std::string& name, EntryType type) {
-    if (is_temporary_name(name)) return found.push_back(name);
+    if (is_temporary_name(name) || is_name_of_turn(name)) return found.push_back(name);
     const std::string inner = join_key(path, name);
     struct stat status {};
     const bool is_folder =

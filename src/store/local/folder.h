@@ -26,6 +26,7 @@ uint64_t require_sound_parents(const std::string& path);
 // it has while it is being replaced. See turn.h.
 constexpr std::string_view turn_prefix = ".zarr-turn-";
 constexpr std::string_view outgoing_prefix = ".zarr-outgoing-";
+bool is_name_of_turn(std::string_view name);
 
 // All that a folder holds, with the names of metadata files first.
 std::vector<std::string> names_in(const std::string& path);
@@ -41,7 +42,8 @@ bool remove_file(const std::string& path);
 void remove_folder(const std::string& path);
 // Removes what killed writers left directly in a folder. Returns the other names.
 std::vector<std::string> remove_temporaries(const std::string& path);
-// Lists those at any depth, by their paths from the folder. It follows no link, and enters no copy's folder.
+// Lists those and what belongs to turns, at any depth, by their paths from the folder. It follows no link,
+// and enters no copy's folder.
 std::vector<std::string> find_temporaries(const std::string& path);
 // Empty unless it is a plain file.
 std::optional<int64_t> seconds_since_written(const std::string& path);

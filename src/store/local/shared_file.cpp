@@ -7,6 +7,7 @@
 #include "store/buffer_value.h"
 #include "store/local/folder.h"
 #include "store/local/system_call.h"
+#include "store/local/turn.h"
 
 namespace zarr::core {
 namespace {
@@ -42,7 +43,7 @@ std::optional<File> open_shared(const std::string& path, FileSystem file_system)
     const auto folder = fresh_folder_info(concat(parent_of(path), '/'));
     quiet_looks = folder == std::exchange(before, folder) ? quiet_looks + 1 : 0;
     if (!folder || quiet_looks == 2) break;
-    if (auto file = File::open(*outgoing)) return file;
+    if (auto file = File::open(*outgoing); file && !Turn::has_left_outgoing(path)) return file;
     if (auto file = File::open(path)) return file;
     if (std::time(nullptr) - folder->changed.first > quiet_folder_seconds) break;
   }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
@@ -30,6 +31,13 @@ std::string path_from(std::string_view folder, const std::string& path) {
   return std::filesystem::path(absolute_path(path)).lexically_relative(absolute_path(std::string(folder)));
 }
 
+// A draft that went with the folder of a job's claim may not have been renamed.
+bool is_known_renamed(const std::string& path, const ClaimHolder& holder) {
+  if (!is_temporary_name(name_of(holder.draft))) return false;
+  const std::string draft = concat(parent_of(path), '/', holder.draft);
+  return !File::open(draft) && file_info(concat(parent_of(draft), '/'));
+}
+
 }  // namespace
 
 Turn::Turn(const Request& request, const std::string& staging, int64_t setbacks)
@@ -53,6 +61,26 @@ Turn::~Turn() {
 }
 
 bool Turn::is_wanted(const std::string& path) { return file_info(turn_folder(path)).has_value(); }
+
+bool Turn::has_left_outgoing(const std::string& path) {
+  const auto has_pending_rename = [&] {
+    const std::vector<ClaimHolder> holders = find_turn_holders(turn_folder(path));
+    return std::any_of(holders.begin(), holders.end(), [&](const ClaimHolder& holder) {
+      return !holder.host.empty() && !is_known_renamed(path, holder);
+    });
+  };
+  const auto outgoing = outgoing_name(path);
+  // The next turn may begin between two looks.
+  return outgoing && !has_pending_rename() && File::open(*outgoing) && !has_pending_rename();
+}
+
+void Turn::clear_leftovers(const Request& request) {
+  run(request, [](Turn& turn) {
+    if (!turn.apply([](Value*) { return Change(); })) return false;
+    turn.drop_outgoing();
+    return true;
+  });
+}
 
 void Turn::run(const Request& request, FunctionRef<bool(Turn&)> change) {
   const Claim* const claim = request.claim;
@@ -90,13 +118,18 @@ void Turn::take() {
   const std::string here;
   while (!place_->enter({&here, 1}, is_in_the_way, [&](const ClaimHolder& other) { fence(other); }))
     contest.pause();
-  if (must_renew_) restore_outgoing();
+  if (must_restore_) {
+    restore_outgoing();
+  } else if (must_renew_) {
+    drop_outgoing();
+  }
   if (request_.claim != nullptr && self_.draft.find('/') == std::string::npos) request_.claim->check();
 }
 
 void Turn::fence(const ClaimHolder& other) {
   if (other.host.empty()) return;  // It has yet to begin, and will see that its turn is gone.
   must_renew_ = true;
+  must_restore_ = must_restore_ || !is_known_renamed(request_.path, other);
   if (!is_temporary_name(name_of(other.draft))) return;
   const std::string draft = concat(parent_of(request_.path), '/', other.draft);
   remove_file(draft);
@@ -110,6 +143,11 @@ void Turn::restore_outgoing() const {
   if (by_name(link, outgoing->c_str(), request_.path.c_str()) != 0 && errno != EEXIST && errno != ENOENT)
     fail_system(errno, "restore the file");
   remove_file(*outgoing);
+}
+
+void Turn::drop_outgoing() {
+  const auto outgoing = outgoing_name(request_.path);
+  if (outgoing && file_info(*outgoing) && holds()) remove_file(*outgoing);
 }
 
 void Turn::replace() {
@@ -166,11 +204,9 @@ void Turn::erase() {
 bool Turn::apply(Updater updater) {
   take();
   auto file = File::open(request_.path, true);
-  if (!file && request_.file_system == FileSystem::nfs_like) {
-    restore_outgoing();  // which readers take for the value
-    file = File::open(request_.path, true);
-  }
   if (!file) {
+    // Readers would take it for the value as long as this turn lasts.
+    if (request_.file_system == FileSystem::nfs_like) drop_outgoing();
     must_renew_ = false;
     const Change change = updater(nullptr);
     if (change.action != Change::Action::put) return holds();

@@ -24,6 +24,10 @@ class Turn {
   static void update(const Request& request, Updater updater);
   // Whether a writer has or wants the turn, or was killed in it.
   static bool is_wanted(const std::string& path);
+  // Whether the file has a second name that outlasted its rename, and so stands for no value.
+  static bool has_left_outgoing(const std::string& path);
+  // Takes a turn that changes no value, and removes what a killed holder left.
+  static void clear_leftovers(const Request& request);
 
   ~Turn();
   Turn(const Turn&) = delete;
@@ -48,6 +52,7 @@ class Turn {
   bool holds() { return place_->holds(); }
   void fence(const ClaimHolder& other);
   void restore_outgoing() const;
+  void drop_outgoing();
 
   const Request& request_;
   PendingFile draft_;
@@ -56,6 +61,7 @@ class Turn {
   std::unique_ptr<ClaimPlace> place_;
   // A displaced holder may yet edit the file that it has open, so the name must get another.
   bool must_renew_ = false;
+  bool must_restore_ = false;  // A displaced holder had yet to rename its draft.
 };
 
 }  // namespace zarr::core

@@ -39,16 +39,12 @@ class ZipValue final : public Value {
   bool has_parts_;
 };
 
-bool is_litter_entry(std::string_view name) {
-  return name.starts_with("__MACOSX/") || name_of(name) == ".DS_Store";
-}
-
-// Empty for folders, litter, and names that would leave the store.
+// Empty for folders, and for names that would leave the store.
 std::string key_of_entry(std::string name) {
   if (name.find('/') == std::string::npos)
     std::replace(name.begin(), name.end(), '\\', '/');  // as Windows tools write
   while (name.starts_with("./") || name.starts_with('/')) name.erase(0, name.find('/') + 1);
-  return is_valid_key(name) && !is_litter_entry(name) ? name : "";
+  return is_valid_key(name) ? name : "";
 }
 
 std::string find_top_folder(const std::map<std::string, ZipPlace>& index) {
@@ -72,13 +68,14 @@ ZipIndex::ZipIndex(const std::shared_ptr<ZipReader>& reader, uint64_t version) {
   for (const ZipEntry& entry : reader->entries()) {
     if (const std::string key = key_of_entry(entry.name); !key.empty()) {
       places[key] = {reader, nullptr, number, entry.bytes, entry.compressed, version, entry.crc};
-    } else if (!is_litter_entry(entry.name)) {
+    } else if (!is_litter_name(name_of(entry.name))) {
       const bool is_folder = entry.bytes == 0 && (entry.name.ends_with('/') || entry.name.ends_with('\\'));
       (is_folder ? folder : foreign_entry) = entry.name;
     }
     ++number;
   }
-  if (places.empty() && foreign_entry.empty()) foreign_entry = folder;
+  const auto is_litter = [](const auto& place) { return is_litter_name(name_of(place.first)); };
+  if (foreign_entry.empty() && std::all_of(places.begin(), places.end(), is_litter)) foreign_entry = folder;
   top = find_top_folder(places);
 }
 

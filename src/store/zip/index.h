@@ -36,7 +36,7 @@ struct ZipIndex {
 
   std::map<std::string, ZipPlace> places;  // by the name in the archive
   std::string top;  // the folder that a store was zipped with, if it is all that the archive holds
-  // A file that no key stands for and that is no litter, or a folder if there are no keys.
+  // A file that no key stands for and that is no litter, or a folder if all keys are litter.
   std::string foreign_entry;
 };
 

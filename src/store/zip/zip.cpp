@@ -13,10 +13,12 @@
 namespace zarr::core {
 namespace {
 
+class ZipStore;
+
 // Has exit() flush the archives that were not closed, as it does the streams of C.
 class FlushAtExit {
  public:
-  static void add(const std::shared_ptr<Store>& store) {
+  static void add(const std::shared_ptr<ZipStore>& store) {
     Stores& stores = all_.value.get();
     const std::lock_guard lock(stores.mutex);
     std::erase_if(stores.list, [](const auto& other) { return other.expired(); });
@@ -31,22 +33,10 @@ class FlushAtExit {
  private:
   struct Stores {
     std::mutex mutex;
-    std::vector<std::weak_ptr<Store>> list;
+    std::vector<std::weak_ptr<ZipStore>> list;
   };
 
-  static void flush_all() {
-    is_armed_ = false;
-    Stores* const stores = all_.value.find();
-    if (stores == nullptr) return;
-    const std::lock_guard lock(stores->mutex);
-    for (const auto& weak : stores->list) {
-      try {
-        if (const auto store = weak.lock()) store->flush();
-      } catch (const std::exception&) {
-        continue;  // There is nobody left to tell.
-      }
-    }
-  }
+  static void flush_all();
 
   static Immortal<PerProcess<Stores>> all_;
   static inline std::atomic<bool> is_armed_{false};
@@ -89,9 +79,26 @@ class ZipStore final : public Store {
     if (mode == Mode::read) return;
     spool_ = std::make_shared<File>(PendingFile(path_, false).detach());
     if (!loaded_) ++changes_;
+    would_drop_old_store_ = mode == Mode::replace && !index_.places.empty();
+    foreign_entry_ = index_.foreign_entry;
   }
 
   std::string location(const std::string& folder) const override { return join_key(path_, folder); }
+
+  // An exit may follow an error, and then the old store is worth more than the beginning of a new one.
+  void flush_at_exit() {
+    if (opener_ != fork_generation()) return;
+    if (!would_drop_old_store_) return flush();
+    const KeyLock one_flush = lock("");
+    Items items;
+    if (const std::lock_guard lock(mutex_); changes_ > 0)
+      items.assign(index_.places.begin(), index_.places.end());
+    if (items.empty()) return;
+    PendingFile aside(path_, durable_);
+    write_items(aside.file(), items);
+    if (kept_at_exit_.empty()) kept_at_exit_ = name_aside();
+    aside.commit_as(kept_at_exit_);
+  }
 
  private:
   using Items = std::vector<std::pair<std::string, ZipPlace>>;
@@ -195,6 +202,9 @@ class ZipStore final : public Store {
       return true;
     });
     flushed_changes_ = changes;
+    would_drop_old_store_ = false;
+    // A later exit handler has closed the store after all.
+    if (!kept_at_exit_.empty()) remove_file(std::exchange(kept_at_exit_, ""));
   }
 
   void write_or_rescue(PendingFile& draft, Items items) {
@@ -257,8 +267,12 @@ class ZipStore final : public Store {
     }
   }
 
+  std::string name_aside() const {
+    return concat(path_, '.', name_of(temporary_beside(path_)).substr(10), ".zip");
+  }
+
   std::string keep_aside(PendingFile& pending) const {
-    const std::string other = concat(path_, '.', name_of(temporary_beside(path_)).substr(10), ".zip");
+    const std::string other = name_aside();
     pending.commit_as(other);
     return quote(other);
   }
@@ -296,6 +310,11 @@ class ZipStore final : public Store {
   void begin_change() const {
     if (opener_ != fork_generation())
       throw Error(Kind::unsupported, "a zip archive can be written only by the process that opened it");
+    if (!foreign_entry_.empty()) {
+      throw Error(Kind::exists, "the archive holds ", quote(foreign_entry_),
+                  ", which is no part of a Zarr store and would be lost, so it is not changed; take that "
+                  "out, or name another archive");
+    }
     FlushAtExit::arm();
   }
 
@@ -303,6 +322,8 @@ class ZipStore final : public Store {
   const FileSystem file_system_;
   const bool durable_;
   const uint64_t opener_ = fork_generation();
+  std::string foreign_entry_;
+  std::atomic<bool> would_drop_old_store_{false};  // from mode "w" until the first flush
 
   std::shared_ptr<const File> spool_;  // has no name, so a killed writer leaves nothing
   std::atomic<uint64_t> spool_end_{0};
@@ -313,17 +334,32 @@ class ZipStore final : public Store {
   ZipIndex index_;
   uint64_t changes_ = 0;
 
-  std::optional<FileInfo> loaded_;  // these four are guarded by lock("")
+  std::optional<FileInfo> loaded_;  // these five are guarded by lock("")
   File flushed_file_;               // While it is open, no other file gets the number of its inode.
   uint64_t flushed_changes_ = 0;
   uint64_t loads_ = 0;
+  std::string kept_at_exit_;
 };
+
+void FlushAtExit::flush_all() {
+  is_armed_ = false;
+  Stores* const stores = all_.value.find();
+  if (stores == nullptr) return;
+  const std::lock_guard lock(stores->mutex);
+  for (const auto& weak : stores->list) {
+    try {
+      if (const auto store = weak.lock()) store->flush_at_exit();
+    } catch (const std::exception&) {
+      continue;  // There is nobody left to tell.
+    }
+  }
+}
 
 }  // namespace
 
 std::shared_ptr<Store> open_zip(const std::string& path, Mode mode, const Settings& settings) {
   try {
-    std::shared_ptr<Store> store = std::make_shared<ZipStore>(path, mode, settings);
+    auto store = std::make_shared<ZipStore>(path, mode, settings);
     if (mode != Mode::read) FlushAtExit::add(store);
     return store;
   } catch (Error& error) {
