@@ -334,7 +334,8 @@ class ForeignSearch {
       if (!keys.has_first_chunk && (!form.is_prefixed || form.rank == 0)) foreign_.add(keys);
     }
     for (const Nested& nested : root.below.nodes) {
-      if (is_torn && is_member(nested, root) && !nested.folder.ends_with(".zarr")) continue;
+      const bool is_vouched_for = is_torn || nested.keys.has_first_chunk;
+      if (is_vouched_for && is_member(nested, root) && !nested.folder.ends_with(".zarr")) continue;
       if (!is_consolidated(nested, root)) foreign_.add(nested.keys);
     }
   }
