@@ -102,7 +102,11 @@ bool remove_tree(const std::string& path) {
   if (by_name(rmdir, path.c_str()) == 0 || errno == ENOENT) return true;
   if (const int cause = errno; cause != ENOTEMPTY || !names_in(path).empty())
     fail_system(cause, "remove a folder");
-  return false;
+  // A node that crashed, or a copy of the folder, leaves such files though nobody has them open.
+  for (const auto& entry : until_not_replaced([&] { return read_entries(path, SIZE_MAX); })) {
+    if (is_held_open_name(entry.first)) by_name(unlink, join_key(path, entry.first).c_str());
+  }
+  return by_name(rmdir, path.c_str()) == 0;
 }
 
 // Empty if there is no such user. No name stands for this process's user.
