@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "store/local/file.h"
 #include "store/local/folder.h"
@@ -39,7 +40,9 @@ struct KeyForm {
   bool is_dotted = false;
 
   bool is_one_name() const { return is_dotted || rank == (is_prefixed ? 0 : 1); }
-  auto operator<=>(const KeyForm&) const = default;
+  auto fields() const { return std::tie(rank, is_prefixed, is_dotted); }
+  bool operator<(const KeyForm& other) const { return fields() < other.fields(); }
+  bool operator==(const KeyForm&) const = default;
 };
 
 // A node below a folder, with no other node between them.

@@ -211,7 +211,7 @@ void consolidate(Store& store, const std::string& group, const Claims& claims, c
     bytes = as_bytes(text = print_metadata_file(holder));
     return {Change::Action::put, Pieces(&bytes, 1)};
   };
-  store.update(key, replace, Guard::if_available);
+  store.update(key, replace, Claims(group).guard_for(group));
 }
 
 bool refresh_consolidated(const Reach& reach, const ChangedNodes& changed, const Claims& claims,

@@ -83,6 +83,7 @@ bool KeptConsolidated::store_lengths(const ChangedNodes& changed, const Claims& 
     while (above.insert(group).second) group = parent_of(group);
   }
   std::vector<std::string> groups;  // the open store's root first
+  groups.reserve(above.size());
   for (const std::string_view group : above) groups.push_back(reach_.outer_path(group));
   for (std::string_view outer = reach_.folder(); !outer.empty();)
     groups.emplace_back(outer = parent_of(outer));

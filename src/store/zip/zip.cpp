@@ -157,7 +157,8 @@ class ZipStore final : public Store {
       const std::lock_guard lock(mutex_);
       return index_.open(key, first);
     };
-    return file_system_ == FileSystem::coherent ? open() : open_against_staleness(first, open);
+    if (file_system_ == FileSystem::coherent) return open();
+    return open_against_staleness(first, open);
   }
 
   void do_put(const std::string& key, Pieces pieces) override {
