@@ -38,7 +38,7 @@ class FileVersions {
         std::chrono::seconds(seconds) + std::chrono::nanoseconds(nanoseconds)));
     // The server's clock may be ahead of ours.
     sure_at_ = std::max(sure_at_, std::min(changed, WallClock::now()) + tick);
-    return concat(info->inode.second, ' ', info->bytes, ' ', seconds, '.', nanoseconds);
+    return version_of(*info);
   }
 
   void wait_until_sure() const { std::this_thread::sleep_for(sure_at_ - WallClock::now()); }

@@ -95,6 +95,8 @@ class Store {
   // Null only if the key does not exist.
   std::unique_ptr<Value> open(const std::string& key, FirstRead first = {});
   bool contains(const std::string& key);
+  // True only if the key surely has this likely_version(), and the store can tell that without opening it.
+  virtual bool still_has(const std::string& /*key*/, const std::string& /*version*/) const { return false; }
   // As with_error_context(), for a `body` that opens and reads `key`. It runs again if the key is replaced
   // meanwhile.
   void retry_if_replaced(const std::string& key, FunctionRef<void()> body);

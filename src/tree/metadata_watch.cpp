@@ -163,6 +163,7 @@ class MetadataWatch final : public ArrayWatch {
 
   // Brings `seen` up to date, and gives `judge` the file's content if that is new. False if it is absent.
   bool look_at(const std::string& key, Sighting& seen, FunctionRef<void(const Json&)> judge) const {
+    if (seen.is_certain && store_.still_has(key, seen.version)) return true;
     bool exists = false;
     store_.retry_if_replaced(key, [&] {
       const auto file = store_.open(key);

@@ -31,10 +31,17 @@ class DirectoryStore final : public Store {
         closes_aside_(has_unnamed_files_ && settings.threads > 1),
         file_system_(file_system_of(root)),
         device_(file_info(root).value_or(FileInfo()).inode.first),
-        local_device_(writable && is_on_local_disk(root.c_str()) ? std::optional(device_) : std::nullopt) {}
+        local_device_(is_on_local_disk(root.c_str()) ? std::optional(device_) : std::nullopt) {}
 
   std::string location(const std::string& folder) const override {
     return with_error_context(folder, [&] { return absolute_path(path_of(folder)); });
+  }
+
+  // Elsewhere stat() may answer from a cache.
+  bool still_has(const std::string& key, const std::string& version) const override {
+    if (!local_device_) return false;
+    const auto info = with_error_context(key, [&] { return file_info(path_of(key)); });
+    return info && info->inode.first == local_device_ && version_of(*info) == version;
   }
 
   // A hierarchy may hold a link to an array on another disk.

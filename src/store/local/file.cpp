@@ -188,8 +188,10 @@ std::string FileValue::version() const {
   return likely_version();
 }
 
-std::string FileValue::likely_version() const {
-  return concat(info_.inode.second, ' ', info_.bytes, ' ', info_.changed.first, '.', info_.changed.second);
+std::string FileValue::likely_version() const { return version_of(info_); }
+
+std::string version_of(const FileInfo& info) {
+  return concat(info.inode.second, ' ', info.bytes, ' ', info.changed.first, '.', info.changed.second);
 }
 
 void FileValue::edit(const Change& change, bool durable) const {

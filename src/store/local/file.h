@@ -26,6 +26,9 @@ struct FileInfo {
   }
 };
 
+// It changes with the file, but the clock ticks coarsely.
+std::string version_of(const FileInfo& info);
+
 // Follows links. Empty if nothing is there.
 std::optional<FileInfo> file_info(const std::string& path);
 
