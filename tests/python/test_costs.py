@@ -1,6 +1,7 @@
 """Ten times as many nodes or variables cost about ten times the bytes, not a hundred times."""
 
 import json
+import time
 from pathlib import Path
 
 import libzarr
@@ -145,3 +146,23 @@ def test_many_attributes_keep_their_order_and_are_found(store):
     expected = {f"k{i}": i if i < 2000 else -i for i in range(5000) if i != 7}
     assert list(group.attrs.asdict().items()) == list(expected.items())
     assert [group.attrs.get(f"k{i}") for i in (6, 7, 8, 4999, 5000)] == [6, None, 8, -4999, None]
+
+
+def test_a_closed_store_leaves_no_background_thread(tmp_path):
+    def write_and_close():
+        with libzarr.open(tmp_path, "w", background_bytes="1M", threads=1) as store:
+            store.create_array("a", shape=8, dtype="f4")[1] = 1
+
+    def threads():
+        return {task.name for task in Path("/proc/self/task").iterdir()}
+
+    write_and_close()
+    before = threads()
+    for _ in range(20):
+        write_and_close()
+    # An idle thread of an open store would stay for five seconds.
+    for _ in range(200):
+        if threads() <= before:
+            break
+        time.sleep(0.01)
+    assert threads() <= before
