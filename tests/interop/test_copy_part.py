@@ -1,4 +1,5 @@
 """A copy of a part replaces only that part."""
+# ruff: noqa: F811
 
 import json
 import shutil
@@ -6,6 +7,7 @@ import shutil
 import libzarr
 import numpy as np
 import pytest
+from cli.conftest import with_netcdf, zarrctl  # noqa: F401
 from interop.strict_xarray import in_both_formats, load, load_tree, xr
 
 pytestmark = pytest.mark.filterwarnings("ignore::zarr.errors.ZarrUserWarning")
