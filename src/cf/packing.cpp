@@ -7,6 +7,7 @@
 #include "cf/number.h"
 #include "metadata/codec_spec.h"
 #include "metadata/element_json.h"
+#include "metadata/missing_value.h"
 #include "tree/attributes.h"
 
 namespace zarr::core {
@@ -130,7 +131,7 @@ class Packer final : public ThroughReals {
   }
 };
 
-// Between integers, where the array's signed type stands for the unsigned one.
+// Between integers, where the array's type stands for the one of the other sign.
 class UnsignedConverter final : public Converter {
  public:
   UnsignedConverter(const DataType& from, const DataType& to)
@@ -149,7 +150,7 @@ class UnsignedConverter final : public Converter {
 };
 
 bool only_reinterprets(const Packing& packing, std::optional<Type> memory) {
-  return packing.is_stored_signed && !packing.is_scaled() && memory && DataType(*memory).is_integer();
+  return packing.has_other_sign && !packing.is_scaled() && memory && DataType(*memory).is_integer();
 }
 
 double real_attribute(const Json& attributes, std::string_view key, double absent) {
@@ -162,6 +163,25 @@ bool applies(const Packing& packing, std::optional<Type> memory) {
   const DataType& stored = packing.stored;
   if (!memory || !(stored.is_integer() || stored.is_real() || stored.is_time())) return false;
   return DataType(*memory).is_real() || (DataType(*memory).is_integer() && packing.is_scaled());
+}
+
+// Classic netCDF has no unsigned types and OPeNDAP no signed bytes, and both say so with _Unsigned.
+void apply_sign(Packing& packing, const ArrayMetadata& metadata, const Json& attributes) {
+  const std::string name = metadata.type.name();
+  const bool is_unsigned = name.starts_with('u');
+  if (attributes.get("_Unsigned") != (is_unsigned ? "false" : "true")) return;
+  packing.stored = simple_type_named(is_unsigned ? name.substr(1) : 'u' + name).value_or(metadata.type.code);
+  packing.has_other_sign = true;
+  // xarray changes the sign of the _FillValue too, but takes missing_value as it stands.
+  ArrayMetadata meant = metadata;
+  meant.type = packing.stored;
+  Json without_older = attributes;
+  without_older.erase(older_missing_attribute);
+  packing.missing = find_missing_values(metadata, without_older);
+  for (const std::string& element : find_missing_values(meant, attributes)) {
+    if (std::count(packing.missing.begin(), packing.missing.end(), element) == 0)
+      packing.missing.push_back(element);
+  }
 }
 
 }  // namespace
@@ -186,12 +206,7 @@ Packing Packing::of(const ArrayMetadata& metadata, const Json& attributes) {
     if (is_missing(zero) != is_missing(negative))
       packing.missing.push_back(is_missing(zero) ? negative : zero);
   }
-  // Classic netCDF has no unsigned types, and says it in this way.
-  if (attributes.get("_Unsigned") == "true" && metadata.type.code >= Type::int8 &&
-      metadata.type.code <= Type::int64) {
-    packing.stored = *simple_type_named('u' + metadata.type.name());
-    packing.is_stored_signed = true;
-  }
+  if (metadata.type.is_integer()) apply_sign(packing, metadata, attributes);
   return packing;
 }
 

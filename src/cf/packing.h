@@ -21,7 +21,7 @@ struct Packing {
   bool operator==(const Packing&) const = default;
 
   DataType stored;
-  bool is_stored_signed = false;  // although it is meant to be unsigned
+  bool has_other_sign = false;  // the array has the opposite sign of `stored`, as _Unsigned says
   double scale = 1;
   double offset = 0;
   std::vector<std::string> missing = {};  // elements, other than NaN

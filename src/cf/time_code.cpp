@@ -81,6 +81,10 @@ TimeCode TimeCode::of(const DataType& type, const Json& attributes) {
   throw Error(Kind::unsupported, "the times of the type ", type.name(), " cannot be given as dates");
 }
 
+TimeCode TimeCode::counted_in(std::string_view unit) const {
+  return {concat(unit, units_.substr(units_.find(since))), calendar_name(calendar_)};
+}
+
 bool TimeCode::needs_cftime() const {
   if (calendar_ != Calendar::standard && calendar_ != Calendar::proleptic_gregorian) return true;
   return reference_ < instant_of({1678}, calendar_) || reference_ >= instant_of({2262}, calendar_);

@@ -16,6 +16,10 @@ class TimeCode {
   static TimeCode of(const DataType& type, const Json& attributes);
 
   Calendar calendar() const { return calendar_; }
+  Instant unit() const { return unit_; }
+  Instant reference() const { return reference_; }
+  // With the same reference date.
+  TimeCode counted_in(std::string_view unit) const;
   // As they were given, unless some reader would stumble over that spelling.
   const std::string& units() const { return units_; }
   bool means_the_same_as(const TimeCode& other) const {
