@@ -126,7 +126,13 @@ void read_invalid_elements(Encoding& encoding, const ArrayMetadata& metadata, co
   const auto add = [&](const std::optional<std::string>& element) {
     if (element && !holds_element(encoding.packing.missing, *element)) encoding.invalid.push_back(*element);
   };
-  if (metadata.fill == netcdf_default_fill(metadata.type)) add(metadata.fill);
+  // No real value is ever that of the reals. With the other sign, that of an integer lies among its values.
+  const auto default_fill = netcdf_default_fill(metadata.type);
+  const bool declares_fill =
+      attributes.find(missing_attribute) != nullptr || (metadata.format == 2 && metadata.fill);
+  if (!declares_fill && !encoding.packing.has_other_sign &&
+      (metadata.type.is_real() || metadata.fill == default_fill))
+    add(default_fill);
   for (const Json& value : items_of(attributes.get(older_missing_attribute))) {
     if (encoding.packing.has_other_sign) add(exact_element(value, encoding.type(), metadata.type));
   }
@@ -181,7 +187,11 @@ Encoding Encoding::of(const ArrayMetadata& metadata, const Json& own_attributes,
   if (encoding.time) encoding.calendar = calendar_name(encoding.time->calendar());
   if (!encoding.holds_numbers()) {
     encoding.packing.missing = metadata.missing;
-    if (!metadata.type.is_numeric()) keep(older_missing_attribute);
+    // A string's missing value has either name.
+    const Json& marks = attributes.get(
+        attributes.find(older_missing_attribute) != nullptr ? older_missing_attribute : missing_attribute);
+    if (metadata.type.is_variable() && !marks.is_null())
+      encoding.description.set(older_missing_attribute, marks);
     for (const char* name : {"scale_factor", "add_offset"}) keep(name);
     return encoding;
   }

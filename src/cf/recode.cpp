@@ -39,20 +39,6 @@ bool is_same_time(const Encoding& one, const Number& ours, const Encoding& other
   return rounding > 0 && apart % microsecond == 0 && std::max(apart, -apart) <= rounding + microsecond;
 }
 
-// Both are unpacked. Packed values are known no better than a float32 knows their scale and offset.
-bool is_same_value(const Encoding& one, const Number& ours, const Encoding& other, const Number& theirs) {
-  if (one.time) return is_same_time(one, ours, other, theirs);
-  if (ours == theirs) return true;
-  double size = std::abs(ours.real());
-  double step = infinity;
-  for (const Packing* packing : {&one.packing, &other.packing}) {
-    if (!packing->is_scaled()) continue;
-    size += std::abs(packing->offset);
-    step = std::min(step, std::abs(packing->scale));
-  }
-  return step != infinity && std::abs(ours.real() - theirs.real()) <= std::min(0x1p-22 * size, step / 4);
-}
-
 std::string value_text(const Encoding& encoding, const Number& value) {
   const auto date = encoding.time ? unless_refused([&] { return encoding.time->date(value); }) : std::nullopt;
   return date ? "the time " + print_date(*date) : "the value " + value.text();
@@ -85,13 +71,22 @@ void recode_element(const Encoding& from, const Byte* element, const Encoding& t
   const State state = from.state_of(element, stored);
   const Number value = from.unpack(stored);
   const bool is_exact = state != State::missing && pack(from, value, to, out);
-  if (is_exact && to.state_of(out, number_in(to.type(), out)) == state) return;
+  // A value outside the valid range may stay, but what was never written must not become a number.
+  const auto is_unwritten = [](const Encoding& encoding, const Byte* bytes) {
+    return std::count(encoding.invalid.begin(), encoding.invalid.end(),
+                      as_text({bytes, encoding.type().size})) > 0;
+  };
+  if (is_exact && to.state_of(out, number_in(to.type(), out)) == state &&
+      (!is_unwritten(from, element) || is_unwritten(to, out)))
+    return;
   if (state == State::valid && is_exact)
     throw Error(Kind::out_of_range, value_text(from, value), " would be masked as missing or invalid");
   if (state == State::valid)
     throw Error(Kind::out_of_range, value_text(from, value), " cannot be stored exactly as ", form_text(to));
   auto mark = to.missing_mark();
   if (!mark && state == State::invalid && !to.invalid.empty()) mark = to.invalid[0];
+  // An array need not say that netCDF's default fill value is none of its values.
+  if (!mark && is_exact && as_text({out, to.type().size}) == netcdf_default_fill(to.type())) return;
   if (!mark)
     throw Error(Kind::out_of_range, "values are missing, but ", form_text(to), " has no missing value here");
   copy_bytes(as_bytes(*mark), out);
@@ -102,7 +97,8 @@ class ValidReals {
  public:
   explicit ValidReals(const Encoding& encoding)
       : lowest_(encoding.valid_min ? encoding.valid_min->real() : -infinity),
-        highest_(encoding.valid_max ? encoding.valid_max->real() : infinity) {
+        highest_(encoding.valid_max ? encoding.valid_max->real() : infinity),
+        missing_count_(encoding.packing.missing.size()) {
     for (const auto* elements : {&encoding.packing.missing, &encoding.invalid}) {
       for (const std::string& element : *elements)
         excluded_.push_back(number_in(encoding.type(), as_bytes(element).data()).real());
@@ -114,46 +110,66 @@ class ValidReals {
     for (const double excluded : excluded_) is_valid = is_valid && stored != excluded;
     return is_valid;
   }
-  bool is_missing(double stored, size_t missing_count) const {
-    return std::isnan(stored) || std::count(excluded_.data(), excluded_.data() + missing_count, stored) > 0;
+  bool is_missing(double stored) const {
+    return std::isnan(stored) || std::count(excluded_.data(), excluded_.data() + missing_count_, stored) > 0;
   }
 
  private:
   double lowest_;
   double highest_;
+  size_t missing_count_;
   std::vector<double> excluded_;  // the missing ones come first
 };
 
-// Whole fields are unpacked in this way, so the usual elements take a short cut.
+// Calls visit(the index, the stored number) for each element.
+template <class Visit>
+void visit_as_reals(const DataType& type, Bytes elements, const Visit& visit) {
+  const auto widener = make_numeric_converter(type, Type::float64);
+  constexpr size_t at_once = 1024;
+  double reals[at_once];
+  for (size_t done = 0, count = elements.size() / type.size; done < count; done += at_once) {
+    const size_t now = std::min(at_once, count - done);
+    if (widener) {
+      widener->convert(&elements[done * type.size], reinterpret_cast<Byte*>(reals), now);
+    } else {
+      std::memcpy(reals, &elements[done * type.size], now * type.size);
+    }
+    for (size_t i = 0; i < now; ++i) visit(done + i, reals[i]);
+  }
+}
+
+// Whole fields are converted in the next two ways, so their usual elements take a short cut.
+
+void recode_masks(const Encoding& from, Bytes elements, const Encoding& to, Byte* out) {
+  const ValidReals valid_before(from);
+  const ValidReals valid_after(to);
+  const auto mark = to.missing_mark();
+  const size_t width = from.type().size;
+  copy_bytes(elements, out);
+  visit_as_reals(from.type(), elements, [&](size_t i, double stored) {
+    if (valid_before.contains(stored) && valid_after.contains(stored)) return;
+    if (mark && valid_before.is_missing(stored)) return copy_bytes(as_bytes(*mark), out + i * width);
+    recode_element(from, &elements[i * width], to, out + i * width);
+  });
+}
+
 template <class Real>
 void recode_to_reals(const Encoding& from, Bytes elements, const Encoding& to, Byte* out) {
-  const auto widener = make_numeric_converter(from.type(), Type::float64);
   const ValidReals valid_before(from);
   const ValidReals valid_after(to);
   const Real mark = load<Real>(to.missing_mark().value_or(zero_element(to.type())).data());
-  const size_t width = from.type().size;
-  constexpr size_t at_once = 1024;
-  double reals[at_once];
-  for (size_t done = 0, count = elements.size() / width; done < count; done += at_once) {
-    const size_t now = std::min(at_once, count - done);
-    if (widener) {
-      widener->convert(&elements[done * width], reinterpret_cast<Byte*>(reals), now);
+  visit_as_reals(from.type(), elements, [&](size_t i, double stored) {
+    const double value = from.unpack(stored);
+    Real result = 0;
+    if (valid_before.contains(stored) && cast_number(value, result) && result == value &&
+        valid_after.contains(value)) {
+      store(out + i * sizeof result, result);
+    } else if (valid_before.is_missing(stored)) {
+      store(out + i * sizeof result, mark);
     } else {
-      std::memcpy(reals, &elements[done * width], now * width);
+      recode_element(from, &elements[i * from.type().size], to, out + i * sizeof result);
     }
-    for (size_t i = 0; i < now; ++i, out += sizeof(Real)) {
-      const double value = from.unpack(reals[i]);
-      Real result = 0;
-      if (valid_before.contains(reals[i]) && cast_number(value, result) && result == value &&
-          valid_after.contains(value)) {
-        store(out, result);
-      } else if (valid_before.is_missing(reals[i], from.packing.missing.size())) {
-        store(out, mark);
-      } else {
-        recode_element(from, &elements[(done + i) * width], to, out);
-      }
-    }
-  }
+  });
 }
 
 // The longest unit in which the units and the reference dates of all are whole numbers.
@@ -197,7 +213,10 @@ DataType common_type(std::span<const Encoding* const> all) {
   const bool are_whole = each([](const Encoding& one) { return !one.type().is_real() && !one.is_packed; });
   // xarray turns integers with missing values into reals, which would round the long ones.
   const bool fit_reals = each([](const Encoding& one) { return !is_long_integer(one.type()) && !one.time; });
-  if (are_whole && (!fit_reals || each([](const Encoding& one) { return one.packing.missing.empty(); }))) {
+  const auto has_no_gaps = [](const Encoding& one) {
+    return one.packing.missing.empty() && !one.valid_min && !one.valid_max;
+  };
+  if (are_whole && (!fit_reals || each(has_no_gaps))) {
     const bool is_unsigned = each([](const Encoding& one) { return one.type().name().starts_with('u'); });
     return is_unsigned && !fit_reals && !all[0]->time ? Type::uint64 : Type::int64;
   }
@@ -215,9 +234,27 @@ std::string common_missing_value(std::span<const Encoding* const> all, const Enc
 
 }  // namespace
 
+// Packed values are known no better than a float32 knows their scale and offset.
+bool is_same_value(const Encoding& one, const Number& ours, const Encoding& other, const Number& theirs) {
+  if (one.time) return is_same_time(one, ours, other, theirs);
+  if (ours == theirs) return true;
+  double size = std::abs(ours.real());
+  double step = infinity;
+  for (const Packing* packing : {&one.packing, &other.packing}) {
+    if (!packing->is_scaled()) continue;
+    size += std::abs(packing->offset);
+    step = std::min(step, std::abs(packing->scale));
+  }
+  return step != infinity && std::abs(ours.real() - theirs.real()) <= std::min(0x1p-22 * size, step / 4);
+}
+
 void recode(const Encoding& from, Bytes elements, const Encoding& to, Byte* out) {
   if (from.stores_alike(to)) return copy_bytes(elements, out);
-  if (!from.time && !is_long_integer(from.type()) && !to.packing.is_scaled()) {
+  const bool fits_reals = !from.time && !is_long_integer(from.type());
+  if (fits_reals && from.type() == to.type() && from.packing.scale == to.packing.scale &&
+      from.packing.offset == to.packing.offset)
+    return recode_masks(from, elements, to, out);
+  if (fits_reals && !to.packing.is_scaled()) {
     if (to.type().code == Type::float32) return recode_to_reals<float>(from, elements, to, out);
     if (to.type().code == Type::float64) return recode_to_reals<double>(from, elements, to, out);
   }

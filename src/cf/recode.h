@@ -9,6 +9,9 @@ namespace zarr::core {
 // Kind::out_of_range for a value that `to` would change or mask.
 void recode(const Encoding& from, Bytes elements, const Encoding& to, Byte* out);
 
+// Whether two unpacked values are the same, but for the rounding of a packing or of a unit of time.
+bool is_same_value(const Encoding& one, const Number& ours, const Encoding& other, const Number& theirs);
+
 // Whether both hold the same values, dates or texts, and are masked in the same places.
 bool are_same_values(const Encoding& one, Bytes ours, const Encoding& other, Bytes theirs);
 

@@ -2,6 +2,7 @@
 
 #include "base/base64.h"
 #include "metadata/element_json.h"
+#include "metadata/v2.h"
 
 namespace zarr::core {
 namespace {
@@ -32,6 +33,13 @@ Json print_missing_value(std::string_view element, const DataType& type) {
     store(wide.data(), static_cast<double>(widen(load<decltype(zero)>(element.data()))));
   });
   return to_base64(wide);
+}
+
+bool masks_fill_value(const ArrayMetadata& metadata, const Json& attributes) {
+  const auto& names = metadata.dimension_names;
+  return metadata.format == 2 && metadata.fill &&
+         (attributes.find(v2_dimensions_attribute) != nullptr ||
+          std::count(names.begin(), names.end(), "") < std::ssize(names));
 }
 
 std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, const Json& attributes) {

@@ -14,6 +14,9 @@ std::string parse_missing_value(const Json& value, const DataType& type);
 // As the attribute of format 3 must have it.
 Json print_missing_value(std::string_view element, const DataType& type);
 
+// xarray masks the fill value of format 2. Of an array that it cannot open, nobody meant that.
+bool masks_fill_value(const ArrayMetadata& metadata, const Json& attributes);
+
 // The one that a writer should use comes first. What cannot be a value of the type masks nothing.
 std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, const Json& attributes);
 

@@ -6,11 +6,14 @@
 namespace zarr::core::netcdf {
 
 struct FileOrder {
-  std::string dimension;           // its path; empty for a single file
+  std::string dimension;           // its path, or that of a scalar; may be empty for a single file
   std::vector<std::string> paths;  // in the order of time
-  Shape starts = {0};              // of each file along the dimension, and last the whole length
-  bool is_as_given = false;        // the dimension has no coordinate to order them by
+  Shape starts = {0};        // of each file along the dimension, and last the whole length. {0} for one file
+  bool is_as_given = false;  // the dimension has no coordinate to order them by
 };
+
+// The path of the dimension or the scalar that is evidently the file's time, or "".
+std::string evident_time(const std::string& path);
 
 // An empty `dimension` is guessed. Throws if the files overlap. One file is open at a time.
 FileOrder order_files(const std::vector<std::string>& paths, const std::string& dimension);

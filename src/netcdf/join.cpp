@@ -1,6 +1,11 @@
 #include "netcdf/join.h"
 
+#include "cf/recode.h"
+#include "metadata/missing_value.h"
 #include "netcdf/header.h"
+#include "netcdf/mapping/encodings.h"
+#include "netcdf/mapping/types.h"
+#include "netcdf/scalar_axis.h"
 #include "tree/attributes.h"
 
 namespace zarr::core::netcdf {
@@ -13,36 +18,45 @@ const auto* find_node(const Nodes& nodes, const std::string& path) {
   return found == nodes.end() ? nullptr : &*found;
 }
 
-// Numbers count as the same whatever their types.
-bool have_same_attribute(const Variable& one, const Variable& other, const char* name) {
-  const auto ours = items_of(one.attributes.get(name));
-  const auto theirs = items_of(other.attributes.get(name));
-  return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), [](const Json& a, const Json& b) {
-    return a.is_number() && b.is_number() ? a.real() == b.real() : a == b;
-  });
+Header header_for(const Join& join, const std::string& path) {
+  return with_axis_for_scalar(read_header(OpenFile(path)), join.files.dimension);
 }
 
-void add_part(Sources& sources, const Header& header, const Variable& variable) {
-  auto encoding = std::make_shared<const Encoding>(encoding_of(header, variable));
-  if (!sources.parts.empty() && *sources.parts.back().encoding == *encoding)
-    encoding = sources.parts.back().encoding;
-  const size_t chunk_bytes =
-      variable.type.is_variable() ? 0 : byte_count(variable.chunks, variable.type.size);
-  sources.parts.push_back({variable.group, variable.id, chunk_bytes, encoding});
-  for (size_t axis = 1; axis < variable.dimensions.size(); ++axis) {
-    if (header.dimensions[variable.dimensions[axis]].unlimited)
-      sources.parts.back().unlimited_axes.push_back(axis);
+// With filling off libnetcdf leaves the buffer as it is. Zeros there would pass for values.
+std::string unwritten_element(const Variable& variable) {
+  if (variable.is_prefilled) return "";
+  if (has_default_fill(variable)) return netcdf_default_fill(variable.type).value_or("");
+  return as_element(variable.attributes.get(missing_attribute), variable.type).value_or("");
+}
+
+void add_part(Sources& sources, const Header& header, const Variable& variable, const Encoding& encoding) {
+  const bool is_as_before = !sources.parts.empty() && *sources.parts.back().encoding == encoding;
+  Part part{variable.group,
+            variable.id,
+            variable.type.is_variable() ? 0 : byte_count(variable.chunks, variable.type.size),
+            is_as_before ? sources.parts.back().encoding : std::make_shared<const Encoding>(encoding),
+            {},
+            variable.has_added_axis,
+            unwritten_element(variable)};
+  const size_t added = variable.has_added_axis ? 1 : 0;
+  for (size_t axis = added + 1; axis < variable.dimensions.size(); ++axis) {
+    if (header.dimensions[variable.dimensions[axis]].unlimited) part.unlimited_axes.push_back(axis - added);
   }
+  sources.parts.push_back(std::move(part));
 }
 
 void add_first_file(Join& join) {
   const std::string& path = join.files.paths[0];
   const std::string& along = join.files.dimension;
-  Header& header = join.header = read_header(OpenFile(path));
-  for (Variable& variable : header.variables) {
+  Header& header = join.header = header_for(join, path);
+  const std::vector<Encoding> encodings = encodings_of(header);
+  const std::vector<VariableRole> roles = roles_of(header);
+  for (size_t i = 0; i < header.variables.size(); ++i) {
+    Variable& variable = header.variables[i];
     Sources& sources = join.sources.emplace_back();
-    add_part(sources, header, variable);
-    for (size_t axis = 0; axis < variable.dimensions.size(); ++axis) {
+    sources.is_grid_mapping = roles[i].is_grid_mapping || !variable.text("grid_mapping_name").empty();
+    add_part(sources, header, variable, encodings[i]);
+    for (size_t axis = 0; axis < variable.dimensions.size() && join.files.paths.size() > 1; ++axis) {
       if (header.path_of(header.dimensions[variable.dimensions[axis]]) != along) continue;
       if (sources.axis) variable.fault = concat(path, ": ", variable.path, " has ", along, " twice");
       sources.axis = axis;
@@ -68,21 +82,22 @@ std::string conflict_of(const Join& join, size_t index, const Header& next, cons
   const std::string theirs = dimensions_text(next, same, join.files.dimension);
   if (ours != theirs) return concat("the dimensions ", ours, " and ", theirs);
   if (variable.enumeration != same.enumeration) return "different enumerations";
-  for (const char* name : {"flag_values", "flag_masks", "flag_meanings", "_Encoding", "positive"}) {
-    if (!have_same_attribute(variable, same, name)) return "different values of " + quote(name);
-  }
   const std::vector<Part>& parts = join.sources[index].parts;
   return conflict_between(*parts[0].encoding, *parts.back().encoding);
 }
 
-// Readers would hide the values of one file by the limits of another.
+// Readers would hide the values of one file by the limits of another. A valid range that the encodings have
+// is worked out anew from those.
 void drop_stale_ranges(Variable& variable, const Sources& sources, const Variable& same) {
   const Encoding& first = *sources.parts[0].encoding;
-  const Encoding& last = *sources.parts.back().encoding;
-  const bool is_rescaled = first.packing.scale != last.packing.scale ||
-                           first.packing.offset != last.packing.offset || first.clock != last.clock;
-  for (const char* name : {"valid_min", "valid_max", "valid_range", "actual_range"}) {
-    if (is_rescaled || !have_same_attribute(variable, same, name)) variable.attributes.erase(name);
+  if (!sources.axis) return;
+  const auto differs = [&](const char* name) {
+    return variable.attributes.get(name) != same.attributes.get(name);
+  };
+  if (differs("actual_range") || !first.stores_alike(*sources.parts.back().encoding))
+    variable.attributes.erase("actual_range");
+  for (const char* name : {"valid_min", "valid_max", "valid_range"}) {
+    if (!first.valid_min && !first.valid_max && differs(name)) variable.attributes.erase(name);
   }
 }
 
@@ -100,7 +115,8 @@ void add_stray(Join& join, const std::string& path, const std::string& fault) {
 
 void add_later_file(Join& join, const std::string& path) {
   const std::string& first = join.files.paths[0];
-  const Header next = read_header(OpenFile(path));
+  const Header next = header_for(join, path);
+  const std::vector<Encoding> encodings = encodings_of(next);
   for (size_t i = 0; i < join.header.variables.size(); ++i) {
     Variable& variable = join.header.variables[i];
     if (!variable.fault.empty()) continue;
@@ -108,7 +124,7 @@ void add_later_file(Join& join, const std::string& path) {
     variable.fault =
         same == nullptr ? concat(first, " has ", variable.path, ", but ", path, " does not") : same->fault;
     if (same == nullptr || !variable.fault.empty()) continue;
-    add_part(join.sources[i], next, *same);
+    add_part(join.sources[i], next, *same, encodings[same - next.variables.data()]);
     if (const std::string conflict = conflict_of(join, i, next, *same); !conflict.empty())
       variable.fault = disagreement(first, path, variable.path, conflict);
     drop_stale_ranges(variable, join.sources[i], *same);
@@ -119,17 +135,41 @@ void add_later_file(Join& join, const std::string& path) {
   }
 }
 
-void choose_encoding(Variable& variable, Sources& sources, bool unpack) {
+// Some readers give bounds the units of their coordinate, whatever their own say.
+void follow_coordinate(Encoding& bounds, const Json& coordinate) {
+  const auto time = unless_refused([&] { return TimeCode::of(Type::float64, coordinate); });
+  if (!bounds.time || !time || bounds.type().code != Type::float64 ||
+      time->calendar() != bounds.time->calendar())
+    return;
+  bounds.time = time;
+  bounds.units = coordinate.at("units").string();
+}
+
+// `bounded` is null, or the attributes of the coordinate whose bounds the variable holds.
+void choose_encoding(Variable& variable, Sources& sources, bool unpack, const Json* bounded) {
   if (!variable.fault.empty()) return;
   std::vector<const Encoding*> encodings;
-  for (const Part& part : sources.parts) encodings.push_back(part.encoding.get());
-  sources.common = common_encoding(encodings, unpack);
-  if (!sources.common) return;
-  if (!unpack && !sources.common->clock) {
-    variable.notes.push_back("the files differ in its type, packing or missing value, so it becomes " +
-                             sources.common->type().name());
+  for (const Part& part : sources.parts) {
+    if (encodings.empty() || (sources.axis && encodings.back() != part.encoding.get()))
+      encodings.push_back(part.encoding.get());
   }
-  describe_as(variable, *encodings[0], *sources.common);
+  const Encoding& first = *encodings[0];
+  Encoding common = common_encoding(encodings, unpack);
+  const bool are_alike = std::all_of(encodings.begin(), encodings.end(),
+                                     [&](const Encoding* one) { return one->stores_alike(first); });
+  if (!are_alike || (unpack && first.is_packed)) {
+    if (bounded != nullptr) follow_coordinate(common, *bounded);
+    if (!are_alike && !common.time) {
+      variable.notes.push_back(
+          "the files differ in its type, packing, missing value or valid range, so it becomes " +
+          common.type().name());
+    }
+    describe_as(variable, first, common);
+    sources.common = common;
+  }
+  if (bounded != nullptr && common.time &&
+      with_inherited(variable.attributes, *bounded).get("units") != Json(common.units))
+    variable.set_attribute("units", char_text, common.units);
 }
 
 }  // namespace
@@ -141,10 +181,19 @@ Join join_files(FileOrder files, bool unpack) {
 
   Header& header = join.header;
   for (Dimension& dimension : header.dimensions) {
-    if (header.path_of(dimension) == join.files.dimension) dimension.length = join.files.starts.back();
+    if (join.files.paths.size() > 1 && header.path_of(dimension) == join.files.dimension)
+      dimension.length = join.files.starts.back();
   }
-  for (size_t i = 0; i < header.variables.size(); ++i)
-    choose_encoding(header.variables[i], join.sources[i], unpack);
+  const std::vector<VariableRole> roles = roles_of(header);
+  for (size_t i = 0; i < header.variables.size(); ++i) {
+    if (roles[i].bounded.is_null()) choose_encoding(header.variables[i], join.sources[i], unpack, nullptr);
+  }
+  // The units of their coordinates may just have changed.
+  const std::vector<VariableRole> new_roles = roles_of(header);
+  for (size_t i = 0; i < header.variables.size(); ++i) {
+    if (!roles[i].bounded.is_null())
+      choose_encoding(header.variables[i], join.sources[i], unpack, &new_roles[i].bounded);
+  }
   if (join.files.is_as_given) {
     header.groups[0].notes.push_back(join.files.dimension +
                                      " has no coordinate, so the files are joined in the order given");

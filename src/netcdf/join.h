@@ -1,8 +1,9 @@
 // Makes one header of those of several files, and works out where the values of each variable come from.
 #pragma once
 
-#include "netcdf/encoding.h"
+#include "cf/encoding.h"
 #include "netcdf/file_order.h"
+#include "netcdf/mapping/model.h"
 
 namespace zarr::core::netcdf {
 
@@ -13,12 +14,15 @@ struct Part {
   size_t chunk_bytes = 0;                    // 0 for strings
   std::shared_ptr<const Encoding> encoding;  // shared among files that agree, since there may be thousands
   std::vector<size_t> unlimited_axes = {};   // besides the first axis
+  bool has_added_axis = false;
+  std::string unwritten = {};  // the element for what was never written, where libnetcdf gives none
 };
 
 struct Sources {
   std::vector<Part> parts;         // one for each file, unless the variable has a fault
   std::optional<size_t> axis;      // along which the files join; without one each must hold the same
   std::optional<Encoding> common;  // if the values are converted
+  bool is_grid_mapping = false;    // so its values mean nothing
 };
 
 struct Join {

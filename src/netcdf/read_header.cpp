@@ -70,6 +70,9 @@ class HeaderReader {
       variable.dimensions.push_back(dimension_at_[dimension]);
     }
     if (storage == NC_CHUNKED) variable.chunks.assign(chunks.begin(), chunks.end() - 1);
+    int has_no_fill = 0;
+    file_.check(NETCDF(nc_inq_var_fill)(in, id, &has_no_fill, nullptr));
+    variable.is_prefilled = has_no_fill == 0;
     read_attributes(in, id, variable);
     if (const auto element = read_type(in, type, variable.enumeration)) {
       variable.type = *element;
@@ -145,7 +148,7 @@ class HeaderReader {
       return node.set_attribute(as_utf8(name), type->code, attribute_value(type->code, as_bytes(bytes)));
     std::erase(bytes, '\0');  // C programs store their terminator
     if (as_utf8(bytes) != bytes) note(" is not UTF-8, and is read as Latin-1");
-    node.set_attribute(as_utf8(name), Type::string, as_utf8(bytes));
+    node.set_attribute(as_utf8(name), char_text, as_utf8(bytes));
   }
 
   const OpenFile& file_;

@@ -1,27 +1,10 @@
 #include "netcdf/reader.h"
 
-#include "base/elements/numeric.h"
+#include "cf/recode.h"
 #include "index/transfer.h"
 
 namespace zarr::core::netcdf {
 namespace {
-
-// NaN is the same as NaN, and 0 as -0.
-bool are_same_values(const DataType& type, Bytes one, Bytes other) {
-  if (as_text(one) == as_text(other)) return true;
-  for (size_t at = 0; at < one.size(); at += type.size) {
-    if (type.is_variable()) {
-      if (load<StringCell>(&one[at]) != load<StringCell>(&other[at])) return false;
-    } else if (type.is_real()) {
-      const double a = type.code == Type::float32 ? load<float>(&one[at]) : load<double>(&one[at]);
-      const double b = type.code == Type::float32 ? load<float>(&other[at]) : load<double>(&other[at]);
-      if (a != b && !(std::isnan(a) && std::isnan(b))) return false;
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
 
 // Reads a variable as one file stores it. Where it is shorter than an unlimited dimension, libnetcdf packs
 // the values that exist at the front of the buffer, and adds some fill values. That is right only along the
@@ -33,11 +16,18 @@ class StoredValues {
         group_(file.groups().at(part.group)),
         action_(concat("cannot read ", path, " in ", file.name())) {}
 
-  void read(const Box& box, Byte* out) const {
+  void read(Box box, Byte* out) const {
+    if (part_.has_added_axis) {
+      box.start.erase(box.start.begin());
+      box.count.erase(box.count.begin());
+    }
+    if (!part_.unwritten.empty())
+      fill_elements({out, byte_count(box.count, part_.unwritten.size())}, as_bytes(part_.unwritten));
     if (part_.unlimited_axes.empty()) return read_at_once(box, out);
     const DataType& type = part_.encoding->type();
     std::vector<Byte> fill(type.is_variable() ? sizeof(char*) : type.size);
     if (!type.is_variable()) {
+      copy_bytes(as_bytes(part_.unwritten), fill.data());
       require(NETCDF(nc_inq_var_fill)(group_, part_.id, nullptr, fill.data()), action_);
       read_over(fill, box, out);
       if (reaches_the_end(box, out, fill.size())) return;
@@ -120,20 +110,25 @@ void Reader::read(size_t variable, const Box& box, const Shape& shape, Byte* blo
 
 void Reader::require_same_everywhere(size_t variable, const Grid& chunks) {
   const std::vector<std::string>& paths = join_.files.paths;
-  if (paths.size() == 1) return;
+  const Sources& sources = join_.sources[variable];
+  if (paths.size() == 1 || sources.is_grid_mapping) return;
   const Variable& described = join_.header.variables[variable];
   const Shape shape = join_.header.shape_of(described);
   const auto lock = lock_library();
   visit_box({Shape(shape.size()), chunks.counts(shape)}, [&](const Shape& index) {
     const Box box{chunks.chunk_start(index), chunks.chunk_extent(index, shape)};
-    std::vector<Byte> first(byte_count(box.count, described.type.size));
+    const auto stored_in = [&](size_t file, Arena& text) {
+      std::vector<Byte> elements(byte_count(box.count, sources.parts[file].encoding->type().size));
+      read_stored(file, variable, box, elements.data(), text);
+      return elements;
+    };
     Arena first_text;
-    read_from(0, variable, box, first.data(), first_text);
+    const std::vector<Byte> first = stored_in(0, first_text);
     for (size_t file = 1; file < paths.size(); ++file) {
-      std::vector<Byte> other(first.size());
-      Arena other_text;
-      read_from(file, variable, box, other.data(), other_text);
-      if (are_same_values(described.type, first, other)) continue;
+      Arena text;
+      if (are_same_values(*sources.parts[0].encoding, first, *sources.parts[file].encoding,
+                          stored_in(file, text)))
+        continue;
       throw Error(Kind::corrupt, disagreement(paths[0], paths[file], described.path,
                                               "different values, but no time to join them along"));
     }
@@ -142,26 +137,26 @@ void Reader::require_same_everywhere(size_t variable, const Grid& chunks) {
 
 // `box` is in the file's own positions, and `out` gets the type of the joined variable.
 void Reader::read_from(size_t file, size_t variable, const Box& box, Byte* out, Arena& text) {
-  const std::string& path = join_.header.variables[variable].path;
   const Sources& sources = join_.sources[variable];
+  if (!sources.common) return read_stored(file, variable, box, out, text);
   const Encoding& encoding = *sources.parts[file].encoding;
-  const StoredValues stored(open(file), sources.parts[file], path);
-  if (sources.common) {
-    std::vector<Byte> values(byte_count(box.count, encoding.type().size));
-    stored.read(box, values.data());
-    in_context(place_of(join_.files.paths[file], path),
-               [&] { recode(encoding, values, *sources.common, out); });
-  } else if (encoding.type().is_variable()) {
-    std::vector<char*> strings(element_count(box.count));
-    stored.read(box, reinterpret_cast<Byte*>(strings.data()));
-    for (const std::string& string : take_strings(std::move(strings))) {
-      const MutableBytes kept = text.allocate(string.size());
-      copy_bytes(as_bytes(string), kept.data());
-      store(out, as_text(kept));
-      out += sizeof(StringCell);
-    }
-  } else {
-    stored.read(box, out);
+  std::vector<Byte> values(byte_count(box.count, encoding.type().size));
+  read_stored(file, variable, box, values.data(), text);
+  in_context(place_of(join_.files.paths[file], join_.header.variables[variable].path),
+             [&] { recode(encoding, values, *sources.common, out); });
+}
+
+void Reader::read_stored(size_t file, size_t variable, const Box& box, Byte* out, Arena& text) {
+  const Part& part = join_.sources[variable].parts[file];
+  const StoredValues stored(open(file), part, join_.header.variables[variable].path);
+  if (!part.encoding->type().is_variable()) return stored.read(box, out);
+  std::vector<char*> strings(element_count(box.count));
+  stored.read(box, reinterpret_cast<Byte*>(strings.data()));
+  for (const std::string& string : take_strings(std::move(strings))) {
+    const MutableBytes kept = text.allocate(string.size());
+    copy_bytes(as_bytes(string), kept.data());
+    store(out, as_text(kept));
+    out += sizeof(StringCell);
   }
 }
 

@@ -24,6 +24,7 @@ class Reader {
 
  private:
   void read_from(size_t file, size_t variable, const Box& box, Byte* out, Arena& text);
+  void read_stored(size_t file, size_t variable, const Box& box, Byte* out, Arena& text);
   const OpenFile& open(size_t file);
 
   const Join& join_;

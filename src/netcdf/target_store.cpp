@@ -61,6 +61,7 @@ class FileStore final : public TargetStore {
             const Notify& notify)
       : TargetStore(file.path, unique_identity(), {}),
         replaces_(request.on_conflict == OnConflict::replace),
+        notify_(notify),
         draft_(file.is_dry_run ? nullptr : start_draft(file.path)),
         file_(draft_ ? draft_->temporary_path() : "",
               draft_ ? OpenFile::Access::create : OpenFile::Access::create_in_memory, file.path) {
@@ -106,6 +107,7 @@ class FileStore final : public TargetStore {
       if (progress) progress(done += static_cast<int64_t>(bytes), capped(total));
     };
     for (auto& entry : writers_) entry.second.write_missing([&] { report(entry.second.chunk_bytes()); });
+    for (const auto& entry : writers_) entry.second.finish(notify_);
     file_.close();
     report(0);  // Closing takes time, and this is the last chance to cancel.
     with_error_context("", [&] { publish(); });
@@ -146,6 +148,7 @@ class FileStore final : public TargetStore {
   }
 
   const bool replaces_;
+  const Notify notify_;
   std::unique_ptr<PendingFile> draft_;
   OpenFile file_;
   std::map<std::string, VariableWriter, std::less<>> writers_;  // by path

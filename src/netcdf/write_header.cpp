@@ -20,12 +20,12 @@ int put_attribute(VariableId id, const std::string& name, Type type, const Json&
     return NETCDF(nc_put_att)(id.group, id.variable, name.c_str(), netcdf_type(type).value(),
                               items_of(value).size(), elements.data());
   }
-  if (value.is_string()) {
+  if (type != Type::string) {
     const std::string& text = value.string();
     return NETCDF(nc_put_att_text)(id.group, id.variable, name.c_str(), text.size(), text.data());
   }
   std::vector<const char*> texts;
-  for (const Json& item : value.list()) texts.push_back(item.string().c_str());
+  for (const Json& item : items_of(value)) texts.push_back(item.string().c_str());
   return NETCDF(nc_put_att_string)(id.group, id.variable, name.c_str(), texts.size(), texts.data());
 }
 
@@ -44,18 +44,20 @@ void write_attributes(VariableId id, const Node& node, const std::string& place,
   }
 }
 
-nc_type define_complex(int group, const DataType& type, const std::string& place) {
+nc_type define_complex(int group, const DataType& type, const std::string& name, const std::string& place) {
   const DataType part = type.component();
   nc_type id = NC_NAT;
-  if (NETCDF(nc_inq_typeid)(group, type.name().c_str(), &id) == NC_NOERR) return id;
-  require(NETCDF(nc_def_compound)(group, type.size, type.name().c_str(), &id), place);
+  if (NETCDF(nc_inq_typeid)(group, name.c_str(), &id) == NC_NOERR) return id;
+  require(NETCDF(nc_def_compound)(group, type.size, name.c_str(), &id), place);
   require(NETCDF(nc_insert_compound)(group, id, "r", 0, netcdf_type(part.code).value()), place);
   require(NETCDF(nc_insert_compound)(group, id, "i", part.size, netcdf_type(part.code).value()), place);
   return id;
 }
 
-nc_type define_type(const OpenFile& file, int group, const Variable& variable, const std::string& place) {
-  if (variable.type.is_complex()) return define_complex(group, variable.type, place);
+nc_type define_type(const OpenFile& file, int group, const Variable& variable,
+                    const std::set<std::string>& taken, const std::string& place) {
+  if (variable.type.is_complex())
+    return define_complex(group, variable.type, unused_name(variable.type.name(), taken), place);
   const nc_type plain = netcdf_type(variable.type.code).value();
   const Enumeration& enumeration = variable.enumeration;
   if (enumeration.name.empty()) return plain;
@@ -107,17 +109,26 @@ std::vector<VariableId> write_header(const OpenFile& file, const Header& header,
             place);
   }
 
+  std::set<std::string> taken;
+  for (const Node& group : header.groups) taken.insert(group.name());
+  for (const Dimension& dimension : header.dimensions) taken.insert(dimension.name);
+  for (const Variable& variable : header.variables)
+    taken.insert({variable.name(), variable.enumeration.name});
+
   std::vector<VariableId> ids;
   for (const Variable& variable : header.variables) {
     const std::string place = place_of(file.name(), variable.path);
     std::vector<int> axes;
     for (const size_t dimension : variable.dimensions) axes.push_back(dimensions[dimension]);
     VariableId id{groups.at(parent_of(variable.path)), 0};
-    require(
-        NETCDF(nc_def_var)(id.group, variable.name().c_str(), define_type(file, id.group, variable, place),
-                           static_cast<int>(axes.size()), axes.data(), &id.variable),
-        place);
+    require(NETCDF(nc_def_var)(id.group, variable.name().c_str(),
+                               define_type(file, id.group, variable, taken, place),
+                               static_cast<int>(axes.size()), axes.data(), &id.variable),
+            place);
     define_storage(id, variable, deflate_level, place);
+    // Only so does netCDF4 take the default fill value of a byte, such as 255, for a value.
+    if (!variable.is_prefilled && variable.type.size == 1)
+      require(NETCDF(nc_def_var_fill)(id.group, id.variable, NC_NOFILL, nullptr), place);
     write_attributes(id, variable, place, notify);
     ids.push_back(id);
   }

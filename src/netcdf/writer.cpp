@@ -10,7 +10,8 @@ VariableWriter::VariableWriter(std::shared_ptr<const Layout> layout, const Heade
       type_(variable.type),
       id_(id),
       name_(variable.name()),
-      place_(std::move(place)) {
+      place_(std::move(place)),
+      spare_fill_(variable) {
   const ArrayMetadata& array = layout_->metadata;
   if (type_.code == Type::fixed_bytes) type_ = array.type;
   required_ = {Shape(array.rank()), layout_->grid.counts(array.shape)};
@@ -56,6 +57,14 @@ void VariableWriter::write_missing(FunctionRef<void()> after_each) {
   }
 }
 
+void VariableWriter::finish(const Notify& notify) const {
+  const std::string note = in_context(place_, [&] {
+    const auto lock = lock_library();
+    return spare_fill_.declare(id_);
+  });
+  if (!note.empty()) notify(concat(place_, ": ", note));
+}
+
 void VariableWriter::write_chunk(const Shape& index, Source* stored) {
   const ArrayMetadata& array = layout_->metadata;
   const Shape shape = layout_->grid.chunk_shape(index);
@@ -82,6 +91,7 @@ void VariableWriter::write_chunk(const Shape& index, Source* stored) {
       throw Error(Kind::out_of_range, place_, ": a time is too large for netCDF's units");
     store(&elements[at], time);
   }
+  spare_fill_.note_written(elements);
   write_values(box, elements.data());
 }
 

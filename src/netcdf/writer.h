@@ -4,7 +4,7 @@
 #include "chunks/layout.h"
 #include "chunks/values.h"
 #include "index/box.h"
-#include "netcdf/header.h"
+#include "netcdf/spare_fill.h"
 
 namespace zarr::core::netcdf {
 
@@ -24,6 +24,8 @@ class VariableWriter {
   // These concern the chunks that must be in the file, but were not put.
   int64_t count_missing() const { return std::count(written_.begin(), written_.end(), false); }
   void write_missing(FunctionRef<void()> after_each);
+  // After all chunks are written.
+  void finish(const Notify& notify) const;
 
  private:
   // Without `stored` the chunk holds the fill value.
@@ -36,6 +38,7 @@ class VariableWriter {
   VariableId id_;
   std::string name_;
   std::string place_;
+  SpareFill spare_fill_;
   Box required_;  // the indices of the chunks that must be in the file
   std::vector<bool> written_;
 };

@@ -107,12 +107,13 @@ def test_a_huge_sparse_array_makes_a_small_file(zarrctl, store, tmp_path):
 
 def test_attributes_get_the_nearest_type_or_a_note(zarrctl, store, tmp_path):
     attributes = {
-        "missing_value": 1e20,
+        "missing_value": float(np.float32(1e20)),
         "valid_range": [0, 9],
         "n": 3,
         "on": True,
         "tree": {"a": None},
         "a/b": 1,
+        "_nc_mine": "kept",
     }
     add_array(store, "v", np.array([1, 1e20], "f4"), attributes=attributes)
     notes = zarrctl.run("copy", store, "run.nc").stderr.decode()
@@ -121,7 +122,35 @@ def test_attributes_get_the_nearest_type_or_a_note(zarrctl, store, tmp_path):
     with netcdf4.Dataset(tmp_path / "run.nc") as file:
         v = file["v"]
         assert [a.dtype for a in (v.missing_value, v.valid_range, v.n, v.on)] == ["f4", "f4", "i4", "i1"]
+        assert v.getncattr("_nc_mine") == "kept"
         assert (v.tree.replace(" ", ""), v[:].tolist()) == ('{"a":null}', [1, None])
+
+
+@in_both_formats
+def test_no_real_value_is_masked(zarrctl, store, tmp_path, version):
+    group = zarr.open_group(store, mode="w", zarr_format=version)
+    arrays = {"u1": [0, 255], "i1": [0, -127], "u2": [0, 65534, 65535], "i4": [0, -2147483647]}
+    for kind, values in arrays.items():
+        group.create_array(kind, data=np.array(values, kind), chunks=(1,), fill_value=values[-1])
+    group.create_array("zeros", data=np.array([0, 1], "u2"), fill_value=0)
+    done = zarrctl.run("copy", store, "run.nc")
+    assert b"u2: it holds 65535, netCDF's default fill value, so its _FillValue is 65533" in done.stderr
+    arrays["zeros"] = [0, 1]
+    with netcdf4.Dataset(tmp_path / "run.nc") as file:
+        assert {name: file[name][:].tolist() for name in arrays} == arrays
+    assert {name: values.values.tolist() for name, values in load(tmp_path / "run.nc").items()} == arrays
+
+
+def test_made_up_names_give_way_to_the_users(zarrctl, store, tmp_path):
+    add_array(store, "v", np.arange(2), None)
+    add_array(store, "v_dim0", np.arange(2.0))
+    add_array(store, "code", np.array([b"abc", b"d"]))
+    add_array(store, "w", np.arange(5), ("string3",))
+    add_array(store, "complex64", np.array([1j, 2], "c8"))
+    zarrctl.text("copy", store, "run.nc")
+    found = load(tmp_path / "run.nc", auto_complex=True)
+    assert (found.v.dims, found.v_dim0.dims, found.w.size) == (("v_dim0_",), ("x",), 5)
+    assert (found.code.values.tolist(), found.complex64.values.tolist()) == ([b"abc", b"d"], [1j, 2])
 
 
 def test_a_lone_array_is_named_after_the_file(zarrctl, store, tmp_path):

@@ -29,6 +29,7 @@ variables:
   short packed(x); packed:scale_factor = 2.; packed:add_offset = 0.1; packed:_FillValue = -32767s;
   byte wide(x); wide:_Unsigned = "true"; wide:_FillValue = -1b;
   string names(x); string names:aliases = "a", "b"; names:empty = "";
+  string names:one = "a"; i2:valid_min = -32768; unwritten:missing_value = -999.9;
   string label;
   char codes(x, letters);
   char words(x, letters); words:_Encoding = "utf-8";
@@ -79,8 +80,7 @@ def test_every_type_and_convention_reads_the_same_there_and_back(zarrctl, store,
     assert_same(file, store)
     zarrctl.text("copy", store, "back.nc")
     assert_same(file, tmp_path / "back.nc")
-    if version == 3:
-        assert dump(tmp_path / "back.nc") == dump(file)
+    assert dump(tmp_path / "back.nc") == dump(file)
 
 
 def test_float32_packing_is_kept_exactly_or_unpacked_as_xarray_would(zarrctl, store, tmp_path):
@@ -105,6 +105,8 @@ def test_strings_keep_their_missing_value(zarrctl, store, tmp_path):
     zarrctl.text("copy", ncgen(tmp_path / "s.nc", cdl), store)
     assert_same(tmp_path / "s.nc", store)
     assert load(store).s.isnull().values.tolist() == [False, True]
+    zarrctl.text("copy", store, "back.nc")
+    assert dump(tmp_path / "back.nc") == dump(tmp_path / "s.nc")
 
 
 def test_an_unused_dimension_may_be_named_like_a_variable(zarrctl, store, tmp_path):
@@ -150,12 +152,13 @@ def test_variables_shorter_than_their_unlimited_dimensions_end_in_fill_values(za
     assert found.outer.values.tolist() == [[1, 2, 3], [-1] * 3, [-1] * 3, [-1] * 3]
 
 
-def test_unwritten_chunks_of_a_variable_without_fill_are_zeros(zarrctl, store, tmp_path):
+@pytest.mark.parametrize(("kind", "unwritten"), [("i4", -2147483647), ("u1", 0)])
+def test_unwritten_chunks_without_filling_hold_no_leftovers(zarrctl, store, tmp_path, kind, unwritten):
     with netcdf4.Dataset(tmp_path / "run.nc", "w") as file:
         file.createDimension("x", 800_000)
-        file.createVariable("v", "i4", ("x",), fill_value=False, chunksizes=(100_000,))[:200_000] = 7
+        file.createVariable("v", kind, ("x",), fill_value=False, chunksizes=(100_000,))[:200_000] = 7
     zarrctl.text("copy", "run.nc", store)
-    np.testing.assert_array_equal(load(store).v, np.repeat([7, 0], [200_000, 600_000]))
+    np.testing.assert_array_equal(load(store).v, np.repeat([7, unwritten], [200_000, 600_000]))
 
 
 def test_the_chunks_are_the_files_own_unless_those_are_tiny(zarrctl, store, tmp_path):

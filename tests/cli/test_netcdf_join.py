@@ -68,6 +68,8 @@ def test_whole_times_stay_exact(zarrctl, store, tmp_path, calendar, later, units
         ("short v(time); v:_FillValue = -1s;", "short v(time); v:_FillValue = 7s;"),
         ("float v(time); v:missing_value = 7.f;", "double v(time);"),
         ('byte v(time); v:_Unsigned = "true";', "int v(time);"),
+        ("short v(time); v:scale_factor = .1f;", "short v(time); v:scale_factor = 0.100000001490116119;"),
+        ("short v(time); v:scale_factor = 2s;", "short v(time); v:scale_factor = 3s;"),
     ],
 )
 def test_values_that_the_files_store_differently_keep_their_meaning(zarrctl, store, tmp_path, one, other):
@@ -91,8 +93,17 @@ def test_values_that_the_files_store_differently_keep_their_meaning(zarrctl, sto
         ({"more": "int v(time);"}, {}, "a.nc has v, but b.nc does not"),
         ({}, {"more": "int v(time);"}, "b.nc has v, but a.nc does not"),
         ({"more": "int v(time);"}, {"more": "int v(time, x);"}, "dimensions (time) and (time, x=2)"),
-        ({"more": "int v(time);"}, {"more": "string v(time);"}, "v has different types"),
+        ({"more": "int v(time);"}, {"more": "string v(time);"}, "v has the types int32 and string"),
         ({"more": 'int v(time); v:units = "K";'}, {"more": 'int v(time); v:units = "C";'}, '"K" and "C"'),
+        ({"more": 'int v(time); v:cell_methods = "time: mean";'},
+         {"more": 'int v(time); v:cell_methods = "time: maximum";'}, 'different values of "cell_methods"'),
+        ({"more": 'int v(time); v:scale_factor = "a";'}, {"more": "int v(time); v:scale_factor = 1., 2.;"},
+         'different values of "scale_factor"'),
+        ({"more": 'int v(time); v:grid_mapping = "crs: x"; int crs; crs:epsg = 32632;'},
+         {"more": 'int v(time); v:grid_mapping = "crs: x"; int crs; crs:epsg = 32633;'},
+         'crs has different values of "epsg": 32632 and 32633'),
+        ({"more": 'time:bounds = "b"; double b(time, x);'},
+         {"more": 'time:bounds = "b"; double b(time, x); b:calendar = "noleap";'}, "b has the calendars"),
         ({"more": "int x(x);", "data": "x = 1, 2;"}, {"more": "int x(x);", "data": "x = 2, 1;"},
          "a.nc and b.nc: x has different values"),
     ],
@@ -145,3 +156,59 @@ def test_either_zero_is_the_same_missing_value(zarrctl, store, tmp_path):
         series(tmp_path / name, time, more=f"double v(time); v:missing_value = {zero};", data="v = 5;")
     zarrctl.text("copy", "a.nc", "b.nc", store)
     assert load(store).v.encoding["missing_value"] == 0
+
+
+def masked_values(path, name="v"):
+    with netcdf4.Dataset(path) as file:
+        return file[name][...].tolist()
+
+
+def test_what_a_range_or_the_default_fill_masks_stays_masked(zarrctl, tmp_path):
+    for name, times, scale in [("a.nc", "0, 1, 2, 3", 0.5), ("b.nc", "4, 5, 6, 7", -2.0)]:
+        more = f"short v(time); v:scale_factor = {scale}; v:valid_range = -4s, 10s;"
+        series(tmp_path / name, times, more=more, data="v = 1, -6, 100, _;")
+    assert zarrctl.run("copy", "a.nc", "b.nc", "all.nc4").returncode == 0
+    assert masked_values(tmp_path / "all.nc4") == [0.5, None, None, None, -2, None, None, None]
+    # What lies outside every file's range keeps its value, which xarray shows.
+    np.testing.assert_array_equal(load(tmp_path / "all.nc4").v[:4], [0.5, np.nan, 50, np.nan])
+    assert load(tmp_path / "all.nc4").v.valid_range.tolist() == [-20, 8]
+
+
+def test_long_integers_with_other_missing_values_stay_exact(zarrctl, tmp_path):
+    big = 2**53 + 1
+    for name, times, fill in [("a.nc", "0, 1", -1), ("b.nc", "2, 3", -2)]:
+        series(tmp_path / name, times, more=f"int64 v(time); v:_FillValue = {fill}LL;", data=f"v = {big}, _;")
+    assert zarrctl.run("copy", "a.nc", "b.nc", "all.nc4").returncode == 0
+    assert masked_values(tmp_path / "all.nc4") == [big, None, big, None]
+    series(tmp_path / "b.nc", "2", more="int64 v(time);", data="v = -1;")
+    assert "b.nc: v: the value -1 would be masked" in zarrctl.error(1, "copy", "a.nc", "b.nc", "no.zarr")
+
+
+def test_the_standard_and_the_proleptic_calendar_join_only_after_1582(zarrctl, store, tmp_path):
+    a = series(tmp_path / "a.nc", "730000", "days since 0001-01-01")
+    b = series(tmp_path / "b.nc", "730000", "days since 0001-01-01", calendar="proleptic_gregorian")
+    zarrctl.text("copy", a, b, store)
+    assert load(store, decode_times=False).time.values.tolist() == [730000, 730002]
+    series(a, "1000", "days since 0001-01-01")
+    series(b, "2000", "days since 0001-01-01", calendar="proleptic_gregorian")
+    assert "b.nc: time: the time 0006-06-24" in zarrctl.error(1, "copy", a, b, "old.zarr")
+
+
+@pytest.mark.parametrize("names_it", [True, False])
+def test_files_with_a_scalar_time_join_along_it(zarrctl, store, tmp_path, names_it):
+    listed = 'v:coordinates = "time lead height";' if names_it else 'v:coordinates = "lead height";'
+    for name, day in [("a.nc", 2), ("b.nc", 1)]:
+        ncgen(
+            tmp_path / name,
+            f"""dimensions: x = 2; side = 2; variables: int x(x); float v(x); {listed} double height;
+                double time; time:units = "days since 2000-01-0{day}"; time:bounds = "edges";
+                double edges(side); int lead; lead:standard_name = "forecast_period";
+                data: x = 5, 6; v = {day}, 9; height = 2; time = 0.5; edges = 0, 1; lead = {6 * day};""",
+        )
+    zarrctl.text("copy", "a.nc", "b.nc", store)
+    found = load(store)
+    assert (found.v.dims, found.v.values.tolist()) == (("time", "x"), [[1, 9], [2, 9]])
+    assert (found.lead.values.tolist(), found.height.dims, found.x.dims) == ([6, 12], (), ("x",))
+    days = np.array([["2000-01-01", "2000-01-02"], ["2000-01-02", "2000-01-03"]], "M8[ns]")
+    np.testing.assert_array_equal(found.edges, days)
+    np.testing.assert_array_equal(found.time, days[:, 0] + np.timedelta64(12, "h"))

@@ -11,7 +11,7 @@ namespace zarr::core::netcdf {
 namespace {
 
 bool is_hidden(const std::string& name) {
-  return name.starts_with("_nc_") || name.starts_with("_nczarr") || name.starts_with("_NCZARR") ||
+  return is_record(name) || name.starts_with("_nczarr") || name.starts_with("_NCZARR") ||
          name == "_NCProperties" || name == v2_dimensions_attribute;
 }
 
@@ -35,15 +35,13 @@ bool holds_exactly(Type type, Type widest, const Json& value) {
 // Nothing unless the value is numbers or booleans. `element` is the type of the variable, if there is one.
 std::optional<Type> choose_number_type(const std::string& name, const Json& value, const Json& recorded,
                                        const DataType& element) {
-  // It is rounded as the elements are, or it would mask nothing.
-  if (name == older_missing_attribute && element.is_real() && attribute_elements(value, element.code))
-    return element.code;
   const auto common = common_type(value);
   if (!common || common == Type::string) return std::nullopt;
   const Type widest = common == Type::boolean ? Type::int8 : *common;
   const bool are_reals = widest == Type::float64;
 
   const auto before = recorded.is_string() ? simple_type_named(recorded.string()) : std::nullopt;
+  if (before == Type::string && items_of(value).empty()) return std::nullopt;
   if (before && netcdf_type(*before) && is_number(*before) &&
       (items_of(value).empty() || DataType(*before).is_real() == are_reals) &&
       holds_exactly(*before, widest, value))
@@ -57,20 +55,22 @@ std::optional<Type> choose_number_type(const std::string& name, const Json& valu
 
 void add_attribute(Node& node, const std::string& name, const Json& value, const Json& recorded_type,
                    const DataType& element = {}) {
-  const auto is_text = [](const Json& item) {
-    return item.is_string() && item.string().find('\0') == std::string::npos;
-  };
-  const auto items = items_of(value);
-  if (const auto type = choose_number_type(name, value, recorded_type, element)) {
-    node.set_attribute(name, *type, only_item(value));
-  } else if (std::all_of(items.begin(), items.end(), is_text)) {
-    node.set_attribute(name, Type::string, only_item(value));
-  } else {
-    node.set_attribute(name, json_text, value.compact());
-  }
+  const Type type = choose_attribute_type(name, value, recorded_type, element);
+  node.set_attribute(name, type, type == json_text ? Json(value.compact()) : only_item(value));
 }
 
 }  // namespace
+
+Type choose_attribute_type(const std::string& name, const Json& value, const Json& recorded_type,
+                           const DataType& element) {
+  if (const auto type = choose_number_type(name, value, recorded_type, element)) return *type;
+  const auto items = items_of(value);
+  const bool is_text = std::all_of(items.begin(), items.end(), [](const Json& item) {
+    return item.is_string() && item.string().find('\0') == std::string::npos;
+  });
+  if (!is_text) return json_text;
+  return items.size() == 1 && recorded_type != "string" ? char_text : Type::string;
+}
 
 void map_group_attributes(const Json& attributes, Node& group) {
   const Json& types = attributes.get(attribute_types_record);
@@ -84,8 +84,14 @@ void map_variable_attributes(const Json& attributes, const Json& records, Variab
   const auto add = [&](const std::string& name, const Json& value) {
     add_attribute(variable, name, value, types.get(concat(variable.name(), '/', name)), variable.type);
   };
+  const bool had_string_fill =
+      variable.type.is_variable() && types.get(concat(variable.name(), '/', missing_attribute)) == "string";
   for (const auto& [name, value] : attributes.object()) {
-    if (!is_hidden(name) && name != missing_attribute) add(name, value);
+    if (name == older_missing_attribute && had_string_fill && value.is_string()) {
+      add(std::string(missing_attribute), value);
+    } else if (!is_hidden(name) && name != missing_attribute) {
+      add(name, value);
+    }
   }
   if (const Json* digits = records.get(digits_record).find(variable.name())) add(digits_attribute, *digits);
 }

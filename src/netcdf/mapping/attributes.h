@@ -5,6 +5,10 @@
 
 namespace zarr::core::netcdf {
 
+// `recorded_type` is the name of the type that it had in a file, or null. `element` is its variable's type.
+Type choose_attribute_type(const std::string& name, const Json& value, const Json& recorded_type,
+                           const DataType& element);
+
 // Both leave out what other tools keep for themselves.
 void map_group_attributes(const Json& attributes, Node& group);
 // `records` are the attributes of the variable's group. The caller sets its type first, and its _FillValue.

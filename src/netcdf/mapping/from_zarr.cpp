@@ -1,5 +1,6 @@
 #include "netcdf/mapping/from_zarr.h"
 
+#include "cf/encoding.h"
 #include "dataset/dimensions.h"
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
@@ -35,11 +36,11 @@ const TimeUnit& time_unit_of(const DataType& type) {
 void add_time_attributes(const DataType& type, Variable& variable) {
   const TimeUnit& unit = time_unit_of(type);
   if (type.code == Type::datetime) {
-    variable.set_attribute("units", Type::string, concat(unit.name, " since 1970-01-01"));
-    variable.set_attribute("calendar", Type::string, "proleptic_gregorian");
+    variable.set_attribute("units", char_text, concat(unit.name, " since 1970-01-01"));
+    variable.set_attribute("calendar", char_text, "proleptic_gregorian");
   } else {
-    variable.set_attribute("units", Type::string, unit.name);
-    variable.set_attribute("dtype", Type::string, concat("timedelta64[", unit.resolution, ']'));
+    variable.set_attribute("units", char_text, unit.name);
+    variable.set_attribute("dtype", char_text, concat("timedelta64[", unit.resolution, ']'));
   }
 }
 
@@ -78,8 +79,9 @@ Json masked_value(const ZarrNode& node, Variable& variable) {
   const Json fill = fill_number(array);
   const bool is_nan = std::isnan(fill.real());
   // Beside another missing value, NaN would only keep xarray from saving the variable again.
-  const bool has_other = node.attributes.find(older_missing_attribute) != nullptr;
-  if (array.format == 2 && array.fill) return is_nan && has_other ? Json() : fill;
+  // It would also keep netCDF4 from masking the default fill value.
+  const bool has_other = node.attributes.find(older_missing_attribute) != nullptr || variable.is_prefilled;
+  if (masks_fill_value(array, node.attributes)) return is_nan && has_other ? Json() : fill;
   // Declaring NaN masks nothing new, and spares writing the absent chunks.
   const Json* given = node.attributes.find(missing_attribute);
   if (given == nullptr) return is_nan && node.is_sparse && !has_other ? fill : Json();
@@ -96,10 +98,12 @@ void describe_variable(const ZarrNode& node, const Json& records, Variable& vari
   variable.type = variable_type(array.type);
   variable.enumeration =
       recorded_enumeration(records.get(enumerations_record).get(variable.name()), array.type);
-  if (Json masked = masked_value(node, variable); !masked.is_null())
-    variable.set_attribute(std::string(missing_attribute), variable.type.code, std::move(masked));
+  variable.is_prefilled = records.get(default_fills_record).find(variable.name()) != nullptr;
+  const Json masked = masked_value(node, variable);
+  if (!masked.is_null()) variable.set_attribute(std::string(missing_attribute), variable.type.code, masked);
+  variable.is_prefilled = variable.is_prefilled || !masked.is_null() || !array.type.is_integer();
   map_variable_attributes(node.attributes, records, variable);
-  if (array.type.code == Type::boolean) variable.set_attribute("dtype", Type::string, "bool");
+  if (array.type.code == Type::boolean) variable.set_attribute("dtype", char_text, "bool");
   if (array.type.is_time()) add_time_attributes(array.type, variable);
 }
 
@@ -110,6 +114,10 @@ class HeaderBuilder {
       : nodes_(nodes), file_(file) {
     for (const auto& [path, node] : nodes) {
       if (!path.empty()) members_[std::string(parent_of(path))].push_back(path);
+      taken_.emplace(name_of(path));
+      if (node.array != nullptr)
+        taken_.insert(node.array->dimension_names.begin(), node.array->dimension_names.end());
+      for (const auto& recorded : recorded_dimensions(node.attributes)) taken_.insert(recorded.first);
     }
   }
 
@@ -163,7 +171,7 @@ class HeaderBuilder {
     variable.group = scope.group;
     for (size_t axis = 0; axis < array.rank(); ++axis) {
       std::string name = array.dimension_names[axis];
-      if (name.empty()) name = concat(variable.name(), "_dim", axis);
+      if (name.empty()) name = unused_name(concat(variable.name(), "_dim", axis), taken_);
       const int64_t length = array.shape[axis];
       const int64_t chunk = array.edges[axis][0].length;
       add_dimension(variable, scope, name, length, is_array(join_key(parent_of(path), name)));
@@ -172,7 +180,7 @@ class HeaderBuilder {
     // The characters of a byte string lie along one more dimension.
     if (const auto width = static_cast<int64_t>(array.type.size);
         array.type.code == Type::fixed_bytes && width > 1) {
-      add_dimension(variable, scope, concat("string", width), width, false);
+      add_dimension(variable, scope, unused_name(concat("string", width), taken_), width, false);
       if (array.rank() > 0) variable.chunks.push_back(width);
     }
     in_context(place_of(file_, path), [&] { describe_variable(node, records, variable); });
@@ -214,6 +222,7 @@ class HeaderBuilder {
   const std::map<std::string, ZarrNode>& nodes_;
   const std::string& file_;
   std::map<std::string, std::vector<std::string>> members_;  // the paths in each group
+  std::set<std::string> taken_;                              // the names of nodes and dimensions
   Header header_;
 };
 
@@ -229,7 +238,9 @@ int64_t time_factor(const DataType& type) {
 
 bool has_same_fill(const Variable& variable, const ArrayMetadata& array) {
   const Json* declared = variable.attributes.find(missing_attribute);
-  return declared != nullptr && *declared == fill_number(array);
+  if (declared != nullptr) return is_number(variable.type) && *declared == fill_number(array);
+  return variable.is_prefilled && is_number(array.type) && array.fill &&
+         array.fill == netcdf_default_fill(array.type);
 }
 
 }  // namespace zarr::core::netcdf

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/elements/data_type.h"
 #include "base/json/json.h"
@@ -12,13 +13,16 @@ namespace zarr::core::netcdf {
 // The type of an attribute whose string is the JSON text of a value that netCDF cannot hold.
 constexpr Type json_text = Type::structured;
 
+// The type of an attribute that is text of the type `char`. Type::string is netCDF-4's `string`.
+constexpr Type char_text = Type::fixed_bytes;
+
 // A group or a variable.
 struct Node {
   std::string path;
   // The value of each attribute is a string or a number, or a list if it has several or none.
   Json attributes = Json::Object();
-  // JSON cannot tell a short from an int. Each attribute has an entry: a number type, Type::string or
-  // json_text.
+  // JSON cannot tell a short from an int. Each attribute has an entry: a number type, char_text,
+  // Type::string or json_text.
   std::map<std::string, Type> attribute_types;
   std::vector<std::string> notes;  // for the user, on what does not carry over as it is
 
@@ -58,7 +62,11 @@ struct Variable : Node {
   std::vector<size_t> dimensions;
   Shape chunks;  // empty if it is contiguous
   Enumeration enumeration;
-  std::string fault;  // why it cannot be copied, if so
+  // Whether what was not written holds the fill value. In a header to write it also tells that netCDF's
+  // default fill value stands for that, and is no real value.
+  bool is_prefilled = true;
+  bool has_added_axis = false;  // its first dimension is not in the file
+  std::string fault;            // why it cannot be copied, if so
 };
 
 // Groups and dimensions are referred to by their places in these lists.
@@ -77,6 +85,12 @@ struct Header {
     return join_key(groups[dimension.group].path, dimension.name);
   }
 };
+
+// For what needs a name in a file but has none in Zarr. The user's own names come first.
+inline std::string unused_name(std::string wanted, const std::set<std::string>& taken) {
+  while (taken.contains(wanted)) wanted += '_';
+  return wanted;
+}
 
 // How a message names a node, as in "run.nc: ocean/salt".
 inline std::string place_of(const std::string& file, const std::string& path) {

@@ -2,18 +2,27 @@
 // like these. Unused dimensions and the first unlimited one are recorded as a dataset records them.
 #pragma once
 
+#include "tree/attributes.h"
+
 namespace zarr::core::netcdf {
 
 // The names of the group's other unlimited dimensions.
 constexpr const char* unlimited_record = "_nc_unlimited";
-// {"tas/scale_factor": "float32", "/version": "int16"}, for all but int32 and float64.
+// {"tas/scale_factor": "float32", "/version": "int16"}, where an export would choose another type.
 constexpr const char* attribute_types_record = "_nc_attribute_types";
 // {"cloud": {"name": "cloud_t", "labels": ["clear", "stratus"], "values": [0, 1]}}.
 constexpr const char* enumerations_record = "_nc_enumerations";
+// {"count": true}, for the variables without a _FillValue in which netCDF4 masks netCDF's default one.
+constexpr const char* default_fills_record = "_nc_default_fills";
 
 // xarray hides this attribute of a netCDF variable, but would show it in Zarr. So the group keeps it, as in
 // {"tas": 2}.
 constexpr const char* digits_attribute = "least_significant_digit";
 constexpr const char* digits_record = "_nc_least_significant_digits";
+
+inline bool is_record(std::string_view name) {
+  return name == dimensions_attribute || name == unlimited_record || name == attribute_types_record ||
+         name == enumerations_record || name == default_fills_record || name == digits_record;
+}
 
 }  // namespace zarr::core::netcdf

@@ -5,17 +5,33 @@
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
 #include "metadata/v2.h"
+#include "netcdf/mapping/attributes.h"
+#include "netcdf/mapping/encodings.h"
 #include "netcdf/mapping/records.h"
 #include "netcdf/mapping/types.h"
 
 namespace zarr::core::netcdf {
 namespace {
 
+// xarray stores booleans as bytes, with the attribute dtype = "bool".
+bool holds_booleans(const Variable& variable) {
+  return variable.type.code == Type::int8 && variable.text("dtype") == "bool" &&
+         variable.attributes.find(missing_attribute) == nullptr;
+}
+
+// xarray cannot open strings with a _FillValue in format 3, but masks them by missing_value.
+bool moves_string_fill(const Variable& variable) {
+  return variable.type.is_variable() && variable.attributes.get(missing_attribute).is_string() &&
+         variable.attributes.find(older_missing_attribute) == nullptr;
+}
+
 // An export gives the other attributes their types back without being told.
-void record_attribute_types(const Node& node, const std::string& owner, Json::Object& record) {
+void record_attribute_types(const Node& node, const std::string& owner, const DataType& element,
+                            Json::Object& record) {
   for (const auto& [name, value] : node.attributes.object()) {
     const Type type = node.attribute_types.at(name);
-    if (type != Type::string && type != Type::int32 && type != Type::float64 && name != missing_attribute)
+    if (name != missing_attribute && type != char_text &&
+        type != choose_attribute_type(name, value, {}, element))
       record.emplace_back(concat(owner, '/', name), DataType(type).name());
   }
 }
@@ -46,14 +62,13 @@ void record_group_dimensions(const Header& header, size_t group, Json& attribute
 void map_fill_value(Variable& variable, MappedVariable& array) {
   const DataType& type = array.metadata.type;
   array.metadata.fill = missing_element(type).value_or(zero_element(type));
+  if (type.is_integer() && has_default_fill(variable)) array.metadata.fill = netcdf_default_fill(type);
   const Json& given = variable.attributes.get(missing_attribute);
   if (given.is_null() || (type.code == Type::fixed_bytes && given == "")) return;
   if (const auto element = as_element(given, type)) {
     array.metadata.fill = element;
     array.attributes.set(missing_attribute, print_missing_value(*element, type));
-  } else if (type.is_variable() && given.is_string() &&
-             array.attributes.find(older_missing_attribute) == nullptr) {
-    // xarray cannot open strings with a _FillValue in format 3, but masks them by missing_value.
+  } else if (moves_string_fill(variable)) {
     array.metadata.fill = given.string();
     array.attributes.set(older_missing_attribute, given);
   } else {
@@ -102,15 +117,20 @@ Shape choose_chunks(const Header& header, const Variable& variable, std::optiona
 Json group_attributes(const Header& header, size_t group) {
   Json attributes = Json::Object();
   for (const auto& [name, value] : header.groups[group].attributes.object()) {
-    if (!name.starts_with("_nc_")) attributes.set(name, value);
+    if (!is_record(name)) attributes.set(name, value);
   }
   Json::Object types;
   Json::Object digits;
   Json::Object enumerations;
-  record_attribute_types(header.groups[group], "", types);
+  Json::Object default_fills;
+  record_attribute_types(header.groups[group], "", {}, types);
   for (const Variable& variable : header.variables) {
     if (variable.group != group) continue;
-    record_attribute_types(variable, variable.name(), types);
+    record_attribute_types(variable, variable.name(), variable.type, types);
+    if (moves_string_fill(variable))
+      types.emplace_back(concat(variable.name(), '/', missing_attribute), "string");
+    if (has_default_fill(variable) && !holds_booleans(variable))
+      default_fills.emplace_back(variable.name(), true);
     if (const Json* found = variable.attributes.find(digits_attribute))
       digits.emplace_back(variable.name(), *found);
     if (const auto& [name, labels, values] = variable.enumeration; !name.empty()) {
@@ -121,6 +141,7 @@ Json group_attributes(const Header& header, size_t group) {
   }
   record_group_dimensions(header, group, attributes);
   if (!types.empty()) attributes.set(attribute_types_record, types);
+  if (!default_fills.empty()) attributes.set(default_fills_record, default_fills);
   if (!digits.empty()) attributes.set(digits_record, digits);
   if (!enumerations.empty()) attributes.set(enumerations_record, enumerations);
   return attributes;
@@ -133,9 +154,7 @@ MappedVariable map_variable(const Header& header, Variable& variable, std::optio
 
   ArrayMetadata& metadata = array.metadata;
   metadata.type = variable.type;
-  // xarray stores booleans as bytes, with the attribute dtype = "bool".
-  if (variable.type.code == Type::int8 && variable.text("dtype") == "bool" &&
-      variable.attributes.find(missing_attribute) == nullptr) {
+  if (holds_booleans(variable)) {
     metadata.type = Type::boolean;
     array.attributes.erase("dtype");
   }
