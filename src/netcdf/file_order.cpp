@@ -28,37 +28,38 @@ std::optional<size_t> coordinate_of(const Header& header, const std::vector<Enco
   return times.size() == 1 ? std::optional(times[0]) : std::nullopt;
 }
 
-// The dimensions or scalars that look most like the file's time.
-std::vector<std::string> likely_times(const std::string& path) {
+// The dimensions or scalars of one group that look most like its time.
+struct LikelyTimes {
+  std::vector<std::string> paths;
+  int score = 2;
+  bool hold_times = false;
+};
+
+// By group, the likeliest first.
+std::vector<LikelyTimes> likely_times(const std::string& path) {
   const Header header = read_header(OpenFile(path));
   const std::vector<Encoding> encodings = encodings_of(header);
-  std::vector<std::string> best;
-  int best_score = 2;
-  const auto consider = [&](const std::string& name, int score) {
+  std::vector<LikelyTimes> groups(header.groups.size());
+  const auto consider = [&](size_t group, const std::string& name, int score, bool holds_times) {
     score += lower_case(name_of(name)) == "time" ? 4 : 0;
-    if (score > best_score) best.clear();
-    if (score >= best_score) best.push_back(name);
-    best_score = std::max(best_score, score);
+    if (score > groups[group].score) groups[group] = {{}, score, holds_times};
+    if (score == groups[group].score) groups[group].paths.push_back(name);
   };
   for (const Dimension& dimension : header.dimensions) {
     const auto coordinate = coordinate_of(header, encodings, dimension);
-    consider(header.path_of(dimension),
-             1 + (coordinate && encodings[*coordinate].time ? 5 : 0) + (dimension.unlimited ? 2 : 0));
+    const bool holds_times = coordinate && encodings[*coordinate].time;
+    consider(dimension.group, header.path_of(dimension),
+             1 + (holds_times ? 5 : 0) + (dimension.unlimited ? 2 : 0), holds_times);
   }
   for (size_t i = 0; i < header.variables.size(); ++i) {
     const Variable& variable = header.variables[i];
     if (!variable.dimensions.empty() || !encodings[i].time) continue;
-    consider(variable.path, variable.text("standard_name") == "time" || variable.text("axis") == "T" ? 5 : 4);
+    const bool says_so = variable.text("standard_name") == "time" || variable.text("axis") == "T";
+    consider(variable.group, variable.path, says_so ? 5 : 4, false);
   }
-  return best;
-}
-
-std::string guess_dimension(const std::string& path) {
-  const std::vector<std::string> best = likely_times(path);
-  if (best.size() == 1) return best[0];
-  throw NoJoinDimension(Kind::not_found, path, ": ",
-                        best.empty() ? "no dimension is" : concat("each of ", join(best, ", "), " could be"),
-                        " the time");
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const LikelyTimes& a, const LikelyTimes& b) { return a.score > b.score; });
+  return groups;
 }
 
 const Dimension& find_dimension(const Header& header, const std::string& wanted, const std::string& file) {
@@ -119,10 +120,14 @@ Span span_of(const std::string& path, const std::string& along) {
   return span;
 }
 
-void require_no_overlap(const Span& earlier, const Span& later, const std::string& along) {
+bool follows(const Span& earlier, const Span& later) {
   const bool repeats = earlier.encoding && later.encoding &&
                        is_same_value(*earlier.encoding, earlier.last, *later.encoding, later.first);
-  if (!repeats && earlier.place_of(earlier.last) < later.place_of(later.first)) return;
+  return !repeats && earlier.place_of(earlier.last) < later.place_of(later.first);
+}
+
+void require_no_overlap(const Span& earlier, const Span& later, const std::string& along) {
+  if (follows(earlier, later)) return;
   throw Error(Kind::corrupt, earlier.path, " and ", later.path, " overlap in ", along, ": the first ends at ",
               earlier.text(earlier.last), ", and the second begins at ", later.text(later.first));
 }
@@ -150,10 +155,28 @@ std::vector<Span> spans_in_order(const std::vector<std::string>& paths, const st
   return spans;
 }
 
+// Times that are the same in all files, as those of a climatology are, stay as they are.
+void join_along_too(FileOrder& order, const std::string& along) {
+  std::vector<Span> spans;
+  Shape starts{0};
+  for (const std::string& path : order.paths) {
+    // Whatever keeps this group from joining shows if one of its variables is wanted.
+    auto span = unless_refused([&] { return span_of(path, along); });
+    if (!span || !span->encoding || !span->encoding->time) return;
+    starts.push_back(starts.back() + span->length);
+    if (span->length > 0) spans.push_back(std::move(*span));
+  }
+  const auto is_out_of_order = [](const Span& earlier, const Span& later) {
+    return !follows(earlier, later);
+  };
+  if (std::adjacent_find(spans.begin(), spans.end(), is_out_of_order) == spans.end())
+    order.starts[along] = starts;
+}
+
 }  // namespace
 
 std::string evident_time(const std::string& path) {
-  const std::vector<std::string> best = likely_times(path);
+  const std::vector<std::string> best = likely_times(path)[0].paths;
   return best.size() == 1 ? best[0] : "";
 }
 
@@ -163,11 +186,24 @@ FileOrder order_files(const std::vector<std::string>& paths, const std::string& 
       find_dimension(with_axis_for_scalar(read_header(OpenFile(paths[0])), dimension), dimension, paths[0]);
     return {dimension, paths};
   }
-  FileOrder order{dimension.empty() ? guess_dimension(paths.at(0)) : dimension, {}};
+  const std::vector<LikelyTimes> groups =
+      dimension.empty() ? likely_times(paths.at(0)) : std::vector<LikelyTimes>();
+  if (dimension.empty() && groups[0].paths.size() != 1) {
+    throw NoJoinDimension(Kind::not_found, paths[0], ": ",
+                          groups[0].paths.empty()
+                              ? "no dimension is"
+                              : concat("each of ", join(groups[0].paths, ", "), " could be"),
+                          " the time");
+  }
+  FileOrder order{dimension.empty() ? groups[0].paths[0] : dimension, {}};
+  Shape& starts = order.starts[order.dimension] = {0};
   for (const Span& span : spans_in_order(paths, order.dimension)) {
     order.paths.push_back(span.path);
-    order.starts.push_back(order.starts.back() + span.length);
+    starts.push_back(starts.back() + span.length);
     order.is_as_given = !span.encoding;
+  }
+  for (size_t i = 1; i < groups.size(); ++i) {
+    if (groups[i].hold_times && groups[i].paths.size() == 1) join_along_too(order, groups[i].paths[0]);
   }
   return order;
 }

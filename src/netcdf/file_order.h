@@ -1,6 +1,8 @@
 // Finds the dimension along which netCDF files join, and their order along it.
 #pragma once
 
+#include <map>
+
 #include "base/shape.h"
 
 namespace zarr::core::netcdf {
@@ -8,8 +10,10 @@ namespace zarr::core::netcdf {
 struct FileOrder {
   std::string dimension;           // its path, or that of a scalar; may be empty for a single file
   std::vector<std::string> paths;  // in the order of time
-  Shape starts = {0};        // of each file along the dimension, and last the whole length. {0} for one file
-  bool is_as_given = false;  // the dimension has no coordinate to order them by
+  bool is_as_given = false;        // the dimension has no coordinate to order them by
+  // By the path of each dimension that is joined, since groups may have times of their own: where each file
+  // starts, and last the whole length. Empty for a single file.
+  std::map<std::string, Shape> starts = {};
 };
 
 // The path of the dimension or the scalar that is evidently the file's time, or "".

@@ -47,7 +47,6 @@ void add_part(Sources& sources, const Header& header, const Variable& variable, 
 
 void add_first_file(Join& join) {
   const std::string& path = join.files.paths[0];
-  const std::string& along = join.files.dimension;
   Header& header = join.header = header_for(join, path);
   const std::vector<Encoding> encodings = encodings_of(header);
   const std::vector<VariableRole> roles = roles_of(header);
@@ -56,21 +55,24 @@ void add_first_file(Join& join) {
     Sources& sources = join.sources.emplace_back();
     sources.is_grid_mapping = roles[i].is_grid_mapping || !variable.text("grid_mapping_name").empty();
     add_part(sources, header, variable, encodings[i]);
-    for (size_t axis = 0; axis < variable.dimensions.size() && join.files.paths.size() > 1; ++axis) {
-      if (header.path_of(header.dimensions[variable.dimensions[axis]]) != along) continue;
-      if (sources.axis) variable.fault = concat(path, ": ", variable.path, " has ", along, " twice");
+    for (size_t axis = 0; axis < variable.dimensions.size(); ++axis) {
+      const std::string along = header.path_of(header.dimensions[variable.dimensions[axis]]);
+      if (!join.files.starts.contains(along)) continue;
+      if (sources.axis)
+        variable.fault = concat(path, ": ", variable.path, " has two dimensions to join along");
       sources.axis = axis;
+      sources.along = along;
     }
   }
 }
 
 // As "(time, lat=180)".
-std::string dimensions_text(const Header& header, const Variable& variable, const std::string& along) {
+std::string dimensions_text(const Header& header, const Variable& variable, const FileOrder& files) {
   std::vector<std::string> words;
   for (const size_t index : variable.dimensions) {
     const Dimension& dimension = header.dimensions[index];
     const std::string path = header.path_of(dimension);
-    words.push_back(path == along ? path : concat(path, '=', dimension.length));
+    words.push_back(files.starts.contains(path) ? path : concat(path, '=', dimension.length));
   }
   return concat('(', join(words, ", "), ')');
 }
@@ -78,8 +80,8 @@ std::string dimensions_text(const Header& header, const Variable& variable, cons
 // Why a variable cannot be joined with the `same` one of the `next` file, which is its last part; or "".
 std::string conflict_of(const Join& join, size_t index, const Header& next, const Variable& same) {
   const Variable& variable = join.header.variables[index];
-  const std::string ours = dimensions_text(join.header, variable, join.files.dimension);
-  const std::string theirs = dimensions_text(next, same, join.files.dimension);
+  const std::string ours = dimensions_text(join.header, variable, join.files);
+  const std::string theirs = dimensions_text(next, same, join.files);
   if (ours != theirs) return concat("the dimensions ", ours, " and ", theirs);
   if (variable.enumeration != same.enumeration) return "different enumerations";
   const std::vector<Part>& parts = join.sources[index].parts;
@@ -181,8 +183,8 @@ Join join_files(FileOrder files, bool unpack) {
 
   Header& header = join.header;
   for (Dimension& dimension : header.dimensions) {
-    if (join.files.paths.size() > 1 && header.path_of(dimension) == join.files.dimension)
-      dimension.length = join.files.starts.back();
+    const auto starts = join.files.starts.find(header.path_of(dimension));
+    if (starts != join.files.starts.end()) dimension.length = starts->second.back();
   }
   const std::vector<VariableRole> roles = roles_of(header);
   for (size_t i = 0; i < header.variables.size(); ++i) {

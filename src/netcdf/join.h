@@ -21,6 +21,7 @@ struct Part {
 struct Sources {
   std::vector<Part> parts;         // one for each file, unless the variable has a fault
   std::optional<size_t> axis;      // along which the files join; without one each must hold the same
+  std::string along;               // the path of that dimension
   std::optional<Encoding> common;  // if the values are converted
   bool is_grid_mapping = false;    // so its values mean nothing
 };

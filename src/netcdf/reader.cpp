@@ -98,7 +98,7 @@ void Reader::read(size_t variable, const Box& box, const Shape& shape, Byte* blo
   if (!join_.sources[variable].axis) return read_piece(0, box);
 
   const size_t axis = *join_.sources[variable].axis;
-  const Shape& starts = join_.files.starts;
+  const Shape& starts = join_.files.starts.at(join_.sources[variable].along);
   for (Box piece = box; corner[axis] < box.count[axis]; corner[axis] += piece.count[axis]) {
     const int64_t at = box.start[axis] + corner[axis];
     const size_t file = std::upper_bound(starts.begin(), starts.end(), at) - starts.begin() - 1;

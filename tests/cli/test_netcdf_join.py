@@ -212,3 +212,16 @@ def test_files_with_a_scalar_time_join_along_it(zarrctl, store, tmp_path, names_
     days = np.array([["2000-01-01", "2000-01-02"], ["2000-01-02", "2000-01-03"]], "M8[ns]")
     np.testing.assert_array_equal(found.edges, days)
     np.testing.assert_array_equal(found.time, days[:, 0] + np.timedelta64(12, "h"))
+
+
+def test_groups_join_along_their_own_times(zarrctl, store, tmp_path):
+    def group(name, times):
+        return f"""group: {name} {{ dimensions: time = {times.count(",") + 1}; variables: int v(time);
+                   int time(time); time:units = "days since 2000-01-01";
+                   data: time = {times}; v = {times}; }}"""
+
+    ncgen(tmp_path / "a.nc", group("day", "2, 3, 4") + group("month", "3") + group("normal", "15, 45"))
+    ncgen(tmp_path / "b.nc", group("day", "0, 1") + group("month", "1") + group("normal", "15, 45"))
+    zarrctl.text("copy", "a.nc", "b.nc", store)
+    found = {name: node.v.values.tolist() for name, node in load(store).children.items()}
+    assert found == {"day": [0, 1, 2, 3, 4], "month": [1, 3], "normal": [15, 45]}
