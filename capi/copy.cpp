@@ -1,14 +1,14 @@
-#include "copy/copy.h"
-
 #include "call.h"
 #include "copy/choices.h"
 #include "handles.h"
+#include "netcdf/jobs/jobs.h"
 #include "store/url.h"
 
 using namespace zarr::capi;
 
 struct zarr_copy {
   Guarded<CopyRequest> state;
+  mutable Guarded<std::vector<std::string>> notes{};  // of the last run
 };
 
 namespace {
@@ -123,11 +123,24 @@ zarr_status zarr_copy_set_workers(zarr_copy* copy, int32_t worker, int32_t worke
 }
 
 zarr_status zarr_copy_plan(const zarr_copy* copy, char** out) {
-  return produce(out, [&] { return new_text(describe_copy(*not_null(copy, "copy")->state.get())); });
+  return produce(
+      out, [&] { return new_text(netcdf::describe_any_copy(*not_null(copy, "copy")->state.get(), {})); });
 }
 
 zarr_status zarr_copy_run(const zarr_copy* copy) {
-  return guard([&] { run_copy(*not_null(copy, "copy")->state.get()); });
+  return guard([&] {
+    const auto request = not_null(copy, "copy")->state.get();
+    std::vector<std::string> notes;
+    FirstFailure failure;
+    failure.attempt(
+        [&] { netcdf::run_any_copy(*request, {[&](const std::string& note) { notes.push_back(note); }}); });
+    copy->notes.change([&](std::vector<std::string>& kept) { kept = std::move(notes); });
+    failure.rethrow();
+  });
+}
+
+zarr_status zarr_copy_notes(const zarr_copy* copy, zarr_names** out) {
+  return produce(out, [&] { return new zarr_names{*not_null(copy, "copy")->notes.get()}; });
 }
 
 void zarr_copy_free(zarr_copy* copy) { delete copy; }

@@ -1,4 +1,5 @@
 #include "handles.h"
+#include "netcdf/jobs/jobs.h"
 #include "store/open.h"
 #include "store/pending.h"
 
@@ -8,9 +9,10 @@ zarr_status zarr_store_open(const char* url, const char* mode, const zarr_option
                             zarr_store** out) {
   return produce(out, [&] {
     const Settings settings = to_settings(options);
-    return new_store(open_committable_store(not_null(url, "url"), parse_mode(not_null(mode, "mode")),
-                                            settings, withdraw_store),
-                     settings);
+    const std::string place = not_null(url, "url");
+    const Mode access = parse_mode(not_null(mode, "mode"));
+    const auto open_zarr = [&] { return open_committable_store(place, access, settings, withdraw_store); };
+    return new_store(netcdf::open_files_or(open_zarr, place, access, settings), settings);
   });
 }
 

@@ -52,6 +52,25 @@ else()
   message(STATUS "Building without the remote stores, which need libcurl, OpenSSL and pugixml")
 endif()
 
+# libnetcdf is loaded on first use and not linked, since it brings HDF5, an XML parser and often a second
+# libcurl, which every program would wait for and depend on.
+option(ZARR_USE_NETCDF "Read and write netCDF files if libnetcdf is installed" ON)
+if(ZARR_USE_NETCDF)
+  find_path(ZARR_NETCDF_INCLUDE netcdf_filter.h)
+  find_library(ZARR_NETCDF_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}netcdf${CMAKE_SHARED_LIBRARY_SUFFIX})
+endif()
+if(ZARR_USE_NETCDF AND ZARR_NETCDF_INCLUDE AND ZARR_NETCDF_LIBRARY)
+  file(REAL_PATH ${ZARR_NETCDF_LIBRARY} netcdf_file)
+  get_filename_component(netcdf_folder ${netcdf_file} DIRECTORY)
+  get_filename_component(netcdf_name ${netcdf_file} NAME)
+  string(REGEX REPLACE "(\\.so\\.[0-9]+)\\..*" "\\1" netcdf_name ${netcdf_name}) # any release of the same ABI
+  target_link_libraries(zarr_dependencies INTERFACE ${CMAKE_DL_LIBS})
+  list(APPEND library_files ${CMAKE_DL_LIBS})
+  set(ZARR_HAVE_NETCDF ON)
+else()
+  message(STATUS "Building without netCDF files, which need libnetcdf")
+endif()
+
 # What libzarr.a must be linked with. Not as Requires.private: that would add each library's own
 # dependencies, whose development files are seldom installed.
 set(ZARR_STATIC_LINK_FLAGS "")

@@ -1,5 +1,5 @@
 # zarr::zarr and zarr::static: the same objects as a shared and as a static library.
-set(core_folders base index metadata store codec chunks tree cf dataset copy inspect)
+set(core_folders base index metadata store codec chunks tree cf dataset copy inspect netcdf/jobs)
 list(TRANSFORM core_folders REPLACE ".+" "src/\\0/*.cpp" OUTPUT_VARIABLE core_patterns)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${core_patterns})
 if(NOT ZARR_HAVE_REMOTE)
@@ -10,6 +10,13 @@ add_library(zarr_core OBJECT ${core_sources})
 target_include_directories(zarr_core PUBLIC src)
 target_link_libraries(zarr_core PUBLIC zarr_dependencies)
 target_compile_options(zarr_core PRIVATE -fno-trapping-math -fno-math-errno)
+if(ZARR_HAVE_NETCDF)
+  file(GLOB netcdf_sources CONFIGURE_DEPENDS src/netcdf/*.cpp src/netcdf/mapping/*.cpp)
+  target_sources(zarr_core PRIVATE ${netcdf_sources})
+  target_include_directories(zarr_core SYSTEM PRIVATE ${ZARR_NETCDF_INCLUDE})
+  target_compile_definitions(zarr_core PRIVATE ZARR_HAVE_NETCDF ZARR_NETCDF_FOLDER="${netcdf_folder}"
+                                               ZARR_NETCDF_NAME="${netcdf_name}")
+endif()
 zarr_unite_folders(zarr_core)
 
 file(GLOB capi_sources CONFIGURE_DEPENDS capi/*.cpp)

@@ -3,6 +3,7 @@
 #define ZARR_COPY_H
 
 #include "zarr/callback.h"
+#include "zarr/names.h"
 #include "zarr/store.h"
 
 ZARR_BEGIN_DECLS
@@ -19,7 +20,10 @@ ZARR_API zarr_status zarr_copy_new(zarr_store *source, const char *path, zarr_co
 ZARR_API zarr_status zarr_copy_set_target(zarr_copy *copy, zarr_store *target, const char *path);
 
 /* Puts the copy at `path` in the store at `url`, which each run opens with `options` (or NULL) and closes.
- * A store that is absent is created only once the copy has been checked. */
+ * A store that is absent is created only once the copy has been checked.
+ *
+ * A local path that ends in .nc, .nc4, .cdf or .netcdf becomes a netCDF-4 file, unless a Zarr store is there.
+ * {variable} and {year} in it make one file for each. The manual's page on netCDF has the rules. */
 ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, const zarr_options *options,
                                               const char *path);
 
@@ -28,6 +32,7 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
  *   codec          as for zarr_builder_set_codec()
  *   keep_bits      rounds reals to this many bits of mantissa. Coordinates and times are never rounded
  *   format         2 or 3; xarray's dimension names and missing values are translated
+ *   split          variable, year or "variable,year": a netCDF target becomes one file for each
  *   keep_shards    false: arrays lose their shards; default true
  *   if_exists      fail (the default); replace: the old node stays until the new one is whole; or skip:
  *                  nodes that are there are left alone, and the others are copied
@@ -91,6 +96,10 @@ ZARR_API zarr_status zarr_copy_plan(const zarr_copy *copy, char **out);
  * of a Zarr store, ZARR_LIMIT if max_memory is too small, naming the least that would do, and
  * ZARR_INVALID_ARGUMENT for an unknown dimension or variable, or a source and target that overlap. */
 ZARR_API zarr_status zarr_copy_run(const zarr_copy *copy);
+
+/* Lists, for people, what the last zarr_copy_run() could not carry over as it is, to or from netCDF. A plan
+ * has these notes in its text. Release with zarr_names_free(). */
+ZARR_API zarr_status zarr_copy_notes(const zarr_copy *copy, zarr_names **out);
 
 /* Releases the description. */
 ZARR_API void zarr_copy_free(zarr_copy *copy);

@@ -12,7 +12,8 @@ ZARR_BEGIN_DECLS
 ZARR_API zarr_status zarr_features_codecs(zarr_names **out);
 
 /* Lists the kinds of store, sorted: "file", "memory" and "zip", and with the remote stores also "az",
- * "gs", "http", "https" and "s3". Release with zarr_names_free(). */
+ * "gs", "http", "https" and "s3", and "netcdf" if it was built for netCDF files. Release with
+ * zarr_names_free(). */
 ZARR_API zarr_status zarr_features_stores(zarr_names **out);
 
 ZARR_END_DECLS

@@ -11,7 +11,8 @@ typedef struct zarr_options zarr_options;
 /* Makes an empty set of options. Release it with zarr_options_free(). */
 ZARR_API zarr_status zarr_options_new(zarr_options **out);
 
-/* Sets one option. Sizes may end in K, M, G or T (powers of 1024).
+/* Sets one option. Sizes may end in K, M, G or T (powers of 1024), as in 1.5G or "256 MiB". Keys and choices
+ * ignore case, and true may be yes, on or 1.
  *
  *   threads            how many threads code chunks in one call; default: the CPU affinity mask
  *   cache_bytes        size of the cache of decoded chunks and shard indexes; default 0, off
@@ -31,6 +32,12 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  *   all_or_nothing     true: in a folder and mode "w" or "w-", the old store stays until
  *                      zarr_store_commit(); default false
  *   max_chunk_bytes    the largest decoded chunk to accept; default 4G
+ *
+ * For netCDF files, and not in ZARR_OPTIONS:
+ *
+ *   join_file          a further file or pattern to join with those of the URL; set it again to add another
+ *   join               the dimension along which the files join; default: their time
+ *   unpack             true: apply scale_factor and add_offset, and give reals; default false
  *
  * For remote stores; the manual's page on stores says more, and where each default comes from:
  *

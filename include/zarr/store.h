@@ -14,14 +14,16 @@ typedef struct zarr_store zarr_store;
  * `url` is a folder's path or file:// URL; a path ending in ".zip"; "memory://" for a new, private
  * store in memory; "memory://name" for one that this process shares while any handle is open;
  * "s3://bucket/path", "gs://bucket/path" or "az://container/path"; or, only to read, an http:// or
- * https:// URL, or a remote ".zip".
+ * https:// URL, a remote ".zip", a local netCDF file, or a pattern such as "run_*.nc", whose files are
+ * joined.
  *
  * `mode` is "r" (read), "r+" (read and write; must exist), "a" (create if absent), "w" (replace)
  * or "w-" (fail if present).
  *
  * Returns ZARR_NOT_FOUND if "r" or "r+" finds nothing, and ZARR_EXISTS if "w-" finds anything or
  * "w" finds, at any depth, a file that is no part of a Zarr store. Nothing is deleted then. Where keys
- * cannot be listed, as on a web server, a store that is not there is noticed only when a node is opened. */
+ * cannot be listed, as on a web server, a store that is not there is noticed only when a node is opened.
+ * A netCDF file is ZARR_READ_ONLY in any mode but "r". */
 ZARR_API zarr_status zarr_store_open(const char *url, const char *mode, const zarr_options *options,
                                      zarr_store **out);
 

@@ -18,8 +18,9 @@ size_t parse_threads(std::string_view value) {
 }
 
 double parse_seconds(std::string_view value) {
-  const bool is_plain = value.find_first_not_of("0123456789.") == std::string_view::npos;
-  const double seconds = is_plain ? parse_number<double>(value).value_or(0) : 0;
+  const std::string_view number = value.substr(0, value.find_first_not_of("0123456789."));
+  const std::string unit = lower_case(trim(value.substr(number.size())));
+  const double seconds = unit.empty() || unit == "s" ? parse_number<double>(number).value_or(0) : 0;
   if (seconds < 0.001 || seconds > 86400) refuse_value(value, "seconds from 0.001 to 86400");
   return seconds;
 }
@@ -68,13 +69,16 @@ constexpr Option known_options[] = {
     {"all_or_nothing", [](Settings& s, std::string_view v) { s.all_or_nothing = parse_flag(v); }},
     {"missing_chunks",
      [](Settings& s, std::string_view v) {
-       if (v != "fill" && v != "error") refuse_value(v, "fill or error");
-       s.missing_chunks_fail = v == "error";
+       s.missing_chunks_fail = lower_case(v) == "error";
+       if (!s.missing_chunks_fail && lower_case(v) != "fill") refuse_value(v, "fill or error");
      }},
     {"consolidated",
      [](Settings& s, std::string_view v) {
-       s.consolidated = v == "auto" ? std::nullopt : std::optional(parse_flag(v));
+       s.consolidated = lower_case(v) == "auto" ? std::nullopt : std::optional(parse_flag(v));
      }},
+    {"join", [](Settings& s, std::string_view v) { s.netcdf.join = v; }},
+    {"join_file", [](Settings& s, std::string_view v) { s.netcdf.join_files.emplace_back(v); }},
+    {"unpack", [](Settings& s, std::string_view v) { s.netcdf.unpack = parse_flag(v); }},
     {"requests_in_flight",
      [](Settings& s, std::string_view v) { s.remote.requests_in_flight = parse_count(v, 1, 1024); }},
     {"retries", [](Settings& s, std::string_view v) { s.remote.retries = parse_count(v, 0, 10000); }},
@@ -92,8 +96,9 @@ constexpr Option known_options[] = {
     {"requester_pays", [](Settings& s, std::string_view v) { s.remote.requester_pays = parse_flag(v); }},
     {"addressing",
      [](Settings& s, std::string_view v) {
-       if (v != "auto" && v != "path" && v != "host") refuse_value(v, "auto, path or host");
-       s.remote.path_style = v == "auto" ? std::nullopt : std::optional(v == "path");
+       const std::string word = lower_case(v);
+       if (word != "auto" && word != "path" && word != "host") refuse_value(v, "auto, path or host");
+       s.remote.path_style = word == "auto" ? std::nullopt : std::optional(word == "path");
      }},
     {"header", [](Settings& s, std::string_view v) { add_header(s.remote.headers, v); }},
     {"write_header", [](Settings& s, std::string_view v) { add_header(s.remote.write_headers, v); }},
@@ -111,12 +116,14 @@ constexpr Option known_options[] = {
 }  // namespace
 
 void Settings::set(std::string_view key, std::string_view value) {
+  const std::string plain = plain_key(key);
   std::vector<std::string> keys;
   for (const Option& option : known_options) {
-    if (key == option.key) return in_context(concat("option ", key), [&] { option.set(*this, trim(value)); });
+    if (plain == option.key)
+      return in_context(concat("option ", key), [&] { option.set(*this, trim(value)); });
     keys.emplace_back(option.key);
   }
-  if (remote.credentials.set(key, value)) return;
+  if (remote.credentials.set(plain, value)) return;
   for (std::string& name : Credentials::keys()) keys.push_back(std::move(name));
   // The two may be swapped, or the "=" may be the padding of a secret in base64.
   const bool may_be_secret = std::find(keys.begin(), keys.end(), value) != keys.end() ||
@@ -124,12 +131,14 @@ void Settings::set(std::string_view key, std::string_view value) {
   throw Error(Kind::invalid_argument, "unknown option ", describe_unknown_key(key, keys, may_be_secret));
 }
 
-bool Settings::is_option(std::string_view key) {
+bool Settings::is_option(std::string_view given) {
+  const std::string key = plain_key(given);
   return Credentials().set(key, "") || std::any_of(std::begin(known_options), std::end(known_options),
                                                    [&](const Option& option) { return key == option.key; });
 }
 
-bool Settings::lacks_secret(std::string_view key, std::string_view value) {
+bool Settings::lacks_secret(std::string_view given, std::string_view value) {
+  const std::string key = plain_key(given);
   if (key != "header" && key != "write_header")
     return trim(value).empty() && (key == "connection_string" || Credentials().set(key, ""));
   const std::string text = lower_case(trim(value.substr(value.find(':') + 1)));
@@ -150,6 +159,10 @@ Settings Settings::resolve(const OptionList& options) {
         throw Error(Kind::invalid_argument, "expected key=value, but item ", number, " has no \"=\"");
       settings.set(trim(item.substr(0, equals)), item.substr(equals + 1));
     }
+    if (const auto& [files, dimension, unpack] = settings.netcdf;
+        !files.empty() || !dimension.empty() || unpack)
+      throw Error(Kind::invalid_argument,
+                  "join, join_file and unpack concern one store, and cannot be defaults");
   });
   for (const auto& [key, value] : options.values) settings.set(key, value);
   settings.remote.credential_source = options.credential_source;

@@ -46,6 +46,13 @@ struct RemoteSettings {
   CredentialSource credential_source = {};
 };
 
+// For a store that is netCDF files.
+struct NetcdfSettings {
+  std::vector<std::string> join_files = {};  // besides those of the URL
+  std::string join = {};                     // the dimension
+  bool unpack = false;
+};
+
 struct Settings {
   size_t threads = 1;
   size_t cache_bytes = 0;
@@ -60,6 +67,7 @@ struct Settings {
   bool all_or_nothing = false;
   std::optional<bool> consolidated = {};  // empty: decide by the store
   RemoteSettings remote = {};
+  NetcdfSettings netcdf = {};
 
   // The defaults, then ZARR_OPTIONS, then `options`.
   static Settings resolve(const OptionList& options);
@@ -67,10 +75,10 @@ struct Settings {
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);
 
-  static bool is_option(std::string_view key);
+  static bool is_option(std::string_view given);
 
   // Whether a secret is still to come, as when a shell has split "header=Name: value" at the space.
-  static bool lacks_secret(std::string_view key, std::string_view value);
+  static bool lacks_secret(std::string_view given, std::string_view value);
 };
 
 }  // namespace zarr::core

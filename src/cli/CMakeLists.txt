@@ -1,7 +1,7 @@
 # zarrctl, the command-line tool. It is linked with the core itself.
 
 # What it shares with zarrctl-mpi.
-set(base_sources command commands/copy_arguments commands/copy_operands escape output program progress stores wording)
+set(base_sources command commands/copy_arguments escape output program progress stores wording)
 list(TRANSFORM base_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.cpp")
 add_library(zarrctl_base OBJECT ${base_sources})
 target_include_directories(zarrctl_base PUBLIC ..)
@@ -15,7 +15,6 @@ add_executable(zarrctl ${zarrctl_sources})
 target_link_libraries(zarrctl PRIVATE zarrctl_base)
 zarr_unite_folders(zarrctl)
 include(plot/build.cmake)
-include(../netcdf/build.cmake)
 
 file(READ completion.bash completion)
 file(CONFIGURE OUTPUT completion.bash.inc CONTENT "R\"script(@completion@)script\"\n" @ONLY)

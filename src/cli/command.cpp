@@ -17,12 +17,24 @@ std::string flag(const Option& option) { return std::string("--") + option.name;
 
 // getopt_long also takes the beginning of a name, whose meaning a later release's new option would change.
 const Option& spelled_in_full(const std::vector<Option>& options, std::string_view word) {
-  const std::string_view given = word == "-h" ? "--help" : word.substr(0, word.find('='));
+  const std::string_view given = word.substr(0, word.find('='));
   Words flags;
   for (const Option& option : options) {
     if (flags.emplace_back(flag(option)) == given) return option;
+    if (const std::string letter = short_flag(option);
+        letter == word || (letter == "-o" && word.starts_with(letter)))
+      return option;
   }
   throw usage_error(unknown_word("option", given, flags));
+}
+
+// One of an option's choices may be in any case.
+std::string plain_value(const Option& option, std::string_view value) {
+  const char* choices = option.choices != nullptr ? option.choices : option.value;
+  for (const std::string_view choice : split(choices != nullptr ? choices : "", '|')) {
+    if (choice == lower_case(value)) return std::string(choice);
+  }
+  return std::string(value);
 }
 
 bool looks_like_option(std::string_view operand) {
@@ -39,6 +51,11 @@ bool begins_with_file(std::string_view operand, const Words& earlier) {
 }
 
 }  // namespace
+
+std::string short_flag(const Option& option) {
+  const std::string_view name = option.name;
+  return name == "help" || name == "output" ? concat('-', name[0]) : "";
+}
 
 std::vector<Option> all_options(const Command& command) {
   std::vector<Option> options = command.options;
@@ -61,7 +78,8 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   while (optind < argc) {
     const char* word = argv[optind];
     // "-" lets options follow operands even with POSIXLY_CORRECT, and ":" leaves the messages to us.
-    const int code = getopt_long(argc, argv, "-:h", table.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
+    const int code =
+        getopt_long(argc, argv, "-:ho:", table.data(), nullptr);  // NOLINT(concurrency-mt-unsafe)
     if (code == -1) break;
     if (code == operand_code) {
       // Otherwise it would be taken for a store or a node, and be named in a message.
@@ -77,9 +95,10 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
       continue;
     }
     const Option& option = spelled_in_full(options, word);
+    if (std::string_view(word).starts_with("-o=")) ++optarg;
     if (code == ':' || code == '?')
       throw usage_error(flag(option), option.value != nullptr ? " needs a value" : " takes no value");
-    arguments.options[option.name].emplace_back(optarg != nullptr ? optarg : "");
+    arguments.options[option.name].push_back(plain_value(option, optarg != nullptr ? optarg : ""));
     lacks_secret = false;
     if (std::string_view(option.name).ends_with("option")) {
       const auto [key, value] = parse_store_option(option.name, arguments.options[option.name].back());
@@ -101,8 +120,8 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
 std::string help_text(const std::string& program, const Command& command) {
   std::vector<Words> rows;
   for (const Option& option : all_options(command))
-    rows.push_back(
-        {option.value != nullptr ? flag(option) + ' ' + option.value : flag(option), option.about});
+    rows.push_back({option.value != nullptr ? flag(option) + ' ' + option.value : flag(option),
+                    concat(option.about, short_flag(option).empty() ? "" : "; also ", short_flag(option))});
   const std::string indent = "\n  " + program + ' ';
   return "Usage: " + program + ' ' + command.name + ' ' + command.operands.usage + " [options]\n\n" +
          command.summary + ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") +

@@ -53,6 +53,9 @@ struct Command {
   Operands operands = {};
 };
 
+// Such as "-o", or "".
+std::string short_flag(const Option& option);
+
 // With --option and --help.
 std::vector<Option> all_options(const Command& command);
 

@@ -76,6 +76,8 @@ _zarrctl() {
       ended=1
     elif [[ $word =~ ^--[a-z-]+$ ]]; then
       kind=${options[$word]-}
+    elif [[ $word == -o ]]; then
+      kind=${options[--output]-}
     fi
   done
 

@@ -21,7 +21,8 @@ std::string roff_text(std::string_view text) {
 std::string roff_option(const Option& option) {
   return ".TP\n\\fB\\-\\-" + roff_text(option.name) + "\\fR" +
          (option.value != nullptr ? " \\fI" + roff_text(option.value) + "\\fR" : "") + '\n' +
-         roff_text(option.about) + '\n';
+         roff_text(concat(option.about, short_flag(option).empty() ? "" : "; also ", short_flag(option))) +
+         '\n';
 }
 
 std::string roff_command(const std::string& program, const Command& command) {

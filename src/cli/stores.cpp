@@ -1,6 +1,6 @@
 #include "cli/stores.h"
 
-#include "cli/commands/copy_operands.h"
+#include "netcdf/jobs/file_names.h"
 #include "store/open.h"
 
 namespace zarrctl {
@@ -22,15 +22,35 @@ OptionList option_list(const Arguments& arguments, Side side) {
   return options;
 }
 
+netcdf::Caller command_line_caller(bool speaks) {
+  const auto notify = [speaks](const std::string& note) {
+    if (speaks) print_error("note: " + note);
+  };
+  const auto spell = [](std::string_view setting) {
+    std::string option = concat("--", setting == "format" ? "zarr-" : "", setting);
+    std::replace(option.begin(), option.end(), '_', '-');
+    return option;
+  };
+  return {notify, spell, false};
+}
+
+std::shared_ptr<Store> open_operand(const std::string& url, Mode mode, const Settings& settings) {
+  try {
+    return netcdf::open_files_or([&] { return open_store(url, mode, settings); }, url, mode, settings,
+                                 command_line_caller());
+  } catch (netcdf::NoJoinDimension& error) {
+    error.append(" in copy, and otherwise with --option join=DIMENSION");
+    throw;
+  } catch (const Error& error) {
+    if (error.kind() != Kind::not_found || local_path(url) || !netcdf::has_netcdf_suffix(url)) throw;
+    throw usage_error(error.what());
+  }
+}
+
 std::shared_ptr<Hierarchy> open_hierarchy(const Arguments& arguments, Mode mode, Side side) {
   const Settings settings = Settings::resolve(option_list(arguments, side));
   const std::string& url = arguments.operands[side == Side::source ? 0 : 1];
-  try {
-    return std::make_shared<Hierarchy>(open_store(url, mode, settings), settings);
-  } catch (const Error& error) {
-    if (error.kind() != Kind::invalid_argument) refuse_as_store(url);
-    throw;
-  }
+  return std::make_shared<Hierarchy>(open_operand(url, mode, settings), settings);
 }
 
 std::string node_path(Hierarchy& hierarchy, std::string_view operand) {
@@ -46,6 +66,17 @@ std::shared_ptr<Node> open_node(const std::shared_ptr<Hierarchy>& hierarchy, std
   const std::string path = node_path(*hierarchy, operand);
   if (is_array(*hierarchy, path)) return std::make_shared<Array>(hierarchy, path);
   return std::make_shared<Node>(hierarchy, path, NodeKind::group);
+}
+
+Json shown_attributes(Node& node) {
+  const netcdf::SourceStore* files = netcdf::files_of(node.hierarchy());
+  return files != nullptr ? files->attributes_of(node.path()) : *node.attributes();
+}
+
+void require_zarr(const Hierarchy& hierarchy, std::string_view what) {
+  if (netcdf::files_of(hierarchy) == nullptr) return;
+  hierarchy.store().fail(Kind::wrong_kind, "", "this is a netCDF file, and only a Zarr store has ", what,
+                         "; import it first with: zarrctl copy FILE STORE");
 }
 
 Array open_array(const Arguments& arguments) {

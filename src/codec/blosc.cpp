@@ -207,6 +207,9 @@ extern constexpr CodecType blosc_codec{
     .name = "blosc",
     .make = make_blosc,
     .level_key = "clevel",
+    .key_of_word = [](std::string_view word) -> std::string_view {
+      return word.ends_with("shuffle") ? "shuffle" : "cname";
+    },
     .encoder_bytes = blosc_encoder_bytes,
     .v2 = {.respell = respell_blosc},
 };

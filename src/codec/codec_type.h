@@ -21,6 +21,8 @@ struct CodecType {
   std::string_view library = {};
   // The setting that a bare number stands for in the shorthand, as in "zstd:3".
   std::string_view level_key = "level";
+  // The setting that a bare word stands for, as in "blosc:lz4"; or "". Such a codec's words ignore case.
+  std::string_view (*key_of_word)(std::string_view word) = nullptr;
   // An upper estimate of what one thread's encoder holds beside its input and output. Null if that is little.
   size_t (*encoder_bytes)(const Json& settings) = nullptr;
   V2Form v2 = {};

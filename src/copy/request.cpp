@@ -13,12 +13,24 @@ OnConflict parse_on_conflict(std::string_view value) {
   refuse_value(value, "fail, replace or skip");
 }
 
+FileSplit parse_split(std::string_view value) {
+  FileSplit split;
+  for (const std::string& item : parse_list(lower_case(value))) {
+    const bool is_year = item == "year" || item == "years";
+    if (!is_year && item != "variable" && item != "variables") refuse_value(value, "variable, year or both");
+    (is_year ? split.by_year : split.by_variable) = true;
+  }
+  return split;
+}
+
 constexpr JobSetting<CopyRequest> copy_settings[] = {
     {"codec", [](CopyRequest& r, std::string_view v) { r.codecs = parse_codec_text(v); }},
     {"keep_bits", [](CopyRequest& r, std::string_view v) { r.keep_bits = parse_count(v, 0, 52); }},
-    {"format", [](CopyRequest& r, std::string_view v) { r.format = static_cast<int>(parse_count(v, 2, 3)); }},
+    {"format", [](CopyRequest& r, std::string_view v) { r.format = parse_format(v); }},
+    {"split", [](CopyRequest& r, std::string_view v) { r.split = parse_split(v); }},
     {"keep_shards", [](CopyRequest& r, std::string_view v) { r.keep_shards = parse_flag(v); }},
-    {"if_exists", [](CopyRequest& r, std::string_view v) { r.on_conflict = parse_on_conflict(v); }},
+    {"if_exists",
+     [](CopyRequest& r, std::string_view v) { r.on_conflict = parse_on_conflict(lower_case(v)); }},
     {"resume", [](CopyRequest& r, std::string_view v) { r.resume = parse_flag(v); }},
     {"max_memory", [](CopyRequest& r, std::string_view v) { r.max_memory = parse_size(v); }},
     {"temporary", [](CopyRequest& r, std::string_view v) { r.temporary = v; }},

@@ -32,6 +32,12 @@ struct Stretch {
 
 enum class OnConflict { fail, replace, skip };
 
+// How an export shares its values among netCDF files.
+struct FileSplit {
+  bool by_variable = false;
+  bool by_year = false;
+};
+
 struct CopiedNode;
 
 struct CopyRequest {
@@ -43,6 +49,7 @@ struct CopyRequest {
   std::optional<std::string> target_url = {};
   OptionList target_options = {};
   std::string target_path = {};
+  FileSplit split = {};
 
   ByAxis<int64_t> chunks = {};
   ByAxis<int64_t> shards = {};

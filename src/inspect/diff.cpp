@@ -17,6 +17,7 @@ struct NodePair {
   std::array<std::optional<DiffedNode>, 2> nodes = {};
   std::optional<ArrayDiff> values = {};
   Report rows = {};
+  bool has_stand_in = false;
 
   ReportRow& add_row(const char* kind) { return rows.emplace_back().text("path", path).text("kind", kind); }
 };
@@ -29,12 +30,19 @@ DiffedNode open_diffed(const std::shared_ptr<Hierarchy>& hierarchy, const std::s
   return {std::move(record), std::move(array), std::move(layout)};
 }
 
+// What netCDF files lack, or what only records their types, in a form that xarray hides.
+bool is_made_up(const MetadataDifference& difference) {
+  if (difference.aspect != MetadataDifference::Aspect::attribute) return difference.what == "fill value";
+  return difference.what.starts_with("_nc_") && difference.what != "_nc_enumerations";
+}
+
 void report_metadata(NodePair& pair, const Inspection& inspection) {
   using Aspect = MetadataDifference::Aspect;
   const auto described = [&](size_t side) {
     return DescribedNode{pair.nodes[side]->record, pair.nodes[side]->layout.get()};
   };
   for (const MetadataDifference& difference : diff_metadata(described(0), described(1))) {
+    if (pair.has_stand_in && is_made_up(difference)) continue;
     const bool is_attribute = difference.aspect == Aspect::attribute;
     const bool is_wanted =
         difference.aspect == Aspect::encoding
@@ -124,6 +132,10 @@ Report run_diff(const Inspection& inspection, const std::shared_ptr<Hierarchy>& 
                 const std::string& other_path) {
   const std::array hierarchies{inspection.hierarchy, other};
   const std::array roots{inspection.path, other_path};
+  const Store& stand_in = (other->store().traits().is_stand_in ? other : inspection.hierarchy)->store();
+  const bool has_stand_in = stand_in.traits().is_stand_in;
+  if (has_stand_in && inspection.compares_encoding)
+    stand_in.fail(Kind::invalid_argument, "", "only Zarr stores have encodings to compare");
   return run_metered(inspection.progress, [&](Meter& meter) {
     std::vector<NodePair> pairs =
         pair_nodes({nodes_from(*hierarchies[0], roots[0]), nodes_from(*other, other_path)});
@@ -133,6 +145,7 @@ Report run_diff(const Inspection& inspection, const std::shared_ptr<Hierarchy>& 
       if (failure) pair.add_row("error").text("error", failure->what());
     };
     const auto prepare = [&](size_t i) {
+      pairs[i].has_stand_in = has_stand_in;
       attempt(pairs[i], [&] {
         for (size_t side = 0; side < 2; ++side) {
           if (pairs[i].exists[side])

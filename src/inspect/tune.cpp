@@ -210,7 +210,8 @@ Report report_trials(std::vector<CodecTrial> trials, const std::optional<std::st
 }  // namespace
 
 Report run_tune(const Inspection& inspection) {
-  std::vector<CodecTrial> trials(1);
+  // A netCDF file has no codec of Zarr's to keep.
+  std::vector<CodecTrial> trials(inspection.hierarchy->store().traits().is_stand_in ? 0 : 1);
   for (const std::string& codec : inspection.codecs) trials.push_back({codec});
   for (const char* codec : usual_codecs) {
     if (inspection.codecs.empty()) trials.push_back({codec});

@@ -2,29 +2,114 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <utility>
 
+#include "base/threads/fork_safety.h"
 #include "base/unicode.h"
 
 namespace zarr::core::netcdf {
 namespace {
 
-void* load_library() {
+// Recursive, but a forked child could not unlock a std::recursive_mutex.
+constinit Immortal<std::mutex> library_mutex;
+thread_local int locks_held = 0;
+std::atomic<void*> library_handle{nullptr};
+std::atomic<int> unclosed_targets{0};
+
+void take_mutex() {
+  if (locks_held++ == 0) library_mutex.value.lock();
+}
+
+void release_mutex() {
+  if (--locks_held == 0) library_mutex.value.unlock();
+}
+
+// What the host has set, while ours is in force. Null for a function that the library lacks.
+struct GlobalSettings {
+  decltype(&nc_get_chunk_cache) get_cache = nullptr;
+  decltype(&nc_set_chunk_cache) set_cache = nullptr;
+  int (*get_printer)(int64_t, void**, void**) = nullptr;
+  int (*set_printer)(int64_t, void*, void*) = nullptr;
+  int (*close_hdf5)() = nullptr;
+
+  size_t cache_bytes = 0;
+  size_t cache_slots = 0;
+  float preemption = 0;
+  void* printer = nullptr;
+  void* printer_data = nullptr;
+  bool has_printer = false;
+
+  void take_over() {
+    // Chunks are moved whole, so HDF5's cache for each variable would only take memory. 0 is the default
+    // size.
+    if (get_cache != nullptr && get_cache(&cache_bytes, &cache_slots, &preemption) == NC_NOERR)
+      set_cache(1, 1, 1);
+    // libnetcdf stops HDF5 from printing its errors, but only on the thread that called first.
+    has_printer =
+        get_printer != nullptr && get_printer(0, &printer, &printer_data) >= 0 && printer != nullptr;
+    if (has_printer) set_printer(0, nullptr, nullptr);
+  }
+
+  void give_back() const {
+    if (get_cache != nullptr) set_cache(cache_bytes, cache_slots, preemption);
+    if (has_printer) set_printer(0, printer, printer_data);
+  }
+} global_settings;
+
+template <class Function>
+bool look_up(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  return function != nullptr;
+}
+
+// At exit HDF5 crashes on a file that it could not close, as on a full disk, and in a forked child it would
+// write to the parent's. Otherwise a host that opens files later may count on HDF5 to close them.
+void guard_exit(void* library) {
+  int (*dont_atexit)() = nullptr;
+  if (!look_up(library, "H5dont_atexit", dont_atexit) ||
+      !look_up(library, "H5close", global_settings.close_hdf5) || dont_atexit() < 0)
+    return;
+  (void)std::atexit([] {
+    const std::unique_lock lock(library_mutex.value, std::try_to_lock);
+    if (lock && unclosed_targets == 0) global_settings.close_hdf5();
+  });
+}
+
+// A host's own libnetcdf is used, since the symbols of two would mix.
+void* open_library() {
+  void* host = dlopen(nullptr, RTLD_LAZY);
+  if (host != nullptr && dlsym(host, "nc_inq_libvers") != nullptr) return host;
+  if (void* library = dlopen(ZARR_NETCDF_NAME, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD)) return library;
   void* library = dlopen(ZARR_NETCDF_FOLDER "/" ZARR_NETCDF_NAME, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) library = dlopen(ZARR_NETCDF_NAME, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr)
     throw Error(Kind::unsupported, "netCDF files need libnetcdf; please install it: ", dlerror());
-  // At exit HDF5 crashes on a file that it could not close, as on a full disk.
-  if (void* function = dlsym(library, "H5dont_atexit")) reinterpret_cast<int (*)()>(function)();
+  if (host == nullptr || dlsym(host, "H5open") == nullptr) guard_exit(library);
+  return library;
+}
+
+void* load_library() {
+  void* library = open_library();
+  GlobalSettings& global = global_settings;
+  if (int (*initialise)() = nullptr; look_up(library, "nc_initialize", initialise)) initialise();
+  if (look_up(library, "nc_set_chunk_cache", global.set_cache))
+    look_up(library, "nc_get_chunk_cache", global.get_cache);
+  if (look_up(library, "H5Eset_auto2", global.set_printer))
+    look_up(library, "H5Eget_auto2", global.get_printer);
   return library;
 }
 
 void* loaded_library() {
-  static void* const library = load_library();
-  return library;
+  if (void* library = library_handle) return library;
+  // Registered after the core's own handlers, so that fork() waits for this lock before it stops any Mutex.
+  [[maybe_unused]] static const int registered = pthread_atfork(take_mutex, release_mutex, release_mutex);
+  const std::lock_guard lock(library_mutex.value);
+  if (library_handle == nullptr) library_handle = load_library();
+  return library_handle;
 }
 
 }  // namespace
@@ -35,14 +120,15 @@ void* find_function(const char* name) {
   return function;
 }
 
-std::unique_lock<std::mutex> lock_library() {
-  static std::mutex mutex;
-  std::unique_lock lock(mutex);
-  // libnetcdf stops HDF5 from printing its errors, but only on the thread that called first.
-  static void* const set_printer = dlsym(loaded_library(), "H5Eset_auto2");
-  if (set_printer != nullptr)
-    reinterpret_cast<int (*)(int64_t, void*, void*)>(set_printer)(0, nullptr, nullptr);
-  return lock;
+LibraryLock::LibraryLock() {
+  loaded_library();
+  take_mutex();
+  if (locks_held == 1) global_settings.take_over();
+}
+
+LibraryLock::~LibraryLock() {
+  if (locks_held == 1) global_settings.give_back();
+  release_mutex();
 }
 
 void require(int status, const std::string& what) {
@@ -60,10 +146,10 @@ OpenFile::OpenFile(const std::string& path, Access access, std::string name) : n
     descriptor_ = open(plain.c_str(), O_RDONLY | O_CLOEXEC);
     plain = "/dev/fd/" + std::to_string(descriptor_);
   }
-  // Chunks are moved whole, so HDF5's cache for each variable would only take memory. 0 is the default size.
-  (void)NETCDF(nc_set_chunk_cache)(1, 1, 1);
   if (access != Access::read) {
     check(NETCDF(nc_create)(plain.c_str(), NC_NETCDF4 | (is_in_memory ? NC_DISKLESS : 0), &id_));
+    is_written_ = true;
+    ++unclosed_targets;
     return;
   }
   const int status = NETCDF(nc_open)(plain.c_str(), NC_NOWRITE, &id_);
@@ -79,11 +165,17 @@ OpenFile::OpenFile(const std::string& path, Access access, std::string name) : n
 }
 
 OpenFile::~OpenFile() {
-  if (id_ >= 0) (void)NETCDF(nc_close)(id_);
+  if (id_ >= 0) (void)close_id();
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-void OpenFile::close() { check(NETCDF(nc_close)(std::exchange(id_, -1))); }
+void OpenFile::close() { check(close_id()); }
+
+int OpenFile::close_id() {
+  const int status = NETCDF(nc_close)(std::exchange(id_, -1));
+  if (is_written_ && status == NC_NOERR) --unclosed_targets;
+  return status;
+}
 
 std::vector<size_t> as_sizes(const Shape& shape, size_t last) {
   std::vector<size_t> sizes(shape.begin(), shape.end());

@@ -3,23 +3,38 @@
 
 #include <netcdf.h>
 
-#include <mutex>
-
 #include "base/shape.h"
 
-// A function of libnetcdf, as in NETCDF(nc_close)(id).
+// A function of libnetcdf, as in NETCDF(nc_close)(id). Each call holds the library's lock.
 #define NETCDF(name)                                                                                \
   ([] {                                                                                             \
     static const auto function = reinterpret_cast<decltype(&::name)>(netcdf::find_function(#name)); \
-    return function;                                                                                \
+    return netcdf::with_lock(function);                                                             \
   }())
 
 namespace zarr::core::netcdf {
 
 void* find_function(const char* name);
 
-// libnetcdf is not thread-safe. Whatever may run during a copy holds this while it calls.
-std::unique_lock<std::mutex> lock_library();
+// libnetcdf is not thread-safe, and the host may use it too. So this keeps out our other threads and fork(),
+// and has the library's global settings ours only while it lives. A thread may hold several.
+class LibraryLock {
+ public:
+  LibraryLock();
+  ~LibraryLock();
+  LibraryLock(const LibraryLock&) = delete;
+  LibraryLock& operator=(const LibraryLock&) = delete;
+};
+
+inline LibraryLock lock_library() { return {}; }
+
+template <class Result, class... Arguments>
+auto with_lock(Result (*function)(Arguments...)) {
+  return [function](Arguments... arguments) {
+    const LibraryLock lock;
+    return function(arguments...);
+  };
+}
 
 // Throws Kind::io with libnetcdf's words for a status, after `what` failed.
 void require(int status, const std::string& what);
@@ -59,9 +74,12 @@ class OpenFile {
   }
 
  private:
+  int close_id();
+
   std::string name_;
   int descriptor_ = -1;
   int id_ = -1;
+  bool is_written_ = false;
   std::vector<int> groups_;
 };
 

@@ -1,9 +1,14 @@
 // netCDF files as a read-only store.
+#include <chrono>
+#include <set>
+
+#include "cf/references.h"
 #include "codec/registry.h"
 #include "copy/source_versions.h"
+#include "netcdf/jobs/file_names.h"
 #include "netcdf/mapping/to_zarr.h"
 #include "netcdf/reader.h"
-#include "netcdf/stores.h"
+#include "netcdf/storage.h"
 #include "store/buffer_value.h"
 
 namespace zarr::core::netcdf {
@@ -98,10 +103,11 @@ std::string name_of_files(const std::vector<std::string>& paths) {
 // The nodes never change after construction, and the group above each is among them.
 class FilesStore final : public SourceStore {
  public:
-  FilesStore(Join join, std::vector<std::string> paths, uint64_t version)
-      : SourceStore(name_of_files(join.files.paths), unique_identity(), {.writable = false}),
+  FilesStore(Join join, const SourceFiles& files, uint64_t version)
+      : SourceStore(files.name.empty() ? name_of_files(join.files.paths) : files.name, unique_identity(),
+                    {.writable = false, .is_stand_in = true}),
         join_(std::move(join)),
-        paths_(std::move(paths)),
+        paths_(files.paths),
         version_(version) {
     Header& header = join_.header;
     for (size_t i = 0; i < header.groups.size(); ++i)
@@ -119,6 +125,7 @@ class FilesStore final : public SourceStore {
       const std::string path = join_key(request.source_path, copied.name);
       const SourceNode& node = nodes_.at(path);
       if (node.array) chunk_bytes = std::max(chunk_bytes, check_array(*node.array));
+      if (node.array) require_readable(path);
       for (const std::string& note : node.notes) notify(concat(place_of(name(), path), ": ", note));
     }
     return chunk_bytes;
@@ -129,8 +136,26 @@ class FilesStore final : public SourceStore {
     return version_;
   }
 
+  const std::vector<std::string>& paths() const override { return paths_; }
+
+  const FileStorage& storage() override {
+    const auto lock = lock_library();
+    if (!storage_) storage_ = read_storage(join_.files.paths);
+    return *storage_;
+  }
+
+  const Json& attributes_of(const std::string& path) const override { return nodes_.at(path).attributes; }
+
+  std::string fault_of(const std::string& path) const override {
+    const auto& array = nodes_.at(path).array;
+    return array ? join_.header.variables[array->variable].fault : "";
+  }
+
  private:
+  using SteadyClock = std::chrono::steady_clock;
+
   struct SourceNode {
+    Json attributes;  // as the file has them
     std::string metadata_file;
     std::vector<std::string> notes;
     std::optional<SourceArray> array;
@@ -143,7 +168,7 @@ class FilesStore final : public SourceStore {
     if (!has_place || nodes_.contains(node.path))
       fail(Kind::unsupported, node.path, "no node of a Zarr store can have this name");
     metadata.set("attributes", attributes);
-    nodes_.emplace(node.path, SourceNode{metadata.compact(), node.notes, std::move(array)});
+    nodes_.emplace(node.path, SourceNode{node.attributes, metadata.compact(), node.notes, std::move(array)});
   }
 
   // Returns the bytes of its largest chunk in any file.
@@ -152,13 +177,64 @@ class FilesStore final : public SourceStore {
     if (!fault.empty()) throw BadVariable(Kind::unsupported, fault);
     const Sources& sources = join_.sources[array.variable];
     try {
-      if (!sources.axis) reader_.require_same_everywhere(array.variable, array.grid);
+      const auto lock = lock_library();
+      if (!sources.axis && !same_everywhere_.contains(array.variable)) {
+        reader().require_same_everywhere(array.variable, array.grid);
+        same_everywhere_.insert(array.variable);
+      }
     } catch (const Error& error) {
       throw BadVariable(error.kind(), error.what());
     }
     size_t chunk_bytes = 0;
     for (const Part& part : sources.parts) chunk_bytes = std::max(chunk_bytes, part.chunk_bytes);
     return chunk_bytes;
+  }
+
+  // Joined values mean something only if the files also agree on where they lie.
+  void require_readable(const std::string& path) {
+    const auto lock = lock_library();
+    if (readable_.contains(path)) return;
+    const auto is_array = [&](const std::string& one) {
+      return nodes_.contains(one) && nodes_.at(one).array;
+    };
+    std::vector<std::string> needed{path};
+    for (size_t next = 0; next < needed.size(); ++next) {
+      const std::string user = needed[next];
+      const SourceNode& node = nodes_.at(user);
+      if (!node.array) continue;
+      check_array(*node.array);
+      if (paths_.size() == 1) break;
+      std::vector<std::string> names = node.array->metadata.dimension_names;
+      for (const Reference& reference : references_in(node.attributes)) {
+        if (reference.locates) names.push_back(reference.name);
+      }
+      for (const std::string& word : names) {
+        const auto used = resolve_reference(parent_of(user), word, is_array);
+        if (used && std::find(needed.begin(), needed.end(), *used) == needed.end()) needed.push_back(*used);
+      }
+    }
+    readable_.insert(path);
+  }
+
+  // The headers were read long ago. With thousands of files, this look takes only a small share of the time.
+  void require_unchanged() {
+    const auto lock = lock_library();
+    const auto start = SteadyClock::now();
+    if (start < next_look_) return;
+    if (version_of_files(paths_, false) != version_)
+      fail(Kind::io, "",
+           "it changed while it was being copied or read, so old and new values could mix; once it is at "
+           "rest, "
+           "open it again");
+    if (paths_.size() > 1) next_look_ = start + 32 * (SteadyClock::now() - start);
+  }
+
+  // A forked child opens the files again, since it would share their positions with its parent.
+  Reader& reader() {
+    const auto lock = lock_library();
+    if (std::exchange(reader_generation_, fork_generation()) != fork_generation() || !reader_)
+      return reader_.emplace(join_);
+    return *reader_;
   }
 
   // The innermost node that holds a key or is a folder, and what remains of the key.
@@ -173,8 +249,18 @@ class FilesStore final : public SourceStore {
     if (rest == v3_metadata_file) return std::make_unique<BufferValue>(nullptr, as_bytes(node.metadata_file));
     const auto index = node.array ? node.array->index_in(rest) : std::nullopt;
     if (!index || index->size() != node.array->counts.size()) return nullptr;
-    if (node.array->metadata.type.is_variable()) return open_strings(reader_, *node.array, *index);
-    return std::make_unique<ChunkValue>(reader_, *node.array, *index);
+    require_unchanged();
+    const std::string& path = join_.header.variables[node.array->variable].path;
+    try {
+      require_readable(path);
+    } catch (const BadVariable& error) {
+      // The message names the variable, since the files have no such key.
+      const std::string_view cause = error.what();
+      const std::string place = place_of(paths_[0], path) + ": ";
+      fail(error.kind(), path, cause.substr(cause.starts_with(place) ? place.size() : 0));
+    }
+    if (node.array->metadata.type.is_variable()) return open_strings(reader(), *node.array, *index);
+    return std::make_unique<ChunkValue>(reader(), *node.array, *index);
   }
 
   std::vector<Entry> do_list(const std::string& folder, bool) override {
@@ -202,18 +288,26 @@ class FilesStore final : public SourceStore {
   void do_erase(const std::string&) override {}
 
   Join join_;
-  const std::vector<std::string> paths_;  // as they were given
-  const uint64_t version_;                // from before their headers were read
-  Reader reader_{join_};
+  const std::vector<std::string> paths_;                  // as they were given
+  const uint64_t version_;                                // from before their headers were read
   std::map<std::string, SourceNode, std::less<>> nodes_;  // by path
+
+  // The library's lock guards these.
+  std::optional<Reader> reader_;
+  uint64_t reader_generation_ = fork_generation();
+  std::set<size_t> same_everywhere_;
+  std::set<std::string> readable_;
+  SteadyClock::time_point next_look_;
+  std::optional<FileStorage> storage_;
 };
 
 }  // namespace
 
 std::shared_ptr<SourceStore> open_source(const SourceFiles& files) {
   const uint64_t version = version_of_files(files.paths, true);
-  return std::make_shared<FilesStore>(
-      join_files(order_files(files.paths, files.join_dimension), files.unpack), files.paths, version);
+  FileOrder order = order_files(files.paths, files.join_dimension);
+  if (order.is_as_given) refuse_text_order(files.paths);
+  return std::make_shared<FilesStore>(join_files(std::move(order), files.unpack), files, version);
 }
 
 }  // namespace zarr::core::netcdf

@@ -1,4 +1,4 @@
-// netCDF files as stores, so that an ordinary copy imports or exports them. This is all that callers need.
+// netCDF files as stores, so that an ordinary copy imports or exports them.
 #pragma once
 
 #include "copy/request.h"
@@ -13,6 +13,19 @@ struct SourceFiles {
   std::vector<std::string> paths;   // local ones; several are joined
   std::string join_dimension = {};  // if this is empty, they join along their time
   bool unpack = false;              // applies scale_factor and add_offset
+  std::string name = {};            // of the store; if this is empty, the first and the last file
+};
+
+// Each list has every value once, and so has several only where joined files differ.
+struct VariableStorage {
+  std::vector<Shape> chunks;         // an empty one for a contiguous variable
+  std::vector<std::string> filters;  // such as "shuffle+zlib:level=4"
+};
+
+struct FileStorage {
+  std::vector<std::string> formats;
+  int64_t bytes = 0;
+  std::map<std::string, VariableStorage> variables;  // by path
 };
 
 // The files have no dimension that is evidently their time, so the caller must name one.
@@ -32,6 +45,13 @@ class SourceStore : public Store {
 
   // For CopyRequest::source_version.
   virtual uint64_t version() const = 0;
+
+  // What is true of the files themselves, for people. `path` is that of a node.
+  virtual const std::vector<std::string>& paths() const = 0;
+  virtual const FileStorage& storage() = 0;
+  virtual const Json& attributes_of(const std::string& path) const = 0;
+  // Why the variable cannot be read, as far as the headers show; or "".
+  virtual std::string fault_of(const std::string& path) const = 0;
 };
 
 // Throws if the files cannot be joined at all. What concerns only one variable fails only when that variable

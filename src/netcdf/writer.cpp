@@ -47,7 +47,6 @@ bool VariableWriter::put(std::string_view key, Pieces stored) {
 
 // The last goes first, so that an unlimited dimension grows only once.
 void VariableWriter::write_missing(FunctionRef<void()> after_each) {
-  const auto lock = lock_library();
   for (int64_t i = std::ssize(written_); i-- > 0;) {
     if (written_[i]) continue;
     write_chunk(moved_by(unflatten_index(i, required_.count), required_.start), nullptr);

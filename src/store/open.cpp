@@ -88,11 +88,15 @@ bool is_netcdf(const std::string& path) {
 }
 
 std::vector<std::string> store_kinds() {
+  std::vector<std::string> kinds{"file", "memory", "zip"};
 #ifdef ZARR_HAVE_REMOTE
-  return {"az", "file", "gs", "http", "https", "memory", "s3", "zip"};
-#else
-  return {"file", "memory", "zip"};
+  kinds.insert(kinds.end(), {"az", "gs", "http", "https", "s3"});
 #endif
+#ifdef ZARR_HAVE_NETCDF
+  kinds.emplace_back("netcdf");
+#endif
+  std::sort(kinds.begin(), kinds.end());
+  return kinds;
 }
 
 Mode parse_mode(std::string_view mode) {

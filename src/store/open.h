@@ -9,7 +9,7 @@ namespace zarr::core {
 // Mode "w" calls it once it has found something that it may delete. If it throws, nothing is deleted.
 using BeforeEmptying = void (*)(Store&);
 
-// Those of this build, sorted: the URL schemes, and "zip".
+// Those of this build, sorted: the URL schemes, "zip" and "netcdf".
 std::vector<std::string> store_kinds();
 
 // Empty unless the URL names a folder or file. A leading "~" becomes the home folder.

@@ -75,7 +75,8 @@ struct StoreTraits {
   bool any_thread = true;
   bool is_folder = false;  // of the file system
   bool is_bucket = false;
-  bool is_private = false;  // other processes cannot work in it at the same time
+  bool is_private = false;   // other processes cannot work in it at the same time
+  bool is_stand_in = false;  // for files of another format, so its chunks, codecs and fill values are made up
   // For a store that is slow to answer; 0 for a local one.
   size_t requests_in_flight = 0;
 };

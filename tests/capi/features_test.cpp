@@ -32,9 +32,10 @@ TEST(Features, TheRemoteStoresAreListedOnlyIfTheyAreBuilt) {
   Store store;
   // Refused for its mode, before any request, if there is such a store.
   const bool is_built = zarr_store_open("http://127.0.0.1:1/a", "w", nullptr, store.out()) == ZARR_READ_ONLY;
-  EXPECT_EQ(names_of(zarr_features_stores),
-            is_built ? Texts({"az", "file", "gs", "http", "https", "memory", "s3", "zip"})
-                     : Texts({"file", "memory", "zip"}));
+  Texts kinds = names_of(zarr_features_stores);
+  std::erase(kinds, "netcdf");
+  EXPECT_EQ(kinds, is_built ? Texts({"az", "file", "gs", "http", "https", "memory", "s3", "zip"})
+                            : Texts({"file", "memory", "zip"}));
 }
 
 }  // namespace test

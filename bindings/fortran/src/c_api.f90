@@ -723,6 +723,11 @@ module zarr_c_api_mod
       import
       type(c_ptr), value :: copy
     end function
+    integer(c_int32_t) function zarr_copy_notes(copy, out) bind(c)
+      import
+      type(c_ptr), value :: copy
+      type(c_ptr), intent(out), optional :: out
+    end function
     subroutine zarr_copy_free(copy) bind(c)
       import
       type(c_ptr), value :: copy

@@ -4,7 +4,8 @@
     zarr_copy(source, target; settings...)
 
 Copies a node and all below it, within a bound on memory. What is not set stays as it is. `source` is a URL, a
-store or any node in one; `target` is a URL, a store or a group.
+store or any node in one; `target` is a URL, a store or a group. Either URL may name a netCDF file, and what does
+not carry over as it is then gives a warning.
 
 | Setting | |
 |:--|:--|
@@ -32,7 +33,9 @@ function zarr_copy(source::Union{ZarrStore,Node}, target::Union{Container,Abstra
         for (key, value) in settings
             isnothing(value) || C.zarr_copy_set(job, String(key), string(value))
         end
-        dry_run ? get_text(C.zarr_copy_plan, job) : C.zarr_copy_run(job)
+        dry_run && return get_text(C.zarr_copy_plan, job)
+        C.zarr_copy_run(job)
+        foreach(note -> @warn(note), get_names(C.zarr_copy_notes, job))
     end
 end
 

@@ -1,13 +1,14 @@
 """Copying an array or a hierarchy, perhaps into other chunks, codecs or another format."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_void_p
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 from ._library import lib
 from ._location import Location
-from ._marshal import Function, check_settings, get_text, int64, int64s, made, text
+from ._marshal import Function, check_settings, get_names, get_text, int64, int64s, made, text
 from ._places import Options, Place, apply_settings, located, opened
 from ._progress import Progress, reporting, unwatched
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Lengths = Mapping[str, int] | Sequence[int] | int
 Region = Mapping[str, slice] | Sequence[slice] | slice
+Files = Sequence[str | os.PathLike[str]]
 
 _END = 2**63 - 1
 
@@ -26,6 +28,7 @@ class CopySettings(TypedDict, total=False):
     codec: str | None
     keep_bits: int | None
     format: int | None
+    split: str | Sequence[str] | None  # "variable", "year" or both
     keep_shards: bool | None
     if_exists: Literal["fail", "replace", "skip"] | None
     resume: bool | None
@@ -76,7 +79,7 @@ def _add_variables(handle: c_void_p, variables: Iterable[str] | str) -> None:
 
 
 def copy(
-    source: Place,
+    source: Place | Files,
     target: Place,
     *,
     source_path: str = "",
@@ -97,12 +100,19 @@ def copy(
     `chunks`, `shards` and `region` go by dimension name, as in `chunks={"time": -1}` for a whole axis or
     `region={"time": slice(365)}`, or by position. `dry_run` changes nothing, and returns the plan.
 
+    `source` may also be a netCDF file, or a pattern or list of them, which are joined. A `target` that ends in
+    .nc is written as one. What does not carry over as it is gives a warning.
+
     `progress(done, total)` is told of the bytes moved, and cancels by raising, as Ctrl-C does. The target
     then does not open, and the same call with `resume=True` finishes it.
     """
     check_settings(settings, CopySettings)
+    if isinstance(source, list | tuple) and source:
+        source, source_options = source[0], {**(source_options or {}), "join_file": source[1:]}
+    if isinstance(split := settings.get("split"), list | tuple):
+        settings["split"] = ",".join(split)
     with (
-        opened(source, source_path, source_options) as start,
+        opened(cast(Place, source), source_path, source_options) as start,
         made(lib.zarr_copy_new, lib.zarr_copy_free, *start) as handle,
     ):
         _set_target(handle, target, target_path, target_options)
@@ -116,4 +126,6 @@ def copy(
             return get_text(lib.zarr_copy_plan, handle)
         with reporting(lib.zarr_copy_set_progress, handle, unwatched if progress is None else progress):
             lib.zarr_copy_run(handle)
+        for note in get_names(lib.zarr_copy_notes, handle):
+            warnings.warn(note, stacklevel=2)
         return None

@@ -16,7 +16,7 @@ from ._marshal import Handle, made, text
 
 OptionValue = str | int | bool | os.PathLike[str] | Sequence[str] | None
 
-_FILE_OPTIONS = ("ca_bundle", "credentials_file")
+_FILE_OPTIONS = ("ca_bundle", "credentials_file", "join_file")
 # A worker may end without closing anything, so what it writes must not wait in memory.
 _UNBUFFERED = (("write_buffer_bytes", "0"), ("background_bytes", "0"))
 

@@ -153,6 +153,7 @@ CHECKED: dict[str, list[Any]] = {
     "zarr_copy_set_workers": [c_int32, c_void_p, c_int32, c_int32, c_void_p, c_void_p, c_void_p],
     "zarr_copy_plan": [c_int32, c_void_p, c_void_p],
     "zarr_copy_run": [c_int32, c_void_p],
+    "zarr_copy_notes": [c_int32, c_void_p, c_void_p],
     "zarr_credentials_set": [c_int32, c_void_p, c_char_p, c_char_p],
     "zarr_credentials_set_lifetime": [c_int32, c_void_p, c_int64],
     "zarr_options_set_credentials": [c_int32, c_void_p, c_void_p, c_void_p, c_void_p],

@@ -6,7 +6,7 @@ namespace zarrctl {
 namespace {
 
 int run_attrs(const Arguments& arguments, Output& out) {
-  out << printable_json(*open_node(open_hierarchy(arguments), arguments.node)->attributes(), 1) << '\n';
+  out << printable_json(shown_attributes(*open_node(open_hierarchy(arguments), arguments.node)), 1) << '\n';
   return 0;
 }
 

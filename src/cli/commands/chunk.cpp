@@ -43,6 +43,7 @@ void write_encoded(const Arguments& arguments, const std::string& key, Output& o
     throw usage_error("--encoded gives the stored bytes, so its only --format is raw");
   refuse_terminal("an encoded chunk");
   Array array = open_array(arguments);
+  require_zarr(array.hierarchy(), "chunk keys");
   Buffer bytes;
   array.with_error_context([&] {
     get_stored_chunk(array, array.layout()->index_of_key(key), [&](size_t size) {
@@ -56,6 +57,7 @@ void write_encoded(const Arguments& arguments, const std::string& key, Output& o
 void write_decoded(const Arguments& arguments, const std::string& key, Output& out) {
   const Format write = chosen_format(arguments);
   Array array = open_array(arguments);
+  require_zarr(array.hierarchy(), "chunk keys");
   array.with_error_context([&] { write(ChunkValues(array, array.layout()->index_of_key(key)), out); });
 }
 

@@ -1,10 +1,10 @@
 // Translates the options of "copy" into a request.
 #include "cli/commands/copy_arguments.h"
 
+#include "base/option_values.h"
 #include "cli/escape.h"
 #include "cli/progress.h"
 #include "copy/choices.h"
-#include "copy/copy.h"
 #include "store/url.h"
 
 namespace zarrctl {
@@ -14,27 +14,41 @@ namespace {
 Words items_of(const Arguments& arguments, const char* option) {
   Words items;
   for (const std::string& list : arguments.all(option)) {
-    for (const std::string_view item : split(list, ','))
-      items.emplace_back(item.substr(std::min(item.find_first_not_of(' '), item.size())));
+    for (std::string& item : parse_list(list)) items.push_back(std::move(item));
   }
   return items;
 }
 
-// Either all "name=value", or all without a name.
+// "12x6x6" and "12 6 6" are several lengths.
+Words lengths_in(const Words& items) {
+  if (items.size() != 1 || items[0].find_first_not_of("-0123456789xX ") != std::string::npos) return items;
+  const std::string text = lower_case(items[0]);
+  const bool has_x = text.find('x') != std::string::npos;
+  Words lengths;
+  for (const std::string_view length : split(text, has_x ? 'x' : ' ')) {
+    if (has_x || !length.empty()) lengths.emplace_back(length);
+  }
+  return lengths.empty() ? items : lengths;
+}
+
+// Either all "name=value", or all without a name. A length may also be "name:value".
 class AxisList {
  public:
   AxisList(const Arguments& arguments, const char* option, const char* example)
       : option_(option), example_(example) {
-    for (const std::string& item : items_of(arguments, option)) {
-      const size_t equals = item.rfind('=');
-      if (equals != std::string::npos) names.push_back(item.substr(0, equals));
-      values.push_back(item.substr(equals + 1));
+    const bool has_lengths = std::string_view(option) != "region";
+    const Words items = items_of(arguments, option);
+    for (const std::string_view item : has_lengths ? lengths_in(items) : items) {
+      const size_t equals =
+          has_lengths && item.find('=') == std::string::npos ? item.rfind(':') : item.rfind('=');
+      if (equals != std::string::npos) names.emplace_back(without_quotes(trim(item.substr(0, equals))));
+      values.emplace_back(trim(item.substr(equals + 1)));
     }
     if (!names.empty() && names.size() != values.size()) refuse("it mixes names and positions");
   }
 
   int64_t number(std::string_view text) const {
-    const auto value = parse_number<int64_t>(text);
+    const auto value = parse_number<int64_t>(trim(text));
     if (!value) refuse(quote(text) + " is not a whole number");
     return *value;
   }
@@ -97,8 +111,19 @@ std::vector<Option> copy_options() {
           {"temporary", "FOLDER", "where a temporary store may go"},
           {"metadata-only", nullptr, "create the groups and arrays, but copy no values"},
           {"dry-run", nullptr, "print the plan, and change nothing"},
+          {"join", "DIMENSION", "what several netCDF files join along; by default their time"},
+          {"unpack", nullptr, "apply a netCDF file's scale_factor and add_offset, and store reals"},
           {"source-option", "KEY=VALUE", "as --option, but only for SRC"},
           {"target-option", "KEY=VALUE", "as --option, but only for DST"}};
+}
+
+OptionList source_options(const Arguments& arguments) {
+  OptionList options = option_list(arguments);
+  for (size_t i = 1; i + 1 < arguments.operands.size(); ++i)
+    options.values.emplace_back("join_file", arguments.operands[i]);
+  if (const auto dimension = arguments.value("join")) options.values.emplace_back("join", *dimension);
+  if (arguments.has("unpack")) options.values.emplace_back("unpack", "true");
+  return options;
 }
 
 CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> source) {
@@ -112,10 +137,11 @@ CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> 
                                     {"temporary", "temporary"}}) {
     if (const auto value = arguments.value(option)) request.set(key, *value);
   }
+  if (arguments.has("split")) request.set("split", join(arguments.all("split"), ","));
   request.resume = arguments.has("resume");
   request.metadata_only = arguments.has("metadata-only");
   request.chunks = lengths_of(AxisList(arguments, "chunks", "time=365,lat=36 or 365,36,-1"));
-  request.keep_shards = arguments.value("shards") != "none";
+  request.keep_shards = lower_case(arguments.value("shards").value_or("")) != "none";
   if (request.keep_shards)
     request.shards = lengths_of(AxisList(arguments, "shards", "time=365,lat=-1 or none"));
   request.region = region_of(AxisList(arguments, "region", "time=0:365,lat=10:20 or 0:365,:,:"));
@@ -131,13 +157,13 @@ CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> 
 void plan_or_copy(CopyRequest request, const Arguments& arguments, Output& out) {
   const bool speaks = request.workers.leads();
   if (arguments.has("dry-run")) {
-    const std::string plan = describe_copy(request);
+    const std::string plan = netcdf::describe_any_copy(request, command_line_caller(speaks));
     if (speaks) out << printable(plan, "\n");
     return;
   }
   ProgressBar bar("copy", speaks);
   request.progress = bar.progress();
-  core::run_copy(request);
+  netcdf::run_any_copy(request, command_line_caller(speaks));
 }
 
 }  // namespace zarrctl

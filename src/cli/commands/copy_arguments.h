@@ -8,6 +8,9 @@ namespace zarrctl {
 
 std::vector<Option> copy_options();
 
+// The store options of the first source, with the further files and how they join.
+OptionList source_options(const Arguments& arguments);
+
 // A copy from `source` to the store that the last operand names, with all the options.
 CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> source);
 

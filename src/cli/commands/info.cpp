@@ -157,13 +157,45 @@ Facts group_facts(Node& group, const NodeSummary& summary) {
   };
 }
 
+// Corrects the facts about the store that stands in for netCDF files.
+void describe_files(Facts& facts, Node& node, netcdf::SourceStore& files) {
+  const netcdf::FileStorage& storage = files.storage();
+  const auto variable = storage.variables.find(node.path());
+  const Json& attributes = files.attributes_of(node.path());
+  for (Fact& fact : facts) {
+    const std::string_view key = fact.key;
+    if (key == "zarr_format") {
+      fact = plain_fact("format", "Format", join(storage.formats, ", "));
+    } else if (key == "attributes") {
+      fact = attributes_fact(attributes);
+    } else if (key == "stored_bytes" && node.path().empty()) {
+      fact = size_fact("stored_bytes", "Bytes stored", storage.bytes);
+    } else if (key == "chunks" && variable != storage.variables.end()) {
+      const std::vector<Shape>& chunks = variable->second.chunks;
+      fact = axes_fact("chunks", "Chunks", chunks[0], "");
+      if (chunks.size() > 1 || chunks[0].empty())
+        fact = {"chunks", Json(), "Chunks", chunks.size() > 1 ? "differ between the files" : "none"};
+    } else if (key == "codec" && variable != storage.variables.end()) {
+      fact = plain_fact("codec", "Codec", join(variable->second.filters, ", "));
+    } else if (key == "fill_value") {
+      const Json& fill = attributes.get("_FillValue");
+      if (fill.is_null()) fact = {"fill_value", Json(), "Fill value", "netCDF's default"};
+    } else if (key == "chunk_count" || key == "stored_chunks" || key == "stored_bytes") {
+      fact = {fact.key, Json(), fact.label, ""};
+    }
+  }
+  if (files.paths().size() > 1)
+    facts.insert(facts.begin() + 2, count_fact("files", "Files", std::ssize(files.paths())));
+}
+
 int run_info(const Arguments& arguments, Output& out) {
   const auto node = open_node(open_hierarchy(arguments), arguments.node);
   const NodeSummary summary = summarise(*node);
-  const Facts facts = node->with_error_context([&] {
+  Facts facts = node->with_error_context([&] {
     return summary.array ? array_facts(dynamic_cast<Array&>(*node), *summary.array)
                          : group_facts(*node, summary);
   });
+  if (netcdf::SourceStore* files = netcdf::files_of(node->hierarchy())) describe_files(facts, *node, *files);
   Json members;
   std::vector<Words> rows;
   for (const Fact& fact : facts) {

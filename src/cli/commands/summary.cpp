@@ -13,6 +13,11 @@ ArraySummary summarise_array(Array& array) {
   if (!type.is_variable())
     summary.memory_bytes =
         unless_refused([&] { return byte_count(summary.metadata.shape, type.size); }, Kind::limit);
+  if (const netcdf::SourceStore* files = netcdf::files_of(array.hierarchy())) {
+    if (const std::string fault = files->fault_of(array.path()); !fault.empty())
+      throw Error(Kind::unsupported, fault);
+    return summary;  // libnetcdf does not tell what one variable takes
+  }
   if (const auto storage = unless_refused([&] { return measure_storage(array); }, Kind::unsupported)) {
     summary.stored_chunks = storage->chunks;
     summary.stored_bytes = storage->bytes;

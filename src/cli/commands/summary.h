@@ -8,7 +8,7 @@ namespace zarrctl {
 struct ArraySummary {
   ArrayMetadata metadata;
   std::optional<int64_t> memory_bytes;   // unknown for strings of any length, and past an int64
-  std::optional<int64_t> stored_chunks;  // these two are unknown if the store cannot list
+  std::optional<int64_t> stored_chunks;  // these two are unknown if the store cannot list, or is netCDF
   std::optional<int64_t> stored_bytes;
 };
 

@@ -11,7 +11,7 @@ double count_severity(const Report& report, const char* severity) {
   }));
 }
 
-void print_findings(const Report& report, Output& out) {
+void print_findings(const Report& report, bool is_netcdf, Output& out) {
   double arrays = 0;
   double chunks = 0;
   double bytes = 0;
@@ -30,9 +30,10 @@ void print_findings(const Report& report, Output& out) {
   }
   const double errors = count_severity(report, "error");
   const double warnings = count_severity(report, "warning");
-  out << "checked " << count_text(arrays, "array") << ", " << count_text(chunks, "stored chunk") << ", "
-      << size_text(capped(bytes))
-      << (without_checksum.empty() ? "" : " (no checksum in " + join(without_checksum, ", ") + ")") << ": "
+  const std::string stored =
+      concat(", ", count_text(chunks, "stored chunk"), ", ", size_text(capped(bytes)),
+             without_checksum.empty() ? "" : " (no checksum in " + join(without_checksum, ", ") + ")");
+  out << "checked " << count_text(arrays, "array") << (is_netcdf ? "" : stored) << ": "
       << (errors > 0 ? count_text(errors, "error") : "sound")
       << (warnings > 0 ? ", " + count_text(warnings, "warning") : "") << '\n';
 }
@@ -47,7 +48,7 @@ int run_verify(const Arguments& arguments, Output& out) {
   if (arguments.has("json")) {
     print_json_report(report, out);
   } else {
-    print_findings(report, out);
+    print_findings(report, hierarchy->store().traits().is_stand_in, out);
   }
   const bool fails = count_severity(report, "error") > 0 ||
                      (arguments.has("strict") && count_severity(report, "warning") > 0);

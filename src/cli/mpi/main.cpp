@@ -2,7 +2,6 @@
 #include "cli/commands/copy_arguments.h"
 #include "cli/program.h"
 #include "mpi/ranks.h"
-#include "store/open.h"
 
 namespace zarrctl {
 namespace {
@@ -42,7 +41,7 @@ void share_cores(const Ranks& ranks, OptionList& options) {
 std::shared_ptr<Hierarchy> open_on_all(Ranks& ranks, const Arguments& arguments) {
   Settings settings;
   const auto read_options = [&] {
-    OptionList options = option_list(arguments);
+    OptionList options = source_options(arguments);
     share_cores(ranks, options);
     settings = Settings::resolve(options);
   };
@@ -51,15 +50,13 @@ std::shared_ptr<Hierarchy> open_on_all(Ranks& ranks, const Arguments& arguments)
   std::shared_ptr<Store> store;
   for (const bool is_roots_turn : {true, false}) {
     run_on_all(ranks, [&] {
-      if (ranks.is_root() == is_roots_turn) store = open_store(arguments.store, Mode::read, settings);
+      if (ranks.is_root() == is_roots_turn) store = open_operand(arguments.store, Mode::read, settings);
     });
   }
   return std::make_shared<Hierarchy>(store, settings);
 }
 
 void copy_together(const Arguments& arguments, Output& out) {
-  if (arguments.store.ends_with(".nc") || arguments.operands.back().ends_with(".nc"))
-    throw usage_error("ranks cannot share a netCDF file; convert it with \"zarrctl copy\"");
   Ranks ranks(MPI_COMM_WORLD);
   ranks.connect(MPI_COMM_WORLD);
   const auto source = open_on_all(ranks, arguments);

@@ -481,6 +481,7 @@ const ZARR_DATE_PARTS = 7
     )::zarr_status
     zarr_copy_plan(copy::Ptr{zarr_copy}, out::Ptr{Ptr{UInt8}})::zarr_status
     zarr_copy_run(copy::Ptr{zarr_copy})::zarr_status
+    zarr_copy_notes(copy::Ptr{zarr_copy}, out::Ptr{Ptr{zarr_names}})::zarr_status
     zarr_copy_free(copy::Ptr{zarr_copy})::Cvoid
     zarr_credentials_set(credentials::Ptr{zarr_credentials}, key::Cstring, value::Cstring)::zarr_status
     zarr_credentials_set_lifetime(credentials::Ptr{zarr_credentials}, seconds::Int64)::zarr_status

@@ -599,6 +599,7 @@ unsafe extern "C" {
     ) -> zarr_status;
     pub fn zarr_copy_plan(copy: *const zarr_copy, out: *mut *mut c_char) -> zarr_status;
     pub fn zarr_copy_run(copy: *const zarr_copy) -> zarr_status;
+    pub fn zarr_copy_notes(copy: *const zarr_copy, out: *mut *mut zarr_names) -> zarr_status;
     pub fn zarr_copy_free(copy: *mut zarr_copy);
     pub fn zarr_credentials_set(
         credentials: *mut zarr_credentials,

@@ -1027,6 +1027,14 @@ pub(crate) fn copy_run(copy: &Handle<zarr_copy>) -> Result<()> {
     }
 }
 
+pub(crate) fn copy_notes(copy: &Handle<zarr_copy>) -> Result<Vec<String>> {
+    let mut out = ptr::null_mut();
+    unsafe {
+        check(zarr_copy_notes(copy.raw(), &mut out))?;
+        Ok(Handle::take(out).names()?)
+    }
+}
+
 pub(crate) fn codec_unregister(name: &str) -> Result<()> {
     let name = c_text(name)?;
     unsafe {

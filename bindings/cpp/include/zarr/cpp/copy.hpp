@@ -6,6 +6,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "zarr/cpp/indices.hpp"
 #include "zarr/cpp/progress.hpp"
@@ -87,6 +88,7 @@ class Copy {
   Copy& codec(std::string_view chain) { return set("codec", chain); }
   Copy& keep_bits(int bits) { return set("keep_bits", std::to_string(bits)); }
   Copy& format(int version) { return set("format", std::to_string(version)); }
+  Copy& split(std::string_view by) { return set("split", by); }  // such as "variable,year"
   Copy& keep_shards(bool keep) { return set_flag("keep_shards", keep); }
   Copy& if_exists(IfExists choice) {
     return set("if_exists", choice == IfExists::fail   ? "fail"
@@ -108,6 +110,9 @@ class Copy {
     detail::with_progress(zarr_copy_set_progress, c_handle(), progress,
                           [&] { check(zarr_copy_run(c_handle())); });
   }
+
+  // What the last run could not carry over as it is, to or from netCDF.
+  std::vector<std::string> notes() const { return detail::get_names(zarr_copy_notes, c_handle()); }
 
   // For calling the C API. This object still owns the handle.
   zarr_copy* c_handle() const {
