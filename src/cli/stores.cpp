@@ -35,14 +35,21 @@ netcdf::Caller command_line_caller(bool speaks) {
 }
 
 std::shared_ptr<Store> open_operand(const std::string& url, Mode mode, const Settings& settings) {
+  const bool may_be_remote_file = !local_path(url) && netcdf::has_netcdf_suffix(url);
+  const auto open_zarr = [&] {
+    auto store = open_store(url, mode, settings);
+    // A web server shows only now that no store is there.
+    if (may_be_remote_file && !store->traits().can_list && !Catalog(*store).find_declared(""))
+      store->fail(Kind::not_found, "", "there is no Zarr store here");
+    return store;
+  };
   try {
-    return netcdf::open_files_or([&] { return open_store(url, mode, settings); }, url, mode, settings,
-                                 command_line_caller());
+    return netcdf::open_files_or(open_zarr, url, mode, settings, command_line_caller());
   } catch (netcdf::NoJoinDimension& error) {
     error.append(" in copy, and otherwise with --option join=DIMENSION");
     throw;
   } catch (const Error& error) {
-    if (error.kind() != Kind::not_found || local_path(url) || !netcdf::has_netcdf_suffix(url)) throw;
+    if (error.kind() != Kind::not_found || !may_be_remote_file) throw;
     throw usage_error(error.what());
   }
 }

@@ -218,7 +218,6 @@ class FilesStore final : public SourceStore {
 
   // The headers were read long ago. With thousands of files, this look takes only a small share of the time.
   void require_unchanged() {
-    const auto lock = lock_library();
     const auto start = SteadyClock::now();
     if (start < next_look_) return;
     if (version_of_files(paths_, false) != version_)
@@ -237,6 +236,21 @@ class FilesStore final : public SourceStore {
     return *reader_;
   }
 
+  Reader& reader_for(const std::string& path) {
+    const Waiting waiting;
+    const auto lock = lock_library();
+    require_unchanged();
+    try {
+      require_readable(path);
+    } catch (const BadVariable& error) {
+      // The message names the variable, since the files have no keys of chunks.
+      const std::string_view cause = error.what();
+      const std::string place = place_of(paths_[0], path) + ": ";
+      fail(error.kind(), path, cause.substr(cause.starts_with(place) ? place.size() : 0));
+    }
+    return reader();
+  }
+
   // The innermost node that holds a key or is a folder, and what remains of the key.
   std::pair<const SourceNode&, std::string_view> find_holder(std::string_view key) const {
     std::string_view path = key;
@@ -249,18 +263,9 @@ class FilesStore final : public SourceStore {
     if (rest == v3_metadata_file) return std::make_unique<BufferValue>(nullptr, as_bytes(node.metadata_file));
     const auto index = node.array ? node.array->index_in(rest) : std::nullopt;
     if (!index || index->size() != node.array->counts.size()) return nullptr;
-    require_unchanged();
-    const std::string& path = join_.header.variables[node.array->variable].path;
-    try {
-      require_readable(path);
-    } catch (const BadVariable& error) {
-      // The message names the variable, since the files have no such key.
-      const std::string_view cause = error.what();
-      const std::string place = place_of(paths_[0], path) + ": ";
-      fail(error.kind(), path, cause.substr(cause.starts_with(place) ? place.size() : 0));
-    }
-    if (node.array->metadata.type.is_variable()) return open_strings(reader(), *node.array, *index);
-    return std::make_unique<ChunkValue>(reader(), *node.array, *index);
+    Reader& checked = reader_for(join_.header.variables[node.array->variable].path);
+    if (node.array->metadata.type.is_variable()) return open_strings(checked, *node.array, *index);
+    return std::make_unique<ChunkValue>(checked, *node.array, *index);
   }
 
   std::vector<Entry> do_list(const std::string& folder, bool) override {

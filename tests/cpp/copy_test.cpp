@@ -27,6 +27,7 @@ TEST_F(CppCopy, NamesChooseTheAxesBetweenUrls) {
   EXPECT_NE(copy.plan(), "");
   EXPECT_THAT(target.list_keys(), testing::IsEmpty());
   copy.run();
+  EXPECT_THAT(copy.notes(), testing::IsEmpty());
 
   const auto t = zarr::Array::open(target, "run/t");
   EXPECT_THAT(t.chunks(), testing::ElementsAre(2, 2));

@@ -100,8 +100,8 @@ def copy(
     `chunks`, `shards` and `region` go by dimension name, as in `chunks={"time": -1}` for a whole axis or
     `region={"time": slice(365)}`, or by position. `dry_run` changes nothing, and returns the plan.
 
-    `source` may also be a netCDF file, or a pattern or list of them, which are joined. A `target` that ends in
-    .nc is written as one. What does not carry over as it is gives a warning.
+    `source` may also be a netCDF file, or a pattern or list of them, which are joined. A `target` that ends
+    in .nc is written as one. What does not carry over as it is gives a warning.
 
     `progress(done, total)` is told of the bytes moved, and cancels by raising, as Ctrl-C does. The target
     then does not open, and the same call with `resume=True` finishes it.

@@ -85,8 +85,8 @@ std::string local_file(const std::string& url) {
 // A whole one, or an interrupted copy.
 bool holds_store(const std::string& folder) {
   if (type_at(folder) != file_type::directory) return false;
-  const std::vector<Entry> entries = open_store(folder, Mode::read, Settings())->list("");
-  return std::any_of(entries.begin(), entries.end(), marks_zarr);
+  const auto entries = unless_refused([&] { return open_store(folder, Mode::read, Settings())->list(""); });
+  return entries && std::any_of(entries->begin(), entries->end(), marks_zarr);
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ std::set<std::string> coordinates_among(const Nodes& nodes) {
 }
 
 // The request for one variable, without the choices that concern only others, which it would refuse.
-CopyRequest narrowed(CopyRequest request, const std::string& variable, const Nodes& all) {
+CopyRequest narrowed(CopyRequest request, const std::string& variable,
+                     std::span<const CopiedNode* const> asked) {
   request.variables = {variable};
   CopyRequest bare = request;
   bare.chunks = {};
@@ -52,11 +53,12 @@ CopyRequest narrowed(CopyRequest request, const std::string& variable, const Nod
     dimensions.insert(array.dimension_names.begin(), array.dimension_names.end());
     if (node.name == variable) ranks.insert(array.rank());
   }
-  for (const CopiedNode& node : all) {
+  // A region by position also cuts the variables of other ranks.
+  for (const CopiedNode* node : asked) {
     const auto& placed = request.region.placed;
-    if (!node.source || !placed || placed->size() != node.source->layout->metadata.rank()) continue;
-    for (size_t axis = 0; axis < placed->size(); ++axis)
-      request.region.named.try_emplace(node.source->layout->metadata.dimension_names[axis], (*placed)[axis]);
+    const std::vector<std::string>& names = node->source->layout->metadata.dimension_names;
+    for (size_t axis = 0; placed && placed->size() == names.size() && axis < names.size(); ++axis)
+      request.region.named.try_emplace(names[axis], (*placed)[axis]);
   }
   dimensions.erase("");
   const auto narrow = [&](auto& choice) {
@@ -111,6 +113,7 @@ class Splitter {
       arrays.push_back(&node);
       known.push_back(node.name);
     }
+    std::sort(known.begin(), known.end());
     const auto words = file_words(known);
     // A coordinate gets a file of its own only if no other has it, so that nothing is lost.
     std::set<std::string> coordinates = coordinates_among(all);
@@ -124,7 +127,7 @@ class Splitter {
     std::set<std::string> exported;
     for (const CopiedNode* array : arrays) {
       if (turn(array) > 0 && exported.contains(array->name)) continue;
-      const CopyRequest request = narrowed(request_, array->name, all);
+      const CopyRequest request = narrowed(request_, array->name, arrays);
       const Nodes nodes = find_copied_nodes(request, 0);
       for (const CopiedNode& node : nodes) exported.insert(node.name);
       add(request, nodes, words.at(array->name), array);
