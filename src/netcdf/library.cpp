@@ -36,7 +36,7 @@ struct GlobalSettings {
   int (*set_printer)(int64_t, void*, void*) = nullptr;
   int (*close_hdf5)() = nullptr;
 
-  size_t cache_bytes = 0;
+  size_t cache_size = 0;
   size_t cache_slots = 0;
   float preemption = 0;
   void* printer = nullptr;
@@ -46,7 +46,7 @@ struct GlobalSettings {
   void take_over() {
     // Chunks are moved whole, so HDF5's cache for each variable would only take memory. 0 is the default
     // size.
-    if (get_cache != nullptr && get_cache(&cache_bytes, &cache_slots, &preemption) == NC_NOERR)
+    if (get_cache != nullptr && get_cache(&cache_size, &cache_slots, &preemption) == NC_NOERR)
       set_cache(1, 1, 1);
     // libnetcdf stops HDF5 from printing its errors, but only on the thread that called first.
     has_printer =
@@ -55,7 +55,7 @@ struct GlobalSettings {
   }
 
   void give_back() const {
-    if (get_cache != nullptr) set_cache(cache_bytes, cache_slots, preemption);
+    if (get_cache != nullptr) set_cache(cache_size, cache_slots, preemption);
     if (has_printer) set_printer(0, printer, printer_data);
   }
 } global_settings;

@@ -23,6 +23,7 @@ def test_info_tells_of_the_file_and_not_of_a_store(zarrctl, tmp_path):
     assert "netCDF 64-bit offset" in zarrctl.text("info", "old.cdf")
     assert "Zarr" not in zarrctl.text("info", "a.nc", "tas")
     assert "stored" not in zarrctl.text("tree", "a.nc") + zarrctl.text("verify", "a.nc")
+    assert zarrctl.strict_json("verify", "a.nc", "--json") == []
     assert "current" not in zarrctl.text("tune", "a.nc", "--codec", "zstd")
 
 

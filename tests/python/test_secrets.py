@@ -51,11 +51,11 @@ def test_options(secret: str, monkeypatch: pytest.MonkeyPatch) -> None:
     ("key", "value", "words"),
     [
         ("bearer_tokn", "SEKRET", '"bearer_tokn"; did you mean "bearer_token"?'),
-        ("Secret-Access-Key", "SEKRET", '"Secret-Access-Key"; did you mean "secret_access_key"?'),
+        ("Secret-Acess-Key", "SEKRET", '"Secret-Acess-Key"; did you mean "secret_access_key"?'),
         ("account_key:SEKRET", "=", 'did you mean "account_key", followed by "="?'),
         ("zzz_zzz", "w", '"zzz_zzz"; the choices are threads'),
         ("fsync", "ture", 'found "ture"'),
-        ("cache_bytes", "1.5GiB", 'found "1.5GiB"'),
+        ("cache_bytes", "1.5GiBs", 'found "1.5GiBs"'),
         ("threads", "2;fsync=true", "commas"),
     ],
 )

@@ -43,12 +43,16 @@ int run_verify(const Arguments& arguments, Output& out) {
   const auto hierarchy = open_hierarchy(arguments, cleans ? Mode::update : Mode::read);
   Inspection inspection = describe_inspection(hierarchy, arguments.node, arguments);
   inspection.clean = cleans;
-  const Report report = run_inspection(inspection, "verify", &core::run_verify);
+  Report report = run_inspection(inspection, "verify", &core::run_verify);
   hierarchy->flush();
+  const bool is_netcdf = hierarchy->store().traits().is_stand_in;
   if (arguments.has("json")) {
+    // Those rows count chunks that the files do not have.
+    std::erase_if(report,
+                  [&](const ReportRow& row) { return is_netcdf && text_of(row, "kind") == "checked"; });
     print_json_report(report, out);
   } else {
-    print_findings(report, hierarchy->store().traits().is_stand_in, out);
+    print_findings(report, is_netcdf, out);
   }
   const bool fails = count_severity(report, "error") > 0 ||
                      (arguments.has("strict") && count_severity(report, "warning") > 0);
