@@ -55,7 +55,7 @@ def test_options(secret: str, monkeypatch: pytest.MonkeyPatch) -> None:
         ("account_key:SEKRET", "=", 'did you mean "account_key", followed by "="?'),
         ("zzz_zzz", "w", '"zzz_zzz"; the choices are threads'),
         ("fsync", "ture", 'found "ture"'),
-        ("cache_bytes", "1.5GiBs", 'found "1.5GiBs"'),
+        ("cache_bytes", "1.5PiB", 'found "1.5PiB"'),
         ("threads", "2;fsync=true", "commas"),
     ],
 )

@@ -108,7 +108,8 @@ def copy(
     """
     check_settings(settings, CopySettings)
     if isinstance(source, list | tuple) and source:
-        source, source_options = source[0], {**(source_options or {}), "join_file": source[1:]}
+        source_options = {**(source_options or {}), "join_file": source[1:]}
+        source = source[0]
     if isinstance(split := settings.get("split"), list | tuple):
         settings["split"] = ",".join(split)
     with (
