@@ -35,7 +35,19 @@ Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
     const std::vector<Number> numbers = variable_->read_numbers(query);
     labels_.assign(numbers.begin(), numbers.end());
   }
-  for (int64_t position = 0; position < length; ++position) {
+  sort_labels();
+}
+
+Coordinate::Coordinate(std::shared_ptr<Variable> variable, const std::vector<std::string>& texts)
+    : variable_(std::move(variable)),
+      write_count_(count_writes()),
+      type_(variable_->type()),
+      labels_(texts.begin(), texts.end()) {
+  sort_labels();
+}
+
+void Coordinate::sort_labels() {
+  for (int64_t position = 0; position < size(); ++position) {
     if (!is_nan(labels_[position])) order_.push_back(position);
   }
   std::stable_sort(order_.begin(), order_.end(),

@@ -13,6 +13,8 @@ class Coordinate {
  public:
   // Reads the first `length` labels of a 1-D variable.
   Coordinate(std::shared_ptr<Variable> variable, int64_t length);
+  // With texts that the caller has read from it.
+  Coordinate(std::shared_ptr<Variable> variable, const std::vector<std::string>& texts);
 
   Variable& variable() const { return *variable_; }
   // False once this process may have changed the labels, through any handle of the store.
@@ -36,6 +38,7 @@ class Coordinate {
   uint64_t count_writes() const {
     return variable_->array().hierarchy().chunks().write_count(variable_->path());
   }
+  void sort_labels();
   std::string read_versions(int64_t length) const;
   Label as_stored(const Label& given) const;
   Places equal_to(const Label& label, bool as_float32) const;
