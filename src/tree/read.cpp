@@ -18,15 +18,19 @@ MutableBytes filled_memory(const Bound<Target>& result, size_t stored_bytes) {
 }  // namespace
 
 void read_array(Array& array, const Query* query, Destination& destination, const Progress& progress) {
-  const ArraySnapshot snapshot = array.snapshot_for_reading();
-  const Layout& layout = *snapshot.layout;
+  read_array(array.snapshot_for_reading(), query, destination, progress);
+}
+
+void read_array(const ArraySnapshot& array, const Query* query, Destination& destination,
+                const Progress& progress) {
+  const Layout& layout = *array.layout;
   const Query all = query == nullptr ? Query::all(layout.metadata.rank()) : Query();
   const auto bound = array.with_error_context([&] {
     layout.chain();  // An unknown codec is the first thing to say.
     return destination.bind(layout.metadata.type, query != nullptr ? *query : all, layout.bounds());
   });
-  snapshot.io->read(snapshot, bound.selection, bound.memory,
-                    {.fresh_memory = filled_memory(bound, layout.metadata.type.size), .progress = progress});
+  array.io->read(array, bound.selection, bound.memory,
+                 {.fresh_memory = filled_memory(bound, layout.metadata.type.size), .progress = progress});
 }
 
 void read_chunk(Array& array, ShapeView index, Destination& destination) {

@@ -8,6 +8,8 @@ namespace zarr::core {
 
 // A null query is the whole array.
 void read_array(Array& array, const Query* query, Destination& destination, const Progress& progress = {});
+void read_array(const ArraySnapshot& array, const Query* query, Destination& destination,
+                const Progress& progress = {});
 
 // In its full shape, even past the array's edge.
 void read_chunk(Array& array, ShapeView index, Destination& destination);
