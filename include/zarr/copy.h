@@ -26,6 +26,8 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
 /* Sets one of these. An unknown key is refused with the nearest one.
  *
  *   codec          as for zarr_builder_set_codec()
+ *   select         a part by its labels, as "time=2024-02,lat=0..60,lon=50W..50E". A label or a range that
+ *                  finds nothing is refused. Set it again to add dimensions
  *   keep_bits      rounds reals to this many bits of mantissa. Coordinates and times are never rounded
  *   format         2 or 3; xarray's dimension names and missing values are translated
  *   keep_shards    false: arrays lose their shards; default true

@@ -40,6 +40,8 @@ ZARR_API zarr_status zarr_inspection_verify(const zarr_inspection *inspection, z
 /* Compares values and metadata with those of the node at `path` in `other`, which is the second side. Missing
  * values and NaN are equal to each other, and packed values are compared unpacked. The settings are:
  *
+ *   select            a part, as for zarr_copy_set(). Each side is cut by its own labels, and an "index"
+ *                     counts from the start of the part
  *   atol, rtol        numbers are alike if |first - second| <= atol + rtol * |second|; default 0
  *   values, metadata  false: do not compare these; default true
  *   encoding          true: also compare formats, chunks, shards, codecs and fill values; default false
@@ -60,9 +62,11 @@ ZARR_API zarr_status zarr_inspection_verify(const zarr_inspection *inspection, z
 ZARR_API zarr_status zarr_inspection_diff(const zarr_inspection *inspection, zarr_store *other,
                                           const char *path, zarr_report **out);
 
-/* Summarises each array's values as xarray shows them: unpacked, and without the missing ones.
+/* Summarises each array's values as xarray shows them: unpacked, and without the missing ones. The settings
+ * are:
  *
- * Setting: raw, true to take the numbers as they are stored, so that only NaN and NaT are missing.
+ *   select  a part, as for zarr_copy_set()
+ *   raw     true: take the numbers as they are stored, so that only NaN and NaT are missing
  *
  * Each row has "path", "type" and "count"; for numbers "missing" and perhaps "units"; if any is real and not
  * missing, "minimum", "maximum" and "mean"; and for times "minimum_date", "maximum_date" and "mean_date". A

@@ -51,6 +51,13 @@ Range fit_range(const Slice::Entry& entry, int64_t length) {
 
 }  // namespace
 
+TypedLabels selected_labels(const Arguments& arguments, const char* option) {
+  TypedLabels labels;
+  for (const std::string& list : arguments.all(option))
+    in_context(concat("--", option), [&] { add_typed_labels(labels, list); });
+  return labels;
+}
+
 Slice::Slice(std::string_view text, const char* option) : option_(option) {
   in_context(option_, [&] { parse(text); });
 }

@@ -1,10 +1,16 @@
-// The argument of --slice, with Python's meaning.
+// The arguments that choose a part: --slice, with Python's meaning, and --select.
 #pragma once
 
-#include "cli/wording.h"
-#include "index/query.h"
+#include "cli/command.h"
+#include "dataset/label_search.h"
 
 namespace zarrctl {
+
+constexpr Option select_option = {"select", "LABELS",
+                                  "a part by label, as time=2024-02,lat=0..60,lon=50W..50E"};
+
+// From every use of an option that lists DIMENSION=VALUE. Throws a usage_error().
+TypedLabels selected_labels(const Arguments& arguments, const char* option = select_option.name);
 
 // The array's index that is number `position` of a range.
 inline int64_t index_at(const Range& range, int64_t position) { return range.start + position * range.step; }

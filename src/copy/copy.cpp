@@ -2,6 +2,7 @@
 
 #include "base/size_text.h"
 #include "codec/codec_text.h"
+#include "copy/select.h"
 #include "copy/source_versions.h"
 #include "copy/values.h"
 
@@ -67,7 +68,7 @@ class CopyJob {
       add("", concat(node.name.empty() ? "the array" : node.name, ": ", metadata.type.name(), ' ',
                      metadata.shape, skipped_[i] ? ", skipped since it is there" : ""));
       if (skipped_[i]) continue;
-      const std::string before = layout_text(*node.source->layout);
+      const std::string before = layout_text(*node.stored().layout);
       const std::string after = layout_text(*node.array->layout);
       if (before != after) add("  from ", before);
       add(before != after ? "  to   " : "  ", after);
@@ -193,6 +194,7 @@ class CopyJob {
 };
 
 std::unique_ptr<CopyJob> plan_copy(CopyRequest request, size_t threads) {
+  resolve_selection(request);
   if (auto job = std::make_unique<CopyJob>(request, threads); !job->must_start_over()) return job;
   request.resume = false;
   return std::make_unique<CopyJob>(std::move(request), threads);

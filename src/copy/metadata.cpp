@@ -29,7 +29,9 @@ std::pair<int64_t, int64_t> resolve_stretch(Stretch stretch, int64_t length, con
 
 // netCDF's own account of dimensions and members holds only for a whole copy in format 2.
 Json without_stale_netcdf(const CopyRequest& request, const NodeRecord& record, Json object) {
-  if (request.format == record.format && request.region.empty() && request.variables.empty()) return object;
+  if (request.format == record.format && request.region.empty() && request.cuts.empty() &&
+      request.variables.empty())
+    return object;
   Json::Object kept = object.object();
   std::erase_if(kept, [](const auto& field) { return lower_case(field.first).starts_with("_nczarr"); });
   return kept;
@@ -225,6 +227,10 @@ class ArrayTranslation {
   bool would_change_values(const Layout& layout) const {
     if (!layout_.has_chain() || !layout.has_chain() || !encodes_anew(layout)) return false;
     if (!layout_.chain().repeats_values()) return true;
+    // A longitude that is turned has values that have never been through the filters.
+    const Codecs codecs = without_shards(layout_.codecs());
+    if (role_.is_rearranged && role_.is_coordinate && std::any_of(codecs.begin(), codecs.end(), is_filter))
+      return true;
     // The fill value of an absent chunk has never been through the filters, and some spare only their own.
     const Bytes fill = layout_.fill.bytes();
     return layout.chain().alters(fill) && (!layout_.chain().alters(fill) || may_have_absent_chunks());
@@ -299,6 +305,7 @@ class ArrayTranslation {
   }
 
   bool has_same_encoding(const Layout& layout) const {
+    if (role_.is_rearranged) return false;
     for (size_t axis = 0; axis < old_.rank(); ++axis) {
       const ChunkEdges& edges = old_.edges[axis];
       const ChunkEdges& others = layout.metadata.edges[axis];

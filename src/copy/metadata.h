@@ -10,6 +10,7 @@ struct ArrayRole {
   bool is_coordinate = false;
   bool among_named_dimensions = false;  // a scalar cannot tell by itself that it is one of xarray's
   bool grows = false;
+  bool is_rearranged = false;  // its values come from an ArrayView
 };
 
 struct CopiedArray {

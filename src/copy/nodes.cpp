@@ -5,6 +5,7 @@
 #include "cf/conventions.h"
 #include "cf/time_code.h"
 #include "copy/journal.h"
+#include "copy/select.h"
 #include "tree/array.h"
 
 namespace zarr::core {
@@ -53,15 +54,15 @@ class SourceTree {
       if (node.snapshot) {
         next.growth = node.growth;
         next.source_digest = digest_of(node.record.document.compact());
-        next.array = copied_array(request_, node.record, *node.snapshot,
-                                  {node.is_coordinate, !dimensions_.empty(), node.growth.has_value()});
+        plan_cut_array(request_, node.record,
+                       {node.is_coordinate, !dimensions_.empty(), node.growth.has_value()}, next);
         next.record = next.array->record;
         if (!next.name.empty() && is_ragged_group(nodes_.at(std::string(parent_of(next.name))).record) &&
             next.array->layout->metadata.shape != node.snapshot->layout->metadata.shape)
           refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
       } else {
         next.record = hierarchy_.store().with_error_context(
-            path_of(next.name), [&] { return copied_group(request_, node.record); });
+            path_of(next.name), [&] { return copied_cut_group(request_, path_of(next.name), node.record); });
         next.is_consolidated = next.name.empty() || is_consolidated(next.name, node.record);
       }
     }
@@ -219,6 +220,7 @@ class SourceTree {
 
 std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there) {
   if (request.nodes) return *request.nodes;
+  resolve_selection(request);
   return SourceTree(request, format_there).translate();
 }
 

@@ -1,6 +1,7 @@
 // Which nodes a copy takes, and what each becomes.
 #pragma once
 
+#include "copy/array_view.h"
 #include "copy/committed.h"
 #include "copy/metadata.h"
 
@@ -14,6 +15,11 @@ struct CopiedNode {
   std::optional<Growth> growth = {};
   bool is_consolidated = false;
   std::string source_digest = {};  // of an array's metadata in the source
+  // It owns `source` if a selection rearranges the values, so read those only through `source`.
+  std::shared_ptr<const ArrayView> view = {};
+
+  // Of an array: as its store has it.
+  const ArraySnapshot& stored() const { return view ? view->origin() : source.value(); }
 
   // Whether consolidated metadata must leave it out.
   bool is_hidden() const {

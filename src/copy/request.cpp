@@ -15,6 +15,7 @@ OnConflict parse_on_conflict(std::string_view value) {
 
 constexpr JobSetting<CopyRequest> copy_settings[] = {
     {"codec", [](CopyRequest& r, std::string_view v) { r.codecs = parse_codec_text(v); }},
+    {"select", [](CopyRequest& r, std::string_view v) { add_typed_labels(r.select, v); }},
     {"keep_bits", [](CopyRequest& r, std::string_view v) { r.keep_bits = parse_count(v, 0, 52); }},
     {"format", [](CopyRequest& r, std::string_view v) { r.format = static_cast<int>(parse_count(v, 2, 3)); }},
     {"keep_shards", [](CopyRequest& r, std::string_view v) { r.keep_shards = parse_flag(v); }},

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "copy/cuts.h"
 #include "copy/worker_group.h"
 #include "tree/hierarchy.h"
 
@@ -47,6 +48,9 @@ struct CopyRequest {
   ByAxis<int64_t> chunks = {};
   ByAxis<int64_t> shards = {};
   ByAxis<Stretch> region = {};
+  // resolve_selection() turns these labels into `region`, and into `cuts` where a region cannot say it.
+  TypedLabels select = {};
+  Cuts cuts = {};
   std::vector<std::string> variables = {};
   std::optional<std::vector<CodecSpec>> codecs = {};
   std::optional<int64_t> keep_bits = {};

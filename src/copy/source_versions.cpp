@@ -57,13 +57,18 @@ std::string comparable_version(const Store& store, const Value& value) {
   return concat(process, ' ', store.hash_of(""), ' ', value.version());
 }
 
+Box stored_window(const CopiedNode& node) {
+  const Box window{node.array->offset, node.array->layout->metadata.shape};
+  return node.view ? node.view->box_in_origin(window) : window;
+}
+
 // Sums up the chunks of one array that the copy reads.
 class VersionSum {
  public:
   explicit VersionSum(const CopiedNode& node)
-      : array_(*node.source),
+      : array_(node.stored()),
         store_(array_.store()),
-        tiling_{array_.layout->grid, {node.array->offset, node.array->layout->metadata.shape}},
+        tiling_{array_.layout->grid, stored_window(node)},
         touched_(tiling_.all_chunks()),
         whole_counts_(array_.layout->grid.counts(array_.layout->metadata.shape)) {
     for (size_t axis = 0; axis < whole_counts_.size(); ++axis) {
@@ -236,7 +241,7 @@ bool SourceVersions::is_same(const CopiedNode& node, const Version& before, cons
 
 // A writer stores the values of a step before its length.
 bool SourceVersions::is_explained_by_appends(const CopiedNode& node) const {
-  const ArraySnapshot& array = *node.source;
+  const ArraySnapshot& array = node.stored();
   Store& store = array.store();
   if (node.growth && !store.traits().is_folder) return true;  // A writer there cannot be seen.
   const auto& growth = node.growth;

@@ -194,7 +194,8 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
   for (const CopiedNode& node : nodes) {
     append_to(documents, concat(node.name, node.record.document.compact(), node.record.attributes.compact()));
     if (node.array) append_to(documents, node.array->offset);
-    if (node.source && node.source->store().traits().is_folder)
+    if (node.view) append_to(documents, node.view->positions_text());
+    if (node.source && node.stored().store().traits().is_folder)
       refuse_overlap(node.source->path);  // it may be a link
     check_storable(store(), join_key(path_, node.name), node.record);
   }

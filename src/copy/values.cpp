@@ -196,7 +196,8 @@ RechunkProblem ValueCopy::problem() const {
   return {source_.window.count,
           element_bytes,
           {from.largest_unit(), source_.window.start,
-           scratch_bytes_of(from, element_bytes, Direction::read, is_remote)},
+           scratch_bytes_of(*node_.stored().layout, element_bytes, Direction::read, is_remote) +
+               (node_.view ? from.largest_chunk_bytes : 0)},
           {to.largest_shape(), Shape(to.metadata.rank()),
            scratch_bytes_of(to, element_bytes, Direction::write, false), to.has_inner_chunks()}};
 }

@@ -78,9 +78,9 @@ void ValueDifferences::merge(ValueDifferences other) {
   distance = other.distance;
 }
 
-ArrayDiff::Side::Side(Array& array, const Box& window, Meter& meter)
-    : hierarchy(array.shared_hierarchy()),
-      listed(array.snapshot(), meter),
+ArrayDiff::Side::Side(SelectedArray array, const Box& window, Meter& meter)
+    : part(std::move(array)),
+      listed(part.snapshot, meter),
       tiling{listed.snapshot.layout->unit_grid(), window},
       units(find_stored_units(listed.snapshot, window, listed.chunks)),
       tile(cut_to(tile_shape(listed.snapshot), window)) {
@@ -88,14 +88,14 @@ ArrayDiff::Side::Side(Array& array, const Box& window, Meter& meter)
   units.for_each([&](const Shape& index) { stored_count += size_of_shape(tiling.box_of(index).count); });
 }
 
-ArrayDiff::ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer> comparer,
+ArrayDiff::ArrayDiff(const std::array<SelectedArray, 2>& arrays, std::unique_ptr<ValueComparer> comparer,
                      const Inspection& inspection, Meter& meter)
     : inspection_(inspection),
       comparer_(std::move(comparer)),
       budget_(inspection.max_memory.value_or(default_diff_bytes)),
-      window_(common_window(*arrays[0]->layout(), *arrays[1]->layout())) {
+      window_(common_window(*arrays[0].snapshot.layout, *arrays[1].snapshot.layout)) {
   if (compared_count() == 0) return;
-  for (Array* array : arrays) sides_.emplace_back(*array, window_, meter);
+  for (const SelectedArray& array : arrays) sides_.emplace_back(array, window_, meter);
   // Where both are sparse, a copy into opposed chunks could be far larger than all that is stored.
   const bool is_dense = 4 * (sides_[0].stored_count + sides_[1].stored_count) >= compared_count();
   needs_copy_ = is_dense && block_bytes(common_block()) / most_shrinking > most_block_bytes();
@@ -160,13 +160,14 @@ void ArrayDiff::rechunk(const std::string& folder, Meter& meter) {
   const Side& to = sides_[1];
   Settings settings;
   settings.sole_writer = true;
-  settings.threads = from.hierarchy->settings().threads;
-  settings.max_chunk_bytes =
-      std::max(from.hierarchy->settings().max_chunk_bytes, to.hierarchy->settings().max_chunk_bytes);
+  settings.threads = from.part.hierarchy->settings().threads;
+  settings.max_chunk_bytes = std::max(from.part.hierarchy->settings().max_chunk_bytes,
+                                      to.part.hierarchy->settings().max_chunk_bytes);
   CopyRequest request{
-      .source = from.hierarchy,
+      .source = from.part.hierarchy,
       .source_path = from.listed.snapshot.path,
       .target = std::make_shared<Hierarchy>(open_store(folder, Mode::update, settings), settings)};
+  if (from.part.view) request.cuts[std::string(parent_of(request.source_path))] = from.part.cut;
   request.chunks.placed = to.tile;
   request.keep_shards = false;
   request.codecs = parse_codec_text("blosc:cname=lz4");
@@ -181,7 +182,7 @@ void ArrayDiff::rechunk(const std::string& folder, Meter& meter) {
   };
   run_copy(request);
   Array copy(request.target, "");
-  from = Side(copy, window_, meter);
+  from = Side({copy, {}}, window_, meter);
 }
 
 ValueDifferences ArrayDiff::run(Meter& meter) {
@@ -204,7 +205,7 @@ ValueDifferences ArrayDiff::compare_blocks(Meter& meter, long double bytes) cons
 
   size_t lanes = 0;
   for (const Side& side : sides_)
-    lanes = std::max(lanes, std::min(side.hierarchy->store().traits().requests_in_flight,
+    lanes = std::max(lanes, std::min(side.part.hierarchy->store().traits().requests_in_flight,
                                      budget_ / 2 / block_bytes(side.tile)));
   const ArraySnapshot& first = sides_[0].listed.snapshot;
   const ArraySnapshot& second = sides_[1].listed.snapshot;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inspect/listed_array.h"
+#include "inspect/selected_array.h"
 #include "inspect/value_diff.h"
 
 namespace zarr::core {
@@ -24,7 +25,7 @@ struct ValueDifferences {
 class ArrayDiff {
  public:
   // Lists the chunks and makes a plan. The arrays have one rank, and are compared as far as both reach.
-  ArrayDiff(std::array<Array*, 2> arrays, std::unique_ptr<ValueComparer> comparer,
+  ArrayDiff(const std::array<SelectedArray, 2>& arrays, std::unique_ptr<ValueComparer> comparer,
             const Inspection& inspection, Meter& meter);
 
   // As the meter will count them.
@@ -35,9 +36,9 @@ class ArrayDiff {
 
  private:
   struct Side {
-    Side(Array& array, const Box& window, Meter& meter);
+    Side(SelectedArray array, const Box& window, Meter& meter);
 
-    std::shared_ptr<Hierarchy> hierarchy;
+    SelectedArray part;
     ListedArray listed;
     Tiling tiling;  // of its units
     ChunkSet units;

@@ -7,7 +7,7 @@ namespace {
 
 struct DiffedNode {
   NodeRecord record;
-  std::unique_ptr<Array> array;
+  std::optional<SelectedArray> array;
   std::shared_ptr<const Layout> layout;
 };
 
@@ -21,12 +21,16 @@ struct NodePair {
   ReportRow& add_row(const char* kind) { return rows.emplace_back().text("path", path).text("kind", kind); }
 };
 
-DiffedNode open_diffed(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path) {
+DiffedNode open_diffed(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
+                       const Cuts& cuts) {
   NodeRecord record = hierarchy->catalog().require(path);
-  if (record.kind == NodeKind::group) return {std::move(record), nullptr, nullptr};
-  auto array = std::make_unique<Array>(hierarchy, path, record, Follow::all, /*is_variable=*/true);
-  auto layout = array->layout();
-  return {std::move(record), std::move(array), std::move(layout)};
+  if (record.kind == NodeKind::group) return {std::move(record), std::nullopt, nullptr};
+  Array array(hierarchy, path, record, Follow::all, /*is_variable=*/true);
+  SelectedArray part(array, cuts);
+  auto layout = array.layout();
+  if (part.view) layout = std::make_shared<const Layout>(*layout, part.snapshot.layout->metadata.shape);
+  erase_stale_ranges(part.cut, path, record.attributes);
+  return {std::move(record), std::move(part), std::move(layout)};
 }
 
 void report_metadata(NodePair& pair, const Inspection& inspection) {
@@ -59,10 +63,10 @@ Packing packing_of(const DiffedNode& node) {
 void plan_values(NodePair& pair, const Inspection& inspection, Meter& meter) {
   const DiffedNode& first = *pair.nodes[0];
   const DiffedNode& second = *pair.nodes[1];
-  if (first.layout->metadata.rank() != second.layout->metadata.rank()) return;
+  if (!first.array || !second.array || first.layout->metadata.rank() != second.layout->metadata.rank())
+    return;
   if (auto comparer = ValueComparer::make(packing_of(first), packing_of(second), inspection.tolerance)) {
-    pair.values.emplace(std::array{first.array.get(), second.array.get()}, std::move(comparer), inspection,
-                        meter);
+    pair.values.emplace(std::array{*first.array, *second.array}, std::move(comparer), inspection, meter);
   } else if (!inspection.compares_metadata) {
     pair.add_row("metadata")
         .text("name", "type")
@@ -80,7 +84,7 @@ void compare_nodes(NodePair& pair, const Inspection& inspection, Meter& meter) {
     return;
   }
   report_metadata(pair, inspection);
-  if (first->array && inspection.compares_values) plan_values(pair, inspection, meter);
+  if (inspection.compares_values) plan_values(pair, inspection, meter);
 }
 
 // Such as "time=3, lat=7", or "3, 7".
@@ -127,6 +131,8 @@ Report run_diff(const Inspection& inspection, const std::shared_ptr<Hierarchy>& 
   return run_metered(inspection.progress, [&](Meter& meter) {
     std::vector<NodePair> pairs =
         pair_nodes({nodes_from(*hierarchies[0], roots[0]), nodes_from(*other, other_path)});
+    const std::array cuts{find_cuts_below(hierarchies[0], roots[0], inspection.select),
+                          find_cuts_below(other, other_path, inspection.select)};
     const auto attempt = [](NodePair& pair, FunctionRef<void()> step) {
       const auto failure = failure_of(step);
       if (failure && pair.path.empty()) throw Error(*failure);
@@ -136,7 +142,8 @@ Report run_diff(const Inspection& inspection, const std::shared_ptr<Hierarchy>& 
       attempt(pairs[i], [&] {
         for (size_t side = 0; side < 2; ++side) {
           if (pairs[i].exists[side])
-            pairs[i].nodes[side] = open_diffed(hierarchies[side], join_key(roots[side], pairs[i].path));
+            pairs[i].nodes[side] =
+                open_diffed(hierarchies[side], join_key(roots[side], pairs[i].path), cuts[side]);
         }
         compare_nodes(pairs[i], inspection, meter);
       });

@@ -27,6 +27,7 @@ void add_tried_codec(Inspection& inspection, std::string_view text) {
 
 constexpr JobSetting<Inspection> inspection_settings[] = {
     {"clean", [](Inspection& i, std::string_view v) { i.clean = parse_flag(v); }},
+    {"select", [](Inspection& i, std::string_view v) { add_typed_labels(i.select, v); }},
     {"atol", [](Inspection& i, std::string_view v) { i.tolerance.absolute = parse_tolerance(v); }},
     {"rtol", [](Inspection& i, std::string_view v) { i.tolerance.relative = parse_tolerance(v); }},
     {"values", [](Inspection& i, std::string_view v) { i.compares_values = parse_flag(v); }},

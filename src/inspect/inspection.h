@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "dataset/label_search.h"
 #include "inspect/report.h"
 #include "tree/array.h"
 #include "tree/hierarchy.h"
@@ -22,6 +23,8 @@ struct Inspection {
   Progress progress = {};
 
   bool clean = false;
+
+  TypedLabels select = {};
 
   Tolerance tolerance = {};
   bool compares_values = true;

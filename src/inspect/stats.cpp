@@ -4,7 +4,8 @@
 #include "cf/time_code.h"
 #include "inspect/inspection.h"
 #include "inspect/listed_array.h"
-#include "inspect/metadata_diff.h"
+#include "inspect/selected_array.h"
+#include "inspect/shown_values.h"
 #include "inspect/summary.h"
 #include "inspect/value_diff.h"
 #include "metadata/element_json.h"
@@ -13,7 +14,9 @@ namespace zarr::core {
 namespace {
 
 struct SummarisedArray {
+  std::optional<SelectedArray> part;
   std::optional<ListedArray> listed;
+  VariableRole role;
   std::shared_ptr<const NodeRecord> record;
   std::optional<Error> failure;
 };
@@ -41,13 +44,6 @@ NumberSummary summarise(const ListedArray& array, const Packing& packing, Meter&
   if (absent > 0) all.add(array.snapshot.layout->fill.bytes(), packing, absent);
   if (absent > 0) array.snapshot.check_current();
   return all;
-}
-
-// xarray stores not-a-time as the lowest int64, and does not say so.
-bool holds_xarray_times(const DataType& type, const Json& attributes) {
-  const Json& meant = attributes.get("dtype");
-  const bool is_duration = meant.is_string() && meant.string().starts_with("timedelta64");
-  return type.code == Type::int64 && (is_duration || TimeCode::describes(type, attributes));
 }
 
 void add_dates(ReportRow& row, const DataType& type, const Json& attributes,
@@ -97,20 +93,34 @@ void add_figures(ReportRow& row, const NumberSummary& summary, const Packing& pa
 
 void add_statistics(ReportRow& row, const SummarisedArray& array, bool raw, Meter& meter) {
   const ArraySnapshot& snapshot = array.listed->snapshot;
-  const Json& attributes = array.record->attributes;
-  ArrayMetadata metadata = snapshot.layout->metadata;
-  // Writers of plain arrays give them the fill value 0 unasked, but any other on purpose.
-  if (metadata.fill == zero_element(metadata.type))
-    metadata.missing = meant_missing_values({*array.record, snapshot.layout.get()});
+  const ArrayMetadata& metadata = snapshot.layout->metadata;
+  const Json attributes = with_inherited(array.record->attributes, array.role.bounded);
   row.text("type", metadata.type.name()).count("count", size_of_shape(metadata.shape));
   if (!metadata.type.is_numeric()) return;
   Packing packing{metadata.type};
-  if (!raw) packing = snapshot.with_error_context([&] { return Packing::of(metadata, attributes); });
-  if (metadata.type.is_time() || (!raw && holds_xarray_times(metadata.type, attributes)))
+  if (!raw) {
+    packing = snapshot.with_error_context([&] {
+      return encoding_as_shown({*array.record, snapshot.layout.get()}, array.role).packing;
+    });
+  } else if (metadata.type.is_time()) {
     packing.missing.push_back(*missing_element(Type::datetime));
+  }
   add_figures(row, summarise(*array.listed, packing, meter), packing, raw ? Json() : attributes);
   const Json& units = attributes.get("units");
   if (!raw && units.is_string()) row.text("units", units.string());
+}
+
+void find_roles(std::vector<SummarisedArray>& arrays) {
+  std::vector<NamedVariable> variables;
+  for (const SummarisedArray& array : arrays) {
+    if (!array.listed) continue;
+    const ArraySnapshot& snapshot = array.listed->snapshot;
+    variables.push_back({snapshot.path, array.record->attributes, snapshot.layout->metadata.dimension_names});
+  }
+  const auto roles = roles_among(variables);
+  for (SummarisedArray& array : arrays) {
+    if (array.listed) array.role = roles.at(array.listed->snapshot.path);
+  }
 }
 
 }  // namespace
@@ -119,15 +129,18 @@ Report run_stats(const Inspection& inspection) {
   Hierarchy& hierarchy = *inspection.hierarchy;
   return run_metered(inspection.progress, [&](Meter& meter) {
     const std::vector<std::string> paths = nodes_from(hierarchy, inspection.path);
+    const Cuts cuts = find_cuts_below(inspection.hierarchy, inspection.path, inspection.select);
     std::vector<SummarisedArray> arrays(paths.size());
     hierarchy.for_each_node(paths.size(), [&](size_t i) {
       arrays[i].failure = failure_of([&] {
         const auto array = array_at(inspection.hierarchy, join_key(inspection.path, paths[i]));
         if (!array) return;
         arrays[i].record = array->record();
-        arrays[i].listed.emplace(array->snapshot(), meter);
+        if (paths[i].empty() && !inspection.raw) arrays[i].role = role_in_group(*array);
+        arrays[i].listed.emplace(arrays[i].part.emplace(*array, cuts).snapshot, meter);
       });
     });
+    if (arrays.size() > 1) find_roles(arrays);
     for (const SummarisedArray& array : arrays) {
       if (array.listed && array.listed->snapshot.layout->metadata.type.is_numeric())
         meter.expect(array.listed->bytes);

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <set>
 
-#include "copy/nodes.h"
+#include "copy/select.h"
 #include "netcdf/header.h"
 #include "netcdf/mapping/from_zarr.h"
 #include "netcdf/mapping/types.h"
@@ -157,6 +157,7 @@ class FileStore final : public TargetStore {
 std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& request,
                                            const Notify& notify) {
   // The file compresses its chunks itself, and has no shards.
+  resolve_selection(request);
   request.set("codec", "none");
   request.keep_shards = false;
   request.shards = {};

@@ -355,7 +355,7 @@ def test_names_as_labels_and_a_scalar_coordinate(zarrctl: Tool, store: Path) -> 
     put(store / "v/c/0/0", bytes(range(12)))
     assert re.search(r"Oslo.*Paris, Texas.*Rome", zarrctl.text("plot", store), re.S)
     assert (
-        subtitle(zarrctl, store, "--select", "site=Paris, Texas,n=1")
+        subtitle(zarrctl, store, "--select", "site=Paris, Texas", "--index", "n=1")
         == "site = Paris, Texas,  n = index 1,  height = 2 m,  value 5"
     )
 

@@ -3,6 +3,7 @@
 
 #include "cli/escape.h"
 #include "cli/progress.h"
+#include "cli/slice.h"
 #include "copy/choices.h"
 #include "copy/copy.h"
 #include "store/url.h"
@@ -88,6 +89,7 @@ std::vector<Option> copy_options() {
           {"keep-bits", "N", "round reals to N bits of mantissa; coordinates are left alone"},
           {"zarr-format", "2|3", "the format of the copy"},
           {"variables", "NAMES", "only these, with their coordinates, as temperature,wind"},
+          select_option,
           {"region", "RANGES", "only these positions, as time=0:365,lat=-10: or 0:365,:,:"},
           {"node", "PATH", "the array or group to copy; by default the root"},
           {"to", "PATH", "where in DST it goes; by default the root"},
@@ -119,6 +121,7 @@ CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> 
   if (request.keep_shards)
     request.shards = lengths_of(AxisList(arguments, "shards", "time=365,lat=-1 or none"));
   request.region = region_of(AxisList(arguments, "region", "time=0:365,lat=10:20 or 0:365,:,:"));
+  request.select = selected_labels(arguments);
   for (const std::string& name : items_of(arguments, "variables")) choose_variable(request, name);
 
   request.target_url = arguments.operands.back();

@@ -1,5 +1,6 @@
 // zarrctl diff: compares values and metadata.
 #include "cli/commands/inspection.h"
+#include "cli/slice.h"
 
 namespace zarrctl {
 namespace {
@@ -52,6 +53,7 @@ int run_diff(const Arguments& arguments, Output& out) {
   Inspection inspection =
       describe_inspection(open_hierarchy(arguments), first_node, arguments,
                           {"atol", "rtol", "ignore-attribute", "max-memory", "temporary"});
+  inspection.select = selected_labels(arguments);
   inspection.compares_values = !only_metadata;
   inspection.compares_metadata = !only_values;
   inspection.compares_encoding = arguments.has("encoding");
@@ -80,7 +82,8 @@ Command diff_command() {
       "Prints nothing if they are equal. Otherwise it says where and by how much they differ, and the exit\n"
       "status is 1. NaN is equal to NaN. Other chunks, codecs or another format are no difference. NODE is\n"
       "compared with NODE_B, which is by default the same path.",
-      {{"atol", "NUMBER", "numbers that are no further apart are alike"},
+      {select_option,
+       {"atol", "NUMBER", "numbers that are no further apart are alike"},
        {"rtol", "NUMBER", "likewise, as a share of the number in B; the two add up"},
        {"values-only", nullptr, "ignore attributes, types and dimension names"},
        {"metadata-only", nullptr, "read no values"},

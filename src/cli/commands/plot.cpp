@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "cli/slice.h"
 #include "store/local/folder.h"
 
 namespace zarrctl {
@@ -74,7 +75,7 @@ Command plot_command() {
           "It draws latitude and longitude, or else the last two dimensions, at the first position of the\n"
           "others. Of a group it draws one variable, and names the rest.",
           {{"output", "FILE", "write a PNG file; - is standard output"},
-           {"select", "LABELS", "by label, as time=2021-07-01,lat=51.5 or lat=30..60; the nearest counts"},
+           select_option,
            {"index", "POSITIONS", "by position, as time=-1,level=0:10"},
            {"slice", "SLICE", "by position, as in Python: -1,:,100:200"},
            {"axes", "X[,Y]", "the dimensions to draw; one gives a line"},

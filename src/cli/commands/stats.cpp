@@ -1,6 +1,7 @@
 // zarrctl stats: the minimum, maximum, mean and missing count.
 #include "cli/commands/inspection.h"
 #include "cli/escape.h"
+#include "cli/slice.h"
 
 namespace zarrctl {
 namespace {
@@ -35,6 +36,7 @@ Words statistics_cells(const ReportRow& row, const std::string& name) {
 
 int run_stats(const Arguments& arguments, Output& out) {
   Inspection inspection = describe_inspection(open_hierarchy(arguments), arguments.node, arguments);
+  inspection.select = selected_labels(arguments);
   inspection.raw = arguments.has("raw");
   const Report report = run_inspection(inspection, "stats", &core::run_stats);
 
@@ -63,8 +65,10 @@ Command stats_command() {
   return {"stats",
           "Give the minimum, maximum, mean and missing count of each array",
           "Values are taken as xarray shows them: unpacked, without the missing ones, and times as dates.",
-          {{"raw", nullptr, "take the numbers as they are stored; only NaN is missing"}, json_report_option},
-          {"stats climate.zarr", "stats climate.zarr temperature --json"},
+          {select_option,
+           {"raw", nullptr, "take the numbers as they are stored; only NaN is missing"},
+           json_report_option},
+          {"stats climate.zarr", "stats climate.zarr temperature --select time=2021-07,lat=30S..30N --json"},
           run_stats};
 }
 

@@ -15,14 +15,34 @@ constexpr int64_t string_overhead_bytes = 48;
 
 }  // namespace
 
-ArrayValues::ArrayValues(Array& array, const Slice& slice, const char* progress)
+ArrayValues::ArrayValues(Array& array, const Slice& slice, const Cut& cut, const char* progress)
     : array_(array),
       layout_(array.layout()),
       chunks_(layout_->unit_grid()),
       ranges_(slice.resolve(layout_->metadata.shape, layout_->metadata.dimension_names)),
       kept_axes_(slice.kept_axes(layout_->metadata.shape)),
       progress_(progress) {
+  const Cut rearranging = rearranging_part(cut, array.path());
+  narrow_to(cut, rearranging);
+  if (!rearranging.empty()) {
+    layout_ = view_.emplace(array.snapshot(), *array.attributes(), rearranging).snapshot().layout;
+    chunks_ = layout_->grid;
+  }
   for (const Range& range : ranges_) counts_.push_back(range.count);
+}
+
+void ArrayValues::narrow_to(const Cut& cut, const Cut& rearranging) {
+  const ArrayMetadata& array = layout_->metadata;
+  for (size_t axis = 0; axis < array.rank(); ++axis) {
+    const std::string& name = array.dimension_names[axis];
+    if (!cut.contains(name)) continue;
+    if (ranges_[axis].count != array.shape[axis] || ranges_[axis].step != 1)
+      throw usage_error("both --slice and --select choose along ", quote(name),
+                        "; write \":\" for it in the slice");
+    const DimensionCut& found = *cut.at(name);
+    ranges_[axis] = {rearranging.contains(name) ? 0 : found.positions[0], std::ssize(found.positions)};
+    if (found.is_single) std::erase(kept_axes_, axis);
+  }
 }
 
 Shape ArrayValues::shape() const {
@@ -78,8 +98,9 @@ Shape ArrayValues::next_extent(const Shape& position, int64_t limit) const {
 }
 
 void ArrayValues::read(const Query& query, Slab& slab) const {
-  slab.load(type(), element_count(result_shape(query, layout_->bounds())),
-            [&](Destination& destination) { read_array(array_, &query, destination); });
+  slab.load(type(), element_count(result_shape(query, layout_->bounds())), [&](Destination& destination) {
+    read_array(view_ ? view_->snapshot() : array_.snapshot_for_reading(), &query, destination);
+  });
 }
 
 void ArrayValues::stream(FunctionRef<void(const Slab&)> visit) const {

@@ -41,6 +41,11 @@ class Table {
     }
   }
 
+  void add_cell(std::string_view cell) {
+    out_ << (row_is_empty_ ? "" : ",") << cell;
+    row_is_empty_ = false;
+  }
+
   void end_row() {
     out_ << '\n';
     row_is_empty_ = true;
@@ -51,11 +56,6 @@ class Table {
     std::string cell = looks_like_formula(text) ? "\"'" : "\"";
     for (const char byte : printable(text, kept_controls_)) cell.append(byte == '"' ? 2 : 1, byte);
     add_cell(cell + '"');
-  }
-
-  void add_cell(std::string_view cell) {
-    out_ << (row_is_empty_ ? "" : ",") << cell;
-    row_is_empty_ = false;
   }
 
   Output& out_;
@@ -75,8 +75,13 @@ void write_csv(const Values& values, Output& out) {
   const int64_t row_length = is_struct || values.shape().size() < 2 ? 1 : values.shape().back();
   int64_t written = 0;
   values.for_each([&](std::string_view element) {
-    flatten_element(values.type(), element,
-                    [&](const DataType& type, std::string_view value) { table.add_value(type, value); });
+    if (const auto spelled = values.spell(element, Notation::csv)) {
+      // Readers skip a blank line, which would move all later values up.
+      table.add_cell(spelled->empty() && row_length == 1 ? "\"\"" : *spelled);
+    } else {
+      flatten_element(values.type(), element,
+                      [&](const DataType& type, std::string_view value) { table.add_value(type, value); });
+    }
     if (++written % row_length == 0) table.end_row();
   });
 }

@@ -26,8 +26,10 @@ void write_json(const Values& values, Output& out) {
 
   out << std::string(shape.size(), '[');
   for (bool more = shape.size() < full.size(); more;) more = write_item("[]");
-  values.for_each(
-      [&](std::string_view element) { write_item(printable_json(json_element(values.type(), element))); });
+  values.for_each([&](std::string_view element) {
+    const auto spelled = values.spell(element, Notation::json);
+    write_item(spelled ? *spelled : printable_json(json_element(values.type(), element)));
+  });
   out << '\n';
 }
 

@@ -53,7 +53,8 @@ class Printer {
       for (int64_t i = ends_[axis].tail; i > 0; --i) positions[axis].push_back(shape_[axis] - i);
     }
     for (const std::string& element : values.pick(positions)) {
-      cells_.push_back(readable_element(values.type(), element));
+      const auto spelled = values.spell(element, Notation::text);
+      cells_.push_back(spelled ? *spelled : readable_element(values.type(), element));
       width_ = std::max(width_, count_characters(cells_.back()));
     }
     if (width_ > widest_padded_cell) is_unpadded_ = true;

@@ -3,20 +3,25 @@
 namespace zarrctl {
 
 void Slab::load(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read) {
+  if (!type.is_variable()) {
+    BufferDestination destination(std::nullopt, resize(type, count));
+    return read(destination);
+  }
   count_ = count;
   strings_.reset();
-  if (type.is_variable()) {
-    StringDestination destination;
-    read(destination);
-    strings_ = destination.strings();
-    return;
-  }
+  StringDestination destination;
+  read(destination);
+  strings_ = destination.strings();
+}
+
+MutableBytes Slab::resize(const DataType& type, size_t count) {
+  count_ = count;
+  strings_.reset();
   if (const size_t bytes = checked_multiply(count_, type.size); bytes != buffer_.size()) {
     buffer_ = {};  // so that the old and the new one are never held together
     buffer_ = Buffer(bytes);
   }
-  BufferDestination destination(std::nullopt, buffer_.span());
-  read(destination);
+  return buffer_.span();
 }
 
 std::string_view Slab::bytes() const { return strings_ ? strings_->data : as_text(buffer_.span()); }

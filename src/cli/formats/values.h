@@ -13,6 +13,8 @@ class Slab {
   // read(a destination) must deliver `count` elements. They replace the old ones, if possible in the same
   // memory.
   void load(const DataType& type, int64_t count, FunctionRef<void(Destination&)> read);
+  // Room for elements of a fixed size, which the caller fills.
+  MutableBytes resize(const DataType& type, size_t count);
 
   size_t count() const { return count_; }
   std::string_view bytes() const;
@@ -23,6 +25,8 @@ class Slab {
   Buffer buffer_;
   std::optional<Strings> strings_;
 };
+
+enum class Notation : uint8_t { text, json, csv };
 
 class Values {
  public:
@@ -36,6 +40,11 @@ class Values {
 
   // The elements at every combination of some positions along each axis. No list is empty.
   virtual std::vector<std::string> pick(const std::vector<Shape>& positions) const = 0;
+
+  // How an element is written, if that is not as its type says.
+  virtual std::optional<std::string> spell(std::string_view /*element*/, Notation /*notation*/) const {
+    return std::nullopt;
+  }
 
   template <class Visit>
   void for_each(const Visit& visit) const {

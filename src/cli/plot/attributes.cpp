@@ -1,7 +1,7 @@
 #include "cli/plot/attributes.h"
 
 #include "base/key.h"
-#include "tree/attributes.h"
+#include "cf/encoding.h"
 
 namespace zarrctl::plot {
 namespace {
@@ -38,50 +38,19 @@ std::string with_raised_powers(std::string_view rest) {
 }  // namespace
 
 std::string text_attribute(Array& array, std::string_view key) {
-  const auto attributes = array.attributes();
-  const Json& value = only_item(attributes->get(key));
-  return value.is_string() ? value.string() : "";
+  return attribute_text(*array.attributes(), key);
 }
 
 std::optional<TimeCode> time_code_of(Array& coordinate) {
-  const DataType type = coordinate.layout()->metadata.type;
+  const auto layout = coordinate.layout();
+  const DataType& type = layout->metadata.type;
   // A multiple such as datetime64[10s] has no CF units to name it by.
   if (type.code == Type::datetime && type.unit_scale != 1) return std::nullopt;
-  return unless_refused([&] {
-    if (type.code == Type::datetime) return TimeCode::of(type, {});
-    return TimeCode(text_attribute(coordinate, "units"), text_attribute(coordinate, "calendar"));
-  });
-}
-
-Role role_by_name(std::string_view name) {
-  const std::pair<Role, const char*> known[] = {
-      {Role::latitude, " lat lats latitude nlat xlat nav_lat "},
-      {Role::longitude, " lon lons long longitude nlon xlong nav_lon "},
-      {Role::north, " y rlat south_north northing grid_latitude projection_y_coordinate "},
-      {Role::east, " x rlon west_east easting grid_longitude projection_x_coordinate "},
-      {Role::time, " t time valid_time "},
-      {Role::vertical, " z lev level plev depth height altitude air_pressure bottom_top "}};
-  for (const auto& [role, names] : known) {
-    if (std::string_view(names).find(' ' + lower_case(name) + ' ') != std::string_view::npos) return role;
-  }
-  return Role::other;
+  return Encoding::of(layout->metadata, *coordinate.attributes(), {}).time;
 }
 
 Role role_of(Array& coordinate) {
-  const std::string units = lower_case(text_attribute(coordinate, "units"));
-  if (units.starts_with("degree") && (units.ends_with("north") || units.ends_with('n')))
-    return Role::latitude;
-  if (units.starts_with("degree") &&
-      (units.ends_with("east") || units.ends_with("_e") || units.ends_with("se")))
-    return Role::longitude;
-  if (time_code_of(coordinate)) return Role::time;
-  if (!text_attribute(coordinate, "positive").empty()) return Role::vertical;
-  for (const std::string& name :
-       {text_attribute(coordinate, "standard_name"), text_attribute(coordinate, "long_name"),
-        std::string(name_of(coordinate.path())), text_attribute(coordinate, "axis")}) {
-    if (const Role role = role_by_name(name); role != Role::other) return role;
-  }
-  return Role::other;
+  return axis_role(name_of(coordinate.path()), coordinate.layout()->metadata.type, *coordinate.attributes());
 }
 
 std::string long_name(Array& array, std::string_view name) {

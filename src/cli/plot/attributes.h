@@ -1,4 +1,4 @@
-// What an array's attributes say by the CF conventions, and how a plot words it.
+// How a plot words what an array's attributes say.
 #pragma once
 
 #include "cli/plot/chart.h"
@@ -12,7 +12,6 @@ std::string text_attribute(Array& array, std::string_view key);
 // Empty unless the coordinate holds dates that can be read.
 std::optional<TimeCode> time_code_of(Array& coordinate);
 
-Role role_by_name(std::string_view name);
 Role role_of(Array& coordinate);
 
 // "Air temperature", from its attributes or else `name`.

@@ -21,9 +21,9 @@ Range bin_starts(const Binning& binning) {
 }
 
 // The first and the last label of each bin, by coordinate or by index.
-std::vector<Cell> bin_ends(const Binning& binning, Array* coordinate) {
+std::vector<Cell> bin_ends(const Binning& binning, bool by_coordinate) {
   const auto labels = [&](const Range& range) {
-    if (coordinate != nullptr) return read_labels(*coordinate, range);
+    if (by_coordinate) return binning.dimension->labels_of(range);
     std::vector<double> indices;
     for (int64_t i = 0; i < range.count; ++i) indices.push_back(static_cast<double>(index_at(range, i)));
     return indices;
@@ -92,11 +92,10 @@ void widen(std::vector<Cell>& cells) {
 // How the coordinate's labels are written.
 Scale style_of(const Dimension& dimension) {
   Array& coordinate = *dimension.coordinate;
-  const std::string units = text_attribute(coordinate, "units");
   Scale scale;
   scale.time = time_code_of(coordinate);
   scale.is_whole = coordinate.layout()->metadata.type.code <= Type::uint64;
-  if (units.empty() || units.starts_with("deg"))
+  if (is_in_degrees(dimension.role, *coordinate.attributes()))
     scale.hemispheres = dimension.role == Role::latitude    ? "SN"
                         : dimension.role == Role::longitude ? "WE"
                                                             : "";
@@ -114,8 +113,9 @@ bool points_down(const Dimension& dimension) {
 std::vector<Cell> coordinate_cells(const Binning& binning) {
   const Dimension& dimension = *binning.dimension;
   if (!dimension.has_numbers()) return {};
-  std::vector<Cell> cells = bin_ends(binning, dimension.coordinate.get());
-  if (dimension.role == Role::longitude && !style_of(dimension).hemispheres.empty()) unwrap_longitudes(cells);
+  std::vector<Cell> cells = bin_ends(binning, true);
+  if (dimension.role == Role::longitude && !dimension.picked && !style_of(dimension).hemispheres.empty())
+    unwrap_longitudes(cells);
   return put_in_order(cells) ? cells : std::vector<Cell>();
 }
 
@@ -132,12 +132,12 @@ Axis make_axis(const Binning& binning, bool is_vertical) {
     if (!axis.scale.time && axis.scale.hemispheres.empty()) axis.title = with_units(axis.title, *coordinate);
   } else {
     if (coordinate != nullptr && !dimension.has_numbers()) {
-      axis.scale.names = read_names(*coordinate, bin_starts(binning));
+      axis.scale.names = read_text_labels(*coordinate, dimension.positions_of(bin_starts(binning)));
       for (size_t bin = 0; bin < binning.count(); ++bin)
         axis.cells.push_back({static_cast<double>(bin), 0, static_cast<double>(bin), bin});
     } else {
       axis.title += " (index)";
-      axis.cells = bin_ends(binning, nullptr);
+      axis.cells = bin_ends(binning, false);
     }
     put_in_order(axis.cells);
     axis.scale.is_whole = true;
@@ -166,10 +166,10 @@ std::string position_text(const Dimension& dimension) {
   Array& coordinate = *dimension.coordinate;
   const Range first{dimension.range.start, 1};
   const std::string start = concat(name_of(coordinate.path()), " = ");
-  if (!dimension.has_numbers()) return start + read_names(coordinate, first)[0];
+  if (!dimension.has_numbers()) return start + read_text_labels(coordinate, dimension.positions_of(first))[0];
   const Scale style = style_of(dimension);
   const std::string units = style.time || !style.hemispheres.empty() ? "" : units_text(coordinate);
-  return start + label_text(style, read_labels(coordinate, first)[0]) + (units.empty() ? "" : ' ' + units);
+  return start + label_text(style, dimension.labels_of(first)[0]) + (units.empty() ? "" : ' ' + units);
 }
 
 }  // namespace zarrctl::plot

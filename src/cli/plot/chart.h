@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "cf/axis_role.h"
 #include "cf/time_code.h"
 #include "cli/wording.h"
 
@@ -13,8 +14,7 @@ namespace zarrctl::plot {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
-// In the order in which dimensions claim the horizontal axis.
-enum class Role : uint8_t { longitude, east, time, other, north, latitude, vertical };
+using Role = AxisRole;
 
 // A stretch of numbers, and how they are written.
 struct Scale {

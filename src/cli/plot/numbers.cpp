@@ -3,14 +3,17 @@
 
 #include <cmath>
 
-#include "cf/packing.h"
+#include "inspect/shown_values.h"
+#include "metadata/element_json.h"
 #include "tree/read.h"
 
 namespace zarrctl::plot {
 namespace {
 
 Packing packing_of(Array& array) {
-  return array.with_error_context([&] { return Packing::of(array.layout()->metadata, *array.attributes()); });
+  return array.with_error_context([&] {
+    return encoding_as_shown({*array.record(), array.layout().get()}, {}).packing;
+  });
 }
 
 // read(a destination) must deliver `count` elements.
@@ -26,14 +29,10 @@ std::vector<double> unpack(const Packing& packing, size_t count, FunctionRef<voi
   return values;
 }
 
-Query label_query(Array& coordinate, const Range& range) {
-  return {std::vector<Query::AxisQuery>(coordinate.layout()->metadata.rank(), range), {}, {}};
-}
-
 }  // namespace
 
-std::vector<double> read_values(Array& array, const std::vector<Range>& ranges) {
-  const Query query{{ranges.begin(), ranges.end()}, {}, {}};
+std::vector<double> read_values(Array& array, const std::vector<Query::AxisQuery>& axes) {
+  const Query query{axes, {}, {}};
   return unpack(packing_of(array), element_count(result_shape(query, array.layout()->bounds())),
                 [&](Destination& to) { read_array(array, &query, to); });
 }
@@ -42,19 +41,14 @@ double fill_value(Array& array) {
   return unpack(packing_of(array), 1, [&](Destination& to) { read_fill_value(array, to); })[0];
 }
 
-std::vector<double> read_labels(Array& coordinate, const Range& range) {
+std::vector<double> read_labels(Array& coordinate, const Query::AxisQuery& positions) {
   Packing packing = packing_of(coordinate);
   // Format 2 stores often have the fill value 0, which must not hide a label.
-  if (!packing.stored.is_time()) packing.missing.clear();
-  const Query query = label_query(coordinate, range);
-  return unpack(packing, range.count, [&](Destination& to) { read_array(coordinate, &query, to); });
-}
-
-Words read_names(Array& coordinate, const Range& range) {
-  const Query query = label_query(coordinate, range);
-  StringDestination names;
-  read_array(coordinate, &query, names);
-  return names.strings().split();
+  if (!packing.stored.is_time()) std::erase(packing.missing, zero_element(packing.stored));
+  const auto layout = coordinate.layout();
+  const Query query{std::vector<Query::AxisQuery>(layout->metadata.rank(), positions), {}, {}};
+  return unpack(packing, element_count(result_shape(query, layout->bounds())),
+                [&](Destination& to) { read_array(coordinate, &query, to); });
 }
 
 }  // namespace zarrctl::plot

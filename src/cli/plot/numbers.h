@@ -7,13 +7,12 @@
 namespace zarrctl::plot {
 
 // In C order. Complex numbers give their magnitude.
-std::vector<double> read_values(Array& array, const std::vector<Range>& ranges);
+std::vector<double> read_values(Array& array, const std::vector<Query::AxisQuery>& axes);
 
 // What absent chunks hold.
 double fill_value(Array& array);
 
 // For a coordinate with one axis, or with none.
-std::vector<double> read_labels(Array& coordinate, const Range& range);
-Words read_names(Array& coordinate, const Range& range);
+std::vector<double> read_labels(Array& coordinate, const Query::AxisQuery& positions);
 
 }  // namespace zarrctl::plot

@@ -114,6 +114,9 @@ class Reducer {
   // The parts that are stored, if it pays to read only those.
   std::optional<std::vector<Box>> stored_if_sparse(const Box& whole) const {
     if (box_elements(whole) < elements_worth_a_listing) return std::nullopt;
+    const auto& all = variable_.dimensions;
+    if (std::any_of(all.begin(), all.end(), [](const Dimension& one) { return one.picked != nullptr; }))
+      return std::nullopt;
     const auto keys = unless_refused([&] { return stored_chunk_keys(*variable_.array); });
     if (!keys) return std::nullopt;  // Some stores cannot be listed.
     std::vector<Box> boxes;
@@ -146,7 +149,11 @@ class Reducer {
       Range& range = ranges[sides_[side].dimension->axis];
       range = {index_at(range, tile[side].first), tile[side].end - tile[side].first, range.step};
     }
-    const std::vector<double> values = read_values(*variable_.array, ranges);
+    std::vector<Query::AxisQuery> axes;
+    axes.reserve(ranges.size());
+    for (const Dimension& dimension : variable_.dimensions)
+      axes.push_back(dimension.positions_of(ranges[dimension.axis]));
+    const std::vector<double> values = read_values(*variable_.array, axes);
     const double* value = values.data();
     const int64_t size = sides_[1].size;
     for (int64_t row = tile[0].first; row < tile[0].end; ++row) {

@@ -1,30 +1,14 @@
 // Finds the array to plot, and the coordinates of its dimensions.
 #include "cli/plot/variable.h"
 
-#include <iterator>
 #include <set>
-#include <sstream>
 
-#include "cf/conventions.h"
 #include "cli/plot/attributes.h"
 #include "cli/stores.h"
 #include "metadata/type_names.h"
 
 namespace zarrctl::plot {
 namespace {
-
-// Null for a group, for nothing, and for a name that no node can have.
-SharedArray array_if_any(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path) {
-  const auto find = [&] { return is_array(*hierarchy, normal_path(path)); };
-  if (!unless_refused(find, Kind::invalid_argument).value_or(false)) return nullptr;
-  return std::make_shared<Array>(hierarchy, normal_path(path));
-}
-
-// As in xarray, any white space parts the names in the attribute "coordinates".
-Words coordinate_names(Array& array) {
-  std::istringstream list(join(listed_coordinates(*array.attributes()), " "));
-  return {std::istream_iterator<std::string>(list), {}};
-}
 
 // Data before coordinates; then those near the top, and those with many dimensions.
 Words plottable_members(const Node& group) {
@@ -34,9 +18,10 @@ Words plottable_members(const Node& group) {
     try {
       Array array(group.shared_hierarchy(), path, Follow::all, Advice::spare);
       const ArrayMetadata metadata = array.layout()->metadata;
-      for (const Words& names :
-           {metadata.dimension_names, coordinate_names(array), Words{bounds_name(*array.attributes())}}) {
-        for (const std::string& name : names) coordinates.insert(join_key(parent_of(path), name));
+      for (const std::string& name : metadata.dimension_names)
+        coordinates.insert(join_key(parent_of(path), name));
+      for (const Reference& reference : references_in(*array.attributes())) {
+        if (reference.locates) coordinates.insert(join_key(parent_of(path), reference.name));
       }
       const int64_t rank = std::count_if(metadata.shape.begin(), metadata.shape.end(),
                                          [](int64_t length) { return length > 1; });
@@ -70,24 +55,12 @@ std::string choose_member(const Node& group) {
 // Makes it the dimension's coordinate, if it has a number or a text for each position.
 bool adopt(Dimension& dimension, const SharedArray& coordinate) {
   const ArrayMetadata metadata = coordinate->layout()->metadata;
-  if (metadata.rank() > 1 || element_count(metadata.shape) < dimension.length) return false;
+  if (metadata.rank() > 1 && !holds_text_labels(metadata)) return false;
+  if ((metadata.rank() == 0 ? 1 : metadata.shape[0]) < dimension.length) return false;
   if (!metadata.type.is_numeric() && !metadata.type.is_text()) return false;
   dimension.role = role_of(*coordinate);
   dimension.coordinate = coordinate;
   return true;
-}
-
-// It has the dimension's name, in the array's group or one above.
-void find_index_coordinate(const Array& array, Dimension& dimension) {
-  for (std::string_view group = array.path(); !group.empty();) {
-    group = parent_of(group);
-    const std::string path = join_key(group, dimension.name);
-    if (path == array.path()) return;
-    const SharedArray found = array_if_any(array.shared_hierarchy(), path);
-    if (found && found->layout()->metadata.dimension_names == Words{dimension.name} &&
-        adopt(dimension, found))
-      return;
-  }
 }
 
 // A curvilinear grid is drawn by its indices, turned so that latitude rises upwards and longitude rightwards.
@@ -97,13 +70,14 @@ void orient_by(Variable& variable, Array& coordinate, Role role) {
   if (std::count(shape.begin(), shape.end(), 0) > 0 || !metadata.type.is_numeric()) return;
   // WRF's coordinates have the time before the grid's two axes.
   const size_t rows = shape.size() - 2;
-  std::vector<Range> middle;
-  for (size_t axis = 0; axis < shape.size(); ++axis) middle.push_back({axis < rows ? 0 : shape[axis] / 2, 1});
+  std::vector<Query::AxisQuery> middle;
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    middle.emplace_back(Range{axis < rows ? 0 : shape[axis] / 2, 1});
   std::vector<double> rise(shape.size());
   for (size_t axis = rows; axis < shape.size(); ++axis) {
-    std::vector<Range> line = middle;
+    std::vector<Query::AxisQuery> line = middle;
     const int64_t step = shape[axis] / 64 + 1;
-    line[axis] = {0, (shape[axis] - 1) / step + 1, step};
+    line[axis] = Range{0, (shape[axis] - 1) / step + 1, step};
     const std::vector<double> values = read_values(coordinate, line);
     for (size_t i = 1; i < values.size(); ++i) {
       const double change = std::remainder(values[i] - values[i - 1], 360);
@@ -122,8 +96,10 @@ void orient_by(Variable& variable, Array& coordinate, Role role) {
 void find_other_coordinates(Variable& variable) {
   Array& array = *variable.array;
   std::map<std::string, std::vector<SharedArray>> by_dimension;
-  for (const std::string& name : coordinate_names(array)) {
-    const SharedArray found = array_if_any(array.shared_hierarchy(), join_key(parent_of(array.path()), name));
+  for (const Reference& reference : references_in(*array.attributes())) {
+    if (reference.attribute != "coordinates") continue;
+    const SharedArray found =
+        array_of(find_named_array(array.shared_hierarchy(), parent_of(array.path()), reference.name));
     if (!found) continue;
     const Words names = found->layout()->metadata.dimension_names;
     const Role role = role_of(*found);
@@ -141,6 +117,20 @@ void find_other_coordinates(Variable& variable) {
 
 }  // namespace
 
+Query::AxisQuery Dimension::positions_of(const Range& part) const {
+  if (!picked) return part;
+  Shape positions(part.count);
+  for (int64_t i = 0; i < part.count; ++i) positions[i] = picked->positions[index_at(part, i)];
+  return positions;
+}
+
+std::vector<double> Dimension::labels_of(const Range& part) const {
+  std::vector<double> labels = read_labels(*coordinate, positions_of(part));
+  for (int64_t i = 0; picked && !picked->turns.empty() && i < part.count; ++i)
+    labels[i] += 360 * static_cast<double>(picked->turns[index_at(part, i)]);
+  return labels;
+}
+
 Variable::Variable(const Arguments& arguments) {
   const auto node = open_node(open_hierarchy(arguments), arguments.node);
   array = std::dynamic_pointer_cast<Array>(node);
@@ -156,10 +146,11 @@ Variable::Variable(const Arguments& arguments) {
     dimension.name = name.empty() ? concat("dim_", axis) : name;
     dimension.length = metadata.shape[axis];
     dimension.range = {0, dimension.length};
-    dimension.role = role_by_name(name);
+    dimension.role = axis_role_by_name(name);
     // Rows are counted from the top, as in an image, unless the name says otherwise.
     dimension.index_falls = lower_case(name) == "y";
-    if (!name.empty()) find_index_coordinate(*array, dimension);
+    const auto index = find_index_coordinate(array->shared_hierarchy(), parent_of(array->path()), name);
+    if (index && index->path() != array->path()) adopt(dimension, array_of(index));
   }
   find_other_coordinates(*this);
 }
@@ -176,6 +167,10 @@ Dimension& Variable::dimension(const std::string& name) {
   }
   refuse(*array,
          dimensions.empty() ? "it has no dimensions" : unknown_name("dimension", name, dimension_names()));
+}
+
+SharedArray array_of(const std::shared_ptr<core::Variable>& variable) {
+  return variable ? SharedArray(variable, &variable->array()) : nullptr;
 }
 
 void refuse(const Array& array, std::string_view cause) {

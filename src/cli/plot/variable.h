@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/plot/chart.h"
 #include "cli/plot/numbers.h"
+#include "copy/cuts.h"
 
 namespace zarrctl::plot {
 
@@ -17,7 +18,12 @@ struct Dimension {
   SharedArray coordinate;    // of numbers or text; may be null
   bool index_falls = false;  // without a coordinate, north lies at its start
   Range range = {0, 1};      // what is plotted of it
+  // If the selected labels are no plain stretch of it, `range` counts among these positions.
+  std::shared_ptr<const DimensionCut> picked = {};
 
+  // The array's positions, and their labels, for a part of `range`.
+  Query::AxisQuery positions_of(const Range& part) const;
+  std::vector<double> labels_of(const Range& part) const;
   bool has_numbers() const { return coordinate && coordinate->layout()->metadata.type.is_numeric(); }
 };
 
@@ -35,6 +41,9 @@ struct Variable {
   std::vector<Dimension> dimensions;
   std::vector<Dimension> scalars;  // coordinates with one value, such as a height of 2 m
 };
+
+// Keeps the variable alive.
+SharedArray array_of(const std::shared_ptr<core::Variable>& variable);
 
 // Throws an error of usage that names the store and the array.
 [[noreturn]] void refuse(const Array& array, std::string_view cause);
