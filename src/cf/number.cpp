@@ -25,6 +25,17 @@ std::vector<Number> Number::load_all(Type type, Bytes elements) {
   return numbers;
 }
 
+Number Number::load_one(Type type, const Byte* element) {
+  return visit_number(type, [&](auto zero) {
+    const auto value = widen(load<decltype(zero)>(element));
+    if constexpr (std::is_integral_v<decltype(value)>) {
+      return of_whole(value);
+    } else {
+      return of_real(value);
+    }
+  });
+}
+
 bool Number::store(Type type, Byte* element) const {
   visit_number(type, [&](auto value) {
     if constexpr (std::is_integral_v<decltype(value)>) {
@@ -34,7 +45,7 @@ bool Number::store(Type type, Byte* element) const {
     }
     core::store(element, value);
   });
-  return load_all(type, {element, implied_size(type)})[0] == *this;
+  return load_one(type, element) == *this;
 }
 
 std::string Number::text() const {

@@ -21,6 +21,7 @@ class Number {
 
   // `type` is an integer, real or time type.
   static std::vector<Number> load_all(Type type, Bytes elements);
+  static Number load_one(Type type, const Byte* element);
   // Returns whether the type holds exactly this value.
   bool store(Type type, Byte* element) const;
 
