@@ -81,7 +81,7 @@ StoreTraits traits_of_view(const ArraySnapshot& origin) {
 
 void turn_longitude(Byte* element, const Packing& packing, int64_t turns) {
   const DataType& type = packing.stored;
-  const double stored = Number::load_all(type.code, {element, type.size})[0].real();
+  const double stored = Number::load_one(type.code, element).real();
   const double turned = stored + 360 * static_cast<double>(turns) / packing.scale;
   // A scale such as 0.01 is itself rounded.
   const double rounded = type.is_real() ? turned : std::round(turned);

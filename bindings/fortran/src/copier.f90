@@ -19,11 +19,11 @@ contains
 
   ! `source` and `target` are each a zarr_store or a URL. The settings are those of zarr_copy_set().
   subroutine create(self, source, target, source_path, target_path, variables, codec, keep_bits, format, &
-                    keep_shards, if_exists, resume, max_memory, temporary, metadata_only, stat, errmsg)
+                    keep_shards, if_exists, resume, max_memory, temporary, metadata_only, stat, errmsg, select)
     class(zarr_copier), intent(inout) :: self
     class(*), intent(in) :: source, target
     character(*), intent(in), optional :: source_path, target_path, variables(:)
-    character(*), intent(in), optional :: codec, if_exists, max_memory, temporary
+    character(*), intent(in), optional :: codec, if_exists, max_memory, temporary, select
     integer, intent(in), optional :: keep_bits, format
     logical, intent(in), optional :: keep_shards, resume, metadata_only
     include "stat_errmsg_outcome.inc"
@@ -39,6 +39,7 @@ contains
       end do
       if (size(variables) == 0) call outcome%refuse("variables is empty; leave it out to copy all")
     end if
+    call set("select", select)
     call set("codec", codec)
     call set("if_exists", if_exists)
     call set("max_memory", max_memory)

@@ -11,6 +11,7 @@ store or any node in one; `target` is a URL, a store or a group.
 | `source_path`, `target_path` | From there to the node, and to its copy. |
 | `chunks`, `shards` | By name, as `(time=:, lat=10)` or a `Dict`, or a tuple in Julia's order. `:` is a whole axis. |
 | `region` | Likewise, with ranges, as `(time=1:365,)` or `(:, :, 1:365)`. |
+| `select` | A part by its labels, as `"time=2024-02,lat=0..60"`. |
 | `variables` | Only these, with the coordinates that they use. |
 | `codec`, `keep_bits`, `format` | Such as `"zstd:3"`; the bits of mantissa that reals keep; 2 or 3. |
 | `keep_shards`, `metadata_only` | `false` drops the shards; `true` copies no values. |

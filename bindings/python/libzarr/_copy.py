@@ -23,6 +23,7 @@ _END = 2**63 - 1
 class CopySettings(TypedDict, total=False):
     """The keys of zarr_copy_set(). None is the default."""
 
+    select: str | None  # such as "time=2024-02,lat=0..60"
     codec: str | None
     keep_bits: int | None
     format: int | None

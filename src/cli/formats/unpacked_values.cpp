@@ -8,7 +8,8 @@ namespace zarrctl {
 namespace {
 
 // Empty if it is missing. As in xarray, what only lies outside the valid range is not.
-std::optional<Number> unpacked_number(const Encoding& encoding, const Byte* element, const Number& stored) {
+std::optional<Number> unpacked_number(const Encoding& encoding, const Byte* element) {
+  const Number stored = Number::load_one(encoding.type().code, element);
   const Encoding::State state = encoding.state_of(element, stored);
   // netCDF's default fill value is no date.
   if (state == Encoding::State::missing || (encoding.time && state == Encoding::State::invalid))
@@ -29,8 +30,7 @@ class SpelledValues final : public Values {
   }
 
   std::optional<std::string> spell(std::string_view element, Notation notation) const override {
-    const Bytes bytes = as_bytes(element);
-    const auto number = unpacked_number(encoding_, bytes.data(), Number::load_all(type().code, bytes)[0]);
+    const auto number = unpacked_number(encoding_, as_bytes(element).data());
     if (!number) {
       if (notation != Notation::text) return notation == Notation::json ? "null" : "";
       return encoding_.time || type().is_time() ? "NaT" : "nan";
@@ -95,15 +95,14 @@ class ConvertedValues final : public Values {
  private:
   void convert(Bytes elements, Byte* to) const {
     const Number none = ticks_ ? Number::of_whole(INT64_MIN) : Number::of_real(std::nan(""));
-    const Byte* element = elements.data();
-    for (const Number& stored : Number::load_all(encoding_.type().code, elements)) {
-      auto number = unpacked_number(encoding_, element, stored);
-      if (number && ticks_ && encoding_.time) number = ticks_->nearest(encoding_.time->instant(*number));
-      if (!number.value_or(none).store(type_.code, to) && number && !number->is_nan())
-        throw Error(Kind::out_of_range, type_.name(), " cannot hold the value ", stored.text(),
+    for (size_t at = 0; at < elements.size(); at += encoding_.type().size, to += type_.size) {
+      const auto number = unpacked_number(encoding_, &elements[at]);
+      const bool is_date = number && ticks_ && encoding_.time;
+      const Number value =
+          is_date ? ticks_->nearest(encoding_.time->instant(*number)) : number.value_or(none);
+      if (!value.store(type_.code, to) && !value.is_nan())
+        throw Error(Kind::out_of_range, type_.name(), " cannot hold the value ", number.value_or(none).text(),
                     " exactly; use --format csv or json, or leave out --unpack");
-      element += encoding_.type().size;
-      to += type_.size;
     }
   }
 

@@ -106,6 +106,11 @@ impl<'a> Copier<'a> {
         self.change(|copy| capi::copy_add_variable(copy, name))
     }
 
+    /// Copies only the part with these labels, such as `"time=2024-02,lat=0..60"`.
+    pub fn select(self, labels: &str) -> Self {
+        self.set("select", labels)
+    }
+
     /// Sets the codecs, such as `"zstd:3"`.
     pub fn codec(self, codec: &str) -> Self {
         self.set("codec", codec)

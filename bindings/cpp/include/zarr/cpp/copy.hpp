@@ -84,6 +84,7 @@ class Copy {
   }
 
   // The settings of zarr_copy_set().
+  Copy& select(std::string_view labels) { return set("select", labels); }  // such as "time=2024-02,lat=0..60"
   Copy& codec(std::string_view chain) { return set("codec", chain); }
   Copy& keep_bits(int bits) { return set("keep_bits", std::to_string(bits)); }
   Copy& format(int version) { return set("format", std::to_string(version)); }
