@@ -38,6 +38,7 @@ using AxisCuts = std::vector<std::shared_ptr<const DimensionCut>>;  // null for 
 
 AxisCuts by_axis(const Cut& cut, const ArrayMetadata& array) {
   AxisCuts axes;
+  axes.reserve(array.rank());
   for (const std::string& name : array.dimension_names)
     axes.push_back(cut.contains(name) ? cut.at(name) : nullptr);
   return axes;

@@ -35,3 +35,27 @@ def test_a_change_of_either_piece_fails_the_copy(source, tmp_path, position):
 
     with pytest.raises(libzarr.ZarrError, match="changed while it was being copied"):
         libzarr.copy(source, tmp_path / "b.zarr", select="lon=-60..30", progress=interfere)
+
+
+def test_a_part_of_a_running_dataset_has_its_committed_steps_and_can_grow(tmp_path):
+    schema = libzarr.Schema()
+    schema.add_dimension("time", None)
+    schema.add_dimension("lon", 4)
+    schema.add_time("time", "days since 2000-01-01", "noleap")
+    schema.add_coordinate("lon", "float32", values=[0, 90, 180, 270])
+    schema.add_variable("t", "float32", ("time", "lon"))
+    with libzarr.open(tmp_path / "a.zarr", "a") as store, store.create_dataset("", schema) as run:
+        for day in range(4):
+            run.begin_step(day)
+            run.write("t", np.arange(4) + 10 * day)
+            if day < 3:
+                run.commit()
+        libzarr.copy(tmp_path / "a.zarr", tmp_path / "b.zarr", select="time=2000-01-02..,lon=90W..0")
+        with pytest.raises(libzarr.ZarrError, match="to 2000-01-03"):
+            libzarr.stats(tmp_path / "a.zarr", select="time=2000-01-04")
+        run.commit()
+    with libzarr.open(tmp_path / "b.zarr", "r+") as store, store.dataset() as part:
+        part.begin_step(9)
+        part.write("t", np.array([1, 2]))
+        part.commit()
+    assert xr.open_zarr(tmp_path / "b.zarr").t.values.tolist() == [[13, 10], [23, 20], [1, 2]]
