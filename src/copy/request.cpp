@@ -25,6 +25,7 @@ FileSplit parse_split(std::string_view value) {
 
 constexpr JobSetting<CopyRequest> copy_settings[] = {
     {"codec", [](CopyRequest& r, std::string_view v) { r.codecs = parse_codec_text(v); }},
+    {"select", [](CopyRequest& r, std::string_view v) { add_typed_labels(r.select, v); }},
     {"keep_bits", [](CopyRequest& r, std::string_view v) { r.keep_bits = parse_count(v, 0, 52); }},
     {"format", [](CopyRequest& r, std::string_view v) { r.format = parse_format(v); }},
     {"split", [](CopyRequest& r, std::string_view v) { r.split = parse_split(v); }},
