@@ -4,6 +4,7 @@
 #include "base/size_text.h"
 #include "codec/codec_text.h"
 #include "copy/copy.h"
+#include "copy/select.h"
 #include "netcdf/jobs/file_names.h"
 #include "netcdf/jobs/jobs.h"
 #include "netcdf/jobs/split.h"
@@ -64,6 +65,7 @@ class AnyCopy {
     const auto path = request_.target || !request_.target_url ? std::nullopt : export_path(target_name());
     exports_ = path.has_value();
     if (exports_) check_settings();
+    resolve_selection(request_);
     if (!exports_ && (request_.split.by_variable || request_.split.by_year))
       throw Error(Kind::invalid_argument, caller_.spell("split"),
                   " needs a target that ends in .nc, such as out/{variable}_{year}.nc");

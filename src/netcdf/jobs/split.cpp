@@ -154,7 +154,13 @@ class Splitter {
     for (const auto& [year, stretches] : years) {
       has_years_ = true;
       CopyRequest part = request;
-      for (const auto& [dimension, stretch] : stretches) part.region.named[dimension] = stretch;
+      for (const auto& [dimension, stretch] : stretches) {
+        part.region.named[dimension] = stretch;
+        // The year lies within a selection that is one stretch, and takes its place.
+        for (auto& [group, cut] : part.cuts) {
+          if (cut.contains(dimension) && cut.at(dimension)->is_contiguous()) cut.erase(dimension);
+        }
+      }
       const Nodes cut = find_copied_nodes(part, 0);
       require_cut(cut, stretches);
       files_.push_back({names_.path_for(word, year), part, bytes_of(cut)});

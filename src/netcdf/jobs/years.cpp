@@ -2,9 +2,7 @@
 
 #include <set>
 
-#include "cf/packing.h"
-#include "cf/references.h"
-#include "cf/time_code.h"
+#include "cf/encoding.h"
 #include "tree/read.h"
 
 namespace zarr::core::netcdf {
@@ -37,18 +35,10 @@ YearStretches years_along(const CopiedNode& node) {
   YearStretches years;
   source.with_error_context([&] {
     const TimeCode code = TimeCode::of(stored.type, node.record.attributes);
-    const Packing packing = Packing::of(stored, node.record.attributes);
-    const int64_t first = box.start.empty() ? 0 : box.start[0];
-    int64_t position = first;
-    for (const Number& time : Number::load_all(packing.stored.code, elements)) {
-      const std::string_view element =
-          as_text(elements).substr((position - first) * stored.type.size, stored.type.size);
-      if (time.is_nan() || std::count(packing.missing.begin(), packing.missing.end(), element) > 0)
-        refuse_years(node, concat("its value at position ", position, " is missing"));
-      const int32_t year =
-          code.date(packing.is_scaled() ? Number::of_real(time.real() * packing.scale + packing.offset)
-                                        : time)
-              .year;
+    int64_t position = box.start.empty() ? 0 : box.start[0];
+    for (const Number& time : Encoding::of(stored, node.record.attributes, {}).decode(elements)) {
+      if (time.is_nan()) refuse_years(node, concat("its value at position ", position, " is missing"));
+      const int32_t year = code.date(time).year;
       Stretch& stretch = years.try_emplace(year, Stretch{position, position}).first->second;
       if (stretch.stop != position)
         refuse_years(node, concat("it returns to ", year, " at position ", position));
