@@ -19,9 +19,21 @@ std::string buffer_name(const Json& form, std::string_view role) {
 
 bool is_primitive(Type type) { return type <= Type::complex128 && type != Type::bfloat16; }
 
+// Some parameters give the numbers another meaning. The others only name a behaviour in Python.
+void require_plain_numbers(const Json& form) {
+  const Json& parameters = form.get("parameters");
+  if (!parameters.is_object()) return;
+  const Json& meaning = parameters.get("__array__");
+  if (meaning == "string" || meaning == "char") unsupported("an array of strings");
+  if (meaning == "bytestring" || meaning == "byte") unsupported("an array of byte strings");
+  if (meaning == "categorical" || parameters.get("__categorical__") == true)
+    unsupported("a categorical array");
+}
+
 // `field` holds what the forms above have said.
 void add_fields(const Json& form, RaggedField field, bool in_record, std::vector<RaggedField>& fields) {
   const std::string& kind = form.at("class").string();
+  require_plain_numbers(form);
   if (kind.starts_with("ListOffsetArray") && field.offsets.empty()) {
     const std::string& type = form.at("offsets").string();
     if (type != "i64" && type != "i32" && type != "u32")

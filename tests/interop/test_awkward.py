@@ -130,3 +130,15 @@ def test_a_deeper_form_is_refused(tmp_path, version, zarr):
     with pytest.raises(libzarr.ZarrError) as caught:
         libzarr.open(tmp_path).ragged("rows")
     assert caught.value.status == "ZARR_UNSUPPORTED"
+
+
+def test_what_only_looks_like_lists_of_numbers_is_refused(zarr, tmp_path, version):
+    for values, words in [
+        (["ab", ""], "an array of strings"),
+        ([b"ab"], "an array of byte strings"),
+        ([{"name": "ab", "mass": [1.5]}], "an array of strings"),
+        (ak.unflatten(np.array([1, 2], "m8[s]"), [2]), "timedelta64"),
+    ]:
+        store_buffers(zarr, tmp_path, version, *ak.to_buffers(ak.Array(values)))
+        with libzarr.open(tmp_path) as store, pytest.raises(libzarr.ZarrError, match=words):
+            store.ragged("rows")
