@@ -149,6 +149,25 @@ class UnsignedConverter final : public Converter {
   std::unique_ptr<Converter> numeric_;
 };
 
+// From integers to real times, which must not be rounded.
+class ExactReals final : public Converter {
+ public:
+  ExactReals(const DataType& from, const DataType& to)
+      : Converter(from.size, to.size), from_(from.code), to_(to.code) {}
+
+  void convert(const Byte* from, Byte* to, size_t count) const override {
+    for (const Number& number : Number::load_all(from_, {from, count * from_bytes})) {
+      if (!number.store(to_, to))
+        throw Error(Kind::out_of_range, DataType(to_).name(), " cannot hold ", number.text(), " exactly");
+      to += to_bytes;
+    }
+  }
+
+ private:
+  Type from_;
+  Type to_;
+};
+
 bool only_reinterprets(const Packing& packing, std::optional<Type> memory) {
   return packing.has_other_sign && !packing.is_scaled() && memory && DataType(*memory).is_integer();
 }
@@ -224,6 +243,8 @@ std::unique_ptr<Converter> Packing::unpacker(std::optional<Type> memory) const {
 
 std::unique_ptr<Converter> Packing::packer(std::optional<Type> memory) const {
   if (only_reinterprets(*this, memory)) return std::make_unique<UnsignedConverter>(*memory, stored);
+  if (must_be_exact && stored.is_real() && !is_scaled() && memory && DataType(*memory).is_integer())
+    return std::make_unique<ExactReals>(*memory, stored);
   if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty() && !must_be_exact))
     return nullptr;
   return std::make_unique<Packer>(*this, *memory);
