@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/key.h"
+#include "cf/number.h"
 #include "codec/codec_text.h"
 #include "dataset/schema.h"
 #include "metadata/array_metadata.h"
@@ -38,7 +39,24 @@ void flatten(const Json& json, ShapeView nesting, Json::List& items) {
   for (const Json& item : json.list()) flatten(item, nesting.subspan(1), items);
 }
 
-DeclaredValues parse_values(const Json& json) {
+// One real or null among the values of an int64 variable must not make reals of all.
+void keep_integers(Json::List& items, const DeclaredVariable& variable) {
+  const Json& attributes = variable.attributes;
+  if (!variable.type || !variable.type->is_integer() || attributes.find("scale_factor") != nullptr ||
+      attributes.find("add_offset") != nullptr)
+    return;
+  const Json& missing = !variable.missing.is_null()                ? variable.missing
+                        : attributes.find("_FillValue") != nullptr ? attributes.get("_FillValue")
+                                                                   : attributes.get("missing_value");
+  for (Json& item : items) {
+    if (item.is_number() && std::isnan(item.real()) && missing.is_number()) item = missing;
+    if (!item.is_number() || item.number_text().find_first_of(".eE") == std::string::npos) continue;
+    if (const Number number = Number::of_real(item.real()); number.is_whole())
+      item = Json::Number{number.text()};
+  }
+}
+
+DeclaredValues parse_values(const Json& json, const DeclaredVariable& variable) {
   DeclaredValues values;
   Shape& nesting = values.shape.emplace();
   for (const Json* list = &json; list != nullptr && list->is_list();
@@ -46,6 +64,7 @@ DeclaredValues parse_values(const Json& json) {
     nesting.push_back(static_cast<int64_t>(list->list().size()));
   Json::List items;
   flatten(json, nesting, items);
+  keep_integers(items, variable);
   const auto type = common_type(items);
   if (!type) throw Error(Kind::corrupt, "they must be all numbers, all strings or all booleans");
   if (type == Type::string) {
@@ -93,9 +112,6 @@ DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual
     variable.dimensions.clear();
     for (const Json& name : names.list()) variable.dimensions.push_back(name.string());
   });
-  if_present(json, "values", [&](const Json& values) {
-    variable.values = std::make_shared<DeclaredValues>(parse_values(values));
-  });
   if_present(json, "chunks",
              [&](const Json& list) { variable.chunks = parse_lengths(list, variable.dimensions.size()); });
   if_present(json, "shards",
@@ -104,6 +120,9 @@ DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual
   variable.encoding = parse_encoding(json);
   variable.missing = json.get("missing_value");
   variable.fill = json.get("fill_value");
+  if_present(json, "values", [&](const Json& values) {
+    variable.values = std::make_shared<DeclaredValues>(parse_values(values, variable));
+  });
   return variable;
 }
 
