@@ -11,6 +11,7 @@ static_assert(static_cast<int>(Kind::invalid_argument) == ZARR_INVALID_ARGUMENT 
               static_cast<int>(Kind::internal) == ZARR_INTERNAL);
 
 thread_local char last_error[4096];
+thread_local char last_fortran_error[sizeof last_error];
 
 // Models run with floating-point traps on, and perhaps another rounding mode. The pool's threads are
 // started from within this scope, and so keep the default environment for good.
@@ -29,20 +30,26 @@ class DefaultFloatingPoint {
 };
 
 // Works even when no memory is left.
-zarr_status fail(zarr_status status, const char* message) noexcept {
+void keep_message(std::string_view both, AxisOrder order, char* end) noexcept {
+  size_t length = 0;
+  visit_wording(both, order, [&](std::string_view piece) { length += piece.size(); });
   // The cause comes last, so a message that is too long loses its middle.
-  const std::string_view text = message;
   constexpr size_t half = sizeof last_error / 2 - 4;
-  char* end = last_error;
-  const auto add = [&](std::string_view part) { end = std::copy(part.begin(), part.end(), end); };
-  if (text.size() < sizeof last_error) {
-    add(text);
-  } else {
-    add(text.substr(0, half));
-    add("...");
-    add(text.substr(text.size() - half));
-  }
+  const bool is_cut = length >= sizeof last_error;
+  size_t at = 0;
+  visit_wording(both, order, [&](std::string_view piece) {
+    for (const char character : piece) {
+      if (is_cut && at == half) end = std::fill_n(end, 3, '.');
+      if (!is_cut || at < half || at >= length - half) *end++ = character;
+      ++at;
+    }
+  });
   *end = '\0';
+}
+
+zarr_status fail(zarr_status status, std::string_view message) noexcept {
+  keep_message(message, AxisOrder::c, last_error);
+  keep_message(message, AxisOrder::fortran, last_fortran_error);
   return status;
 }
 
@@ -54,7 +61,7 @@ zarr_status guard(FunctionRef<void()> body) noexcept {
     body();
     return ZARR_OK;
   } catch (const Error& error) {
-    return fail(static_cast<zarr_status>(error.kind()), error.what());
+    return fail(static_cast<zarr_status>(error.kind()), error.in_both_orders());
   } catch (const std::bad_alloc&) {
     return fail(ZARR_NO_MEMORY, "out of memory");
   } catch (const std::length_error&) {
@@ -69,6 +76,8 @@ zarr_status guard(FunctionRef<void()> body) noexcept {
 }  // namespace zarr::capi
 
 const char* zarr_last_error(void) { return zarr::capi::last_error; }
+
+const char* zarr_last_error_fortran(void) { return zarr::capi::last_fortran_error; }
 
 const char* zarr_status_name(zarr_status status) {
   constexpr const char* names[] = {

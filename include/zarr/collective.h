@@ -8,7 +8,9 @@
 
 ZARR_BEGIN_DECLS
 
-/* Makes `message` this thread's zarr_last_error(), and returns `status`. ZARR_OK changes nothing. */
+/* Makes `message` this thread's zarr_last_error(), and returns `status`. ZARR_OK changes nothing. A
+ * part that differs for zarr_last_error_fortran() is given as the byte 0x1C, C's wording, 0x1D, Fortran's
+ * wording, and 0x1E. */
 ZARR_API zarr_status zarr_set_last_error(zarr_status status, const char *message);
 
 /* Copies `options`, which may be NULL, for one of `sharers` processes that run on the same cores: unless

@@ -31,6 +31,10 @@ enum {
  * owns the text, which stays valid until this thread's next failure. */
 ZARR_API const char *zarr_last_error(void);
 
+/* The same message for a language that has Fortran's order: its shapes and lists of dimensions are reversed,
+ * and its axes and positions count from 1. */
+ZARR_API const char *zarr_last_error_fortran(void);
+
 /* The name of a code, such as "ZARR_NOT_FOUND", or "unknown". The library owns the text. */
 ZARR_API const char *zarr_status_name(zarr_status status);
 

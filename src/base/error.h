@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/axis_order.h"
 #include "base/text.h"
 
 namespace zarr::core {
@@ -32,18 +33,22 @@ enum class Kind {
 class Error : public std::exception {
  public:
   template <class... Parts>
-  explicit Error(Kind kind, const Parts&... parts) : kind_(kind), message_(concat(parts...)) {}
+  explicit Error(Kind kind, const Parts&... parts) : kind_(kind) {
+    set_message(concat(shown_part(parts)...));
+  }
 
   Kind kind() const { return kind_; }
   // The store delivered the bytes, but they are damaged or in a form that we do not know.
   bool is_unreadable() const { return kind_ == Kind::corrupt || kind_ == Kind::unsupported; }
   const char* what() const noexcept override { return message_.c_str(); }
+  // As either_order() gives it.
+  const std::string& in_both_orders() const { return both_; }
 
-  void append(std::string_view remark) { message_ += remark; }
+  void append(std::string_view remark) { set_message(concat(both_, remark)); }
 
   // These three leave an error alone once it is located, so the innermost store and key win.
   void add_context(std::string_view context) {
-    if (!located_) message_ = concat(context, ": ", message_);
+    if (!located_) set_message(concat(context, ": ", both_));
   }
   void locate(std::string_view store, std::string_view key) {
     if (!key.empty()) add_context(escape_controls(key));
@@ -55,7 +60,13 @@ class Error : public std::exception {
   }
 
  private:
+  void set_message(std::string both) {
+    message_ = wording(both, AxisOrder::c);
+    both_ = std::move(both);
+  }
+
   Kind kind_;
+  std::string both_;
   std::string message_;
   bool located_ = false;
 };

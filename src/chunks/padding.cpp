@@ -33,8 +33,8 @@ void require_no_padding_in(const ArraySnapshot& array, const Layout& layout, con
     // A chunk's first step is never padding.
     for (int64_t& step = slice.start[axis]; step < end; ++step) {
       if (step > origin[axis] && may_be_padding(array, layout, slice))
-        array.store().fail(Kind::invalid_argument, array.path, "it was not written whole at step ", step,
-                           " (counted from 0), and its codecs cannot store the fill value");
+        array.store().fail(Kind::invalid_argument, array.path, "it was not written whole at ",
+                           shown_step(step), ", and its codecs cannot store the fill value");
     }
   }
 }

@@ -20,7 +20,7 @@ std::pair<int64_t, int64_t> resolve_stretch(Stretch stretch, int64_t length, con
   const int64_t stop =
       stretch.stop == Stretch::to_the_end ? length : stretch.stop + (stretch.stop < 0 ? length : 0);
   if (start < 0 || stop > length || start > stop) {
-    throw Error(Kind::invalid_argument, "the region ", stretch.start, ':',
+    throw Error(Kind::invalid_argument, "the region ", shown_position(stretch.start), ':',
                 stretch.stop == Stretch::to_the_end ? "" : concat(stretch.stop), " does not lie in ", axis,
                 " (length ", length, ')');
   }
@@ -110,9 +110,8 @@ class ArrayTranslation {
   void choose_region() {
     for (size_t axis = 0; axis < old_.rank(); ++axis) {
       const std::string& name = old_.dimension_names[axis];
-      const auto [start, count] =
-          resolve_stretch(request_.region.of(old_, axis).value_or(Stretch()), old_.shape[axis],
-                          concat("axis ", name.empty() ? concat(axis) : quote(name)));
+      const auto [start, count] = resolve_stretch(request_.region.of(old_, axis).value_or(Stretch()),
+                                                  old_.shape[axis], shown_axis(name, axis, old_.rank()));
       offset_.push_back(start);
       builder_.shape.push_back(count);
     }

@@ -31,8 +31,8 @@ void require_alike(Dataset& target, Variable& ours, Variable& theirs, const std:
   if (const auto axis = ours.axis_of(growing); axis && *axis < shape.size())
     shape[*axis] = ours.shape()[*axis];
   if (ours.dimensions() != theirs.dimensions() || ours.shape() != shape)
-    refuse(target, quote(ours.name()), " is over ", quote(join(ours.dimensions(), ", ")), ' ', ours.shape(),
-           ", but in the source over ", quote(join(theirs.dimensions(), ", ")), ' ', theirs.shape());
+    refuse(target, quote(ours.name()), " is over \"", shown_per_axis(ours.dimensions()), "\" ", ours.shape(),
+           ", but in the source over \"", shown_per_axis(theirs.dimensions()), "\" ", theirs.shape());
   if (ours.holds_times() && theirs.holds_times()) {
     const Calendar mine = ours.time_code().calendar();
     const Calendar other = theirs.time_code().calendar();

@@ -365,7 +365,7 @@ class Planner {
     };
     require(there->type() == wanted.type(), concat("type, which is ", there->type().name()));
     require(there->dimensions() == wanted.dimensions(),
-            concat("dimensions, which are ", quote(join(there->dimensions(), ", "))));
+            concat("dimensions, which are \"", shown_per_axis(there->dimensions()), '"'));
     const auto attribute_agrees = [&](std::string_view key) {
       return wanted.attributes()->get(key).is_null() ||
              wanted.attributes()->get(key) == there->attributes()->get(key);

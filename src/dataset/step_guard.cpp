@@ -50,8 +50,8 @@ int64_t lowest_position(const Query& query, size_t axis) {
 
 void require_open(Array& array, const ProtectedSteps& committed, int64_t step) {
   if (step >= committed.count) return;
-  array.store().fail(Kind::invalid_argument, array.path(), "the write reaches the committed step ", step,
-                     " (counted from 0) while step ", committed.count,
+  array.store().fail(Kind::invalid_argument, array.path(), "the write reaches the committed ",
+                     shown_step(step), " while step ", shown_position(committed.count),
                      " is open; to write the open step, give the dataset no position along the growing "
                      "dimension, or the open step's; to change committed steps, commit first, or open the "
                      "store with the option rewrite_steps=true");

@@ -298,8 +298,8 @@ void Dataset::require_times_written() {
       const Buffer elements(byte_count(result_shape(query, layout->bounds()), fill.size()));
       read_array(times.array(), &query, *times.destination(std::nullopt, elements.span(), true));
       if (elements.size() > 0 && all_equal(elements.span(), as_bytes(fill), times.type()))
-        group_.store().fail(Kind::invalid_argument, times.path(), "its times were not written at step ", step,
-                            " (counted from 0)");
+        group_.store().fail(Kind::invalid_argument, times.path(), "its times were not written at ",
+                            shown_step(step));
     }
   }
 }

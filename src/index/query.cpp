@@ -9,14 +9,13 @@ namespace {
 using Wide = __int128_t;
 
 std::string describe_axis(const Bounds& bounds, size_t axis) {
-  const bool named = axis < bounds.names.size() && !bounds.names[axis].empty();
-  return concat("axis ", named ? quote(bounds.names[axis]) : concat(axis), " (length ", bounds.shape[axis],
-                ")");
+  return concat(shown_axis(axis < bounds.names.size() ? bounds.names[axis] : "", axis, bounds.shape.size()),
+                " (length ", bounds.shape[axis], ")");
 }
 
 void check_position(int64_t position, const Bounds& bounds, size_t axis) {
   if (position < 0 || position >= bounds.shape[axis]) {
-    throw Error(Kind::invalid_argument, "index ", position, " is out of the bounds of ",
+    throw Error(Kind::invalid_argument, "index ", shown_position(position), " is out of the bounds of ",
                 describe_axis(bounds, axis));
   }
 }
@@ -30,7 +29,7 @@ void check_range(const Range& range, const Bounds& bounds, size_t axis) {
   }
   const Wide last = range.start + Wide{range.count - 1} * range.step;
   if (range.count == 0 ? range.start <= length : range.start < length && last >= 0 && last < length) return;
-  throw Error(Kind::invalid_argument, "start ", range.start, " + count ", range.count,
+  throw Error(Kind::invalid_argument, "start ", shown_position(range.start), " + count ", range.count,
               range.step == 1 ? "" : concat(" in steps of ", range.step),
               " is out of bounds: ", last < 0 ? "before the start" : "past the end", " of ",
               describe_axis(bounds, axis));

@@ -19,6 +19,11 @@ template <class... Parts>
   throw Error(static_cast<ErrorKind>(status), message.str());
 }
 
+// Both wordings of a part of a message, as zarr_set_last_error() takes them.
+inline std::string either_order(const std::string& c, const std::string& fortran) {
+  return '\x1c' + c + '\x1d' + fortran + '\x1e';
+}
+
 // Runs `body`, and puts `place` before the message of its error.
 template <class Body>
 void with_place(const std::string& place, const Body& body) try {
@@ -66,7 +71,7 @@ struct Outcome {
     try {
       body();
     } catch (const Error& error) {
-      keep(static_cast<zarr_status>(error.kind()), error.what());
+      keep_in_both_orders(static_cast<zarr_status>(error.kind()), error.what());
     } catch (const std::bad_alloc&) {
       keep(ZARR_NO_MEMORY, "out of memory");
     } catch (const std::length_error&) {
@@ -80,6 +85,22 @@ struct Outcome {
     if (!ok()) return;
     status = failure;
     message[text.copy(message, sizeof message - 1)] = '\0';
+  }
+
+  // A failure of libzarr comes here in C's wording alone, at the end of `text`.
+  void keep_in_both_orders(zarr_status failure, std::string_view text) noexcept {
+    const std::string_view c = zarr_last_error();
+    const std::string_view fortran = zarr_last_error_fortran();
+    const size_t place = text.size() - std::min(c.size(), text.size());
+    if (!ok() || c == fortran || text.substr(place) != c ||
+        text.size() + fortran.size() + 3 >= sizeof message)
+      return keep(failure, text);
+    status = failure;
+    char* end = message;
+    for (const std::string_view part :
+         std::initializer_list<std::string_view>{text.substr(0, place), "\x1c", c, "\x1d", fortran, "\x1e"})
+      end = std::copy(part.begin(), part.end(), end);
+    *end = '\0';
   }
 
   zarr_status status = ZARR_OK;

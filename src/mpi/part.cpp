@@ -20,12 +20,16 @@ void check_positions(const Positions& positions, const Frame& frame, size_t axis
                              : outside == positions.list.end();
   if (is_inside) return;
   const std::string& name = frame.axis_names[axis];
+  const int64_t position = positions.list.empty() ? positions.start : *outside;
+  const std::string shown =
+      either_order(std::to_string(position), std::to_string(std::min(position, INT64_MAX - 1) + 1));
   fail(ZARR_INVALID_ARGUMENT,
-       positions.list.empty()
-           ? "start " + std::to_string(positions.start) + " + count " + std::to_string(positions.count)
-           : "index " + std::to_string(*outside),
-       " is out of the bounds of axis ", name.empty() ? std::to_string(axis) : '"' + name + '"', " (length ",
-       length, ')');
+       positions.list.empty() ? "start " + shown + " + count " + std::to_string(positions.count)
+                              : "index " + shown,
+       " is out of the bounds of axis ",
+       name.empty() ? either_order(std::to_string(axis), std::to_string(frame.shape.size() - axis))
+                    : '"' + name + '"',
+       " (length ", length, ')');
 }
 
 void check_strides(const Block& block, const Shape& strides, const Frame& frame, size_t bytes) {

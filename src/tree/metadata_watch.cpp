@@ -89,7 +89,7 @@ class MetadataWatch final : public ArrayWatch {
     if (!lacks_room()) return;
     look();  // It may have grown again.
     if (const auto shape = lacks_room())
-      fail(concat("another writer has cut the array to the shape ", *shape, what_to_do));
+      fail(concat("another writer has cut the array to the shape ", shown_shape(*shape), what_to_do));
   }
 
   int64_t room_along(size_t axis) const override {
