@@ -164,3 +164,11 @@ zarr_status zarr_dataset_write_strings(zarr_dataset* dataset, const char* name, 
                                     to_whole_texts(count, values, "values"));
   });
 }
+
+zarr_status zarr_dataset_read_durations(zarr_dataset* dataset, const char* name, const zarr_labels* labels,
+                                        const char* unit, size_t count, int64_t* out) {
+  return guard([&] {
+    dataset_of(dataset).read_durations(not_null(name, "name"), *to_labels(labels), not_null(unit, "unit"),
+                                       to_span(out, count, "out"));
+  });
+}

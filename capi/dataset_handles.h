@@ -24,4 +24,10 @@ namespace zarr::capi {
 
 inline Dataset& dataset_of(zarr_dataset* dataset) { return not_null(dataset, "dataset")->dataset; }
 
+// One number, or for ZARR_STRING a text.
+inline Label to_label(zarr_dtype type, const void* value, const char* name) {
+  if (type == ZARR_STRING) return std::string(static_cast<const char*>(not_null(value, name)));
+  return LabelList::of_numbers(to_type(type), not_null(value, name), 1).labels[0];
+}
+
 }  // namespace zarr::capi

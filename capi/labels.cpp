@@ -38,15 +38,22 @@ zarr_status zarr_labels_set_strings(zarr_labels* labels, const char* dimension, 
 }
 
 zarr_status zarr_labels_set_range(zarr_labels* labels, const char* dimension, double first, double last) {
-  return choose(labels, dimension, [&] { return LabelRange{Number::of_real(first), Number::of_real(last)}; });
+  return zarr_labels_set_between(labels, dimension, ZARR_FLOAT64, &first, ZARR_FLOAT64, &last);
 }
 
 zarr_status zarr_labels_set_string_range(zarr_labels* labels, const char* dimension, const char* first,
                                          const char* last) {
-  const auto to_end = [](const char* text) {
-    return text != nullptr ? std::optional<Label>(text) : std::nullopt;
+  return zarr_labels_set_between(labels, dimension, ZARR_STRING, first, ZARR_STRING, last);
+}
+
+zarr_status zarr_labels_set_between(zarr_labels* labels, const char* dimension, zarr_dtype first_type,
+                                    const void* first, zarr_dtype last_type, const void* last) {
+  const auto to_end = [](zarr_dtype type, const void* end) {
+    return end != nullptr ? std::optional(to_label(type, end, "end")) : std::nullopt;
   };
-  return choose(labels, dimension, [&] { return LabelRange{to_end(first), to_end(last)}; });
+  return choose(labels, dimension, [&] {
+    return LabelRange{to_end(first_type, first), to_end(last_type, last)};
+  });
 }
 
 zarr_status zarr_labels_set_positions(zarr_labels* labels, const char* dimension, int64_t start,
@@ -55,9 +62,14 @@ zarr_status zarr_labels_set_positions(zarr_labels* labels, const char* dimension
 }
 
 zarr_status zarr_labels_set_nearest(zarr_labels* labels, const char* dimension, double tolerance) {
+  return zarr_labels_set_tolerance(labels, dimension, ZARR_FLOAT64, &tolerance);
+}
+
+zarr_status zarr_labels_set_tolerance(zarr_labels* labels, const char* dimension, zarr_dtype memory_type,
+                                      const void* tolerance) {
   return change(labels, [&](Labels& state) {
-    if (!(tolerance >= 0)) throw Error(Kind::invalid_argument, "the tolerance cannot be ", tolerance);
-    state.tolerances[not_null(dimension, "dimension")] = tolerance;
+    state.tolerances[not_null(dimension, "dimension")] =
+        LabelTolerance(to_label(memory_type, tolerance, "tolerance"));
   });
 }
 

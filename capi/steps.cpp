@@ -46,7 +46,12 @@ zarr_status zarr_dataset_truncate(zarr_dataset* dataset, int64_t steps) {
 }
 
 zarr_status zarr_dataset_truncate_after(zarr_dataset* dataset, double time) {
-  return guard([&] { dataset_of(dataset).truncate_after(time); });
+  return zarr_dataset_truncate_after_label(dataset, ZARR_FLOAT64, &time);
+}
+
+zarr_status zarr_dataset_truncate_after_label(zarr_dataset* dataset, zarr_dtype memory_type,
+                                              const void* label) {
+  return guard([&] { dataset_of(dataset).truncate_after(to_label(memory_type, label, "label")); });
 }
 
 zarr_status zarr_store_truncate_after(zarr_store* store, const char* date) {

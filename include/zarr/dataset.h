@@ -109,12 +109,20 @@ ZARR_API zarr_status zarr_dataset_read(zarr_dataset *dataset, const char *name, 
 ZARR_API zarr_status zarr_dataset_write(zarr_dataset *dataset, const char *name, const zarr_labels *labels,
                                         zarr_dtype memory_type, const void *buffer, size_t bytes);
 
-/* As the two above, for one variable of strings, or for the dates of a CF time. See zarr/strings.h. */
+/* As the two above, for one variable of strings, the dates of a CF time, or durations such as "6 hours". See
+ * zarr/strings.h. */
 ZARR_API zarr_status zarr_dataset_read_strings(zarr_dataset *dataset, const char *name,
                                                const zarr_labels *labels, zarr_strings **out);
 ZARR_API zarr_status zarr_dataset_write_strings(zarr_dataset *dataset, const char *name,
                                                 const zarr_labels *labels, size_t count,
                                                 const char *const *values);
+
+/* Reads a variable of durations as `count` whole numbers of `unit`, which is a duration such as "1 hour" or
+ * "250ms". A missing one is the lowest int64. `count` must be the number of selected elements, and a memory
+ * layout is ignored. Returns ZARR_OUT_OF_RANGE if a duration is no whole number of that unit. */
+ZARR_API zarr_status zarr_dataset_read_durations(zarr_dataset *dataset, const char *name,
+                                                 const zarr_labels *labels, const char *unit, size_t count,
+                                                 int64_t out[]);
 
 ZARR_END_DECLS
 

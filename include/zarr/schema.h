@@ -71,7 +71,7 @@ ZARR_API zarr_status zarr_schema_set_data_type(zarr_schema *schema, const char *
 ZARR_API zarr_status zarr_schema_set_values(zarr_schema *schema, const char *name, zarr_dtype memory_type,
                                             const void *buffer, size_t bytes);
 
-/* As zarr_schema_set_values(), for strings, or for the dates of a CF time. */
+/* As zarr_schema_set_values(), for strings, the dates of a CF time, or durations such as "6h". */
 ZARR_API zarr_status zarr_schema_set_strings(zarr_schema *schema, const char *name, size_t count,
                                              const char *const *values);
 

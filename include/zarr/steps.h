@@ -44,7 +44,8 @@ ZARR_API zarr_status zarr_dataset_begin_step(zarr_dataset *dataset, double time)
 ZARR_API zarr_status zarr_dataset_begin_steps(zarr_dataset *dataset, size_t count, zarr_dtype memory_type,
                                               const void *labels);
 
-/* As zarr_dataset_begin_steps(), with dates such as "2000-01-31 12:00", or with string labels. */
+/* As zarr_dataset_begin_steps(), with dates such as "2000-01-31 12:00", durations such as "6h", or string
+ * labels. */
 ZARR_API zarr_status zarr_dataset_begin_steps_strings(zarr_dataset *dataset, size_t count,
                                                       const char *const *labels);
 
@@ -71,6 +72,11 @@ ZARR_API zarr_status zarr_dataset_truncate(zarr_dataset *dataset, int64_t steps)
  * coordinate. A step ends at its upper time bound or, without bounds, at its time. Returns
  * ZARR_INVALID_ARGUMENT if the coordinate has no units of time, or its times do not rise. */
 ZARR_API zarr_status zarr_dataset_truncate_after(zarr_dataset *dataset, double time);
+
+/* As zarr_dataset_truncate_after(), with one number of `memory_type`, which is taken exactly. For
+ * ZARR_STRING, `label` is a date, or a duration such as "6h". */
+ZARR_API zarr_status zarr_dataset_truncate_after_label(zarr_dataset *dataset, zarr_dtype memory_type,
+                                                       const void *label);
 
 /* The same for every growing time axis of the store, at a date such as "2000-03-01 06:00", which each reads
  * in its own calendar; "2000-03" is that month's first instant. All are checked before any is cut. This

@@ -2,6 +2,7 @@
 #ifndef ZARR_TIME_H
 #define ZARR_TIME_H
 
+#include "zarr/dtype.h"
 #include "zarr/status.h"
 
 ZARR_BEGIN_DECLS
@@ -31,6 +32,13 @@ ZARR_API zarr_status zarr_time_to_date(const char *units, const char *calendar, 
 ZARR_API zarr_status zarr_time_from_parts(const char *units, const char *calendar, const int32_t *parts,
                                           double *out);
 ZARR_API zarr_status zarr_time_to_parts(const char *units, const char *calendar, double time, int32_t out[]);
+
+/* As zarr_time_to_date() and zarr_time_to_parts(), with one number of `memory_type`. A double would round an
+ * int64 of nanoseconds. */
+ZARR_API zarr_status zarr_time_number_to_date(const char *units, const char *calendar, zarr_dtype memory_type,
+                                              const void *value, char **out);
+ZARR_API zarr_status zarr_time_number_to_parts(const char *units, const char *calendar,
+                                               zarr_dtype memory_type, const void *value, int32_t out[]);
 
 ZARR_END_DECLS
 

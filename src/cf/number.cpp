@@ -5,7 +5,7 @@
 namespace zarr::core {
 
 Number Number::of_real(double real) {
-  const bool is_whole = std::abs(real) < 0x1p64 && real == std::trunc(real);
+  const bool is_whole = std::abs(real) <= 0x1p64 && real == std::trunc(real);
   return {real, is_whole ? static_cast<Wide>(real) : 0, is_whole};
 }
 
@@ -38,8 +38,9 @@ bool Number::store(Type type, Byte* element) const {
 }
 
 std::string Number::text() const {
-  return is_whole_ && whole_ == static_cast<int64_t>(whole_) ? concat(static_cast<int64_t>(whole_))
-                                                             : concat(real_);
+  if (is_whole_ && whole_ == static_cast<int64_t>(whole_)) return concat(static_cast<int64_t>(whole_));
+  if (is_whole_ && whole_ == static_cast<uint64_t>(whole_)) return concat(static_cast<uint64_t>(whole_));
+  return concat(real_);
 }
 
 Number Number::distance_to(const Number& other) const {

@@ -95,10 +95,10 @@ Dataset::Parts Dataset::select(Name name, const Labels& labels, Direction direct
     const Shape shape =
         variable.with_error_context([&] { return result_shape(part.query, layout->bounds()); });
     if (!result.parts.empty() && (dimensions != result.axis_names || shape != result.shape))
-      group_.store().fail(Kind::invalid_argument, variable.path(), "its dimensions are ",
-                          quote(join(dimensions, ", ")), ' ', shape, ", but those of ",
-                          quote(result.parts[0].variable->name()), " are ",
-                          quote(join(result.axis_names, ", ")), ' ', result.shape);
+      group_.store().fail(Kind::invalid_argument, variable.path(), "its dimensions are \"",
+                          shown_per_axis(dimensions), "\" ", shape, ", but those of ",
+                          quote(result.parts[0].variable->name()), " are \"",
+                          shown_per_axis(result.axis_names), "\" ", result.shape);
     result.shape = shape;
     result.axis_names = dimensions;
     result.parts.push_back(std::move(part));
@@ -166,6 +166,28 @@ std::vector<std::string> Dataset::read_texts(std::string_view name, const Labels
   if (labels.memory)
     variable.with_error_context([&] { labels.memory->strides_for(parts.shape, parts.axis_names); });
   return variable.read_texts(parts.parts[0].query);
+}
+
+void Dataset::read_durations(std::string_view name, const Labels& labels, std::string_view unit,
+                             std::span<int64_t> counts) {
+  const Shared lock(mutex_.get());
+  const Parts parts = select(name, labels, Direction::read);
+  Variable& variable = *parts.parts[0].variable;
+  variable.with_error_context([&] {
+    const Duration length = parse_duration(unit);
+    if (length <= 0) throw Error(Kind::invalid_argument, "the unit cannot be ", quote(unit));
+    if (std::ssize(counts) != element_count(parts.shape))
+      throw Error(Kind::invalid_argument, element_count(parts.shape), " durations are selected, not ",
+                  counts.size());
+    auto count = counts.begin();
+    for (const auto& duration : variable.read_durations(parts.parts[0].query)) {
+      *count = duration ? static_cast<int64_t>(*duration / length) : INT64_MIN;
+      if (duration && (*count == INT64_MIN || *count * length != *duration))
+        throw Error(Kind::out_of_range, print_duration(*duration, one_day), " cannot be counted in units of ",
+                    print_duration(length, one_day), " exactly, in 64 bits");
+      ++count;
+    }
+  });
 }
 
 void Dataset::write(Name name, const Labels& labels, std::optional<Type> type, Bytes buffer) {

@@ -27,7 +27,8 @@ Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
     : variable_(std::move(variable)),
       write_count_(count_writes()),
       versions_(read_versions(length)),
-      type_(variable_->packing().stored) {
+      type_(variable_->packing().stored),
+      durations_(variable_->duration_code()) {
   const Query query{{Range{0, length}}, {}, {}};
   if (type_.is_text()) {
     for (std::string& text : variable_->read_texts(query)) labels_.emplace_back(std::move(text));
@@ -35,8 +36,12 @@ Coordinate::Coordinate(std::shared_ptr<Variable> variable, int64_t length)
     const std::vector<Number> numbers = variable_->read_numbers(query);
     labels_.assign(numbers.begin(), numbers.end());
   }
+  // xarray writes not-a-time as the lowest int64, and does not say so.
+  const Label no_time = Number::of_whole(INT64_MIN);
+  const bool may_be_no_time = durations_ || variable_->holds_times();
   for (int64_t position = 0; position < length; ++position) {
-    if (!is_nan(labels_[position])) order_.push_back(position);
+    const Label& label = labels_[position];
+    if (!is_nan(label) && !(may_be_no_time && label == no_time)) order_.push_back(position);
   }
   std::stable_sort(order_.begin(), order_.end(),
                    [&](int64_t a, int64_t b) { return labels_[a] < labels_[b]; });
@@ -91,6 +96,29 @@ Coordinate::Places Coordinate::at_instant(const TimeCode& time, Instant instant)
           first_not([&](const Label& label) { return edge(label, -1) <= instant; })};
 }
 
+Coordinate::Places Coordinate::at_duration(Duration duration) const {
+  const auto [lowest, highest] = durations_.value().numbers_for(duration);
+  return {equal_to(lowest, false).first, equal_to(highest, false).second};
+}
+
+// `number` is `given` in the coordinate's units.
+bool Coordinate::is_within(const LabelTolerance& tolerance, const Label& given, const Number& number,
+                           const Number& found) const {
+  if (const auto* most = std::get_if<Number>(&tolerance.distance))
+    return !(*most < number.distance_to(found));
+  const auto* text = std::get_if<std::string>(&given);
+  Duration distance = 0;
+  if (durations_) {
+    distance = durations_->duration(found) -
+               (text != nullptr ? parse_duration(*text) : durations_->duration(number));
+  } else {
+    const TimeCode time = variable_->time_code();
+    distance = time.instant(found) -
+               (text != nullptr ? parse_date(*text, time.calendar()).begin : time.instant(number));
+  }
+  return std::max(distance, -distance) <= parse_duration(std::get<std::string>(tolerance.distance));
+}
+
 std::optional<size_t> Coordinate::nearest(const Number& number) const {
   if (order_.empty()) return std::nullopt;
   const size_t above = equal_to(number, false).first;
@@ -99,8 +127,11 @@ std::optional<size_t> Coordinate::nearest(const Number& number) const {
 }
 
 std::string Coordinate::describe(const Label& stored) const {
-  if (!variable_->holds_times()) return label_text(stored);
+  if (!durations_ && !variable_->holds_times()) return label_text(stored);
   try {
+    if (durations_)
+      return concat(label_text(stored), " (",
+                    print_duration(durations_->duration(std::get<Number>(stored)), durations_->unit()), ')');
     return concat(label_text(stored), " (", print_date(variable_->time_code().date(std::get<Number>(stored))),
                   ')');
   } catch (const Error&) {
@@ -111,7 +142,7 @@ std::string Coordinate::describe(const Label& stored) const {
 void Coordinate::require_suitable(const Label& label) const {
   const bool is_text = std::holds_alternative<std::string>(label);
   if (is_nan(label)) throw Error(Kind::invalid_argument, "NaN is not a label");
-  if (is_text == type_.is_text() || (is_text && variable_->holds_times())) return;
+  if (is_text == type_.is_text() || (is_text && (durations_ || variable_->holds_times()))) return;
   throw Error(Kind::invalid_argument, "its labels are ",
               is_text ? "numbers without units of time" : "strings", ", but ", label_text(label),
               " was given");
@@ -127,12 +158,17 @@ std::string Coordinate::suggest_text(const std::string& label) const {
   return (known.size() <= 12 ? suggest : did_you_mean)(label, known);
 }
 
-int64_t Coordinate::position_of(const Label& label, bool was_float32, std::optional<double> tolerance) const {
+int64_t Coordinate::position_of(const Label& label, bool was_float32,
+                                const std::optional<LabelTolerance>& tolerance) const {
   require_suitable(label);
   std::optional<Number> number;
   Places places;
   if (type_.is_text()) {
     places = equal_to(label, false);
+  } else if (durations_ && std::holds_alternative<std::string>(label)) {
+    const Duration duration = parse_duration(std::get<std::string>(label));
+    places = at_duration(duration);
+    number = durations_->nearest(duration);
   } else if (const auto* date = std::get_if<std::string>(&label)) {
     const TimeCode time = variable_->time_code();
     const Instant instant = parse_date(*date, time.calendar()).begin;
@@ -145,7 +181,7 @@ int64_t Coordinate::position_of(const Label& label, bool was_float32, std::optio
       places = equal_to(label, true);
   }
   const auto near = number && places.first == places.second ? nearest(*number) : std::nullopt;
-  if (near && tolerance && number->distance_to(number_at(*near)).real() <= *tolerance)
+  if (near && tolerance && is_within(*tolerance, label, *number, number_at(*near)))
     places = equal_to(number_at(*near), false);
   if (places.first + 1 == places.second) return order_[places.first];
   if (places.first != places.second)
@@ -154,10 +190,15 @@ int64_t Coordinate::position_of(const Label& label, bool was_float32, std::optio
   std::string hint = near ? concat("; the nearest is ", describe(number_at(*near))) : "";
   if (type_.is_text()) hint = suggest_text(std::get<std::string>(label));
   throw Error(Kind::not_found, "there is no label ", label_text(label),
-              tolerance ? concat(" within ", *tolerance) : "", hint);
+              tolerance ? concat(" within ", label_text(tolerance->distance)) : "", hint);
 }
 
-Query::AxisQuery Coordinate::select(const LabelList& list, std::optional<double> tolerance) const {
+Query::AxisQuery Coordinate::select(const LabelList& list,
+                                    const std::optional<LabelTolerance>& tolerance) const {
+  if (tolerance && std::holds_alternative<std::string>(tolerance->distance) && !durations_ &&
+      !variable_->holds_times())
+    throw Error(Kind::invalid_argument, "its labels have no units of time, so the tolerance cannot be ",
+                label_text(tolerance->distance));
   Shape positions;
   positions.reserve(list.labels.size());
   for (const Label& label : list.labels)
@@ -169,6 +210,7 @@ Coordinate::Places Coordinate::covered_by(const Label& end) const {
   require_suitable(end);
   const auto* date = std::get_if<std::string>(&end);
   if (date == nullptr) return equal_to(end, type_.code == Type::float32);
+  if (durations_) return at_duration(parse_duration(*date));
   const TimeCode time = variable_->time_code();
   const Period period = parse_date(*date, time.calendar());
   const Places begin = at_instant(time, period.begin);
@@ -177,10 +219,17 @@ Coordinate::Places Coordinate::covered_by(const Label& end) const {
 
 bool Coordinate::runs_backwards(const LabelRange& range) const {
   if (!range.first || !range.last) return false;
-  if (std::holds_alternative<Number>(*range.first)) return *range.last < *range.first;
-  const Calendar calendar = variable_->time_code().calendar();
-  return parse_date(std::get<std::string>(*range.last), calendar).end <=
-         parse_date(std::get<std::string>(*range.first), calendar).begin;
+  const bool are_numbers =
+      std::holds_alternative<Number>(*range.first) && std::holds_alternative<Number>(*range.last);
+  if (are_numbers) return *range.last < *range.first;
+  if (durations_) return covered_by(*range.last).second <= covered_by(*range.first).first;
+  const TimeCode time = variable_->time_code();
+  const auto period_of = [&](const Label& end) {
+    if (const auto* date = std::get_if<std::string>(&end)) return parse_date(*date, time.calendar());
+    const Instant instant = time.instant(std::get<Number>(end));
+    return Period{instant, instant + 1};
+  };
+  return period_of(*range.last).end <= period_of(*range.first).begin;
 }
 
 Query::AxisQuery Coordinate::select(const LabelRange& range) const {
@@ -204,6 +253,7 @@ Label Coordinate::as_stored(const Label& given) const {
   require_suitable(given);
   if (type_.is_text()) return given;
   if (const auto* date = std::get_if<std::string>(&given)) {
+    if (durations_) return durations_->exactly(parse_duration(*date));
     const TimeCode time = variable_->time_code();
     return time.exactly(parse_date(*date, time.calendar()).begin, type_.code);
   }
@@ -211,8 +261,9 @@ Label Coordinate::as_stored(const Label& given) const {
   Byte element[sizeof(double)];
   const bool is_exact = number.store(type_.code, element);
   const Number held = Number::load_all(type_.code, {element, type_.size})[0];
-  // Other reals than times may be rounded, as their values are.
-  if (std::isfinite(held.real()) && (is_exact || (type_.is_real() && !variable_->holds_times()))) return held;
+  // Other reals than times may be rounded, as their values are. Only a large integer does not fit float64.
+  const bool may_round = type_.is_real() && type_.code != Type::float64 && !variable_->holds_times();
+  if (std::isfinite(held.real()) && (is_exact || may_round)) return held;
   throw Error(Kind::out_of_range, type_.name(), " cannot hold ", describe(given), " exactly",
               variable_->holds_times() ? "; use finer units, or float64" : "");
 }

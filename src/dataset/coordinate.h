@@ -22,8 +22,8 @@ class Coordinate {
   bool is_rewritten() const;
   int64_t size() const { return static_cast<int64_t>(labels_.size()); }
 
-  // Throws Kind::not_found, naming the label.
-  Query::AxisQuery select(const LabelList& list, std::optional<double> tolerance) const;
+  // A text is a date or a duration, unless the labels are strings. Throws Kind::not_found, naming the label.
+  Query::AxisQuery select(const LabelList& list, const std::optional<LabelTolerance>& tolerance) const;
   Query::AxisQuery select(const LabelRange& range) const;
 
   // The labels as they would be stored. Throws if one cannot be, or may not follow the others.
@@ -40,12 +40,16 @@ class Coordinate {
   Label as_stored(const Label& given) const;
   Places equal_to(const Label& label, bool as_float32) const;
   Places at_instant(const TimeCode& time, Instant instant) const;
+  Places at_duration(Duration duration) const;
   Places covered_by(const Label& end) const;
   bool runs_backwards(const LabelRange& range) const;
   template <class IsBefore>
   size_t first_not(const IsBefore& is_before) const;
   std::string suggest_text(const std::string& label) const;
-  int64_t position_of(const Label& label, bool was_float32, std::optional<double> tolerance) const;
+  int64_t position_of(const Label& label, bool was_float32,
+                      const std::optional<LabelTolerance>& tolerance) const;
+  bool is_within(const LabelTolerance& tolerance, const Label& given, const Number& number,
+                 const Number& found) const;
   std::optional<size_t> nearest(const Number& number) const;
   std::string describe(const Label& stored) const;
   void require_suitable(const Label& label) const;
@@ -56,6 +60,7 @@ class Coordinate {
   mutable std::atomic<std::chrono::steady_clock::time_point> compared_at_ = std::chrono::steady_clock::now();
   std::string versions_;  // of those chunks, before they were read
   DataType type_;
+  std::optional<DurationCode> durations_;
   std::vector<Label> labels_;
   Shape order_;  // the positions by rising label, without those of NaN
 };

@@ -54,6 +54,9 @@ class Dataset {
   Shape positions(std::string_view dimension, const Labels& labels);
   void read(Name name, const Labels& labels, std::optional<Type> type, MutableBytes buffer);
   void write(Name name, const Labels& labels, std::optional<Type> type, Bytes buffer);
+  // As counts of `unit`, such as "1 hour", and INT64_MIN where missing.
+  void read_durations(std::string_view name, const Labels& labels, std::string_view unit,
+                      std::span<int64_t> counts);
   std::vector<std::string> read_texts(std::string_view name, const Labels& labels);
   void write_texts(std::string_view name, const Labels& labels, std::span<const std::string> texts);
 
@@ -76,8 +79,9 @@ class Dataset {
   bool is_stepping();
   bool grows_in_time();
   // How many committed steps have ended by the instant that `limit_in` gives. Changes nothing in the store.
-  int64_t steps_until(FunctionRef<Instant(const TimeCode&)> limit_in);
-  void truncate_after(double time);
+  int64_t steps_until(FunctionRef<Instant(Variable&)> limit_in);
+  // A number in the coordinate's units, a date or a duration.
+  void truncate_after(const Label& time);
   // After another handle has truncated this dataset, or one above it.
   void follow_cut(bool was_above);
 

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "cf/conventions.h"
+#include "cf/duration.h"
 #include "cf/time_code.h"
 #include "codec/registry.h"
 #include "metadata/element_json.h"
@@ -39,6 +40,8 @@ class Describer {
     conform_attributes(builder_.attributes, {}, type_, {missing ? &*missing : nullptr, missing ? 1U : 0U});
     if (around_.format == 3 && missing && missing != missing_element(type_))
       builder_.attributes.set(missing_attribute, print_missing_value(*missing, type_));
+    if (variable_.is_coordinate)
+      mark_as_durations(builder_.attributes, type_, variable_.values && variable_.values->texts);
     list_coordinates(builder_.attributes, around_.coordinates);
     return std::move(builder_);
   }

@@ -1,5 +1,7 @@
 #include "dataset/labels.h"
 
+#include "cf/duration.h"
+
 namespace zarr::core {
 
 std::string label_text(const Label& label) {
@@ -13,6 +15,12 @@ LabelList LabelList::of_numbers(std::optional<Type> type, const void* values, si
   const auto numbers = Number::load_all(
       *type, {static_cast<const Byte*>(values), checked_multiply(count, implied_size(*type))});
   return {{numbers.begin(), numbers.end()}, type == Type::float32};
+}
+
+LabelTolerance::LabelTolerance(Label label) : distance(std::move(label)) {
+  const auto* number = std::get_if<Number>(&distance);
+  if (number != nullptr ? !(number->real() >= 0) : parse_duration(std::get<std::string>(distance)) < 0)
+    throw Error(Kind::invalid_argument, "the tolerance cannot be ", label_text(distance));
 }
 
 Query::Strides MemoryLayout::strides_for(const Shape& wanted, std::span<const std::string> names) const {
@@ -38,8 +46,8 @@ Query::Strides MemoryLayout::strides_for(const Shape& wanted, std::span<const st
   std::vector<std::string> lengths;
   for (size_t axis = 0; axis < wanted.size(); ++axis)
     lengths.push_back(concat(names[axis], ": ", wanted[axis]));
-  throw Error(Kind::invalid_argument, "the values have the shape ", shape, " in C order, but must have (",
-              escape_controls(join(lengths, ", ")), ')');
+  throw Error(Kind::invalid_argument, "the values have the shape ", shape, either_order(" in C order", ""),
+              ", but must have (", shown_per_axis(lengths), ')');
 }
 
 }  // namespace zarr::core

@@ -26,6 +26,15 @@ struct LabelRange {
   std::optional<Label> last;
 };
 
+// The greatest distance to the nearest label: a number in the coordinate's units, or a duration.
+struct LabelTolerance {
+  LabelTolerance(double real = 0) : distance(Number::of_real(real)) {}
+  // Throws Kind::invalid_argument for a negative one, or a text that is no duration.
+  explicit LabelTolerance(Label label);
+
+  Label distance;
+};
+
 struct MemoryLayout {
   Shape shape;
   Query::Strides strides;
@@ -41,7 +50,7 @@ struct Labels {
 
   using Choice = std::variant<LabelList, LabelRange, Range>;
   std::map<std::string, Choice, std::less<>> choices;
-  std::map<std::string, double, std::less<>> tolerances;
+  std::map<std::string, LabelTolerance, std::less<>> tolerances;
   bool raw = false;
   std::optional<MemoryLayout> memory;
 };

@@ -13,12 +13,14 @@ void extend_ends(std::vector<std::optional<Instant>>& ends, Variable& variable, 
   shape[axis] = std::ssize(ends);
   const auto per_step = static_cast<size_t>(element_count(ShapeView(shape).subspan(axis + 1)));
   const std::vector<Number> times = variable.read_numbers(Query::box(Shape(shape.size()), shape));
-  const TimeCode code = variable.time_code();
+  const auto durations = variable.duration_code();
+  const auto code = durations ? std::nullopt : std::optional(variable.time_code());
   const Type type = variable.packing().stored.code;
   for (size_t i = 0; i < times.size(); ++i) {
     if (times[i].is_nan()) continue;
     // A real may lie a little past the instant that it stands for.
-    const Instant instant = code.instant(times[i]) - code.rounding(times[i], type);
+    const Instant instant =
+        durations ? durations->duration(times[i]) : code->instant(times[i]) - code->rounding(times[i], type);
     std::optional<Instant>& end = ends[i / per_step % ends.size()];
     end = std::max(end.value_or(instant), instant);
   }
@@ -99,7 +101,7 @@ bool Dataset::grows_in_time() {
   return found != contents_.variables.end() && found->second->is_index() && found->second->holds_times();
 }
 
-int64_t Dataset::steps_until(FunctionRef<Instant(const TimeCode&)> limit_in) {
+int64_t Dataset::steps_until(FunctionRef<Instant(Variable&)> limit_in) {
   const Exclusive lock(mutex_.get());
   require_leader();
   require_growing();
@@ -107,11 +109,11 @@ int64_t Dataset::steps_until(FunctionRef<Instant(const TimeCode&)> limit_in) {
   require_own_steps();
   const auto coordinate = contents_.variables.find(join_key(group_.path(), contents_.growing));
   if (coordinate == contents_.variables.end() || !coordinate->second->is_index() ||
-      !coordinate->second->holds_times())
+      !(coordinate->second->holds_times() || coordinate->second->duration_code()))
     group_.store().fail(Kind::invalid_argument, group_.path(), quote(contents_.growing),
                         " has no coordinate with units of time, so truncate by a number of steps");
   Variable& times = *coordinate->second;
-  const Instant limit = times.with_error_context([&] { return limit_in(times.time_code()); });
+  const Instant limit = times.with_error_context([&] { return limit_in(times); });
 
   // A mean is committed when its period has ended, whatever its label.
   std::vector<std::optional<Instant>> ends(appender_.steps());
@@ -130,10 +132,15 @@ int64_t Dataset::steps_until(FunctionRef<Instant(const TimeCode&)> limit_in) {
   return first_cut - ends.begin();
 }
 
-void Dataset::truncate_after(double time) {
-  truncate(steps_until([&](const TimeCode& code) {
-    if (!std::isfinite(time)) throw Error(Kind::invalid_argument, "the time cannot be ", time);
-    return code.instant(Number::of_real(time));
+void Dataset::truncate_after(const Label& time) {
+  truncate(steps_until([&](Variable& times) {
+    const auto durations = times.duration_code();
+    if (const auto* text = std::get_if<std::string>(&time))
+      return durations ? parse_duration(*text) : parse_date(*text, times.time_code().calendar()).begin;
+    const auto& number = std::get<Number>(time);
+    if (!std::isfinite(number.real()))
+      throw Error(Kind::invalid_argument, "the time cannot be ", number.text());
+    return durations ? durations->duration(number) : times.time_code().instant(number);
   }));
 }
 
@@ -153,7 +160,7 @@ void truncate_after(const std::shared_ptr<Hierarchy>& hierarchy, std::string_vie
                             "no dataset in it has a growing time axis that libzarr declared or stepped; "
                             "truncate a dataset from elsewhere through its own handle");
   find_handles(axes);
-  const auto limit_in = [&](const TimeCode& code) { return parse_date(date, code.calendar()).begin; };
+  const auto limit_in = [&](Variable& times) { return parse_date(date, times.time_code().calendar()).begin; };
   for (TimeAxis& axis : axes)
     axis.with_cutter([&](Dataset& dataset) { axis.kept_steps = dataset.steps_until(limit_in); });
   for (const TimeAxis& axis : axes) {

@@ -73,6 +73,11 @@ TimeCode Variable::time_code() {
   });
 }
 
+std::optional<DurationCode> Variable::duration_code() {
+  const Packing rule = packing();
+  return DurationCode::of(rule.is_scaled() ? DataType(Type::float64) : rule.stored, *time_attributes());
+}
+
 bool Variable::needs_cftime() {
   try {
     return holds_times() && time_code().needs_cftime();
@@ -122,11 +127,31 @@ std::vector<Number> Variable::read_numbers(const Query& query) {
   return numbers;
 }
 
+std::vector<std::optional<Duration>> Variable::read_durations(const Query& query) {
+  const auto code = duration_code();
+  if (!code)
+    array_.store().fail(Kind::invalid_argument, path(), "it holds ", type().name(),
+                        R"( without units such as "hours", so no durations)");
+  std::vector<std::optional<Duration>> durations;
+  for (const Number& number : read_numbers(query)) {
+    std::optional<Duration>& duration = durations.emplace_back();
+    if (!number.is_nan() && number != Number::of_whole(INT64_MIN))
+      duration = with_error_context([&] { return code->duration(number); });
+  }
+  return durations;
+}
+
 std::vector<std::string> Variable::read_texts(const Query& query) {
   if (type().is_text()) {
     StringDestination strings;
     read_array(array_, &query, strings);
     return strings.strings().split();
+  }
+  if (const auto code = duration_code()) {
+    std::vector<std::string> texts;
+    for (const auto& duration : read_durations(query))
+      texts.push_back(duration ? print_duration(*duration, code->unit()) : std::string(no_time));
+    return texts;
   }
   const TimeCode time = time_code();
   std::vector<std::string> dates;
@@ -151,7 +176,8 @@ std::unique_ptr<WriteInput> Variable::input(std::optional<Type> memory, Bytes bu
 
 std::unique_ptr<WriteInput> Variable::input(std::span<const std::string> texts) {
   if (type().is_text()) return std::make_unique<OwnedStrings>(texts);
-  const TimeCode time = time_code();
+  const auto durations = duration_code();
+  const auto time = durations ? std::nullopt : std::optional(time_code());
   const Packing rule = packing();
   const Type code = rule.stored.code;
   std::string elements;
@@ -163,7 +189,8 @@ std::unique_ptr<WriteInput> Variable::input(std::span<const std::string> texts) 
                                 : missing_element(code == Type::int64 ? Type::datetime : code).value_or("");
       if (text != no_time || element.empty()) {
         element.resize(rule.stored.size);
-        time.exactly(parse_date(text, time.calendar()).begin, code)
+        (durations ? durations->exactly(parse_duration(text))
+                   : time->exactly(parse_date(text, time->calendar()).begin, code))
             .store(code, reinterpret_cast<Byte*>(element.data()));
       }
       elements += element;

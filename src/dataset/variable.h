@@ -1,6 +1,7 @@
 // An array as a member of a dataset: its values and attributes as the CF conventions mean them.
 #pragma once
 
+#include "cf/duration.h"
 #include "cf/packing.h"
 #include "cf/time_code.h"
 #include "chunks/values.h"
@@ -34,6 +35,8 @@ class Variable final : public AttributeHolder {
   bool holds_times();
   // Throws Kind::invalid_argument unless it holds times.
   TimeCode time_code();
+  // Empty unless it holds durations.
+  std::optional<DurationCode> duration_code();
   // Whether xarray decodes its times with cftime, which fails on none and takes NaN for a date.
   bool needs_cftime();
   bool must_be_written() { return (is_bounds() && holds_times()) || (type().is_real() && needs_cftime()); }
@@ -43,13 +46,15 @@ class Variable final : public AttributeHolder {
 
   // Unpacked, and NaN where missing.
   std::vector<Number> read_numbers(const Query& query);
-  // Strings, or dates.
+  // Empty where missing. Throws Kind::invalid_argument unless it holds durations.
+  std::vector<std::optional<Duration>> read_durations(const Query& query);
+  // Strings, dates or durations.
   std::vector<std::string> read_texts(const Query& query);
 
   // With `raw`, or without a type, values are as stored.
   std::unique_ptr<Destination> destination(std::optional<Type> type, MutableBytes buffer, bool raw);
   std::unique_ptr<WriteInput> input(std::optional<Type> type, Bytes buffer, bool raw);
-  // Of strings, or of dates.
+  // Of strings, dates or durations.
   std::unique_ptr<WriteInput> input(std::span<const std::string> texts);
 
   // Whether the selected elements have these values, or all have the fill value.

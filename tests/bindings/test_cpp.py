@@ -18,6 +18,8 @@ NOT_USED = {
     r"array_open_many": "an Array adopts each of its handles",
     r"array_\w+_by_key": "a Chunk knows its index, whichever way it was named",
     r"dataset_begin_step": "zarr_dataset_begin_steps takes a label of any type",
+    r"labels_set_(nearest|(string_)?range)|dataset_truncate_after|time_to_\w+": "so do the twins of these",
+    r"last_error_fortran": "the binding has C's order",
     r"backend_\w+|store_open_backend|call_add_key": "a custom store is written in C's terms, and adopted",
     r"codec_(un)?register|call_append": "so is a custom codec",
     r"schema_add_axis(_strings)?": "a coordinate takes its values where it is declared",

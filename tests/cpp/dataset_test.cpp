@@ -209,3 +209,28 @@ TEST(CppTime, ConvertsDatesInTheirCalendar) {
 }
 
 }  // namespace
+
+TEST(CppLabels, LargeIntegersAndDurationsSelectExactly) {
+  using namespace std::chrono_literals;
+  using Positions = std::vector<std::int64_t>;
+  constexpr std::int64_t big = 1'700'000'000'000'000'000;
+  zarr::Schema schema;
+  schema.add_dimension("id", 3);
+  schema.add_coordinate("id", zarr::DType::int64, {"id"}).values({big, big + 1, big + 2});
+  schema.add_dimension("lead", zarr::growing);
+  schema.add_coordinate("lead", zarr::DType::int32, {"lead"}).attr("units", "minutes");
+  auto run = zarr::Dataset::create(zarr::Store::open("memory://", "w"), "", schema);
+  run.begin_step(-1h);
+  run.begin_steps(std::vector{90min, 360min, 720min});
+  run.commit();
+  EXPECT_EQ(run.positions("id", zarr::Labels().between("id", big + 1, std::nullopt)), (Positions{1, 2}));
+  EXPECT_EQ(run.positions("lead", zarr::Labels().at("lead", 1.5h)), Positions{1});
+  EXPECT_EQ(run.positions("lead", zarr::Labels().between("lead", std::chrono::hours::max(), 5401s)),
+            (Positions{3, 2}));
+  EXPECT_EQ(run.positions("lead", zarr::Labels().nearest("lead", 7h, 60min)), Positions{2});
+  run.truncate_after(6h);
+  EXPECT_TRUE(run.read<std::chrono::seconds>("lead") == (std::vector{-3600s, 5400s, 21600s}));
+  EXPECT_EQ(run.read<std::chrono::duration<double>>("lead")[1].count(), 5400);
+  EXPECT_THROW(run.read<std::chrono::hours>("lead"), zarr::Error);
+  EXPECT_THROW((run.read<std::chrono::duration<std::int16_t, std::milli>>("lead")), zarr::Error);
+}

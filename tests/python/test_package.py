@@ -103,6 +103,8 @@ NOT_USED = {
     r"array_append_strided|labels_copy": "Python's side copies",
     r"chunk_(en|de)code(_strings)?": "an array in memory:// does that through its grid",
     r"backend_\w+|store_open_backend|codec_(un)?register|call_(add_key|append)": "written in compiled code",
+    r"labels_set_(nearest|(string_)?range)|dataset_truncate_after|time_to_\w+": "their twins take any type",
+    r"last_error_fortran": "NumPy has C's order",
     r"report_integer": "the text is exact for an integer of any size",
     r"schema_add_axis(_strings)?": "a coordinate takes its values where it is declared",
     r"copy_set_workers": "it serves the MPI library",

@@ -57,14 +57,24 @@ function parse_date(text::String)
     return CalendarDate(parse.(Int, found.captures[1:6])..., parse(Int, rpad(found[7], 9, '0')))
 end
 
-"What the library takes as text: strings, and dates."
-const Textual = Union{Name,AnyDate,CalendarDate}
+function nanoseconds(period::AnyPeriod)
+    whole = span(period)
+    whole.months == 0 && whole.attoseconds % NANOSECOND == 0 ||
+        throw(ArgumentError("$period is no fixed number of nanoseconds"))
+    return whole.attoseconds ÷ NANOSECOND
+end
+
+"What the library takes as text: strings, dates and durations."
+const Textual = Union{Name,AnyDate,CalendarDate,AnyPeriod,Dates.CompoundPeriod}
 
 as_text(name::Name) = String(name)
 as_text(date::CalendarDate) = string(date)
 as_text(date::AnyDate) = string(CalendarDate(date))
 as_text(date::Date) = string(date)  # as the end of a range, it stands for the whole day
-as_text(other) = throw(ArgumentError("expected a string or a date, not $(repr(other))"))
+as_text(period::Period) = string(period)
+as_text(sum::Dates.CompoundPeriod) = "$(mapreduce(nanoseconds, +, sum.periods; init=Int128(0))) ns"
+as_text(time::TimeDelta64) = isnan(time) ? "NaT" : "$(nanoseconds(time)) ns"
+as_text(other) = throw(ArgumentError("expected a string, a date or a duration, not $(repr(other))"))
 
 """
     TimeUnits(units, calendar="standard")
@@ -97,6 +107,6 @@ The date of a time, in UTC and to the nearest microsecond.
 """
 function decode_time(units::TimeUnits, time::Real)
     out = Vector{Int32}(undef, C.ZARR_DATE_PARTS)
-    C.zarr_time_to_parts(units.units, units.calendar, time, out)
+    C.zarr_time_number_to_parts(units.units, units.calendar, c_label(time)..., out)
     return CalendarDate(out...)
 end

@@ -88,6 +88,20 @@ function set_layout(labels::Ptr, dims::Vector{Int}, strides::Vector{Int64}, offs
     C.zarr_labels_set_memory_layout(labels, length(dims), reverse(dims), strides, offset)
 end
 
+"Whether a missing value is the only reason that they show as reals."
+function holds_plain_integers(dataset::ZarrDataset, names::Variables)
+    is_plain(array) = eltype(array) <: Union{Int64,UInt64} &&
+                      !any(key -> haskey(array.attrs, key), ("scale_factor", "add_offset"))
+    return all(name -> closing(is_plain, dataset[name]), listed(names))
+end
+
+"Reals would round them, and serve only to find the missing ones, which no integer can stand for."
+function read_integers!(out::AbstractArray{S}, dataset::ZarrDataset, names::Variables, labels::Ptr) where {S}
+    reals = read_labelled!(Array{Float64}(undef, size(out)), dataset, names, labels, Float64)
+    any(isnan, reals) && throw(InexactError(:read, S, NaN))
+    return read_labelled!(out, dataset, names, labels, any(<(0), reals) ? Int64 : UInt64)
+end
+
 function read_labelled!(out::AbstractArray{S}, dataset::ZarrDataset, names::Variables, labels::Ptr, T::Type) where {S}
     at = dataset.handle, c_variable(names), labels
     if S <: Stringlike || T <: Stringlike
@@ -95,6 +109,12 @@ function read_labelled!(out::AbstractArray{S}, dataset::ZarrDataset, names::Vari
     elseif S <: Union{CalendarDate,DateTime} && T <: Real
         texts = receive_strings!(Array{String}(undef, size(out)), String, C.zarr_dataset_read_strings, at...)
         return map!(parse_date, out, texts)
+    elseif S <: AnyPeriod && T <: Real
+        ticks = Array{Int64}(undef, size(out))
+        C.zarr_dataset_read_durations(at..., as_text(S(1)), length(ticks), ticks)
+        return map!(count -> count == typemin(Int64) ? convert(S, TimeDelta64{:ns}(count)) : S(count), out, ticks)
+    elseif S <: Integer && T <: AbstractFloat && holds_plain_integers(dataset, names)
+        return read_integers!(out, dataset, names, labels)
     end
     return receive!(out, T, dims_of(out)) do buffer
         set_layout(labels, dims_of(out), buffer.strides, buffer.offset)
@@ -105,11 +125,11 @@ end
 """
     read(dataset::ZarrDataset, name, [T], dimension => label...; raw=false)
 
-Reads a variable, or a vector of them as a last axis, in the order asked for. A label is a number, string or date,
-which drops its axis; a vector of those; [`Between`](@ref), [`Nearest`](@ref) or [`Positions`](@ref).
+Reads a variable, or a vector of them as a last axis, in the order asked for. A label is a number, string, date or
+period, which drops its axis; a vector of those; [`Between`](@ref), [`Nearest`](@ref) or [`Positions`](@ref).
 
 Values are unpacked, and NaN where missing; `raw` gives them as stored. With `T` as `CalendarDate`,
-`DateTime` or `String`, a CF time gives dates.
+`DateTime` or `String`, a CF time gives dates. With a period such as `Hour`, a variable of durations gives those.
 """
 function Base.read(dataset::ZarrDataset, names::Variables, S::Union{Type,Nothing}, chosen::Label...; raw::Bool=false)
     return with_labels(with_variables(names, chosen), raw) do labels
@@ -146,7 +166,7 @@ function Base.write(dataset::ZarrDataset, names::Variables, given, chosen::Label
     dims = dims_of(values)
     with_labels(with_variables(names, chosen), raw) do labels
         at = dataset.handle, c_variable(names), labels
-        if T <: Stringlike || (is_textual(values) && !(T <: Ticks))
+        if T <: Stringlike || (is_textual(values) && !(T <: Ticks && eltype(values) <: Union{AnyDate,AnyPeriod}))
             set_layout(labels, dims, reverse(dense_strides(1, dims)), 0)
             texts = T === Bytes ? vec([String(Bytes(value)) for value in values]) : as_texts(values)
             C.zarr_dataset_write_strings(at..., length(texts), texts)

@@ -99,12 +99,20 @@ function native_numbers(values::AbstractArray)
     is_native(eltype(values)) && return convert(Array, values)
     all(value -> value isa Number, values) ||
         throw(ArgumentError("expected only numbers, or only strings and dates, not $(eltype(values))"))
-    all(value -> value isa Integer, values) && return Array{any(<(0), values) ? Int64 : UInt64}(values)
+    all(value -> value isa Integer || (isinteger(value) && isreal(value) && abs(value) < 2.0^63), values) &&
+        return Array{any(value -> real(value) < 0, values) ? Int64 : UInt64}(values)
     return Array{all(isreal, values) ? Float64 : ComplexF64}(values)
 end
 
 is_textual(values::AbstractArray) =
     eltype(values) <: Textual || (!isempty(values) && all(value -> value isa Textual, values))
+
+"The type and the memory of one label, or NULL for `nothing`."
+c_label(::Nothing) = C.ZARR_STRING, C_NULL
+c_label(label::Textual) = C.ZARR_STRING, push!(Bytes(without_nul(as_text(label))), 0)
+c_label(label::Number) = (number = native_numbers([label]); (memory_type(eltype(number)), number))
+
+without_nul(text::String) = '\0' in text ? throw(ArgumentError("$(repr(text)) holds a NUL character")) : text
 
 as_texts(values::AbstractArray) = vec(String[as_text(value) for value in values])
 

@@ -3,8 +3,8 @@
 """
     Between(first, last)
 
-Selects all labels from one number, string or date to the other, both included, in that direction whichever way the
-axis runs. `nothing` leaves an end open, and a date such as `"2000-02"` stands for that whole month.
+Selects all labels from one number, string, date or period to the other, both included, in that direction whichever
+way the axis runs. `nothing` leaves an end open, and a date such as `"2000-02"` stands for that whole month.
 """
 struct Between
     first::Union{Nothing,Real,Textual}
@@ -14,14 +14,14 @@ end
 """
     Nearest(labels; tolerance=Inf)
 
-Selects the label nearest to a number or date, or to each in a vector. `tolerance` is the greatest distance, in the
-coordinate's units.
+Selects the label nearest to a number, date or period, or to each in a vector. `tolerance` is the greatest distance:
+a number in the coordinate's units, or a period.
 """
 struct Nearest{T}
     labels::T
-    tolerance::Float64
+    tolerance::Union{Real,Textual}
 
-    Nearest(labels; tolerance::Real=Inf) = new{typeof(labels)}(labels, tolerance)
+    Nearest(labels; tolerance::Union{Real,Textual}=Inf) = new{typeof(labels)}(labels, tolerance)
 end
 
 """
@@ -53,16 +53,12 @@ end
 
 function set_label(labels::Ptr, dimension::String, label::Nearest)
     set_label(labels, dimension, label.labels)
-    C.zarr_labels_set_nearest(labels, dimension, label.tolerance)
+    C.zarr_labels_set_tolerance(labels, dimension, c_label(label.tolerance)...)
 end
 
 function set_label(labels::Ptr, dimension::String, (; first, last)::Between)
-    if first isa Textual || last isa Textual
-        ends = (isnothing(each) ? C_NULL : as_text(each) for each in (first, last))
-        C.zarr_labels_set_string_range(labels, dimension, ends...)
-    elseif !isnothing(first) || !isnothing(last)
-        C.zarr_labels_set_range(labels, dimension, something(first, -Inf), something(last, Inf))
-    end
+    isnothing(first) && isnothing(last) && return
+    C.zarr_labels_set_between(labels, dimension, c_label(first)..., c_label(last)...)
 end
 
 function set_label(labels::Ptr, dimension::String, (; index)::Positions)

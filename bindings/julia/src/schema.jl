@@ -49,7 +49,7 @@ function configure_variable(schema::ZarrSchema, name::String, T::Type; values=no
 end
 
 function set_values(schema::ZarrSchema, name::String, T::Type, values::AbstractArray)
-    if is_textual(values) && !(T <: Ticks)
+    if is_textual(values) && !(T <: Ticks && eltype(values) <: Union{AnyDate,AnyPeriod})
         C.zarr_schema_set_strings(schema.handle, name, length(values), as_texts(values))
     else
         # An integer variable may be packed, and then its values are reals.
@@ -98,7 +98,7 @@ Declares a data variable, with its dimensions in Julia's order, such as `("lon",
 | Setting | |
 |:--|:--|
 | `attrs` | `scale_factor` and `add_offset` among them pack the variable. |
-| `values` | Numbers, strings or dates; only without a growing dimension. |
+| `values` | Numbers, strings, dates or periods; only without a growing dimension. |
 | `chunks`, `shards`, `codec` | As for [`create_array`](@ref). |
 | `keep_bits` | Bits of the mantissa, for lossy compression. |
 | `missing_value` | The stored value that reads as NaN. |

@@ -3,8 +3,8 @@
 """
     begin_step!(dataset, [label])
 
-Begins a step at a time, a date or another label; at none if the growing dimension has no coordinate. What is
-not written before [`commit!`](@ref) holds the variable's missing value, or without one its fill value.
+Begins a step at a time, a date, a period or another label; at none if the growing dimension has no coordinate.
+What is not written before [`commit!`](@ref) holds the variable's missing value, or without one its fill value.
 """
 begin_step!(dataset::ZarrDataset, label::Union{Number,Textual}) = begin_steps!(dataset, [label])
 begin_step!(dataset::ZarrDataset) = begin_steps!(dataset; count=1)
@@ -59,13 +59,13 @@ Base.truncate(dataset::ZarrDataset, steps::Integer) = (C.zarr_dataset_truncate(d
     truncate_after!(store::ZarrStore, date)
     truncate_after!(dataset::ZarrDataset, time)
 
-Keeps the steps that had ended by a date, on every growing time axis of a store; or by a time in the units of one
-dataset's coordinate.
+Keeps the steps that had ended by a date, on every growing time axis of a store; or in one dataset by a date, a
+period, or a time in the units of its coordinate.
 """
 truncate_after!(store::ZarrStore, date::Textual) = (C.zarr_store_truncate_after(store.handle, as_text(date)); store)
 
-function truncate_after!(dataset::ZarrDataset, time::Real)
-    C.zarr_dataset_truncate_after(dataset.handle, Float64(time))
+function truncate_after!(dataset::ZarrDataset, time::Union{Real,Textual})
+    C.zarr_dataset_truncate_after_label(dataset.handle, c_label(time)...)
     return dataset
 end
 

@@ -139,3 +139,30 @@ end
         @test positions(data, "day" => Date(2001)) == 2
     end
 end
+
+@testset "large integers and periods select exactly" begin
+    big = 1_700_000_000_000_000_000
+    schema = ZarrSchema()
+    add_axis!(schema, "id", big .+ (0:2))
+    add_variable!(schema, "twin", Int64, ("id",); missing_value=-1, values=[big + 1, big + 2, -1])
+    add_axis!(schema, "window", Hour.([1, 24]))
+    add_dimension!(schema, "lead", Inf)
+    add_coordinate!(schema, "lead", Int32; attrs=(units="minutes",))
+    in_memory() do store
+        run = create_dataset(store, schema)
+        begin_step!(run, Hour(-1))
+        begin_steps!(run, [Hour(1) + Minute(30), Hour(6), TimeDelta64{:D}(1)])
+        commit!(run)
+        @test positions(run, "id" => Between(big + 1, nothing)) == [2, 3]
+        @test read(run, "twin", Int64, "id" => Between(nothing, big + 1)) == [big + 1, big + 2]
+        @test_throws InexactError read(run, "twin", Int64)
+        @test positions(run, "window" => Day(1)) == 2
+        @test positions(run, "lead" => Between(Week(1), Second(5401))) == [4, 3]
+        @test positions(run, "lead" => Nearest(Hour(7); tolerance=Minute(60))) == 3
+        truncate_after!(run, Hour(6))
+        @test read(run, "lead", Second) == Minute.([-60, 90, 360])
+        @test read(run, "window", Minute) == Hour.([1, 24])
+        @test status(() -> read(run, "lead", Hour)) != :ok
+        close(run)
+    end
+end

@@ -22,7 +22,16 @@ from ._marshal import Function, Handle, get_int32, get_int64, get_names, int64, 
 from ._schema import SchemaLike, schema_handle
 from ._strings import get_strings
 from ._transfer import check_out, extent
-from ._values import as_texts, as_values, is_text
+from ._values import (
+    DurationLike,
+    as_texts,
+    as_values,
+    c_label,
+    duration_text,
+    is_text,
+    may_be_rounded,
+    with_missing,
+)
 
 Names = str | Sequence[str]
 
@@ -44,8 +53,8 @@ class Dataset:
     """Variables on named dimensions. `dataset[name]` is one of them as an Array, with its stored values.
 
     Reads and writes select by dimension, in a mapping or as keywords: a label, a list of labels, a slice
-    with both ends included, Nearest or Positions. A label is a number, a string or a date. Only the mapping
-    serves a dimension that is named like a parameter, such as "raw".
+    with both ends included, Nearest or Positions. A label is a number, a string, a date or a duration.
+    Only the mapping serves a dimension that is named like a parameter, such as "raw".
     """
 
     def __init__(self, handle: Handle, path: str, location: Location | None) -> None:
@@ -109,7 +118,8 @@ class Dataset:
         """Reads a variable, or several as a first axis, in the order asked for. One label drops its axis.
 
         Values are unpacked, and NaN where missing; `raw` gives them as stored. With
-        `dtype=str` a CF time gives dates. `out` may have any strides.
+        `dtype=str` a CF time gives dates, and with a timedelta64 type, numbers with units such as "hours"
+        give durations. `out` may have any strides.
         """
         labels = {**(labels or {}), **more_labels}
         name = text(names) if isinstance(names, str) else None
@@ -127,6 +137,8 @@ class Dataset:
                 if out.dtype.kind in "SU" and strings.astype(wanted.kind).itemsize > out.itemsize:
                     raise ValueError(f"out has the type {out.dtype}, which is too narrow for these strings")
                 out[...] = strings.reshape(shape)
+            elif wanted.kind == "m" and wanted != self._stored_type(names):
+                out[...] = self._read_durations(names, chosen, wanted).reshape(shape)
             else:
                 self._move(lib.zarr_dataset_read, names, chosen, out)
         return out
@@ -146,8 +158,10 @@ class Dataset:
         `values` have the selection's shape, apart from axes of length 1, or are flat.
         """
         memory = as_values(values)
+        if may_be_rounded(values, memory) and (missing := self._missing_integer(names)) is not None:
+            memory = with_missing(values, memory, missing)
         with self._labels(names, {**(labels or {}), **more_labels}, raw) as chosen:
-            if is_text(memory) and not (memory.dtype.kind == "M" and self._stored_type(names).kind == "M"):
+            if is_text(memory) and not self._takes_ticks(names, memory.dtype):
                 name = text(names) if isinstance(names, str) else None
                 lib.zarr_labels_set_memory_layout(chosen, *int64s(memory.shape), int64s(memory.strides)[1], 0)
                 lib.zarr_dataset_write_strings(self._handle.pointer, name, chosen, *as_texts(memory))
@@ -158,8 +172,8 @@ class Dataset:
         """Chooses the dimension that grows, in a dataset from elsewhere where that is not its time."""
         lib.zarr_dataset_set_growing(self._handle.pointer, text(dimension))
 
-    def begin_step(self, label: float | DateLike | None = None) -> None:
-        """Begins a step at a time, a date or another label; at none if the dimension has no coordinate."""
+    def begin_step(self, label: float | DateLike | DurationLike | None = None) -> None:
+        """Begins a step at a time, date, duration or other label; at none without a coordinate."""
         if label is None:
             lib.zarr_dataset_begin_steps(self._handle.pointer, 1, ZARR_STORED, None)
         elif isinstance(label, float):
@@ -191,9 +205,9 @@ class Dataset:
         """Keeps the first `steps` committed steps, and drops all others, open ones too."""
         lib.zarr_dataset_truncate(self._handle.pointer, int64(steps))
 
-    def truncate_after(self, time: float) -> None:
-        """Keeps the steps that had ended by `time`, in the units of their coordinate."""
-        lib.zarr_dataset_truncate_after(self._handle.pointer, float(time))
+    def truncate_after(self, time: float | DateLike | DurationLike) -> None:
+        """Keeps the steps that had ended by a date, a duration, or a time in their coordinate's units."""
+        lib.zarr_dataset_truncate_after_label(self._handle.pointer, *c_label(time))
 
     def append(self, source: "Dataset") -> None:
         """Appends and commits the steps of a dataset with the same variables and other coordinates."""
@@ -287,6 +301,33 @@ class Dataset:
                     dtype = np.dtype(object) if array.dtype.kind in "SU" else array.dtype
             types.append(dtype)
         return np.result_type(*types)
+
+    def _takes_ticks(self, names: Names, dtype: np.dtype[Any]) -> bool:
+        if dtype.kind == "M":
+            return self._stored_type(names).kind == "M"
+        return dtype.kind == "m" and dtype == self._stored_type(names)
+
+    def _missing_integer(self, names: Names) -> int | None:
+        """The missing value of one variable of integers that is not packed."""
+        if not isinstance(names, str):
+            return None
+        with self[names] as array:
+            attrs = dict(array.attrs)
+            if array.dtype.kind not in "iu" or "scale_factor" in attrs or "add_offset" in attrs:
+                return None
+            missing = attrs.get("_FillValue", attrs.get("missing_value"))
+            if missing is None and number_type(self._shown_code(names)) != array.dtype:
+                return int(array.fill_value)  # format 2 has it there
+            return missing if isinstance(missing, int) else None
+
+    def _read_durations(self, names: Names, chosen: c_void_p, dtype: np.dtype[Any]) -> NDArray[Any]:
+        unit = text(duration_text(np.ones(1, np.int64).astype(dtype)[0]))
+        if not isinstance(names, str):
+            raise TypeError("durations are converted for one variable at a time")
+        ticks = np.empty(self._shape(text(names), chosen), np.int64)
+        place = self._handle.pointer, text(names), chosen
+        lib.zarr_dataset_read_durations(*place, unit, ticks.size, ticks.ctypes.data)
+        return ticks.view(dtype.newbyteorder("="))
 
     def _move(self, function: Function, names: Names, chosen: c_void_p, memory: NDArray[Any]) -> None:
         is_as_stored = memory.dtype.kind in "mMV" and memory.dtype == self._stored_type(names)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ._dtypes import c_number
 from ._library import lib
 from ._marshal import Function, get_text, int32, text
 
@@ -68,9 +69,9 @@ class CFTime:
     def to_date(self, time: float) -> Date:
         """The date of a time, in UTC."""
         parts = (c_int32 * len(Date._fields))()
-        lib.zarr_time_to_parts(*self._axis, time, parts)
+        lib.zarr_time_number_to_parts(*self._axis, *c_number(time), parts)
         return Date(*parts)
 
     def to_text(self, time: float) -> str:
         """The date of a time, such as "2000-01-31T12:00:00"."""
-        return get_text(lib.zarr_time_to_date, *self._axis, time)
+        return get_text(lib.zarr_time_number_to_date, *self._axis, *c_number(time))

@@ -38,7 +38,10 @@ def number_type(code: int) -> np.dtype[Any] | None:
 
 def _unrounded(items: NDArray[Any]) -> NDArray[Any] | None:
     """Python's numbers as 64-bit integers if those hold them all, and otherwise as reals."""
-    if not items.size or not all(isinstance(item, Real) for item in items.flat):
+    # NumPy's durations count as integers.
+    if not items.size or not all(
+        isinstance(i, Real) and not isinstance(i, np.timedelta64) for i in items.flat
+    ):
         return None
     if all(isinstance(item, Integral) or float(item).is_integer() for item in items.flat):
         whole = [int(item) for item in items.flat]
@@ -59,6 +62,12 @@ def as_array(value: object) -> NDArray[Any]:
         exact = _unrounded(np.asarray(value, dtype=object))
         return values if exact is None else exact
     return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+
+
+def c_number(value: object) -> tuple[int, bytes]:
+    """The zarr_dtype and the bytes of one number."""
+    number = as_array(value).reshape(())
+    return number_code(number.dtype), number.tobytes()
 
 
 def _as_times(value: object, dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -13,7 +13,7 @@ from . import _indexing
 from ._dtypes import number_code
 from ._library import lib
 from ._marshal import made, text
-from ._values import as_texts, as_values, is_text, label_text
+from ._values import DurationLike, as_texts, as_values, c_label, is_text
 
 Labels = Mapping[str, Any]
 # The length of a dimension, or None if it plays no part.
@@ -22,13 +22,13 @@ LengthOf = Callable[[str], int | None]
 
 @dataclass(frozen=True)
 class Nearest:
-    """Selects the label nearest to a number or date, or to each in a list.
+    """Selects the label nearest to a number, date or duration, or to each in a list.
 
-    `tolerance` is the greatest distance, in the coordinate's units.
+    `tolerance` is the greatest distance: a number in the coordinate's units, or a duration.
     """
 
     labels: Any
-    tolerance: float = math.inf
+    tolerance: float | DurationLike | str = math.inf
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,8 @@ def _set_list(place: tuple[c_void_p, bytes], labels: object) -> None:
 def _set_range(place: tuple[c_void_p, bytes], span: slice) -> None:
     if span.step is not None:
         raise ValueError("a range of labels has no step; use Positions for that")
-    first, last = span.start, span.stop
-    if any(end is not None and is_text(as_values(end)) for end in (first, last)):
-        ends = (None if end is None else text(label_text(end)) for end in (first, last))
-        lib.zarr_labels_set_string_range(*place, *ends)
-    elif first is not None or last is not None:
-        lib.zarr_labels_set_range(
-            *place, -math.inf if first is None else float(first), math.inf if last is None else float(last)
-        )
+    if span.start is not None or span.stop is not None:
+        lib.zarr_labels_set_between(*place, *c_label(span.start), *c_label(span.stop))
 
 
 def _set_positions(place: tuple[c_void_p, bytes], key: int | slice, length: int | None) -> None:
@@ -90,7 +84,7 @@ def c_labels(labels: Labels, length_of: LengthOf, raw: bool = False) -> Iterator
                 _set_positions(place, label.key, length_of(dimension))
             elif isinstance(label, Nearest):
                 _set_list(place, label.labels)
-                lib.zarr_labels_set_nearest(*place, float(label.tolerance))
+                lib.zarr_labels_set_tolerance(*place, *c_label(label.tolerance))
             else:
                 _set_list(place, label)
         if raw:

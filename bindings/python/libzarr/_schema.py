@@ -13,7 +13,7 @@ from ._dates import date_text, is_date
 from ._dtypes import number_code, type_name
 from ._library import lib
 from ._marshal import Function, Handle, c_texts, check_settings, int32, int64, int64s, json_text, text
-from ._values import as_texts, as_values, is_text
+from ._values import DurationLike, as_texts, as_values, duration_text, is_text, may_be_rounded, with_missing
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,7 +30,7 @@ class GroupSettings(TypedDict, total=False):
 class VariableSettings(GroupSettings, total=False):
     """What a variable or coordinate takes besides its type and dimensions. None is the default."""
 
-    values: Any  # numbers, strings or dates; only without a growing dimension
+    values: Any  # numbers, strings, dates or durations; only without a growing dimension
     chunks: Sequence[int] | int | None  # -1 takes a whole fixed axis
     shards: Sequence[int] | int | None
     missing_value: complex | np.generic | None  # as stored; it reads as NaN
@@ -40,9 +40,11 @@ class VariableSettings(GroupSettings, total=False):
 def _as_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, DurationLike):
+        return duration_text(value)
     if is_date(value):
         return date_text(value)
-    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "OM":
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind not in "OMm":
         return value.tolist()
     if isinstance(value, np.ndarray) and not value.ndim:
         return _as_json(value[()])
@@ -55,7 +57,7 @@ class Schema:
     """Dimensions, coordinates and variables, in any number of groups. A name may be a path.
 
     It starts empty, or from a JSON schema as text or as a mapping. A mapping may also hold NumPy's
-    arrays and types, and dates.
+    arrays and types, dates and durations.
     """
 
     def __init__(
@@ -164,6 +166,11 @@ class Schema:
                 function(*place, number_code(number.dtype), number.ctypes.data)
         if (given := settings.get("values")) is not None:
             values = np.asarray(as_values(given), order="C")
+            attrs = settings.get("attrs") or {}
+            missing = settings.get("missing_value", attrs.get("_FillValue", attrs.get("missing_value")))
+            is_packed = "scale_factor" in attrs or "add_offset" in attrs
+            if isinstance(missing, int | np.integer) and not is_packed and may_be_rounded(given, values):
+                values = np.asarray(with_missing(given, values, int(missing)), order="C")
             if is_text(values):
                 lib.zarr_schema_set_strings(*place, *as_texts(values))
             else:

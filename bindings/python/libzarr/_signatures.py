@@ -187,6 +187,7 @@ CHECKED: dict[str, list[Any]] = {
     "zarr_dataset_write": [c_int32, c_void_p, c_char_p, c_void_p, c_int32, c_void_p, c_size_t],
     "zarr_dataset_read_strings": [c_int32, c_void_p, c_char_p, c_void_p, c_void_p],
     "zarr_dataset_write_strings": [c_int32, c_void_p, c_char_p, c_void_p, c_size_t, c_void_p],
+    "zarr_dataset_read_durations": [c_int32, c_void_p, c_char_p, c_void_p, c_char_p, c_size_t, c_void_p],
     "zarr_features_codecs": [c_int32, c_void_p],
     "zarr_features_stores": [c_int32, c_void_p],
     "zarr_group_create": [c_int32, c_void_p, c_char_p, c_int32, c_void_p],
@@ -213,8 +214,10 @@ CHECKED: dict[str, list[Any]] = {
     "zarr_labels_set_strings": [c_int32, c_void_p, c_char_p, c_size_t, c_void_p],
     "zarr_labels_set_range": [c_int32, c_void_p, c_char_p, c_double, c_double],
     "zarr_labels_set_string_range": [c_int32, c_void_p, c_char_p, c_char_p, c_char_p],
+    "zarr_labels_set_between": [c_int32, c_void_p, c_char_p, c_int32, c_void_p, c_int32, c_void_p],
     "zarr_labels_set_positions": [c_int32, c_void_p, c_char_p, c_int64, c_int64, c_int64],
     "zarr_labels_set_nearest": [c_int32, c_void_p, c_char_p, c_double],
+    "zarr_labels_set_tolerance": [c_int32, c_void_p, c_char_p, c_int32, c_void_p],
     "zarr_labels_set_raw": [c_int32, c_void_p, c_int32],
     "zarr_labels_set_memory_layout": [c_int32, c_void_p, c_int32, c_void_p, c_void_p, c_int64],
     "zarr_labels_copy": [c_int32, c_void_p, c_void_p],
@@ -292,6 +295,7 @@ CHECKED: dict[str, list[Any]] = {
     "zarr_dataset_commit": [c_int32, c_void_p],
     "zarr_dataset_truncate": [c_int32, c_void_p, c_int64],
     "zarr_dataset_truncate_after": [c_int32, c_void_p, c_double],
+    "zarr_dataset_truncate_after_label": [c_int32, c_void_p, c_int32, c_void_p],
     "zarr_store_truncate_after": [c_int32, c_void_p, c_char_p],
     "zarr_dataset_append": [c_int32, c_void_p, c_void_p],
     "zarr_store_open": [c_int32, c_char_p, c_char_p, c_void_p, c_void_p],
@@ -308,6 +312,8 @@ CHECKED: dict[str, list[Any]] = {
     "zarr_time_to_date": [c_int32, c_char_p, c_char_p, c_double, c_void_p],
     "zarr_time_from_parts": [c_int32, c_char_p, c_char_p, c_void_p, c_void_p],
     "zarr_time_to_parts": [c_int32, c_char_p, c_char_p, c_double, c_void_p],
+    "zarr_time_number_to_date": [c_int32, c_char_p, c_char_p, c_int32, c_void_p, c_void_p],
+    "zarr_time_number_to_parts": [c_int32, c_char_p, c_char_p, c_int32, c_void_p, c_void_p],
 }
 
 PLAIN: dict[str, list[Any]] = {
@@ -335,6 +341,7 @@ PLAIN: dict[str, list[Any]] = {
     "zarr_schema_free": [None, c_void_p],
     "zarr_selection_free": [None, c_void_p],
     "zarr_last_error": [c_char_p],
+    "zarr_last_error_fortran": [c_char_p],
     "zarr_status_name": [c_char_p, c_int32],
     "zarr_strings_count": [c_size_t, c_void_p],
     "zarr_strings_offsets": [c_void_p, c_void_p],

@@ -602,6 +602,14 @@ const ZARR_DATE_PARTS = 7
         count::Csize_t,
         values::Ptr{Cstring},
     )::zarr_status
+    zarr_dataset_read_durations(
+        dataset::Ptr{zarr_dataset},
+        name::Cstring,
+        labels::Ptr{zarr_labels},
+        unit::Cstring,
+        count::Csize_t,
+        out::Ptr{Int64},
+    )::zarr_status
     zarr_dtype_bytes(type::zarr_dtype)::Csize_t
     zarr_features_codecs(out::Ptr{Ptr{zarr_names}})::zarr_status
     zarr_features_stores(out::Ptr{Ptr{zarr_names}})::zarr_status
@@ -677,6 +685,14 @@ const ZARR_DATE_PARTS = 7
         first::Cstring,
         last::Cstring,
     )::zarr_status
+    zarr_labels_set_between(
+        labels::Ptr{zarr_labels},
+        dimension::Cstring,
+        first_type::zarr_dtype,
+        first::Ptr{Cvoid},
+        last_type::zarr_dtype,
+        last::Ptr{Cvoid},
+    )::zarr_status
     zarr_labels_set_positions(
         labels::Ptr{zarr_labels},
         dimension::Cstring,
@@ -685,6 +701,12 @@ const ZARR_DATE_PARTS = 7
         step::Int64,
     )::zarr_status
     zarr_labels_set_nearest(labels::Ptr{zarr_labels}, dimension::Cstring, tolerance::Cdouble)::zarr_status
+    zarr_labels_set_tolerance(
+        labels::Ptr{zarr_labels},
+        dimension::Cstring,
+        memory_type::zarr_dtype,
+        tolerance::Ptr{Cvoid},
+    )::zarr_status
     zarr_labels_set_raw(labels::Ptr{zarr_labels}, raw::Int32)::zarr_status
     zarr_labels_set_memory_layout(
         labels::Ptr{zarr_labels},
@@ -920,6 +942,7 @@ const ZARR_DATE_PARTS = 7
         bytes::Csize_t,
     )::zarr_status
     zarr_last_error()::Cstring
+    zarr_last_error_fortran()::Cstring
     zarr_status_name(status::zarr_status)::Cstring
     zarr_dataset_steps(dataset::Ptr{zarr_dataset}, out::Ptr{Int64})::zarr_status
     zarr_dataset_lost_steps(dataset::Ptr{zarr_dataset}, out::Ptr{Int64})::zarr_status
@@ -939,6 +962,11 @@ const ZARR_DATE_PARTS = 7
     zarr_dataset_commit(dataset::Ptr{zarr_dataset})::zarr_status
     zarr_dataset_truncate(dataset::Ptr{zarr_dataset}, steps::Int64)::zarr_status
     zarr_dataset_truncate_after(dataset::Ptr{zarr_dataset}, time::Cdouble)::zarr_status
+    zarr_dataset_truncate_after_label(
+        dataset::Ptr{zarr_dataset},
+        memory_type::zarr_dtype,
+        label::Ptr{Cvoid},
+    )::zarr_status
     zarr_store_truncate_after(store::Ptr{zarr_store}, date::Cstring)::zarr_status
     zarr_dataset_append(dataset::Ptr{zarr_dataset}, source::Ptr{zarr_dataset})::zarr_status
     zarr_store_open(
@@ -981,4 +1009,18 @@ const ZARR_DATE_PARTS = 7
     zarr_time_to_date(units::Cstring, calendar::Cstring, time::Cdouble, out::Ptr{Ptr{UInt8}})::zarr_status
     zarr_time_from_parts(units::Cstring, calendar::Cstring, parts::Ptr{Int32}, out::Ptr{Cdouble})::zarr_status
     zarr_time_to_parts(units::Cstring, calendar::Cstring, time::Cdouble, out::Ptr{Int32})::zarr_status
+    zarr_time_number_to_date(
+        units::Cstring,
+        calendar::Cstring,
+        memory_type::zarr_dtype,
+        value::Ptr{Cvoid},
+        out::Ptr{Ptr{UInt8}},
+    )::zarr_status
+    zarr_time_number_to_parts(
+        units::Cstring,
+        calendar::Cstring,
+        memory_type::zarr_dtype,
+        value::Ptr{Cvoid},
+        out::Ptr{Int32},
+    )::zarr_status
 end

@@ -748,6 +748,14 @@ unsafe extern "C" {
         count: usize,
         values: *const *const c_char,
     ) -> zarr_status;
+    pub fn zarr_dataset_read_durations(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        labels: *const zarr_labels,
+        unit: *const c_char,
+        count: usize,
+        out: *mut i64,
+    ) -> zarr_status;
     pub fn zarr_dtype_bytes(r#type: zarr_dtype) -> usize;
     pub fn zarr_features_codecs(out: *mut *mut zarr_names) -> zarr_status;
     pub fn zarr_features_stores(out: *mut *mut zarr_names) -> zarr_status;
@@ -853,6 +861,14 @@ unsafe extern "C" {
         first: *const c_char,
         last: *const c_char,
     ) -> zarr_status;
+    pub fn zarr_labels_set_between(
+        labels: *mut zarr_labels,
+        dimension: *const c_char,
+        first_type: zarr_dtype,
+        first: *const c_void,
+        last_type: zarr_dtype,
+        last: *const c_void,
+    ) -> zarr_status;
     pub fn zarr_labels_set_positions(
         labels: *mut zarr_labels,
         dimension: *const c_char,
@@ -864,6 +880,12 @@ unsafe extern "C" {
         labels: *mut zarr_labels,
         dimension: *const c_char,
         tolerance: f64,
+    ) -> zarr_status;
+    pub fn zarr_labels_set_tolerance(
+        labels: *mut zarr_labels,
+        dimension: *const c_char,
+        memory_type: zarr_dtype,
+        tolerance: *const c_void,
     ) -> zarr_status;
     pub fn zarr_labels_set_raw(labels: *mut zarr_labels, raw: i32) -> zarr_status;
     pub fn zarr_labels_set_memory_layout(
@@ -1143,6 +1165,7 @@ unsafe extern "C" {
         bytes: usize,
     ) -> zarr_status;
     pub fn zarr_last_error() -> *const c_char;
+    pub fn zarr_last_error_fortran() -> *const c_char;
     pub fn zarr_status_name(status: zarr_status) -> *const c_char;
     pub fn zarr_dataset_steps(dataset: *mut zarr_dataset, out: *mut i64) -> zarr_status;
     pub fn zarr_dataset_lost_steps(dataset: *mut zarr_dataset, out: *mut i64) -> zarr_status;
@@ -1162,6 +1185,11 @@ unsafe extern "C" {
     pub fn zarr_dataset_commit(dataset: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_dataset_truncate(dataset: *mut zarr_dataset, steps: i64) -> zarr_status;
     pub fn zarr_dataset_truncate_after(dataset: *mut zarr_dataset, time: f64) -> zarr_status;
+    pub fn zarr_dataset_truncate_after_label(
+        dataset: *mut zarr_dataset,
+        memory_type: zarr_dtype,
+        label: *const c_void,
+    ) -> zarr_status;
     pub fn zarr_store_truncate_after(store: *mut zarr_store, date: *const c_char) -> zarr_status;
     pub fn zarr_dataset_append(dataset: *mut zarr_dataset, source: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_store_open(
@@ -1222,6 +1250,20 @@ unsafe extern "C" {
         units: *const c_char,
         calendar: *const c_char,
         time: f64,
+        out: *mut i32,
+    ) -> zarr_status;
+    pub fn zarr_time_number_to_date(
+        units: *const c_char,
+        calendar: *const c_char,
+        memory_type: zarr_dtype,
+        value: *const c_void,
+        out: *mut *mut c_char,
+    ) -> zarr_status;
+    pub fn zarr_time_number_to_parts(
+        units: *const c_char,
+        calendar: *const c_char,
+        memory_type: zarr_dtype,
+        value: *const c_void,
         out: *mut i32,
     ) -> zarr_status;
 }

@@ -95,7 +95,7 @@ impl Attributes<'_> {
         match (value.list(), V::IS_LIST) {
             (List::Numbers(numbers), true) => capi::attrs_set_numbers(self, key, numbers),
             (List::Texts(texts), true) => capi::attrs_set_strings(self, key, &texts),
-            (List::Texts(one), false) => capi::attrs_set_string(self, key, one[0]),
+            (List::Texts(one), false) => capi::attrs_set_string(self, key, &one[0]),
             (List::Numbers(one), false) => {
                 let (key, (_, code, data)) = (c_text(key)?, one.parts());
                 // SAFETY: the handle and the key outlive the call, and what is no list is one number.

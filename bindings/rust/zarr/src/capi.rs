@@ -1259,6 +1259,28 @@ pub(crate) fn dataset_write_strings(
     }
 }
 
+pub(crate) fn dataset_read_durations(
+    dataset: &Handle<zarr_dataset>,
+    name: &str,
+    labels: &Handle<zarr_labels>,
+    unit: &str,
+    room: usize,
+) -> Result<Vec<i64>> {
+    let name = c_text(name)?;
+    let unit = c_text(unit)?;
+    let mut out = zeros(room)?;
+    unsafe {
+        check(zarr_dataset_read_durations(
+            dataset.raw(),
+            name.as_ptr(),
+            labels.raw(),
+            unit.as_ptr(),
+            int(out.len())?, out.as_mut_ptr(),
+        ))?;
+        Ok(out)
+    }
+}
+
 pub(crate) fn features_codecs() -> Result<Vec<String>> {
     let mut out = ptr::null_mut();
     unsafe {
@@ -2242,6 +2264,17 @@ pub(crate) fn time_to_date(units: &str, calendar: &str, time: f64) -> Result<Str
     let mut out = ptr::null_mut();
     unsafe {
         check(zarr_time_to_date(units.as_ptr(), calendar.as_ptr(), time, &mut out))?;
+        Ok(take_text(out)?)
+    }
+}
+
+pub(crate) fn time_number_to_date(units: &str, calendar: &str, value: impl Number) -> Result<String> {
+    let units = c_text(units)?;
+    let calendar = c_text(calendar)?;
+    let value = Source::new(from_ref(&value)).parts();
+    let mut out = ptr::null_mut();
+    unsafe {
+        check(zarr_time_number_to_date(units.as_ptr(), calendar.as_ptr(), value.0, value.1, &mut out))?;
         Ok(take_text(out)?)
     }
 }

@@ -1,13 +1,17 @@
 //! Datasets: opening and describing them, and moving values by label.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::buffer::{Source, collect, fill};
 use crate::error::check;
 use crate::handle::Handle;
 use crate::labels::Chosen;
 use crate::marshal::{c_text, measure_then, or_null, size, sizes};
-use crate::{Array, Attributes, DataType, Element, Labels, Result, Schema, Store, capi, sys};
+use crate::values::duration_text;
+use crate::{
+    Array, Attributes, DataType, Element, Error, ErrorKind, Labels, Result, Schema, Store, capi, sys,
+};
 
 /// A group whose arrays share named dimensions, as xarray and netCDF have them.
 ///
@@ -198,6 +202,28 @@ impl Dataset {
         let chosen = labels.to_handle()?;
         labels.lay_out(&chosen, None)?;
         capi::dataset_write_strings(&self.0, name, &chosen, values)
+    }
+
+    /// Reads a variable of durations. A missing or negative one is an error, since `Duration` has none;
+    /// [`read_strings`](Self::read_strings) gives those too. `labels` may not have a memory layout.
+    pub fn read_durations(&self, name: &str, labels: &Labels) -> Result<Vec<Duration>> {
+        let chosen = labels.to_handle()?;
+        labels.lay_out(&chosen, None)?;
+        let count = || Ok(self.chosen_shape(Some(name), &chosen)?.into_iter().fold(1, usize::saturating_mul));
+        let ticks = measure_then(count, |&count| {
+            capi::dataset_read_durations(&self.0, name, &chosen, "1 ns", count)
+        })?;
+        let refusal =
+            |_| Error::new(ErrorKind::OutOfRange, format!("{name}: a duration is missing or negative"));
+        ticks
+            .into_iter()
+            .map(|count| u64::try_from(count).map(Duration::from_nanos).map_err(refusal))
+            .collect()
+    }
+
+    /// Writes a variable of durations, which must hold each exactly. `labels` may not have a memory layout.
+    pub fn write_durations(&self, name: &str, labels: &Labels, values: &[Duration]) -> Result<()> {
+        self.write_strings(name, labels, &values.iter().map(duration_text).collect::<Vec<_>>())
     }
 
     fn chosen_shape(&self, name: Option<&str>, labels: &Chosen) -> Result<Vec<usize>> {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::buffer::Strides;
+use crate::error::check;
 use crate::handle::Handle;
-use crate::marshal::{int, ints, require_same_rank, span};
-use crate::values::List;
-use crate::{Result, Values, capi, sys};
+use crate::marshal::{c_text, int, ints, require_same_rank, span};
+use crate::values::{Label, List};
+use crate::{Result, Scalar, Values, capi, sys};
 
 /// The library's form of [`Labels`].
 pub(crate) type Chosen = Handle<sys::zarr_labels>;
@@ -29,7 +30,7 @@ pub(crate) type Chosen = Handle<sys::zarr_labels>;
 pub struct Labels {
     choices: Result<Chosen>,
     /// Kept here since the library cannot take one back when the dimension is named again.
-    tolerances: BTreeMap<String, f64>,
+    tolerances: BTreeMap<String, Result<Label>>,
     /// Kept here since the size of an element is not yet known.
     layout: Option<(Vec<usize>, Strides)>,
 }
@@ -40,7 +41,7 @@ impl Labels {
         Self { choices: capi::labels_new(), tolerances: BTreeMap::new(), layout: None }
     }
 
-    /// Selects one label or a list of them, in that order: numbers, strings, or dates such as
+    /// Selects one label or a list of them, in that order: numbers, strings, durations, or dates such as
     /// `"2000-01-31 12:00"` on a CF time. A label that is not there is an error.
     pub fn at(self, dimension: &str, labels: impl Values) -> Self {
         self.choose(dimension, |chosen| match labels.list() {
@@ -49,18 +50,31 @@ impl Labels {
         })
     }
 
-    /// As [`at`](Self::at), but each number or date finds the nearest label within `tolerance`, which is in
-    /// the coordinate's units and may be infinite.
-    pub fn nearest(self, dimension: &str, labels: impl Values, tolerance: f64) -> Self {
+    /// As [`at`](Self::at), but each finds the nearest label within `tolerance`: a duration, or a number in
+    /// the coordinate's units, which may be infinite.
+    pub fn nearest(self, dimension: &str, labels: impl Values, tolerance: impl Scalar) -> Self {
         let mut chosen = self.at(dimension, labels);
-        chosen.tolerances.insert(dimension.to_owned(), tolerance);
+        chosen.tolerances.insert(dimension.to_owned(), Label::new(&tolerance));
         chosen
     }
 
     /// Selects all labels from `first` to `last`, both included, in that direction whichever way the axis
     /// runs. The ends need not be labels, and may be infinite.
-    pub fn between(self, dimension: &str, first: f64, last: f64) -> Self {
-        self.choose(dimension, |chosen| capi::labels_set_range(chosen, dimension, first, last))
+    pub fn between(self, dimension: &str, first: impl Scalar, last: impl Scalar) -> Self {
+        self.choose(dimension, |chosen| {
+            let (name, first, last) = (c_text(dimension)?, Label::new(&first)?, Label::new(&last)?);
+            // SAFETY: the handle, the name and both ends outlive the call.
+            check(unsafe {
+                sys::zarr_labels_set_between(
+                    chosen.raw(),
+                    name.as_ptr(),
+                    first.code(),
+                    first.data(),
+                    last.code(),
+                    last.data(),
+                )
+            })
+        })
     }
 
     /// As [`between`](Self::between), for strings, or for dates, where `"2000-02"` stands for that whole
@@ -111,8 +125,12 @@ impl Labels {
     /// The library's form of the choices, without the memory layout.
     pub(crate) fn to_handle(&self) -> Result<Chosen> {
         let handle = self.copy_choices()?;
-        for (dimension, &tolerance) in &self.tolerances {
-            capi::labels_set_nearest(&handle, dimension, tolerance)?;
+        for (dimension, tolerance) in &self.tolerances {
+            let (name, most) = (c_text(dimension)?, tolerance.as_ref().map_err(Clone::clone)?);
+            // SAFETY: the handle, the name and the tolerance outlive the call.
+            check(unsafe {
+                sys::zarr_labels_set_tolerance(handle.raw(), name.as_ptr(), most.code(), most.data())
+            })?;
         }
         Ok(handle)
     }

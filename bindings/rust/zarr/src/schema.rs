@@ -221,7 +221,7 @@ impl<'a> DeclaredVariable<'a> {
         capi::schema_set_keep_bits(self.schema, &self.name, bits.into()).map(|()| self)
     }
 
-    /// Gives all values of one that does not grow: numbers, strings, or the dates of a CF time.
+    /// Gives all values of one that does not grow: numbers, strings, durations, or the dates of a CF time.
     pub fn values(self, values: impl Values) -> Result<Self> {
         match values.list() {
             List::Numbers(numbers) => capi::schema_set_values(self.schema, &self.name, numbers.source())?,

@@ -4,7 +4,7 @@ use std::ptr;
 
 use crate::error::check;
 use crate::marshal::{int, size};
-use crate::values::List;
+use crate::values::{Label, List};
 use crate::{Dataset, Result, Scalar, capi, sys};
 
 /// # Steps
@@ -56,9 +56,11 @@ impl Dataset {
         capi::dataset_truncate(&self.0, int(steps)?)
     }
 
-    /// Keeps the steps that had ended by `time`, in the units of their coordinate.
-    pub fn truncate_after(&self, time: f64) -> Result<()> {
-        capi::dataset_truncate_after(&self.0, time)
+    /// Keeps the steps that had ended by a date, a duration, or a time in the units of their coordinate.
+    pub fn truncate_after(&self, time: impl Scalar) -> Result<()> {
+        let time = Label::new(&time)?;
+        // SAFETY: the handle and the time outlive the call.
+        check(unsafe { sys::zarr_dataset_truncate_after_label(self.0.raw(), time.code(), time.data()) })
     }
 
     /// Appends and commits the steps of a dataset with the same variables and other coordinates.

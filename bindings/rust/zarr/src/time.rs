@@ -2,7 +2,8 @@
 
 use crate::error::check;
 use crate::marshal::c_text;
-use crate::{Result, capi, sys};
+use crate::values::Label;
+use crate::{Number, Result, capi, sys};
 
 /// A date and a time of day in UTC, in whichever calendar it is used with.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -73,8 +74,8 @@ impl CfTime {
     }
 
     /// The date of a time, such as `"2000-01-31T12:00:00"`, to the nearest microsecond.
-    pub fn format(&self, time: f64) -> Result<String> {
-        capi::time_to_date(&self.units, &self.calendar, time)
+    pub fn format(&self, time: impl Number) -> Result<String> {
+        capi::time_number_to_date(&self.units, &self.calendar, time)
     }
 
     /// The time of a date.
@@ -92,12 +93,19 @@ impl CfTime {
     }
 
     /// The date of a time, to the nearest microsecond.
-    pub fn decode(&self, time: f64) -> Result<Date> {
+    pub fn decode(&self, time: impl Number) -> Result<Date> {
         let (units, calendar) = (c_text(&self.units)?, c_text(&self.calendar)?);
+        let time = Label::new(&time)?;
         let mut parts = [0; sys::ZARR_DATE_PARTS];
-        // SAFETY: both strings outlive the call, and there is room for all parts.
+        // SAFETY: both strings and the time outlive the call, and there is room for all parts.
         check(unsafe {
-            sys::zarr_time_to_parts(units.as_ptr(), calendar.as_ptr(), time, parts.as_mut_ptr())
+            sys::zarr_time_number_to_parts(
+                units.as_ptr(),
+                calendar.as_ptr(),
+                time.code(),
+                time.data(),
+                parts.as_mut_ptr(),
+            )
         })?;
         let [year, month, day, hour, minute, second, nanosecond] = parts;
         let date = Date::new(year, month as u8, day as u8).at(hour as u8, minute as u8, second as u8);

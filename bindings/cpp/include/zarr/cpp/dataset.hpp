@@ -2,9 +2,11 @@
 #ifndef ZARR_CPP_DATASET_HPP
 #define ZARR_CPP_DATASET_HPP
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -137,12 +139,15 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
     return out;
   }
 
-  // As the reads of Array. As std::string, a CF time gives dates.
+  // As the reads of Array. As std::string, a CF time gives dates. As a std::chrono::duration, a variable of
+  // durations is converted exactly, and a missing one is min().
   template <class T>
   std::vector<T> read(const Variables& names, const Labels& labels = Labels()) const {
     if constexpr (detail::is_string<T>) {
       return detail::get_strings(zarr_dataset_read_strings, c_handle(), names.c_name(),
                                  names.with(labels).c_handle());
+    } else if constexpr (detail::is_duration<T>) {
+      return read_durations<T>(names, labels);
     } else {
       return detail::read_vector<T>(shape(names, labels),
                                     [&](const Buffer& out) { read_into(names, labels, out); });
@@ -181,7 +186,7 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
     check(zarr_dataset_set_growing(c_handle(), detail::terminated(name).c_str()));
   }
 
-  // Begins a step at a time, a date or another label.
+  // Begins a step at a time, a date, a duration or another label.
   void begin_step(const Values& label) {
     if (!detail::Access::is_single(label))
       detail::refuse("begin_step takes one label; begin_steps takes a list");
@@ -208,8 +213,10 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
   // Keeps the first `count` committed steps, and drops all others, open ones too.
   void truncate(Index count) { check(zarr_dataset_truncate(c_handle(), count)); }
 
-  // Keeps the steps that had ended by `time`, in the units of their coordinate.
-  void truncate_after(double time) { check(zarr_dataset_truncate_after(c_handle(), time)); }
+  // Keeps the steps that had ended by a date, a duration, or a time in the units of their coordinate.
+  void truncate_after(const Label& time) {
+    check(zarr_dataset_truncate_after_label(c_handle(), time.type_, time.data()));
+  }
 
   // Appends and commits the steps of a dataset with the same variables and other coordinates.
   void append(const Dataset& source) { check(zarr_dataset_append(c_handle(), source.c_handle())); }
@@ -219,6 +226,28 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
 
  private:
   explicit Dataset(zarr_dataset* handle) : Closable(handle) {}
+
+  template <class T>
+  std::vector<T> read_durations(const Variables& names, const Labels& labels) const {
+    using Rep = typename T::rep;
+    constexpr bool is_real = std::is_floating_point_v<Rep>;
+    using Tick =
+        std::chrono::duration<std::int64_t, std::conditional_t<is_real, std::nano, typename T::period>>;
+    std::vector<std::int64_t> ticks(detail::element_count(shape(names, labels), sizeof(std::int64_t)));
+    check(zarr_dataset_read_durations(c_handle(), names.c_name(), labels.c_handle(),
+                                      detail::duration_text(Tick(1)).c_str(), ticks.size(), ticks.data()));
+    std::vector<T> out;
+    out.reserve(ticks.size());
+    for (const std::int64_t count : ticks) {
+      const bool is_missing = count == std::numeric_limits<std::int64_t>::min();
+      out.push_back(is_missing ? T::min() : std::chrono::duration_cast<T>(Tick(count)));
+      const bool fits = is_real || is_missing || static_cast<std::int64_t>(out.back().count()) == count;
+      if (!fits || (std::is_unsigned_v<Rep> && count < 0))
+        throw Error(ErrorKind::out_of_range,
+                    "a duration of " + std::to_string(count) + " ticks does not fit its type");
+    }
+    return out;
+  }
 
   void begin(const Values& labels) {
     if (detail::Access::is_strings(labels))

@@ -13,6 +13,34 @@
 
 namespace zarr {
 
+// A parameter that takes one number, string, date or duration exactly, or std::nullopt for an open end.
+class Label {
+ public:
+  Label(std::nullopt_t /*open*/ = std::nullopt) {}
+
+  template <class T, std::enable_if_t<detail::is_number<T> || detail::is_textual<T>, int> = 0>
+  Label(const T& value) {
+    if constexpr (detail::is_number<T>) {
+      type_ = detail::code(dtype_of<T>);
+      bytes_.emplace(reinterpret_cast<const char*>(&value), sizeof value);
+    } else {
+      bytes_ = detail::terminated(detail::Access::strings(value)[0]);
+    }
+  }
+
+  template <class T>
+  Label(const std::optional<T>& value) : Label(value ? Label(*value) : Label()) {}
+
+ private:
+  friend class Labels;
+  friend class Dataset;
+
+  const char* data() const { return bytes_ ? bytes_->c_str() : nullptr; }
+
+  zarr_dtype type_ = ZARR_STRING;
+  std::optional<std::string> bytes_;
+};
+
 // One list or range for each dimension that is named; the others are taken whole. Every dimension stays
 // an axis. It serves any number of calls, and a dimension that a variable lacks is ignored.
 class Labels {
@@ -28,7 +56,7 @@ class Labels {
     return *this;
   }
 
-  // One label or a list, in this order: numbers, strings, or dates such as "2000-01-31 12:00".
+  // One label or a list, in this order: numbers, strings, durations, or dates such as "2000-01-31 12:00".
   Labels& at(std::string_view dimension, const Values& labels) {
     const std::string name = detail::terminated(dimension);
     if (detail::Access::is_strings(labels)) {
@@ -41,26 +69,21 @@ class Labels {
     return *this;
   }
 
-  // The nearest label to each, if it is no further away than `tolerance`, in the coordinate's units.
+  // The nearest label to each, if it is no further away than `tolerance`: a number in the coordinate's units,
+  // or a duration.
   Labels& nearest(std::string_view dimension, const Values& labels,
-                  double tolerance = std::numeric_limits<double>::infinity()) {
+                  const Label& tolerance = std::numeric_limits<double>::infinity()) {
     at(dimension, labels);
-    check(zarr_labels_set_nearest(c_handle(), detail::terminated(dimension).c_str(), tolerance));
+    check(zarr_labels_set_tolerance(c_handle(), detail::terminated(dimension).c_str(), tolerance.type_,
+                                    tolerance.data()));
     return *this;
   }
 
-  // All labels from `first` to `last`, both included, in that direction. The ends may be infinite.
-  Labels& between(std::string_view dimension, double first, double last) {
-    check(zarr_labels_set_range(c_handle(), detail::terminated(dimension).c_str(), first, last));
-    return *this;
-  }
-
-  // The same for strings and dates, where "2000-02" is that whole month. std::nullopt leaves an end open.
-  Labels& between(std::string_view dimension, std::optional<std::string_view> first,
-                  std::optional<std::string_view> last) {
-    check(zarr_labels_set_string_range(c_handle(), detail::terminated(dimension).c_str(),
-                                       first ? detail::terminated(*first).c_str() : nullptr,
-                                       last ? detail::terminated(*last).c_str() : nullptr));
+  // All labels from `first` to `last`, both included, in that direction. As a date, "2000-02" is that whole
+  // month. std::nullopt leaves an end open.
+  Labels& between(std::string_view dimension, const Label& first, const Label& last) {
+    check(zarr_labels_set_between(c_handle(), detail::terminated(dimension).c_str(), first.type_,
+                                  first.data(), last.type_, last.data()));
     return *this;
   }
 

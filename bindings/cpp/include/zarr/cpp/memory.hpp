@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "zarr/cpp/dtype.hpp"
+#include "zarr/cpp/duration.hpp"
 #include "zarr/cpp/indices.hpp"
 #include "zarr/cpp/text.hpp"
 
@@ -47,6 +48,10 @@ inline constexpr bool is_writable = !std::is_const_v<
 template <class T>
 inline constexpr bool is_text =
     std::is_convertible_v<const T&, std::string_view> && !std::is_null_pointer_v<T>;
+
+// What the library takes as text.
+template <class T>
+inline constexpr bool is_textual = is_text<T> || is_duration<T>;
 
 // Distances are in elements.
 struct Layout {
@@ -141,17 +146,17 @@ class Buffer {
   std::optional<detail::Layout> layout_;
 };
 
-// Numbers or strings to write: one value, a list in braces, a container, or all that a Buffer takes.
-// Contiguous numbers are viewed, and must outlive this object, unless their container is a temporary,
+// Numbers, strings or durations to write: one value, a list in braces, a container, or all that a Buffer
+// takes. Contiguous numbers are viewed, and must outlive this object, unless their container is a temporary,
 // which is kept. The rest is copied.
 class Values {
  public:
-  template <class T, std::enable_if_t<detail::is_number<T> || detail::is_text<T>, int> = 0>
+  template <class T, std::enable_if_t<detail::is_number<T> || detail::is_textual<T>, int> = 0>
   Values(const T& value) : dtype_(dtype_for<T>()), is_single_(true) {
     add(value);
   }
 
-  template <class T, std::enable_if_t<detail::is_number<T> || detail::is_text<T>, int> = 0>
+  template <class T, std::enable_if_t<detail::is_number<T> || detail::is_textual<T>, int> = 0>
   Values(std::initializer_list<T> values) : dtype_(dtype_for<T>()) {
     for (const auto& value : values) add(value);
   }
@@ -169,7 +174,7 @@ class Values {
   Values(Container&& items) : Values(std::make_shared<Container>(std::forward<Container>(items))) {}
 
   template <class Container, class T = std::decay_t<decltype(*std::begin(std::declval<const Container&>()))>,
-            std::enable_if_t<detail::is_text<T> && !detail::is_text<Container>, long> = 0>
+            std::enable_if_t<detail::is_textual<T> && !detail::is_text<Container>, long> = 0>
   Values(const Container& strings) : dtype_(DType::string) {
     for (const auto& string : strings) add(string);
   }
@@ -204,7 +209,7 @@ class Values {
 
   template <class T>
   static constexpr DType dtype_for() {
-    return dtype_of<std::conditional_t<detail::is_text<T>, std::string, T>>;
+    return dtype_of<std::conditional_t<detail::is_textual<T>, std::string, T>>;
   }
 
   template <class T>
@@ -212,6 +217,8 @@ class Values {
     if constexpr (detail::is_number<T>) {
       const auto* first = reinterpret_cast<const char*>(&value);
       copy_.insert(copy_.end(), first, first + sizeof(T));
+    } else if constexpr (detail::is_duration<T>) {
+      add(detail::duration_text(value));
     } else {
       if constexpr (std::is_pointer_v<T>) {
         if (value == nullptr) detail::refuse("a string is a null pointer");

@@ -50,7 +50,7 @@ class Schema {
       return set(zarr_schema_set_data_type, detail::terminated(type).c_str());
     }
 
-    // All numbers, strings or dates of a variable that does not grow, in C order. They are copied.
+    // All numbers, strings, dates or durations of a variable that does not grow, in C order. They are copied.
     Node& values(const Values& all) {
       if (detail::Access::is_strings(all)) {
         detail::pass_strings(all, zarr_schema_set_strings, schema_.get(), name_.c_str());

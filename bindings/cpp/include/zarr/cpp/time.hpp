@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
+#include "zarr/cpp/dtype.hpp"
 #include "zarr/cpp/text.hpp"
 
 namespace zarr {
@@ -21,6 +23,10 @@ namespace detail {
 inline std::array<std::int32_t, ZARR_DATE_PARTS> parts(const Date& date) {
   return {date.year, date.month, date.day, date.hour, date.minute, date.second, date.nanosecond};
 }
+
+// An integer stays one, since a double would round it.
+template <class T>
+using ExactTime = std::conditional_t<is_integer<T>, T, double>;
 
 }  // namespace detail
 
@@ -44,15 +50,21 @@ class CFTime {
                                detail::terminated(date).c_str());
   }
 
-  Date to_date(double time) const {
+  template <class T>
+  Date to_date(T time) const {
+    const detail::ExactTime<T> exact = time;
     std::int32_t out[ZARR_DATE_PARTS] = {};
-    check(zarr_time_to_parts(units_.c_str(), calendar_.c_str(), time, out));
+    check(zarr_time_number_to_parts(units_.c_str(), calendar_.c_str(),
+                                    detail::code(dtype_of<decltype(exact)>), &exact, out));
     return {out[0], out[1], out[2], out[3], out[4], out[5], out[6]};
   }
 
   // Such as "2000-01-31T12:00:00".
-  std::string to_text(double time) const {
-    return detail::get_text(zarr_time_to_date, units_.c_str(), calendar_.c_str(), time);
+  template <class T>
+  std::string to_text(T time) const {
+    const detail::ExactTime<T> exact = time;
+    return detail::get_text(zarr_time_number_to_date, units_.c_str(), calendar_.c_str(),
+                            detail::code(dtype_of<decltype(exact)>), &exact);
   }
 
  private:

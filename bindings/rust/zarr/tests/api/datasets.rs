@@ -1,4 +1,5 @@
 use std::thread;
+use std::time::Duration;
 
 use zarr::ErrorKind::{Exists, NotFound};
 use zarr::{DataType, Dataset, Extent, Format, Group, Labels, Mode, Result, Schema, Selection, Store, WHOLE};
@@ -229,4 +230,27 @@ fn a_whole_read_follows_steps_that_another_thread_begins() -> Result<()> {
         }
         writer.join().unwrap()
     })
+}
+
+#[test]
+fn large_integers_and_durations_select_exactly() -> Result<()> {
+    const BIG: u64 = u64::MAX - 2;
+    let minutes = |count: u64| Duration::from_secs(60 * count);
+    let mut schema = Schema::new()?;
+    schema.add_dimension("id", 3)?;
+    schema.add_coordinate("id", DataType::UInt64, &["id"])?.values([BIG, BIG + 1, BIG + 2])?;
+    schema.add_dimension("lead", Extent::growing())?;
+    schema.add_coordinate("lead", DataType::Float64, &["lead"])?.attr("units", "hours")?;
+    schema.add_variable("age", "timedelta64[s]", &["lead"])?;
+    let run = Dataset::create(&memory(), "", &schema)?;
+    run.begin_steps(&[0, 20, 360].map(minutes))?;
+    run.write_durations("age", &Labels::all(), &[1, 2, 3].map(minutes))?;
+    run.commit()?;
+    assert_eq!(run.positions("id", &Labels::all().between("id", 0, BIG + 1))?, [0, 1]);
+    assert_eq!(run.positions("lead", &Labels::all().between("lead", minutes(20), "1d"))?, [1, 2]);
+    let near = Labels::all().nearest("lead", minutes(30), minutes(10));
+    assert_eq!(run.read_durations("age", &near)?, [minutes(2)]);
+    run.truncate_after(minutes(20))?;
+    assert_eq!(run.read_durations("lead", &Labels::all())?, [0, 20].map(minutes));
+    Ok(())
 }
