@@ -30,6 +30,31 @@ endif()
 file(CONFIGURE OUTPUT ${expanded}/ISO_Fortran_binding.h @ONLY
      CONTENT "#include \"${ZARR_FORTRAN_BINDING_DIR}/ISO_Fortran_binding.h\"\n")
 
+# A model's flags such as -freal-4-real-8 would give two kinds one name here. Its own code may keep them.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+foreach(flags CMAKE_Fortran_FLAGS CMAKE_Fortran_FLAGS_${build_type})
+  string(REGEX REPLACE "-freal-[0-9]+-real-[0-9]+" "" ${flags} "${${flags}}")
+endforeach()
+get_directory_property(inherited_options COMPILE_OPTIONS)
+string(REGEX REPLACE "-freal-[0-9]+-real-[0-9]+" "" inherited_options "${inherited_options}")
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${inherited_options}")
+
+# -fdefault-real-8 makes real128 of DOUBLE PRECISION and of literals such as 0.5d0.
+include(CheckSourceCompiles)
+check_source_compiles(Fortran "
+  use, intrinsic :: iso_fortran_env
+  real(real128) :: wide
+  integer(merge(int32, -1, storage_size(wide) == 128)) :: count
+  count = command_argument_count()
+  wide = real(count, real64)
+  print *, real(wide, real64)
+  end" ZARR_FORTRAN_HAS_REAL128 SRC_EXT f90)
+set(widest real64)
+if(ZARR_FORTRAN_HAS_REAL128)
+  set(widest real128)
+endif()
+file(CONFIGURE OUTPUT ${expanded}/widest_real.inc CONTENT "integer, parameter :: widest = ${widest}\n")
+
 file(GLOB templates CONFIGURE_DEPENDS ${here}/src/*.in)
 foreach(template IN LISTS templates)
   zarr_expand_template(${template} ${expanded})

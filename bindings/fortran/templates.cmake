@@ -46,6 +46,9 @@ function(zarr_expand_template template folder)
       "logical bool logical(c_bool) ZARR_BOOL"
       "character text character(*) ZARR_STRING"
       "once - - -")
+  if(ZARR_FORTRAN_HAS_REAL128)
+    list(APPEND kinds "real r128 real(real128) ZARR_FLOAT64" "complex c128 complex(real128) ZARR_COMPLEX128")
+  endif()
   zarr_read_template(${template} blocks)
   foreach(block IN LISTS blocks)
     if(NOT block MATCHES "^([a-z ]+)\n(.*)$")

@@ -7,6 +7,7 @@ program main
   use test_datasets
   use test_handles
   use test_kinds
+  use test_labels
   use test_peers
   use test_ragged
   use test_restarts
@@ -24,6 +25,7 @@ program main
   case ("datasets"); call run_datasets()
   case ("handles"); call run_handles()
   case ("kinds"); call run_kinds()
+  case ("labels"); call run_labels()
   case ("ragged"); call run_ragged()
   case ("restarts"); call run_restarts()
   case ("sections"); call run_sections()

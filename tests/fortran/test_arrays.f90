@@ -133,7 +133,7 @@ contains
     call a%read(map, count=[4, 3, -1], stat=stat, errmsg=errmsg)
     call check_failure(ZARR_INVALID_ARGUMENT, "must not be negative")
     call a%write(turned(:, :, 1), start=[1, 1, 1], stat=stat, errmsg=errmsg)
-    call check_failure(ZARR_INVALID_ARGUMENT, "as C counts")
+    call check_failure(ZARR_INVALID_ARGUMENT, "start 1 + count")
     call write_assumed_size(cube)
     call check_failure(ZARR_INVALID_ARGUMENT, "assumed-size")
     call a%read(back)

@@ -89,6 +89,9 @@ read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config 
 
 echo "Fortran from the installed source, with find_package:"
 rm -r prefix/lib/libzarr_fortran.* prefix/lib/cmake/zarr-fortran prefix/include/zarr-fortran
+promoting=
+if "$FC" --version | grep -q GNU; then promoting="-fdefault-real-8 -freal-4-real-8 -fdefault-integer-8"; fi
+export FFLAGS=$promoting # as in a model's own build
 cmake -S prefix/share/zarr/fortran -B from-source -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_PREFIX="$scratch/own" >/dev/null
 cmake --build from-source --target install >/dev/null
 cmake -S "$here/fortran" -B fortran-consumer -DCMAKE_PREFIX_PATH="$scratch/own;$scratch/prefix" -DEXAMPLE="$model" >/dev/null

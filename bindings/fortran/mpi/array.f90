@@ -84,7 +84,6 @@ contains
     call zarr_builder_free(builder)
     call take_over(self, array, outcome)
     call name_array(self, c_path)
-    call explain_order(outcome)
   end subroutine
 
   subroutine open(self, store, path, stat, errmsg)
@@ -181,6 +180,5 @@ contains
     call outcome%check(move(self%ranks%comm, self%c_handle(), part, memory%dtype, memory%lowest, memory%bytes))
     call zarr_mpi_part_free(part)
     if (.not. writing) call unstage(copy, buffer, outcome)
-    call explain_bounds(outcome)
   end subroutine
 end module

@@ -91,7 +91,6 @@ contains
     if (self%ranks%is_root()) call self%ranks%announce(outcome, schema)
     call outcome%check(make(self%ranks%comm, store%c_handle(), c_path, schema%c_handle(), dataset))
     call take_over(self, dataset, outcome)
-    call explain_order(outcome)
     call outcome%report(stat, errmsg)
   end subroutine
 
@@ -236,7 +235,6 @@ contains
     call outcome%check(move(self%ranks%comm, self%c_handle(), c_text(name), part, memory%dtype, memory%lowest, memory%bytes))
     call zarr_mpi_part_free(part)
     if (.not. writing) call unstage(copy, buffer, outcome)
-    call explain_bounds(outcome)
   end subroutine
 
   ! In a write, a growing axis past the `given` ones stands for the steps that were begun last.

@@ -4,7 +4,6 @@ module zarr_mpi_decomposition_mod
   use zarr_prelude_mod
   implicit none
   private
-  public :: explain_bounds
 
   ! An axis of an array or variable, and what of it is meant unless the caller says otherwise.
   type, public :: zarr_axis
@@ -28,14 +27,6 @@ module zarr_mpi_decomposition_mod
   end type
 
 contains
-
-  ! Other messages about a part come from this module, on some rank, and are in Fortran's terms.
-  subroutine explain_bounds(outcome)
-    type(zarr_outcome), intent(inout) :: outcome
-
-    if (outcome%ok()) return
-    if (index(outcome%message, "out of the bounds") > 0) call explain_order(outcome)
-  end subroutine
 
   subroutine set_indices(self, name, indices)
     class(zarr_decomposition), intent(inout) :: self

@@ -60,7 +60,6 @@ contains
     call zarr_builder_free(builder)
     call take_over(self, array, outcome)
     call name_array(self, c_path)
-    call explain_order(outcome)
   end subroutine
 
   subroutine open(self, store, path, stat, errmsg)

@@ -54,7 +54,6 @@ contains
     if (outcome%ok() .and. writing) call write_selection()
     if (outcome%ok() .and. .not. writing) call read_selection()
     call zarr_selection_free(selection)
-    call explain_order(outcome)
 
   contains
 

@@ -2,13 +2,12 @@
 module zarr_box_mod
   use, intrinsic :: iso_fortran_env, only: int32, int64
   use zarr_buffer_mod
-  use zarr_constants_mod, only: ZARR_INVALID_ARGUMENT
   use zarr_outcome_mod
   use zarr_text_mod
   implicit none
   private
   public :: box_of_int32, box_of_int64, widen_int32, widen_int64
-  public :: box_rank, complete_box, lay_over, explain_order, reversed
+  public :: box_rank, complete_box, lay_over, reversed
 
   ! What the caller left out is not allocated.
   type, public :: zarr_box
@@ -117,14 +116,5 @@ contains
     end if
     call outcome%refuse(name//": the values have the shape "//listed(fortran_shape(buffer))// &
                         ", but the selection has "//listed(count))
-  end subroutine
-
-  ! The library's own messages about positions and shapes are in C's terms.
-  subroutine explain_order(outcome)
-    type(zarr_outcome), intent(inout) :: outcome
-
-    if (outcome%status /= ZARR_INVALID_ARGUMENT) return
-    if (index(outcome%message, "axis") + index(outcome%message, "shape") == 0) return
-    outcome%message = outcome%message//" (as C counts: from 0, with Fortran's axes reversed)"
   end subroutine
 end module

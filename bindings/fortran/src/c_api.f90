@@ -948,6 +948,15 @@ module zarr_c_api_mod
       integer(c_size_t), value :: count
       type(c_ptr), intent(in), optional :: values(*)
     end function
+    integer(c_int32_t) function zarr_dataset_read_durations(dataset, name, labels, unit, count, out) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      type(c_ptr), value :: labels
+      character(kind=c_char), intent(in), optional :: unit(*)
+      integer(c_size_t), value :: count
+      integer(c_int64_t), intent(out), optional :: out(*)
+    end function
     integer(c_size_t) function zarr_dtype_bytes(type) bind(c)
       import
       integer(c_int32_t), value :: type
@@ -1110,6 +1119,16 @@ module zarr_c_api_mod
       character(kind=c_char), intent(in), optional :: first(*)
       character(kind=c_char), intent(in), optional :: last(*)
     end function
+    integer(c_int32_t) function zarr_labels_set_between(labels, dimension, first_type, first, last_type, last) &
+        bind(c)
+      import
+      type(c_ptr), value :: labels
+      character(kind=c_char), intent(in), optional :: dimension(*)
+      integer(c_int32_t), value :: first_type
+      type(c_ptr), value :: first
+      integer(c_int32_t), value :: last_type
+      type(c_ptr), value :: last
+    end function
     integer(c_int32_t) function zarr_labels_set_positions(labels, dimension, start, count, step) bind(c)
       import
       type(c_ptr), value :: labels
@@ -1123,6 +1142,13 @@ module zarr_c_api_mod
       type(c_ptr), value :: labels
       character(kind=c_char), intent(in), optional :: dimension(*)
       real(c_double), value :: tolerance
+    end function
+    integer(c_int32_t) function zarr_labels_set_tolerance(labels, dimension, memory_type, tolerance) bind(c)
+      import
+      type(c_ptr), value :: labels
+      character(kind=c_char), intent(in), optional :: dimension(*)
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: tolerance
     end function
     integer(c_int32_t) function zarr_labels_set_raw(labels, raw) bind(c)
       import
@@ -1560,6 +1586,9 @@ module zarr_c_api_mod
     type(c_ptr) function zarr_last_error() bind(c)
       import
     end function
+    type(c_ptr) function zarr_last_error_fortran() bind(c)
+      import
+    end function
     type(c_ptr) function zarr_status_name(status) bind(c)
       import
       integer(c_int32_t), value :: status
@@ -1610,6 +1639,12 @@ module zarr_c_api_mod
       import
       type(c_ptr), value :: dataset
       real(c_double), value :: time
+    end function
+    integer(c_int32_t) function zarr_dataset_truncate_after_label(dataset, memory_type, label) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: label
     end function
     integer(c_int32_t) function zarr_store_truncate_after(store, date) bind(c)
       import
@@ -1719,6 +1754,22 @@ module zarr_c_api_mod
       character(kind=c_char), intent(in), optional :: units(*)
       character(kind=c_char), intent(in), optional :: calendar(*)
       real(c_double), value :: time
+      integer(c_int32_t), intent(out), optional :: out(*)
+    end function
+    integer(c_int32_t) function zarr_time_number_to_date(units, calendar, memory_type, value, out) bind(c)
+      import
+      character(kind=c_char), intent(in), optional :: units(*)
+      character(kind=c_char), intent(in), optional :: calendar(*)
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: value
+      type(c_ptr), intent(out), optional :: out
+    end function
+    integer(c_int32_t) function zarr_time_number_to_parts(units, calendar, memory_type, value, out) bind(c)
+      import
+      character(kind=c_char), intent(in), optional :: units(*)
+      character(kind=c_char), intent(in), optional :: calendar(*)
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: value
       integer(c_int32_t), intent(out), optional :: out(*)
     end function
   end interface

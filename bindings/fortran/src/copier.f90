@@ -138,7 +138,6 @@ contains
       end do
     else
       call outcome%check(by_position(self%c_handle(), size(lengths, kind=c_int32_t), reversed(lengths)))
-      call explain_order(outcome)
     end if
     call outcome%report(stat, errmsg)
   end subroutine
@@ -183,9 +182,33 @@ contains
     call require_open(self, outcome)
     call outcome%check(zarr_copy_plan(self%c_handle(), pointer))
     call take_text(pointer, text)
-    call explain_order(outcome)
+    call reverse_shapes(text(index(text, new_line("a")) + 1:))
     call outcome%report(stat, errmsg)
   end function
+
+  ! Turns each list such as "(1, 18, 36)" round.
+  subroutine reverse_shapes(text)
+    character(*), intent(inout) :: text
+    character(:), allocatable :: rest
+    integer :: first, past, at, comma
+
+    do first = 2, len(text)
+      if (text(first - 1:first - 1) /= "(") cycle
+      past = first + verify(text(first:), "0123456789, ") - 1
+      if (past <= first) cycle
+      if (text(past:past) /= ")") cycle
+      rest = text(first:past - 1)
+      at = first
+      do
+        comma = index(rest, ", ", back=.true.)
+        if (comma == 0) exit
+        text(at:at + len(rest) - comma) = rest(comma + 2:)//", "
+        at = at + len(rest) - comma + 1
+        rest = rest(:comma - 1)
+      end do
+      text(at:past - 1) = rest
+    end do
+  end subroutine
 
   subroutine run(self, stat, errmsg)
     class(zarr_copier), intent(in) :: self
@@ -193,7 +216,6 @@ contains
 
     call require_open(self, outcome)
     call outcome%check(zarr_copy_run(self%c_handle()))
-    call explain_order(outcome)
     call outcome%report(stat, errmsg)
   end subroutine
 end module

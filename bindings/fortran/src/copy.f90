@@ -1,5 +1,5 @@
 ! Dense copies of the caller's values: for what C takes no strides for, for what must outlive a
-! call, and for logicals and strings, which C stores in another form.
+! call, and for logicals, strings and reals of 128 bits, which C stores in another form.
 module zarr_copy_mod
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int64
@@ -9,6 +9,7 @@ module zarr_copy_mod
   use zarr_outcome_mod
   use zarr_returned_mod
   use zarr_text_mod
+  use zarr_wide_real_mod
   implicit none
   private
   public :: copy_in, copy_text, make_room, copy_out, address_of, bytes_in, stage, unstage
@@ -25,6 +26,15 @@ module zarr_copy_mod
 
 contains
 
+  ! The size of one element in a copy.
+  pure integer(c_size_t) function copied_bytes(buffer)
+    type(zarr_buffer), intent(in) :: buffer
+
+    copied_bytes = buffer%element_bytes
+    if (buffer%dtype == ZARR_BOOL) copied_bytes = 1
+    if (is_wide(buffer)) copied_bytes = buffer%element_bytes/2
+  end function
+
   subroutine make_room(buffer, copy, outcome)
     type(zarr_buffer), intent(in) :: buffer
     type(zarr_copy), intent(out) :: copy
@@ -33,7 +43,7 @@ contains
     call require_usable(buffer, outcome)
     copy%dtype = buffer%dtype
     copy%count = buffer%count
-    call reserve(copy%bytes, copy%count*merge(1_c_size_t, buffer%element_bytes, copy%dtype == ZARR_BOOL), outcome)
+    call reserve(copy%bytes, copy%count*copied_bytes(buffer), outcome)
     if (.not. outcome%ok()) copy%count = 0
   end subroutine
 
@@ -56,25 +66,29 @@ contains
     type(zarr_buffer), intent(in) :: buffer
     type(zarr_copy), intent(out) :: copy
     type(zarr_outcome), intent(inout) :: outcome
-    character(:), allocatable :: logicals
+    character(:), allocatable :: dense
     integer(c_size_t) :: i, width
     logical :: truth
 
     call make_room(buffer, copy, outcome)
-    if (buffer%dtype /= ZARR_BOOL) then
+    if (buffer%dtype /= ZARR_BOOL .and. .not. is_wide(buffer)) then
       if (outcome%ok()) call zarr_fortran_gather(buffer, copy%bytes)
       return
     end if
-    ! Compilers differ in the bits of .true., so only Fortran may look at them.
     width = buffer%element_bytes
-    call reserve(logicals, copy%count*width, outcome)
+    call reserve(dense, copy%count*width, outcome)
     if (.not. outcome%ok()) return
-    call zarr_fortran_gather(buffer, logicals)
+    call zarr_fortran_gather(buffer, dense)
+    if (is_wide(buffer)) then
+      call narrow_reals(dense, copy%bytes, outcome)
+      return
+    end if
+    ! Compilers differ in the bits of .true., so only Fortran may look at them.
     do i = 1, copy%count
       if (width == 1) then
-        truth = transfer(logicals(i:i), .true._c_bool)
+        truth = transfer(dense(i:i), .true._c_bool)
       else
-        truth = transfer(logicals((i - 1)*width + 1:i*width), .true.)
+        truth = transfer(dense((i - 1)*width + 1:i*width), .true.)
       end if
       copy%bytes(i:i) = achar(merge(1, 0, truth))
     end do
@@ -93,25 +107,30 @@ contains
     type(zarr_copy), intent(in) :: copy
     type(zarr_buffer), intent(in) :: buffer
     type(zarr_outcome), intent(inout) :: outcome
-    character(:), allocatable :: logicals
+    character(:), allocatable :: dense
     character(storage_size(.true.)/8), parameter :: mold = ""
     integer(c_size_t) :: i, width
 
-    if (buffer%dtype /= ZARR_BOOL) then
+    if (buffer%dtype /= ZARR_BOOL .and. .not. is_wide(buffer)) then
       if (outcome%ok()) call zarr_fortran_scatter(buffer, copy%bytes)
       return
     end if
     width = buffer%element_bytes
-    call reserve(logicals, copy%count*width, outcome)
+    call reserve(dense, copy%count*width, outcome)
     if (.not. outcome%ok()) return
+    if (is_wide(buffer)) then
+      call widen_reals(copy%bytes, dense)
+      call zarr_fortran_scatter(buffer, dense)
+      return
+    end if
     do i = 1, copy%count
       if (width == 1) then
-        logicals(i:i) = transfer(logical(copy%bytes(i:i) /= achar(0), c_bool), "x")
+        dense(i:i) = transfer(logical(copy%bytes(i:i) /= achar(0), c_bool), "x")
       else
-        logicals((i - 1)*width + 1:i*width) = transfer(copy%bytes(i:i) /= achar(0), mold)
+        dense((i - 1)*width + 1:i*width) = transfer(copy%bytes(i:i) /= achar(0), mold)
       end if
     end do
-    call zarr_fortran_scatter(buffer, logicals)
+    call zarr_fortran_scatter(buffer, dense)
   end subroutine
 
   type(c_ptr) function address_of(copy)
@@ -127,7 +146,7 @@ contains
     bytes_in = len(copy%bytes, c_size_t)
   end function
 
-  ! Gives the memory that C is to use: the caller's own for numbers, and otherwise that of `copy`.
+  ! Gives the memory that C is to use: the caller's own for most numbers, and otherwise that of `copy`.
   subroutine stage(buffer, writing, copy, memory, outcome)
     type(zarr_buffer), intent(in) :: buffer
     logical, intent(in) :: writing
@@ -137,13 +156,13 @@ contains
 
     call require_usable(buffer, outcome)
     memory = buffer
-    if (buffer%dtype /= ZARR_BOOL .and. buffer%dtype /= ZARR_STRING) return
+    if (buffer%dtype /= ZARR_BOOL .and. buffer%dtype /= ZARR_STRING .and. .not. is_wide(buffer)) return
     if (writing) then
       call copy_in(buffer, copy, outcome)
     else
       call make_room(buffer, copy, outcome)
     end if
-    memory = dense_like(buffer, address_of(copy), merge(1_c_size_t, buffer%element_bytes, buffer%dtype == ZARR_BOOL))
+    memory = dense_like(buffer, address_of(copy), copied_bytes(buffer))
   end subroutine
 
   ! Ends a read that began with stage.

@@ -180,8 +180,8 @@ contains
     call outcome%report(stat, errmsg)
   end function
 
-  ! `time` is a number in the coordinate's units, and `date` a date or a string label. A dimension
-  ! without a coordinate takes neither.
+  ! `time` is a number in the coordinate's units or a duration such as "6h", and `date` a date or a
+  ! string label. A dimension without a coordinate takes neither.
   subroutine begin_step(self, time, date, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
     class(*), intent(in), optional :: time
@@ -199,11 +199,14 @@ contains
 
   subroutine truncate_after(self, time, stat, errmsg)
     class(zarr_dataset), intent(in) :: self
-    real(c_double), intent(in) :: time
+    class(*), intent(in) :: time
     include "stat_errmsg_outcome.inc"
+    type(zarr_copy), target :: label
 
     call require_open(self, outcome)
-    if (outcome%ok()) call outcome%check(zarr_dataset_truncate_after(self%c_handle(), time))
+    call copy_label(time, "time", label, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_truncate_after_label(self%c_handle(), label%dtype, &
+                                                                           address_of(label)))
     call outcome%report(stat, errmsg)
   end subroutine
 

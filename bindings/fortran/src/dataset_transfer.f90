@@ -55,7 +55,6 @@ contains
                                                        memory%offset_bytes))
       if (outcome%ok() .and. writing) call write_selection()
       if (outcome%ok() .and. .not. writing) call read_selection()
-      call explain_order(outcome)
     end if
     call zarr_labels_free(selection)
 

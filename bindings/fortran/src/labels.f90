@@ -5,14 +5,13 @@ module zarr_labels_mod
   private
   public :: new_c_labels, selects_along, first_variable
 
-  integer, parameter :: by_list = 1, by_range = 2, by_string_range = 3, by_positions = 4
+  integer, parameter :: by_list = 1, by_range = 2, by_positions = 3
 
   type :: choice
     character(:), allocatable :: dimension
     integer :: form = by_list
-    type(zarr_copy) :: list, first_text, last_text
+    type(zarr_copy) :: list, first, last, tolerance
     logical :: nearest = .false.
-    real(real64) :: tolerance = 0, first = 0, last = 0
     integer(int64) :: start = 1, count = 1, stride = 1
     type(zarr_outcome) :: fault
   end type
@@ -88,33 +87,34 @@ contains
 
     if (buffer%rank > 1) call chosen%fault%refuse("labels must be a scalar or a vector")
     call copy_in(buffer, chosen%list, chosen%fault)
-    chosen%tolerance = huge(chosen%tolerance)
-    if (present(tolerance)) call get_real(tolerance, "tolerance", chosen%tolerance, chosen%fault)
+    if (present(tolerance)) then
+      call copy_label(tolerance, "tolerance", chosen%tolerance, chosen%fault)
+    else
+      call copy_label(huge(0.0_real64), "tolerance", chosen%tolerance, chosen%fault)
+    end if
     chosen%nearest = present(tolerance)
     if (present(nearest)) chosen%nearest = nearest
     call keep(self, dimension, chosen)
   end subroutine
 
-  ! From `first` to `last`, both included: two numbers, or two dates or strings.
+  ! From `first` to `last`, both included: numbers, dates, durations or strings.
   subroutine set_range(self, dimension, first, last)
     class(zarr_labels), intent(inout) :: self
     character(*), intent(in) :: dimension
     class(*), intent(in) :: first, last
     type(choice) :: chosen
-    real(real64) :: outwards
+    real(real64) :: outwards, ends(2)
 
-    call copy_scalar(first, "first", chosen%first_text, chosen%fault)
-    call copy_scalar(last, "last", chosen%last_text, chosen%fault)
-    if (chosen%first_text%dtype == ZARR_STRING .and. chosen%last_text%dtype == ZARR_STRING) then
-      chosen%form = by_string_range
-    else
-      chosen%form = by_range
-      call get_real(first, "first", chosen%first, chosen%fault)
-      call get_real(last, "last", chosen%last, chosen%fault)
-      if (.not. (is_nan(chosen%first) .or. is_nan(chosen%last))) then
-        outwards = merge(1, -1, chosen%first <= chosen%last)
-        chosen%first = chosen%first - outwards*uncertainty(first)
-        chosen%last = chosen%last + outwards*uncertainty(last)
+    chosen%form = by_range
+    call copy_label(first, "first", chosen%first, chosen%fault)
+    call copy_label(last, "last", chosen%last, chosen%fault)
+    if (any([chosen%first%dtype, chosen%last%dtype] == ZARR_FLOAT32)) then
+      call get_real(first, "first", ends(1), chosen%fault)
+      call get_real(last, "last", ends(2), chosen%fault)
+      if (.not. (is_nan(ends(1)) .or. is_nan(ends(2)))) then
+        outwards = merge(1, -1, ends(1) <= ends(2))
+        call widen(first, -outwards, chosen%first, chosen%fault)
+        call widen(last, outwards, chosen%last, chosen%fault)
       end if
     end if
     call keep(self, dimension, chosen)
@@ -128,15 +128,17 @@ contains
   end function
 
   ! A default real stands for all that rounds to it, or a range from 0.1 would miss the label 0.1d0.
-  real(real64) function uncertainty(bound)
+  subroutine widen(bound, direction, copy, outcome)
     class(*), intent(in) :: bound
+    real(real64), intent(in) :: direction
+    type(zarr_copy), intent(inout) :: copy
+    type(zarr_outcome), intent(inout) :: outcome
 
-    uncertainty = 0
     select type (bound)
     type is (real(real32))
-      if (abs(bound) <= huge(bound)) uncertainty = real(spacing(bound), real64)/2
+      if (abs(bound) <= huge(bound)) call copy_label(bound + direction*spacing(bound)/2, "end", copy, outcome)
     end select
-  end function
+  end subroutine
 
   ! `count` positions from `start`, which begins at 1. The default is one.
   subroutine set_positions(self, dimension, start, count, stride)
@@ -201,12 +203,11 @@ contains
         call outcome%check(zarr_labels_set_numbers(handle, dimension, chosen%list%count, chosen%list%dtype, &
                                                    address_of(chosen%list)))
       end if
-      if (chosen%nearest) call outcome%check(zarr_labels_set_nearest(handle, dimension, chosen%tolerance))
+      if (chosen%nearest) call outcome%check(zarr_labels_set_tolerance(handle, dimension, chosen%tolerance%dtype, &
+                                                                       address_of(chosen%tolerance)))
     case (by_range)
-      call outcome%check(zarr_labels_set_range(handle, dimension, chosen%first, chosen%last))
-    case (by_string_range)
-      call outcome%check(zarr_labels_set_string_range(handle, dimension, c_text(chosen%first_text%bytes), &
-                                                      c_text(chosen%last_text%bytes)))
+      call outcome%check(zarr_labels_set_between(handle, dimension, chosen%first%dtype, address_of(chosen%first), &
+                                                 chosen%last%dtype, address_of(chosen%last)))
     case (by_positions)
       call outcome%check(zarr_labels_set_positions(handle, dimension, chosen%start - 1, chosen%count, chosen%stride))
     end select

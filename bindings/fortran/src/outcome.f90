@@ -1,7 +1,7 @@
 ! How a call ends: with stat= and errmsg=, or by stopping the program.
 module zarr_outcome_mod
   use, intrinsic :: iso_c_binding, only: c_int32_t
-  use zarr_c_api_mod, only: zarr_last_error
+  use zarr_c_api_mod, only: zarr_last_error_fortran
   use zarr_constants_mod, only: ZARR_INVALID_ARGUMENT, ZARR_OK
   use zarr_text_mod, only: from_c_text
   implicit none
@@ -30,7 +30,7 @@ contains
 
     if (status == ZARR_OK .or. .not. self%ok()) return
     self%status = status
-    call from_c_text(zarr_last_error(), self%message)
+    call from_c_text(zarr_last_error_fortran(), self%message)
   end subroutine
 
   subroutine fail(self, status, message)

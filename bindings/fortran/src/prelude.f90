@@ -1,7 +1,7 @@
 ! The C API and the helpers that the types of this binding build on, so that one USE statement brings them.
 module zarr_prelude_mod
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64, real128
   use zarr_box_mod
   use zarr_buffer_mod
   use zarr_c_api_mod

@@ -3,16 +3,17 @@
 ! Only scalars are CLASS(*) in this binding: gfortran 12 passes the wrong elements of a section such
 ! as list(:)%length to a CLASS(*) array.
 module zarr_scalar_mod
-  use, intrinsic :: iso_c_binding, only: c_bool, c_int32_t
+  use, intrinsic :: iso_c_binding, only: c_bool, c_int32_t, c_null_char
   use, intrinsic :: iso_fortran_env
   use zarr_buffer_mod
-  use zarr_constants_mod, only: ZARR_OUT_OF_RANGE
+  use zarr_constants_mod, only: ZARR_FLOAT64, ZARR_OUT_OF_RANGE, ZARR_STRING
   use zarr_copy_mod
   use zarr_outcome_mod
   use zarr_text_mod
+  use zarr_wide_real_mod, only: widest
   implicit none
   private
-  public :: is_true, c_flag, copy_scalar, get_integer, set_integer, get_real
+  public :: is_true, c_flag, copy_scalar, copy_label, get_integer, set_integer, get_real
 
 contains
 
@@ -49,8 +50,25 @@ contains
     type is (logical); call copy_in(buffer_of(value), copy, outcome)
     type is (logical(c_bool)); call copy_in(buffer_of(value), copy, outcome)
     type is (character(*)); call copy_text(value, copy)
-    class default; call outcome%refuse(argument//" must be a number, a logical or a string")
+    class default
+      ! Apart, since these kinds are those above where the compiler has no real128.
+      select type (value)
+      type is (real(widest)); call copy_in(buffer_of(value), copy, outcome)
+      type is (complex(widest)); call copy_in(buffer_of(value), copy, outcome)
+      class default; call outcome%refuse(argument//" must be a number, a logical or a string")
+      end select
     end select
+  end subroutine
+
+  ! One number, or a text with the NUL that C needs.
+  subroutine copy_label(value, argument, copy, outcome)
+    class(*), intent(in), target :: value
+    character(*), intent(in) :: argument
+    type(zarr_copy), intent(out) :: copy
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call copy_scalar(value, argument, copy, outcome)
+    if (copy%dtype == ZARR_STRING) copy%bytes = copy%bytes//c_null_char
   end subroutine
 
   ! Leaves `number` alone if `value` is absent.
@@ -92,14 +110,17 @@ contains
     character(*), intent(in) :: argument
     real(real64), intent(out) :: number
     type(zarr_outcome), intent(inout) :: outcome
+    type(zarr_copy) :: copy
 
     number = 0
     select type (value)
     type is (integer(int32)); number = value
     type is (integer(int64)); number = real(value, real64)
     type is (real(real32)); number = value
-    type is (real(real64)); number = value
-    class default; call outcome%refuse(argument//" must be a real or an integer of 32 or 64 bits")
+    class default
+      call copy_scalar(value, argument, copy, outcome)
+      if (copy%dtype /= ZARR_FLOAT64) call outcome%refuse(argument//" must be a real or an integer of 32 or 64 bits")
+      if (outcome%ok()) number = transfer(copy%bytes, number)
     end select
   end subroutine
 end module

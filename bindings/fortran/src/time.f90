@@ -51,13 +51,14 @@ contains
     character(*), intent(in), optional :: calendar
     include "stat_errmsg_outcome.inc"
     character(:), allocatable :: date, c_calendar
-    real(real64) :: number
+    type(zarr_copy), target :: number
     type(c_ptr) :: returned
 
     returned = c_null_ptr
-    call get_real(time, "time", number, outcome)
+    call copy_scalar(time, "time", number, outcome)
     call to_c_text(calendar, c_calendar)
-    if (outcome%ok()) call outcome%check(zarr_time_to_date(c_text(units), c_calendar, number, returned))
+    if (outcome%ok()) call outcome%check(zarr_time_number_to_date(c_text(units), c_calendar, number%dtype, &
+                                                                  address_of(number), returned))
     call take_text(returned, date)
     call outcome%report(stat, errmsg)
   end function
@@ -69,12 +70,13 @@ contains
     include "stat_errmsg_outcome.inc"
     integer :: date(ZARR_DATE_PARTS)
     character(:), allocatable :: c_calendar
-    real(real64) :: number
+    type(zarr_copy), target :: number
     integer(c_int32_t) :: parts(ZARR_DATE_PARTS)
 
-    call get_real(time, "time", number, outcome)
+    call copy_scalar(time, "time", number, outcome)
     call to_c_text(calendar, c_calendar)
-    call outcome%check(zarr_time_to_parts(c_text(units), c_calendar, number, parts))
+    if (outcome%ok()) call outcome%check(zarr_time_number_to_parts(c_text(units), c_calendar, number%dtype, &
+                                                                   address_of(number), parts))
     date = 0
     if (outcome%ok()) date = parts
     call outcome%report(stat, errmsg)

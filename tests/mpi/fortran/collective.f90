@@ -54,9 +54,9 @@ contains
 
     call a%write(whole(1:2, 1:2), start=[1, 1], count=[2, merge(3, 2, me == 1)], stat=stat, errmsg=message)
     call expect(stat == ZARR_INVALID_ARGUMENT .and. index(message, "selection has") > 0, "one rank's shape fails all")
-    call expect(index(message, "as C counts") == 0, "shapes are in Fortran's order")
+    call expect(index(message, "selection has [2, 3]") > 0, "shapes are in Fortran's order")
     call a%write(whole(1:2, 1:2), start=[10 + me, 1], stat=stat, errmsg=message)
-    call expect(index(message, "as C counts") > 0, "bounds are in C's")
+    call expect(index(message, "start 1") > 0 .and. index(message, "axis 1") > 0, "so are bounds")
 
     call a%set_blocks(reshape([4*me + 1, 1, 4*me + 1, 5], [2, 2]), reshape([4, 4, 4, 2], [2, 2]))
     blocks = -1
