@@ -1,7 +1,7 @@
 ! The caller's values, of any type, rank and strides, as one plain description.
 module zarr_buffer_mod
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64, real128
   use zarr_constants_mod
   use zarr_outcome_mod
   implicit none

@@ -4,7 +4,7 @@
 ! as list(:)%length to a CLASS(*) array.
 module zarr_scalar_mod
   use, intrinsic :: iso_c_binding, only: c_bool, c_int32_t, c_null_char
-  use, intrinsic :: iso_fortran_env
+  use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
   use zarr_buffer_mod
   use zarr_constants_mod, only: ZARR_FLOAT64, ZARR_OUT_OF_RANGE, ZARR_STRING
   use zarr_copy_mod

@@ -1,7 +1,7 @@
 ! Reals of 128 bits, which Zarr lacks. They are passed on as real64.
 module zarr_wide_real_mod
   use, intrinsic :: iso_c_binding, only: c_size_t
-  use, intrinsic :: iso_fortran_env
+  use, intrinsic :: iso_fortran_env, only: int64, real64, real128
   use zarr_buffer_mod
   use zarr_constants_mod
   use zarr_outcome_mod

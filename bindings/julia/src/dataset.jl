@@ -171,7 +171,9 @@ function Base.write(dataset::ZarrDataset, names::Variables, given, chosen::Label
             texts = T === Bytes ? vec([String(Bytes(value)) for value in values]) : as_texts(values)
             C.zarr_dataset_write_strings(at..., length(texts), texts)
         else
-            buffer = outgoing(T, values, dims)
+            # T may be a real only because of a missing value, and would round large integers.
+            is_integers = T <: AbstractFloat && !is_native(eltype(values)) && all(value -> value isa Int64, values)
+            buffer = outgoing(T, is_integers ? Array{Int64}(values) : values, dims)
             set_layout(labels, dims, buffer.strides, buffer.offset)
             C.zarr_dataset_write(at..., arguments(buffer)...)
         end

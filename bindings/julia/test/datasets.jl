@@ -156,6 +156,8 @@ end
         @test positions(run, "id" => Between(big + 1, nothing)) == [2, 3]
         @test read(run, "twin", Int64, "id" => Between(nothing, big + 1)) == [big + 1, big + 2]
         @test_throws InexactError read(run, "twin", Int64)
+        write(run, "twin", Any[big + 3], "id" => big)
+        @test read(run, "twin", Int64, "id" => big) == big + 3
         @test positions(run, "window" => Day(1)) == 2
         @test positions(run, "lead" => Between(Week(1), Second(5401))) == [4, 3]
         @test positions(run, "lead" => Nearest(Hour(7); tolerance=Minute(60))) == 3
