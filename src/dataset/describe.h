@@ -10,7 +10,7 @@ namespace zarr::core {
 struct Surroundings {
   int format;
   std::vector<Dimension> dimensions;     // of its axes
-  Encoding inherited;                    // from its groups
+  Compression inherited;                    // from its groups
   bool is_bounds;                        // of a coordinate
   std::vector<std::string> coordinates;  // to be listed on it
   bool is_in_folder;

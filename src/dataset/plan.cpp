@@ -23,7 +23,7 @@ struct Scope {
   };
   std::map<std::string, Visible, std::less<>> dimensions;
   std::map<std::string, std::string, std::less<>> indexes;  // the group of each dimension's coordinate
-  Encoding encoding;
+  Compression encoding;
 };
 
 using Declared = std::map<std::string, DeclaredVariable>;  // by name, of one group

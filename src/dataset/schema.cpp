@@ -103,7 +103,7 @@ DeclaredVariable& Schema::variable(std::string_view path) {
   return find_declared(variables_, "variable", normal_path(path));
 }
 
-Encoding& Schema::encoding(std::string_view path) {
+Compression& Schema::encoding(std::string_view path) {
   const auto group = groups_.find(normal_path(path));
   return group != groups_.end() ? group->second.encoding : variable(path).encoding;
 }

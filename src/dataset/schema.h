@@ -10,14 +10,14 @@
 namespace zarr::core {
 
 // For a group, the defaults of what lies in and below it.
-struct Encoding {
+struct Compression {
   std::optional<std::vector<CodecSpec>> codecs;
   std::optional<int64_t> keep_bits;
 };
 
 struct DeclaredGroup {
   Dimensions dimensions;
-  Encoding encoding;
+  Compression encoding;
   Json attributes = Json::Object();
 };
 
@@ -35,7 +35,7 @@ struct DeclaredVariable {
   bool may_be_index = false;  // a scalar, unless the dataset already has a dimension of its name
   std::optional<Shape> chunks = {};
   std::optional<Shape> shards = {};
-  Encoding encoding = {};
+  Compression encoding = {};
   Json missing = {};
   Json fill = {};
   std::shared_ptr<const DeclaredValues> values = {};
@@ -59,7 +59,7 @@ class Schema {
   // These throw Kind::not_found.
   Dimension& dimension(std::string_view path);
   DeclaredVariable& variable(std::string_view path);
-  Encoding& encoding(std::string_view path);
+  Compression& encoding(std::string_view path);
   Json& attributes(std::string_view path);
 
   const std::map<std::string, DeclaredGroup>& groups() const { return groups_; }  // each before its members

@@ -61,8 +61,8 @@ DeclaredValues parse_values(const Json& json) {
   return values;
 }
 
-Encoding parse_encoding(const Json& json) {
-  Encoding encoding;
+Compression parse_encoding(const Json& json) {
+  Compression encoding;
   if_present(json, "codec", [&](const Json& text) { encoding.codecs = parse_codec_text(text.string()); });
   if_present(json, "keep_bits",
              [&](const Json& bits) { encoding.keep_bits = checked_keep_bits(bits.integer()); });
