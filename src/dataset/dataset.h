@@ -65,8 +65,10 @@ class Dataset {
   int64_t lost_steps();
   // The names of the variables on a dimension: with those of subgroups, if it is the one that grows.
   std::vector<std::string> variables_along(std::string_view dimension);
+  // A caller that leaves no element unwritten spares marking those as missing.
+  enum class Unwritten { some, none };
   // `labels` is null where the dimension has no coordinate.
-  void begin_steps(size_t count, const std::vector<Label>* labels);
+  void begin_steps(size_t count, const std::vector<Label>* labels, Unwritten unwritten = Unwritten::some);
   void commit();
   void truncate(int64_t steps);
   // Changes nothing in the store; the next step erases what they left.

@@ -243,7 +243,7 @@ void Dataset::load_new_variables(bool had_claim, FunctionRef<bool(const std::str
   }
 }
 
-void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
+void Dataset::begin_steps(size_t count, const std::vector<Label>* labels, Unwritten unwritten) {
   const Exclusive lock(mutex_.get());
   Store& store = group_.store();
   require_leader();
@@ -277,7 +277,9 @@ void Dataset::begin_steps(size_t count, const std::vector<Label>* labels) {
   });
   appender_.begin(static_cast<int64_t>(count), [&] {
     guard_committed_steps();
-    for (const Stepped& one : contents_.stepped) mark_missing(one, first);
+    for (const Stepped& one : contents_.stepped) {
+      if (unwritten == Unwritten::some) mark_missing(one, first);
+    }
     if (!coordinate) return;
     write_labels(coordinate->variable(), checked, first);
     coordinate->append(checked);
