@@ -114,7 +114,7 @@ void ConsolidatedMetadata::note_change(const std::string& path, Extent extent) {
 void ConsolidatedMetadata::refresh(Scope scope) {
   // So that a flush does not return while another thread is still storing its changes.
   const KeyLock one_refresh = lock_refreshes();
-  refresh_with({}, {}, scope);
+  if (scope == Scope::all || holders_ == 0) refresh_with({}, {}, scope);
 }
 
 bool ConsolidatedMetadata::refresh_with(ChangedNodes changed, const Amend& amend, Scope scope,
@@ -160,9 +160,22 @@ void ConsolidatedMetadata::publish(ChangedNodes nodes, const Amend& amend,
                                    const std::function<void(ChangedNodes&)>& change, const Claim* claim) {
   const KeyLock one_refresh = lock_refreshes();
   if (change) change(nodes);
+  if (holders_ > 0) {
+    for (const auto& [path, node] : nodes) note_change(path, node.extent);
+    return;
+  }
   if (has_only_lengths(nodes) && kept()->store_lengths(nodes, claims_, claim)) return;
   if (refresh_with(std::move(nodes), amend, Scope::commit, claim) || settings_.consolidated == false) return;
   if (store_.traits().can_list && Catalog(store_).find_declared("")) consolidate(store_, "", claims_, amend);
+}
+
+void ConsolidatedMetadata::publish_together(FunctionRef<void()> commits) {
+  {
+    ++holders_;
+    const ScopeExit let_go([&] { --holders_; });
+    commits();
+  }
+  publish({}, {});
 }
 
 }  // namespace zarr::core

@@ -1,6 +1,7 @@
 // An open store's consolidated metadata: the summary of all its nodes, which xarray reads.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 
 #include "base/settings.h"
@@ -48,6 +49,9 @@ class ConsolidatedMetadata {
   void publish(ChangedNodes nodes, const Amend& amend, const std::function<void(ChangedNodes&)>& change = {},
                const Claim* claim = nullptr);
 
+  // What `commits` publishes is shown at once at its end. If it throws, that stays noted.
+  void publish_together(FunctionRef<void()> commits);
+
   // As they are stored now, though without parsing what the last commit has stored. Null if there is no node.
   std::shared_ptr<const Json> read_attributes(const std::string& group);
 
@@ -69,6 +73,7 @@ class ConsolidatedMetadata {
   std::optional<std::shared_ptr<const MetadataFiles>> read_;  // empty until it is looked for
   std::chrono::steady_clock::time_point read_at_;
   ChangedNodes changed_;
+  std::atomic<int> holders_{0};      // the calls of publish_together() that are running
   std::set<std::string> withdrawn_;  // and not yet created again
 };
 
