@@ -29,8 +29,11 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
  *   keep_bits      rounds reals to this many bits of mantissa. Coordinates and times are never rounded
  *   format         2 or 3; xarray's dimension names and missing values are translated
  *   keep_shards    false: arrays lose their shards; default true
- *   if_exists      fail (the default); replace: the old node stays until the new one is whole; or skip:
- *                  nodes that are there are left alone, and the others are copied
+ *   if_exists      fail (the default); replace: the old node stays until the new one is whole; skip:
+ *                  nodes that are there are left alone, and the others are copied if they mean the same by
+ *                  the coordinates there; or update: only what differs is sent, and other nodes stay
+ *   append         true: add the source's steps to the target, all or nothing, or create that. Steps that
+ *                  are there are ZARR_INVALID_ARGUMENT, or are left out if if_exists is skip
  *   resume         true: go on with an interrupted copy of the same layout, if there is one. Arrays
  *                  whose source has changed since are made again
  *   max_memory     a size such as 256M, for all threads together; default 1G, or the least that would do

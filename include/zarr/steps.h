@@ -80,11 +80,12 @@ ZARR_API zarr_status zarr_dataset_truncate_after(zarr_dataset *dataset, double t
  * have neither units of time nor the name "time". Returns ZARR_NOT_FOUND if that leaves none. */
 ZARR_API zarr_status zarr_store_truncate_after(zarr_store *store, const char *date);
 
-/* Appends all committed steps of `source`, which may lie in memory, and commits. Times are converted
- * to the dataset's units. Returns ZARR_INVALID_ARGUMENT, and shows nothing, unless both have the same
- * variables on the growing dimension, and the same other dimensions and coordinates. If only the
- * commit fails, other than with ZARR_INVALID_ARGUMENT or ZARR_EXISTS, the steps stay open for another
- * zarr_dataset_commit(). */
+/* Appends all committed steps of `source`, which may lie in memory, and commits. Times, types, packing and
+ * missing values are converted to the dataset's, and a value that would change is ZARR_OUT_OF_RANGE. Returns
+ * ZARR_INVALID_ARGUMENT unless both have the same variables on the growing dimension, with the same units,
+ * and the same other dimensions, coordinates, and values in the other variables that both have. A refusal
+ * shows nothing. The attribute actual_range is erased. If only the commit fails, other than with
+ * ZARR_INVALID_ARGUMENT or ZARR_EXISTS, the steps stay open for another zarr_dataset_commit(). */
 ZARR_API zarr_status zarr_dataset_append(zarr_dataset *dataset, zarr_dataset *source);
 
 ZARR_END_DECLS

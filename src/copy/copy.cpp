@@ -1,9 +1,12 @@
 #include "copy/copy.h"
 
 #include "base/size_text.h"
-#include "codec/codec_text.h"
+#include "copy/archive.h"
+#include "copy/existing.h"
 #include "copy/source_versions.h"
+#include "copy/update.h"
 #include "copy/values.h"
+#include "store/open.h"
 
 namespace zarr::core {
 namespace {
@@ -15,13 +18,6 @@ constexpr uint64_t likely_cached_bytes = uint64_t{2} << 30;
 std::string memory_text(size_t bytes) {
   if (bytes >= 16 << 20) return concat(divide_up<size_t>(bytes, 1 << 20), 'M');
   return bytes >= 16 << 10 ? concat(divide_up<size_t>(bytes, 1 << 10), 'K') : concat(bytes);
-}
-
-std::string layout_text(const Layout& layout) {
-  const auto inner = layout.inner_shape();
-  return concat("chunks ", inner.value_or(layout.largest_shape()),
-                inner ? concat(", shards ", layout.largest_shape()) : "", ", ",
-                print_codec_text(layout.codecs()));
 }
 
 class CopyJob {
@@ -101,12 +97,7 @@ class CopyJob {
 
   void run() {
     const WorkerGroup& workers = request_.workers;
-    const Progress progress = [&](int64_t done, int64_t total) {
-      if (request_.progress)
-        request_.source->store().with_error_context(request_.source_path,
-                                                    [&] { request_.progress(done, total); });
-    };
-    Meter meter(progress, total_bytes_, total_bytes_ / 1000, workers.size);
+    Meter meter(progress_of(request_), total_bytes_, total_bytes_ / 1000, workers.size);
     workers.together([&] { meter.add(0); });
     try {
       target_.begin(nodes_, skipped_, needs_scratch_);
@@ -204,19 +195,36 @@ size_t threads_for(const CopyRequest& request) {
   return std::min(request.source->settings().threads, target.threads);
 }
 
+bool changes_in_place(const CopyRequest& request) {
+  return request.append || request.on_conflict == OnConflict::update;
+}
+
+// One process does it.
+std::string change_in_place(CopyRequest request, bool is_dry_run) {
+  request.workers = {};
+  return (request.append ? append_to_archive : update_target)(request, threads_for(request), is_dry_run);
+}
+
 }  // namespace
 
 std::string describe_copy(const CopyRequest& request) {
+  if (changes_in_place(request)) return change_in_place(request, true);
   return plan_copy(request, threads_for(request))->describe();
 }
 
 size_t least_copy_memory(CopyRequest request) {
   request.max_memory.reset();
+  if (changes_in_place(request)) {
+    const Settings settings = Settings::resolve({});
+    request.target =
+        std::make_shared<Hierarchy>(open_store("memory://", Mode::create_if_absent, settings), settings);
+  }
   return plan_copy(request, threads_for(request))->least_memory();
 }
 
 void run_copy(const CopyRequest& request) {
   const WorkerGroup& workers = request.workers;
+  if (changes_in_place(request)) return workers.by_leader([&] { change_in_place(request, false); });
   // The plan depends on the threads, and must be the same for all.
   size_t threads = SIZE_MAX;
   for (const std::string& own : workers.share([&] { return concat(threads_for(request)); }))

@@ -2,14 +2,13 @@
 
 #include <set>
 
+#include "copy/existing.h"
+#include "dataset/compare.h"
 #include "dataset/lost_steps.h"
 #include "store/claim.h"
-#include "tree/read.h"
 
 namespace zarr::core {
 namespace {
-
-constexpr size_t compared_bytes = size_t{4} << 20;
 
 struct OldNode {
   std::optional<NodeRecord> record;  // empty if it is damaged
@@ -71,71 +70,6 @@ void require_lengths(const Store& store, const std::string& path, const ArrayMet
   }
 }
 
-// Numbers of different types are compared as reals.
-std::vector<std::string> read_comparable(const ArraySnapshot& array, const Box& box, bool as_reals) {
-  const Layout& layout = *array.layout;
-  const auto read_into = [&](Destination& destination) {
-    const auto bound = array.with_error_context([&] {
-      return destination.bind(layout.metadata.type, Query::box(box.start, box.count), layout.bounds());
-    });
-    array.io->read(array, bound.selection, bound.memory, {});
-  };
-  if (layout.metadata.type.is_text()) {
-    StringDestination strings;
-    read_into(strings);
-    return strings.strings().split();
-  }
-  std::vector<Byte> bytes(byte_count(box.count, as_reals ? sizeof(double) : layout.metadata.type.size));
-  BufferDestination buffer(as_reals ? std::optional(Type::float64) : std::nullopt, bytes);
-  read_into(buffer);
-  return {std::string(as_text(bytes))};
-}
-
-bool has_same_values(const ArraySnapshot& source, const Shape& offset, const ArraySnapshot& there) {
-  const DataType& type = source.layout->metadata.type;
-  const ArrayMetadata& old = there.layout->metadata;
-  const auto is_number = [](const DataType& one) { return one.is_real() || one.is_integer(); };
-  const bool as_reals = type != old.type && is_number(type) && is_number(old.type);
-  if (type != old.type && !as_reals && !(type.is_text() && old.type.is_text())) return false;
-  if (size_of_shape(old.shape) == 0) return true;
-  Shape slab = old.shape;
-  auto room = static_cast<int64_t>(compared_bytes / std::max(type.size, sizeof(double)));
-  for (size_t axis = slab.size(); axis-- > 0; room /= slab[axis])
-    slab[axis] = std::clamp<int64_t>(room, 1, slab[axis]);
-  const Tiling slabs{Grid::regular(slab), {Shape(slab.size()), old.shape}};
-  bool is_same = true;
-  visit_box(slabs.all_chunks(), [&](const Shape& index) {
-    const Box box = slabs.box_of(index);
-    is_same = is_same && read_comparable(source, {moved_by(box.start, offset), box.count}, as_reals) ==
-                             read_comparable(there, box, as_reals);
-  });
-  return is_same;
-}
-
-// The name of one that gives the values another meaning, or "".
-std::string differing_attribute(const Json& ours, const Json& theirs) {
-  std::vector<std::string> names{"units", "calendar", "scale_factor", "add_offset"};
-  // A grid mapping says all in its attributes.
-  for (const Json* attributes : {&ours, &theirs}) {
-    if (attributes->find("grid_mapping_name") == nullptr && attributes->find("crs_wkt") == nullptr) continue;
-    for (const auto& attribute : attributes->object()) {
-      if (!attribute.first.starts_with('_')) names.push_back(attribute.first);
-    }
-  }
-  for (const std::string& name : names) {
-    const Json& one = ours.get(name);
-    const Json& other = theirs.get(name);
-    const auto is_usual_calendar = [&](const Json& value) {
-      return name == "calendar" && (value.is_null() || value == "standard" || value == "gregorian");
-    };
-    const bool is_same = one.is_number() && other.is_number()
-                             ? one.real() == other.real()
-                             : one == other || (is_usual_calendar(one) && is_usual_calendar(other));
-    if (!is_same) return name;
-  }
-  return "";
-}
-
 bool is_named(const CopyRequest& request, std::string_view name) {
   return std::any_of(request.variables.begin(), request.variables.end(),
                      [&](const std::string& variable) { return is_within(name, variable); });
@@ -147,9 +81,10 @@ class PartPlanner {
               const std::shared_ptr<Hierarchy>& target)
       : request_(request),
         nodes_(nodes),
-        target_(target),
         store_(target->store()),
-        top_(request.target_path) {}
+        top_(request.target_path),
+        sources_(variables_among(request, nodes)),
+        old_variables_(VariableSet::load(target, top_)) {}
 
   std::vector<bool> run() && {
     const auto top = Catalog(store_).find_declared(top_);
@@ -212,15 +147,12 @@ class PartPlanner {
     const ArrayMetadata& array = node.array->layout->metadata;
     require_lengths(store_, path, array, old.array, lengths_);
     const auto user = users_.find(path);
-    if (user == users_.end() || !old.record) return false;
-    const ArraySnapshot there = Array(target_, path, *old.record, Follow::only_its_own).snapshot();
-    const std::string attribute = differing_attribute(node.record.attributes, old.record->attributes);
-    if (attribute.empty() && there.layout->metadata.shape == array.shape &&
-        has_same_values(*node.source, node.array->offset, there))
-      return true;
-    store_.fail(Kind::exists, path, "this coordinate would come along with ",
-                attribute.empty() ? "other values" : concat("another attribute ", quote(attribute)), ", but ",
-                quote(user->second), " uses it and stays; name it among the variables to replace it anyway");
+    const VariablePart* const there = old_variables_.find(node.name);
+    if (user == users_.end() || there == nullptr) return false;
+    const std::string difference = difference_between(*there, *sources_.find(node.name));
+    if (difference.empty()) return true;
+    store_.fail(Kind::exists, path, "this coordinate ", difference, ", but ", quote(user->second),
+                " uses it and stays; name it among the variables to replace it anyway");
   }
 
   [[noreturn]] void refuse_kind(const std::string& path, const NodeRecord& there) const {
@@ -230,15 +162,141 @@ class PartPlanner {
 
   const CopyRequest& request_;
   const std::vector<CopiedNode>& nodes_;
-  const std::shared_ptr<Hierarchy>& target_;
   Store& store_;
   const std::string& top_;
+  const VariableSet sources_;
+  const VariableSet old_variables_;
   OldNodes old_;
   Lengths lengths_;
   std::map<std::string, std::string> users_;  // of the coordinates that come along
 };
 
+// The target may have been named as a folder in a larger store, whose groups have coordinates too.
+VariableSet variables_around(const std::shared_ptr<Hierarchy>& target, const std::string& path) {
+  const auto outer = target->store().enclosure();
+  if (!outer) return VariableSet::load(target, path);
+  return VariableSet::load(std::make_shared<Hierarchy>(outer->store, target->settings()),
+                           join_key(outer->folder, path));
+}
+
+class LabelCheck {
+ public:
+  LabelCheck(const CopyRequest& request, const std::vector<CopiedNode>& nodes, const std::vector<bool>& kept,
+             const std::shared_ptr<Hierarchy>& target)
+      : request_(request),
+        sources_(variables_among(request, nodes)),
+        old_(variables_around(target, request.target_path)) {
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (const VariablePart* part = kept[i] ? nullptr : sources_.find(nodes[i].name))
+        copied_[old_.path_of(nodes[i].name)] = part;
+    }
+  }
+
+  void run() && {
+    Lengths lengths;
+    for (const auto& [name, there] : old_.members()) {
+      if (!stays(there)) continue;
+      add_lengths(there.path, {{}, there.array.layout->metadata}, lengths);
+      check_staying(there, sources_.find(name) != nullptr);
+    }
+    for (const auto& [path, part] : copied_) {
+      const VariablePart* const there = old_.find(old_.name_at(path).value_or(""));
+      require_lengths(old_.store(), path, part->reshaped(part->window.count).array.layout->metadata,
+                      there != nullptr ? std::optional(there->array.layout->metadata) : std::nullopt,
+                      lengths);
+      check_copied(path, *part);
+    }
+  }
+
+ private:
+  using Copied = std::map<std::string, const VariablePart*>;  // by their paths in the target
+
+  bool is_chosen(const std::string& path) const {
+    const auto name = old_.name_at(path);
+    return name && is_named(request_, *name);
+  }
+
+  bool stays(const VariablePart& there) const {
+    return !copied_.contains(there.path) &&
+           !(request_.on_conflict == OnConflict::replace && is_chosen(there.path));
+  }
+
+  // The copied array that a variable at `path` will find by this name, unless `there` stays and lies nearer.
+  const Copied::value_type* find_copied(const std::string& path, const Reliance& reliance,
+                                        const VariablePart* there) const {
+    const auto is_meant = [&](const std::string& candidate) {
+      const auto found = copied_.find(candidate);
+      if (found == copied_.end()) return there != nullptr && there->path == candidate;
+      return !reliance.is_dimension || found->second->dimensions.size() == 1;
+    };
+    const auto found =
+        copied_.find(resolve_reference(parent_of(path), reliance.name, is_meant).value_or("/"));
+    return found == copied_.end() ? nullptr : &*found;
+  }
+
+  // Also in what they rely on in turn, such as their bounds.
+  void require_same(const VariablePart& there, const VariablePart& source, const std::string& consequence) {
+    if (!compared_.emplace(&there, &source).second) return;
+    if (const std::string difference = difference_between(there, source); !difference.empty())
+      old_.store().fail(Kind::exists, there.path, "it ", difference, consequence);
+    for (const Reliance& reliance : reliances_of(source)) {
+      const VariablePart* const ours = old_.follow(there.path, there, reliance);
+      const VariablePart* const theirs = sources_.follow(source.path, source, reliance);
+      if (ours != nullptr && theirs != nullptr && stays(*ours)) require_same(*ours, *theirs, consequence);
+    }
+  }
+
+  void check_copied(const std::string& path, const VariablePart& part) {
+    const std::string consequence = concat(
+        ", so ", quote(path), " does not fit beside it; choose the same part, or copy to a store of its own");
+    for (const Reliance& reliance : reliances_of(part)) {
+      const VariablePart* const there = old_.follow(path, part, reliance);
+      if (there == nullptr || !stays(*there)) continue;
+      const VariablePart* const meant = sources_.follow(part.path, part, reliance);
+      // xarray opens no tree in which a group's coordinate differs from that of a group above.
+      const auto name = old_.name_at(there->path);
+      const bool may_differ = !reliance.is_dimension || (name && sources_.find(*name) != nullptr) ||
+                              request_.on_conflict != OnConflict::skip;
+      if (may_differ && find_copied(path, reliance, there) != nullptr) continue;
+      if (meant != nullptr) {
+        require_same(*there, *meant, consequence);
+      } else if (const auto axis = reliance.is_dimension ? part.axis_of(reliance.name) : std::nullopt;
+                 axis && part.window.count[*axis] != there->window.count[0]) {
+        old_.store().fail(Kind::exists, there->path, "it has another length than the dimension of the source",
+                          consequence);
+      }
+    }
+  }
+
+  void check_staying(const VariablePart& user, bool is_in_source) {
+    const std::string consequence = concat(
+        ", but ", quote(user.path), " uses it and stays; name it among the variables to copy it anyway");
+    for (const Reliance& reliance : reliances_of(user)) {
+      const VariablePart* const before = reliance.locates ? old_.follow(user.path, user, reliance) : nullptr;
+      const auto* const after = reliance.locates ? find_copied(user.path, reliance, before) : nullptr;
+      if (after == nullptr || is_chosen(after->first)) continue;
+      if (before != nullptr) {
+        require_same(*before, *after->second, consequence);
+      } else if (!is_in_source) {
+        old_.store().fail(Kind::exists, after->first, "it would give its labels to ", quote(user.path),
+                          ", which is not in the source; name it among the variables to copy it anyway");
+      }
+    }
+  }
+
+  const CopyRequest& request_;
+  VariableSet sources_;
+  VariableSet old_;
+  Copied copied_;
+  std::set<std::pair<const VariablePart*, const VariablePart*>> compared_;
+};
+
 }  // namespace
+
+void require_same_labels(const CopyRequest& request, const std::vector<CopiedNode>& nodes,
+                         const std::vector<bool>& kept, const std::shared_ptr<Hierarchy>& target) {
+  LabelCheck(request, nodes, kept, target).run();
+}
 
 std::vector<bool> find_kept_nodes(const CopyRequest& request, const std::vector<CopiedNode>& nodes,
                                   const std::shared_ptr<Hierarchy>& target) {

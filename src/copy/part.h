@@ -11,6 +11,12 @@ namespace zarr::core {
 std::vector<bool> find_kept_nodes(const CopyRequest& request, const std::vector<CopiedNode>& nodes,
                                   const std::shared_ptr<Hierarchy>& target);
 
+// For a copy among nodes that stay; `kept` tells for each of its own whether the target's does. Throws
+// Kind::exists if an array that is copied would lie under other labels than in the source, or one that stays
+// under other labels than now.
+void require_same_labels(const CopyRequest& request, const std::vector<CopiedNode>& nodes,
+                         const std::vector<bool>& kept, const std::shared_ptr<Hierarchy>& target);
+
 // The paths in the target of the nodes that such a copy replaces with all below them.
 std::vector<std::string> replaced_paths(const CopyRequest& request, const std::vector<CopiedNode>& nodes,
                                         const std::vector<bool>& kept);

@@ -10,7 +10,8 @@ OnConflict parse_on_conflict(std::string_view value) {
   if (value == "fail") return OnConflict::fail;
   if (value == "replace") return OnConflict::replace;
   if (value == "skip") return OnConflict::skip;
-  refuse_value(value, "fail, replace or skip");
+  if (value == "update") return OnConflict::update;
+  refuse_value(value, "fail, replace, skip or update");
 }
 
 constexpr JobSetting<CopyRequest> copy_settings[] = {
@@ -19,6 +20,7 @@ constexpr JobSetting<CopyRequest> copy_settings[] = {
     {"format", [](CopyRequest& r, std::string_view v) { r.format = static_cast<int>(parse_count(v, 2, 3)); }},
     {"keep_shards", [](CopyRequest& r, std::string_view v) { r.keep_shards = parse_flag(v); }},
     {"if_exists", [](CopyRequest& r, std::string_view v) { r.on_conflict = parse_on_conflict(v); }},
+    {"append", [](CopyRequest& r, std::string_view v) { r.append = parse_flag(v); }},
     {"resume", [](CopyRequest& r, std::string_view v) { r.resume = parse_flag(v); }},
     {"max_memory", [](CopyRequest& r, std::string_view v) { r.max_memory = parse_size(v); }},
     {"temporary", [](CopyRequest& r, std::string_view v) { r.temporary = v; }},

@@ -30,7 +30,7 @@ struct Stretch {
   int64_t stop = to_the_end;
 };
 
-enum class OnConflict { fail, replace, skip };
+enum class OnConflict { fail, replace, skip, update };
 
 struct CopiedNode;
 
@@ -62,6 +62,11 @@ struct CopyRequest {
   WorkerGroup workers = {};
   // The nodes, if the target was prepared for them. The source may have grown since.
   std::shared_ptr<const std::vector<CopiedNode>> nodes = {};
+
+  bool append = false;
+  std::string append_along = {};                                 // by default the target's time
+  std::vector<std::shared_ptr<Hierarchy>> further_sources = {};  // of an append, also at `source_path`
+  bool has_default_codecs = false;  // `codecs` was not asked for, so arrays that are there keep theirs
 
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);

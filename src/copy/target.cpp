@@ -75,7 +75,65 @@ void check_shared_dimensions(const Store& store, const std::string& path,
   }
 }
 
+// With `may_be_absent` an absent store is not created, and an empty one stands in.
+std::shared_ptr<Hierarchy> open_target(const CopyRequest& request, bool may_be_absent, bool& is_absent) {
+  if (!request.target_url) throw Error(Kind::invalid_argument, "the copy has no target");
+  const std::string& url = *request.target_url;
+  const Settings settings = Settings::resolve(request.target_options);
+  std::shared_ptr<Store> stand_in;
+  if (const auto path = may_be_absent ? local_path(url) : std::nullopt; path && !path->empty())
+    stand_in = in_context(escape_controls(url), [&] { return open_if_absent(*path, settings); });
+  is_absent = stand_in != nullptr;
+  return std::make_shared<Hierarchy>(is_absent ? stand_in : open_store(url, Mode::create_if_absent, settings),
+                                     settings);
+}
+
+std::shared_ptr<Hierarchy> look_at_target(const CopyRequest& request) {
+  bool is_absent = false;
+  return request.target ? request.target : open_target(request, true, is_absent);
+}
+
+void require_apart(const Store& source, const std::string& source_path, const Store& target,
+                   const std::string& target_path) {
+  const std::string from = source.location(source_path);
+  const std::string to = target.location(target_path);
+  if (is_within(from, to) || is_within(to, from))
+    source.fail(Kind::invalid_argument, source_path, "it overlaps the target ",
+                quote(join_key(target.name(), target_path)), "; copy to another place");
+}
+
 }  // namespace
+
+std::shared_ptr<Hierarchy> open_existing_target(const CopyRequest& request) {
+  auto target = look_at_target(request);
+  Store& store = target->store();
+  const std::string& path = request.target_path;
+  store.require_writable(path);
+  require_apart(request.source->store(), request.source_path, store, path);
+  for (const auto& source : request.further_sources)
+    require_apart(source->store(), request.source_path, store, path);
+  target->chunks().wait_for_commits();
+  target->chunks().settle(path);
+  const auto record = Catalog(store).find_declared(path);
+  const auto journal = read_journal(store, path);
+  // An update makes an array anew in that array's own folder, and goes on with that by itself.
+  const bool is_updates_own = !request.append && record && record->kind == NodeKind::array;
+  if (!journal || is_updates_own) return record ? target : nullptr;
+  if (journal->is_merged || (journal->is_staged && record))
+    store.fail(Kind::exists, path, "a copy to here was interrupted, or still runs; resume it first");
+  return nullptr;
+}
+
+CopyRequest creating_request(CopyRequest request) {
+  const auto target = look_at_target(request);
+  // What an interrupted copy of another source has left gives way, unless it can be opened already.
+  const bool holds_scraps = read_journal(target->store(), request.target_path) &&
+                            !Catalog(target->store()).find_declared(request.target_path);
+  request.append = false;
+  request.resume = true;
+  request.on_conflict = holds_scraps && request.variables.empty() ? OnConflict::replace : OnConflict::fail;
+  return request;
+}
 
 CopyTarget::CopyTarget(const CopyRequest& request)
     : request_(request), path_(request.target_path), hierarchy_(request.target), journal_(new_journal()) {
@@ -93,27 +151,12 @@ void CopyTarget::refuse_link(const std::string& path) const {
                quote(store().location(path)), " itself");
 }
 
-void CopyTarget::open(bool creates) {
-  if (!request_.target_url) throw Error(Kind::invalid_argument, "the copy has no target");
-  const std::string& url = *request_.target_url;
-  const Settings settings = Settings::resolve(request_.target_options);
-  std::shared_ptr<Store> stand_in;
-  if (const auto path = creates ? std::nullopt : local_path(url); path && !path->empty())
-    stand_in = in_context(escape_controls(url), [&] { return open_if_absent(*path, settings); });
-  is_absent_ = stand_in != nullptr;
-  hierarchy_ = std::make_shared<Hierarchy>(
-      is_absent_ ? stand_in : open_store(url, Mode::create_if_absent, settings), settings);
-}
+void CopyTarget::open(bool creates) { hierarchy_ = open_target(request_, !creates, is_absent_); }
 
 std::string CopyTarget::name() const { return join_key(store().name(), path_); }
 
 void CopyTarget::refuse_overlap(const std::string& source_path) const {
-  const Store& source = request_.source->store();
-  const std::string from = source.location(source_path);
-  const std::string to = store().location(path_);
-  if (is_within(from, to) || is_within(to, from))
-    source.fail(Kind::invalid_argument, source_path, "it overlaps the target ", quote(name()),
-                "; copy to another place");
+  require_apart(request_.source->store(), source_path, store(), path_);
 }
 
 void CopyTarget::refuse_unshared() const {
@@ -214,6 +257,9 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
   }
   if (starts_over_ && !journal_.is_merged) require_own_metadata(nodes);
   std::vector<bool> skipped = choose_skipped(nodes);
+  const bool joins_others = journal_.is_merged || request_.on_conflict == OnConflict::skip;
+  if (joins_others && !journal_.skipped && !starts_over_ && (journal_.is_merged || !abandoned_))
+    require_same_labels(request_, nodes, skipped, hierarchy_);
   replaced_ = journal_.is_part ? replaced_paths(request_, nodes, skipped) : std::vector{path_};
   const bool will_delete = (journal_.is_staged && !was_swapping()) || (holds_only_scraps_ && !resumes_);
   if (will_delete && request_.workers.leads()) {
@@ -241,7 +287,8 @@ void CopyTarget::check_replaced_root(const CopiedNode& top) const {
 // A copy of one node must not cost the nodes beside it, or leave them in disagreement.
 void CopyTarget::check_replaced_node(const CopiedNode& top) const {
   if (path_.empty()) check_replaced_root(top);
-  if (!top.array) return;
+  // Whoever prepared the nodes has checked them together.
+  if (!top.array || request_.nodes) return;
   // The target may have been named as a folder in a group of a larger store.
   const Reach reach = Reach::around(store());
   const std::string path = reach.outer_path(path_);

@@ -18,6 +18,12 @@ struct Scratch {
   std::string folder;
 };
 
+// For a copy that changes the node at the target's path. Null if there is none, or only what a copy that
+// creates it has left unfinished. Changes nothing.
+std::shared_ptr<Hierarchy> open_existing_target(const CopyRequest& request);
+// The ordinary copy that creates the node instead.
+CopyRequest creating_request(CopyRequest request);
+
 class CopyTarget {
  public:
   // Looks at the place, and changes nothing. Throws if the copy may not go there.

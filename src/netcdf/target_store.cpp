@@ -156,6 +156,9 @@ class FileStore final : public TargetStore {
 
 std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& request,
                                            const Notify& notify) {
+  if (request.append || request.on_conflict == OnConflict::update)
+    throw Error(Kind::invalid_argument, file.path,
+                ": a netCDF file is written whole, so it cannot be appended to or updated");
   // The file compresses its chunks itself, and has no shards.
   request.set("codec", "none");
   request.keep_shards = false;

@@ -41,8 +41,8 @@ def test_the_other_variables_and_the_group_stay(zarrctl, tmp_path, version):
 @pytest.mark.parametrize(
     ("fix", "options", "message"),
     [
-        (run(x=(10, 20, 31)), "--variables=t", 'other values, but "u" uses it'),
-        (run(units="km"), "--variables=t", 'another attribute "units"'),
+        (run(x=(10, 20, 31)), "--variables=t", 'other values in the source, but "u" uses it'),
+        (run(units="km"), "--variables=t", 'the units "m" and "km"'),
         (run(x=(10, 20)), "--variables=t", 'the length 2, but has 3 in "u"'),
         (run(x=(10, 20)), "--variables=t,x", 'the length 2, but has 3 in "u"'),
         (run().drop_vars("x"), "--variables=t --region=x=1:", "the length 2, but has 3"),

@@ -44,7 +44,7 @@ def test_integers_are_exact_while_the_missing_value_is_translated():
     assert target.read("v", raw=True).tolist() == [2**53 + 1, 7]
     with pytest.raises(libzarr.ZarrError, match="no missing value"):
         series(type="int64").append(source)
-    with pytest.raises(libzarr.ZarrError, match="stored as the missing value"):
+    with pytest.raises(libzarr.ZarrError, match="masked as missing"):
         target.append(series([7], type="int32"))
 
 
@@ -70,14 +70,14 @@ def test_rows_whose_append_failed_are_not_stored(tmp_path):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ({"type": "float32"}, "holds integers, but in the source reals"),
-        ({"type": "int32", "attributes": {"units": "hPa"}}, 'units "Pa", but in the source "hPa"'),
+        ({"values": [1.5], "type": "float32", "attributes": {"units": "Pa"}}, "1.5 cannot be stored exactly as int32"),
+        ({"values": [1], "type": "int32", "attributes": {"units": "hPa"}}, 'units "Pa" and "hPa"'),
     ],
 )
 def test_values_of_another_meaning_are_refused(source, words):
     target = series([7], type="int32", attributes={"units": "Pa"})
     with pytest.raises(libzarr.ZarrError, match=words):
-        target.append(series([1], **source))
+        target.append(series(**source))
     assert target.read("v").tolist() == [7]
 
 

@@ -82,3 +82,28 @@ def test_the_check_before_replacing_reads_no_metadata_of_usual_arrays(s3, stage,
     proxy = stage(s3.port)
     s3.behind(proxy).open("w").close()
     assert len(proxy.requests) <= 10
+
+
+def test_a_bucket_is_appended_to_and_updated_with_few_puts(bucket, stage, tmp_path):
+    schema = libzarr.Schema({"dimensions": {"time": {"grows": True}, "x": 2}})
+    schema.add_coordinate("time", "int64")
+    schema.add_variable("v", "int32", ("time", "x"))
+    proxy = stage(bucket.port)
+    place = bucket.behind(proxy)
+
+    def send(**settings):
+        proxy.forget()
+        libzarr.copy(tmp_path, place.url, target_options=place.options, chunks={"time": 2}, **settings)
+        return [request.target for request in proxy.requests if request.method not in ("GET", "HEAD")]
+
+    with libzarr.open(tmp_path, "w") as store, store.create_dataset("", schema) as dataset:
+        for steps in [1, 2, 3], [4, 5]:
+            dataset.begin_steps(steps)
+            dataset["v"][steps[0] - 1 :] = np.outer(steps, [1, 2])
+            dataset.commit()
+            send(append=True, if_exists="skip")
+        np.testing.assert_array_equal(bucket.open()["v"][:, 1], [2, 4, 6, 8, 10])
+        dataset["v"][2, 1] = 7
+    assert [key.split("/v/")[-1] for key in send(if_exists="update")] == ["c/1/0"]
+    assert send(if_exists="update") == []
+    np.testing.assert_array_equal(bucket.open()["v"][:, 1], [2, 4, 7, 8, 10])

@@ -19,13 +19,14 @@ contains
 
   ! `source` and `target` are each a zarr_store or a URL. The settings are those of zarr_copy_set().
   subroutine create(self, source, target, source_path, target_path, variables, codec, keep_bits, format, &
-                    keep_shards, if_exists, resume, max_memory, temporary, metadata_only, stat, errmsg)
+                    keep_shards, if_exists, resume, max_memory, temporary, metadata_only, stat, errmsg, &
+                    append)
     class(zarr_copier), intent(inout) :: self
     class(*), intent(in) :: source, target
     character(*), intent(in), optional :: source_path, target_path, variables(:)
     character(*), intent(in), optional :: codec, if_exists, max_memory, temporary
     integer, intent(in), optional :: keep_bits, format
-    logical, intent(in), optional :: keep_shards, resume, metadata_only
+    logical, intent(in), optional :: keep_shards, resume, metadata_only, append
     include "stat_errmsg_outcome.inc"
     type(c_ptr) :: copy
     integer :: i
@@ -47,6 +48,7 @@ contains
     if (present(format)) call set("format", decimal(int(format, int64)))
     call set_flag("keep_shards", keep_shards)
     call set_flag("resume", resume)
+    call set_flag("append", append)
     call set_flag("metadata_only", metadata_only)
     call take_over(self, copy, outcome)
     call outcome%report(stat, errmsg)

@@ -14,7 +14,8 @@ store or any node in one; `target` is a URL, a store or a group.
 | `variables` | Only these, with the coordinates that they use. |
 | `codec`, `keep_bits`, `format` | Such as `"zstd:3"`; the bits of mantissa that reals keep; 2 or 3. |
 | `keep_shards`, `metadata_only` | `false` drops the shards; `true` copies no values. |
-| `if_exists`, `resume` | `:fail`, `:replace` or `:skip`; `true` finishes an interrupted copy. |
+| `if_exists`, `resume` | `:fail`, `:replace`, `:skip` or `:update`; `true` finishes an interrupted copy. |
+| `append` | `true` adds the source's steps to the target. |
 | `max_memory`, `temporary` | Such as `"256M"`; a folder for the temporary store. |
 | `source_options`, `target_options` | For a URL: a named tuple of the options of [`zarr_open`](@ref). |
 | `dry_run` | Changes nothing, and returns a description of what would be done. |

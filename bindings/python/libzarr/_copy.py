@@ -27,7 +27,8 @@ class CopySettings(TypedDict, total=False):
     keep_bits: int | None
     format: int | None
     keep_shards: bool | None
-    if_exists: Literal["fail", "replace", "skip"] | None
+    if_exists: Literal["fail", "replace", "skip", "update"] | None
+    append: bool | None
     resume: bool | None
     max_memory: int | str | None  # bytes, or a size such as "256M"
     temporary: str | os.PathLike[str] | None

@@ -28,7 +28,7 @@ int deflate_level(const Arguments& arguments) {
 // Returns false if the export is to be skipped.
 bool check_export(const Files& files, const Arguments& arguments) {
   namespace fs = std::filesystem;
-  for (const char* option : {"shards", "zarr-format", "resume", "metadata-only"}) {
+  for (const char* option : {"shards", "zarr-format", "resume", "metadata-only", "append"}) {
     if (arguments.has(option)) throw usage_error("--", option, " does not apply to writing a netCDF file");
   }
   std::error_code ignored;
@@ -89,7 +89,9 @@ void convert(const Files& files, const Arguments& arguments, Output& out) {
   const Settings settings = Settings::resolve(option_list(arguments));
   CopyRequest request = copy_request(arguments, std::make_shared<Hierarchy>(source, settings));
   request.source_version = [source] { return source->version(); };
-  if (!exports && !request.codecs) request.set("codec", "blosc");
+  request.append_along = arguments.value("join").value_or("");
+  request.has_default_codecs = !exports && !request.codecs;
+  if (request.has_default_codecs) request.set("codec", "blosc");
   const size_t chunk_bytes = source->check_copy(request, print_note);
   if (exports) return export_file(file, request, chunk_bytes, arguments, out);
   reserve_memory(request, chunk_bytes, arguments);
@@ -117,11 +119,19 @@ void copy_netcdf(const Files& files, const Arguments&, Output&) {
 #endif
 
 int run_copy(const Arguments& arguments, Output& out) {
-  const Files files = files_among(arguments.operands);
+  const Words& operands = arguments.operands;
+  const bool appends_stores =
+      arguments.has("append") && files_among({operands[0], operands.back()}).sources.empty();
+  const Files files = files_among(appends_stores ? Words{operands[0], operands.back()} : operands);
   if (files.sources.empty() && (arguments.has("join") || arguments.has("unpack")))
     throw usage_error("--join and --unpack apply only where the source is netCDF files");
   if (files.sources.empty() && files.target.empty()) {
-    plan_or_copy(copy_request(arguments, open_hierarchy(arguments)), arguments, out);
+    CopyRequest request = copy_request(arguments, open_hierarchy(arguments));
+    for (Arguments rest = arguments; rest.operands.size() > 2;) {
+      rest.operands.erase(rest.operands.begin());
+      request.further_sources.push_back(open_hierarchy(rest));
+    }
+    plan_or_copy(std::move(request), arguments, out);
   } else {
     copy_netcdf(files, arguments, out);
   }

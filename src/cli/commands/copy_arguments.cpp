@@ -91,7 +91,8 @@ std::vector<Option> copy_options() {
           {"region", "RANGES", "only these positions, as time=0:365,lat=-10: or 0:365,:,:"},
           {"node", "PATH", "the array or group to copy; by default the root"},
           {"to", "PATH", "where in DST it goes; by default the root"},
-          {"if-exists", "fail|replace|skip", "what to do about a node that is there; by default fail"},
+          {"if-exists", "fail|replace|skip|update", "what to do about a node that is there; by default fail"},
+          {"append", nullptr, "add the steps of each SRC to DST, all or nothing; an absent DST is created"},
           {"resume", nullptr, "go on with an interrupted copy"},
           {"max-memory", "SIZE", "for all threads together, such as 256M; by default 1G"},
           {"temporary", "FOLDER", "where a temporary store may go"},
@@ -113,6 +114,7 @@ CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> 
     if (const auto value = arguments.value(option)) request.set(key, *value);
   }
   request.resume = arguments.has("resume");
+  request.append = arguments.has("append");
   request.metadata_only = arguments.has("metadata-only");
   request.chunks = lengths_of(AxisList(arguments, "chunks", "time=365,lat=36 or 365,36,-1"));
   request.keep_shards = arguments.value("shards") != "none";

@@ -20,6 +20,8 @@ pub enum IfExists {
     Replace,
     /// Leave the nodes that are there alone, and copy the others.
     Skip,
+    /// Send only what differs from the nodes that are there.
+    Update,
 }
 
 /// The description of a copy, perhaps into other chunks, codecs or another format.
@@ -132,6 +134,7 @@ impl<'a> Copier<'a> {
             IfExists::Fail => "fail",
             IfExists::Replace => "replace",
             IfExists::Skip => "skip",
+            IfExists::Update => "update",
         };
         self.set("if_exists", word)
     }
@@ -149,6 +152,11 @@ impl<'a> Copier<'a> {
     /// Sets the local folder for the temporary store.
     pub fn temporary(self, folder: impl AsRef<Path>) -> Self {
         self.change(|copy| capi::copy_set(copy, "temporary", path_text(folder.as_ref())?))
+    }
+
+    /// With `true`, adds the source's steps to the target, all or nothing.
+    pub fn append(self, append: bool) -> Self {
+        self.set("append", append)
     }
 
     /// With `true`, creates the groups and arrays, but copies no values.

@@ -27,7 +27,7 @@ inline std::int64_t stop_of(std::int64_t start, std::int64_t count) {
 }  // namespace detail
 
 // What to do about a node that is there. `replace` keeps it until the new one is whole.
-enum class IfExists { fail, replace, skip };
+enum class IfExists { fail, replace, skip, update };
 
 // Describes a copy of the node at `path` and all below it. What is not set stays as it is, and zarr/copy.h
 // has the rules. It keeps its stores alive, can be moved but not copied, and is for one thread at a time.
@@ -89,10 +89,12 @@ class Copy {
   Copy& format(int version) { return set("format", std::to_string(version)); }
   Copy& keep_shards(bool keep) { return set_flag("keep_shards", keep); }
   Copy& if_exists(IfExists choice) {
-    return set("if_exists", choice == IfExists::fail   ? "fail"
-                            : choice == IfExists::skip ? "skip"
-                                                       : "replace");
+    return set("if_exists", choice == IfExists::fail     ? "fail"
+                            : choice == IfExists::skip   ? "skip"
+                            : choice == IfExists::update ? "update"
+                                                         : "replace");
   }
+  Copy& append(bool wanted = true) { return set_flag("append", wanted); }
   Copy& resume(bool wanted = true) { return set_flag("resume", wanted); }
   Copy& max_memory(std::string_view size) { return set("max_memory", size); }  // such as "256M"
   Copy& max_memory(Index bytes) { return max_memory(std::to_string(std::int64_t{bytes})); }
