@@ -33,7 +33,8 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
  *                  nodes that are there are left alone, and the others are copied if they mean the same by
  *                  the coordinates there; or update: only what differs is sent, and other nodes stay
  *   append         true: add the source's steps to the target, all or nothing, or create that. Steps that
- *                  are there are ZARR_INVALID_ARGUMENT, or are left out if if_exists is skip
+ *                  are there are left out if if_exists is skip, and otherwise ZARR_EXISTS, as is a
+ *                  source with other coordinates or units
  *   resume         true: go on with an interrupted copy of the same layout, if there is one. Arrays
  *                  whose source has changed since are made again
  *   max_memory     a size such as 256M, for all threads together; default 1G, or the least that would do

@@ -78,7 +78,7 @@ Datasets find_growing_datasets(const std::shared_ptr<Hierarchy>& hierarchy, cons
     }
   }
   if (datasets.empty())
-    hierarchy->store().fail(Kind::invalid_argument, top, "cannot append: ",
+    hierarchy->store().fail(Kind::wrong_kind, top, "cannot append: ",
                             chosen.empty() ? "it is no group with a dimension that grows or holds times"
                                            : "no group in it has the dimension " + quote(chosen));
   return datasets;
@@ -103,6 +103,7 @@ class ArchiveJob {
     }
     datasets_ = find_growing_datasets(target_, request.target_path, request.append_along, nodes_[0]);
     std::vector<Dataset*> datasets;
+    datasets.reserve(datasets_.size());
     for (const auto& dataset : datasets_) datasets.push_back(dataset.get());
     require_suitable_options();
     append_ = std::make_unique<Append>(datasets, archive_, sources_,

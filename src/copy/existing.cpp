@@ -10,6 +10,7 @@ VariableSet variables_among(const CopyRequest& request, const std::vector<Copied
     if (!node.array || !node.source) continue;
     VariablePart& part = parts.emplace_back(VariablePart::whole(*node.source, node.record.attributes));
     part.path = join_key(request.source_path, node.name);
+    part.described_by = node.array->layout;
     part.window = {node.array->offset, node.array->layout->metadata.shape};
   }
   return {request.source, request.source_path, std::move(parts)};

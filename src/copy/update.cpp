@@ -64,6 +64,7 @@ struct NodeUpdate {
   std::optional<BlockCopy> copy = {};
   ChunkSet chunks = ChunkSet();  // that `copy` sends
 
+  bool is_ragged() const { return !node->array && is_ragged_group(node->record); }
   bool is_reshaped() const { return there != nullptr && there->window.count != source->window.count; }
 };
 
@@ -130,11 +131,13 @@ class UpdateJob {
     Appender::claim(*target_, request_.target_path);
     try {
       withdraw_what_would_mislead();
+      store_rows(false);
       shrink();
       send_chunks();
       versions_.require_unchanged();
       store_metadata();
       for (const bool coordinates : {false, true}) copy_arrays(coordinates);
+      store_rows(true);
     } catch (Error& error) {
       FirstFailure().attempt([&] { store_.flush(); });
       if (error.kind() == Kind::cancelled) error.append("; the update is unfinished, so run it again");
@@ -278,12 +281,8 @@ class UpdateJob {
       if (kept != update.there->window.count) shrinking.emplace_back(&update, std::move(kept));
     }
     if (shrinking.empty()) return;
-    ChangedNodes changed;
-    for (const auto& [update, kept] : shrinking) {
-      store_shape(*update, kept);
-      changed[update->path];
-    }
-    target_->consolidated().publish(std::move(changed), shown_nodes());
+    for (const auto& [update, kept] : shrinking) store_shape(*update, kept);
+    publish();
     for (const auto& [update, kept] : shrinking)
       clear_outside(update->there->array, {update->there->window.count, kept, kept}, true);
   }
@@ -299,21 +298,43 @@ class UpdateJob {
     for_each_copy(store_, copies, [&](size_t i) { copies[i].write(senders[i]->chunks, meter_); });
   }
 
+  void store_attributes(const NodeUpdate& update, const Json& attributes) {
+    Node(target_, update.path, update.node->record.kind).edit_attributes([&](Json& old) {
+      old = attributes;
+    });
+  }
+
+  // A ragged array never counts more rows than its arrays hold. So it first loses those that go, and gets its
+  // new attributes last.
+  void store_rows(bool is_finished) {
+    for (const NodeUpdate& update : updates_) {
+      if (!update.is_ragged() || (update.old && !update.attributes)) continue;
+      if (is_finished) {
+        store_attributes(update, update.node->record.attributes);
+      } else if (update.old && is_ragged_group(*update.old)) {
+        Json attributes = update.old->attributes;
+        attributes.set("length", std::min(Appender::stored_rows(attributes),
+                                          Appender::stored_rows(update.node->record.attributes)));
+        if (attributes != update.old->attributes) store_attributes(update, attributes);
+      }
+    }
+  }
+
   void store_metadata() {
     for (const NodeUpdate& update : updates_) {
+      const NodeRecord& record = update.node->record;
       if (update.way == Way::added && !update.node->array) {
-        create_metadata_files(*target_, update.path, update.node->record);
-      } else if (update.way == Way::in_place && update.attributes) {
-        Node(target_, update.path, update.node->record.kind).edit_attributes([&](Json& attributes) {
-          attributes = *update.attributes;
-        });
+        create_metadata_files(*target_, update.path,
+                              update.is_ragged() ? NodeRecord::new_group(record.format) : record);
+      } else if (update.way == Way::in_place && update.attributes && !update.is_ragged()) {
+        store_attributes(update, *update.attributes);
       }
     }
     store_.for_each(updates_.size(), [&](size_t i) {
       if (updates_[i].copy && updates_[i].is_reshaped())
         store_shape(updates_[i], updates_[i].source->window.count);
     });
-    publish();
+    if (!is_published()) publish();
   }
 
   // The node as the copy makes it, but in the layout that it had where the options do not ask for another.
@@ -389,14 +410,38 @@ class UpdateJob {
     return [hidden](const std::string& path, Json&) { return !hidden.contains(path); };
   }
 
-  // Also the nodes that are as they were, since an update that was killed may have changed them unseen. What
-  // is right already is not stored again.
+  // Whether the outermost consolidated metadata, which is stored last, is right as it is. It need not be even
+  // where nothing changes, since an earlier update may have been killed.
+  bool is_published() const {
+    const Reach reach = Reach::around(store_);
+    const auto shown = read_consolidated(reach.store());
+    return std::all_of(updates_.begin(), updates_.end(), [&](const NodeUpdate& update) {
+      if (!shown || !update.old || update.attributes || update.is_reshaped()) return false;
+      const auto entry = [&](std::string_view name) {
+        const auto found = shown->find(join_key(reach.outer_path(update.path), name));
+        return found == shown->end() ? Json() : found->second;
+      };
+      const NodeRecord& old = *update.old;
+      const Json document = entry(old.metadata_file_name());
+      const Json attributes = old.format == 2 ? entry(v2_attributes_file) : document.get("attributes");
+      if (document.is_null()) return update.node->is_hidden();
+      return document.get("shape") == old.document.get("shape") &&
+             are_same_attributes(attributes.is_object() ? attributes : Json::Object(), old.attributes);
+    });
+  }
+
+  // Shows the nodes that are changed in place, all at once.
   void publish() {
+    ConsolidatedMetadata& consolidated = target_->consolidated();
+    if (request_.target_path.empty() && nodes_[0].array) {
+      consolidated.note_change("");
+      return consolidated.refresh();
+    }
     ChangedNodes changed;
     for (const NodeUpdate& update : updates_) {
       if (update.way == Way::in_place || !update.node->array) changed[update.path];
     }
-    target_->consolidated().publish(std::move(changed), shown_nodes());
+    consolidated.publish(std::move(changed), shown_nodes());
   }
 
   const CopyRequest& request_;

@@ -56,7 +56,9 @@ VariableSet variables_of(Dataset& dataset, const std::string& dimension) {
 
 template <class... Parts>
 void Append::refuse(const Parts&... cause) const {
-  target_.store().fail(Kind::invalid_argument, target_.path_of(""), "cannot append: ", cause...);
+  // To a copy, the target is in the way.
+  target_.store().fail(rules_.is_copy ? Kind::exists : Kind::invalid_argument, target_.path_of(""),
+                       "cannot append: ", cause...);
 }
 
 Append::Append(std::span<Dataset* const> datasets, VariableSet& target, std::span<VariableSet> sources,
@@ -234,11 +236,11 @@ void Append::choose_steps(Series& series) const {
     const int64_t known = std::min(present, piece.steps);
     present -= known;
     skip_steps(series, piece, known);
-    if (sequence) {
-      const auto add = [&] { return sequence->add(piece.labels, rules_.skips_present); };
-      skip_steps(series, piece, series.dataset->group().with_error_context([&] {
-        return in_context("cannot append", add);
-      }));
+    try {
+      if (sequence) skip_steps(series, piece, sequence->add(piece.labels, rules_.skips_present));
+    } catch (const Error& error) {
+      const auto group = target_.name_at(series.dataset->group().path()).value_or("");
+      refuse(group.empty() ? "" : concat("in ", quote(group), ' '), error.what());
     }
     series.added += piece.steps;
   }

@@ -66,8 +66,9 @@ int64_t StepSequence::add(const std::vector<Label>& stored, bool skips_present) 
       continue;
     }
     if (rises_ && last_ && key < key_of(*last_))
-      throw Error(Kind::invalid_argument, "the time ", describe(label), " is before the last, ",
-                  describe(*last_), "; select only the later steps, or truncate the dataset first");
+      throw Error(
+          Kind::invalid_argument, "the time ", describe(label), " is before the last, ", describe(*last_),
+          "; select only the later steps, since --if-exists skip leaves out only those that are there");
     keys_.insert(key);
     last_ = label;
     has_added = true;

@@ -4,7 +4,8 @@ namespace zarr::core {
 namespace {
 
 void find_encoding(VariablePart& variable, const VariableRole& role) {
-  variable.encoding = Encoding::of(variable.array.layout->metadata, variable.attributes, role);
+  const Layout& layout = variable.described_by ? *variable.described_by : *variable.array.layout;
+  variable.encoding = Encoding::of(layout.metadata, variable.attributes, role);
   // Format 2 stores often have the fill value 0, which must not hide a label.
   if (variable.is_index() && !variable.encoding.type().is_time()) {
     variable.encoding.packing.missing.clear();

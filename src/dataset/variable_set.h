@@ -23,6 +23,7 @@ struct VariablePart {
   Box window;
   std::vector<std::string> dimensions;
   Json attributes;
+  std::shared_ptr<const Layout> described_by = {};  // what the attributes belong to, if not to `array`
   Encoding encoding = {};
   std::optional<size_t> added_axis = {};  // of length 1, which the window has and the array lacks
 };

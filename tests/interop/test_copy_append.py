@@ -57,7 +57,7 @@ def test_steps_join_an_archive_of_xarray(zarrctl, tmp_path, layout):
     days(6, 9).to_zarr(tmp_path / "a")
     whole.to_zarr(tmp_path / "grown")
     zarrctl.output("copy", "a", "b", "archive", "--append")
-    assert "--if-exists skip" in zarrctl.run("copy", "grown", "archive", "--append").stderr.decode()
+    assert "--if-exists skip" in zarrctl.error(1, "copy", "grown", "archive", "--append")
     for _ in range(2):
         zarrctl.output("copy", "grown", "archive", "--append", "--if-exists=skip")
     for consolidated in True, False:
@@ -78,7 +78,7 @@ def test_a_monthly_job_needs_no_first_time(zarrctl, with_netcdf, tmp_path):
 def test_several_stores_create_an_archive(zarrctl, tmp_path):
     days(0, 2).to_zarr(tmp_path / "a")
     days(2, 4).to_zarr(tmp_path / "b")
-    assert zarrctl.run("copy", "a", "a", "archive", "--append").returncode != 0
+    assert "already is a step" in zarrctl.error(1, "copy", "a", "a", "archive", "--append")
     assert "4 steps" in zarrctl.text("copy", "b", "a", "archive", "--append", "--dry-run")
     assert not (tmp_path / "archive").exists()
     zarrctl.output("copy", "b", "a", "archive", "--append")
@@ -126,7 +126,7 @@ def tree(first, stop):
 
 
 def assert_holds_trees(archive, *parts):
-    found = load_tree(archive)
+    found = load_tree(archive, chunks=None)
     for group, along in ("/", "time"), ("sea", "time"), ("slow", "month"):
         name = next(iter(found[group].data_vars))
         wanted = xr.concat([part[group][name].reset_coords(drop=True) for part in parts], along)
@@ -137,8 +137,10 @@ def assert_holds_trees(archive, *parts):
 @in_both_formats
 def test_the_same_command_succeeds_after_any_interruption(tmp_path, version):
     archive = tmp_path / "archive"
-    tree(0, 3).to_zarr(archive, zarr_format=version, write_inherited_coords=version == 2)
-    tree(3, 5).to_zarr(tmp_path / "new", write_inherited_coords=version == 2)
+    for place, part in (archive, tree(0, 3)), (tmp_path / "new", tree(3, 5)):
+        part.to_zarr(place, zarr_format=version)
+        if version == 2:  # This group gets its own copy of the time.
+            part["sea"].to_dataset().to_zarr(place, group="sea", mode="w", zarr_format=2)
 
     def cancel(done, total):
         if done == total:

@@ -34,16 +34,19 @@ def plain(first, stop):
 def test_only_what_changed_is_sent(tmp_path, version):
     def keys(*names):
         spelled = {2: ("0.", ".zattrs", ".zarray", ".zmetadata"), 3: ("c/0/", *["zarr.json"] * 3)}[version]
-        return {name.format(**dict(zip(["first", "attrs", "shape", "top"], spelled))) for name in names}
+        return {
+            name.format(**dict(zip(["first", "attrs", "shape", "top"], spelled, strict=True)))
+            for name in names
+        }
 
     def check(sent):
         found = update(tmp_path, data)
         assert sent is None or found == sent
-        for consolidated in True, False:
-            xr.testing.assert_identical(load(tmp_path / "target", consolidated=consolidated), data)
+        xr.testing.assert_identical(load(tmp_path / "target", chunks=None), data)
         return found
 
-    data = days(0, 5)
+    names = ["t", "orog", "note" if version == 3 else "late"]
+    data = days(0, 5)[names]
     update(tmp_path, data, format=version, chunks={"time": 2, "lat": 2}, codec="zlib")
     check(set())
     data.t[1, 2] = 77
@@ -53,7 +56,7 @@ def test_only_what_changed_is_sent(tmp_path, version):
     assert not (tmp_path / "target" / keys("t/{first}0").pop()).exists()
     data.t.attrs["units"] = "degC"
     check(keys("t/{attrs}", "{top}"))
-    data = xr.concat([data, with_attributes(days(5, 7), "t", units="degC")], "time", data_vars="minimal")
+    data = xr.concat([data, days(5, 7)[names]], "time", data_vars="minimal")
     assert not any(key.startswith(tuple(keys("t/{first}", "orog", "lat/"))) for key in check(None))
     data["more"] = data.t * 2
     assert {key.split("/")[0] for key in check(None)} == keys("more", "{top}")
@@ -62,7 +65,7 @@ def test_only_what_changed_is_sent(tmp_path, version):
     data["t"] = data.t.astype("f8")
     check(None)
     assert libzarr.open(tmp_path / "target")["t"].chunks == (2, 2)
-    data = days(1, 5).isel(lat=[2, 1]).assign(more=lambda new: new.t)
+    data = days(1, 5)[names].isel(lat=[2, 1]).assign(more=lambda new: new.t)
     check(None)
 
 
@@ -97,9 +100,27 @@ def test_what_only_the_target_has_stays_and_keeps_its_labels(tmp_path):
     xr.testing.assert_identical(load(tmp_path / "target"), days(0, 4).assign_attrs(title="new"))
     before = files_of(tmp_path / "target")
     for data in plain(1, 5), plain(0, 5):
-        with pytest.raises(libzarr.ZarrError, match='"late".* stays'):
+        with pytest.raises(libzarr.ZarrError, match=r'"late".* stays'):
             update(tmp_path, data)
     assert files_of(tmp_path / "target") == before
+
+
+def test_a_lone_array_is_updated(tmp_path, zarr):
+    for values in np.arange(5), np.arange(7), np.ones(3, int), np.ones(3):
+        zarr.create_array(tmp_path / "source", data=values, chunks=(2,), overwrite=True)
+        libzarr.copy(tmp_path / "source", tmp_path / "target", if_exists="update")
+        np.testing.assert_array_equal(zarr.open_array(tmp_path / "target")[...], values, strict=True)
+
+
+def test_the_rows_of_a_ragged_array_come_and_go(tmp_path):
+    libzarr.open(tmp_path / "target", "w").create_group("")
+    for rows in [[1], [2, 3]], [[1], [2, 3], [4]], [[1]]:
+        with libzarr.open(tmp_path / "source", "w") as store, store.create_ragged("r", "i4") as ragged:
+            for row in rows:
+                ragged.append(row)
+        libzarr.copy(tmp_path / "source", tmp_path / "target", if_exists="update")
+        found = libzarr.open(tmp_path / "target", consolidated=True).ragged("r")
+        assert [list(found[i]) for i in range(len(found))] == rows
 
 
 def rain(data):

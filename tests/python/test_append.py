@@ -70,7 +70,10 @@ def test_rows_whose_append_failed_are_not_stored(tmp_path):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ({"values": [1.5], "type": "float32", "attributes": {"units": "Pa"}}, "1.5 cannot be stored exactly as int32"),
+        (
+            {"values": [1.5], "type": "float32", "attributes": {"units": "Pa"}},
+            "1.5 cannot be stored exactly as int32",
+        ),
         ({"values": [1], "type": "int32", "attributes": {"units": "hPa"}}, 'units "Pa" and "hPa"'),
     ],
 )

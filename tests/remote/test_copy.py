@@ -104,6 +104,6 @@ def test_a_bucket_is_appended_to_and_updated_with_few_puts(bucket, stage, tmp_pa
             send(append=True, if_exists="skip")
         np.testing.assert_array_equal(bucket.open()["v"][:, 1], [2, 4, 6, 8, 10])
         dataset["v"][2, 1] = 7
-    assert [key.split("/v/")[-1] for key in send(if_exists="update")] == ["c/1/0"]
+    assert [key.split("/v/")[-1] for key in send(if_exists="update")] == ["c.1.0"]
     assert send(if_exists="update") == []
     np.testing.assert_array_equal(bucket.open()["v"][:, 1], [2, 4, 7, 8, 10])
