@@ -108,6 +108,7 @@ class FilesStore final : public SourceStore {
                     {.writable = false, .is_stand_in = true}),
         join_(std::move(join)),
         paths_(files.paths),
+        unpacks_(files.unpack),
         version_(version) {
     Header& header = join_.header;
     for (size_t i = 0; i < header.groups.size(); ++i)
@@ -134,6 +135,15 @@ class FilesStore final : public SourceStore {
   uint64_t version() const override {
     if (version_of_files(paths_, false) != version_) fail_changed_source(*this, "");
     return version_;
+  }
+
+  std::shared_ptr<SourceStore> with_time_axis() const override {
+    if (!join_.files.dimension.empty()) return nullptr;
+    const std::string time = evident_time(paths_[0]);
+    const auto node = nodes_.find(time);
+    if (node == nodes_.end() || !node->second.array || node->second.array->metadata.rank() > 0)
+      return nullptr;
+    return open_source({paths_, time, unpacks_, name()});
   }
 
   const std::vector<std::string>& paths() const override { return paths_; }
@@ -293,7 +303,8 @@ class FilesStore final : public SourceStore {
   void do_erase(const std::string&) override {}
 
   Join join_;
-  const std::vector<std::string> paths_;                  // as they were given
+  const std::vector<std::string> paths_;  // as they were given
+  const bool unpacks_;
   const uint64_t version_;                                // from before their headers were read
   std::map<std::string, SourceNode, std::less<>> nodes_;  // by path
 

@@ -46,6 +46,9 @@ class SourceStore : public Store {
   // For CopyRequest::source_version.
   virtual uint64_t version() const = 0;
 
+  // Of one file whose time is a scalar: the same with that time as a dimension. Otherwise null.
+  virtual std::shared_ptr<SourceStore> with_time_axis() const = 0;
+
   // What is true of the files themselves, for people. `path` is that of a node.
   virtual const std::vector<std::string>& paths() const = 0;
   virtual const FileStorage& storage() = 0;

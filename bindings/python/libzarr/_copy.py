@@ -31,7 +31,8 @@ class CopySettings(TypedDict, total=False):
     format: int | None
     split: str | Sequence[str] | None  # "variable", "year" or both
     keep_shards: bool | None
-    if_exists: Literal["fail", "replace", "skip"] | None
+    if_exists: Literal["fail", "replace", "skip", "update"] | None
+    append: bool | None
     resume: bool | None
     max_memory: int | str | None  # bytes, or a size such as "256M"
     temporary: str | os.PathLike[str] | None

@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "cli/slice.h"
 #include "copy/choices.h"
+#include "netcdf/jobs/file_names.h"
 #include "store/url.h"
 
 namespace zarrctl {
@@ -94,6 +95,11 @@ ByAxis<Stretch> region_of(const AxisList& list) {
   return region;
 }
 
+// Several netCDF files are joined into one source instead.
+bool appends_stores(const Arguments& arguments) {
+  return arguments.has("append") && !netcdf::names_netcdf(arguments.operands[0]);
+}
+
 }  // namespace
 
 std::vector<Option> copy_options() {
@@ -107,7 +113,8 @@ std::vector<Option> copy_options() {
           {"region", "RANGES", "only these positions, as time=0:365,lat=-10: or 0:365,:,:"},
           {"node", "PATH", "the array or group to copy; by default the root"},
           {"to", "PATH", "where in DST it goes; by default the root"},
-          {"if-exists", "fail|replace|skip", "what to do about a node that is there; by default fail"},
+          {"if-exists", "fail|replace|skip|update", "what to do about a node that is there; by default fail"},
+          {"append", nullptr, "add the steps of each SRC to DST, all or nothing; an absent DST is created"},
           {"resume", nullptr, "go on with an interrupted copy"},
           {"max-memory", "SIZE", "for all threads together, such as 256M; by default 1G"},
           {"temporary", "FOLDER", "where a temporary store may go"},
@@ -121,6 +128,10 @@ std::vector<Option> copy_options() {
 
 OptionList source_options(const Arguments& arguments) {
   OptionList options = option_list(arguments);
+  if (appends_stores(arguments)) {
+    if (arguments.has("unpack")) throw usage_error("--unpack applies only where the source is netCDF files");
+    return options;
+  }
   for (size_t i = 1; i + 1 < arguments.operands.size(); ++i)
     options.values.emplace_back("join_file", arguments.operands[i]);
   if (const auto dimension = arguments.value("join")) options.values.emplace_back("join", *dimension);
@@ -141,6 +152,18 @@ CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> 
   }
   if (arguments.has("split")) request.set("split", join(arguments.all("split"), ","));
   request.resume = arguments.has("resume");
+  request.append = arguments.has("append");
+  if (appends_stores(arguments)) {
+    request.append_along = arguments.value("join").value_or("");
+    const Settings& settings = request.source->settings();
+    for (size_t i = 1; i + 1 < arguments.operands.size(); ++i) {
+      if (netcdf::names_netcdf(arguments.operands[i]))
+        throw usage_error(quote_argument(arguments.operands[i]),
+                          ": append stores or netCDF files, but not both at once");
+      request.further_sources.push_back(
+          std::make_shared<Hierarchy>(open_operand(arguments.operands[i], Mode::read, settings), settings));
+    }
+  }
   request.metadata_only = arguments.has("metadata-only");
   request.chunks = lengths_of(AxisList(arguments, "chunks", "time=365,lat=36 or 365,36,-1"));
   request.keep_shards = lower_case(arguments.value("shards").value_or("")) != "none";

@@ -65,18 +65,30 @@ class AnyCopy {
     const auto path = request_.target || !request_.target_url ? std::nullopt : export_path(target_name());
     exports_ = path.has_value();
     if (exports_) check_settings();
-    resolve_selection(request_);
+    if (exports_) resolve_selection(request_);
     if (!exports_ && (request_.split.by_variable || request_.split.by_year))
       throw Error(Kind::invalid_argument, caller_.spell("split"),
                   " needs a target that ends in .nc, such as out/{variable}_{year}.nc");
+    if (request_.append) give_files_a_time_axis();
     if (SourceStore* files = files_of(*request_.source)) {
       request_.source_version = [files] { return files->version(); };
-      if (!exports_ && !request_.codecs) request_.set("codec", "blosc");
+      request_.has_default_codecs = !exports_ && !request_.codecs;
+      if (request_.has_default_codecs) request_.set("codec", "blosc");
       source_chunk_bytes_ = files->check_copy(request_, caller_.notify);
     }
     if (!exports_) return reserve_memory(request_, source_chunk_bytes_);
     for (ExportedFile& part : split_export(request_, *path))
       (is_wanted(part.path) ? parts_ : skipped_).push_back(std::move(part));
+  }
+
+  // One file with a scalar time is one step, as it would be among others.
+  void give_files_a_time_axis() {
+    const SourceStore* files = files_of(*request_.source);
+    if (files == nullptr) return;
+    const Settings settings = request_.source->settings();
+    request_.append_along = name_of(settings.netcdf.join);
+    if (auto store = files->with_time_axis())
+      request_.source = std::make_shared<Hierarchy>(std::move(store), settings);
   }
 
   // The files of a split may also be given by their folder alone.
@@ -93,9 +105,12 @@ class AnyCopy {
     for (const auto& [setting, is_given] : {std::pair{"shards", !request_.shards.empty()},
                                             {"format", request_.format != 0},
                                             {"resume", request_.resume},
+                                            {"append", request_.append},
+                                            {"if_exists", request_.on_conflict == OnConflict::update},
                                             {"metadata_only", request_.metadata_only}}) {
       if (is_given)
         throw Error(Kind::invalid_argument, caller_.spell(setting),
+                    std::string_view(setting) == "if_exists" ? " update" : "",
                     " does not apply to writing a netCDF file");
     }
     if (request_.codecs) deflate_level_ = deflate_level(*request_.codecs);
