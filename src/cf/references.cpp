@@ -113,6 +113,26 @@ std::vector<Reference> references_in(const Json& attributes) {
   return references;
 }
 
+void rename_axis(Json& attributes, std::string_view from, std::string_view to) {
+  for (const std::string_view name : {"cell_methods", "compress", "sample_dimension", "instance_dimension"}) {
+    if (!attributes.get(name).is_string()) continue;
+    const std::string text = attributes.get(name).string();
+    std::string renamed;
+    int depth = 0;  // Remarks stand in parentheses.
+    for (size_t at = 0; at < text.size();) {
+      const size_t end = std::min(text.find_first_of(" \t\r\n:()", at), text.size());
+      const std::string_view word = std::string_view(text).substr(at, end - at);
+      const bool names_axis =
+          name != "cell_methods" || trim(std::string_view(text).substr(end)).starts_with(':');
+      renamed += depth == 0 && names_axis && word == from ? to : word;
+      renamed += text.substr(end, 1);
+      if (end < text.size()) depth += text[end] == '(' ? 1 : text[end] == ')' ? -1 : 0;
+      at = end + 1;
+    }
+    attributes.set(name, renamed);
+  }
+}
+
 std::optional<std::string> resolve_reference(std::string_view group, std::string_view name,
                                              FunctionRef<bool(const std::string&)> is_array) {
   if (name.empty()) return std::nullopt;
@@ -134,7 +154,7 @@ std::map<std::string, VariableRole> roles_among(std::span<const NamedVariable> v
       return path && *path != variable.path ? &roles[*path] : nullptr;
     };
     for (const Reference& reference : references_in(variable.attributes)) {
-      if (reference.attribute != "bounds" && reference.attribute != "climatology") continue;
+      if (!names_bounds(reference)) continue;
       if (VariableRole* role = role_of(reference.name)) role->bounded = variable.attributes;
     }
     for (const Clause& clause : clauses_of(variable.attributes.get("grid_mapping"), Grammar::mappings)) {

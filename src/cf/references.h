@@ -15,11 +15,18 @@ struct Reference {
   bool locates = false;
 };
 
+inline bool names_bounds(const Reference& reference) {
+  return reference.attribute == "bounds" || reference.attribute == "climatology";
+}
+
 std::vector<Reference> references_in(const Json& attributes);
 
 // Gives each reference the name that `rename` returns, or drops it for "". An attribute that names nothing
 // any more is erased, and one in which nothing changes keeps its spelling. Returns whether any changed.
 bool rewrite_references(Json& attributes, FunctionRef<std::string(const Reference&)> rename);
+
+// For the attributes that name dimensions and scalar coordinates, such as "cell_methods".
+void rename_axis(Json& attributes, std::string_view from, std::string_view to);
 
 // The path of the array that a name in `group` stands for. A bare name is sought there, and then in the
 // groups above.
