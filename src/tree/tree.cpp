@@ -185,7 +185,7 @@ void delete_node(Hierarchy& hierarchy, const std::string& path) {
   });
 }
 
-void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to) {
+void check_move(Hierarchy& hierarchy, const std::string& from, const std::string& to) {
   Store& store = hierarchy.store();
   const Catalog catalog(store);
   store.require_writable(from);
@@ -193,9 +193,16 @@ void move_node(Hierarchy& hierarchy, const std::string& from, const std::string&
   if (is_within(to, from))
     store.fail(Kind::invalid_argument, from, "cannot move a node to ", quote(to),
                ", which is itself or lies inside it");
-  const Ancestry ancestry = examine_ancestors(store, to, record.format);
+  examine_ancestors(store, to, record.format);
   if (to.empty() || !store.list(to).empty() || catalog.find(to))
     store.fail(Kind::exists, to, "it already exists");
+}
+
+void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to) {
+  check_move(hierarchy, from, to);
+  Store& store = hierarchy.store();
+  const NodeRecord record = Catalog(store).require(from);
+  const Ancestry ancestry = examine_ancestors(store, to, record.format);
   hierarchy.chunks().settle(from);
   hierarchy.consolidated().refresh();  // pending changes are noted under the old paths
   Claim::clear_away(store, from);

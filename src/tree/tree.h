@@ -23,6 +23,8 @@ bool is_vacant(Store& store, const std::string& path, const NodeRecord& record, 
 bool create_metadata_files(Hierarchy& hierarchy, const std::string& path, const NodeRecord& record);
 
 void delete_node(Hierarchy& hierarchy, const std::string& path);
+// Throws what move_node() would before it changes anything.
+void check_move(Hierarchy& hierarchy, const std::string& from, const std::string& to);
 void move_node(Hierarchy& hierarchy, const std::string& from, const std::string& to);
 
 }  // namespace zarr::core
