@@ -58,10 +58,6 @@ CommittedMembers committed_rows(const std::shared_ptr<Hierarchy>& hierarchy, con
 
 }  // namespace
 
-bool is_ragged_group(const NodeRecord& group) {
-  return group.attributes.find("form") != nullptr && group.attributes.find("length") != nullptr;
-}
-
 void Committed::add(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
                     const NodeRecord& group) {
   try {

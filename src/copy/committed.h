@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "tree/hierarchy.h"
+#include "dataset/relations.h"
 
 namespace zarr::core {
 
@@ -27,7 +27,5 @@ struct Committed {
   // lengths differ and no unfinished commit explains it, they are somebody's data, and nothing is added.
   void add(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path, const NodeRecord& group);
 };
-
-bool is_ragged_group(const NodeRecord& group);
 
 }  // namespace zarr::core
