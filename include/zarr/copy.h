@@ -12,7 +12,7 @@ ZARR_BEGIN_DECLS
 typedef struct zarr_copy zarr_copy;
 
 /* Describes a copy of the node at `path` and all below it. It keeps `source` alive. Release with
- * zarr_copy_free(). */
+ * zarr_copy_free(). A group also brings the coordinates and attributes that it has from groups above. */
 ZARR_API zarr_status zarr_copy_new(zarr_store *source, const char *path, zarr_copy **out);
 
 /* Puts the copy at `path` in an open store, which it keeps alive. */
@@ -56,8 +56,8 @@ ZARR_API zarr_status zarr_copy_set_shards(zarr_copy *copy, int32_t rank, const i
 ZARR_API zarr_status zarr_copy_set_region(zarr_copy *copy, int32_t rank, const int64_t *start,
                                           const int64_t *stop);
 
-/* Copies only the nodes that are added, by their paths from the source, with the coordinates, bounds and
- * grid mappings that they use. With "replace" the target's other variables stay, and so do the coordinates
+/* Copies only the nodes that are added, by their paths from the source, with their coordinates and all else
+ * that describes them. With "replace" the target's other variables stay, and so do the coordinates
  * that those use; a copy that contradicts them is ZARR_EXISTS. */
 ZARR_API zarr_status zarr_copy_add_variable(zarr_copy *copy, const char *name);
 

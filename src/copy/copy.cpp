@@ -31,7 +31,7 @@ class CopyJob {
       : request_(std::move(request)),
         threads_(threads),
         target_(request_),
-        nodes_(find_copied_nodes(request_, target_.format_there())),
+        nodes_(find_copied_nodes(request_, target_.format_there(), target_.hierarchy())),
         skipped_(target_.admit(nodes_)),
         values_(nodes_.size()) {
     if (request_.metadata_only) return;
@@ -163,9 +163,10 @@ class CopyJob {
     });
     Store& source = request_.source->store();
     if (request_.max_memory && *request_.max_memory < least_) {
-      source.fail(Kind::limit, join_key(request_.source_path, nodes_[neediest].name), "max_memory of ",
-                  size_text(*request_.max_memory),
-                  " is too small for its chunks; the least that would do is ", memory_text(least_));
+      const CopiedNode& node = nodes_[neediest];
+      node.source_hierarchy->store().fail(
+          Kind::limit, node.source_path, "max_memory of ", size_text(*request_.max_memory),
+          " is too small for its chunks; the least that would do is ", memory_text(least_));
     }
     max_memory_ = request_.max_memory.value_or(std::max(default_copy_memory, least_));
     // Further lanes keep the threads busy while others wait for a disk. Within the page cache they only cost.

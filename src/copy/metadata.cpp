@@ -27,9 +27,8 @@ std::pair<int64_t, int64_t> resolve_stretch(Stretch stretch, int64_t length, con
   return {start, stop - start};
 }
 
-// netCDF's own account of dimensions and members holds only for a whole copy in format 2.
 Json without_stale_netcdf(const CopyRequest& request, const NodeRecord& record, Json object) {
-  if (request.format == record.format && request.region.empty() && request.variables.empty()) return object;
+  if (keeps_netcdf_account(request, record)) return object;
   Json::Object kept = object.object();
   std::erase_if(kept, [](const auto& field) { return lower_case(field.first).starts_with("_nczarr"); });
   return kept;
@@ -356,6 +355,11 @@ void update_recorded_dimensions(const CopyRequest& request, Json& attributes) {
 }
 
 }  // namespace
+
+bool keeps_netcdf_account(const CopyRequest& request, const NodeRecord& record) {
+  return request.format == record.format && request.source_path.empty() && request.region.empty() &&
+         request.variables.empty();
+}
 
 CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArraySnapshot& source,
                          ArrayRole role) {

@@ -20,6 +20,9 @@ struct CopiedArray {
   std::vector<std::string> notes;
 };
 
+// netCDF's own account of dimensions and members holds only for a whole copy in format 2.
+bool keeps_netcdf_account(const CopyRequest& request, const NodeRecord& record);
+
 // `request` has its format settled. Throws Kind::invalid_argument for what does not suit the array.
 CopiedArray copied_array(const CopyRequest& request, const NodeRecord& record, const ArraySnapshot& source,
                          ArrayRole role);

@@ -1,196 +1,193 @@
 #include "copy/nodes.h"
 
-#include <set>
-
-#include "cf/conventions.h"
 #include "cf/time_code.h"
+#include "copy/along.h"
 #include "copy/journal.h"
+#include "copy/twins.h"
+#include "dataset/group_records.h"
 #include "tree/array.h"
 
 namespace zarr::core {
 namespace {
 
-struct SourceNode {
-  NodeRecord record;
-  std::optional<ArraySnapshot> snapshot = {};
-  std::optional<Error> damage = {};
-  std::optional<Growth> growth = {};
-  bool is_coordinate = false;
-  bool is_chosen = false;
-};
-
 class SourceTree {
  public:
-  SourceTree(CopyRequest& request, int format_there) : request_(request), hierarchy_(*request.source) {
-    hierarchy_.chunks().settle(request.source_path);
-    const Catalog catalog = hierarchy_.catalog_for_listing();
-    nodes_[""] = {catalog.require(request.source_path)};
-    if (request.format == 0) request.format = format_there != 0 ? format_there : nodes_[""].record.format;
-    if (nodes_[""].record.kind == NodeKind::group) {
-      for (const std::string& path : catalog.descendants(request.source_path))
-        nodes_[std::string(relative_to(path, request.source_path))];
-    }
-    for_each([&](const std::string& name, SourceNode& node) {
-      try {
-        if (!name.empty()) node.record = catalog.require(path_of(name));
-      } catch (const Error& error) {
-        if (!error.is_unreadable()) throw;
-        node.record.kind = NodeKind::array;
-        node.damage = error;
-      }
-    });
-    keep_to_committed();
+  SourceTree(CopyRequest& request, int format_there, const std::shared_ptr<Hierarchy>& target)
+      : request_(request), relations_(load(format_there)) {
+    choose();
+    if (!target) return;
+    const std::string root = store().location("");
+    const std::string place = target->store().location(request.target_path);
+    part_.stays_in_hierarchy = is_within(place, root) && !passes_separate_store(relative_to(place, root));
+    if (part_.stays_in_hierarchy) part_.base = relative_to(place, root);
+    part_.has_twin = [this, target](const std::string& path) {
+      return has_twin_above({target, request_.target_path}, {request_.source, path}, *relations_.find(path));
+    };
   }
 
   std::vector<CopiedNode> translate() {
-    choose();
-    std::erase_if(nodes_, [](const auto& node) { return !node.second.is_chosen; });
-    check_request();
+    const auto taken = store().with_error_context(part_.top, [&] { return take_along(relations_, part_); });
     std::vector<CopiedNode> copied;
-    for (const auto& entry : nodes_) {
-      const SourceNode& node = entry.second;
-      CopiedNode& next = copied.emplace_back(CopiedNode{entry.first, {}, node.snapshot});
-      if (node.snapshot) {
-        next.growth = node.growth;
-        next.source_digest = digest_of(node.record.document.compact());
-        next.array = copied_array(request_, node.record, *node.snapshot,
-                                  {node.is_coordinate, !dimensions_.empty(), node.growth.has_value()});
-        next.record = next.array->record;
-        if (!next.name.empty() && is_ragged_group(nodes_.at(std::string(parent_of(next.name))).record) &&
-            next.array->layout->metadata.shape != node.snapshot->layout->metadata.shape)
-          refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
-      } else {
-        next.record = hierarchy_.store().with_error_context(
-            path_of(next.name), [&] { return copied_group(request_, node.record); });
-        next.is_consolidated = next.name.empty() || is_consolidated(next.name, node.record);
+    copied.reserve(taken.size());
+    for (const auto& [name, node] : taken)
+      copied.push_back({name, node.record, node.source_path, request_.source});
+    // An array is opened only if it is taken, so that a damaged one can be left out.
+    store().for_each(copied.size(), [&](size_t i) { open(copied[i]); });
+    // Times lie far from zero, so they cannot spare a bit either.
+    const auto is_coordinate = [&](const CopiedNode& node) {
+      return taken.at(node.name).is_coordinate ||
+             (node.source && !node.name.empty() &&
+              TimeCode::describes(node.source->layout->metadata.type, node.record.attributes));
+    };
+    check_request(copied, is_coordinate);
+    CopyRequest by_names = request_;
+    by_names.region.placed.reset();
+    for (CopiedNode& next : copied) {
+      const std::string& path = next.source_path;
+      if (!next.source) {
+        next.is_consolidated = next.name.empty() || is_consolidated(path, next.record);
+        next.record = store().with_error_context(path, [&] { return copied_group(request_, next.record); });
+        continue;
       }
+      if (const auto found = committed_.members.find(path); found != committed_.members.end())
+        next.growth = found->second.growth;
+      next.source_digest = digest_of(next.record.document.compact());
+      // Positions are meant for the axes of what was asked for, and not for those of its bounds.
+      const bool goes_by_names = !part_.asked.contains(path) && relations_.find(path)->is_variable();
+      next.array = copied_array(goes_by_names ? by_names : request_, next.record, *next.source,
+                                {is_coordinate(next), may_be_variable(next), next.growth.has_value()});
+      next.record = next.array->record;
+      if (!next.name.empty() && is_ragged_group(taken.at(std::string(parent_of(next.name))).record) &&
+          next.array->layout->metadata.shape != next.source->layout->metadata.shape)
+        refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
     }
     return copied;
   }
 
  private:
-  std::string path_of(const std::string& name) const { return join_key(request_.source_path, name); }
+  Store& store() const { return request_.source->store(); }
 
-  void for_each(FunctionRef<void(const std::string&, SourceNode&)> visit) {
-    std::vector<std::pair<const std::string, SourceNode>*> all;
-    all.reserve(nodes_.size());
-    for (auto& node : nodes_) all.push_back(&node);
-    hierarchy_.store().for_each(all.size(), [&](size_t i) { visit(all[i]->first, all[i]->second); });
+  Relations load(int format_there) {
+    std::string& path = request_.source_path;
+    request_.source->chunks().settle(path);
+    const NodeRecord top = request_.source->catalog_for_listing().require(path);
+    if (request_.format == 0) request_.format = format_there != 0 ? format_there : top.format;
+    const bool is_array = top.kind == NodeKind::array;
+    if (!is_array || request_.array_needs_group) {
+      NodeInHierarchy whole = in_whole_hierarchy(request_.source, path);
+      request_.source = std::move(whole.hierarchy);
+      path = std::move(whole.path);
+    }
+    RelatedNodes nodes = load_related(store(), request_.source->catalog_for_listing(), path);
+    part_.top = path;
+    part_.base = request_.target_path;
+    keep_to_committed(nodes);
+    if (is_array && request_.array_needs_group && !path.empty()) {
+      part_.top = parent_of(path);
+      part_.base = parent_of(request_.target_path);
+      part_.new_name = name_of(request_.target_path);
+    }
+    return Relations(std::move(nodes), path, request_.source->catalog());
   }
 
-  void keep_to_committed() {
-    Committed committed;
-    const Catalog catalog = hierarchy_.catalog();
+  void keep_to_committed(RelatedNodes& nodes) {
+    const Catalog catalog = request_.source->catalog();
     for (std::string above = request_.source_path; !above.empty();) {
       above = std::string(parent_of(above));
       try {
-        if (const auto group = catalog.find_declared(above)) committed.add(request_.source, above, *group);
+        if (const auto group = catalog.find_declared(above)) committed_.add(request_.source, above, *group);
       } catch (const Error& error) {
         // The groups above are no part of the copy.
         if (!error.is_unreadable() && error.kind() != Kind::denied) throw;
       }
     }
-    for (const auto& [name, node] : nodes_) {
-      if (node.record.kind == NodeKind::group) committed.add(request_.source, path_of(name), node.record);
+    for (const auto& [path, node] : nodes) {
+      if (!node.is_array()) committed_.add(request_.source, path, node.record);
     }
-    for (auto& [path, member] : committed.members) {
-      if (!is_within(path, request_.source_path)) continue;
-      const std::string name(relative_to(path, request_.source_path));
-      // Consolidated metadata may have left out a time without steps.
-      if (nodes_.contains(std::string(parent_of(name))))
-        nodes_[name] = {.record = std::move(member.record), .growth = member.growth};
+    // Consolidated metadata may have left out a time without steps.
+    for (const auto& [path, member] : committed_.members) {
+      if (nodes.contains(path) || nodes.contains(std::string(parent_of(path))) ||
+          !is_within(path, request_.source_path))
+        nodes.insert_or_assign(path, RelatedNode::of(member.record));
     }
   }
 
-  bool is_consolidated(const std::string& name, const NodeRecord& group) const {
-    if (group.format == 2) return hierarchy_.store().contains(join_key(path_of(name), v2_consolidated_file));
+  bool is_consolidated(const std::string& path, const NodeRecord& group) const {
+    if (group.format == 2) return store().contains(join_key(path, v2_consolidated_file));
     const Json& members = group.document.get("consolidated_metadata").get("metadata");
     return members.is_object() && !members.object().empty();
   }
 
-  // An array is opened only if it is chosen, so that a damaged one can be left out.
-  void open(const std::string& name, SourceNode& node) const {
-    if (node.damage) throw Error(*node.damage);
-    if (node.snapshot || node.record.kind != NodeKind::array) return;
-    const bool leaves_netcdf = request_.format != node.record.format;
-    node.snapshot =
-        Array(request_.source, path_of(name), node.record, Follow::only_its_own, leaves_netcdf).snapshot();
+  void open(CopiedNode& node) const {
+    if (node.record.kind != NodeKind::array) return;
+    // Opening names the file of any other fault.
+    if (const auto& damage = relations_.nodes().at(node.source_path).damage;
+        damage && node.record.format == 0)
+      throw Error(*damage);
+    node.source = Array(request_.source, node.source_path, node.record, Follow::only_its_own,
+                        !keeps_netcdf_account(request_, node.record))
+                      .snapshot();
   }
 
-  std::vector<std::string> coordinates_of(const std::string& name, const SourceNode& node) const {
-    return coordinates_used_by(name, node.record.attributes,
-                               node.snapshot ? &node.snapshot->layout->metadata : nullptr,
-                               [&](const std::string& path) {
-                                 const auto found = nodes_.find(path);
-                                 return found != nodes_.end() && found->second.record.kind == NodeKind::array;
-                               });
-  }
-
-  bool is_asked_for(const std::string& name) const {
-    const auto& wanted = request_.variables;
-    return wanted.empty() ||
-           std::any_of(wanted.begin(), wanted.end(), [&](const auto& one) { return is_within(name, one); });
+  // A scalar has no names to show that it is one of xarray's, so the arrays beside it tell.
+  bool may_be_variable(const CopiedNode& node) const {
+    if (node.name.empty()) return !node.source_path.empty() || !request_.target_path.empty();
+    return !dimensions_.empty() || !groups_without_names_.contains(std::string(parent_of(node.name)));
   }
 
   void choose() {
-    std::vector<std::string> pending;
     std::vector<std::string> names;
-    for (const auto& node : nodes_) {
-      if (is_asked_for(node.first)) pending.push_back(node.first);
-      if (!node.first.empty()) names.push_back(node.first);
+    const auto& wanted = request_.variables;
+    for (const auto& [path, node] : relations_.nodes()) {
+      if (!is_within(path, request_.source_path)) continue;
+      const std::string name(relative_to(path, request_.source_path));
+      if (!name.empty()) names.push_back(name);
+      if (!wanted.empty() &&
+          std::none_of(wanted.begin(), wanted.end(), [&](const auto& one) { return is_within(name, one); }))
+        continue;
+      part_.asked.insert(path);
+      if (node.is_array()) name_region(node);
     }
-    for (const std::string& name : request_.variables) {
-      if (!nodes_.contains(name))
+    for (const std::string& name : wanted) {
+      if (std::find(names.begin(), names.end(), name) == names.end())
         refuse("there is no variable ", quote(name), names.empty() ? "" : suggest(name, names));
     }
-    for_each([&](const std::string& name, SourceNode& node) {
-      if (is_asked_for(name)) open(name, node);
-    });
-    while (!pending.empty()) {
-      const std::string name = std::move(pending.back());
-      pending.pop_back();
-      SourceNode& node = nodes_.at(name);
-      if (std::exchange(node.is_chosen, true)) continue;
-      open(name, node);
-      // Times lie far from zero, so they cannot spare a bit either.
-      node.is_coordinate |= node.snapshot && !name.empty() &&
-                            TimeCode::describes(node.snapshot->layout->metadata.type, node.record.attributes);
-      pending.emplace_back(parent_of(name));
-      for (const std::string& coordinate : coordinates_of(name, node)) {
-        nodes_.at(coordinate).is_coordinate = true;
-        pending.push_back(coordinate);
-      }
-    }
+    for (const auto& cut : request_.region.named) part_.cut_dimensions.insert(cut.first);
   }
 
-  void check_request() {
+  void check_request(const std::vector<CopiedNode>& nodes,
+                     FunctionRef<bool(const CopiedNode&)> is_coordinate) {
     bool has_reals = false;
-    for (const auto& [name, node] : nodes_) {
-      if (!node.snapshot) continue;
-      const ArrayMetadata& array = node.snapshot->layout->metadata;
+    std::set<int64_t> ranks;
+    std::set<int64_t> asked_ranks;
+    for (const CopiedNode& node : nodes) {
+      if (!node.source) continue;
+      const ArrayMetadata& array = node.source->layout->metadata;
       dimensions_.insert(array.dimension_names.begin(), array.dimension_names.end());
-      ranks_.insert(static_cast<int64_t>(array.rank()));
-      has_reals |= array.type.is_real() && !node.is_coordinate;
-      name_region(array);
+      if (array.rank() > 0 && array.dimension_names[0].empty())
+        groups_without_names_.emplace(parent_of(node.name));
+      ranks.insert(static_cast<int64_t>(array.rank()));
+      if (part_.asked.contains(node.source_path)) asked_ranks.insert(static_cast<int64_t>(array.rank()));
+      has_reals |= array.type.is_real() && !is_coordinate(node);
     }
     dimensions_.erase("");
-    check_axes(request_.chunks, "chunks");
-    check_axes(request_.shards, "shards");
-    check_axes(request_.region, "region");
+    check_axes(request_.chunks, "chunks", ranks);
+    check_axes(request_.shards, "shards", ranks);
+    check_axes(request_.region, "region", asked_ranks);
     if (request_.keep_bits && !has_reals) refuse("keep_bits was set, but no variable holds reals");
   }
 
   // A region by position must cut the coordinates too, or the dimensions would have two lengths.
-  void name_region(const ArrayMetadata& array) {
+  void name_region(const RelatedNode& array) {
     const auto& placed = request_.region.placed;
-    for (size_t axis = 0; placed && placed->size() == array.rank() && axis < array.rank(); ++axis) {
-      if (!array.dimension_names[axis].empty())
-        request_.region.named.try_emplace(array.dimension_names[axis], (*placed)[axis]);
+    for (size_t axis = 0; placed && placed->size() == array.shape.size() && axis < placed->size(); ++axis) {
+      if (!array.dimensions[axis].empty())
+        request_.region.named.try_emplace(array.dimensions[axis], (*placed)[axis]);
     }
   }
 
   template <class Value>
-  void check_axes(const ByAxis<Value>& values, std::string_view what) const {
+  void check_axes(const ByAxis<Value>& values, std::string_view what, const std::set<int64_t>& ranks) const {
     const std::vector<std::string> known(dimensions_.begin(), dimensions_.end());
     for (const auto& entry : values.named) {
       if (dimensions_.contains(entry.first)) continue;
@@ -198,51 +195,70 @@ class SourceTree {
              known.empty() ? "; the axes have no names, so give one value for each"
                            : concat("; the dimensions are ", escape_controls(join(known, ", "))));
     }
-    if (values.placed && !ranks_.contains(static_cast<int64_t>(values.placed->size())))
+    if (values.placed && !ranks.contains(static_cast<int64_t>(values.placed->size())))
       refuse(what, ": no array has ", values.placed->size(), " axes; the ranks are ",
-             Shape(ranks_.begin(), ranks_.end()));
+             Shape(ranks.begin(), ranks.end()));
   }
 
   template <class... Parts>
   [[noreturn]] void refuse(const Parts&... cause) const {
-    hierarchy_.store().fail(Kind::invalid_argument, request_.source_path, cause...);
+    store().fail(Kind::invalid_argument, request_.source_path, cause...);
   }
 
   CopyRequest& request_;
-  Hierarchy& hierarchy_;
-  std::map<std::string, SourceNode> nodes_;  // by their paths from the top
+  WantedPart part_;
+  Committed committed_;
+  Relations relations_;
   std::set<std::string> dimensions_;
-  std::set<int64_t> ranks_;
+  std::set<std::string> groups_without_names_;
 };
 
 }  // namespace
 
-std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there) {
+std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there,
+                                          const std::shared_ptr<Hierarchy>& target) {
   if (request.nodes) return *request.nodes;
-  return SourceTree(request, format_there).translate();
+  return SourceTree(request, format_there, target).translate();
+}
+
+void record_added_variables(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped,
+                            const std::shared_ptr<Hierarchy>& target, const std::string& top) {
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (!skipped[i] || nodes[i].array) continue;
+    const Json& records = nodes[i].record.attributes;
+    const auto add = [&](Json& attributes) {
+      std::set<std::string> added;
+      std::set<std::string> old;
+      for (size_t k = 0; k < nodes.size(); ++k) {
+        const auto& array = nodes[k].array;
+        if (!array) continue;
+        const auto& dimensions = array->layout->metadata.dimension_names;
+        (skipped[k] ? old : added).insert(dimensions.begin(), dimensions.end());
+        if (skipped[k] || parent_of(nodes[k].name) != nodes[i].name) continue;
+        const std::string_view name = name_of(nodes[k].name);
+        erase_variable_records(attributes, [&](std::string_view variable, auto) { return variable == name; });
+        copy_variable_records(records, name, attributes, name);
+      }
+      for (const std::string& dimension : added) {
+        if (!old.contains(dimension)) copy_dimension_records(records, dimension, attributes, dimension);
+      }
+    };
+    Node group(target, join_key(top, nodes[i].name), NodeKind::group);
+    Json changed = *group.attributes();
+    add(changed);
+    if (changed != *group.attributes()) group.edit_attributes(add);
+  }
 }
 
 std::vector<std::string> coordinates_used_by(std::string_view name, const Json& attributes,
                                              const ArrayMetadata* array,
                                              FunctionRef<bool(const std::string&)> is_array) {
-  std::vector<std::string> used = listed_coordinates(attributes);
-  used.push_back(bounds_name(attributes));
-  if (array != nullptr) used.insert(used.end(), array->dimension_names.begin(), array->dimension_names.end());
-  for (const char* key : {"grid_mapping", "climatology"}) {
-    if (!attributes.get(key).is_string()) continue;
-    for (const std::string_view word : split(attributes.get(key).string(), ' '))
-      used.emplace_back(word.substr(0, word.find(':')));
-  }
-  std::erase(used, "");
+  const RelatedNode node{{array != nullptr ? NodeKind::array : NodeKind::group, 0, {}, attributes}};
+  std::vector<std::string> used = array != nullptr ? array->dimension_names : std::vector<std::string>();
+  for (const Reference& reference : node.references()) used.push_back(reference.name);
   std::vector<std::string> paths;
   for (const std::string& word : used) {
-    // As netCDF finds a name: in the node's own group, and then in those above.
-    for (std::string_view group = array != nullptr ? parent_of(name) : name;; group = parent_of(group)) {
-      const std::string path = word.starts_with('/') ? word.substr(1) : join_key(group, word);
-      const bool is_found = !path.empty() && is_array(path);
-      if (is_found) paths.push_back(path);
-      if (is_found || group.empty()) break;
-    }
+    if (auto path = resolve_reference(node.scope(name), word, is_array)) paths.push_back(std::move(*path));
   }
   return paths;
 }

@@ -9,6 +9,9 @@ namespace zarr::core {
 struct CopiedNode {
   std::string name;  // its path from the top of the copy
   NodeRecord record;
+  // Where it comes from. That may be outside the node that is copied, or even around the source's store.
+  std::string source_path = {};
+  std::shared_ptr<Hierarchy> source_hierarchy = {};
   std::optional<ArraySnapshot> source = {};  // these two are for an array
   std::optional<CopiedArray> array = {};
   std::optional<Growth> growth = {};
@@ -22,11 +25,17 @@ struct CopiedNode {
 };
 
 // Each before its members. Without a format in the request it is `format_there`, or if that is 0 the
-// source's.
-std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there);
+// source's. With the open `target`, coordinates that the copy will have above it are left out.
+std::vector<CopiedNode> find_copied_nodes(CopyRequest request, int format_there,
+                                          const std::shared_ptr<Hierarchy>& target = nullptr);
 
-// The arrays that the node `name` uses as coordinates, bounds or grid mappings. `array` is null for a group.
-// All names are paths from the top of the copy.
+// For a copy at `top` that leaves some of the target's groups as they are: their hidden records gain the
+// variables that were added.
+void record_added_variables(const std::vector<CopiedNode>& nodes, const std::vector<bool>& skipped,
+                            const std::shared_ptr<Hierarchy>& target, const std::string& top);
+
+// The arrays that the node `name` uses as labels, or names in attributes such as "bounds". `array` is null
+// for a group. All names are paths from the top of the copy.
 std::vector<std::string> coordinates_used_by(std::string_view name, const Json& attributes,
                                              const ArrayMetadata* array,
                                              FunctionRef<bool(const std::string&)> is_array);

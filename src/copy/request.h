@@ -53,6 +53,8 @@ struct CopyRequest {
   int format = 0;
   bool keep_shards = true;
   bool metadata_only = false;
+  // An array is copied with its coordinates, as a member of the group above `target_path`.
+  bool array_needs_group = false;
 
   OnConflict on_conflict = OnConflict::fail;
   bool resume = false;

@@ -226,7 +226,7 @@ void SourceVersions::require_unchanged() const {
       const auto now = VersionSum(nodes_[i]).take_content();
       if (now && is_same(nodes_[i], *content, *now)) return;
     }
-    fail_changed_source(store, join_key(request_.source_path, nodes_[i].name));
+    fail_changed_source(nodes_[i].source_hierarchy->store(), nodes_[i].source_path);
   });
 }
 
@@ -246,7 +246,7 @@ bool SourceVersions::is_explained_by_appends(const CopiedNode& node) const {
     return true;
   const auto record = Catalog(store).find_declared(array.path);
   if (!record || record->kind != NodeKind::array) return false;
-  const Shape now = Array(request_.source, array.path, *record, Follow::only_its_own).stored_shape();
+  const Shape now = Array(node.source_hierarchy, array.path, *record, Follow::only_its_own).stored_shape();
   const Shape& before = array.layout->metadata.shape;
   return now != before &&
          std::equal(now.begin(), now.end(), before.begin(), before.end(), std::greater_equal<>());

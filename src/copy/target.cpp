@@ -81,7 +81,7 @@ CopyTarget::CopyTarget(const CopyRequest& request)
     : request_(request), path_(request.target_path), hierarchy_(request.target), journal_(new_journal()) {
   if (!hierarchy_) open(false);
   store().require_writable(path_);
-  refuse_overlap(request.source_path);
+  refuse_overlap(request.source->store(), request.source_path);
   if (store().traits().is_folder && !is_within(store().location(path_), store().location("")))
     refuse_link(path_);
   examine();
@@ -107,8 +107,7 @@ void CopyTarget::open(bool creates) {
 
 std::string CopyTarget::name() const { return join_key(store().name(), path_); }
 
-void CopyTarget::refuse_overlap(const std::string& source_path) const {
-  const Store& source = request_.source->store();
+void CopyTarget::refuse_overlap(const Store& source, const std::string& source_path) const {
   const std::string from = source.location(source_path);
   const std::string to = store().location(path_);
   if (is_within(from, to) || is_within(to, from))
@@ -195,7 +194,7 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
     append_to(documents, concat(node.name, node.record.document.compact(), node.record.attributes.compact()));
     if (node.array) append_to(documents, node.array->offset);
     if (node.source && node.source->store().traits().is_folder)
-      refuse_overlap(node.source->path);  // it may be a link
+      refuse_overlap(node.source->store(), node.source->path);  // it may be a link
     check_storable(store(), join_key(path_, node.name), node.record);
   }
   check_place(store(), path_, nodes[0].record.format);
@@ -537,6 +536,7 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
   if (journal_.is_staged) place_staged_chunks();
 
   write_metadata_files(nodes, skipped);
+  if (journal_.is_merged) record_added_variables(nodes, skipped, hierarchy_, path_);
   if (journal_.is_part) record_new_lengths(request_, nodes, skipped, hierarchy_);
   const Claims claims(path_);
   const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);

@@ -42,6 +42,7 @@ class CopyTarget {
   const Settings& settings() const { return hierarchy_->settings(); }
   size_t requests_in_flight() const { return store().traits().requests_in_flight; }
   std::string name() const;
+  const std::shared_ptr<Hierarchy>& hierarchy() const { return hierarchy_; }
   std::string scratch_name() const;
 
   // All workers call this, and from then on the target changes.
@@ -67,7 +68,7 @@ class CopyTarget {
   std::string staging() const { return join_key(own_folder(), "new"); }
   std::string inner_scratch() const { return join_key(own_folder(), "temporary"); }
   void open(bool creates);
-  void refuse_overlap(const std::string& source_path) const;
+  void refuse_overlap(const Store& source, const std::string& source_path) const;
   [[noreturn]] void refuse_unshared() const;
   [[noreturn]] void refuse_link(const std::string& path) const;
   void examine();

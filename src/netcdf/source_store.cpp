@@ -116,7 +116,7 @@ class FilesStore final : public SourceStore {
   size_t check_copy(const CopyRequest& request, const Notify& notify) override {
     size_t chunk_bytes = 0;
     for (const CopiedNode& copied : find_copied_nodes(request, 0)) {
-      const std::string path = join_key(request.source_path, copied.name);
+      const std::string& path = copied.source_path;
       const SourceNode& node = nodes_.at(path);
       if (node.array) chunk_bytes = std::max(chunk_bytes, check_array(*node.array));
       for (const std::string& note : node.notes) notify(concat(place_of(name(), path), ": ", note));

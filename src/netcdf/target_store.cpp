@@ -18,8 +18,8 @@ namespace zarr::core::netcdf {
 namespace {
 
 // False if the store cannot list them.
-bool lacks_chunks(const CopyRequest& request, const std::string& name) {
-  Array array(request.source, join_key(request.source_path, name));
+bool lacks_chunks(const CopiedNode& node) {
+  Array array(node.source_hierarchy, node.source_path);
   const auto layout = array.layout();
   const auto storage = unless_refused([&] { return measure_storage(array, false); });
   return storage && storage->chunks < size_of_shape(layout->grid.counts(layout->metadata.shape));
@@ -74,7 +74,7 @@ class FileStore final : public TargetStore {
       if (!node.array) continue;
       layouts[path] = node.array->layout;
       nodes[path].array = &node.array->layout->metadata;
-      nodes[path].is_sparse = lacks_chunks(request, node.name);
+      nodes[path].is_sparse = lacks_chunks(node);
     }
     const Header header = map_hierarchy(nodes, name());
     const std::vector<VariableId> ids = write_header(file_, header, file.deflate_level, notify);
@@ -160,15 +160,17 @@ std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& 
   request.set("codec", "none");
   request.keep_shards = false;
   request.shards = {};
+  request.array_needs_group = true;
   const std::vector<CopiedNode> nodes = find_copied_nodes(request, 0);
   const bool is_part =
       !request.variables.empty() || !request.source_path.empty() || !request.target_path.empty();
   // A variable needs a name. An array at the root of its store gets that of the file.
   if (nodes[0].array && request.target_path.empty()) {
-    request.target_path = name_of(request.source_path);
-    if (request.target_path.empty())
-      request.target_path = in_context(
-          file.path, [&] { return normal_path(std::filesystem::path(file.path).stem().string()); });
+    request.target_path =
+        in_context(file.path, [&] { return normal_path(std::filesystem::path(file.path).stem().string()); });
+  } else if (!nodes[0].array &&
+             request.source->catalog().require(request.source_path).kind == NodeKind::array) {
+    request.target_path = std::string(parent_of(request.target_path));
   }
 
   if (request.on_conflict == OnConflict::replace) require_replaceable(file.path, request, nodes, is_part);

@@ -90,6 +90,7 @@ void convert(const Files& files, const Arguments& arguments, Output& out) {
   CopyRequest request = copy_request(arguments, std::make_shared<Hierarchy>(source, settings));
   request.source_version = [source] { return source->version(); };
   if (!exports && !request.codecs) request.set("codec", "blosc");
+  request.array_needs_group = exports;
   const size_t chunk_bytes = source->check_copy(request, print_note);
   if (exports) return export_file(file, request, chunk_bytes, arguments, out);
   reserve_memory(request, chunk_bytes, arguments);

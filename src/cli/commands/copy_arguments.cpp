@@ -87,7 +87,7 @@ std::vector<Option> copy_options() {
           {"codec", "CODEC", "a new codec, such as zstd:3 or blosc:cname=lz4"},
           {"keep-bits", "N", "round reals to N bits of mantissa; coordinates are left alone"},
           {"zarr-format", "2|3", "the format of the copy"},
-          {"variables", "NAMES", "only these, with their coordinates, as temperature,wind"},
+          {"variables", "NAMES", "only these, with all that describes them, as temperature,wind"},
           {"region", "RANGES", "only these positions, as time=0:365,lat=-10: or 0:365,:,:"},
           {"node", "PATH", "the array or group to copy; by default the root"},
           {"to", "PATH", "where in DST it goes; by default the root"},
