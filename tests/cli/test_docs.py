@@ -13,7 +13,7 @@ from cli.tool import Tool
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = {
     name: (DOCS / name).read_text(encoding="utf-8")
-    for name in ["cli.md", "copy.md", "netcdf.md", "inspect.md"]
+    for name in ["cli.md", "copy.md", "netcdf.md", "inspect.md", "edit.md"]
     if (DOCS / name).exists()
 }
 
