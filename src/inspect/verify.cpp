@@ -1,6 +1,7 @@
 // Decodes every stored chunk, and runs the checks of the metadata.
 #include "dataset/lost_steps.h"
 #include "inspect/leftovers.h"
+#include "inspect/reference_check.h"
 #include "inspect/stale_check.h"
 #include "inspect/xarray_check.h"
 
@@ -129,6 +130,7 @@ Report run_verify(const Inspection& inspection) {
     const Survey survey = survey_store(inspection.hierarchy, inspection.path, findings, meter);
     check_consolidated(hierarchy, inspection.path, survey, findings);
     verify_for_xarray(survey, findings);
+    check_references(inspection.hierarchy, inspection.path, survey, findings);
     verify_steps(inspection, survey, findings);
     check_leftovers(store, inspection.path, survey, inspection.clean, findings);
     for (const auto& [path, node] : survey.nodes) meter.expect(node.array ? node.array->bytes : 0);

@@ -236,14 +236,14 @@ def variable(data_type="float32", shape=(2,), names=("x",), **attributes):
 @pytest.mark.parametrize(
     ("arrays", "words"),
     [
-        ({"v": variable(_FillValue="AAAAAAAA+H8=", units="days since 2000-01-01", coordinates="a b")}, None),
+        ({"v": variable(_FillValue="AAAAAAAA+H8=", units="days since 2000-01-01", coordinates="v")}, None),
         ({"v": variable("int16", _FillValue=-9, scale_factor=2.0), "s": variable(shape=(), names=())}, None),
         ({"v": variable(), "g/v": variable(), "g/w": variable(shape=(3,), names=["y"])}, None),
         ({"v": variable(names=None)}, "no dimension names"),
         ({"v": variable(), "w": variable(shape=(3,))}, "length 3 here but 2"),
         ({"x": variable(), "g/v": variable(shape=(3,))}, "as a tree"),
         ({"v": variable(), "x": variable(shape=(), names=())}, "scalar named after"),
-        ({"v": variable(coordinates=["a", "b"])}, "one string"),
+        ({"v": variable(coordinates=["v"])}, "one string"),
         ({"v": variable(_FillValue=-9.0)}, "AAAAAAAAIsA="),
         ({"v": variable(_FillValue="NaN")}, "base64"),
         ({"v": variable("int16", _FillValue="AAAAAAAAIsA=")}, "needs a number"),

@@ -57,17 +57,17 @@ int run_verify(const Arguments& arguments, Output& out) {
 }  // namespace
 
 Command verify_command() {
-  return {
-      "verify",
-      "Decode every stored chunk, and name each damaged key",
-      "Damage, an unfinished copy, and consolidated metadata that gives wrong values are errors, and the\n"
-      "exit status is then 1. Leftovers of killed writers, consolidated metadata that lags behind, and what\n"
-      "would stop xarray are warnings. The last line names the arrays with chunks that have no checksum.",
-      {{"clean", nullptr, "remove the leftovers of killed writers"},
-       {"strict", nullptr, "exit with 1 for warnings too"},
-       json_report_option},
-      {"verify climate.zarr", "verify climate.zarr temperature --clean"},
-      run_verify};
+  return {"verify",
+          "Decode every stored chunk, and name each damaged key",
+          "Damage, an unfinished copy or move, absent bounds or coordinates, and consolidated metadata that\n"
+          "gives wrong values are errors, and the exit status is then 1. Leftovers of killed writers, other\n"
+          "dangling references, consolidated metadata that lags behind, and what would stop xarray are\n"
+          "warnings. The last line names the arrays with chunks that have no checksum.",
+          {{"clean", nullptr, "remove the leftovers of killed writers"},
+           {"strict", nullptr, "exit with 1 for warnings too"},
+           json_report_option},
+          {"verify climate.zarr", "verify climate.zarr temperature --clean"},
+          run_verify};
 }
 
 }  // namespace zarrctl
