@@ -34,12 +34,13 @@ void resolve_selection(CopyRequest& request) {
   whole.select.clear();
   whole.chunks = whole.shards = {};
   std::vector<ArrayToCut> arrays;
-  for (const CopiedNode& node : find_copied_nodes(whole, 0)) {
+  const std::vector<CopiedNode> nodes = find_copied_nodes(whole, 0);
+  for (const CopiedNode& node : nodes) {
     if (!node.source) continue;
     const ArrayMetadata& array = node.source->layout->metadata;
     arrays.push_back({node.source->path, node.record.attributes, array.dimension_names, array.shape});
   }
-  const Cuts cuts = find_cuts(request.source, request.source_path, request.select, arrays);
+  const Cuts cuts = find_cuts(nodes[0].source_hierarchy, nodes[0].source_path, request.select, arrays);
   for (const auto& [group, cut] : cuts) {
     for (const auto& [dimension, one] : cut) {
       if (whole.region.named.contains(dimension))

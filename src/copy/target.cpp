@@ -139,7 +139,7 @@ CopyTarget::CopyTarget(const CopyRequest& request)
     : request_(request), path_(request.target_path), hierarchy_(request.target), journal_(new_journal()) {
   if (!hierarchy_) open(false);
   store().require_writable(path_);
-  refuse_overlap(request.source_path);
+  refuse_overlap(request.source->store(), request.source_path);
   if (store().traits().is_folder && !is_within(store().location(path_), store().location("")))
     refuse_link(path_);
   examine();
@@ -155,8 +155,8 @@ void CopyTarget::open(bool creates) { hierarchy_ = open_target(request_, !create
 
 std::string CopyTarget::name() const { return join_key(store().name(), path_); }
 
-void CopyTarget::refuse_overlap(const std::string& source_path) const {
-  require_apart(request_.source->store(), source_path, store(), path_);
+void CopyTarget::refuse_overlap(const Store& source, const std::string& source_path) const {
+  require_apart(source, source_path, store(), path_);
 }
 
 void CopyTarget::refuse_unshared() const {
@@ -239,7 +239,7 @@ std::vector<bool> CopyTarget::admit(const std::vector<CopiedNode>& nodes) {
     if (node.array) append_to(documents, node.array->offset);
     if (node.view) append_to(documents, node.view->positions_text());
     if (node.source && node.stored().store().traits().is_folder)
-      refuse_overlap(node.source->path);  // it may be a link
+      refuse_overlap(node.stored().store(), node.source->path);  // it may be a link
     check_storable(store(), join_key(path_, node.name), node.record);
   }
   check_place(store(), path_, nodes[0].record.format);
@@ -585,6 +585,7 @@ void CopyTarget::finish(const std::vector<CopiedNode>& nodes, const std::vector<
   if (journal_.is_staged) place_staged_chunks();
 
   write_metadata_files(nodes, skipped);
+  if (journal_.is_merged) record_added_variables(nodes, skipped, hierarchy_, path_);
   if (journal_.is_part) record_new_lengths(request_, nodes, skipped, hierarchy_);
   const Claims claims(path_);
   const NodeRecord group = NodeRecord::new_group(nodes[0].record.format);

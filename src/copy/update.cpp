@@ -78,7 +78,7 @@ class UpdateJob {
         target_(std::move(target)),
         store_(target_->store()),
         limits_{request.max_memory, threads},
-        nodes_(find_copied_nodes(request, target_->catalog().require(request.target_path).format)),
+        nodes_(find_copied_nodes(request, target_->catalog().require(request.target_path).format, target_)),
         versions_(request, nodes_, std::vector<bool>(nodes_.size())),
         sources_(variables_among(request, nodes_)),
         old_(VariableSet::load(target_, request.target_path)),
@@ -370,7 +370,7 @@ class UpdateJob {
         if (codec.configuration.is_object()) codec.configuration.erase("typesize");
       }
     }
-    const NodeRecord record = request_.source->catalog().require(node.stored().path);
+    const NodeRecord record = node.source_hierarchy->catalog().require(node.source_path);
     node.array = copied_array(options, record, node.stored(),
                               {update.is_coordinate, true, node.growth.has_value(), node.view != nullptr});
     node.array->record.attributes = node.record.attributes;
@@ -384,8 +384,8 @@ class UpdateJob {
       if (update.way == Way::in_place || update.source == nullptr || update.is_coordinate != coordinates)
         continue;
       int64_t told = 0;
-      run_copy({.source = request_.source,
-                .source_path = update.source->array.path,
+      run_copy({.source = update.node->source_hierarchy,
+                .source_path = update.node->source_path,
                 .source_version = request_.source_version,
                 .target = target_,
                 .target_path = update.path,

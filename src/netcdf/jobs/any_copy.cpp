@@ -117,6 +117,7 @@ class AnyCopy {
     // The file compresses its chunks itself, and has no shards.
     request_.set("codec", "none");
     request_.keep_shards = false;
+    request_.array_needs_group = true;
   }
 
   int deflate_level(std::span<const CodecSpec> codecs) const {

@@ -11,7 +11,7 @@ namespace zarr::core::netcdf {
 namespace {
 
 bool is_hidden(const std::string& name) {
-  return is_record(name) || name.starts_with("_nczarr") || name.starts_with("_NCZARR") ||
+  return is_group_record(name) || name.starts_with("_nczarr") || name.starts_with("_NCZARR") ||
          name == "_NCProperties" || name == v2_dimensions_attribute;
 }
 

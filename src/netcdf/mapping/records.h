@@ -2,7 +2,7 @@
 // like these. Unused dimensions and the first unlimited one are recorded as a dataset records them.
 #pragma once
 
-#include "tree/attributes.h"
+#include "dataset/group_records.h"
 
 namespace zarr::core::netcdf {
 
@@ -19,10 +19,5 @@ constexpr const char* default_fills_record = "_nc_default_fills";
 // {"tas": 2}.
 constexpr const char* digits_attribute = "least_significant_digit";
 constexpr const char* digits_record = "_nc_least_significant_digits";
-
-inline bool is_record(std::string_view name) {
-  return name == dimensions_attribute || name == unlimited_record || name == attribute_types_record ||
-         name == enumerations_record || name == default_fills_record || name == digits_record;
-}
 
 }  // namespace zarr::core::netcdf

@@ -117,7 +117,7 @@ Shape choose_chunks(const Header& header, const Variable& variable, std::optiona
 Json group_attributes(const Header& header, size_t group) {
   Json attributes = Json::Object();
   for (const auto& [name, value] : header.groups[group].attributes.object()) {
-    if (!is_record(name)) attributes.set(name, value);
+    if (!is_group_record(name)) attributes.set(name, value);
   }
   Json::Object types;
   Json::Object digits;
