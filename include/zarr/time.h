@@ -7,14 +7,18 @@
 ZARR_BEGIN_DECLS
 
 /* `units` is like "days since 1850-01-01 00:00:00", with days, hours, minutes, seconds, milliseconds,
- * microseconds or nanoseconds; in the 360_day calendar also months.
+ * microseconds or nanoseconds; in the 360_day calendar also months, and in noleap common_years.
+ * "after", "from" and "ref" mean "since". Years and other months give no dates: ZARR_INVALID_ARGUMENT.
  *
  * `calendar` is "standard" (also "gregorian", "" or NULL: Julian until October 1582),
  * "proleptic_gregorian", "julian", "noleap" ("365_day"), "all_leap" ("366_day") or "360_day". As in
  * cftime, the standard and Julian calendars have no year 0.
  *
  * A date is like "2000-01-31T12:00:00.5", may have a space for the T, may stop after any part, and may
- * end in "Z" or an offset such as "+01:00". One that the calendar lacks is ZARR_INVALID_ARGUMENT. */
+ * end in "Z" or an offset such as "+01:00". Also read are "2000/01/31", "20000131", "1-1-1 0:0:0",
+ * "31-Jan-2000", "January 31, 2000", WRF's "2000-01-31_12:00:00", GrADS's "12Z31JAN2000", "UTC" and "-6:00".
+ * A date that the calendar lacks is ZARR_INVALID_ARGUMENT, and so is one that could be two, such as
+ * "03/04/2005" or "01-01-2000". */
 
 /* The parts of a date: year, month, day, hour, minute, second, nanosecond. */
 enum { ZARR_DATE_PARTS = 7 };

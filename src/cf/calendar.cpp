@@ -12,10 +12,6 @@ constexpr std::pair<std::string_view, Calendar> calendars[] = {
     {"gregorian", Calendar::standard}, {"365_day", Calendar::noleap},
     {"366_day", Calendar::all_leap}};
 
-bool lacks_year_zero(Calendar calendar) {
-  return calendar == Calendar::standard || calendar == Calendar::julian;
-}
-
 // Here and below, years count through 0, and `rule` is never the standard calendar, which has two.
 Wide days_before_year(Wide year, Calendar rule) {
   const auto multiples_before = [&](int of) { return floor_divide(year + of - 1, of); };
@@ -52,99 +48,6 @@ std::string padded(int64_t number, size_t width) {
   const std::string digits = concat(std::abs(number));
   return concat(number < 0 ? "-" : "", std::string(width - std::min(width, digits.size()), '0'), digits);
 }
-
-class DateParser {
- public:
-  explicit DateParser(std::string_view text) : text_(text), rest_(trim(text)) {}
-
-  Period parse(Calendar calendar) {
-    Date date;
-    const size_t parts = read_parts(date);
-    const Instant offset = read_offset(parts);
-    if (!rest_.empty()) fail();
-    const Instant begin = instant_of(date, calendar);
-    constexpr Instant lengths[] = {0, 0, one_day, 3600 * one_second, 60 * one_second, one_second, 1};
-    Instant end = begin + lengths[parts - 1];
-    if (parts <= 2) {
-      date.month = parts == 1 ? 1 : date.month % 12 + 1;
-      if (date.month == 1) date.year += date.year == -1 && lacks_year_zero(calendar) ? 2 : 1;
-      end = instant_of(date, calendar);
-    }
-    return {begin - offset, end - offset};
-  }
-
- private:
-  // Returns how many the text has.
-  size_t read_parts(Date& date) {
-    const int sign = take("-") ? -1 : 1;
-    if (sign > 0) take("+");
-    size_t parts = 1;
-    if (count_digits() == 8 && sign > 0 && rest_.substr(8, 1) != "-") {
-      date = {number(4), number(2), number(2)};
-      parts = 3;
-    } else {
-      date.year = sign * number(9);
-      for (int32_t* part : {&date.month, &date.day}) {
-        if (!take("-")) return parts;
-        *part = number(2);
-        ++parts;
-      }
-    }
-    rest_ = trim(rest_);
-    if (!take("Tt") && count_digits() == 0) return parts;
-    const bool has_no_colons = count_digits() == 4 || count_digits() == 6;
-    date.hour = number(2);
-    ++parts;
-    for (int32_t* part : {&date.minute, &date.second}) {
-      if (!take(":") && !(has_no_colons && count_digits() > 0)) return parts;
-      *part = number(2);
-      ++parts;
-    }
-    if (!take(".")) return parts;
-    const size_t digits = std::min<size_t>(count_digits(), 9);
-    date.nanosecond = number(digits);
-    for (size_t place = digits; place < 9; ++place) date.nanosecond *= 10;
-    while (take("0")) continue;
-    return parts + 1;
-  }
-
-  Instant read_offset(size_t parts) {
-    while (parts > 3 && take("0")) continue;
-    if (count_digits() > 0) fail();  // an offset without a sign follows a space
-    rest_ = trim(rest_);
-    if (rest_ == "Z" || rest_ == "z" || rest_ == "UTC" || rest_ == "GMT") rest_ = {};
-    if (rest_.empty() || parts < 3) return 0;
-    const int sign = take("-") ? -1 : 1;
-    if (sign > 0) take("+");
-    const int hours = number(2);
-    const int minutes = take(":") || count_digits() > 0 ? number(2) : 0;
-    if (hours > 23 || minutes > 59) fail();
-    return sign * (hours * 60 + minutes) * 60 * one_second;
-  }
-
-  bool take(std::string_view any_of) {
-    const bool found = !rest_.empty() && any_of.find(rest_[0]) != std::string_view::npos;
-    if (found) rest_.remove_prefix(1);
-    return found;
-  }
-
-  size_t count_digits() const { return std::min(rest_.find_first_not_of("0123456789"), rest_.size()); }
-
-  int32_t number(size_t most_digits) {
-    const size_t digits = std::min(count_digits(), most_digits);
-    const auto value = parse_number<int32_t>(rest_.substr(0, digits));
-    if (!value) fail();
-    rest_.remove_prefix(digits);
-    return *value;
-  }
-
-  [[noreturn]] void fail() const {
-    throw Error(Kind::invalid_argument, quote(text_), R"( is not a date such as "2000-01-31 12:00:00")");
-  }
-
-  std::string_view text_;
-  std::string_view rest_;
-};
 
 }  // namespace
 
@@ -210,7 +113,5 @@ std::optional<Date> date_of(Instant instant, Calendar calendar) {
               seconds % 60,
               static_cast<int32_t>(time % one_second)};
 }
-
-Period parse_date(std::string_view text, Calendar calendar) { return DateParser(text).parse(calendar); }
 
 }  // namespace zarr::core

@@ -13,6 +13,9 @@ enum class Calendar { standard, proleptic_gregorian, julian, noleap, all_leap, d
 // "" is the standard one. Throws Kind::invalid_argument.
 Calendar parse_calendar(std::string_view name);
 std::string_view calendar_name(Calendar calendar);
+inline bool lacks_year_zero(Calendar calendar) {
+  return calendar == Calendar::standard || calendar == Calendar::julian;
+}
 
 // Nanoseconds from an origin that is the same in the first three calendars.
 using Instant = Wide;
@@ -44,7 +47,7 @@ struct Period {
   Instant end;
 };
 
-// Throws Kind::invalid_argument.
+// Throws Kind::invalid_argument, also for a text that could be two dates.
 Period parse_date(std::string_view text, Calendar calendar);
 
 }  // namespace zarr::core

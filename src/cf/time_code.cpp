@@ -6,12 +6,14 @@ namespace zarr::core {
 namespace {
 
 constexpr std::string_view since = " since ";
+constexpr std::string_view words_for_since[] = {since, " after ", " from ", " ref ", " @ "};  // udunits' own
 
 struct Unit {
   std::string_view name;
   std::string_view short_names;
   std::string_view numpy_name;
   Instant length;
+  std::optional<Calendar> only_in = {};
 };
 
 constexpr Unit known_units[] = {{"days", "d", "D", one_day},
@@ -21,50 +23,106 @@ constexpr Unit known_units[] = {{"days", "d", "D", one_day},
                                 {"milliseconds", "ms msec msecs millisec millisecs", "ms", 1'000'000},
                                 {"microseconds", "us microsec microsecs", "us", 1000},
                                 {"nanoseconds", "ns", "ns", 1},
-                                {"months", "month", "", 30 * one_day}};
+                                {"months", "month", "", 30 * one_day, Calendar::days_360},
+                                {"common_years", "common_year", "", 365 * one_day, Calendar::noleap}};
 
-const Unit& find_unit(const std::string& name, Calendar calendar) {
+// These have no one length, or none that xarray knows.
+constexpr std::string_view other_units =
+    "week month mon year yr a common_year leap_year julian_year gregorian_year tropical_year sidereal_year "
+    "calendar_year calendar_month decade century centuries kyr ka myr ma";
+
+bool is_among_words(std::string_view words, std::string_view name) {
+  const auto names = split(words, ' ');
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+bool is_other_unit(std::string_view name) {
+  return is_among_words(other_units, name) ||
+         (name.ends_with('s') && is_among_words(other_units, name.substr(0, name.size() - 1)));
+}
+
+const Unit* find_unit(const std::string& name, Calendar calendar) {
   for (const Unit& unit : known_units) {
-    const auto short_names = split(unit.short_names, ' ');
-    const bool matches = name == unit.name || name + 's' == unit.name ||
-                         std::find(short_names.begin(), short_names.end(), name) != short_names.end();
-    if (matches && (unit.name != "months" || calendar == Calendar::days_360)) return unit;
+    const bool matches =
+        name == unit.name || name + 's' == unit.name || is_among_words(unit.short_names, name);
+    if (matches && unit.only_in.value_or(calendar) == calendar) return &unit;
   }
-  throw Error(Kind::invalid_argument, quote(name), " is no unit of time with one length in the ",
-              calendar_name(calendar), " calendar; use days, hours, minutes or seconds");
+  return nullptr;
+}
+
+struct UnitsText {
+  std::string unit;  // in lower case
+  std::string_view word;
+  std::string_view reference;
+};
+
+std::optional<UnitsText> split_units(std::string_view units) {
+  if (units.find(' ') == std::string_view::npos) return std::nullopt;
+  const std::string lower = lower_case(units);
+  for (const std::string_view word : words_for_since) {
+    if (const size_t at = lower.find(word); at != std::string::npos)
+      return UnitsText{std::string(trim(lower.substr(0, at))), word, units.substr(at + word.size())};
+  }
+  return std::nullopt;
+}
+
+// As in "2000-1-31" or "2000-01-31T12:00:00.5".
+bool is_plain_date(std::string_view text) {
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  std::string marks;
+  for (const char letter : text) {
+    if (!is_digit(letter)) marks += letter == 'T' ? ' ' : letter;
+  }
+  return text.find('-') == 4 && is_digit(text.back()) && marks != "-- " && marks.size() >= 2 &&
+         std::string_view("-- ::.").starts_with(marks);
 }
 
 }  // namespace
 
 TimeCode::TimeCode(std::string_view units, std::string_view calendar)
     : calendar_(parse_calendar(calendar)), units_(units) {
-  const size_t at = lower_case(units).find(since);
-  if (at == std::string::npos)
+  const auto text = split_units(units);
+  if (!text)
     throw Error(Kind::invalid_argument, quote(units),
                 R"( are not units of time such as "days since 1850-01-01")");
-  const std::string_view name = units.substr(0, at);
-  const std::string_view reference = units.substr(at + since.size());
-  const Unit& unit = find_unit(lower_case(trim(name)), calendar_);
+  const Unit* const found = find_unit(text->unit, calendar_);
+  if (found == nullptr)
+    throw Error(Kind::invalid_argument, quote(text->unit), " is no unit of time with one length in the ",
+                calendar_name(calendar_),
+                " calendar, so it gives no dates; use numbers, or count in days, hours, minutes or seconds");
+  const Unit& unit = *found;
+  const std::string_view reference = text->reference;
   unit_ = unit.length;
   reference_ = parse_date(reference, calendar_).begin;
   // Readers differ on short years, partial dates and time zones.
-  const bool is_plain = name == unit.name && units.substr(at, since.size()) == since &&
-                        reference.find('-') == 4 &&
-                        reference.find_first_not_of("0123456789-:.T ") == std::string_view::npos &&
-                        std::count(reference.begin(), reference.end(), '-') == 2 &&
-                        std::count(reference.begin(), reference.end(), ' ') <= 1 &&
-                        (reference.find_first_of("T ") == std::string_view::npos ||
-                         reference.find(':') != std::string_view::npos);
-  if (is_plain) return;
+  if (units == concat(unit.name, since, reference) && is_plain_date(reference)) return;
   std::string spelled = print_date(date(Number::of_whole(0)));
   std::replace(spelled.begin(), spelled.end(), 'T', ' ');
   units_ = concat(unit.name, since, spelled);
 }
 
 bool TimeCode::describes(const DataType& type, const Json& attributes) {
+  if (type.code == Type::datetime) return true;
   const Json& units = attributes.get("units");
-  return type.code == Type::datetime || ((type.is_integer() || type.is_real()) && units.is_string() &&
-                                         lower_case(units.string()).find(since) != std::string::npos);
+  const auto text =
+      (type.is_integer() || type.is_real()) && units.is_string() ? split_units(units.string()) : std::nullopt;
+  // Neither "days since sowing" nor "metres from 0" are times.
+  if (!text || text->reference.find_first_of("0123456789") == std::string_view::npos) return false;
+  if (text->word == since) return true;
+  const auto is_day_in = [&](Calendar calendar) {
+    const auto period = unless_refused([&] { return parse_date(text->reference, calendar); });
+    return period && period->end - period->begin <= one_day;
+  };
+  return (is_day_in(Calendar::all_leap) || is_day_in(Calendar::days_360)) &&
+         (find_unit(text->unit, Calendar::standard) != nullptr || is_other_unit(text->unit));
+}
+
+bool TimeCode::lacks_dates(std::string_view units, Calendar calendar) {
+  const auto text = split_units(units);
+  if (!text || find_unit(text->unit, calendar) != nullptr) return false;
+  const auto words = split(text->unit, ' ');
+  const bool is_multiple = words.size() == 2 && parse_number<double>(words[0]);  // as in "3 hours"
+  return is_multiple || is_other_unit(text->unit);
 }
 
 TimeCode TimeCode::of(const DataType& type, const Json& attributes) {

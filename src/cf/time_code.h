@@ -13,6 +13,8 @@ class TimeCode {
 
   // Whether a variable claims to hold times: by its units, or by being of a datetime type.
   static bool describes(const DataType& type, const Json& attributes);
+  // Whether the units count in something like years, so that the times can be stored but give no dates.
+  static bool lacks_dates(std::string_view units, Calendar calendar);
   static TimeCode of(const DataType& type, const Json& attributes);
 
   Calendar calendar() const { return calendar_; }
