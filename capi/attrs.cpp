@@ -17,8 +17,7 @@ decltype(auto) about_attribute(AttributeHolder& holder, const char* key, const B
 
 template <class Use>
 auto with_value(zarr_attrs* attrs, const char* key, const Use& use) {
-  const auto attributes = holder_of(attrs).attributes();
-  return about_attribute(attrs->holder, key, [&] { return use(find_attribute(*attributes, key)); });
+  return about_attribute(holder_of(attrs), key, [&] { return use(shown_attribute(attrs->holder, key)); });
 }
 
 zarr_status set_value(zarr_attrs* attrs, const char* key, FunctionRef<Json()> make) {
@@ -38,9 +37,9 @@ Type to_number_type(zarr_dtype type) {
 
 zarr_status zarr_attrs_keys(zarr_attrs* attrs, zarr_names** out) {
   return produce(out, [&] {
-    const auto attributes = holder_of(attrs).attributes();
+    const Json attributes = shown_attributes(holder_of(attrs));
     std::vector<std::string> keys;
-    for (const auto& member : attributes->object()) keys.push_back(member.first);
+    for (const auto& member : attributes.object()) keys.push_back(member.first);
     return attrs->holder.with_error_context([&] { return new zarr_names{std::move(keys)}; });
   });
 }
@@ -134,7 +133,7 @@ zarr_status zarr_attrs_set_numbers(zarr_attrs* attrs, const char* key, size_t co
 
 zarr_status zarr_attrs_get_json(zarr_attrs* attrs, const char* key, char** out) {
   return produce(out, [&] {
-    if (key == nullptr) return new_text(holder_of(attrs).attributes()->compact());
+    if (key == nullptr) return new_text(shown_attributes(holder_of(attrs)).compact());
     return with_value(attrs, key, [](const Json& value) { return new_text(value.compact()); });
   });
 }

@@ -48,7 +48,7 @@ zarr_status zarr_dataset_open(zarr_store* store, const char* path, zarr_dataset*
 
 zarr_status zarr_dataset_add(zarr_dataset* dataset, const zarr_schema* schema, int32_t replace) {
   return guard([&] {
-    dataset_of(dataset).add(copy_of(schema), replace != 0 ? IfDeclared::replace : IfDeclared::fail);
+    dataset_of(dataset).add(copy_of(schema), replace != 0 ? IfDeclared::replace : IfDeclared::share);
   });
 }
 

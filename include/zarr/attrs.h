@@ -13,7 +13,11 @@ ZARR_BEGIN_DECLS
  * Each setter is stored before it returns, and keeps what other processes set meanwhile. A getter
  * returns ZARR_NOT_FOUND for an absent key, ZARR_WRONG_KIND for a value of another kind, and
  * ZARR_OUT_OF_RANGE for a number that does not fit. NaN and Infinity are stored bare, as Python
- * stores them. */
+ * stores them.
+ *
+ * An array's "_FillValue" is set and got as a number, however its format stores it. A new one is
+ * ZARR_INVALID_ARGUMENT if elements would change their meaning; docs/format.md has the cases. Replacing all
+ * attributes keeps that of a dataset's variable or of an array in format 2. */
 typedef struct zarr_attrs zarr_attrs;
 
 /* Lists the keys in their stored order. Release with zarr_names_free(). */

@@ -62,7 +62,8 @@ ZARR_API zarr_status zarr_builder_set_format(zarr_builder *builder, int32_t form
  * "0.0" (the default of format 2) or "0/0". Format 2 has only the last two. */
 ZARR_API zarr_status zarr_builder_set_key_style(zarr_builder *builder, const char *example);
 
-/* Sets the first attributes, from a JSON object. */
+/* Sets the first attributes, from a JSON object. A number for "_FillValue" is masked by xarray, and is the
+ * default of the fill value. In format 2 the two must be the same. */
 ZARR_API zarr_status zarr_builder_set_attrs_json(zarr_builder *builder, const char *json);
 
 /* Releases the builder. Arrays that were created from it are not affected. */

@@ -25,8 +25,8 @@ ZARR_API zarr_status zarr_dataset_create(zarr_store *store, const char *path, co
 
 /* For a run that may be resumed: creates what is missing, and keeps what is there. Returns
  * ZARR_EXISTS, and changes nothing, if that differs from the schema in a dimension's length, a
- * variable's type or dimensions, or the units, packing, missing value or coordinate values that the
- * schema gives. */
+ * variable's type or dimensions, a coordinate's values, or an attribute that gives values their meaning, such
+ * as units or cell_methods. Other attributes are updated. */
 ZARR_API zarr_status zarr_dataset_open_or_create(zarr_store *store, const char *path,
                                                  const zarr_schema *schema, zarr_dataset **out);
 
@@ -36,8 +36,9 @@ ZARR_API zarr_status zarr_dataset_open(zarr_store *store, const char *path, zarr
 
 /* Adds what `schema` declares, which may use the dataset's dimensions. A variable on the growing
  * dimension holds its fill value for earlier steps. A variable that is already there is ZARR_EXISTS,
- * unless `replace` is 1: then its values are deleted. After many calls in a row on a large dataset, the
- * last variables reach the consolidated metadata with the next commit or close. */
+ * unless `replace` is 1: then its values are deleted. But a coordinate, its bounds or a grid mapping
+ * may be declared again if it is equal. After many calls in a row on a large dataset, the last variables
+ * reach the consolidated metadata with the next commit or close. */
 ZARR_API zarr_status zarr_dataset_add(zarr_dataset *dataset, const zarr_schema *schema, int32_t replace);
 
 /* Reads the metadata again, to follow a writer. Not possible while steps are open. */

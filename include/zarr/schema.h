@@ -47,8 +47,9 @@ ZARR_API zarr_status zarr_schema_add_variable(zarr_schema *schema, const char *n
                                               int32_t rank, const char *const *dimensions);
 
 /* Declares a coordinate. One that is named after its only dimension holds that dimension's labels.
- * Others, such as a 2-D latitude or a scalar height, are listed in the attribute "coordinates" of the
- * variables that have their dimensions. */
+ * Others, such as a 2-D latitude, are listed in the attribute "coordinates" of the variables that have their
+ * dimensions, unless those are given that attribute. A scalar, such as a height, is listed only on a field
+ * that is the schema's only one in that group. */
 ZARR_API zarr_status zarr_schema_add_coordinate(zarr_schema *schema, const char *name, zarr_dtype type,
                                                 int32_t rank, const char *const *dimensions);
 
@@ -59,8 +60,9 @@ ZARR_API zarr_status zarr_schema_add_axis(zarr_schema *schema, const char *name,
 ZARR_API zarr_status zarr_schema_add_axis_strings(zarr_schema *schema, const char *name, int64_t length,
                                                   int64_t chunk, const char *const *labels);
 
-/* Declares the float64 coordinate of `dimension` as CF time. See zarr/time.h for the arguments. For
- * another type, declare a coordinate with the attributes "units" and "calendar". */
+/* Declares the float64 coordinate of `dimension` as CF time. See zarr/time.h for the arguments; units
+ * such as "years since 1950" are stored too, but give no dates. For another type, declare a coordinate with
+ * the attributes "units" and "calendar". */
 ZARR_API zarr_status zarr_schema_add_time(zarr_schema *schema, const char *dimension, const char *units,
                                           const char *calendar);
 

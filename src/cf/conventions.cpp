@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "cf/references.h"
 #include "cf/time_code.h"
-#include "metadata/element_json.h"
 #include "metadata/missing_value.h"
 #include "tree/attributes.h"
 
@@ -20,29 +20,34 @@ Json as_real(const Json& value, const DataType& type, bool may_be_zero) {
   return real;
 }
 
-Json as_missing(const Json& value, const DataType& type, std::span<const std::string> missing) {
+Json as_missing(const Json& value, const DataType& type, const Json& attributes) {
   if (!type.is_integer() && !type.is_real())
     throw Error(Kind::invalid_argument, "it is only for integers and reals, not ", type.name());
-  const std::string element = parse_missing_value(value, type);
-  if (!missing.empty() && element != missing[0])
-    throw Error(Kind::invalid_argument, value.brief(), " is not the variable's missing value, ",
-                print_element(missing[0], type, 2).brief(), "; set that in the schema");
-  return attribute_number(type.code, as_bytes(element).data());
+  const std::string element = parse_missing_value(value, type, attributes);
+  const Json& fill = attributes.get(missing_attribute);
+  if (!fill.is_null() && element != parse_missing_value(fill, type, attributes))
+    throw Error(Kind::invalid_argument, value.brief(), " is not the variable's missing value, ", fill.brief(),
+                "; set _FillValue instead");
+  if (fill.is_number()) return fill;
+  return attribute_number(with_meant_sign(type, attributes).code, as_bytes(element).data());
 }
 
-void conform_time(Json& attributes, const DataType& type) {
-  const TimeCode time = TimeCode::of(type, attributes);
-  attributes.set("units", time.units());
-  if (const Json* calendar = attributes.find("calendar")) {
-    const std::string name = lower_case(trim(calendar->string()));
-    attributes.set("calendar", name.empty() ? calendar_name(time.calendar()) : name);
-  }
+void conform_time(Json& attributes, const DataType& type, const Json& bounded) {
+  const Json meant = with_inherited(attributes, bounded);
+  if (!TimeCode::describes(type, meant)) return;
+  const Json& named = meant.get("calendar");
+  const std::string name = named.is_null() ? "" : lower_case(trim(named.string()));
+  const Calendar calendar = parse_calendar(name);
+  if (attributes.find("calendar") != nullptr)
+    attributes.set("calendar", name.empty() ? calendar_name(calendar) : name);
+  if (const Json* units = attributes.find("units");
+      units != nullptr && !TimeCode::lacks_dates(units->string(), calendar))
+    attributes.set("units", TimeCode(units->string(), name).units());
 }
 
 }  // namespace
 
-void conform_attributes(Json& attributes, const Json& before, const DataType& type,
-                        std::span<const std::string> missing) {
+void conform_attributes(Json& attributes, const Json& before, const DataType& type, const Json& bounded) {
   const auto is_new = [&](std::string_view key) {
     return attributes.find(key) != nullptr && attributes.get(key) != before.get(key);
   };
@@ -53,15 +58,12 @@ void conform_attributes(Json& attributes, const Json& before, const DataType& ty
   };
   conform("scale_factor", [&](const Json& value) { return as_real(value, type, false); });
   conform("add_offset", [&](const Json& value) { return as_real(value, type, true); });
-  conform(older_missing_attribute, [&](const Json& value) { return as_missing(value, type, missing); });
-  conform(missing_attribute, [](const Json&) -> Json {
-    throw Error(Kind::invalid_argument, "a variable's missing value cannot change; set it in the schema");
-  });
-  if (const Json* kept = before.find(missing_attribute)) attributes.set(missing_attribute, *kept);
-  if (is_new("coordinates")) list_coordinates(attributes, {});
-  if ((is_new("units") || is_new("calendar")) && type.code != Type::datetime &&
-      TimeCode::describes(type, attributes))
-    in_context("its units of time", [&] { from_caller([&] { conform_time(attributes, type); }); });
+  conform(older_missing_attribute, [&](const Json& value) { return as_missing(value, type, attributes); });
+  if (is_new("coordinates") ||
+      (attributes.find("coordinates") != nullptr && before.find("coordinates") == nullptr))
+    attributes.set("coordinates", join(listed_coordinates(attributes), " "));
+  if ((is_new("units") || is_new("calendar")) && type.code != Type::datetime)
+    in_context("its units of time", [&] { from_caller([&] { conform_time(attributes, type, bounded); }); });
 }
 
 std::vector<std::string> listed_coordinates(const Json& attributes) {
@@ -88,8 +90,11 @@ void list_coordinates(Json& attributes, std::span<const std::string> names) {
 }
 
 std::string bounds_name(const Json& attributes) {
-  const Json& name = attributes.get("bounds");
-  return name.is_string() ? name.string() : "";
+  for (Reference& reference : references_in(attributes)) {
+    if (reference.attribute == "bounds" || reference.attribute == "climatology")
+      return std::move(reference.name);
+  }
+  return "";
 }
 
 }  // namespace zarr::core

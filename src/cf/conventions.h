@@ -6,16 +6,16 @@
 namespace zarr::core {
 
 // Puts the attributes that differ from `before` into the form that xarray reads rightly. Throws
-// Kind::invalid_argument for those that would fail it, or mask the wrong values.
-void conform_attributes(Json& attributes, const Json& before, const DataType& type,
-                        std::span<const std::string> missing);
+// Kind::invalid_argument for those that would fail it, or mask the wrong values. `bounded` are the attributes
+// of the coordinate whose bounds the variable holds, or null.
+void conform_attributes(Json& attributes, const Json& before, const DataType& type, const Json& bounded);
 
 // The names in the attribute "coordinates" of a variable or group.
 std::vector<std::string> listed_coordinates(const Json& attributes);
 // Lists these too, and leaves the attribute as one string.
 void list_coordinates(Json& attributes, std::span<const std::string> names);
 
-// The variable that holds the bounds of this one, or "".
+// The variable that holds the bounds of this one, also those of a climatology, or "".
 std::string bounds_name(const Json& attributes);
 
 }  // namespace zarr::core

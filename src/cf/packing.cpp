@@ -165,25 +165,6 @@ bool applies(const Packing& packing, std::optional<Type> memory) {
   return DataType(*memory).is_real() || (DataType(*memory).is_integer() && packing.is_scaled());
 }
 
-// Classic netCDF has no unsigned types and OPeNDAP no signed bytes, and both say so with _Unsigned.
-void apply_sign(Packing& packing, const ArrayMetadata& metadata, const Json& attributes) {
-  const std::string name = metadata.type.name();
-  const bool is_unsigned = name.starts_with('u');
-  if (attributes.get("_Unsigned") != (is_unsigned ? "false" : "true")) return;
-  packing.stored = simple_type_named(is_unsigned ? name.substr(1) : 'u' + name).value_or(metadata.type.code);
-  packing.has_other_sign = true;
-  // xarray changes the sign of the _FillValue too, but takes missing_value as it stands.
-  ArrayMetadata meant = metadata;
-  meant.type = packing.stored;
-  Json without_older = attributes;
-  without_older.erase(older_missing_attribute);
-  packing.missing = find_missing_values(metadata, without_older);
-  for (const std::string& element : find_missing_values(meant, attributes)) {
-    if (std::count(packing.missing.begin(), packing.missing.end(), element) == 0)
-      packing.missing.push_back(element);
-  }
-}
-
 }  // namespace
 
 Packing Packing::of(const ArrayMetadata& metadata, const Json& attributes) {
@@ -206,7 +187,8 @@ Packing Packing::of(const ArrayMetadata& metadata, const Json& attributes) {
     if (is_missing(zero) != is_missing(negative))
       packing.missing.push_back(is_missing(zero) ? negative : zero);
   }
-  if (metadata.type.is_integer()) apply_sign(packing, metadata, attributes);
+  packing.stored = with_meant_sign(metadata.type, attributes);
+  packing.has_other_sign = packing.stored.code != metadata.type.code;
   return packing;
 }
 

@@ -43,7 +43,7 @@ bool AdditionRun::only_adds(const Plan& plan, const Contents& contents) const {
     const auto known = known_.find(group.path);
     if (known == known_.end()) return false;
     Json attributes = known->second.attributes;
-    group.add_to(attributes, IfDeclared::fail);
+    group.add_to(attributes);
     return attributes == known->second.attributes;
   };
   const auto fits = [&](const Plan::Member& member) {

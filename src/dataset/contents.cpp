@@ -3,6 +3,7 @@
 #include <set>
 
 #include "cf/conventions.h"
+#include "cf/references.h"
 #include "dataset/lost_steps.h"
 
 namespace zarr::core {
@@ -171,10 +172,37 @@ int64_t shown_length(const MetadataFiles& shown, const Stepped& one) {
 }  // namespace
 
 void link_bounds(const Variables& variables) {
+  const auto is_variable = [&](const std::string& path) { return variables.contains(path); };
+  std::map<std::string, std::shared_ptr<Variable>> coordinates;  // by the path of their bounds
   for (const auto& [path, variable] : variables) {
-    const auto bounds = variables.find(join_key(parent_of(path), bounds_name(*variable->attributes())));
-    if (bounds != variables.end()) bounds->second->set_bounded(variable->attributes());
+    if (const auto bounds =
+            resolve_reference(parent_of(path), bounds_name(*variable->attributes()), is_variable))
+      coordinates[*bounds] = variable;
   }
+  for (const auto& [path, variable] : variables) {
+    const auto found = coordinates.find(path);
+    // Bounds of bounds might form a ring, whose variables would keep each other alive.
+    if (found == coordinates.end() || coordinates.contains(found->second->path())) {
+      variable->set_bounded(nullptr);
+    } else {
+      variable->set_bounded([coordinate = found->second] { return *coordinate->attributes(); });
+    }
+  }
+}
+
+void link_if_bounds(const Node& root, const std::shared_ptr<Variable>& variable) {
+  const auto attributes = variable->attributes();
+  const Shape shape = variable->shape();
+  const bool may_inherit = attributes->find("units") == nullptr ||
+                           (variable->holds_times() && attributes->find("calendar") == nullptr);
+  if (!may_inherit || shape.empty() || shape.back() != 2 || variable->is_index()) return;
+  const std::string group(parent_of(variable->path()));
+  // A web server may list nothing.
+  unless_refused(
+      [&] {
+        return load_members(root, group, "", {{variable->path(), variable}});
+      },
+      Kind::unsupported);
 }
 
 std::map<std::string, std::string> growing_from(Hierarchy& hierarchy, std::string group) {

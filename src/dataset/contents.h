@@ -22,6 +22,8 @@ std::map<std::string, std::string> growing_from(Hierarchy& hierarchy, std::strin
 
 // Tells each variable that holds bounds the attributes of its coordinate.
 void link_bounds(const Variables& variables);
+// The same for a variable that was opened alone. Reads its group only if it looks like bounds of times.
+void link_if_bounds(const Node& root, const std::shared_ptr<Variable>& variable);
 
 struct Contents {
   // `chosen` is the growing dimension, or "" to find out. Variables in `known` are brought up to date

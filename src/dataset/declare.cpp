@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "cf/conventions.h"
 #include "dataset/lost_steps.h"
 #include "store/deletion.h"
 #include "tree/appender.h"
@@ -24,9 +23,8 @@ void create_root(Hierarchy& hierarchy, int format) {
   create_metadata_files(hierarchy, "", root);
 }
 
-void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group& group, int format,
-                 IfDeclared if_declared) {
-  const auto add_to = [&](Json& attributes) { group.add_to(attributes, if_declared); };
+void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group& group, int format) {
+  const auto add_to = [&](Json& attributes) { group.add_to(attributes); };
   create_group(*hierarchy, group.path, format, IfExists::keep);
   Node node(hierarchy, group.path, NodeKind::group);
   Json wanted = *node.attributes();
@@ -89,6 +87,16 @@ void remove_replaced(const std::shared_ptr<Hierarchy>& shared, const Plan& plan)
   for (const std::string& path : replaced) delete_node(hierarchy, path);
 }
 
+// A requeued job must change nothing while the first still runs.
+void require_no_running_job(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan) {
+  for (const auto& [path, dimension] : plan.growing) {
+    if (!Catalog(hierarchy->store()).find_declared(path)) continue;
+    Node group(hierarchy, path, NodeKind::group);
+    const Contents contents = Contents::load(group, dimension);
+    if (!contents.stepped.empty()) Claim::require_no_other_holder(hierarchy->store(), home_of(contents));
+  }
+}
+
 // Or another handle's next commit would leave the new variables behind.
 void announce_to_appenders(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan) {
   for (const std::string& path : plan.joined)
@@ -100,6 +108,7 @@ void announce_to_appenders(const std::shared_ptr<Hierarchy>& hierarchy, const Pl
 // Steps that were committed but never published must not disagree with a new variable's.
 void publish(const std::shared_ptr<Hierarchy>& hierarchy, const Plan& plan, ChangedNodes nodes) {
   const bool is_unchanged =
+      !plan.has_other_attributes && plan.updated.empty() &&
       std::all_of(plan.members.begin(), plan.members.end(),
                   [](const Plan::Member& member) { return member.action == Plan::Action::keep; });
   bool is_published = is_unchanged && !plan.growing.empty();
@@ -138,6 +147,7 @@ std::set<std::string> declare(const std::shared_ptr<Hierarchy>& hierarchy, const
   hierarchy->chunks().settle(path);
   Appender::claim(*hierarchy, path);
   const Plan plan = make_plan(hierarchy, path, schema, if_declared);
+  if (if_declared == IfDeclared::keep && plan.has_other_attributes) require_no_running_job(hierarchy, plan);
   for (const std::string& dataset : plan.joined) Appender::claim(*hierarchy, dataset);
   create_root(*hierarchy, plan.format);
   remove_leftovers(hierarchy->store(), plan);
@@ -147,12 +157,13 @@ std::set<std::string> declare(const std::shared_ptr<Hierarchy>& hierarchy, const
 
   announce_to_appenders(hierarchy, plan);
   for (const Plan::Group& group : plan.groups) {
-    write_group(hierarchy, group, plan.format, if_declared);
+    write_group(hierarchy, group, plan.format);
     nodes[group.path];
   }
   write_members(*hierarchy, plan);
-  for (const auto& relisted : plan.relisted)
-    relisted.first->edit_attributes([&](Json& attributes) { list_coordinates(attributes, relisted.second); });
+  // They are in their stored form, and the groups have recorded whose coordinates they are.
+  for (const auto& update : plan.updated)
+    update.first->array().Node::edit_attributes([&](Json& attributes) { attributes.merge(update.second); });
   publish(hierarchy, plan, std::move(nodes));
   return plan.joined;
 }

@@ -35,21 +35,19 @@ class Describer {
     choose_codecs();
     const auto missing = find_missing();
     choose_fill(missing);
-    builder_.attributes.erase(missing_attribute);
-    conform_attributes(builder_.attributes, {}, type_, {missing ? &*missing : nullptr, missing ? 1U : 0U});
-    if (around_.format == 3 && missing && missing != missing_element(type_))
-      builder_.attributes.set(missing_attribute, print_missing_value(*missing, type_));
-    list_coordinates(builder_.attributes, around_.coordinates);
+    if (missing) builder_.attributes.set(missing_attribute, print_missing_value(*missing, type_));
+    conform_attributes(builder_.attributes, {}, type_, around_.bounded);
+    if (!variable_.names_coordinates()) list_coordinates(builder_.attributes, around_.coordinates);
     return std::move(builder_);
   }
 
  private:
-  bool is_data() const { return !variable_.is_coordinate && !around_.is_bounds; }
+  bool is_data() const { return !variable_.is_coordinate && !around_.is_bounds(); }
 
   void choose_chunks() {
     const size_t rank = around_.dimensions.size();
     // Every reader loads labels whole, so they are not cut as the data is.
-    const bool follows_dimensions = is_data() || (rank > 1 && !around_.is_bounds);
+    const bool follows_dimensions = is_data() || (rank > 1 && !around_.is_bounds());
     Shape given(rank);
     Shape shards(rank);
     Shape room(rank);
@@ -137,8 +135,8 @@ class Describer {
       if (value->is_null()) continue;
       if (!type_.is_integer() && !type_.component().is_real())
         throw Error(Kind::invalid_argument, type_.name(), " cannot have a missing value");
-      const std::string element =
-          in_context("the missing value", [&] { return parse_missing_value(*value, type_); });
+      const std::string element = in_context(
+          "the missing value", [&] { return parse_missing_value(*value, type_, variable_.attributes); });
       if (missing && missing != element)
         throw Error(Kind::invalid_argument, "it has two missing values, ",
                     print_element(*missing, type_, 2).brief(), " and ", value->brief());
@@ -152,8 +150,10 @@ class Describer {
       if (missing) builder_.fill = {std::nullopt, missing};
       return;
     }
-    const std::string fill =
-        in_context("the fill value", [&] { return parse_element(variable_.fill, type_); });
+    const std::string fill = in_context("the fill value", [&] {
+      return type_.is_integer() ? parse_missing_value(variable_.fill, type_, variable_.attributes)
+                                : parse_element(variable_.fill, type_);
+    });
     builder_.fill = {std::nullopt, fill};
     if (around_.format == 3 || fill == (missing ? missing : missing_element(type_))) return;
     if (missing || fill != zero_element(type_) || type_.is_time())

@@ -10,10 +10,12 @@ namespace zarr::core {
 struct Surroundings {
   int format;
   std::vector<Dimension> dimensions;     // of its axes
-  Compression inherited;                    // from its groups
-  bool is_bounds;                        // of a coordinate
-  std::vector<std::string> coordinates;  // to be listed on it
+  Compression inherited;                 // from its groups
+  Json bounded;                          // the attributes of the coordinate whose bounds it holds, or null
+  std::vector<std::string> coordinates;  // to be listed on it, unless it names its own
   bool is_in_folder;
+
+  bool is_bounds() const { return !bounded.is_null(); }
 };
 
 // Throws Kind::invalid_argument, or Kind::corrupt for a value that does not suit the type.

@@ -1,5 +1,7 @@
 // Handles that learn the metadata and the steps from a handle in another process, not from the store.
 #include "dataset/dataset.h"
+#include "dataset/overwritten.h"
+#include "tree/attributes.h"
 
 namespace zarr::core {
 namespace {
@@ -13,7 +15,14 @@ NodeRecord followed_group(const Json& state) {
 }  // namespace
 
 void DatasetGroup::edit_attributes(FunctionRef<void(Json&)> edit) {
-  if (!is_follower) return Node::edit_attributes(edit);
+  const auto edit_and_note = [&](Json& attributes) {
+    const Json before = attributes;
+    edit(attributes);
+    Json record = attributes.get(overwritten_attribute);
+    note_overwritten(record, "", before, attributes);
+    if (!record.is_null()) attributes.set(overwritten_attribute, std::move(record));
+  };
+  if (!is_follower) return Node::edit_attributes(edit_and_note);
   NodeRecord edited = *record();
   edit(edited.attributes);
   replace_record(std::move(edited));

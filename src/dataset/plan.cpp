@@ -3,11 +3,16 @@
 #include <set>
 
 #include "cf/conventions.h"
+#include "cf/references.h"
 #include "chunks/checked_write.h"
 #include "dataset/describe.h"
 #include "dataset/labels.h"
+#include "dataset/overwritten.h"
+#include "dataset/resume.h"
 #include "metadata/missing_value.h"
+#include "tree/attributes.h"
 #include "tree/create.h"
+#include "tree/group_records.h"
 #include "tree/outline.h"
 #include "tree/tree.h"
 
@@ -23,6 +28,7 @@ struct Scope {
   };
   std::map<std::string, Visible, std::less<>> dimensions;
   std::map<std::string, std::string, std::less<>> indexes;  // the group of each dimension's coordinate
+  Variables stored_indexes;                                 // those that are there already, by name
   Compression encoding;
 };
 
@@ -40,8 +46,11 @@ bool includes(const std::vector<std::string>& all, const std::vector<std::string
   });
 }
 
+using Coordinates =
+    std::map<std::string, std::vector<std::string>>;  // that are no index, with their dimensions
+
 // The coordinates that a variable with these dimensions has.
-std::vector<std::string> those_within(const std::map<std::string, std::vector<std::string>>& coordinates,
+std::vector<std::string> those_within(const Coordinates& coordinates,
                                       const std::vector<std::string>& dimensions) {
   std::vector<std::string> names;
   for (const auto& [name, needed] : coordinates) {
@@ -53,8 +62,7 @@ std::vector<std::string> those_within(const std::map<std::string, std::vector<st
 KnownGroup without_data(KnownGroup group) {
   std::erase_if(group.contents.variables, [&](const auto& entry) {
     Variable& variable = *entry.second;
-    return !std::binary_search(group.coordinates.begin(), group.coordinates.end(), variable.name()) &&
-           bounds_name(*variable.attributes()).empty();
+    return !group.has_coordinate(variable.name()) && bounds_name(*variable.attributes()).empty();
   });
   std::vector<Stepped>& stepped = group.contents.stepped;
   if (!stepped.empty()) stepped.erase(stepped.begin() + 1, stepped.end());
@@ -109,7 +117,9 @@ class Planner {
       scope.dimensions.try_emplace(
           name, Scope::Visible{dimension, contents.path, dimension.grows && !contents.stepped.empty()});
     for (const auto& [path, variable] : contents.variables) {
-      if (variable->is_index()) scope.indexes.try_emplace(std::string(variable->name()), contents.path);
+      if (variable->is_index() &&
+          scope.indexes.try_emplace(std::string(variable->name()), contents.path).second)
+        scope.stored_indexes.emplace(variable->name(), variable);
     }
   }
 
@@ -153,28 +163,76 @@ class Planner {
     return own;
   }
 
+  // Among the variables of a group, by name.
   struct Relations {
-    std::map<std::string, std::vector<std::string>> coordinates;  // that are no index, with their dimensions
-    std::set<std::string> bounds;
-    std::vector<std::shared_ptr<Variable>> data;  // that the schema does not name
+    Coordinates coordinates;              // that go to each variable which has their dimensions
+    Coordinates added;                    // those of them that the schema declares
+    std::vector<std::string> scalars;     // coordinates that go to the schema's only field
+    std::map<std::string, Json> bounded;  // the attributes of the coordinate of each that holds bounds
+    std::set<std::string> locators;  // that the schema's variables name as coordinates, bounds and the like
+    std::set<std::string> grid_mappings;
+
+    bool is_data(const std::string& name, const DeclaredVariable& variable) const {
+      return !variable.is_coordinate && !bounded.contains(name);
+    }
   };
 
-  Relations relate(const KnownGroup& existing, const Declared& declared, const Dimensions& dimensions) const {
-    const std::vector<std::string>& coordinates = existing.coordinates;
+  Relations relate(const KnownGroup* existing, const Declared& declared, const Dimensions& dimensions) const {
     Relations relations;
-    for (const auto& [path, variable] : existing.contents.variables) {
+    const Variables none;
+    for (const auto& [path, variable] : existing != nullptr ? existing->contents.variables : none) {
       const std::string name(variable->name());
-      relations.bounds.insert(bounds_name(*variable->attributes()));
+      relations.bounded[bounds_name(*variable->attributes())] = *variable->attributes();
       if (declared.contains(name) || variable->is_index()) continue;
       if (dimensions.contains(name))
         store_.fail(Kind::exists, path, "a new dimension would have the name of this variable");
-      if (std::binary_search(coordinates.begin(), coordinates.end(), name)) {
-        relations.coordinates[name] = variable->dimensions();
-      } else if (!variable->is_bounds()) {
-        relations.data.push_back(variable);
+      if (existing->has_coordinate(name)) relations.coordinates[name] = variable->dimensions();
+    }
+    for (const auto& [name, variable] : declared) {
+      if (const std::string bounds = bounds_name(variable.attributes); !bounds.empty()) {
+        if (if_declared_ == IfDeclared::replace) relations.bounded.erase(bounds);
+        relations.bounded[bounds].merge(variable.attributes);
       }
+      for (const Reference& reference : references_in(variable.attributes)) {
+        if (reference.locates) relations.locators.insert(reference.name);
+        if (reference.attribute == "grid_mapping") relations.grid_mappings.insert(reference.name);
+      }
+      if (variable.is_coordinate && variable.dimensions != std::vector{name})
+        relations.coordinates[name] = relations.added[name] = variable.dimensions;
+    }
+    // Dimensions cannot tell whose a scalar is: the height of 2 m is the temperature's, but not the rain's.
+    const auto is_field = [&](const auto& entry) {
+      return relations.is_data(entry.first, entry.second) && !entry.second.dimensions.empty();
+    };
+    if (std::count_if(declared.begin(), declared.end(), is_field) == 1)
+      relations.scalars = those_within(relations.added, {});
+    std::erase_if(relations.scalars,
+                  [&](const std::string& name) { return relations.grid_mappings.contains(name); });
+    for (Coordinates* coordinates : {&relations.coordinates, &relations.added}) {
+      std::erase_if(*coordinates, [&](const auto& entry) {
+        return entry.second.empty() || relations.bounded.contains(entry.first);
+      });
     }
     return relations;
+  }
+
+  // The attribute "coordinates" that a variable will have.
+  struct Listing {
+    Json text;
+    bool is_default;
+  };
+
+  // Plans to give a variable that is there these attributes, and to list these coordinates on it too.
+  Json update(const std::shared_ptr<Variable>& variable, Json updates,
+              const std::vector<std::string>& coordinates) {
+    Json attributes = *variable->attributes();
+    attributes.merge(updates);
+    if (!includes(listed_coordinates(attributes), coordinates)) {
+      list_coordinates(attributes, coordinates);
+      updates.set("coordinates", attributes.get("coordinates"));
+    }
+    if (!updates.object().empty()) plan_.updated.emplace_back(variable, std::move(updates));
+    return attributes.get("coordinates");
   }
 
   Scope plan_group(const std::string& path, const DeclaredGroup& declared, Declared& variables, Scope scope) {
@@ -195,39 +253,124 @@ class Planner {
     for (auto& [name, variable] : variables) {
       if (variable.may_be_index && scope.dimensions.contains(name)) variable.dimensions = {name};
     }
-    const Contents* contents = existing ? &existing->contents : nullptr;
-    Relations relations = existing ? relate(*existing, variables, group.dimensions) : Relations();
-    std::map<std::string, std::vector<std::string>> added;
-    for (const auto& [name, variable] : variables) {
-      relations.bounds.insert(bounds_name(variable.attributes));
-      if (variable.is_coordinate && variable.dimensions != std::vector{name})
-        relations.coordinates[name] = added[name] = variable.dimensions;
+    Json overwritten = existing ? existing->attributes.get(overwritten_attribute) : Json();
+    if (existing) {
+      if (if_declared_ == IfDeclared::keep) spare_overwritten(overwritten, "", group.attributes);
+      Json attributes = existing->attributes;
+      Plan::Group{path, group.attributes, {}, {}}.add_to(attributes);
+      plan_.has_other_attributes = plan_.has_other_attributes || attributes != existing->attributes;
     }
-    std::set<std::string> listed;
-    for (const auto& [name, variable] : variables) {
-      Surroundings around{
-          plan_.format, {}, scope.encoding, relations.bounds.contains(name), {}, store_.traits().is_folder};
-      if (!variable.is_coordinate && !around.is_bounds)
-        around.coordinates = those_within(relations.coordinates, variable.dimensions);
-      Plan::Member& member = plan_member(join_key(path, name), variable, around, scope, contents);
-      const std::vector<std::string> its_coordinates = listed_coordinates(*member.variable->attributes());
-      listed.insert(its_coordinates.begin(), its_coordinates.end());
-      member.is_plain_data = existing && !variable.is_coordinate && !around.is_bounds &&
-                             !member.variable->is_index() && !member.variable->needs_cftime() &&
-                             bounds_name(variable.attributes).empty() &&
-                             includes(existing->coordinates, its_coordinates);
-    }
-    for (const auto& variable : relations.data) {
-      const auto names = those_within(added, variable->dimensions());
-      listed.insert(names.begin(), names.end());
-      if (!includes(listed_coordinates(*variable->attributes()), names))
-        plan_.relisted.emplace_back(variable, names);
-    }
-    for (const auto& coordinate : added) {
-      if (!listed.contains(coordinate.first)) group.coordinates.push_back(coordinate.first);
-    }
+    const KnownGroup nothing{{}, Json::Object(), {}};
+    const KnownGroup& found = existing ? *existing : nothing;
+    plan_coordinates(group, variables, found,
+                     plan_variables(group, variables, existing ? &found : nullptr, overwritten, scope));
+    if (overwritten != found.attributes.get(overwritten_attribute))
+      group.records.set(overwritten_attribute, overwritten);
     plan_.groups.push_back(std::move(group));
     return scope;
+  }
+
+  std::map<std::string, Listing> plan_variables(const Plan::Group& group, const Declared& variables,
+                                                const KnownGroup* existing, Json& overwritten, Scope& scope) {
+    const Contents* contents = existing != nullptr ? &existing->contents : nullptr;
+    const Relations relations = relate(existing, variables, group.dimensions);
+    const DefaultCoordinates defaults(
+        existing != nullptr ? existing->attributes.get(default_coordinates_attribute) : Json());
+    std::map<std::string, Listing> listings;
+    const auto relist = [&](const std::shared_ptr<Variable>& there, Json updates, bool is_data,
+                            bool is_named) {
+      const bool is_default =
+          !is_named && defaults.applies_to(there->name(), there->attributes()->get("coordinates"));
+      const auto more = is_default && is_data ? those_within(relations.added, there->dimensions())
+                                              : std::vector<std::string>();
+      listings[std::string(there->name())] = {update(there, std::move(updates), more), is_default};
+    };
+    for (const auto& [name, variable] : variables) {
+      const std::string path = join_key(group.path, name);
+      const bool is_data = relations.is_data(name, variable);
+      Surroundings around{plan_.format, {}, scope.encoding, {}, {}, store_.traits().is_folder};
+      if (relations.bounded.contains(name)) around.bounded = relations.bounded.at(name);
+      if (is_data && !variable.dimensions.empty()) {
+        around.coordinates = those_within(relations.coordinates, variable.dimensions);
+        around.coordinates.insert(around.coordinates.end(), relations.scalars.begin(),
+                                  relations.scalars.end());
+        std::sort(around.coordinates.begin(), around.coordinates.end());
+      }
+      Plan::Member& member = plan_.members.emplace_back(plan_member(
+          path, variable, around, !is_data || relations.locators.contains(name), scope, contents));
+      const auto attributes = member.variable->attributes();
+      if (member.action == Plan::Action::keep) {
+        const auto there = stored_variable(path, scope, contents);
+        Json updates = keep(member, there, variable, around, relations.grid_mappings.contains(name));
+        spare_overwritten(overwritten, name, updates);
+        plan_.has_other_attributes = plan_.has_other_attributes || !updates.object().empty();
+        relist(there, std::move(updates), is_data, variable.names_coordinates());
+        continue;
+      }
+      if (overwritten.find(name) != nullptr) overwritten.erase(name);
+      listings[name] = {attributes->get("coordinates"), !variable.names_coordinates()};
+      member.is_plain_data = existing != nullptr && is_data && !member.variable->is_index() &&
+                             !member.variable->needs_cftime() && bounds_name(variable.attributes).empty() &&
+                             includes(existing->coordinates, listed_coordinates(*attributes));
+    }
+    if (existing == nullptr) return listings;
+    for (const auto& [path, variable] : contents->variables) {
+      const std::string name(variable->name());
+      if (!variables.contains(name))
+        relist(variable, Json::Object(), !existing->has_coordinate(name) && !relations.bounded.contains(name),
+               false);
+    }
+    return listings;
+  }
+
+  // Records whose coordinates were chosen, and lists on the group those that no variable has.
+  void plan_coordinates(Plan::Group& group, const Declared& declared, const KnownGroup& existing,
+                        const std::map<std::string, Listing>& listings) const {
+    const Json& recorded = existing.attributes.get(default_coordinates_attribute);
+    DefaultCoordinates defaults(recorded);
+    for (const auto& [name, listing] : listings) {
+      if (listing.is_default) defaults.note_chosen(name, listing.text);
+    }
+    std::set<std::string> unlisted;
+    for (const auto& [name, variable] : declared) {
+      if (variable.is_coordinate && variable.dimensions != std::vector{name}) unlisted.insert(name);
+    }
+    // The last variable that names one may be replaced. A known group has left its data variables out.
+    for (const std::string& name : existing.coordinates) {
+      if (known_ == nullptr && !declared.contains(name) &&
+          !existing.contents.variables.at(join_key(group.path, name))->is_index())
+        unlisted.insert(name);
+    }
+    for (const auto& [name, listing] : listings) {
+      if (!listing.is_default) defaults.note_named(name, listing.text);
+      for (const std::string& listed : listed_coordinates(Json::Object{{"coordinates", listing.text}}))
+        unlisted.erase(listed);
+    }
+    group.coordinates.assign(unlisted.begin(), unlisted.end());
+    if (defaults.record() != recorded) group.records.set(default_coordinates_attribute, defaults.record());
+  }
+
+  // The variable of that name in its group, or the coordinate that the group inherits. Null if there is none.
+  static std::shared_ptr<Variable> stored_variable(const std::string& path, const Scope& scope,
+                                                   const Contents* existing) {
+    if (existing != nullptr && existing->variables.contains(path)) return existing->variables.at(path);
+    const auto inherited = scope.stored_indexes.find(name_of(path));
+    return inherited != scope.stored_indexes.end() ? inherited->second : nullptr;
+  }
+
+  bool keeps(Variable& there, const std::string& path, const DeclaredVariable& declared, bool locates,
+             const Scope& scope) const {
+    if (there.path() != path) return true;  // it is inherited
+    if (if_declared_ == IfDeclared::share) return locates;
+    if (if_declared_ != IfDeclared::replace) return if_declared_ == IfDeclared::keep;
+    // Times cannot be replaced without labels for their steps.
+    const auto has_steps = [&](const std::string& name) {
+      const auto found = scope.dimensions.find(name);
+      return found != scope.dimensions.end() && found->second.is_stepped &&
+             found->second.dimension.length > 0;
+    };
+    return (there.is_index() || there.is_bounds()) && !declared.values &&
+           std::any_of(declared.dimensions.begin(), declared.dimensions.end(), has_steps);
   }
 
   static std::vector<Dimension> find_dimensions(const std::string& path, const DeclaredVariable& variable,
@@ -274,32 +417,31 @@ class Planner {
     if (!grows || variable.is_coordinate || !variable.type || !variable.type->is_integer() ||
         !(has("scale_factor") || has("add_offset")) || declares_missing(variable) || !variable.fill.is_null())
       return variable;
-    const bool is_signed = variable.type->code >= Type::int8 && variable.type->code <= Type::int64;
     std::string extreme(variable.type->size, '\xff');
-    if (is_signed && variable.attributes.get("_Unsigned") != "true")
+    if (!with_meant_sign(*variable.type, variable.attributes).name().starts_with('u'))
       extreme = std::string(extreme.size() - 1, '\0') + '\x80';
     variable.missing = print_missing_value(extreme, *variable.type);
     return variable;
   }
 
-  static bool declares_missing(const DeclaredVariable& variable) {
-    return !variable.missing.is_null() || !variable.attributes.get(missing_attribute).is_null() ||
-           !variable.attributes.get(older_missing_attribute).is_null();
-  }
-
-  Plan::Member& plan_member(const std::string& path, const DeclaredVariable& declared, Surroundings around,
-                            Scope& scope, const Contents* existing) {
+  // One that is to be kept has yet to be compared.
+  Plan::Member plan_member(const std::string& path, const DeclaredVariable& declared, Surroundings around,
+                           bool locates, Scope& scope, const Contents* existing) {
+    const auto there = stored_variable(path, scope, existing);
+    const bool is_kept = there && keeps(*there, path, declared, locates, scope);
     const NodeRecord record = store_.with_error_context(path, [&] {
-      around.dimensions = find_dimensions(path, declared, scope);
+      around.dimensions = find_dimensions(is_kept ? there->path() : path, declared, scope);
       return from_caller([&] {
         return builder_record(*hierarchy_, describe_variable(with_packed_missing(declared, around), around),
                               plan_.format);
       });
     });
     Plan::Member member{std::make_shared<Variable>(hierarchy_, path, record, Follow::only_its_own), record,
-                        Plan::Action::create, declared.values};
+                        is_kept ? Plan::Action::keep : Plan::Action::create, declared.values};
+    if (around.is_bounds()) member.variable->set_bounded([bounded = around.bounded] { return bounded; });
     if (member.variable->is_index()) scope.indexes.emplace(name_of(path), parent_of(path));
     check_values(member);
+    if (is_kept) return member;
     // A coordinate's values are stored before its metadata file, so a killed run may have left them.
     const Orphans orphans = declared.values ? Orphans::ignore : Orphans::refuse;
     const bool is_variable = existing != nullptr && existing->variables.contains(path);
@@ -307,18 +449,14 @@ class Planner {
       check_storable(store_, path, record);
     } else if (is_variable || !is_vacant(store_, path, record, orphans)) {
       const bool is_array = is_variable || (existing != nullptr && existing->unreadable.contains(path));
-      if (if_declared_ == IfDeclared::replace && is_array) {
-        member.action = Plan::Action::replace;
-      } else if (if_declared_ == IfDeclared::keep && is_variable) {
-        keep(member, existing->variables.at(path), declared);
-      } else {
+      if (if_declared_ != IfDeclared::replace || !is_array)
         store_.fail(Kind::exists, path,
                     is_variable ? "the variable already exists; ask to replace it"
                                 : "something other than a variable is in the way");
-      }
+      member.action = Plan::Action::replace;
     }
-    if (member.action != Plan::Action::keep) join_steps(member, around.is_bounds, scope);
-    return plan_.members.emplace_back(std::move(member));
+    join_steps(member, around.is_bounds(), scope);
+    return member;
   }
 
   // On a slow store, one listing of a group saves several requests for each new variable.
@@ -354,42 +492,33 @@ class Planner {
     CheckedWrite(variable.array().snapshot(), nullptr, *input_of(variable, *member.values)).rehearse();
   }
 
-  void keep(Plan::Member& member, const std::shared_ptr<Variable>& there,
-            const DeclaredVariable& declared) const {
-    const std::shared_ptr<Variable> planned = std::exchange(member.variable, there);
-    Variable& wanted = *planned;
-    const auto require = [&](bool is_same, std::string_view what) {
-      if (!is_same)
-        store_.fail(Kind::exists, wanted.path(), "the variable that is there differs from the schema in its ",
-                    what);
-    };
-    require(there->type() == wanted.type(), concat("type, which is ", there->type().name()));
-    require(there->dimensions() == wanted.dimensions(),
-            concat("dimensions, which are ", quote(join(there->dimensions(), ", "))));
-    const auto attribute_agrees = [&](std::string_view key) {
-      return wanted.attributes()->get(key).is_null() ||
-             wanted.attributes()->get(key) == there->attributes()->get(key);
-    };
-    const bool are_times = wanted.holds_times() && there->holds_times();
-    require(are_times ? wanted.time_code().means_the_same_as(there->time_code()) : attribute_agrees("units"),
-            concat("units or calendar; its units are ", there->attributes()->get("units").brief()));
-    const auto scaling = [](Variable& variable) {
-      return std::pair(variable.packing().scale, variable.packing().offset);
-    };
-    require((wanted.attributes()->get("scale_factor").is_null() &&
-             wanted.attributes()->get("add_offset").is_null()) ||
-                scaling(wanted) == scaling(*there),
-            "packing");
-    const auto missing = [](Variable& variable) { return variable.packing().missing; };
-    require(!declares_missing(declared) || missing(wanted).empty() ||
-                (!missing(*there).empty() && missing(wanted)[0] == missing(*there)[0]),
-            "missing value");
-    member.action = Plan::Action::keep;
-    if (!member.values) return;
+  // Returns the attributes that `there` is to be given.
+  Json keep(Plan::Member& member, const std::shared_ptr<Variable>& there, const DeclaredVariable& declared,
+            const Surroundings& around, bool is_grid_mapping) {
+    const std::shared_ptr<Variable> wanted = std::exchange(member.variable, there);
+    // Nothing more will be written to a shared one, so its values count and not their type.
+    const auto is_number = [](const DataType& type) { return type.is_integer() || type.is_real(); };
+    const bool has_any_type = if_declared_ != IfDeclared::keep && member.values && is_number(there->type()) &&
+                              is_number(wanted->type());
+    if (there->type() != wanted->type() && !has_any_type)
+      fail_unlike_schema(*there, concat("type, which is ", there->type().name()));
+    if (there->dimensions() != wanted->dimensions())
+      fail_unlike_schema(*there, concat("dimensions, which are ", quote(join(there->dimensions(), ", "))));
+    Json updates = attributes_to_update(*there, *wanted, declared, is_grid_mapping);
+    if (!member.values) return updates;
+    if (there->type() != wanted->type() && !member.values->type) {
+      DeclaredValues typed = *member.values;
+      typed.type = wanted->type().code;
+      member.values = std::make_shared<DeclaredValues>(std::move(typed));
+    }
     const auto likeness =
         there->compare(Query::all(declared.dimensions.size()), *input_of(*there, *member.values));
-    require(likeness != Variable::Likeness::different || !declared.is_coordinate, "values");
+    // A run may have changed its data since it was declared.
+    const bool may_differ =
+        if_declared_ == IfDeclared::keep && !declared.is_coordinate && !around.is_bounds();
+    if (likeness == Variable::Likeness::different && !may_differ) fail_unlike_schema(*there, "values");
     if (likeness != Variable::Likeness::unwritten) member.values = nullptr;
+    return updates;
   }
 
   const std::shared_ptr<Hierarchy>& hierarchy_;
@@ -409,15 +538,20 @@ Plan make_plan(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& p
   return Planner(hierarchy, path, schema, if_declared, known).make();
 }
 
-void Plan::Group::add_to(Json& stored_attributes, IfDeclared if_declared) const {
+void Plan::Group::add_to(Json& stored_attributes) const {
   for (const auto& [key, value] : attributes.object()) {
-    // A run may have changed an attribute since it was declared.
-    if (if_declared != IfDeclared::keep || stored_attributes.find(key) == nullptr)
+    const bool is_there = stored_attributes.find(key) != nullptr;
+    // These two hold what earlier schemas have declared.
+    if (is_there && key == "coordinates") {
+      list_coordinates(stored_attributes, listed_coordinates(attributes));
+    } else if (!is_there || key != dimensions_attribute) {
       stored_attributes.set(key, value);
+    }
   }
   if (!coordinates.empty() || stored_attributes.get("coordinates").is_list())
     list_coordinates(stored_attributes, coordinates);
   record_dimensions(stored_attributes, dimensions);
+  stored_attributes.merge(records);
 }
 
 std::unique_ptr<WriteInput> input_of(Variable& variable, const DeclaredValues& values) {

@@ -8,17 +8,19 @@
 
 namespace zarr::core {
 
-// What becomes of a variable that is there already.
-enum class IfDeclared { fail, keep, replace };
+// What becomes of a variable that is there already. One that is kept must agree with the schema. `share`
+// keeps only what locates others, such as coordinates and their bounds.
+enum class IfDeclared { fail, share, keep, replace };
 
 struct Plan {
   struct Group {
-    void add_to(Json& stored_attributes, IfDeclared if_declared) const;
+    void add_to(Json& stored_attributes) const;
 
     std::string path;
     Json attributes;
     Dimensions dimensions;                 // to be recorded
     std::vector<std::string> coordinates;  // to be listed on the group
+    Json records = Json::Object();         // of its variables' attributes
   };
 
   enum class Action { create, replace, keep };
@@ -34,14 +36,19 @@ struct Plan {
   int format = 0;
   std::vector<Group> groups;  // each before its members
   std::vector<Member> members;
-  // Variables that are there already, each with the new coordinates to list on it.
-  std::vector<std::pair<std::shared_ptr<Variable>, std::vector<std::string>>> relisted;
+  // Variables that are there already, each with the attributes that it is to be given.
+  std::vector<std::pair<std::shared_ptr<Variable>, Json>> updated;
+  bool has_other_attributes = false;           // than a group or a variable that is there already
   std::map<std::string, std::string> growing;  // the growing dimension of each group that has one
   std::set<std::string> joined;                // those of them whose stepped variables get company
 };
 
 // A group as a plan has found it.
 struct KnownGroup {
+  bool has_coordinate(std::string_view name) const {
+    return std::binary_search(coordinates.begin(), coordinates.end(), name);
+  }
+
   Contents contents;
   Json attributes;
   std::vector<std::string> coordinates;  // by name, sorted

@@ -86,10 +86,12 @@ void Schema::add_axis(std::string_view path, const Dimension& dimension, const D
 }
 
 void Schema::add_time(std::string_view dimension, std::string_view units, std::string_view calendar) {
-  const TimeCode time(units, calendar);
+  const Calendar known = parse_calendar(calendar);
+  const std::string spelled =
+      TimeCode::lacks_dates(units, known) ? std::string(units) : TimeCode(units, calendar).units();
   DeclaredVariable variable{Type::float64, {std::string(name_of(normal_path(dimension)))}};
-  variable.attributes = Json::Object{
-      {"units", units}, {"calendar", calendar.empty() ? calendar_name(time.calendar()) : calendar}};
+  variable.attributes =
+      Json::Object{{"units", spelled}, {"calendar", calendar.empty() ? calendar_name(known) : calendar}};
   add_variable(dimension, std::move(variable));
 }
 

@@ -29,6 +29,8 @@ struct DeclaredValues {
 };
 
 struct DeclaredVariable {
+  bool names_coordinates() const { return attributes.find("coordinates") != nullptr; }
+
   std::optional<DataType> type;
   std::vector<std::string> dimensions;
   bool is_coordinate = false;

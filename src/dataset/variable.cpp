@@ -1,8 +1,11 @@
 #include "dataset/variable.h"
 
 #include "cf/conventions.h"
+#include "cf/references.h"
+#include "dataset/overwritten.h"
 #include "metadata/element_json.h"
-#include "metadata/missing_value.h"
+#include "tree/attributes.h"
+#include "tree/group_records.h"
 #include "tree/read.h"
 
 namespace zarr::core {
@@ -57,9 +60,22 @@ std::optional<size_t> Variable::axis_of(std::string_view dimension) {
 
 bool Variable::is_index() { return array_.layout()->metadata.rank() == 1 && axis_of(name()); }
 
+void Variable::set_bounded(std::function<Json()> coordinate) {
+  const std::lock_guard lock(mutex_);
+  bounded_.swap(coordinate);
+  is_bounds_ = bounded_ != nullptr;
+}
+
+Json Variable::bounded() {
+  if (!is_bounds_) return {};
+  std::unique_lock lock(mutex_);
+  const auto coordinate = bounded_;
+  lock.unlock();
+  return coordinate ? coordinate() : Json();
+}
+
 std::shared_ptr<const Json> Variable::time_attributes() {
-  auto own = attributes();
-  return bounded_ && own->find("units") == nullptr ? bounded_ : own;
+  return is_bounds_ ? std::make_shared<const Json>(with_inherited(*attributes(), bounded())) : attributes();
 }
 
 bool Variable::holds_times() { return TimeCode::describes(type(), *time_attributes()); }
@@ -202,23 +218,21 @@ Variable::Likeness Variable::compare(const Query& query, WriteInput& values) {
 }
 
 void Variable::edit_attributes(FunctionRef<void(Json&)> edit) {
-  const auto layout = array_.layout();
+  const DataType stored = type();
+  const Json coordinate = bounded();
+  Json before;
+  Json after;
   const auto edit_and_conform = [&](Json& attributes) {
-    const Json before = attributes;
+    before = attributes;
     edit(attributes);
-    // An attribute that is being replaced says nothing about the missing value.
-    Json rest = before;
-    rest.erase(older_missing_attribute);
-    with_error_context([&] {
-      conform_attributes(attributes, before, layout->metadata.type,
-                         find_missing_values(layout->metadata, rest));
-    });
+    conform_attributes(attributes, before, stored, coordinate);
+    after = attributes;
   };
-  if (!is_follower_) return array_.edit_attributes(edit_and_conform);
-  NodeRecord record = *array_.record();
-  edit_and_conform(record.attributes);
-  if (record.format == 3) record.document.set("attributes", record.attributes);
-  array_.adopt(std::move(record));
+  if (is_follower_) return array_.edit_own_attributes(edit_and_conform);
+  array_.edit_attributes(edit_and_conform);
+  if (!overwrites(before, after)) return;
+  edit_record_above(array_, overwritten_attribute,
+                    [&](Json& record) { note_overwritten(record, name(), before, after); });
 }
 
 }  // namespace zarr::core

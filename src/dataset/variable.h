@@ -1,6 +1,8 @@
 // An array as a member of a dataset: its values and attributes as the CF conventions mean them.
 #pragma once
 
+#include <functional>
+
 #include "cf/packing.h"
 #include "cf/time_code.h"
 #include "chunks/values.h"
@@ -24,13 +26,13 @@ class Variable final : public AttributeHolder {
   // Whether it holds the labels of the dimension of its name.
   bool is_index();
 
-  // Bounds share the units and calendar of their coordinate.
-  void set_bounded(const std::shared_ptr<const Json>& coordinate_attributes) {
-    bounded_ = coordinate_attributes;
-  }
+  // For bounds: `coordinate` gives the attributes of their coordinate, as those are at the time.
+  void set_bounded(std::function<Json()> coordinate);
+  // Its own attributes, with the units and the calendar that it inherits as bounds.
+  std::shared_ptr<const Json> time_attributes();
   // From then on, changes of attributes stay in this object.
   void set_follower() { is_follower_ = true; }
-  bool is_bounds() const { return bounded_ != nullptr; }
+  bool is_bounds() const { return is_bounds_; }
   bool holds_times();
   // Throws Kind::invalid_argument unless it holds times.
   TimeCode time_code();
@@ -59,13 +61,16 @@ class Variable final : public AttributeHolder {
   std::shared_ptr<const Json> attributes() override { return array_.attributes(); }
   // Keeps them in the form that xarray needs.
   void edit_attributes(FunctionRef<void(Json&)> edit) override;
+  MissingValue missing_value() override { return array_.missing_value(); }
   void locate(Error& error) const override { array_.locate(error); }
 
  private:
-  std::shared_ptr<const Json> time_attributes();
+  Json bounded();
 
   Array array_;
-  std::shared_ptr<const Json> bounded_;
+  Mutex mutex_;
+  std::function<Json()> bounded_;
+  std::atomic<bool> is_bounds_{false};
   std::atomic<bool> is_follower_{false};
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/base64.h"
 #include "base/key.h"
+#include "cf/references.h"
 #include "cf/time_code.h"
 #include "metadata/missing_value.h"
 #include "tree/attributes.h"
@@ -32,6 +33,10 @@ void check_missing_value(const ArrayMetadata& metadata, const Json& attributes, 
     causes.push_back(said + "needs a real as the base64 of its 8 bytes");
     if (!metadata.missing.empty())
       causes.back() += ": " + print_missing_value(metadata.missing[0], type).compact();
+  } else if (const DataType meant = with_meant_sign(type, attributes); meant != type) {
+    const DataType& needed = type.name().starts_with('u') ? meant : type;
+    if (!unless_refused([&] { return parse_missing_value(*given, needed); }))
+      causes.push_back(said + "needs the signed number beside _Unsigned");
   } else if (type.is_real() && !metadata.missing.empty()) {
     const double said_value = load<double>(parse_missing_value(*given, Type::float64).data());
     const double held = Number::load_all(type.code, as_bytes(metadata.missing[0]))[0].real();
@@ -58,6 +63,8 @@ void check_packing(const ArrayMetadata& metadata, const Json& attributes, Causes
 
 void check_times(const ArrayMetadata& metadata, const Json& attributes, Causes& causes) {
   if (metadata.type.is_time() || !TimeCode::describes(metadata.type, attributes)) return;
+  // xarray knows none of udunits' other words, and then leaves the numbers as they are.
+  if (attributes.get("units").string().find(" since ") == std::string::npos) return;
   try {
     const Calendar calendar = TimeCode::of(metadata.type, attributes).calendar();
     const bool is_empty = std::count(metadata.shape.begin(), metadata.shape.end(), 0) > 0;
@@ -77,7 +84,7 @@ bool names_bare_bitround(const std::vector<CodecSpec>& codecs) {
   });
 }
 
-Causes faults_of_node(const DescribedNode& node) {
+Causes faults_of_node(const DescribedNode& node, const Json& bounded) {
   Causes causes;
   const Json& attributes = node.record.attributes;
   if (const Json& names = attributes.get("coordinates"); names.is_list())
@@ -89,7 +96,9 @@ Causes faults_of_node(const DescribedNode& node) {
   const ArrayMetadata& metadata = node.layout->metadata;
   check_missing_value(metadata, attributes, causes);
   check_packing(metadata, attributes, causes);
-  check_times(metadata, attributes, causes);
+  // What it wholly inherits is said of its coordinate.
+  if (attributes.find("units") != nullptr || attributes.find("calendar") != nullptr)
+    check_times(metadata, with_inherited(attributes, bounded), causes);
   if (metadata.format == 3 && names_bare_bitround(metadata.codecs))
     causes.emplace_back(R"(xarray knows the codec "bitround" only as "numcodecs.bitround")");
   return causes;
@@ -124,6 +133,11 @@ std::string unnamed_text(std::vector<std::string> names) {
 
 void check_for_xarray(const DescribedNodes& nodes,
                       FunctionRef<void(const std::string&, const std::string&)> note) {
+  std::vector<NamedVariable> variables;
+  for (const auto& [path, node] : nodes) {
+    if (node.layout != nullptr) variables.push_back({path, node.record.attributes, {}});
+  }
+  auto roles = roles_among(variables);
   std::map<std::string, GroupSurvey> groups;
   for (const auto& [path, node] : nodes) {
     const auto parent = path.empty() ? nodes.end() : nodes.find(std::string(parent_of(path)));
@@ -134,7 +148,7 @@ void check_for_xarray(const DescribedNodes& nodes,
            concat("it has format ", node.record.format, ", unlike its group, so xarray does not find it"));
       continue;
     }
-    for (const std::string& cause : faults_of_node(node)) note(path, cause);
+    for (const std::string& cause : faults_of_node(node, roles[path].bounded)) note(path, cause);
     if (node.layout == nullptr) continue;
     GroupSurvey& group = groups[parent->first];
     const ArrayMetadata& metadata = node.layout->metadata;

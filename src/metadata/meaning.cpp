@@ -10,7 +10,14 @@ namespace {
 
 // Another writer may spell the same number differently.
 bool is_same_value(const Json& a, const Json& b) {
-  return a == b || (a.is_number() && b.is_number() && a.real() == b.real());
+  if (a == b) return true;
+  if (a.is_list() && b.is_list())
+    return std::equal(a.list().begin(), a.list().end(), b.list().begin(), b.list().end(), is_same_value);
+  // A double cannot tell large integers apart.
+  const auto is_integer = [](const Json& json) {
+    return json.number_text().find_first_of(".eE") == std::string::npos;
+  };
+  return a.is_number() && b.is_number() && !(is_integer(a) && is_integer(b)) && a.real() == b.real();
 }
 
 bool any_differs(const Json& before, const Json& after, std::initializer_list<std::string_view> keys) {

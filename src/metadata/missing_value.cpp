@@ -21,6 +21,21 @@ std::string parse_missing_value(const Json& value, const DataType& type) {
   return parse_element(type.is_real() ? decoded(value) : value, type);
 }
 
+DataType with_meant_sign(const DataType& stored, const Json& attributes) {
+  const Json* const said = stored.is_integer() ? attributes.find("_Unsigned") : nullptr;
+  if (said == nullptr) return stored;
+  const std::string name = stored.name();
+  const bool is_unsigned = name.starts_with('u');
+  if (*said != (is_unsigned ? "false" : "true")) return stored;
+  return simple_type_named(is_unsigned ? name.substr(1) : 'u' + name).value_or(stored.code);
+}
+
+std::string parse_missing_value(const Json& value, const DataType& type, const Json& attributes) {
+  const auto meant =
+      unless_refused([&] { return parse_missing_value(value, with_meant_sign(type, attributes)); });
+  return meant ? *meant : parse_missing_value(value, type);
+}
+
 Json print_missing_value(std::string_view element, const DataType& type) {
   const DataType part = type.component();
   if (type.is_complex())
@@ -37,10 +52,12 @@ Json print_missing_value(std::string_view element, const DataType& type) {
 std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, const Json& attributes) {
   std::vector<std::string> elements;
   if (!metadata.type.is_numeric()) return elements;
-  const auto add = [&](const Json& value) {
+  const auto add = [&](const Json& value, bool has_either_sign) {
     try {
       if (value.is_null()) return;
-      std::string element = parse_missing_value(value, metadata.type);
+      std::string element = has_either_sign
+                                ? parse_missing_value(value, metadata.type, attributes)
+                                : parse_missing_value(value, with_meant_sign(metadata.type, attributes));
       if (std::find(elements.begin(), elements.end(), element) == elements.end())
         elements.push_back(std::move(element));
     } catch (const Error& error) {
@@ -50,13 +67,14 @@ std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, cons
   if (metadata.format == 2 && metadata.fill) {
     elements.push_back(*metadata.fill);
   } else {
-    add(attributes.get(missing_attribute));
+    add(attributes.get(missing_attribute), true);
   }
   constexpr size_t most = 16;  // each costs a pass over the values
   const Json& older = attributes.get(older_missing_attribute);
   for (const Json& value :
        older.is_list() && !metadata.type.is_complex() ? older.list() : Json::List{older}) {
-    if (elements.size() < most) add(value);
+    // xarray changes the sign of the _FillValue too, but takes missing_value as it stands.
+    if (elements.size() < most) add(value, false);
   }
   return elements;
 }

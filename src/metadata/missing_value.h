@@ -11,6 +11,13 @@ constexpr std::string_view older_missing_attribute = "missing_value";
 // A number, or a spelling of format 3's attribute. Throws Kind::corrupt if it is no value of the type.
 std::string parse_missing_value(const Json& value, const DataType& type);
 
+// The type that the attribute _Unsigned makes of the stored one. Classic netCDF has no unsigned types and
+// OPeNDAP no signed bytes, and both say so with it.
+DataType with_meant_sign(const DataType& stored, const Json& attributes);
+
+// Where _Unsigned changes the sign, the value may have either.
+std::string parse_missing_value(const Json& value, const DataType& type, const Json& attributes);
+
 // As the attribute of format 3 must have it.
 Json print_missing_value(std::string_view element, const DataType& type);
 

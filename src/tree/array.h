@@ -27,6 +27,12 @@ class Array : public Node {
   // As refresh(), with metadata that the caller has just read.
   void adopt(NodeRecord given);
 
+  // A new _FillValue may change the fill value too, and is refused if elements would change their meaning.
+  void edit_attributes(FunctionRef<void(Json&)> edit) override;
+  // The same, but only in this object.
+  void edit_own_attributes(FunctionRef<void(Json&)> edit);
+  MissingValue missing_value() override;
+
   // Spares an array that does not follow all changes from reading the shape that was just stored.
   void note_reshaped(Json document);
   void note_length(size_t axis, int64_t length);
@@ -65,6 +71,7 @@ class Array : public Node {
   std::shared_ptr<ArrayWatch> watch_for(std::shared_ptr<const NodeRecord> record) const;
   std::shared_ptr<const Built> current();
   void rebuild();
+  void store_fill(const std::optional<std::string>& fill, FunctionRef<void()> store_attributes);
   bool holds_netcdf_chars(const ArrayMetadata& metadata);
   // As the chunks are really stored, which old metadata may not say.
   KeyStyle key_style(const Layout& layout);

@@ -4,6 +4,7 @@
 
 #include "base/elements/numeric.h"
 #include "metadata/element_json.h"
+#include "metadata/missing_value.h"
 #include "metadata/v2.h"
 
 namespace zarr::core {
@@ -14,6 +15,31 @@ const Json& find_attribute(const Json& attributes, std::string_view key) {
   for (size_t i = 0; i < std::min(attributes.object().size(), most_names_for_hint); ++i)
     keys.push_back(attributes.object()[i].first);
   throw Error(Kind::not_found, "there is no such attribute", did_you_mean(key, keys));
+}
+
+Json shown_attributes(AttributeHolder& holder) {
+  Json attributes = *holder.attributes();
+  if (const auto missing = holder.missing_value(); missing.is_listed)
+    attributes.set(missing_attribute, missing.value);
+  for (const std::string_view key : {default_coordinates_attribute, overwritten_attribute}) {
+    if (attributes.find(key) != nullptr) attributes.erase(key);
+  }
+  return attributes;
+}
+
+Json shown_attribute(AttributeHolder& holder, std::string_view key) {
+  Json missing = key == missing_attribute ? holder.missing_value().value : Json();
+  if (!missing.is_null()) return missing;
+  return find_attribute(*holder.attributes(), key);
+}
+
+bool sets_attribute(FunctionRef<void(Json&)> edit, Json attributes, std::string_view key) {
+  if (attributes.find(key) != nullptr) attributes.erase(key);
+  const auto sets = [&] {
+    edit(attributes);
+    return attributes.find(key) != nullptr;
+  };
+  return unless_refused(sets).value_or(false);
 }
 
 std::span<const Json> items_of(const Json& value) {
@@ -65,9 +91,12 @@ Json attribute_number(Type type, const Byte* from) {
 }
 
 void replace_attributes(AttributeHolder& holder, const Json& attributes) {
+  std::vector<std::string_view> kept{v2_dimensions_attribute, dimensions_attribute,
+                                     default_coordinates_attribute, overwritten_attribute};
+  if (holder.missing_value().is_kept) kept.push_back(missing_attribute);
   holder.edit_attributes([&](Json& stored) {
     const Json before = std::exchange(stored, attributes);
-    for (const std::string_view key : {v2_dimensions_attribute, dimensions_attribute}) {
+    for (const std::string_view key : kept) {
       if (before.find(key) != nullptr && stored.find(key) == nullptr) stored.set(key, before.at(key));
     }
   });

@@ -12,6 +12,18 @@ namespace zarr::core {
 // Where a dataset records its dimensions. xarray hides names that start like this one.
 constexpr std::string_view dimensions_attribute = "_nc_dimensions";
 
+// Where it records the coordinates that it chose, and the attributes that its run has changed.
+constexpr std::string_view default_coordinates_attribute = "_nc_default_coordinates";
+constexpr std::string_view overwritten_attribute = "_nc_overwritten";
+
+// As callers see them, with _FillValue as a number.
+Json shown_attributes(AttributeHolder& holder);
+// Throws Kind::not_found.
+Json shown_attribute(AttributeHolder& holder, std::string_view key);
+
+// Whether `edit` gives the key a value, be it the one that it has.
+bool sets_attribute(FunctionRef<void(Json&)> edit, Json attributes, std::string_view key);
+
 // Throws Kind::not_found, naming the nearest key.
 const Json& find_attribute(const Json& attributes, std::string_view key);
 
@@ -31,7 +43,8 @@ void read_attribute_number(const Json& item, Type type, Byte* to);
 
 Json attribute_number(Type type, const Byte* from);
 
-// Keeps what records dimensions unless `attributes` has its own, since users do not see that as attributes.
+// Keeps what records dimensions unless `attributes` has its own, since users do not see that as attributes,
+// and so the missing value of a variable or of an array in format 2.
 void replace_attributes(AttributeHolder& holder, const Json& attributes);
 
 }  // namespace zarr::core

@@ -4,7 +4,9 @@
 
 #include "chunks/layout.h"
 #include "codec/registry.h"
+#include "metadata/element_json.h"
 #include "metadata/v2.h"
+#include "tree/missing_attribute.h"
 #include "tree/tree.h"
 
 namespace zarr::core {
@@ -57,6 +59,16 @@ NodeRecord strict_record(const Hierarchy& hierarchy, ArrayMetadata metadata, Jso
 
 NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builder, int format) {
   ArrayMetadata metadata = builder.describe(format);
+  Json attributes = builder.attributes;
+  if (const auto missing = spell_missing_value(attributes, metadata.type, format)) {
+    if (!builder.fill || !builder.fill->bytes) metadata.fill = missing;
+    if (format == 2 && metadata.fill != missing)
+      throw Error(Kind::invalid_argument,
+                  "in format 2 the attribute _FillValue is the fill value, but they are ",
+                  print_element(*missing, metadata.type, 2).brief(), " and ",
+                  print_element(metadata.absent_element(), metadata.type, 2).brief(),
+                  "; set only one, or use format 3");
+  }
   if (!builder.fill && metadata.fill) {
     // Parts of chunks could not be written under a default that the filters cannot store.
     const Chain chain(metadata.codecs,
@@ -64,8 +76,8 @@ NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builde
     if (!chain.stores_fill()) metadata.fill.reset();
   }
   NodeRecord record = strict_record(hierarchy, metadata, {}, Strictness::builder);
-  record.attributes = builder.attributes;
-  if (format == 3) record.document.set("attributes", builder.attributes);
+  record.attributes = attributes;
+  if (format == 3) record.document.set("attributes", attributes);
   if (format == 2 && builder.dimension_names) {
     const auto& names = *builder.dimension_names;
     if (std::find(names.begin(), names.end(), "") != names.end())
@@ -98,8 +110,15 @@ void create_array(Hierarchy& hierarchy, const std::string& path, const ArrayBuil
 
 void create_array(Hierarchy& hierarchy, const std::string& path, const Json& document) {
   const NodeRecord record = hierarchy.store().with_error_context(path, [&] {
-    return from_caller(
-        [&] { return strict_record(hierarchy, parse_array(document, {}), document, Strictness::document); });
+    return from_caller([&] {
+      const ArrayMetadata metadata = parse_array(document, {});
+      NodeRecord strict = strict_record(hierarchy, metadata, document, Strictness::document);
+      if (strict.format == 3) {
+        spell_missing_value(strict.attributes, metadata.type, strict.format);
+        strict.document.set("attributes", strict.attributes);
+      }
+      return strict;
+    });
   });
   if (!create_node(hierarchy, path, record)) fail_exists(hierarchy, path);
 }

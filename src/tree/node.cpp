@@ -119,7 +119,7 @@ void Node::edit_attributes_under(const Claim* claim, FunctionRef<void(Json&)> ed
     edit(attributes);
     must_be_withheld = !is_withheld && kind_ == NodeKind::array && changes_decoding(before, attributes);
     is_urgent = kind_ == NodeKind::array && changes_description(before, attributes);
-    if (must_be_withheld) return false;
+    if (must_be_withheld || attributes == before) return false;
     if (apart) {
       document = std::move(attributes);
     } else {

@@ -15,7 +15,8 @@ const std::string forecast = R"({
     "lat": {"type": "float32", "values": [60, 30, 0.1, -30]},
     "height": {"type": "float64", "values": 2}},
   "variables": {
-    "t2m": {"type": "float32", "dimensions": ["time", "lat"], "values": [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]},
+    "t2m": {"type": "float32", "dimensions": ["time", "lat"], "values": [[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]],
+            "attributes": {"coordinates": "height"}},
     "u10": {"type": "float32", "dimensions": ["time", "lat"]},
     "spread": {"type": "int32", "dimensions": ["member"], "values": [0, 5]}}})";
 
@@ -76,6 +77,7 @@ TEST_P(BothFormats, ReopeningRecoversWhatWasDeclared) {
   EXPECT_THAT(describe(dataset, "time"), ElementsAre(3, 3, 0));
   EXPECT_THAT(describe(dataset, "unused"), ElementsAre(7, 5, 0));
   EXPECT_EQ(attribute(dataset, "t2m", "coordinates"), R"("height")");
+  EXPECT_THAT(attribute(dataset, "u10", nullptr), testing::Not(HasSubstr("height")));
   EXPECT_THAT(get(dataset, "time"), are({30.5, 58.5, 59}));
   EXPECT_THAT(get(dataset, "spread"), are({0, 5}));
   EXPECT_THAT(get(dataset, "u10", Labels().place("time", 0)), are({NAN, NAN, NAN, NAN}));
@@ -100,7 +102,7 @@ TEST_P(BothFormats, AFaultAnywhereInTheSchemaWritesNothing) {
        "two missing"},
       {R"("variables": {"v": {"type": "int8", "missing_value": 1000}})", "1000"},
       {R"("variables": {"v": {"type": "int8", "attributes": {"scale_factor": 0}}})", "scale_factor"},
-      {R"("variables": {"v": {"type": "int8", "attributes": {"units": "years since 2000-01-01"}}})", "years"},
+      {R"("variables": {"v": {"type": "int8", "attributes": {"units": "dayz since 2000-01-01"}}})", "dayz"},
       {R"("variables": {"v": {"type": "int8", "attributes": {"units": "days since 2000-01-01", "calendar": "no_leap"}}})",
        R"(mean "noleap")"},
       {R"("variables": {"v": {"type": "int8", "dimension": []}})", R"(mean "dimensions")"},
@@ -176,7 +178,7 @@ TEST_P(BothFormats, ReplacingAVariableMustBeAskedFor) {
   EXPECT_THAT(get(dataset, "spread"), are({3}));
   EXPECT_THAT(shape_of(array_of(dataset, "t2m"), zarr_array_chunks), ElementsAre(5));
   EXPECT_THAT(shape_of(array_of(dataset, "new"), zarr_array_chunks), ElementsAre(2));
-  EXPECT_EQ(attribute(dataset, "new", "coordinates"), R"("height")");
+  EXPECT_THAT(names_of(zarr_dataset_coordinates, dataset), testing::Contains("height"));
 }
 
 TEST_P(BothFormats, ResumingRefusesAnotherSchema) {
@@ -314,7 +316,10 @@ TEST(Dataset, OnlyFormat3CanHaveAFillValueBesideTheMissingOne) {
   const Dataset d = declare(store, json, 3);
   set(d, "v", {NAN, 9.9e19}, Labels().place("x", 0, 2));
   EXPECT_THAT(get(d, "v"), are({NAN, 0x1.4p66, -1}));
-  EXPECT_EQ(attribute(d, "v", "_FillValue"), R"("AAAAgB2vFUQ=")");
+  EXPECT_EQ(
+      value_of<float>(zarr_attrs_get_number, zarr_array_attrs(array_of(d, "v")), "_FillValue", ZARR_FLOAT32),
+      1e20F);
+  EXPECT_THAT(bytes_of(zarr_store_get, store, "v/zarr.json"), HasSubstr("AAAAgB2vFUQ="));
 }
 
 TEST_P(BothFormats, LaterAttributesStayReadableToXarray) {
@@ -324,12 +329,24 @@ TEST_P(BothFormats, LaterAttributesStayReadableToXarray) {
   ok(zarr_attrs_merge_json(attrs, R"({"add_offset": 10, "coordinates": ["a", "b"]})"));
   EXPECT_EQ(attribute(d, "t2m", "add_offset"), "10.0");
   EXPECT_EQ(attribute(d, "t2m", "coordinates"), R"("a b")");
-  EXPECT_TRUE(fails(zarr_attrs_set_json(attrs, "_FillValue", "5"), ZARR_INVALID_ARGUMENT, {"t2m", "schema"}));
+  EXPECT_TRUE(fails(zarr_attrs_set_json(attrs, "_FillValue", R"("none")"), ZARR_INVALID_ARGUMENT,
+                    {"t2m", "_FillValue"}));
   EXPECT_EQ(get(d, "t2m")[0], 11);
   ok(zarr_attrs_set_json(zarr_array_attrs(open_array(store, "t2m")), "add_offset", "20.0"));
   EXPECT_EQ(get(d, "t2m")[0], 21);
   ok(zarr_attrs_set_json(zarr_dataset_attrs(d), nullptr, "{}"));
   EXPECT_THAT(describe(open_dataset(store), "unused"), ElementsAre(7, 5, 0));
+}
+
+TEST_P(BothFormats, AMissingValueKeepsEveryDigit) {
+  const Dataset d = make(R"({"dimensions": {"x": 2}, "variables": {
+    "v": {"type": "int64", "dimensions": ["x"], "values": [9007199254740992, 9007199254740993]}}})");
+  const Array array = array_of(d, "v");
+  const int64_t missing = 9007199254740993;
+  ok(zarr_attrs_set_number(zarr_array_attrs(array), "_FillValue", ZARR_INT64, &missing));
+  EXPECT_EQ(value_of<int64_t>(zarr_attrs_get_number, zarr_array_attrs(array), "_FillValue", ZARR_INT64),
+            missing);
+  EXPECT_THAT(get(d, "v"), are({0x1p53, NAN}));
 }
 
 TEST_P(BothFormats, ArraysThatDisagreeOnALengthAreNamed) {

@@ -88,8 +88,8 @@ def test_open_zarr_gives_what_was_declared(tmp_path, version, declare):
         xr.testing.assert_identical(found, expected)
         assert (found.t.dtype, found.y.dtype, found.seed.dtype) == ("float32", "int32", "int64")
         assert found.t.encoding["chunks"] == (1, 2, 2)
-        assert sorted(found.t.encoding["coordinates"].split()) == ["height", "lat", "station"]
-        assert found.zonal.encoding["coordinates"] == "height"
+        assert sorted(found.t.encoding["coordinates"].split()) == ["lat", "station"]
+        assert "coordinates" not in found.zonal.encoding
 
 
 def test_a_coordinate_that_no_variable_has_is_still_a_coordinate(tmp_path, version):
@@ -237,7 +237,7 @@ def test_variables_added_later_have_the_coordinates_and_a_gap_before(tmp_path, v
     assert_same(found.rain, np.stack([FIELD[0] * np.nan, FIELD[1]]))
     assert_same(found.zonal, np.zeros(3, "int8"))
     for name in ("t", "rain"):
-        assert sorted(found[name].encoding["coordinates"].split()) == ["height", "lat", "lon", "station"]
+        assert sorted(found[name].encoding["coordinates"].split()) == ["lat", "lon", "station"]
 
 
 def with_time(**attributes):
@@ -257,8 +257,8 @@ FAULTS = {
         "coordinates": {"x": variable("x", values=[1, 2, 3])},
         "groups": {"g": {"coordinates": {"x": variable("x", values=[4, 5, 6])}}},
     },
-    "years": with_time(units="years since 2000-01-01"),
-    "months": with_time(units="months since 2000-01-01"),
+    "an unknown unit of time": with_time(units="dayz since 2000-01-01"),
+    "an ambiguous date": with_time(units="days since 03/04/05"),
     "an unknown calendar": with_time(calendar="no_leap"),
     "a missing string": {"variables": {"t": {"type": "string", "attributes": {"_FillValue": "none"}}}},
 }
