@@ -76,7 +76,7 @@ class Dataset {
   bool is_stepping();
   bool grows_in_time();
   // How many committed steps have ended by the instant that `limit_in` gives. Changes nothing in the store.
-  int64_t steps_until(FunctionRef<Instant(const TimeCode&)> limit_in);
+  int64_t steps_until(FunctionRef<Instant(Variable&)> limit_in);
   void truncate_after(double time);
   // After another handle has truncated this dataset, or one above it.
   void follow_cut(bool was_above);

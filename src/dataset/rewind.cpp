@@ -7,13 +7,23 @@
 namespace zarr::core {
 namespace {
 
+// Times that give no dates, such as years, can still be put in order, as if they were days. Their bounds
+// must then count in the same units.
+TimeCode ordering_of(Variable& times, Variable& coordinate) {
+  const bool lacks_dates = !unless_refused([&] { return coordinate.time_code(); });
+  if (lacks_dates && times.time_attributes()->get("units") == coordinate.attributes()->get("units"))
+    return {"days since 2000-01-01", ""};
+  return (lacks_dates ? coordinate : times).time_code();
+}
+
 // Has ends[step] be no earlier than any of the step's times in `variable`.
-void extend_ends(std::vector<std::optional<Instant>>& ends, Variable& variable, size_t axis) {
+void extend_ends(std::vector<std::optional<Instant>>& ends, Variable& variable, size_t axis,
+                 Variable& coordinate) {
   Shape shape = variable.shape();
   shape[axis] = std::ssize(ends);
   const auto per_step = static_cast<size_t>(element_count(ShapeView(shape).subspan(axis + 1)));
   const std::vector<Number> times = variable.read_numbers(Query::box(Shape(shape.size()), shape));
-  const TimeCode code = variable.time_code();
+  const TimeCode code = ordering_of(variable, coordinate);
   const Type type = variable.packing().stored.code;
   for (size_t i = 0; i < times.size(); ++i) {
     if (times[i].is_nan()) continue;
@@ -99,7 +109,7 @@ bool Dataset::grows_in_time() {
   return found != contents_.variables.end() && found->second->is_index() && found->second->holds_times();
 }
 
-int64_t Dataset::steps_until(FunctionRef<Instant(const TimeCode&)> limit_in) {
+int64_t Dataset::steps_until(FunctionRef<Instant(Variable&)> limit_in) {
   const Exclusive lock(mutex_.get());
   require_leader();
   require_growing();
@@ -111,14 +121,14 @@ int64_t Dataset::steps_until(FunctionRef<Instant(const TimeCode&)> limit_in) {
     group_.store().fail(Kind::invalid_argument, group_.path(), quote(contents_.growing),
                         " has no coordinate with units of time, so truncate by a number of steps");
   Variable& times = *coordinate->second;
-  const Instant limit = times.with_error_context([&] { return limit_in(times.time_code()); });
+  const Instant limit = times.with_error_context([&] { return limit_in(times); });
 
   // A mean is committed when its period has ended, whatever its label.
   std::vector<std::optional<Instant>> ends(appender_.steps());
   const std::string bounds = join_key(group_.path(), bounds_name(*times.attributes()));
   for (const Stepped& one : contents_.stepped) {
     if (one.variable.get() == &times || one.variable->path() == bounds)
-      extend_ends(ends, *one.variable, one.axis);
+      extend_ends(ends, *one.variable, one.axis, times);
   }
   const auto is_later = [&](const std::optional<Instant>& end) { return end && *end > limit; };
   const auto first_cut = std::find_if(ends.begin(), ends.end(), is_later);
@@ -131,9 +141,9 @@ int64_t Dataset::steps_until(FunctionRef<Instant(const TimeCode&)> limit_in) {
 }
 
 void Dataset::truncate_after(double time) {
-  truncate(steps_until([&](const TimeCode& code) {
+  truncate(steps_until([&](Variable& times) {
     if (!std::isfinite(time)) throw Error(Kind::invalid_argument, "the time cannot be ", time);
-    return code.instant(Number::of_real(time));
+    return ordering_of(times, times).instant(Number::of_real(time));
   }));
 }
 
@@ -153,7 +163,7 @@ void truncate_after(const std::shared_ptr<Hierarchy>& hierarchy, std::string_vie
                             "no dataset in it has a growing time axis that libzarr declared or stepped; "
                             "truncate a dataset from elsewhere through its own handle");
   find_handles(axes);
-  const auto limit_in = [&](const TimeCode& code) { return parse_date(date, code.calendar()).begin; };
+  const auto limit_in = [&](Variable& times) { return parse_date(date, times.time_code().calendar()).begin; };
   for (TimeAxis& axis : axes)
     axis.with_cutter([&](Dataset& dataset) { axis.kept_steps = dataset.steps_until(limit_in); });
   for (const TimeAxis& axis : axes) {
