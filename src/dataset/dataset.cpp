@@ -185,6 +185,7 @@ std::shared_ptr<Variable> Dataset::open_elsewhere(const std::string& path) {
   if (!record || record->kind != NodeKind::array) return nullptr;
   const auto variable = std::make_shared<Variable>(group_.shared_hierarchy(), path, std::move(*record));
   if (variable->axis_of("")) return nullptr;
+  link_if_bounds(group_, variable);
   lock.lock();
   return elsewhere_.try_emplace(path, variable).first->second;
 }
