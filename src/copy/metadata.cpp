@@ -8,6 +8,7 @@
 #include "metadata/type_names.h"
 #include "metadata/v2.h"
 #include "tree/create.h"
+#include "tree/missing_attribute.h"
 
 namespace zarr::core {
 namespace {
@@ -183,8 +184,9 @@ class ArrayTranslation {
   // xarray masks the fill value of format 2, and in format 3 only what an attribute names.
   void translate_missing_value() {
     if (!has_names() || old_.type.is_time() || (!converts_ && old_.format == 2)) return;
-    const auto found = find_missing_values(
-        old_, Json::Object{{std::string(missing_attribute), attributes_.get(missing_attribute)}});
+    Json without_older = attributes_;
+    without_older.erase(older_missing_attribute);
+    const auto found = find_missing_values(old_, without_older);
     const auto not_a_number = missing_element(old_.type);
     if (request_.format == 3) {
       if (converts_ && old_.type.is_text()) attributes_.erase(missing_attribute);  // any would fail xarray
@@ -194,10 +196,12 @@ class ArrayTranslation {
         attributes_.erase(missing_attribute);
       } else {
         attributes_.set(missing_attribute, print_missing_value(found[0], old_.type));
+        spell_missing_value(attributes_, old_.type, 3);
       }
     } else if (!found.empty()) {
       builder_.fill->bytes = found[0];
-      attributes_.erase(missing_attribute);
+      attributes_.set(missing_attribute, print_missing_value(found[0], old_.type));
+      spell_missing_value(attributes_, old_.type, 2);
     } else if (old_.fill != not_a_number &&
                std::find(old_.missing.begin(), old_.missing.end(), old_.fill) == old_.missing.end()) {
       builder_.fill->bytes.reset();

@@ -157,7 +157,9 @@ class MetadataComparison {
   // Without those that stand for other metadata.
   static Members own_attributes(const DescribedNode& node) {
     Members members = members_of(node.record.attributes);
-    members.erase(dimensions_attribute);
+    for (const std::string_view key :
+         {dimensions_attribute, default_coordinates_attribute, overwritten_attribute})
+      members.erase(key);
     std::erase_if(members,
                   [](const auto& member) { return lower_case(member.first).starts_with("_nczarr_"); });
     if (node.layout == nullptr) return members;
