@@ -184,9 +184,8 @@ void mark_as_durations(Json& attributes, const DataType& type, bool was_given_du
   if (type.is_time() || attributes.find("dtype") != nullptr || !DurationCode::of(type, attributes)) return;
   const DurationUnit& unit = *find_duration_unit(trim(units.string()));
   if (units.string() != unit.name || unit.length > one_day) return;  // xarray knows no other spelling
-  // Reals in days or seconds are often a model's clock, which may pass the 292 years that xarray can show.
-  const bool is_lead_time = was_given_durations || attributes.get("standard_name") == "forecast_period";
-  if (type.is_real() && !is_lead_time && unit.name != "hours" && unit.name != "minutes") return;
+  // Others may be a model's clock or the hour of the day, which their readers select by number.
+  if (!was_given_durations && attributes.get("standard_name") != "forecast_period") return;
   const std::string_view resolution = type.is_real()             ? "us"
                                       : unit.length < one_second ? unit.numpy_name
                                                                  : "s";

@@ -7,14 +7,24 @@
 namespace zarr::core {
 namespace {
 
+// Times that give no dates, such as years, can still be put in order, as if they were days. Their bounds
+// must then count in the same units.
+TimeCode ordering_of(Variable& times, Variable& coordinate) {
+  const bool lacks_dates = !unless_refused([&] { return coordinate.time_code(); });
+  if (lacks_dates && times.time_attributes()->get("units") == coordinate.attributes()->get("units"))
+    return {"days since 2000-01-01", ""};
+  return (lacks_dates ? coordinate : times).time_code();
+}
+
 // Has ends[step] be no earlier than any of the step's times in `variable`.
-void extend_ends(std::vector<std::optional<Instant>>& ends, Variable& variable, size_t axis) {
+void extend_ends(std::vector<std::optional<Instant>>& ends, Variable& variable, size_t axis,
+                 Variable& coordinate) {
   Shape shape = variable.shape();
   shape[axis] = std::ssize(ends);
   const auto per_step = static_cast<size_t>(element_count(ShapeView(shape).subspan(axis + 1)));
   const std::vector<Number> times = variable.read_numbers(Query::box(Shape(shape.size()), shape));
   const auto durations = variable.duration_code();
-  const auto code = durations ? std::nullopt : std::optional(variable.time_code());
+  const auto code = durations ? std::nullopt : std::optional(ordering_of(variable, coordinate));
   const Type type = variable.packing().stored.code;
   for (size_t i = 0; i < times.size(); ++i) {
     if (times[i].is_nan()) continue;
@@ -120,7 +130,7 @@ int64_t Dataset::steps_until(FunctionRef<Instant(Variable&)> limit_in) {
   const std::string bounds = join_key(group_.path(), bounds_name(*times.attributes()));
   for (const Stepped& one : contents_.stepped) {
     if (one.variable.get() == &times || one.variable->path() == bounds)
-      extend_ends(ends, *one.variable, one.axis);
+      extend_ends(ends, *one.variable, one.axis, times);
   }
   const auto is_later = [&](const std::optional<Instant>& end) { return end && *end > limit; };
   const auto first_cut = std::find_if(ends.begin(), ends.end(), is_later);
@@ -140,7 +150,7 @@ void Dataset::truncate_after(const Label& time) {
     const auto& number = std::get<Number>(time);
     if (!std::isfinite(number.real()))
       throw Error(Kind::invalid_argument, "the time cannot be ", number.text());
-    return durations ? durations->duration(number) : times.time_code().instant(number);
+    return durations ? durations->duration(number) : ordering_of(times, times).instant(number);
   }));
 }
 
