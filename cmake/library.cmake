@@ -11,7 +11,8 @@ target_include_directories(zarr_core PUBLIC src)
 target_link_libraries(zarr_core PUBLIC zarr_dependencies)
 target_compile_options(zarr_core PRIVATE -fno-trapping-math -fno-math-errno)
 if(ZARR_HAVE_NETCDF)
-  file(GLOB netcdf_sources CONFIGURE_DEPENDS src/netcdf/*.cpp src/netcdf/mapping/*.cpp)
+  file(GLOB netcdf_sources CONFIGURE_DEPENDS src/netcdf/*.cpp src/netcdf/mapping/*.cpp src/dropin/api/*.cpp
+       src/dropin/storage/*.cpp)
   target_sources(zarr_core PRIVATE ${netcdf_sources})
   target_include_directories(zarr_core SYSTEM PRIVATE ${ZARR_NETCDF_INCLUDE})
   target_compile_definitions(zarr_core PRIVATE ZARR_HAVE_NETCDF ZARR_NETCDF_FOLDER="${netcdf_folder}"

@@ -17,6 +17,7 @@ LAYERS = [
     ["dataset"],
     ["copy"],
     ["inspect", "netcdf", "mpi"],
+    ["dropin"],
     ["cli"],
 ]
 LAYER_OF = {folder: number for number, folders in enumerate(LAYERS) for folder in folders}

@@ -24,6 +24,10 @@ struct Node {
   // JSON cannot tell a short from an int. Each attribute has an entry: a number type, char_text,
   // Type::string or json_text.
   std::map<std::string, Type> attribute_types;
+  // The bytes of the `char` attributes that differ from their text, as by a NUL or by not being UTF-8.
+  std::map<std::string, std::string> attribute_bytes;
+  // The attributes whose numbers are of an enumeration, with its place in the header.
+  std::map<std::string, size_t> attribute_enumerations;
   std::vector<std::string> notes;  // for the user, on what does not carry over as it is
 
   std::string name() const { return std::string(name_of(path)); }
@@ -48,20 +52,33 @@ struct Dimension {
 };
 
 struct Enumeration {
-  std::string name;  // empty if the variable's type is no enumeration
+  std::string name;
+  size_t group = 0;
+  Type type = Type::uint8;
   std::vector<std::string> labels;
   Json::List values;
 
   bool operator==(const Enumeration&) const = default;
 };
 
+// By HDF5's register: 1 is deflate, 2 the shuffle, 3 fletcher32 and 32015 zstd.
+struct Filter {
+  unsigned id = 0;
+  std::vector<unsigned> parameters;
+
+  bool operator==(const Filter&) const = default;
+};
+
 struct Variable : Node {
   size_t group = 0;
-  int id = 0;                   // in the file that it was read from
+  int id = 0;                   // within its group
   DataType type = Type::uint8;  // a number, a complex number, a string, or one fixed byte for `char`
   std::vector<size_t> dimensions;
   Shape chunks;  // empty if it is contiguous
-  Enumeration enumeration;
+  bool is_compact = false;
+  std::vector<Filter> filters;  // in the order of encoding
+  int endianness = 0;           // as nc_inq_var_endian() gives it
+  std::optional<size_t> enumeration;
   // Whether what was not written holds the fill value. In a header to write it also tells that netCDF's
   // default fill value stands for that, and is no real value.
   bool is_prefilled = true;
@@ -69,10 +86,15 @@ struct Variable : Node {
   std::string fault;            // why it cannot be copied, if so
 };
 
-// Groups and dimensions are referred to by their places in these lists.
+// The values are those of nc_inq_format().
+enum class FileFormat { classic = 1, offset64, netcdf4, netcdf4_classic, cdf5 };
+
+// Its parts are referred to by their places in these lists. The place of a dimension is its id.
 struct Header {
+  FileFormat format = FileFormat::netcdf4;
   std::vector<Node> groups;  // the root, and each group after its parent
   std::vector<Dimension> dimensions;
+  std::vector<Enumeration> enumerations;
   std::vector<Variable> variables;
 
   Shape shape_of(const Variable& variable) const {
