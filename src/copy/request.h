@@ -12,8 +12,8 @@ namespace zarr::core {
 // A value for some axes of each array: by the name of a dimension, or else by position.
 template <class Value>
 struct ByAxis {
-  std::map<std::string, Value> named;
-  std::optional<std::vector<Value>> placed;
+  std::map<std::string, Value> named = {};
+  std::optional<std::vector<Value>> placed = {};
 
   bool empty() const { return named.empty() && !placed; }
   std::optional<Value> of(const ArrayMetadata& array, size_t axis) const {

@@ -384,21 +384,22 @@ class UpdateJob {
       if (update.way == Way::in_place || update.source == nullptr || update.is_coordinate != coordinates)
         continue;
       int64_t told = 0;
-      run_copy({.source = update.node->source_hierarchy,
-                .source_path = update.node->source_path,
-                .source_version = request_.source_version,
-                .target = target_,
-                .target_path = update.path,
-                .on_conflict = OnConflict::replace,
-                .resume = true,
-                .max_memory = request_.max_memory,
-                .temporary = request_.temporary,
-                .progress =
-                    [&](int64_t done, int64_t) {
-                      const int64_t now = std::min(done, update.source->bytes());
-                      meter_.add(now - std::exchange(told, now));
-                    },
-                .nodes = std::make_shared<const std::vector<CopiedNode>>(1, with_old_layout(update))});
+      CopyRequest one;
+      one.source = update.node->source_hierarchy;
+      one.source_path = update.node->source_path;
+      one.source_version = request_.source_version;
+      one.target = target_;
+      one.target_path = update.path;
+      one.on_conflict = OnConflict::replace;
+      one.resume = true;
+      one.max_memory = request_.max_memory;
+      one.temporary = request_.temporary;
+      one.progress = [&](int64_t done, int64_t) {
+        const int64_t now = std::min(done, update.source->bytes());
+        meter_.add(now - std::exchange(told, now));
+      };
+      one.nodes = std::make_shared<const std::vector<CopiedNode>>(1, with_old_layout(update));
+      run_copy(one);
     }
   }
 
