@@ -4,7 +4,8 @@
 set -euo pipefail
 action=$1 baseline=$2 library=$3 headers=$4
 current=$(mktemp)
-trap 'rm -f "$current"' EXIT
+private=$(mktemp)
+trap 'rm -f "$current" "$private"' EXIT
 
 fail() {
   echo "abi: $*" >&2
@@ -13,7 +14,10 @@ fail() {
 
 symbols() { sed -n "s/.*<elf-symbol name='\([^']*\)' version='\([^']*\)'.*/\2 \1/p" "$1" | sort; }
 
-abidw --headers-dir "$headers" --drop-private-types --drop-undefined-syms --exported-interfaces-only --no-corpus-path \
+# What only libzarr's other libraries call is no part of the ABI.
+printf '[suppress_function]\nname_regexp = ^zarr_private_\ndrop = yes\n' >"$private"
+printf '[suppress_function]\nsymbol_name_regexp = ^zarr_private_\ndrop = yes\n' >>"$private"
+abidw --suppressions "$private" --headers-dir "$headers" --drop-private-types --drop-undefined-syms --exported-interfaces-only --no-corpus-path \
   --no-comp-dir-path --no-architecture --no-elf-needed --no-show-locs --no-parameter-names --short-locs \
   --type-id-style hash --out-file "$current" "$library"
 # Without types, any change of a parameter would pass.

@@ -82,7 +82,13 @@ void guard_exit(void* library) {
 // A host's own libnetcdf is used, since the symbols of two would mix.
 void* open_library() {
   void* host = dlopen(nullptr, RTLD_LAZY);
-  if (host != nullptr && dlsym(host, "nc_inq_libvers") != nullptr) return host;
+  if (void* function = host != nullptr ? dlsym(host, "nc_inq_libvers") : nullptr) {
+    // By its own handle, since libzarr_netcdf may stand before it and would make stores of our files.
+    Dl_info place;
+    void* library =
+        dladdr(function, &place) != 0 ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    return library != nullptr ? library : host;
+  }
   if (void* library = dlopen(ZARR_NETCDF_NAME, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD)) return library;
   void* library = dlopen(ZARR_NETCDF_FOLDER "/" ZARR_NETCDF_NAME, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) library = dlopen(ZARR_NETCDF_NAME, RTLD_LAZY | RTLD_LOCAL);
@@ -147,7 +153,8 @@ OpenFile::OpenFile(const std::string& path, Access access, std::string name) : n
     plain = "/dev/fd/" + std::to_string(descriptor_);
   }
   if (access != Access::read) {
-    check(NETCDF(nc_create)(plain.c_str(), NC_NETCDF4 | (is_in_memory ? NC_DISKLESS : 0), &id_));
+    // nc_create() would call this by its name, and libzarr_netcdf may have that.
+    check(NETCDF(nc__create)(plain.c_str(), NC_NETCDF4 | (is_in_memory ? NC_DISKLESS : 0), 0, nullptr, &id_));
     is_written_ = true;
     ++unclosed_targets;
     return;

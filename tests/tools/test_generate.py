@@ -136,14 +136,14 @@ def test_rust_gets_a_safe_function_only_where_the_signature_tells_all(tree, para
 
 
 def linked_versions(script, folder):
-    """The version that the linker gives each function of a version script."""
+    """The version that the linker gives each public function of a version script."""
     names = re.findall(r"(zarr_\w+);", script.read_text())
     (folder / "stubs.c").write_text("".join(f"void {name}(void) {{}}\n" for name in [*names, "hidden"]))
     link = ["cc", "-shared", "-fPIC", f"-Wl,--version-script={script}", "stubs.c", "-o", "stubs.so"]
     subprocess.run(link, cwd=folder, check=True)
     symbols = subprocess.run(["nm", "-D", "stubs.so"], cwd=folder, capture_output=True, text=True, check=True)
     assert "hidden" not in symbols.stdout
-    return dict(re.findall(r" T (\w+)@@(\S+)", symbols.stdout))
+    return dict(re.findall(r" T (\w+)@@(?!ZARR_PRIVATE)(\S+)", symbols.stdout))
 
 
 @pytest.mark.parametrize(("folder", "header"), [("capi", HEADER), ("src/mpi", MPI_HEADER)])

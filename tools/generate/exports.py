@@ -2,14 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from headers import Api
 from layout import NOTICE, paragraphs
 
 
-def version_script(api: Api, baseline: Path) -> str:
-    """A function keeps the version that the baseline of the ABI records. New ones get the next version."""
+def version_script(api: Api, baseline: Path, private: Sequence[str] = ()) -> str:
+    """A function keeps the version that the baseline of the ABI records. New ones get the next version.
+
+    The `private` ones are for libzarr's other libraries of the same release, and promise nothing.
+    """
     released = re.findall(r"<elf-symbol name='(\w+)' version='(\w+)\.(\d+)'", baseline.read_text())
     prefix = released[0][1]  # such as ZARR_1, since the major version never changes
     minors = {name: int(minor) for name, _, minor in released}
@@ -23,4 +27,6 @@ def version_script(api: Api, baseline: Path) -> str:
     for minor, names in sorted(names_by_minor.items()):
         versions.append([f"{prefix}.{minor} {{", "  global:", *(f"    {name};" for name in names), *ending])
         ending = [f"}} {prefix}.{minor};"]
+    if private:
+        versions.append(["ZARR_PRIVATE {", "  global:", *(f"    {name};" for name in private), "};"])
     return paragraphs([f"/* {NOTICE} */"], *versions)

@@ -1,0 +1,141 @@
+#include "dropin/entry.h"
+
+#include <dlfcn.h>
+
+#include <cerrno>
+
+#include "base/scope_exit.h"
+#include "dropin/api/table.h"
+#include "dropin/whole_stores.h"
+
+namespace zarr::core::dropin {
+namespace {
+
+// This thread's last failure outside the table.
+thread_local int refused_status = NC_NOERR;
+thread_local std::string refusal;
+
+template <class Body>
+int status_of_entry(const Body& body) noexcept {
+  refused_status = NC_NOERR;
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    return NC_ENOMEM;
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    refusal = error.what();
+    switch (error.kind()) {
+      case Kind::not_found:
+        return refused_status = ENOENT;
+      case Kind::exists:
+        return refused_status = NC_ENOTNC;
+      case Kind::read_only:
+      case Kind::denied:
+        return refused_status = EACCES;
+      case Kind::unsupported:
+        return refused_status = NC_ENOTBUILT;
+      default:
+        return refused_status = NC_EIO;
+    }
+  }
+}
+
+// A process may hold several copies of libnetcdf, and a file belongs to the one that the caller uses.
+template <class Function>
+Function* host_function(void* netcdf, const char* name) {
+  void* function = dlsym(netcdf, name);
+  if (function == nullptr)
+    throw Error(Kind::unsupported, "Zarr stores need netCDF 4.9 or later, and this one has no ", name);
+  return reinterpret_cast<Function*>(function);
+}
+#define HOST_NETCDF(name) host_function<decltype(::name)>(netcdf, #name)
+
+int with_default_format(void* netcdf, int mode) {
+  if ((mode & (NC_64BIT_OFFSET | NC_64BIT_DATA | NC_CLASSIC_MODEL | NC_NETCDF4)) != 0) return mode;
+  // Only setting it tells what it was.
+  int format = NC_FORMAT_CLASSIC;
+  HOST_NETCDF(nc_set_default_format)(NC_FORMAT_CLASSIC, &format);
+  HOST_NETCDF(nc_set_default_format)(format, nullptr);
+  switch (format) {
+    case NC_FORMAT_64BIT_OFFSET:
+      return mode | NC_64BIT_OFFSET;
+    case NC_FORMAT_64BIT_DATA:
+      return mode | NC_64BIT_DATA;
+    case NC_FORMAT_NETCDF4:
+      return mode | NC_NETCDF4;
+    case NC_FORMAT_NETCDF4_CLASSIC:
+      return mode | NC_NETCDF4 | NC_CLASSIC_MODEL;
+    default:
+      return mode;
+  }
+}
+
+int enter_table(void* netcdf, const std::string& path, int mode, bool creates, int* id) {
+  // An open file keeps its table, so another user of NC_UDF1 can have its own back.
+  const auto define_format = HOST_NETCDF(nc_def_user_format);
+  NC_Dispatch* other = nullptr;
+  HOST_NETCDF(nc_inq_user_format)(NC_UDF1, &other, nullptr);
+  if (define_format(NC_UDF1, &dispatch_table(), nullptr) != NC_NOERR)
+    throw Error(Kind::unsupported, "libzarr was built for another netCDF than ",
+                HOST_NETCDF(nc_inq_libvers)(), "; rebuild it with that one");
+  const ScopeExit restore([&] {
+    if (other != nullptr) define_format(NC_UDF1, other, nullptr);
+  });
+
+  const bool looks_like_url = path.find(':') != std::string::npos;
+  const std::string shown = looks_like_url ? ZARR_NETCDF_URL_DISGUISE + path : path;
+  // nc_create() would call this by its name, and so come back to libzarr_netcdf.
+  const auto create = HOST_NETCDF(nc__create);
+  return open_through({.url = store_url(path), .mode = mode, .creates = creates},
+                      [&] { return create(shown.c_str(), NC_UDF1 | (creates ? mode : 0), 0, nullptr, id); });
+}
+
+int create_entry(void* netcdf, const char* path, int mode, int* id) {
+  return status_of_entry(
+      [&] { return enter_table(netcdf, path, with_default_format(netcdf, mode), true, id); });
+}
+
+int open_entry(void* netcdf, const char* path, int mode, int* id) {
+  return status_of_entry([&] {
+    if ((mode & (NC_DISKLESS | NC_WRITE | NC_PERSIST)) == (NC_DISKLESS | NC_WRITE)) {
+      refusal = "a Zarr store cannot be changed in memory alone";
+      return refused_status = NC_EDISKLESS;
+    }
+    return enter_table(netcdf, path, mode, false, id);
+  });
+}
+
+int remove_entry(const char* path) {
+  return status_of_entry([&] {
+    delete_store(store_url(path));
+    return NC_NOERR;
+  });
+}
+
+int refuse_parallel_entry() {
+  return status_of_entry([] {
+    refusal = "a Zarr store cannot be opened for parallel access";
+    return refused_status = NC_ENOPAR;
+  });
+}
+
+const char* explain_status(int status, const char* words) try {
+  const char* ours = status != NC_NOERR && status == refused_status ? refusal.c_str() : message_for(status);
+  if (ours == nullptr) return words;
+  thread_local std::string both;
+  both = concat(words, " (libzarr: ", ours, ")");
+  return both.c_str();
+} catch (const std::exception&) {
+  return words;
+}
+
+}  // namespace
+
+const zarr_netcdf_layer& netcdf_layer() {
+  static constexpr zarr_netcdf_layer layer{create_entry, open_entry, remove_entry, refuse_parallel_entry,
+                                           explain_status};
+  return layer;
+}
+
+}  // namespace zarr::core::dropin

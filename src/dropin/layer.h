@@ -1,0 +1,26 @@
+/* What libzarr_netcdf asks of libzarr. It is private to one release of the two, and is also read as C. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* libnetcdf would take a URL for OPeNDAP, so it is given this before one, and nc_inq_path() takes it off. */
+#define ZARR_NETCDF_URL_DISGUISE "libzarr:"
+
+/* `netcdf` is the handle of the program's own libnetcdf. The first four return a status of netCDF's. */
+struct zarr_netcdf_layer {
+  int (*create)(void* netcdf, const char* path, int mode, int* id);
+  int (*open)(void* netcdf, const char* path, int mode, int* id);
+  int (*remove)(const char* path);
+  int (*refuse_parallel)(void);
+  /* netCDF's `words` for a status, with ours if a store caused it. They last until the thread's next call. */
+  const char* (*explain)(int status, const char* words);
+};
+
+/* Null unless libzarr has exactly this version, and was built with netCDF. */
+const struct zarr_netcdf_layer* zarr_private_netcdf_layer(const char* version);
+
+#ifdef __cplusplus
+}
+#endif
