@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "base/error.h"
 #include "base/scope_exit.h"
 #include "dropin/api/table.h"
 #include "dropin/whole_stores.h"
