@@ -60,7 +60,7 @@ function(zarr_add_pytest suite) # with any further variables
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment ZARR_LIBRARY=$<TARGET_FILE:zarr> ZARRCTL=$<TARGET_FILE:zarrctl>
                   ZARR_CORE_TEST=$<TARGET_FILE:core_test> ZARR_CAPI_TEST=$<TARGET_FILE:capi_test> ${ARGN})
-  if(ZARR_ASAN_RUNTIME AND suite MATCHES "interop|mpi|python|remote")
+  if(ZARR_ASAN_RUNTIME AND suite MATCHES "dropin|interop|mpi|python|remote")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
     list(APPEND environment LD_PRELOAD=${ZARR_ASAN_RUNTIME}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
   endif()
@@ -69,6 +69,9 @@ endfunction()
 foreach(suite cli interop python tools ${remote_suite})
   zarr_add_pytest(${suite})
 endforeach()
+if(TARGET zarr_netcdf)
+  zarr_add_pytest(dropin)
+endif()
 
 # Once more, in a locale with a decimal comma. Those that go through the C API also get floating-point traps.
 if(NOT ZARR_SANITIZE)
