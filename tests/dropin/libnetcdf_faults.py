@@ -1,0 +1,189 @@
+"""Where libnetcdf cannot be the judge: its faults, and the answers that differ between its releases.
+
+The method avoids_NAME tells whether a call of that name must be left out.
+"""
+
+import unicodedata
+
+from dropin.calls import FIRST_ENUMERATION, GLOBAL, STRING, coerced
+
+
+def normal(name):
+    return unicodedata.normalize("NFC", name)
+
+
+class Faults:
+    """Those of the classic formats."""
+
+    def __init__(self, comparison):
+        self.comparison = comparison
+        self.file = comparison.file
+
+    def is_hit_by(self, name, *arguments):
+        rule = getattr(self, f"avoids_{name}", None)
+        return rule is not None and rule(*arguments)
+
+    def repair_after(self, status, name, *arguments):
+        pass
+
+    def lengthen_for_reading(self, group, id):
+        return False
+
+    def prepare_to_close(self, how):
+        pass
+
+    def reordered(self, how, before, after):
+        return None
+
+    def suits_as_fill_value(self, group, id, type, count):
+        variable = self.file.variable(group, id)
+        return not variable or (type, count) == (variable.type, 1)
+
+    def avoids_put_att(self, group, id, name, type, memory, values):
+        # It takes any _FillValue, and later overruns the room for one value, or fails in mid-write.
+        return name == "_FillValue" and not self.suits_as_fill_value(group, id, type, len(values))
+
+    def avoids_copy_att(self, group, id, name, to_group, to_id):
+        found = self.file.result("inq_att", group, id, name)
+        return bool(found) and self.avoids_put_att(to_group, to_id, name, found[0], "", [0] * found[1])
+
+
+class Hdf5Faults(Faults):
+    """Those of netCDF-4."""
+
+    def __init__(self, comparison):
+        super().__init__(comparison)
+        self.lengthened = set()
+        self.shuffled = set()  # the nodes whose attributes have lost their order
+        self.had_attribute = False
+
+    # Names. A dimension is an HDF5 dataset, which clashes with any other object of its name. libnetcdf looks
+    # out for that only when it defines a variable, and gives that variable another name in HDF5.
+
+    def dimensions(self, group):
+        return {self.file.result("inq_dim", group, id)[0]: id for id in self.file.dimension_ids(group, 0)}
+
+    def variables(self, group):
+        return {one.name: one for one in (self.file.variable(group, id) for id in self.file.variable_ids(group))}
+
+    def groups_and_types(self, group):
+        groups = (self.file.result("inq_grps", group) or [0, []])[1]
+        types = (self.file.result("inq_typeids", group) or [0, []])[1]
+        return [self.file.result("inq_grpname", one) for one in groups] + [
+            self.file.result("inq_type", group, one)[0] for one in types
+        ]
+
+    def avoids_def_dim(self, group, name, _):
+        is_free = normal(name) not in self.dimensions(group)
+        return is_free and normal(name) in [*self.variables(group), *self.groups_and_types(group)]
+
+    def avoids_def_grp(self, group, name):
+        return normal(name) in self.dimensions(group)
+
+    def avoids_def_enum(self, group, _, name):
+        return self.avoids_def_grp(group, name)
+
+    def avoids_rename_grp(self, group, name):
+        parent = self.file.result("inq_grp_parent", group)
+        return parent is not None and self.avoids_def_grp(parent, name)
+
+    def avoids_rename_dim(self, group, id, name):
+        dimensions, variables = self.dimensions(group), self.variables(group)
+        found = self.file.result("inq_dim", group, id)
+        if not found or normal(name) in dimensions:
+            return False
+        if id not in dimensions.values():  # It would change the wrong group.
+            return True
+        if found[0] in variables and variables[found[0]].dimensions != [id]:
+            return True
+        namesake = variables.get(normal(name))
+        return namesake.dimensions != [id] if namesake else normal(name) in self.groups_and_types(group)
+
+    def avoids_rename_var(self, group, id, name):
+        dimensions, variables = self.dimensions(group), self.variables(group)
+        variable = self.file.variable(group, id)
+        if not variable or name in variables:
+            return False
+        if normal(name) != name:  # It is not normalised, and cannot be found again.
+            return True
+        if name in self.groups_and_types(group) or name in dimensions and variable.dimensions != [dimensions[name]]:
+            return True
+        # It moves this variable and all later ones by their netCDF names, and deletes the first dimension's
+        # dataset from this group.
+        later = list(variables.values())[id:]
+        if any(one.name in dimensions and one.dimensions != [dimensions[one.name]] for one in later):
+            return True
+        return bool(variable.dimensions) and variable.dimensions[0] not in dimensions.values()
+
+    def avoids_insert_enum(self, group, type, name, value):
+        # HDF5 refuses a repeated label or value, but only when the definitions end.
+        count = (self.file.result("inq_enum", group, type) or [0] * 4)[3]
+        members = [self.file.result("inq_enum_member", group, type, place) for place in range(count)]
+        memory = self.file.memory_of(type)
+        return any(label == normal(name) or coerced(old, memory) == coerced(value, memory) for label, old in members)
+
+    # Attributes. One that is refused late is left half made: a new one is deleted from the file alone, and an
+    # old one is not put at risk.
+
+    def avoids_put_att(self, group, id, name, type, memory, values):
+        self.had_attribute = self.file.result("inq_att", group, id, name) is not None
+        if name == "_FillValue" and id != GLOBAL:
+            if (group, id) in self.lengthened:  # which counts as written
+                return True
+            is_late = self.comparison.written[group, id] or (group, id) in self.comparison.reopened
+            return self.had_attribute and (is_late or not self.suits_as_fill_value(group, id, type, len(values)))
+        is_known = 0 <= type <= STRING or type - FIRST_ENUMERATION in range(len(self.file.types))
+        return self.had_attribute and not (is_known and (type <= STRING or not memory))
+
+    def repair_after(self, status, name, *arguments):
+        if name == "copy_att":
+            name, arguments = "put_att", (*arguments[3:], arguments[2])
+        if name == "put_att" and status < 0 and not self.had_attribute:
+            place = (*arguments[:2], normal(arguments[2]))
+            if place[2] in self.file.attribute_names(*place[:2]):
+                for side in self.comparison.files:
+                    side.call("del_att", *place)
+
+    def avoids_inq_attname(self, group, id, _):
+        return (group, id) in self.shuffled
+
+    avoids_inq_attid = avoids_inq_attname
+
+    # Values
+
+    def avoids_put(self, group, id, form, memory, *_):
+        # It lengthens the variable before it finds that it cannot convert.
+        variable = self.file.variable(group, id)
+        if not variable or memory in ("", "text") or not any(variable.unlimited):
+            return False
+        return variable.type >= FIRST_ENUMERATION or (variable.type == STRING) != (memory == "string")
+
+    def lengthen_for_reading(self, group, id):
+        """In HDF5 a variable may be shorter than its unlimited dimensions, and libnetcdf then returns its
+        values out of place. So its last element is written back, in the file alone."""
+        variable = self.file.variable(group, id)
+        if not (self.comparison.is_writable and any(variable.unlimited) and all(variable.shape)):
+            return False
+        last = tuple(length - 1 for length in variable.shape)
+        if last in self.comparison.written[group, id]:
+            return False
+        self.lengthened.add((group, id))
+        return all([side.rewrite(group, id, last) == (0,) for side in self.comparison.files])
+
+    def prepare_to_close(self, how):
+        if self.comparison.is_writable and how == "close":
+            for side in self.comparison.files:
+                side.call("enddef", 0)
+            for group, id in self.file.nodes():
+                if id != GLOBAL:
+                    self.lengthen_for_reading(group, id)
+
+    def reordered(self, how, before, after):
+        """HDF5 lists what was renamed or rewritten last. For attributes only their order is then in doubt."""
+        for key in after:
+            if key in before and before[key] != after[key]:
+                if key[0] == "attributes":
+                    self.shuffled.add(key[1:])
+                elif how == "close":
+                    return f"{key[0]} from {before[key]} to {after[key]}"
+        return None
