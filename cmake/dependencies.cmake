@@ -71,14 +71,16 @@ else()
   message(STATUS "Building without netCDF files, which need libnetcdf")
 endif()
 
-# libzarr_netcdf gives libnetcdf a table of functions, and counts on the way that ELF looks up symbols.
+# libzarr_netcdf gives libnetcdf a table of functions, and counts on glibc's dynamic loader.
 if(ZARR_HAVE_NETCDF AND EXISTS ${ZARR_NETCDF_INCLUDE}/netcdf_dispatch.h)
   file(STRINGS ${ZARR_NETCDF_INCLUDE}/netcdf_dispatch.h netcdf_table REGEX "define NC_DISPATCH_VERSION +5")
 endif()
-if(netcdf_table AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ features.h ZARR_HAVE_GLIBC)
+if(netcdf_table AND ZARR_HAVE_GLIBC)
   set(ZARR_HAVE_NETCDF_LAYER ON)
 else()
-  message(STATUS "Building without libzarr_netcdf, which needs libnetcdf 4.9 or later and a system such as Linux")
+  message(STATUS "Building without libzarr_netcdf, which needs libnetcdf 4.9 or later and glibc")
 endif()
 
 # What libzarr.a must be linked with. Not as Requires.private: that would add each library's own

@@ -5,7 +5,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The libzarr developers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The C library with its C++, Fortran and MPI bindings, and the tool zarrctl.")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The C library with its C++, Fortran and MPI bindings, the layer for netCDF programs, \
+and the tool zarrctl.")
 # What linking to libzarr.a needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libzstd-dev, zlib1g-dev, libzip-dev, libjansson-dev, \
 libdeflate-dev, liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")

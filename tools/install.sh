@@ -7,6 +7,7 @@ declare -A debian_packages=(
            libcairo2-dev fonts-dejavu-core libnetcdf-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
           libclang-rt-dev abigail-tools groff-base"
+  [netcdf]="nco cdo libnetcdff-dev"
   [mpi]="libmpich-dev mpich"
   [hdf5]="libhdf5-mpich-dev"
   [coverage]="gcovr"
@@ -17,6 +18,7 @@ declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate lz4-c
            bzip2 liblzma-devel libcurl openssl pugixml cairo freetype expat libnetcdf"
   [test]="gtest gmock git groff clang clangxx compiler-rt"
+  [netcdf]="nco cdo netcdf-fortran"
   [mpi]="mpich"
   [hdf5]="hdf5=*=mpi_mpich*"
   [coverage]="gcovr"
@@ -99,6 +101,14 @@ find_peers() {
   fi
   python=$(conda_environment "$zarr_python_packages")/bin/python
   ZARR_TENSORSTORE_PYTHON=$(conda_environment "$tensorstore_packages")/bin/python
+}
+
+# Exports where conda-forge's netCDF is, after find_peers. The newest comes with Python's netCDF4.
+find_netcdf_tools() {
+  export ZARR_NEWEST_NETCDF='' ZARR_NETCDF_TOOLS=''
+  [[ -n $conda ]] || return 0
+  ZARR_NEWEST_NETCDF=${python%/bin/python}
+  ZARR_NETCDF_TOOLS=$(conda_environment "cdo nco")
 }
 
 # Prints the path of Debian's nginx. It is unpacked, since installing it would start a public web server.

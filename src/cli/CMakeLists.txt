@@ -16,6 +16,13 @@ target_link_libraries(zarrctl PRIVATE zarrctl_base)
 zarr_unite_folders(zarrctl)
 include(plot/build.cmake)
 
+if(TARGET zarr_netcdf)
+  add_dependencies(zarrctl zarr_netcdf)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  target_compile_definitions(zarrctl PRIVATE ZARR_PRELOAD_NAME="$<TARGET_SONAME_FILE_NAME:zarr_netcdf>"
+                                             ZARR_LIBRARIES_FROM_PROGRAMS="${libraries}")
+endif()
+
 file(READ completion.bash completion)
 file(CONFIGURE OUTPUT completion.bash.inc CONTENT "R\"script(@completion@)script\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completion.bash)

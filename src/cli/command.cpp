@@ -92,6 +92,7 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
             "before a new path");
       lacks_secret = Credentials().set(operand, "") && !begins_with_file(operand, operands);
       operands.emplace_back(operand);
+      if (command.operands.ends_options) break;
       continue;
     }
     const Option& option = spelled_in_full(options, word);
@@ -117,14 +118,18 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   return arguments;
 }
 
+std::string synopsis(const Command& command) {
+  return concat(command.name, command.operands.ends_options ? " [options] " : " ", command.operands.usage);
+}
+
 std::string help_text(const std::string& program, const Command& command) {
   std::vector<Words> rows;
   for (const Option& option : all_options(command))
     rows.push_back({option.value != nullptr ? flag(option) + ' ' + option.value : flag(option),
                     concat(option.about, short_flag(option).empty() ? "" : "; also ", short_flag(option))});
   const std::string indent = "\n  " + program + ' ';
-  return "Usage: " + program + ' ' + command.name + ' ' + command.operands.usage + " [options]\n\n" +
-         command.summary + ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") +
+  return "Usage: " + program + ' ' + synopsis(command) + (command.operands.ends_options ? "" : " [options]") +
+         "\n\n" + command.summary + ".\n" + command.details + "\n\nOptions:\n" + columns(rows, "  ") +
          "\nExamples:" + indent + join(command.examples, indent) + '\n';
 }
 

@@ -41,6 +41,7 @@ struct Operands {
   const char* usage = "STORE [NODE]";
   size_t least = 1;
   size_t most = 2;
+  bool ends_options = false;  // All from the first on are operands, as for another program.
 };
 
 struct Command {
@@ -62,6 +63,9 @@ std::vector<Option> all_options(const Command& command);
 // `argv[0]` is the command's name. Throws a usage_error().
 Arguments parse_arguments(const Command& command, int argc, char** argv);
 
+// Such as "cat STORE [NODE]".
+std::string synopsis(const Command& command);
+
 std::string help_text(const std::string& program, const Command& command);
 
 Command attrs_command();
@@ -74,6 +78,7 @@ Command diff_command();
 Command info_command();
 Command move_command();
 Command plot_command();
+Command run_command();
 Command stats_command();
 Command tree_command();
 Command tune_command();

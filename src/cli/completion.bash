@@ -72,6 +72,7 @@ _zarrctl() {
       kind=
     elif [[ -n $ended || $word != -* ]]; then
       operands+=("$word")
+      [[ ${places[0]-} != programs ]] || ended=1
     elif [[ $word == -- ]]; then
       ended=1
     elif [[ $word =~ ^--[a-z-]+$ ]]; then
@@ -99,6 +100,10 @@ _zarrctl() {
   local cut=$((${#current} > ${#REPLY} ? ${#current} - ${#REPLY} : 0))
   case $kind in
     files) compopt -o default 2>/dev/null ;;
+    programs)
+      compopt -o filenames 2>/dev/null
+      mapfile -t COMPREPLY < <(compgen -c -- "$current")
+      ;;
     folders) compopt -o dirnames 2>/dev/null ;;
     nodes) _zarrctl_nodes "${words[0]}" "${operands[0]-}" ;;
     =*)

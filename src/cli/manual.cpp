@@ -26,8 +26,8 @@ std::string roff_option(const Option& option) {
 }
 
 std::string roff_command(const std::string& program, const Command& command) {
-  std::string roff = ".SS \"" + roff_text(program + ' ' + command.name + ' ' + command.operands.usage) +
-                     "\"\n" + roff_text(command.summary + std::string(".\n") + command.details) + '\n';
+  std::string roff = ".SS \"" + roff_text(program + ' ' + synopsis(command)) + "\"\n" +
+                     roff_text(command.summary + std::string(".\n") + command.details) + '\n';
   for (const Option& option : command.options) roff += roff_option(option);
   roff += ".PP\nExamples:\n.RS 4\n";
   const std::string start = ".ti -2\n" + program + ' ';
@@ -39,6 +39,9 @@ constexpr std::string_view closing_sections = R"(.SH ENVIRONMENT
 .TP
 .B ZARR_OPTIONS
 Defaults for the store options, as threads=4,fsync=true.
+.TP
+.B ZARR_NETCDF_PATHS, ZARR_NETCDF_CODEC, ZARR_NETCDF_KEEP_BITS, ZARR_NETCDF_FORMAT
+Defaults for the options of run, which sets them for its program.
 .TP
 .B NO_COLOR
 If set, a plot in the terminal is plain text.
@@ -73,6 +76,7 @@ std::string completion_case(const Command& command) {
   for (const Option& option : all_options(command))
     text += std::string(" [--") + option.name + "]='" +
             (option.value != nullptr ? completion_kind(option) : "") + '\'';
+  if (command.operands.ends_options) return text + " )\n      places=( programs ) most=9999 ;;\n";
   text += " )\n      places=(";
   for (const std::string_view word : split(command.operands.usage, ' '))
     text += word.find("NODE") != std::string_view::npos ? " nodes" : " files";

@@ -19,5 +19,7 @@ set_target_properties(zarr_netcdf PROPERTIES EXPORT_NAME netcdf C_VISIBILITY_PRE
 target_link_options(zarr_netcdf INTERFACE LINKER:--push-state,--no-as-needed,$<TARGET_FILE:zarr::netcdf>,--pop-state)
 
 install(TARGETS zarr_netcdf EXPORT zarr)
-configure_file(zarr-netcdf.pc.in zarr-netcdf.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/zarr-netcdf.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# There it also serves the build folder.
+set(package_file ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig/zarr-netcdf.pc)
+configure_file(zarr-netcdf.pc.in ${package_file} @ONLY)
+install(FILES ${package_file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

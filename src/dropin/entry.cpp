@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cerrno>
+#include <cstdio>
 
 #include "base/error.h"
 #include "base/scope_exit.h"
@@ -131,11 +132,36 @@ const char* explain_status(int status, const char* words) try {
   return words;
 }
 
+bool report_failure(FunctionRef<void()> body) noexcept {
+  try {
+    body();
+    return true;
+  } catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "libzarr_netcdf: %s\n", error.what());
+    return false;
+  }
+}
+
+int exists_entry(const char* path) {
+  int answer = -1;
+  report_failure([&] { answer = store_exists(store_url(path)) ? 1 : 0; });
+  return answer;
+}
+
+bool move_entry(const char* from, const char* to) {
+  return report_failure([&] { move_store(store_url(from), store_url(to)); });
+}
+
+bool copy_entry(const char* from, const char* to, bool makes_store) {
+  return report_failure(
+      [&] { (makes_store ? copy_to_store : copy_to_file)(store_url(from), store_url(to)); });
+}
+
 }  // namespace
 
 const zarr_netcdf_layer& netcdf_layer() {
-  static constexpr zarr_netcdf_layer layer{create_entry, open_entry, remove_entry, refuse_parallel_entry,
-                                           explain_status};
+  static constexpr zarr_netcdf_layer layer{create_entry,   open_entry,   remove_entry, refuse_parallel_entry,
+                                           explain_status, exists_entry, move_entry,   copy_entry};
   return layer;
 }
 

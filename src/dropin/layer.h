@@ -1,6 +1,8 @@
 /* What libzarr_netcdf asks of libzarr. It is private to one release of the two, and is also read as C. */
 #pragma once
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -16,6 +18,11 @@ struct zarr_netcdf_layer {
   int (*refuse_parallel)(void);
   /* netCDF's `words` for a status, with ours if a store caused it. They last until the thread's next call. */
   const char* (*explain)(int status, const char* words);
+
+  /* For cdo and NCO. These print the cause of a failure, for which the first gives -1. */
+  int (*exists)(const char* path);
+  bool (*move)(const char* from, const char* to);
+  bool (*copy)(const char* from, const char* to, bool makes_store);
 };
 
 /* Null unless libzarr has exactly this version, and was built with netCDF. */

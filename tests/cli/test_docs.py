@@ -83,6 +83,8 @@ def test_the_examples_of_a_page_run_and_print_what_it_shows(
 
 def test_the_help_examples_run(zarrctl: Tool) -> None:
     for command in zarrctl.commands():
+        if command == "run":  # whose examples need other programs, and run in tests/dropin
+            continue
         lines = zarrctl.text(command, "--help").split("Examples:\n")[1].splitlines()
         assert lines
         for line in lines:

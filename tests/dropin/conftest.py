@@ -1,6 +1,7 @@
 """Runs netCDF programs with the libzarr_netcdf.so that lies beside ZARR_LIBRARY.
 
-ZARR_NEWEST_NETCDF is the prefix of a conda environment with libnetcdf, NCO and cdo.
+ZARR_NEWEST_NETCDF is the prefix of a conda environment with the newest libnetcdf, and ZARR_NETCDF_TOOLS that of
+one with NCO and cdo, which lag behind it.
 """
 
 import os
@@ -39,6 +40,14 @@ def newest_netcdf(preload_library: Path, tmp_path: Path, binaries: Path) -> Netc
     prefix = os.environ.get("ZARR_NEWEST_NETCDF")
     if not prefix:
         pytest.skip("ZARR_NEWEST_NETCDF is not set")
+    return Netcdf(Path(prefix), preload_library, tmp_path, binaries)
+
+
+@pytest.fixture
+def conda_tools(preload_library: Path, tmp_path: Path, binaries: Path) -> Netcdf:
+    prefix = os.environ.get("ZARR_NETCDF_TOOLS")
+    if not prefix:
+        pytest.skip("ZARR_NETCDF_TOOLS is not set")
     return Netcdf(Path(prefix), preload_library, tmp_path, binaries)
 
 

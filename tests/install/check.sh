@@ -15,7 +15,7 @@ readelf --dynamic prefix/lib/libzarr.so | grep -F 'soname: [libzarr.so.1]'
 echo "The exported symbols are those that the headers declare, and each has a version."
 check_exports() { # LIBRARY HEADER...
   diff <(nm --dynamic --defined-only "$1" |
-    awk '$2 != "A" { print sub(/@@ZARR_(MPI_)?[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
+    awk '$2 != "A" && $3 != "zarr_private_netcdf_layer@@ZARR_PRIVATE" { print sub(/@@ZARR_(MPI_)?[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
     <(grep -hoP '^ZARR_API [^(]*\b\Kzarr_\w+(?=\()' "${@:2}" | sort)
 }
 check_exports prefix/lib/libzarr.so prefix/include/zarr/*.h
@@ -43,6 +43,24 @@ if readelf --dynamic quickstart_static consumer/quickstart_static | grep -F '[li
 
 echo "libzarr.so and zarrctl need no MPI."
 if readelf --dynamic prefix/lib/libzarr.so prefix/bin/zarrctl | grep -i 'NEEDED.*mpi'; then exit 1; fi
+
+if [[ -e prefix/lib/libzarr_netcdf.so ]]; then
+  echo "A netCDF program, with zarrctl run, with pkg-config and with find_package:"
+  program=$here/../dropin/programs/entry_points.c
+  read -r -a netcdf <<<"$(pkg-config --cflags --libs netcdf)"
+  "${CC:-cc}" "$program" "${netcdf[@]}" -ldl -o plain
+  prefix/bin/zarrctl run ./plain nc_create 0 preloaded.zarr
+  read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs zarr-netcdf netcdf)"
+  "${CC:-cc}" "$program" "${flags[@]}" -ldl -o relinked
+  LD_LIBRARY_PATH=prefix/lib ./relinked nc_create 0 relinked.zarr
+  cmake -S "$here/netcdf" -B netcdf-consumer -DCMAKE_PREFIX_PATH="$scratch/prefix" -DPROGRAM="$program" >/dev/null
+  cmake --build netcdf-consumer >/dev/null
+  netcdf-consumer/program nc_create 0 found.zarr
+  ls {preloaded,relinked,found}.zarr/zarr.json
+else
+  echo "This build has no libzarr_netcdf."
+  [[ ${ZARR_NO_SKIPS:-} != 1 ]]
+fi
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 FC=$(cached CMAKE_Fortran_COMPILER)

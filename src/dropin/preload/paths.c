@@ -85,12 +85,14 @@ static void drop_temporary_ending(char* name) {
   for (char* at = strstr(name, ".pid"); at != NULL; at = strstr(at + 1, ".pid")) {
     int length = 0;
     (void)sscanf(at, ".pid%*[0-9].%*[a-z2].tmp%n", &length);
-    if (length > 0 && at[length] == '\0') *at = '\0';
-    if (*at == '\0') return;
+    if (length == 0 || at[length] != '\0') continue;
+    while (at > name && at[-1] == '/') --at;
+    *at = '\0';
+    return;
   }
 }
 
-static bool holds_zarr(const char* folder) {
+bool holds_zarr(const char* folder) {
   static const char* const marks[] = {"zarr.json", ".zgroup", ".zarray", ".zmetadata"};
   for (size_t i = 0; i < sizeof marks / sizeof *marks; ++i) {
     char path[PATH_MAX + 16];
@@ -162,7 +164,10 @@ bool opens_store(const char* path) {
   if (!parse(path, &target)) return false;
   if (target.place != on_disk) return is_remote_store(&target);
   struct stat status;
-  if (stat(target.name, &status) != 0) return is_named_as_store(&target);
+  if (stat(target.name, &status) != 0) {
+    /* The temporary store for "x.zarr/" lies beside it, and not where its name says. */
+    return strstr(target.name, "/.pid") != NULL ? creates_store(path) : is_named_as_store(&target);
+  }
   return S_ISDIR(status.st_mode) && (is_named_as_store(&target) || holds_zarr(target.name));
 }
 

@@ -6,6 +6,8 @@
 /* The path as libnetcdf reads it, which skips blanks at the start. */
 const char* trimmed(const char* path);
 
+bool holds_zarr(const char* folder);
+
 bool opens_store(const char* path);
 bool creates_store(const char* path);
 
