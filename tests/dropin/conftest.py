@@ -1,7 +1,7 @@
 """Runs netCDF programs with the libzarr_netcdf.so that lies beside ZARR_LIBRARY.
 
-ZARR_NEWEST_NETCDF is the prefix of a conda environment with the newest libnetcdf, and ZARR_NETCDF_TOOLS that of
-one with NCO and cdo, which lag behind it.
+ZARR_NEWEST_NETCDF is the prefix of a conda environment with the newest libnetcdf, and ZARR_NETCDF_TOOLS
+that of one with NCO and cdo, which lag behind it.
 """
 
 import os

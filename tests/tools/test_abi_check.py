@@ -43,6 +43,13 @@ def run(action, folder, parts):
             {"close": NEW, "versions": "V_1.0 { global: read_it; close_it; new_one; local: *; };"},
             "new version",
         ),
+        (
+            {
+                "close": NEW.replace("new_one", "zarr_private_one"),
+                "versions": "V_1.0 { global: read_it; close_it; zarr_private_one; local: *; };",
+            },
+            None,
+        ),
         ({"versions": "V_1.0 { global: read_it; local: *; };"}, "removed or changed"),
         ({"versions": "V_1.1 { global: read_it; close_it; local: *; };"}, "removed or changed"),
         ({"read": "status read_it(struct array *a, int32_t start, callback done)"}, "removed or changed"),

@@ -30,7 +30,9 @@ def generate(root: Path) -> dict[str, str]:
         "bindings/python/libzarr/_signatures.py": python.signatures(api),
         "bindings/rust/zarr-sys/src/declarations.rs": rust.declarations(api),
         "bindings/rust/zarr/src/capi.rs": rust_safe.functions(api),
-        "capi/exports.map": exports.version_script(api, root / "capi/baseline.abi", ["zarr_private_netcdf_layer"]),
+        "capi/exports.map": exports.version_script(
+            api, root / "capi/baseline.abi", ["zarr_private_netcdf_layer"]
+        ),
         "docs/api.md": reference.page(root),
         "src/mpi/exports.map": exports.version_script(mpi, root / "src/mpi/baseline.abi"),
     }
