@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "metadata/element_json.h"
+#include "metadata/missing_value.h"
 #include "metadata/type_names.h"
 
 namespace zarr::core {
@@ -27,9 +28,8 @@ Shape largest_chunk(const ArrayMetadata& metadata) {
 // dimensions, which xarray cannot open.
 std::vector<std::string> guarded_values(const ArrayMetadata& metadata) {
   std::vector<std::string> missing = metadata.missing;
-  const auto& names = metadata.dimension_names;
-  if (metadata.format == 2 && std::count(names.begin(), names.end(), "") == std::ssize(names) &&
-      !missing.empty() && metadata.fill == zero_element(metadata.type))
+  if (metadata.format == 2 && !masks_fill_value(metadata, Json()) && !missing.empty() &&
+      metadata.fill == zero_element(metadata.type))
     missing.erase(missing.begin());
   return missing;
 }

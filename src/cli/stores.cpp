@@ -75,7 +75,7 @@ std::shared_ptr<Node> open_node(const std::shared_ptr<Hierarchy>& hierarchy, std
   return std::make_shared<Node>(hierarchy, path, NodeKind::group);
 }
 
-Json shown_attributes(Node& node) {
+Json stored_attributes(Node& node) {
   const netcdf::SourceStore* files = netcdf::files_of(node.hierarchy());
   return files != nullptr ? files->attributes_of(node.path()) : *node.attributes();
 }

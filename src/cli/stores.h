@@ -36,7 +36,7 @@ bool is_array(Hierarchy& hierarchy, const std::string& path);
 std::shared_ptr<Node> open_node(const std::shared_ptr<Hierarchy>& hierarchy, std::string_view operand);
 
 // Those of a netCDF file are as it has them, without what stands in for its types and dimensions.
-Json shown_attributes(Node& node);
+Json stored_attributes(Node& node);
 
 // Throws for netCDF files, where only a Zarr store has `what` the command is about.
 void require_zarr(const Hierarchy& hierarchy, std::string_view what);

@@ -1,7 +1,7 @@
 #include "copy/along.h"
 
 #include "cf/conventions.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 
 namespace zarr::core {
 namespace {
@@ -250,7 +250,23 @@ class Gathering {
     }
     add_records_from_outside(top);
     inherit_attributes(top);
+    follow_default_coordinates(taken);
     return taken;
+  }
+
+  void follow_default_coordinates(std::map<std::string, TakenNode>& taken) {
+    std::map<std::string, std::vector<CarriedVariable>> by_group;
+    for (const auto& [name, node] : taken) {
+      if (node.record.kind != NodeKind::array) continue;
+      const std::string& path = node.source_path;
+      const RelatedNode* group = source_.find(std::string(parent_of(path)));
+      by_group[std::string(parent_of(name))].push_back(
+          {std::string(name_of(name)), node.record.attributes.get("coordinates"),
+           group != nullptr && has_default_coordinates(group->record.attributes, name_of(path),
+                                                       members_.at(path).node->record.attributes)});
+    }
+    for (const auto& [group, variables] : by_group)
+      carry_default_coordinates(taken.at(group).record.attributes, variables);
   }
 
   void drop_records_of_others(const std::string& group, Json& attributes) const {
@@ -291,6 +307,8 @@ class Gathering {
     for (const std::string& group : groups_left()) {
       const Json above = source_.attributes_of(group);
       Json records = above;
+      // What a run has changed there was never declared for this group.
+      records.erase(overwritten_attribute);
       erase_variable_records(records, [&](std::string_view, std::string_view attribute) {
         return top.find(attribute) != nullptr || is_about_members(attribute);
       });

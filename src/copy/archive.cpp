@@ -1,6 +1,7 @@
 #include "copy/archive.h"
 
 #include <deque>
+#include <set>
 
 #include "base/first_failure.h"
 #include "copy/copy.h"
@@ -163,14 +164,15 @@ class ArchiveJob {
           refuse(request_.target_path, "there is no dimension ", quote(length.first));
       }
     }
-    const std::set<std::string> coordinates = coordinates_among(archive_);
+    std::map<std::string, bool> is_coordinate;  // by path in the archive
+    for (const CopiedNode& node : nodes_[0]) is_coordinate[archive_.path_of(node.name)] = node.is_coordinate;
     for (const auto& dataset : datasets_) {
       const std::string growing = dataset->growing();
       for (const std::string& name : dataset->variables_along(growing)) {
         const std::string path = join_key(dataset->group().path(), name);
         const VariablePart* const there = archive_.find(relative_to(path, request_.target_path));
-        if (there == nullptr) continue;
-        if (!has_wanted_layout(request_, *there, coordinates.contains(path), growing))
+        if (there == nullptr || !is_coordinate.contains(path)) continue;
+        if (!has_wanted_layout(request_, *there, is_coordinate.at(path), growing))
           refuse(path, "it has ", layout_text(*there->array.layout),
                  ", which an append cannot change; leave out the options that ask for another layout");
         const auto cut =

@@ -3,36 +3,10 @@
 #include <cmath>
 
 #include "chunks/stored_set.h"
-#include "store/buffer_value.h"
+#include "copy/computed_chunk.h"
 
 namespace zarr::core {
 namespace {
-
-// Its bytes are made only once they are asked for, since a copy opens chunks for their size alone.
-class ComputedValue final : public Value {
- public:
-  ComputedValue(size_t bytes, std::function<void(MutableBytes)> compute)
-      : bytes_(bytes), compute_(std::move(compute)) {}
-
-  uint64_t size() const override { return bytes_; }
-
- private:
-  void read_sorted(std::span<const Request> requests) override {
-    if (requests.size() == 1 && requests[0].into.size() == bytes_) return compute_(requests[0].into);
-    const std::lock_guard lock(mutex_);
-    if (held_.size() == 0) {
-      Buffer computed = Buffer::exactly(bytes_);
-      compute_(computed.span());
-      held_ = std::move(computed);
-    }
-    for (const Request& request : requests) serve_overlap(request, 0, held_.span());
-  }
-
-  const size_t bytes_;
-  const std::function<void(MutableBytes)> compute_;
-  std::mutex mutex_;
-  Buffer held_;
-};
 
 using AxisCuts = std::vector<std::shared_ptr<const DimensionCut>>;  // null for a whole axis
 
@@ -162,22 +136,15 @@ class ArrayView::ViewStore final : public Store {
     Arena text;
     const StringKeeper keeper(text);
     read_block(index, cells, &keeper);
-    const Shape shape = layout->grid.chunk_shape(index);
-    Team alone(1);
-    Encoded encoded;
-    layout->chain().write({shape, shape, Selection::whole(shape, sizeof(StringCell)), {cells.data()}},
-                          nullptr, encoded,
-                          {.team = alone, .max_chunk_bytes = SIZE_MAX, .store_fill_chunks = true});
-    const auto bytes = std::make_shared<Buffer>(join_pieces(encoded.pieces));
-    return std::make_unique<BufferValue>(bytes, bytes->span());
+    return open_chunk_of_strings(*layout, index, cells);
   }
 
   std::unique_ptr<Value> do_open(const std::string& key, FirstRead) override {
     const auto index = parse_chunk_key(relative_to(key, origin.path), axes.size());
     if (!index) return nullptr;
     if (layout->metadata.type.is_variable()) return encode_strings(*index);
-    return std::make_unique<ComputedValue>(
-        block_bytes(*index), [this, at = *index](MutableBytes block) { read_block(at, block, nullptr); });
+    return open_computed_chunk(block_bytes(*index),
+                               [this, at = *index](MutableBytes block) { read_block(at, block, nullptr); });
   }
 
   // For each of the origin's stored chunks along an axis, the chunks of the view that lie in it.

@@ -16,19 +16,6 @@ VariableSet variables_among(const CopyRequest& request, const std::vector<Copied
   return {request.source, request.source_path, std::move(parts)};
 }
 
-std::set<std::string> coordinates_among(VariableSet& variables) {
-  std::set<std::string> paths;
-  for (const auto& [name, user] : variables.members()) {
-    if (user.is_index() || user.encoding.time) paths.insert(user.path);
-    for (const Reliance& reliance : reliances_of(user)) {
-      const VariablePart* const used =
-          reliance.locates ? variables.follow(user.path, user, reliance) : nullptr;
-      if (used != nullptr) paths.insert(used->path);
-    }
-  }
-  return paths;
-}
-
 bool has_wanted_layout(const CopyRequest& request, const VariablePart& there, bool is_coordinate,
                        std::string_view growing) {
   const Layout& layout = *there.array.layout;

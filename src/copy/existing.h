@@ -1,8 +1,6 @@
 // What the copies into nodes that are there have in common: skipping, appending and updating.
 #pragma once
 
-#include <set>
-
 #include "copy/nodes.h"
 #include "dataset/variable_set.h"
 
@@ -10,9 +8,6 @@ namespace zarr::core {
 
 // The arrays among `nodes`, cut to the region and with the attributes that they get in the copy.
 VariableSet variables_among(const CopyRequest& request, const std::vector<CopiedNode>& nodes);
-
-// The paths of the arrays that locate others, or hold times.
-std::set<std::string> coordinates_among(VariableSet& variables);
 
 // Whether the options ask for the layout that `there` has. A whole axis is no wish along `growing`, since its
 // length changes.

@@ -5,8 +5,9 @@
 #include "copy/journal.h"
 #include "copy/select.h"
 #include "copy/twins.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 #include "tree/array.h"
+#include "tree/group_records.h"
 
 namespace zarr::core {
 namespace {
@@ -34,13 +35,13 @@ class SourceTree {
       copied.push_back({name, node.record, node.source_path, request_.source});
     // An array is opened only if it is taken, so that a damaged one can be left out.
     store().for_each(copied.size(), [&](size_t i) { open(copied[i]); });
-    // Times lie far from zero, so they cannot spare a bit either.
-    const auto is_coordinate = [&](const CopiedNode& node) {
-      return taken.at(node.name).is_coordinate ||
-             (node.source && !node.name.empty() &&
-              TimeCode::describes(node.source->layout->metadata.type, node.record.attributes));
-    };
-    check_request(copied, is_coordinate);
+    for (CopiedNode& node : copied) {
+      node.locates = taken.at(node.name).is_coordinate;
+      node.is_coordinate =
+          node.locates || (node.source && !node.name.empty() &&
+                           TimeCode::describes(node.source->layout->metadata.type, node.record.attributes));
+    }
+    check_request(copied);
     CopyRequest by_names = request_;
     by_names.region.placed.reset();
     for (CopiedNode& next : copied) {
@@ -57,7 +58,7 @@ class SourceTree {
       // Positions are meant for the axes of what was asked for, and not for those of its bounds.
       const bool goes_by_names = !part_.asked.contains(path) && relations_.find(path)->is_variable();
       plan_cut_array(goes_by_names ? by_names : request_, next.record,
-                     {is_coordinate(next), may_be_variable(next), next.growth.has_value()}, next);
+                     {next.is_coordinate, may_be_variable(next), next.growth.has_value()}, next);
       next.record = next.array->record;
       if (!next.name.empty() && is_ragged_group(taken.at(std::string(parent_of(next.name))).record) &&
           next.array->layout->metadata.shape != next.stored().layout->metadata.shape)
@@ -160,8 +161,7 @@ class SourceTree {
     }
   }
 
-  void check_request(const std::vector<CopiedNode>& nodes,
-                     FunctionRef<bool(const CopiedNode&)> is_coordinate) {
+  void check_request(const std::vector<CopiedNode>& nodes) {
     bool has_reals = false;
     std::set<int64_t> ranks;
     std::set<int64_t> asked_ranks;
@@ -173,7 +173,7 @@ class SourceTree {
         groups_without_names_.emplace(parent_of(node.name));
       ranks.insert(static_cast<int64_t>(array.rank()));
       if (part_.asked.contains(node.source_path)) asked_ranks.insert(static_cast<int64_t>(array.rank()));
-      has_reals |= array.type.is_real() && !is_coordinate(node);
+      has_reals |= array.type.is_real() && !node.is_coordinate;
     }
     dimensions_.erase("");
     check_axes(request_.chunks, "chunks", ranks);
@@ -244,6 +244,10 @@ void record_added_variables(const std::vector<CopiedNode>& nodes, const std::vec
         const std::string_view name = name_of(nodes[k].name);
         erase_variable_records(attributes, [&](std::string_view variable, auto) { return variable == name; });
         copy_variable_records(records, name, attributes, name);
+        if (has_default_coordinates(records, name, nodes[k].record.attributes)) continue;
+        DefaultCoordinates defaults(attributes.get(default_coordinates_attribute));
+        defaults.note_named(name, nodes[k].record.attributes.get("coordinates"));
+        if (!defaults.record().is_null()) attributes.set(default_coordinates_attribute, defaults.record());
       }
       for (const std::string& dimension : added) {
         if (!old.contains(dimension)) copy_dimension_records(records, dimension, attributes, dimension);

@@ -17,6 +17,9 @@ struct CopiedNode {
   std::optional<CopiedArray> array = {};
   std::optional<Growth> growth = {};
   bool is_consolidated = false;
+  bool locates = false;  // It only says where or when the values of others lie.
+  // It locates, or holds times. Those lie far from zero, so they cannot spare a bit either.
+  bool is_coordinate = false;
   std::string source_digest = {};  // of an array's metadata in the source
   // It owns `source` if a selection rearranges the values, so read those only through `source`.
   std::shared_ptr<const ArrayView> view = {};

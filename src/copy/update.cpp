@@ -3,6 +3,8 @@
 // until after the last, so no value ever lies under a wrong label.
 #include "copy/update.h"
 
+#include <set>
+
 #include "base/first_failure.h"
 #include "base/size_text.h"
 #include "chunks/trim.h"
@@ -59,7 +61,6 @@ struct NodeUpdate {
   // The rest is for an array.
   const VariablePart* source = nullptr;
   const VariablePart* there = nullptr;
-  bool is_coordinate = false;
   bool relabels = false;
   std::optional<BlockCopy> copy = {};
   ChunkSet chunks = ChunkSet();  // that `copy` sends
@@ -86,11 +87,9 @@ class UpdateJob {
     if (!store_.traits().can_list)
       store_.fail(Kind::unsupported, request.target_path,
                   "the store cannot list its keys, so nothing in it can be updated");
-    const std::set<std::string> coordinates = coordinates_among(sources_);
     for (const CopiedNode& node : nodes_) {
       NodeUpdate& update = updates_.emplace_back(NodeUpdate{&node, join_key(request.target_path, node.name)});
       update.source = sources_.find(node.name);
-      update.is_coordinate = update.source != nullptr && coordinates.contains(update.source->path);
       if (update.source != nullptr) meter_.expect(update.source->bytes());
     }
     store_.for_each(updates_.size(), [&](size_t i) { look_at(updates_[i]); });
@@ -195,7 +194,7 @@ class UpdateJob {
     const ArrayMetadata& old = update.there->array.layout->metadata;
     if (old.type != wanted.type || old.dimension_names != wanted.dimension_names ||
         !update.there->array.layout->has_chain() ||
-        !has_wanted_layout(request_, *update.there, update.is_coordinate))
+        !has_wanted_layout(request_, *update.there, update.node->is_coordinate))
       return false;
     const Json& attributes = update.node->record.attributes;
     const ArrayMetadata after = parse_array(update.old->document, attributes);
@@ -232,7 +231,8 @@ class UpdateJob {
     const bool has_same_rank = there.dimensions.size() == source.dimensions.size();
     const Shape kept = has_same_rank ? common_shape(there.window.count, source.window.count) : Shape();
     const bool keeps_meaning = means_alike(there.encoding, source.encoding);
-    if (update.is_coordinate && (update.way != Way::in_place || !keeps_meaning || !update.chunks.empty())) {
+    if (update.node->is_coordinate &&
+        (update.way != Way::in_place || !keeps_meaning || !update.chunks.empty())) {
       const auto is_same = [&] {
         return difference_between(start_of(there, kept), start_of(source, kept)).empty();
       };
@@ -371,8 +371,9 @@ class UpdateJob {
       }
     }
     const NodeRecord record = node.source_hierarchy->catalog().require(node.source_path);
-    node.array = copied_array(options, record, node.stored(),
-                              {update.is_coordinate, true, node.growth.has_value(), node.view != nullptr});
+    node.array =
+        copied_array(options, record, node.stored(),
+                     {update.node->is_coordinate, true, node.growth.has_value(), node.view != nullptr});
     node.array->record.attributes = node.record.attributes;
     if (options.format == 3) node.array->record.document.set("attributes", node.record.attributes);
     node.record = node.array->record;
@@ -381,7 +382,8 @@ class UpdateJob {
 
   void copy_arrays(bool coordinates) {
     for (const NodeUpdate& update : updates_) {
-      if (update.way == Way::in_place || update.source == nullptr || update.is_coordinate != coordinates)
+      if (update.way == Way::in_place || update.source == nullptr ||
+          update.node->is_coordinate != coordinates)
         continue;
       int64_t told = 0;
       run_copy({.source = update.node->source_hierarchy,

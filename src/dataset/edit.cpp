@@ -3,7 +3,7 @@
 
 #include "dataset/consolidate.h"
 #include "dataset/edit_plan.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 #include "dataset/runs.h"
 #include "store/deletion.h"
 #include "tree/node.h"

@@ -3,7 +3,7 @@
 #include "cf/attribute_text.h"
 #include "dataset/consolidate.h"
 #include "dataset/edit.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 #include "dataset/relations.h"
 #include "dataset/runs.h"
 #include "dataset/variable.h"

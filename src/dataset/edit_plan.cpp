@@ -2,7 +2,7 @@
 
 #include "cf/conventions.h"
 #include "dataset/dimensions.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 
 namespace zarr::core {
 namespace {
@@ -49,6 +49,7 @@ class EditPlanner {
       if (node.is_array()) keep_units_of_bounds(path);
     }
     follow_records();
+    follow_default_coordinates();
     return differences();
   }
 
@@ -216,6 +217,23 @@ class EditPlanner {
         return dimension != growing_among(recorded_dimensions(records)) && is_used(old_, dimension) &&
                !is_used(new_, dimension);
       });
+    }
+  }
+
+  void follow_default_coordinates() {
+    std::map<std::string, std::vector<CarriedVariable>> by_group;
+    for (const auto& [path, node] : old_) {
+      const auto place = place_of(path);
+      if (!place || !node.is_array()) continue;
+      const RelatedNode* group = before_.find(std::string(parent_of(path)));
+      by_group[std::string(parent_of(*place))].push_back(
+          {std::string(name_of(*place)), new_.at(*place).record.attributes.get("coordinates"),
+           group != nullptr &&
+               has_default_coordinates(group->record.attributes, name_of(path), node.record.attributes)});
+    }
+    for (const auto& [group, variables] : by_group) {
+      if (const auto found = new_.find(group); found != new_.end())
+        carry_default_coordinates(found->second.record.attributes, variables);
     }
   }
 

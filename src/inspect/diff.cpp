@@ -1,6 +1,7 @@
 // Pairs the nodes of two hierarchies, and reports how each pair differs.
 #include "inspect/array_diff.h"
 #include "inspect/metadata_diff.h"
+#include "tree/record_names.h"
 
 namespace zarr::core {
 namespace {
@@ -37,7 +38,7 @@ DiffedNode open_diffed(const std::shared_ptr<Hierarchy>& hierarchy, const std::s
 // What netCDF files lack, or what only records their types, in a form that xarray hides.
 bool is_made_up(const MetadataDifference& difference) {
   if (difference.aspect != MetadataDifference::Aspect::attribute) return difference.what == "fill value";
-  return difference.what.starts_with("_nc_") && difference.what != "_nc_enumerations";
+  return difference.what.starts_with("_nc_") && difference.what != enumerations_record;
 }
 
 void report_metadata(NodePair& pair, const Inspection& inspection) {

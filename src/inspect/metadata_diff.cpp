@@ -185,7 +185,7 @@ bool has_dimension_names(const DescribedNode& array) {
 
 std::vector<std::string> meant_missing_values(const DescribedNode& array) {
   ArrayMetadata metadata = array.layout->metadata;
-  if (metadata.format == 3 || has_dimension_names(array)) return metadata.missing;
+  if (metadata.format == 3 || masks_fill_value(metadata, array.record.attributes)) return metadata.missing;
   metadata.fill.reset();
   return find_missing_values(metadata, array.record.attributes);
 }

@@ -14,7 +14,7 @@ struct DescribedNode {
 // Whether xarray finds the dimensions of an array.
 bool has_dimension_names(const DescribedNode& array);
 
-// xarray masks the fill value of format 2. Of an array that it cannot open, nobody meant that.
+// Without a fill value that masks nothing.
 std::vector<std::string> meant_missing_values(const DescribedNode& array);
 
 struct MetadataDifference {

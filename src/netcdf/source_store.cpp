@@ -4,6 +4,7 @@
 
 #include "cf/references.h"
 #include "codec/registry.h"
+#include "copy/computed_chunk.h"
 #include "copy/source_versions.h"
 #include "netcdf/jobs/file_names.h"
 #include "netcdf/mapping/to_zarr.h"
@@ -43,57 +44,20 @@ struct SourceArray {
   }
 };
 
-// A chunk of elements of a fixed size. They are read only once they are asked for, since a copy opens each
-// chunk for its size alone. Once `elements_` holds them, it never changes.
-class ChunkValue final : public Value {
- public:
-  ChunkValue(Reader& reader, const SourceArray& array, Shape index)
-      : reader_(reader), array_(array), index_(std::move(index)), bytes_(array.chunk_bytes(index_)) {}
-
-  uint64_t size() const override { return bytes_; }
-
- private:
-  void read_sorted(std::span<const Request> requests) override {
-    const MutableBytes first = requests[0].into;
-    const bool is_aligned = reinterpret_cast<uintptr_t>(first.data()) % alignof(double) == 0;
-    if (requests.size() == 1 && first.size() == bytes_ && is_aligned) return read_elements(first);
-    const std::lock_guard lock(mutex_);
-    if (elements_.size() == 0) {
-      Buffer elements = Buffer::exactly(bytes_);
-      read_elements(elements.span());
-      elements_ = std::move(elements);
-    }
-    for (const Request& request : requests) serve_overlap(request, 0, elements_.span());
-  }
-
-  void read_elements(MutableBytes block) const {
+std::unique_ptr<Value> open_elements(Reader& reader, const SourceArray& array, const Shape& index) {
+  return open_computed_chunk(array.chunk_bytes(index), [&reader, &array, index](MutableBytes block) {
     Arena no_text;
-    array_.read_chunk(reader_, index_, block, no_text);
-    if (array_.metadata.type.code != Type::boolean) return;
+    array.read_chunk(reader, index, block, no_text);
+    if (array.metadata.type.code != Type::boolean) return;
     for (Byte& byte : block) byte = byte != 0 ? 1 : 0;
-  }
+  });
+}
 
-  Reader& reader_;
-  const SourceArray& array_;
-  const Shape index_;
-  const size_t bytes_;
-  std::mutex mutex_;
-  Buffer elements_;
-};
-
-// The size of a chunk of strings is known only once they are read and encoded.
 std::unique_ptr<Value> open_strings(Reader& reader, const SourceArray& array, const Shape& index) {
   std::vector<Byte> cells(array.chunk_bytes(index));
   Arena text;
   array.read_chunk(reader, index, cells, text);
-  const Shape shape = array.grid.chunk_shape(index);
-  const Layout layout(array.metadata, SIZE_MAX);
-  Team alone(1);
-  Encoded encoded;
-  layout.chain().write({shape, shape, Selection::whole(shape, sizeof(StringCell)), {cells.data()}}, nullptr,
-                       encoded, {.team = alone, .max_chunk_bytes = SIZE_MAX, .store_fill_chunks = true});
-  const auto bytes = std::make_shared<Buffer>(join_pieces(encoded.pieces));
-  return std::make_unique<BufferValue>(bytes, bytes->span());
+  return open_chunk_of_strings(Layout(array.metadata, SIZE_MAX), index, cells);
 }
 
 std::string name_of_files(const std::vector<std::string>& paths) {
@@ -275,7 +239,7 @@ class FilesStore final : public SourceStore {
     if (!index || index->size() != node.array->counts.size()) return nullptr;
     Reader& checked = reader_for(join_.header.variables[node.array->variable].path);
     if (node.array->metadata.type.is_variable()) return open_strings(checked, *node.array, *index);
-    return std::make_unique<ChunkValue>(checked, *node.array, *index);
+    return open_elements(checked, *node.array, *index);
   }
 
   std::vector<Entry> do_list(const std::string& folder, bool) override {

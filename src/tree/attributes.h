@@ -6,15 +6,9 @@
 #include "base/elements/data_type.h"
 #include "base/json/json.h"
 #include "tree/attribute_holder.h"
+#include "tree/record_names.h"
 
 namespace zarr::core {
-
-// Where a dataset records its dimensions. xarray hides names that start like this one.
-constexpr std::string_view dimensions_attribute = "_nc_dimensions";
-
-// Where it records the coordinates that it chose, and the attributes that its run has changed.
-constexpr std::string_view default_coordinates_attribute = "_nc_default_coordinates";
-constexpr std::string_view overwritten_attribute = "_nc_overwritten";
 
 // As callers see them, with _FillValue as a number.
 Json shown_attributes(AttributeHolder& holder);

@@ -21,7 +21,7 @@ int change_attributes(const Arguments& arguments) {
 
 int run_attrs(const Arguments& arguments, Output& out) {
   if (arguments.has("set") || arguments.has("delete")) return change_attributes(arguments);
-  out << printable_json(shown_attributes(*open_node(open_hierarchy(arguments), arguments.node)), 1) << '\n';
+  out << printable_json(stored_attributes(*open_node(open_hierarchy(arguments), arguments.node)), 1) << '\n';
   return 0;
 }
 

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "cf/references.h"
 #include "netcdf/jobs/name_template.h"
 #include "netcdf/jobs/years.h"
 
@@ -10,32 +9,6 @@ namespace zarr::core::netcdf {
 namespace {
 
 using Nodes = std::vector<CopiedNode>;
-
-// The paths in the source of the arrays that only say where or when others lie.
-std::set<std::string> coordinates_among(const Nodes& nodes) {
-  std::map<std::string, const std::vector<std::string>*> dimensions;  // by path
-  for (const CopiedNode& node : nodes) {
-    if (node.source) dimensions[node.source->path] = &node.source->layout->metadata.dimension_names;
-  }
-  std::set<std::string> coordinates;
-  for (const CopiedNode& node : nodes) {
-    if (!node.source) continue;
-    if (is_index_coordinate(node)) coordinates.insert(node.source->path);
-    const std::vector<std::string>& own = *dimensions.at(node.source->path);
-    for (const Reference& reference : references_in(node.record.attributes)) {
-      const auto path = resolve_reference(parent_of(node.source->path), reference.name,
-                                          [&](const std::string& one) { return dimensions.contains(one); });
-      if (!path) continue;
-      // The coefficients of a formula belong to their coordinate, but the surface pressure is a variable.
-      const bool is_coefficient =
-          reference.attribute == "formula_terms" &&
-          std::all_of(dimensions.at(*path)->begin(), dimensions.at(*path)->end(),
-                      [&](const std::string& one) { return std::count(own.begin(), own.end(), one) > 0; });
-      if (reference.locates || is_coefficient) coordinates.insert(*path);
-    }
-  }
-  return coordinates;
-}
 
 // The request for one variable, without the choices that concern only others, which it would refuse.
 CopyRequest narrowed(CopyRequest request, const std::string& variable,
@@ -109,18 +82,16 @@ class Splitter {
       known.emplace_back(relative_to(path, top));
     std::vector<const CopiedNode*> arrays;
     for (const CopiedNode& node : all) {
-      if (!node.source || !is_within(node.source->path, top) || !is_asked_for(node.name)) continue;
+      if (!node.source || !is_within(node.source_path, all[0].source_path) || !is_asked_for(node.name))
+        continue;
       arrays.push_back(&node);
       known.push_back(node.name);
     }
     std::sort(known.begin(), known.end());
     const auto words = file_words(known);
     // A coordinate gets a file of its own only if no other has it, so that nothing is lost.
-    std::set<std::string> coordinates = coordinates_among(all);
-    for (const Reference& reference : references_in(all[0].record.attributes))
-      coordinates.insert(join_key(top, reference.name));
     const auto turn = [&](const CopiedNode* node) {
-      return !coordinates.contains(node->source->path) ? 0 : is_index_coordinate(*node) ? 1 : 2;
+      return !node->locates ? 0 : is_index_coordinate(*node) ? 1 : 2;
     };
     std::stable_sort(arrays.begin(), arrays.end(),
                      [&](const auto* a, const auto* b) { return turn(a) < turn(b); });

@@ -3,9 +3,9 @@
 #include "cf/number.h"
 #include "metadata/missing_value.h"
 #include "metadata/v2.h"
-#include "netcdf/mapping/records.h"
 #include "netcdf/mapping/types.h"
 #include "tree/attributes.h"
+#include "tree/record_names.h"
 
 namespace zarr::core::netcdf {
 namespace {

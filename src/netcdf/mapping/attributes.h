@@ -5,6 +5,9 @@
 
 namespace zarr::core::netcdf {
 
+// xarray hides this attribute of a netCDF variable, but would show it in Zarr. So the group records it.
+constexpr const char* digits_attribute = "least_significant_digit";
+
 // `recorded_type` is the name of the type that it had in a file, or null. `element` is its variable's type.
 Type choose_attribute_type(const std::string& name, const Json& value, const Json& recorded_type,
                            const DataType& element);

@@ -6,9 +6,9 @@
 #include "metadata/missing_value.h"
 #include "metadata/type_names.h"
 #include "netcdf/mapping/attributes.h"
-#include "netcdf/mapping/records.h"
 #include "netcdf/mapping/types.h"
 #include "tree/attributes.h"
+#include "tree/record_names.h"
 
 namespace zarr::core::netcdf {
 namespace {

@@ -7,8 +7,8 @@
 #include "metadata/v2.h"
 #include "netcdf/mapping/attributes.h"
 #include "netcdf/mapping/encodings.h"
-#include "netcdf/mapping/records.h"
 #include "netcdf/mapping/types.h"
+#include "tree/record_names.h"
 
 namespace zarr::core::netcdf {
 namespace {

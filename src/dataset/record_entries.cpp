@@ -1,15 +1,17 @@
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 
 #include <algorithm>
 
 #include "dataset/dimensions.h"
 #include "tree/attributes.h"
+#include "tree/group_records.h"
 
 namespace zarr::core {
 namespace {
 
 bool records_variables(const std::string& attribute, const Json& value) {
-  return is_group_record(attribute) && attribute != dimensions_attribute && value.is_object();
+  return is_group_record(attribute) && attribute != dimensions_attribute &&
+         attribute != default_coordinates_attribute && value.is_object();
 }
 
 std::string_view recorded_variable(std::string_view key) { return key.substr(0, key.find('/')); }
@@ -23,19 +25,12 @@ void erase_entries(Json& group, std::string_view record, Items items, const Test
 }
 
 Json::List other_unlimited(const Json& group) {
-  const Json& names = group.get(other_unlimited_attribute);
+  const Json& names = group.get(unlimited_record);
   const auto items = names.is_null() ? std::span<const Json>() : items_of(names);
   return {items.begin(), items.end()};
 }
 
 }  // namespace
-
-bool is_group_record(std::string_view attribute) {
-  constexpr std::string_view records[] = {
-      dimensions_attribute, other_unlimited_attribute,      "_nc_attribute_types",    "_nc_enumerations",
-      "_nc_default_fills",  "_nc_least_significant_digits", unfinished_move_attribute};
-  return std::find(std::begin(records), std::end(records), attribute) != std::end(records);
-}
 
 void erase_variable_records(Json& group, RecordTest is_gone) {
   const Json before = group;
@@ -60,11 +55,33 @@ void copy_variable_records(const Json& from, std::string_view name, Json& to, st
   }
 }
 
+bool has_default_coordinates(const Json& group, std::string_view name, const Json& attributes) {
+  return DefaultCoordinates(group.get(default_coordinates_attribute))
+      .applies_to(name, attributes.get("coordinates"));
+}
+
+void carry_default_coordinates(Json& group, std::span<const CarriedVariable> variables) {
+  const DefaultCoordinates old(group.get(default_coordinates_attribute));
+  const auto is_right = [&](const CarriedVariable& one) {
+    return one.coordinates.is_null() || old.applies_to(one.name, one.coordinates) == one.had_default;
+  };
+  if (std::all_of(variables.begin(), variables.end(), is_right)) return;
+  DefaultCoordinates defaults{Json()};
+  for (const CarriedVariable& one : variables) {
+    if (one.had_default) defaults.note_chosen(one.name, one.coordinates);
+  }
+  for (const CarriedVariable& one : variables) {
+    if (!one.had_default) defaults.note_named(one.name, one.coordinates);
+  }
+  if (defaults.record().is_null()) return group.erase(default_coordinates_attribute);
+  group.set(default_coordinates_attribute, defaults.record());
+}
+
 void erase_dimension_records(Json& group, FunctionRef<bool(const std::string&)> is_gone) {
   if (const Json& recorded = group.get(dimensions_attribute); recorded.is_object())
     erase_entries(group, dimensions_attribute, recorded.object(),
                   [&](const auto& entry) { return is_gone(entry.first); });
-  erase_entries(group, other_unlimited_attribute, other_unlimited(group),
+  erase_entries(group, unlimited_record, other_unlimited(group),
                 [&](const Json& name) { return name.is_string() && is_gone(name.string()); });
 }
 
@@ -86,7 +103,7 @@ bool copy_dimension_records(const Json& from, const std::string& name, Json& to,
     if (!is_listed) return true;
   }
   unlimited.emplace_back(new_name);
-  to.set(other_unlimited_attribute, unlimited);
+  to.set(unlimited_record, unlimited);
   return true;
 }
 
