@@ -145,9 +145,10 @@ bool Settings::lacks_secret(std::string_view given, std::string_view value) {
   return text.empty() || text == "bearer" || text == "basic" || text == "token";
 }
 
-Settings Settings::resolve(const OptionList& options) {
+Settings Settings::resolve(const OptionList& options, const Fields& defaults) {
   Settings settings;
   settings.threads = available_cores();
+  for (const auto& [key, value] : defaults) settings.set(key, value);
   const char* environment = std::getenv("ZARR_OPTIONS");
   in_context("ZARR_OPTIONS", [&] {
     size_t number = 0;

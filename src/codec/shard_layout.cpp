@@ -12,9 +12,9 @@ constexpr auto lies_before = [](Stored a, Stored b) { return a.offset < b.offset
 // Invariant: the chunks in `placed_` do not overlap, and all lie between `first_` and `end_`.
 class Planner {
  public:
-  Planner(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins)
+  Planner(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins, OldBytes old_bytes)
       : chunks_(chunks), first_(first), avoids_twins_(avoids_twins), end_(first) {
-    keep_old_offsets();
+    keep_old_offsets(old_bytes);
     find_gaps();
     for (size_t place = 0; place < chunks_.size(); ++place) {
       if (chunks_[place].bytes && !is_placed_[place]) put(place, find_room(place));
@@ -36,13 +36,13 @@ class Planner {
   }
 
   // A changed chunk stays too if its size does. Other writers' chunks may overlap.
-  void keep_old_offsets() {
+  void keep_old_offsets(OldBytes old_bytes) {
     std::vector<std::pair<uint64_t, size_t>> old;
     for (size_t place = 0; place < chunks_.size(); ++place) {
       const InnerChunk& chunk = chunks_[place];
       if (!chunk.before.exists()) continue;
       old_offsets_.push_back(chunk.before.offset);
-      if (chunk.bytes && chunk.bytes->size() == chunk.before.bytes)
+      if (old_bytes != OldBytes::dropped && chunk.bytes && chunk.bytes->size() == chunk.before.bytes)
         old.emplace_back(chunk.before.offset, place);
     }
     std::sort(old.begin(), old.end());
@@ -120,10 +120,10 @@ void TwinGuard::add(Stored chunk) {
   chunks_.insert(std::upper_bound(chunks_.begin(), chunks_.end(), chunk, lies_before), chunk);
 }
 
-ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins, OldBytes old_bytes,
                          std::vector<Bytes>& pieces) {
   ShardIndex index(2 * chunks.size(), Stored::absent);
-  const Planner planner(chunks, first, avoids_twins);
+  const Planner planner(chunks, first, avoids_twins, old_bytes);
   uint64_t end = first;
   for (const auto& [offset, place] : planner.placed()) {
     const Bytes bytes = *chunks[place].bytes;

@@ -2,7 +2,7 @@
 // After a kill, the same call finishes it. They throw Kind::exists rather than harm a run that appends.
 #pragma once
 
-#include "tree/hierarchy.h"
+#include "tree/node.h"
 
 namespace zarr::core {
 
@@ -14,6 +14,9 @@ struct AttributeEdit {
 // All or nothing, with the checks of a dataset's variables.
 void edit_node_attributes(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path,
                           const AttributeEdit& edit);
+
+// Of one array, and nothing else. It does not flush.
+void rename_dimensions(Node& node, const std::vector<std::string>& names);
 
 // An index coordinate takes its dimension's name along. Throws Kind::exists, and changes nothing,
 // if values would lose their labels or get others.

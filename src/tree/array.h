@@ -32,6 +32,8 @@ class Array : public Node {
   // The same, but only in this object.
   void edit_own_attributes(FunctionRef<void(Json&)> edit);
   MissingValue missing_value() override;
+  // Changes the fill value, and with it what absent chunks hold. No reader meets it without the attributes.
+  void store_fill(const std::optional<std::string>& fill, FunctionRef<void()> store_attributes);
 
   // Spares an array that does not follow all changes from reading the shape that was just stored.
   void note_reshaped(Json document);
@@ -71,7 +73,6 @@ class Array : public Node {
   std::shared_ptr<ArrayWatch> watch_for(std::shared_ptr<const NodeRecord> record) const;
   std::shared_ptr<const Built> current();
   void rebuild();
-  void store_fill(const std::optional<std::string>& fill, FunctionRef<void()> store_attributes);
   bool holds_netcdf_chars(const ArrayMetadata& metadata);
   // As the chunks are really stored, which old metadata may not say.
   KeyStyle key_style(const Layout& layout);

@@ -23,14 +23,18 @@ void read_array(Array& array, const Query* query, Destination& destination, cons
 
 void read_array(const ArraySnapshot& array, const Query* query, Destination& destination,
                 const Progress& progress) {
+  read_array(array, query, destination, ReadPolicy{.progress = progress});
+}
+
+void read_array(const ArraySnapshot& array, const Query* query, Destination& destination, ReadPolicy policy) {
   const Layout& layout = *array.layout;
   const Query all = query == nullptr ? Query::all(layout.metadata.rank()) : Query();
   const auto bound = array.with_error_context([&] {
     layout.chain();  // An unknown codec is the first thing to say.
     return destination.bind(layout.metadata.type, query != nullptr ? *query : all, layout.bounds());
   });
-  array.io->read(array, bound.selection, bound.memory,
-                 {.fresh_memory = filled_memory(bound, layout.metadata.type.size), .progress = progress});
+  policy.fresh_memory = filled_memory(bound, layout.metadata.type.size);
+  array.io->read(array, bound.selection, bound.memory, policy);
 }
 
 void read_chunk(Array& array, ShapeView index, Destination& destination) {

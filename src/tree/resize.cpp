@@ -48,6 +48,11 @@ void mark_written_ahead(Array& array, size_t axis) {
               as_bytes("Workers write past this array's end, so growing keeps that.\n"));
 }
 
+void lengthen_written_array(Array& array, const Shape& shape) {
+  store_shape(array, array.snapshot(), shape);
+  array.hierarchy().consolidated().note_change(array.path());
+}
+
 void resize_array(Array& array, const Shape& shape) {
   const KeyLock lock = lock_shape(array);
   require_reshapable(array);

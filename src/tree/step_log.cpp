@@ -170,6 +170,12 @@ void StepLog::log_blanks(std::span<const ArraySnapshot> arrays, Range steps, int
   if (const std::string lines = count_blanks(arrays, steps); !lines.empty()) append(lines, &claim);
 }
 
+void StepLog::log_revised(const ArraySnapshot& array, Range steps, const Claim& claim) {
+  const int64_t first = std::max(steps.start, synced_);
+  const std::string lines = count_blanks({&array, 1}, {first, steps.start + steps.count - first});
+  if (!lines.empty()) append(lines, &claim);
+}
+
 void StepLog::note_commit(int64_t steps) noexcept {
   const int64_t now = std::time(nullptr);
   if (sync_ || (now >= synced_at_ && now - seconds_between_syncs < synced_at_)) return;

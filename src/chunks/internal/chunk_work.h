@@ -47,6 +47,10 @@ class ChunkWork {
   bool grows_in_place() const { return store.traits().is_folder && chain.grows_in_place(); }
   // Whether the patch touches only inner chunks that no reader looks at yet.
   bool may_grow_in_place(const Patch& patch) const;
+  // Whether its inner chunks can be stored without the rest of their shard.
+  bool may_edit_in_place(const Patch& patch) const {
+    return may_grow_in_place(patch) || (array.revises_in_place && grows_in_place());
+  }
 
   const ArraySnapshot& array;
   Store& store;

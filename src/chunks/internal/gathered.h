@@ -37,10 +37,12 @@ class Gathered {
   bool belongs_to(const ChunkWork& work) const {
     return array_.layout->fingerprint == work.layout.fingerprint;
   }
-  bool is_full() const { return written_.count() == element_count(array_.final_extent(shape_, extent_)); }
+  bool holds_strings() const { return array_.layout->metadata.type.is_variable(); }
+  // Also if its strings have used up the room that bytes_for() gives them.
+  bool is_full() const;
 
   void add(const ChunkWork& work, const Place& place, const Patch& patch);
-  // Not for a part.
+  // Not for a part, nor for strings.
   void read(const ChunkWork& work, const Selection& selection, const Target& target);
   void store(Team& team);
 
@@ -53,6 +55,7 @@ class Gathered {
   const Shape shape_;
   Shape extent_;
   Buffer elements_;
+  Arena text_;  // of strings
   Coverage written_;
 };
 
