@@ -68,7 +68,7 @@ struct ArraySnapshot {
   KeyStyle key_style;
   Guard guard = Guard::required;  // for writes to part of a chunk
   std::optional<size_t> growing_axis = {};
-  OpenSteps open = {};                     // along that axis
+  OpenSteps open = {};  // along that axis
   // Committed steps of a growing shard change as open ones do: the inner chunk goes to the end, and then its
   // entry is written. That spares rewriting the shard, but the entry may reach the disk before its chunk.
   bool revises_in_place = false;

@@ -79,7 +79,8 @@ std::vector<Stored> read_shard_entries(Source& shard, size_t first, size_t count
 
 bool would_waste_room(Source& shard, size_t places, std::span<const NewChunk> chunks) {
   uint64_t replaced = 0;
-  for (const NewChunk& chunk : chunks) replaced += chunk.before.lies_within(shard.size()) ? chunk.before.bytes : 0;
+  for (const NewChunk& chunk : chunks)
+    replaced += chunk.before.lies_within(shard.size()) ? chunk.before.bytes : 0;
   if (replaced == 0) return false;
   uint64_t used = places * shard_entry_bytes;
   for (const Stored entry : read_shard_entries(shard, 0, places))
@@ -97,7 +98,8 @@ void plan_shard_edits(Source& shard, size_t places, std::vector<Stored> neighbou
       std::any_of(chunks.begin(), chunks.end(), [](const NewChunk& chunk) { return chunk.before.exists(); });
   std::erase_if(neighbours, [](Stored entry) { return !entry.exists(); });
   TwinGuard twins(std::move(neighbours));
-  if (old_bytes == OldBytes::kept || (bytes > 0 && !replaces)) return add_edits(chunks, {chunks, shard.size(), std::move(twins)}, out);
+  if (old_bytes == OldBytes::kept || (bytes > 0 && !replaces))
+    return add_edits(chunks, {chunks, shard.size(), std::move(twins)}, out);
 
   // So that no dead bytes pile up, the chunks go where the others end. Their old bytes may lie there, and
   // must stay whole until the entries point elsewhere.

@@ -120,8 +120,8 @@ void TwinGuard::add(Stored chunk) {
   chunks_.insert(std::upper_bound(chunks_.begin(), chunks_.end(), chunk, lies_before), chunk);
 }
 
-ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins, OldBytes old_bytes,
-                         std::vector<Bytes>& pieces) {
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
+                         OldBytes old_bytes, std::vector<Bytes>& pieces) {
   ShardIndex index(2 * chunks.size(), Stored::absent);
   const Planner planner(chunks, first, avoids_twins, old_bytes);
   uint64_t end = first;

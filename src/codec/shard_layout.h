@@ -55,9 +55,9 @@ struct InnerChunk {
 // returns the index.
 //
 // zarr-python reads the index and a chunk through separate opens, so it may apply the old index to the new
-// shard. Therefore an unchanged chunk keeps its offset unless old bytes are dropped, and no chunk starts where
-// another did.
-ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins, OldBytes old_bytes,
-                         std::vector<Bytes>& pieces);
+// shard. Therefore an unchanged chunk keeps its offset unless old bytes are dropped, and no chunk starts
+// where another did.
+ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
+                         OldBytes old_bytes, std::vector<Bytes>& pieces);
 
 }  // namespace zarr::core

@@ -305,8 +305,8 @@ class Sharding final : public Container {
                 const Context& outer) const {
     const MutableBytes stored_index = out.arena.allocate(index_bytes(shape, SIZE_MAX));
     if (index_first_) out.pieces.push_back(stored_index);
-    const ShardIndex index =
-        lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_, outer.old_bytes, out.pieces);
+    const ShardIndex index = lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_,
+                                           outer.old_bytes, out.pieces);
     if (!index_first_) out.pieces.push_back(stored_index);
 
     const Shape layout = index_shape(shape);

@@ -257,7 +257,8 @@ Guard Appender::metadata_guard() const {
 
 void Appender::add_open_steps(int64_t count, ShapeView growth, int64_t sign) {
   open_steps_ += sign * count;
-  for (size_t i = 0; i < members_.size(); ++i) members_[i].added += sign * (growth.empty() ? count : growth[i]);
+  for (size_t i = 0; i < members_.size(); ++i)
+    members_[i].added += sign * (growth.empty() ? count : growth[i]);
   assume_lengths();
 }
 

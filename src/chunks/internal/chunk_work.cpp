@@ -113,7 +113,8 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
   const bool is_revising = !is_growing && may_edit_in_place(patch);
   Context in_place = context;
   Context anew = context;
-  if (is_revising) std::tie(in_place.old_bytes, anew.old_bytes) = std::pair(OldBytes::kept, OldBytes::dropped);
+  if (is_revising)
+    std::tie(in_place.old_bytes, anew.old_bytes) = std::pair(OldBytes::kept, OldBytes::dropped);
   const auto may_replace = [&] {
     if (is_revising || !array.open.first_may_be_stale) return true;
     Patch now = patch;
@@ -140,8 +141,8 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
   array.check_current(ArrayWatch::Occasion::chunk);
   store.update(key, apply, guard, array.open.claim.get());
   // That spares the commit a look at the shard.
-  if (is_growing && array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all && !encoded &&
-      fills_open_steps(patch)) {
+  if (is_growing && array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all &&
+      !encoded && fills_open_steps(patch)) {
     const Axis& steps = patch.selection.axes[*array.growing_axis];
     array.io->note_whole_steps(key, {steps.position(0), steps.count});
   }

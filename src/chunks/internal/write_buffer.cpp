@@ -125,7 +125,8 @@ void WriteBuffer::read(const ChunkWork& work, const std::string& key, const Patc
   std::optional<KeyLock> lock(std::in_place, work.store.hash_of(key), buffered_lock);
   for (const Slot& slot : slots_within(key)) {
     if (!slot.chunk->belongs_to(work)) continue;
-    if (slot.name == key && !slot.chunk->holds_strings()) return slot.chunk->read(work, part.selection, target);
+    if (slot.name == key && !slot.chunk->holds_strings())
+      return slot.chunk->read(work, part.selection, target);
     if (slot.name == key || part.selection.pointwise || slot.chunk->has_steps_of(part.selection))
       store_and_remove(slot.name, work.team);
   }

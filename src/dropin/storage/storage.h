@@ -9,6 +9,9 @@ namespace zarr::core::dropin {
 
 // Along each dimension of a variable. The strides are positive.
 struct Slab {
+  // Just past the last position.
+  int64_t end(size_t axis) const { return start[axis] + (count[axis] - 1) * stride[axis] + 1; }
+
   Shape start;
   Shape count;
   Shape stride;

@@ -1,0 +1,16 @@
+// How the environment has a compiled program's new variables stored.
+#pragma once
+
+#include "dataset/schema.h"
+
+namespace zarr::core::dropin {
+
+struct Overrides {
+  // From ZARR_NETCDF_CODEC, ZARR_NETCDF_KEEP_BITS and ZARR_NETCDF_FORMAT. Throws Kind::invalid_argument.
+  static Overrides from_environment();
+
+  Compression compression;
+  int format = 3;  // of a new store
+};
+
+}  // namespace zarr::core::dropin
