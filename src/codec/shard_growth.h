@@ -27,10 +27,13 @@ struct NewChunk {
   std::vector<Bytes> pieces = {};  // none if it is to be absent
 };
 
+// Whether unused bytes would be over a quarter of the shard, if these chunks left their old bytes in it.
+bool would_waste_room(Source& shard, size_t places, std::span<const NewChunk> chunks);
+
 // `chunks` are in the order of their places, of which the shard has `places`. After any part of the edits,
 // each entry is old or new, and no byte of another chunk has changed.
 // `neighbours` are entries of the old index, of which the chunks get no twin.
 void plan_shard_edits(Source& shard, size_t places, std::vector<Stored> neighbours,
-                      std::span<const NewChunk> chunks, ShardEdits& out);
+                      std::span<const NewChunk> chunks, OldBytes old_bytes, ShardEdits& out);
 
 }  // namespace zarr::core

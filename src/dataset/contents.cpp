@@ -321,14 +321,7 @@ Amend Contents::publishing(int64_t length) const {
     const bool is_left_out = length == 0 && one.variable->needs_cftime();
     axes[one.variable->path()] = is_left_out ? std::nullopt : std::optional(one.axis);
   }
-  return [axes, length](const std::string& node, Json& document) {
-    const auto found = axes.find(node);
-    if (found == axes.end() || !found->second) return found == axes.end();
-    Shape shape = parse_field(document, "shape", parse_shape);
-    if (*found->second < shape.size()) shape[*found->second] = length;
-    document.set("shape", Json::list_of(shape));
-    return true;
-  };
+  return with_length(std::move(axes), length);
 }
 
 }  // namespace zarr::core

@@ -11,18 +11,6 @@
 namespace zarr::core {
 namespace {
 
-// With consolidated metadata from its first moment, so that xarray never warns of a new store.
-void create_root(Hierarchy& hierarchy, int format) {
-  Store& store = hierarchy.store();
-  if (hierarchy.settings().consolidated == false || Catalog(store).format_at_or_below("", 1) != 0) return;
-  NodeRecord root = NodeRecord::new_group(format);
-  Json holder;
-  print_consolidated({{std::string(root.metadata_file_name()), root.document}}, format,
-                     format == 3 ? root.document : holder);
-  if (format == 2) store.put(std::string(v2_consolidated_file), as_bytes(print_metadata_file(holder)));
-  create_metadata_files(hierarchy, "", root);
-}
-
 void write_group(const std::shared_ptr<Hierarchy>& hierarchy, const Plan::Group& group, int format) {
   const auto add_to = [&](Json& attributes) { group.add_to(attributes); };
   create_group(*hierarchy, group.path, format, IfExists::keep);

@@ -168,6 +168,17 @@ bool lists(Store& store, const std::string& group, int format, std::span<const s
 
 }  // namespace
 
+Amend with_length(std::map<std::string, std::optional<size_t>> axes, int64_t length) {
+  return [axes = std::move(axes), length](const std::string& node, Json& document) {
+    const auto found = axes.find(node);
+    if (found == axes.end() || !found->second) return found == axes.end();
+    Shape shape = parse_field(document, "shape", parse_shape);
+    if (*found->second < shape.size()) shape[*found->second] = length;
+    document.set("shape", Json::list_of(shape));
+    return true;
+  };
+}
+
 Amend all_of(std::vector<Amend> amends) {
   return [amends = std::move(amends)](const std::string& path, Json& document) {
     return std::all_of(amends.begin(), amends.end(),

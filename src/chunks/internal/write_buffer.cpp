@@ -34,9 +34,10 @@ WriteBuffer::WriteBuffer(size_t asked_bytes)
     : takes_all_(asked_bytes > 0), capacity_bytes_(takes_all_ ? asked_bytes : default_capacity_bytes) {}
 
 bool WriteBuffer::takes(const ChunkWork& work, const Patch& patch) const {
-  // Strings have no bound on their size, and any thread may come to store what is kept here.
-  if (work.layout.metadata.type.is_variable() || !work.chain.runs_on_any_thread()) return false;
+  // Any thread may come to store what is kept here.
+  if (!work.chain.runs_on_any_thread()) return false;
   if (takes_all_) return true;
+  if (work.layout.metadata.type.is_variable()) return false;
   // A filter's refusal must come from the write itself.
   if (!work.array.open.may_wait || work.chain.may_refuse_values() || !work.chain.stores_fill()) return false;
   // The background may be several commits behind, and each must store only its own steps.
@@ -46,7 +47,7 @@ bool WriteBuffer::takes(const ChunkWork& work, const Patch& patch) const {
 
 void WriteBuffer::write(const ChunkWork& work, const std::string& key, const Patch& patch) {
   if (!takes(work, patch)) return store_directly(work, key, patch);
-  if (work.may_grow_in_place(patch)) return write_steps(work, key, patch);
+  if (work.may_edit_in_place(patch)) return write_steps(work, key, patch);
   if (work.array.growing_axis && work.grows_in_place()) return store_directly(work, key, patch);
   gather(work, {key, patch.shape, patch.extent}, patch);
 }
@@ -87,7 +88,7 @@ bool WriteBuffer::gather_if_it_fits(const ChunkWork& work, const Gathered::Place
     chunk = nullptr;
   }
   const size_t bytes = Gathered::bytes_for(work, patch);
-  const bool is_batched = is_better_batched(work, patch);
+  const bool is_batched = !work.layout.metadata.type.is_variable() && is_better_batched(work, patch);
   const auto store_now = [&] {
     work.store_patch(place.key, Gathered::in_stored_chunk(work.array, place, patch));
     remove(name);
@@ -124,8 +125,9 @@ void WriteBuffer::read(const ChunkWork& work, const std::string& key, const Patc
   std::optional<KeyLock> lock(std::in_place, work.store.hash_of(key), buffered_lock);
   for (const Slot& slot : slots_within(key)) {
     if (!slot.chunk->belongs_to(work)) continue;
-    if (slot.name == key) return slot.chunk->read(work, part.selection, target);
-    if (part.selection.pointwise || slot.chunk->has_steps_of(part.selection))
+    if (slot.name == key && !slot.chunk->holds_strings())
+      return slot.chunk->read(work, part.selection, target);
+    if (slot.name == key || part.selection.pointwise || slot.chunk->has_steps_of(part.selection))
       store_and_remove(slot.name, work.team);
   }
   if (!may_be_changing) lock.reset();
