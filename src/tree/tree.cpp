@@ -8,6 +8,7 @@
 #include "metadata/v2.h"
 #include "store/claim.h"
 #include "store/open.h"
+#include "tree/node_name.h"
 #include "tree/outline.h"
 
 namespace zarr::core {
@@ -25,11 +26,7 @@ void check_name(Store& store, const std::string& path, int format) {
   const std::string_view name = name_of(path);
   if (path.empty()) return;
   if (!is_utf8(name)) store.fail(Kind::invalid_argument, path, "a node's name must be UTF-8");
-  // xarray gives an array without a name this one, whatever format 3 says.
-  const bool kept_by_v3 = format == 3 && name.starts_with("__") && name != "__xarray_dataarray_variable__";
-  const bool reserved = kept_by_v3 || name.find_first_not_of('.') == std::string_view::npos ||
-                        is_reserved_name(name) || is_litter_name(name);
-  if (reserved) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
+  if (is_refused_node_name(name, format)) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
 }
 
 struct Ancestry {

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/threads/at_exit.h"
 #include "base/threads/thread.h"
 
 namespace zarr::core {
@@ -19,23 +20,6 @@ namespace {
 constexpr size_t task_overhead_bytes = 4096;
 // The thread stays that long, with its warm buffers and codec contexts, for the next task.
 constexpr std::chrono::seconds linger(5);
-
-// How long exit() waits while no task ends. Its caller may be a callback or a signal handler, and hold what
-// the tasks need. On one of the library's threads, which block all signals, that is almost certain.
-std::chrono::seconds patience_at_exit() {
-  sigset_t blocked;
-  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  return std::chrono::seconds(is_in_background_task() || sigismember(&blocked, SIGSEGV) == 1 ? 1 : 60);
-}
-
-// As lock(), but gives up at `deadline`.
-bool lock_until(std::unique_lock<std::mutex>& lock, std::chrono::steady_clock::time_point deadline) {
-  while (!lock.try_lock()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -90,50 +74,7 @@ struct Background::Queue {
   std::optional<Error> failure;
 };
 
-// Has exit() wait for this process's queues, so that a commit which has returned is not lost.
-class Background::AtExit {
- public:
-  static void add(const std::shared_ptr<Queue>& queue) {
-    Queues& queues = all_.value.get();
-    const std::lock_guard lock(queues.mutex);
-    std::erase_if(queues.list, [](const auto& other) { return other.expired(); });
-    queues.list.push_back(queue);
-  }
-
-  // Handlers run in reverse, so one that is registered at the first task precedes the destructors of what
-  // the tasks use. It is registered again if a later handler submits more.
-  static void arm() {
-    if (!is_armed_.exchange(true) && std::atexit(finish_all) != 0) is_armed_ = false;
-  }
-
- private:
-  struct Queues {
-    std::mutex mutex;
-    std::vector<std::weak_ptr<Queue>> list;
-  };
-
-  static void finish_all() {
-    is_armed_ = false;
-    Queues* const queues = all_.value.find();
-    if (queues == nullptr) return;
-    std::unique_lock lock(queues->mutex, std::defer_lock);
-    if (!lock_until(lock, std::chrono::steady_clock::now() + patience_at_exit())) return;
-    // From the back, since entries move only to the front while the lock is free.
-    for (size_t left = queues->list.size(); left > 0; left = std::min(left - 1, queues->list.size())) {
-      const std::shared_ptr<Queue> queue = queues->list[left - 1].lock();
-      lock.unlock();
-      if (queue) queue->finish_at_exit();
-      lock.lock();
-    }
-  }
-
-  static Immortal<PerProcess<Queues>> all_;
-  static inline std::atomic<bool> is_armed_{false};
-};
-
-constinit Immortal<PerProcess<Background::AtExit::Queues>> Background::AtExit::all_;
-
-Background::Holder::Holder() : queue(std::make_shared<Queue>()) { AtExit::add(queue); }
+Background::Holder::Holder() : queue(std::make_shared<Queue>()) { AtExit<Queue>::add(queue); }
 
 Background::Holder::~Holder() {
   const std::lock_guard lock(queue->mutex);
@@ -146,7 +87,7 @@ uint64_t Background::submit(size_t bytes, FunctionRef<BackgroundTask()> make) {
     make().run(nullptr);
     return 0;
   }
-  AtExit::arm();
+  AtExit<Queue>::arm();
   bytes += task_overhead_bytes;
   const std::shared_ptr<Queue> queue = holder_.get().queue;
   std::unique_lock lock(queue->mutex);

@@ -30,7 +30,6 @@ class Background {
 
  private:
   struct Queue;
-  class AtExit;
   struct Holder {
     Holder();
     ~Holder();                     // Lets the thread end.

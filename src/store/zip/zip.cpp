@@ -1,9 +1,8 @@
 #include "store/zip/zip.h"
 
-#include <cstdlib>
-
 #include "base/first_failure.h"
 #include "base/key.h"
+#include "base/threads/at_exit.h"
 #include "store/local/folder.h"
 #include "store/local/shared_file.h"
 #include "store/local/system_call.h"
@@ -12,37 +11,6 @@
 
 namespace zarr::core {
 namespace {
-
-class ZipStore;
-
-// Has exit() flush the archives that were not closed, as it does the streams of C.
-class FlushAtExit {
- public:
-  static void add(const std::shared_ptr<ZipStore>& store) {
-    Stores& stores = all_.value.get();
-    const std::lock_guard lock(stores.mutex);
-    std::erase_if(stores.list, [](const auto& other) { return other.expired(); });
-    stores.list.push_back(store);
-  }
-
-  // At each change, since another exit handler may write after ours has run.
-  static void arm() {
-    if (!is_armed_.exchange(true) && std::atexit(flush_all) != 0) is_armed_ = false;
-  }
-
- private:
-  struct Stores {
-    std::mutex mutex;
-    std::vector<std::weak_ptr<ZipStore>> list;
-  };
-
-  static void flush_all();
-
-  static Immortal<PerProcess<Stores>> all_;
-  static inline std::atomic<bool> is_armed_{false};
-};
-
-constinit Immortal<PerProcess<FlushAtExit::Stores>> FlushAtExit::all_;
 
 // Notes when another node has replaced the archive, which then cannot be read any more.
 class ArchiveFile final : public Source {
@@ -86,7 +54,7 @@ class ZipStore final : public Store {
   std::string location(const std::string& folder) const override { return join_key(path_, folder); }
 
   // An exit may follow an error, and then the old store is worth more than the beginning of a new one.
-  void flush_at_exit() {
+  void finish_at_exit() {
     if (opener_ != fork_generation()) return;
     if (!would_drop_old_store_) return flush();
     const KeyLock one_flush = lock("");
@@ -316,7 +284,7 @@ class ZipStore final : public Store {
                   ", which is no part of a Zarr store and would be lost, so it is not changed; take that "
                   "out, or name another archive");
     }
-    FlushAtExit::arm();
+    AtExit<ZipStore>::arm();
   }
 
   const std::string path_;
@@ -342,26 +310,12 @@ class ZipStore final : public Store {
   std::string kept_at_exit_;
 };
 
-void FlushAtExit::flush_all() {
-  is_armed_ = false;
-  Stores* const stores = all_.value.find();
-  if (stores == nullptr) return;
-  const std::lock_guard lock(stores->mutex);
-  for (const auto& weak : stores->list) {
-    try {
-      if (const auto store = weak.lock()) store->flush_at_exit();
-    } catch (const std::exception&) {
-      continue;  // There is nobody left to tell.
-    }
-  }
-}
-
 }  // namespace
 
 std::shared_ptr<Store> open_zip(const std::string& path, Mode mode, const Settings& settings) {
   try {
     auto store = std::make_shared<ZipStore>(path, mode, settings);
-    if (mode != Mode::read) FlushAtExit::add(store);
+    if (mode != Mode::read) AtExit<ZipStore>::add(store);
     return store;
   } catch (Error& error) {
     if (mode == Mode::replace || mode == Mode::create_new) error.reclassify(Kind::wrong_kind, Kind::exists);
