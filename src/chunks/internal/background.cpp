@@ -1,13 +1,8 @@
 #include "chunks/internal/background.h"
 
-#include <pthread.h>
-
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
-#include <cstdlib>
 #include <optional>
-#include <thread>
 
 #include "base/error.h"
 #include "base/threads/at_exit.h"
@@ -47,7 +42,7 @@ struct Background::Queue {
   }
 
   void finish_at_exit() {
-    const std::chrono::seconds patience = patience_at_exit();
+    const std::chrono::seconds patience = is_in_background_task() ? std::chrono::seconds(1) : patience_at_exit();
     std::unique_lock lock(mutex, std::defer_lock);
     bool goes_on = lock_until(lock, std::chrono::steady_clock::now() + patience);
     for (const uint64_t last = goes_on ? submitted : 0; goes_on && finished < last;)
