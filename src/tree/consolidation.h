@@ -32,6 +32,8 @@ using ChangedNodes = std::map<std::string, NodeChange>;
 using Amend = std::function<bool(const std::string&, Json&)>;
 
 Amend all_of(std::vector<Amend> amends);
+// Gives each of these arrays `length` along its axis, and leaves out those that have no axis.
+Amend with_length(std::map<std::string, std::optional<size_t>> axes, int64_t length);
 
 // The entries of the root's consolidated metadata, its own included. Null if it has none.
 std::shared_ptr<const MetadataFiles> read_consolidated(Store& store);

@@ -10,6 +10,8 @@ namespace zarr::core {
 void read_array(Array& array, const Query* query, Destination& destination, const Progress& progress = {});
 void read_array(const ArraySnapshot& array, const Query* query, Destination& destination,
                 const Progress& progress = {});
+// For a caller that knows whether the chunks will be wanted again.
+void read_array(const ArraySnapshot& array, const Query* query, Destination& destination, ReadPolicy policy);
 
 // In its full shape, even past the array's edge.
 void read_chunk(Array& array, ShapeView index, Destination& destination);

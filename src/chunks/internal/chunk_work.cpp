@@ -110,20 +110,25 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
   std::optional<Encoded> encoded;
   std::optional<ShardEdits> edits;
   const bool is_growing = may_grow_in_place(patch);
-  const auto is_still_open = [&] {
-    if (!array.open.first_may_be_stale) return true;
+  const bool is_revising = !is_growing && may_edit_in_place(patch);
+  Context in_place = context;
+  Context anew = context;
+  if (is_revising)
+    std::tie(in_place.old_bytes, anew.old_bytes) = std::pair(OldBytes::kept, OldBytes::dropped);
+  const auto may_replace = [&] {
+    if (is_revising || !array.open.first_may_be_stale) return true;
     Patch now = patch;
     *now.first_open += array.read_stored_length() - array.open.first;
     return may_grow_in_place(now);
   };
   const auto apply = [&](Value* old) -> Change {
     if (!prepare(old)) return {};
-    if (is_growing && old != nullptr && old->is_editable() &&
-        chain.write_in_place(patch, *old, is_still_open, edits.emplace(), context)) {
+    if ((is_growing || is_revising) && old != nullptr && old->is_editable() &&
+        chain.write_in_place(patch, *old, may_replace, edits.emplace(), in_place)) {
       if (edits->edits.empty() && !edits->new_size) return {};
       return {.action = Change::Action::edit, .edits = edits->edits, .new_size = edits->new_size};
     }
-    if (!chain.write(patch, old, encoded.emplace(), context)) {
+    if (!chain.write(patch, old, encoded.emplace(), anew)) {
       if (old == nullptr || store.guards_erase()) return {Change::Action::erase};
       // An unguarded deletion could take another writer's elements with it.
       Context keep_fill = context;
@@ -136,8 +141,8 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
   array.check_current(ArrayWatch::Occasion::chunk);
   store.update(key, apply, guard, array.open.claim.get());
   // That spares the commit a look at the shard.
-  if (array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all && !encoded &&
-      fills_open_steps(patch)) {
+  if (is_growing && array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all &&
+      !encoded && fills_open_steps(patch)) {
     const Axis& steps = patch.selection.axes[*array.growing_axis];
     array.io->note_whole_steps(key, {steps.position(0), steps.count});
   }
