@@ -6,8 +6,8 @@ from collections import defaultdict
 from dropin.calls import ERANGE, GLOBAL, MODES, NOCLOBBER, NOWRITE, WRITE, File, Slab, coerced, fits
 from dropin.libnetcdf_faults import Faults, Hdf5Faults
 
-# NC_EHDFERR, NC_EFILEMETA, NC_EDIMMETA, NC_EATTMETA and NC_EVARMETA
-HDF5_ERRORS = (-101, -105, -106, -107, -108)
+# NC_EHDFERR, NC_EFILEMETA, NC_EDIMMETA, NC_EATTMETA, NC_EVARMETA and NC_EDIMSCALE
+HDF5_ERRORS = (-101, -105, -106, -107, -108, -124)
 VARIABLE_INQUIRIES = ["inq_var"] + [
     f"inq_var_{setting}"
     for setting in ("fill", "chunking", "deflate", "fletcher32", "filter_ids", "endian", "quantize")
@@ -33,6 +33,7 @@ class Comparison:
     def create(self):
         self.both("create", MODES[self.kind] | NOCLOBBER)
         self.is_writable = True
+        self.is_new = True  # and certainly still in its first define mode
         # A node is a group and a variable's id, or GLOBAL.
         self.written = defaultdict(set)  # the indices, by node
         self.unfilled = set()  # the nodes for which filling has ever been off
@@ -42,7 +43,7 @@ class Comparison:
     def expect(self, call, of_file, of_store):
         self.count += 1
         if of_file[0] in HDF5_ERRORS:
-            raise FileIsSpoilt(f"{call} gives {of_file}")
+            raise FileIsSpoilt(f"{call[0]} gives {of_file[0]}")
         if repr(of_file) != repr(of_store):  # which tells -0.0 from 0.0, and takes NaN for NaN
             raise Difference(f"{call[0]} {of_file[0]} {of_store[0]}", call, of_file, of_store)
         return of_file[0]
@@ -53,6 +54,7 @@ class Comparison:
     def make(self, *call):
         if self.faults.is_hit_by(*call):
             return
+        self.is_new = self.is_new and call[0] not in ("enddef", "_enddef", "sync", "put", "get", "inspect")
         own_way = call[0] in ("put", "get", "put_att", "get_att", "inspect", "reopen")
         status = getattr(self, call[0])(*call[1:]) if own_way else self.both(*call)
         if status in (0, ERANGE):
@@ -75,7 +77,13 @@ class Comparison:
 
     def put(self, group, id, form, memory, lists, values):
         variable = self.file.variable(group, id)
-        status = self.both("put", group, id, form, memory, lists, values)
+        call = ("put", group, id, form, memory, lists, values)
+        if not self.is_writable and self.store in self.files:
+            return -1
+        if not self.is_writable:
+            of_store = self.store.call(*call)
+            return self.expect(call, self.faults.answer_to_forbidden_write(self.file.call(*call), of_store), of_store)
+        status = self.both(*call)
         if status in (0, ERANGE):
             for index, place in Slab(form, variable.shape, lists).cells():
                 self.written[group, id].add(index)
@@ -161,12 +169,13 @@ class Comparison:
         self.close(how)
         if not self.file.path.exists():
             return self.create()
-        self.is_writable = mode == WRITE
+        self.is_writable, self.is_new = mode == WRITE, False
         self.both("open", mode)
         self.reopened = set(self.file.nodes())
         if how == "close" and self.store not in self.files:
             self.expect(("order after reopening",), (0, before[1]), (0, order_of(self.store)))
-        if changed := self.faults.reordered(how, before[0], order_of(self.file)):
+        after = [order_of(side) for side in self.files]
+        if changed := self.faults.reordered(how, before[0], after[0]):
             raise FileIsSpoilt(f"{changed}: reopening changes them")
         return 0
 

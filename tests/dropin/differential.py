@@ -41,7 +41,7 @@ class Runner:
             comparison.finish()
             return {"calls": comparison.count}
         except FileIsSpoilt as reason:
-            failure = {"failure": str(reason)[-20:], "details": str(reason)} if self.is_strict else {}
+            failure = {"failure": str(reason).partition(" from ")[0], "details": str(reason)} if self.is_strict else {}
             return {"calls": comparison.count, "spoilt": str(reason), **failure}
         except Difference as difference:
             sort, call, of_file, of_store = difference.args

@@ -5,7 +5,9 @@ The method avoids_NAME tells whether a call of that name must be left out.
 
 import unicodedata
 
-from dropin.calls import FIRST_ENUMERATION, GLOBAL, STRING, coerced
+from dropin.calls import CHAR, DOUBLE, FIRST_ENUMERATION, FLOAT, GLOBAL, STRING, coerced
+
+EPERM, EHDFERR, ELATEDEF = -37, -101, -123
 
 
 def normal(name):
@@ -28,6 +30,9 @@ class Faults:
 
     def lengthen_for_reading(self, group, id):
         return False
+
+    def answer_to_forbidden_write(self, of_file, of_store):
+        return of_file
 
     def prepare_to_close(self, how):
         pass
@@ -77,11 +82,35 @@ class Hdf5Faults(Faults):
         is_free = normal(name) not in self.dimensions(group)
         return is_free and normal(name) in [*self.variables(group), *self.groups_and_types(group)]
 
+    def avoids_def_var(self, group, name, type, rank, dimensions):
+        # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
+        for side in self.comparison.files:
+            for dimension in dimensions:
+                side.call("inq_dim", group, dimension)
+        return self.is_out_of_scope(group, type)
+
+    def is_out_of_scope(self, group, type):
+        """It takes the type of any group, but may drop what has that type when it reopens the file."""
+        if type - FIRST_ENUMERATION not in range(len(self.file.types)):
+            return False
+        while group is not None and type not in (self.file.result("inq_typeids", group) or [0, []])[1]:
+            group = self.file.result("inq_grp_parent", group)
+        return group is None
+
+    def is_in_hdf5(self, group, id):
+        """This wrong setting changes nothing, and its status tells whether it comes too late."""
+        return self.file.call("def_var_quantize", group, id, -1, 0) == (ELATEDEF,)
+
+    def avoids_def_var_quantize(self, group, id, mode, _):
+        # In the classic model it adds its attribute after it has left define mode, and fails.
+        return self.comparison.kind == "netcdf4_classic" and mode in (1, 2, 3)
+
     def avoids_def_grp(self, group, name):
         return normal(name) in self.dimensions(group)
 
-    def avoids_def_enum(self, group, _, name):
-        return self.avoids_def_grp(group, name)
+    def avoids_def_enum(self, group, base, name):
+        # HDF5 refuses a base that is no integer, but only when the definitions end.
+        return base in (CHAR, FLOAT, DOUBLE, STRING) or self.avoids_def_grp(group, name)
 
     def avoids_rename_grp(self, group, name):
         parent = self.file.result("inq_grp_parent", group)
@@ -110,6 +139,8 @@ class Hdf5Faults(Faults):
             return True
         # It moves this variable and all later ones by their netCDF names, and deletes the first dimension's
         # dataset from this group.
+        if self.is_in_hdf5(group, id) and not self.is_in_hdf5(group, len(variables) - 1):
+            return True
         later = list(variables.values())[id:]
         if any(one.name in dimensions and one.dimensions != [dimensions[one.name]] for one in later):
             return True
@@ -127,6 +158,8 @@ class Hdf5Faults(Faults):
 
     def avoids_put_att(self, group, id, name, type, memory, values):
         self.had_attribute = self.file.result("inq_att", group, id, name) is not None
+        if self.is_out_of_scope(group, type):
+            return True
         if name == "_FillValue" and id != GLOBAL:
             if (group, id) in self.lengthened:  # which counts as written
                 return True
@@ -158,6 +191,12 @@ class Hdf5Faults(Faults):
             return False
         return variable.type >= FIRST_ENUMERATION or (variable.type == STRING) != (memory == "string")
 
+    def answer_to_forbidden_write(self, of_file, of_store):
+        """It leaves it to HDF5 to refuse a write to a read-only file, where netCDF promises NC_EPERM. So that
+        code may also come before any other."""
+        is_store = self.comparison.store not in self.comparison.files
+        return (EPERM,) if of_store == (EPERM,) or (is_store and of_file == (EHDFERR,)) else of_file
+
     def lengthen_for_reading(self, group, id):
         """In HDF5 a variable may be shorter than its unlimited dimensions, and libnetcdf then returns its
         values out of place. So its last element is written back, in the file alone."""
@@ -171,7 +210,11 @@ class Hdf5Faults(Faults):
         return all([side.rewrite(group, id, last) == (0,) for side in self.comparison.files])
 
     def prepare_to_close(self, how):
-        if self.comparison.is_writable and how == "close":
+        if self.comparison.is_writable and how == "abort" and not self.comparison.is_new:
+            # HDF5 cannot undo, so an abort keeps some of the pending changes and damages others.
+            self.comparison.both("enddef", 0)
+            self.comparison.both("sync", 0)
+        if self.comparison.is_writable and not (how == "abort" and self.comparison.is_new):
             for side in self.comparison.files:
                 side.call("enddef", 0)
             for group, id in self.file.nodes():

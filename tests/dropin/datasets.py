@@ -1,0 +1,33 @@
+"""What xarray sees in a netCDF file or in a store."""
+
+import warnings
+
+import pytest
+from interop.strict_xarray import xr
+
+pytest.importorskip("netCDF4", reason="netCDF4-python is not installed")
+
+
+def groups_of(path, **options):
+    """Each group by its path. Unlike a tree, they need not be aligned."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        groups = xr.open_groups(path, engine="zarr" if path.is_dir() else "netcdf4", **options)
+        try:
+            return {name: group.load() for name, group in groups.items()}
+        finally:
+            for group in groups.values():
+                group.close()
+
+
+def assert_same_groups(found, expected):
+    assert found.keys() == expected.keys()
+    for name, group in expected.items():
+        xr.testing.assert_identical(found[name], group)
+        for key, variable in group.variables.items():
+            if variable.dtype.kind in "iuf":
+                assert found[name][key].dtype.newbyteorder("=") == variable.dtype.newbyteorder("="), key
+
+
+def assert_same_dataset(found, expected, **options):
+    assert_same_groups(groups_of(found, **options), groups_of(expected, **options))
