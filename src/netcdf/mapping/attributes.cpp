@@ -1,18 +1,33 @@
 #include "netcdf/mapping/attributes.h"
 
+#include "base/unicode.h"
 #include "cf/number.h"
 #include "metadata/missing_value.h"
-#include "metadata/v2.h"
-#include "netcdf/mapping/records.h"
 #include "netcdf/mapping/types.h"
 #include "tree/attributes.h"
 
 namespace zarr::core::netcdf {
 namespace {
 
-bool is_hidden(const std::string& name) {
-  return is_group_record(name) || name.starts_with("_nczarr") || name.starts_with("_NCZARR") ||
-         name == "_NCProperties" || name == v2_dimensions_attribute;
+// C programs store their terminator, which is no part of the text.
+std::string text_in(std::string bytes) {
+  std::erase(bytes, '\0');
+  return as_utf8(bytes);
+}
+
+Json texts_in(std::span<const std::string> strings) {
+  Json::List texts;
+  for (const std::string& bytes : strings) texts.emplace_back(text_in(bytes));
+  return texts.size() == 1 ? texts[0] : Json(texts);
+}
+
+std::vector<std::string> split_after_nuls(std::string_view bytes) {
+  std::vector<std::string> strings;
+  for (size_t end = bytes.find('\0'); end != std::string_view::npos; end = bytes.find('\0')) {
+    strings.emplace_back(bytes.substr(0, end));
+    bytes.remove_prefix(end + 1);
+  }
+  return strings;
 }
 
 // The CF conventions want these in the type of their variable.
@@ -53,13 +68,75 @@ std::optional<Type> choose_number_type(const std::string& name, const Json& valu
   return attribute_elements(value, widest) ? std::optional(widest) : std::nullopt;
 }
 
-void add_attribute(Node& node, const std::string& name, const Json& value, const Json& recorded_type,
-                   const DataType& element = {}) {
-  const Type type = choose_attribute_type(name, value, recorded_type, element);
-  node.set_attribute(name, type, type == json_text ? Json(value.compact()) : only_item(value));
+}  // namespace
+
+void set_attribute(Node& node, const std::string& name, Type type, Bytes elements) {
+  if (is_number(type)) return node.set_attribute(name, type, attribute_value(type, elements));
+  std::string bytes(as_text(elements));
+  const std::string text = text_in(bytes);
+  node.set_attribute(name, char_text, text);
+  if (bytes != text) node.attribute_bytes[name] = std::move(bytes);
 }
 
-}  // namespace
+void set_attribute(Node& node, const std::string& name, std::span<const std::string> strings) {
+  node.set_attribute(name, Type::string, texts_in(strings));
+  if (std::all_of(strings.begin(), strings.end(), [](const std::string& one) { return is_utf8(one); }))
+    return;
+  std::string& bytes = node.attribute_bytes[name];
+  for (const std::string& one : strings) bytes.append(one).push_back('\0');
+}
+
+void rename_attribute(Node& node, const std::string& name, const std::string& new_name) {
+  if (name == new_name || node.attributes.find(name) == nullptr) return;
+  const std::string old_name = name;  // `name` may lie in a table
+  erase_attribute(node, new_name);
+  Json::Object all = node.attributes.object();
+  for (auto& attribute : all) {
+    if (attribute.first == old_name) attribute.first = new_name;
+  }
+  node.attributes = std::move(all);
+  const auto rename_in = [&](auto& table) {
+    auto entry = table.extract(old_name);
+    if (entry.empty()) return;
+    entry.key() = new_name;
+    table.insert(std::move(entry));
+  };
+  rename_in(node.attribute_types);
+  rename_in(node.attribute_bytes);
+  rename_in(node.attribute_enumerations);
+}
+
+void erase_attribute(Node& node, const std::string& name) {
+  if (node.attributes.find(name) == nullptr) return;
+  const std::string gone = name;  // `name` may lie in a table
+  node.attributes.erase(gone);
+  node.attribute_types.erase(gone);
+  node.attribute_bytes.erase(gone);
+  node.attribute_enumerations.erase(gone);
+}
+
+std::string attribute_elements(const Node& node, const std::string& name) {
+  const Json& value = node.attributes.at(name);
+  if (const Type type = node.attribute_types.at(name); is_number(type))
+    return attribute_elements(value, type).value();
+  const auto bytes = node.attribute_bytes.find(name);
+  return bytes != node.attribute_bytes.end() ? bytes->second : value.string();
+}
+
+std::vector<std::string> attribute_strings(const Node& node, const std::string& name) {
+  if (const auto bytes = node.attribute_bytes.find(name); bytes != node.attribute_bytes.end())
+    return split_after_nuls(bytes->second);
+  std::vector<std::string> strings;
+  for (const Json& item : items_of(node.attributes.at(name))) strings.push_back(item.string());
+  return strings;
+}
+
+void restore_attribute_bytes(Node& node, const std::string& name, const std::string& bytes) {
+  const Type type = node.attribute_types.at(name);
+  if (type != char_text && type != Type::string) return;
+  const Json text = type == char_text ? Json(text_in(bytes)) : texts_in(split_after_nuls(bytes));
+  if (text == node.attributes.at(name)) node.attribute_bytes[name] = bytes;
+}
 
 Type choose_attribute_type(const std::string& name, const Json& value, const Json& recorded_type,
                            const DataType& element) {
@@ -70,30 +147,6 @@ Type choose_attribute_type(const std::string& name, const Json& value, const Jso
   });
   if (!is_text) return json_text;
   return items.size() == 1 && recorded_type != "string" ? char_text : Type::string;
-}
-
-void map_group_attributes(const Json& attributes, Node& group) {
-  const Json& types = attributes.get(attribute_types_record);
-  for (const auto& [name, value] : attributes.object()) {
-    if (!is_hidden(name)) add_attribute(group, name, value, types.get('/' + name));
-  }
-}
-
-void map_variable_attributes(const Json& attributes, const Json& records, Variable& variable) {
-  const Json& types = records.get(attribute_types_record);
-  const auto add = [&](const std::string& name, const Json& value) {
-    add_attribute(variable, name, value, types.get(concat(variable.name(), '/', name)), variable.type);
-  };
-  const bool had_string_fill =
-      variable.type.is_variable() && types.get(concat(variable.name(), '/', missing_attribute)) == "string";
-  for (const auto& [name, value] : attributes.object()) {
-    if (name == older_missing_attribute && had_string_fill && value.is_string()) {
-      add(std::string(missing_attribute), value);
-    } else if (!is_hidden(name) && name != missing_attribute) {
-      add(name, value);
-    }
-  }
-  if (const Json* digits = records.get(digits_record).find(variable.name())) add(digits_attribute, *digits);
 }
 
 }  // namespace zarr::core::netcdf
