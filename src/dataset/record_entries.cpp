@@ -11,7 +11,7 @@ namespace {
 
 bool records_variables(const std::string& attribute, const Json& value) {
   return is_group_record(attribute) && attribute != dimensions_attribute &&
-         attribute != default_coordinates_attribute && value.is_object();
+         attribute != dimension_ids_record && attribute != default_coordinates_attribute && value.is_object();
 }
 
 std::string_view recorded_variable(std::string_view key) { return key.substr(0, key.find('/')); }
@@ -78,9 +78,11 @@ void carry_default_coordinates(Json& group, std::span<const CarriedVariable> var
 }
 
 void erase_dimension_records(Json& group, FunctionRef<bool(const std::string&)> is_gone) {
-  if (const Json& recorded = group.get(dimensions_attribute); recorded.is_object())
-    erase_entries(group, dimensions_attribute, recorded.object(),
-                  [&](const auto& entry) { return is_gone(entry.first); });
+  for (const std::string_view record : {dimensions_attribute, dimension_ids_record}) {
+    if (const Json& recorded = group.get(record); recorded.is_object())
+      erase_entries(group, record, recorded.object(),
+                    [&](const auto& entry) { return is_gone(entry.first); });
+  }
   erase_entries(group, unlimited_record, other_unlimited(group),
                 [&](const Json& name) { return name.is_string() && is_gone(name.string()); });
 }
@@ -94,7 +96,13 @@ bool copy_dimension_records(const Json& from, const std::string& name, Json& to,
   const Dimensions there = recorded_dimensions(to);
   const auto found = recorded.find(name);
   const bool is_listed = lists(other_unlimited(from), name);
-  if (found == recorded.end() && !is_listed) return false;
+  const Json* const id = from.get(dimension_ids_record).find(name);
+  if (id != nullptr && to.get(dimension_ids_record).find(new_name) == nullptr) {
+    Json ids = to.get(dimension_ids_record).is_object() ? to.get(dimension_ids_record) : Json();
+    ids.set(new_name, *id);
+    to.set(dimension_ids_record, ids);
+  }
+  if (found == recorded.end() && !is_listed) return id != nullptr;
   Json::List unlimited = other_unlimited(to);
   if (there.contains(new_name) || lists(unlimited, new_name)) return true;
   // Only one dimension of a group can grow.

@@ -160,8 +160,9 @@ class MetadataComparison {
     for (const std::string_view key :
          {dimensions_attribute, default_coordinates_attribute, overwritten_attribute})
       members.erase(key);
-    std::erase_if(members,
-                  [](const auto& member) { return lower_case(member.first).starts_with("_nczarr_"); });
+    std::erase_if(members, [](const auto& member) {
+      return is_layout_record(member.first) || lower_case(member.first).starts_with("_nczarr_");
+    });
     if (node.layout == nullptr) return members;
     members.erase(v2_dimensions_attribute);
     if (node.layout->metadata.type.is_numeric()) {

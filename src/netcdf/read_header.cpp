@@ -1,9 +1,13 @@
 // Asks libnetcdf for the groups, dimensions, variables and attributes of a file.
 #include <array>
 
+#include "base/unicode.h"
 #include "netcdf/header.h"
+#include "netcdf/mapping/attributes.h"
 #include "netcdf/mapping/types.h"
 #include "tree/attributes.h"
+// It needs the declarations of netcdf.h.
+#include <netcdf_filter.h>
 
 namespace zarr::core::netcdf {
 namespace {
@@ -15,10 +19,22 @@ class HeaderReader {
   explicit HeaderReader(const OpenFile& file) : file_(file) {}
 
   Header read() {
+    int format = 0;
+    file_.check(NETCDF(nc_inq_format)(file_.id(), &format));
+    header_.format = static_cast<FileFormat>(format);
+    std::map<int, Dimension> dimensions;  // by id
+    for (size_t group = 0; group < file_.groups().size(); ++group) {
+      header_.groups.emplace_back().path = read_path(file_.groups()[group]);
+      read_dimensions(group, dimensions);
+      read_enumerations(group);
+    }
+    for (auto& [id, dimension] : dimensions) {
+      dimension_at_[id] = header_.dimensions.size();
+      header_.dimensions.push_back(std::move(dimension));
+    }
     for (size_t group = 0; group < file_.groups().size(); ++group) {
       const int id = file_.groups()[group];
-      read_group(id);
-      read_dimensions(group);
+      read_attributes(id, NC_GLOBAL, header_.groups[group]);
       for (const int variable : file_.list_ids(NETCDF(nc_inq_varids), id))
         header_.variables.push_back(read_variable(group, variable));
     }
@@ -26,27 +42,62 @@ class HeaderReader {
   }
 
  private:
-  void read_group(int id) {
+  std::string read_path(int group) const {
     size_t length = 0;
-    file_.check(NETCDF(nc_inq_grpname_full)(id, &length, nullptr));
+    file_.check(NETCDF(nc_inq_grpname_full)(group, &length, nullptr));
     std::vector<char> path(length + 2);
-    file_.check(NETCDF(nc_inq_grpname_full)(id, &length, path.data()));
-    Node& group = header_.groups.emplace_back();
-    group.path = as_utf8(&path[1]);
-    read_attributes(id, NC_GLOBAL, group);
+    file_.check(NETCDF(nc_inq_grpname_full)(group, &length, path.data()));
+    return as_utf8(&path[1]);
   }
 
-  void read_dimensions(size_t group) {
+  void read_dimensions(size_t group, std::map<int, Dimension>& dimensions) const {
     const int id = file_.groups()[group];
     const auto unlimited = file_.list_ids(NETCDF(nc_inq_unlimdims), id);
     for (const int dimension : file_.list_ids(NETCDF(nc_inq_dimids), id, /*include_parents=*/0)) {
       NameBuffer name{};
       size_t length = 0;
       file_.check(NETCDF(nc_inq_dim)(id, dimension, name.data(), &length));
-      dimension_at_[dimension] = header_.dimensions.size();
-      header_.dimensions.push_back({as_utf8(name.data()), group, static_cast<int64_t>(length),
-                                    std::count(unlimited.begin(), unlimited.end(), dimension) > 0});
+      dimensions[dimension] = {as_utf8(name.data()), group, static_cast<int64_t>(length),
+                               std::count(unlimited.begin(), unlimited.end(), dimension) > 0};
     }
+  }
+
+  void read_enumerations(size_t group) {
+    const int id = file_.groups()[group];
+    for (const nc_type type : file_.list_ids(NETCDF(nc_inq_typeids), id)) {
+      NameBuffer name{};
+      size_t members = 0;
+      nc_type base = NC_NAT;
+      int kind = 0;
+      file_.check(NETCDF(nc_inq_user_type)(id, type, name.data(), nullptr, &base, &members, &kind));
+      const auto integer = zarr_type(base);
+      if (kind != NC_ENUM || !integer || !integer->is_integer()) continue;
+      Enumeration enumeration{as_utf8(name.data()), group, integer->code, {}, {}};
+      for (size_t i = 0; i < members; ++i) {
+        alignas(int64_t) Byte value[sizeof(int64_t)] = {};
+        file_.check(NETCDF(nc_inq_enum_member)(id, type, static_cast<int>(i), name.data(), value));
+        enumeration.labels.push_back(as_utf8(name.data()));
+        enumeration.values.push_back(attribute_number(integer->code, value));
+      }
+      enumeration_at_[type] = header_.enumerations.size();
+      header_.enumerations.push_back(std::move(enumeration));
+    }
+  }
+
+  // libnetcdf may refuse to tell of a filter that it lacks. Then its parameters are missing, or its id is 0.
+  static std::vector<Filter> read_filters(int group, int variable) {
+    size_t count = 0;
+    if (NETCDF(nc_inq_var_filter_ids)(group, variable, &count, nullptr) != NC_NOERR) return {Filter()};
+    std::vector<unsigned> ids(count);
+    if (count > 0) (void)NETCDF(nc_inq_var_filter_ids)(group, variable, &count, ids.data());
+    std::vector<Filter> filters;
+    for (const unsigned id : ids) {
+      if (NETCDF(nc_inq_var_filter_info)(group, variable, id, &count, nullptr) != NC_NOERR) count = 0;
+      std::vector<unsigned> parameters(count);
+      if (count > 0) (void)NETCDF(nc_inq_var_filter_info)(group, variable, id, &count, parameters.data());
+      filters.push_back({id, std::move(parameters)});
+    }
+    return filters;
   }
 
   Variable read_variable(size_t group, int id) {
@@ -69,12 +120,18 @@ class HeaderReader {
       if (!dimension_at_.contains(dimension)) file_.check(NC_EBADDIM);
       variable.dimensions.push_back(dimension_at_[dimension]);
     }
-    if (storage == NC_CHUNKED) variable.chunks.assign(chunks.begin(), chunks.end() - 1);
+    if (storage == NC_CHUNKED) {
+      variable.chunks.assign(chunks.begin(), chunks.end() - 1);
+      variable.filters = read_filters(in, id);
+    }
+    variable.is_compact = storage == NC_COMPACT;
+    (void)NETCDF(nc_inq_var_endian)(in, id, &variable.endianness);  // The classic formats have none.
     int has_no_fill = 0;
     file_.check(NETCDF(nc_inq_var_fill)(in, id, &has_no_fill, nullptr));
     variable.is_prefilled = has_no_fill == 0;
     read_attributes(in, id, variable);
-    if (const auto element = read_type(in, type, variable.enumeration)) {
+    if (enumeration_at_.contains(type)) variable.enumeration = enumeration_at_[type];
+    if (const auto element = read_type(in, type)) {
       variable.type = *element;
     } else {
       variable.fault = concat(place_of(file_.name(), variable.path),
@@ -84,25 +141,14 @@ class HeaderReader {
   }
 
   // Nothing if Zarr has no such type.
-  std::optional<DataType> read_type(int group, nc_type type, Enumeration& enumeration) const {
+  std::optional<DataType> read_type(int group, nc_type type) const {
     if (auto shared = zarr_type(type)) return shared;
-    NameBuffer name{};
+    if (enumeration_at_.contains(type)) return header_.enumerations[enumeration_at_.at(type)].type;
     size_t bytes = 0;
     size_t members = 0;
-    nc_type base = NC_NAT;
     int kind = 0;
-    file_.check(NETCDF(nc_inq_user_type)(group, type, name.data(), &bytes, &base, &members, &kind));
-    if (kind == NC_COMPOUND && members == 2) return read_complex_type(group, type, bytes);
-    auto integer = zarr_type(base);
-    if (kind != NC_ENUM || !integer || !is_number(*integer)) return std::nullopt;
-    enumeration.name = as_utf8(name.data());
-    for (size_t i = 0; i < members; ++i) {
-      alignas(int64_t) Byte value[sizeof(int64_t)] = {};
-      file_.check(NETCDF(nc_inq_enum_member)(group, type, static_cast<int>(i), name.data(), value));
-      enumeration.labels.push_back(as_utf8(name.data()));
-      enumeration.values.push_back(attribute_number(integer->code, value));
-    }
-    return integer;
+    file_.check(NETCDF(nc_inq_user_type)(group, type, nullptr, &bytes, nullptr, &members, &kind));
+    return kind == NC_COMPOUND && members == 2 ? read_complex_type(group, type, bytes) : std::nullopt;
   }
 
   // h5py and netCDF4-python store a complex number as two reals named "r" and "i".
@@ -132,28 +178,27 @@ class HeaderReader {
     const auto note = [&](const char* what) { node.notes.push_back("the attribute " + quote(name) + what); };
     nc_type stored = NC_NAT;
     size_t count = 0;
-    Enumeration ignored;
     const bool is_known = NETCDF(nc_inq_att)(group, variable, name, &stored, &count) == NC_NOERR;
-    const auto type = is_known ? read_type(group, stored, ignored) : std::nullopt;
+    const auto type = is_known ? read_type(group, stored) : std::nullopt;
     if (!type || type->is_complex()) return note(" is left out, since its name or type has no form in Zarr");
 
     if (type->is_variable()) {
       std::vector<char*> strings(count);
       if (count > 0) file_.check(NETCDF(nc_get_att)(group, variable, name, strings.data()));
-      return node.set_attribute(as_utf8(name), Type::string, only_item(Json::list_of(take_strings(strings))));
+      return set_attribute(node, as_utf8(name), take_strings(strings));
     }
     std::string bytes(count * type->size, '\0');
     file_.check(NETCDF(nc_get_att)(group, variable, name, bytes.data()));
-    if (is_number(*type))
-      return node.set_attribute(as_utf8(name), type->code, attribute_value(type->code, as_bytes(bytes)));
-    std::erase(bytes, '\0');  // C programs store their terminator
-    if (as_utf8(bytes) != bytes) note(" is not UTF-8, and is read as Latin-1");
-    node.set_attribute(as_utf8(name), char_text, as_utf8(bytes));
+    set_attribute(node, as_utf8(name), type->code, as_bytes(bytes));
+    if (enumeration_at_.contains(stored))
+      node.attribute_enumerations[as_utf8(name)] = enumeration_at_.at(stored);
+    if (type->code == char_text && !is_utf8(bytes)) note(" is not UTF-8, and is read as Latin-1");
   }
 
   const OpenFile& file_;
   Header header_;
   std::map<int, size_t> dimension_at_;  // by id
+  std::map<nc_type, size_t> enumeration_at_;
 };
 
 }  // namespace

@@ -83,13 +83,7 @@ void VariableWriter::write_chunk(const Shape& index, Source* stored) {
   std::vector<Byte> elements(byte_count(box.count, type_.size));
   BufferDestination destination(type_.code, elements);
   decode(destination);
-  const int64_t factor = time_factor(array.type);
-  for (size_t at = 0; factor != 1 && at < elements.size(); at += sizeof(int64_t)) {
-    auto time = load<int64_t>(&elements[at]);
-    if (time != INT64_MIN && __builtin_mul_overflow(time, factor, &time))
-      throw Error(Kind::out_of_range, place_, ": a time is too large for netCDF's units");
-    store(&elements[at], time);
-  }
+  in_context(place_, [&] { scale_times(elements, time_factor(array.type)); });
   spare_fill_.note_written(elements);
   write_values(box, elements.data());
 }

@@ -5,8 +5,8 @@
 
 namespace zarr::core::netcdf {
 
-// These keep a node's tables of attributes in step. One that is there already keeps its place.
-// `elements` are numbers of `type`, or for char_text any bytes.
+// These keep a node's tables of attributes in step. One that is there already keeps its place, but is no
+// longer of an enumeration. `elements` are numbers of `type`, or for char_text any bytes.
 void set_attribute(Node& node, const std::string& name, Type type, Bytes elements);
 void set_attribute(Node& node, const std::string& name, std::span<const std::string> strings);
 void rename_attribute(Node& node, const std::string& name, const std::string& new_name);
@@ -16,16 +16,11 @@ void erase_attribute(Node& node, const std::string& name);
 std::string attribute_elements(const Node& node, const std::string& name);
 std::vector<std::string> attribute_strings(const Node& node, const std::string& name);
 
-// xarray hides this attribute of a netCDF variable, but would show it in Zarr. So the group records it.
-constexpr const char* digits_attribute = "least_significant_digit";
+// Gives an attribute of text these entries of Node::attribute_bytes, if they read as the text that it has.
+void restore_attribute_bytes(Node& node, const std::string& name, const std::string& bytes);
 
 // `recorded_type` is the name of the type that it had in a file, or null. `element` is its variable's type.
 Type choose_attribute_type(const std::string& name, const Json& value, const Json& recorded_type,
                            const DataType& element);
-
-// Both leave out what other tools keep for themselves.
-void map_group_attributes(const Json& attributes, Node& group);
-// `records` are the attributes of the variable's group. The caller sets its type first, and its _FillValue.
-void map_variable_attributes(const Json& attributes, const Json& records, Variable& variable);
 
 }  // namespace zarr::core::netcdf

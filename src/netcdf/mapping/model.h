@@ -24,7 +24,8 @@ struct Node {
   // JSON cannot tell a short from an int. Each attribute has an entry: a number type, char_text,
   // Type::string or json_text.
   std::map<std::string, Type> attribute_types;
-  // The bytes of the `char` attributes that differ from their text, as by a NUL or by not being UTF-8.
+  // The bytes of the attributes that differ from their text, as by a NUL or by not being UTF-8. Each item of
+  // the type `string` ends in a NUL here.
   std::map<std::string, std::string> attribute_bytes;
   // The attributes whose numbers are of an enumeration, with its place in the header.
   std::map<std::string, size_t> attribute_enumerations;
@@ -41,6 +42,8 @@ struct Node {
   void set_attribute(const std::string& attribute, Type type, Json value) {
     attributes.set(attribute, std::move(value));
     attribute_types[attribute] = type;
+    attribute_bytes.erase(attribute);
+    attribute_enumerations.erase(attribute);
   }
 };
 

@@ -14,6 +14,9 @@ std::optional<nc_type> netcdf_type(Type type);
 
 inline bool is_number(const DataType& type) { return type.is_integer() || type.is_real(); }
 
+// Old files are often in Latin-1, which is assumed for each byte that is not UTF-8.
+std::string as_utf8(std::string_view text);
+
 // One number stands alone, and any other count makes a list.
 Json attribute_value(Type type, Bytes elements);
 // The reverse. It rounds reals and cuts off fractions. Nothing if an item is no number, or too large.
