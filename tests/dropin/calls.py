@@ -123,8 +123,10 @@ def fits(value, memory):
         return True
     if memory == "float":
         return not abs(value) > 3.4028234663852886e38
-    return math.isfinite(value) and C_TYPES[memory](int(value)).value == int(value) and (
-        value >= 0 or not memory.startswith("u")
+    return (
+        math.isfinite(value)
+        and C_TYPES[memory](int(value)).value == int(value)
+        and (value >= 0 or not memory.startswith("u"))
     )
 
 
@@ -366,4 +368,6 @@ class File:
 
     def nodes(self):
         """Each group and id that can have attributes."""
-        return [(group, id) for group in range(len(self.groups)) for id in (GLOBAL, *self.variable_ids(group))]
+        return [
+            (group, id) for group in range(len(self.groups)) for id in (GLOBAL, *self.variable_ids(group))
+        ]

@@ -82,7 +82,9 @@ class Comparison:
             return -1
         if not self.is_writable:
             of_store = self.store.call(*call)
-            return self.expect(call, self.faults.answer_to_forbidden_write(self.file.call(*call), of_store), of_store)
+            return self.expect(
+                call, self.faults.answer_to_forbidden_write(self.file.call(*call), of_store), of_store
+            )
         status = self.both(*call)
         if status in (0, ERANGE):
             for index, place in Slab(form, variable.shape, lists).cells():
@@ -113,7 +115,9 @@ class Comparison:
         stored = self.file.call(*call) if memory else ()
         if len(stored) < 2:
             return []
-        return [at for at, one in enumerate(stored[1]) if isinstance(one, int | float) and not fits(one, memory)]
+        return [
+            at for at, one in enumerate(stored[1]) if isinstance(one, int | float) and not fits(one, memory)
+        ]
 
     def get_att(self, group, id, name, memory):
         call = ("get_att", group, id, name, memory)
@@ -199,5 +203,7 @@ def order_of(file):
     for group in range(len(file.groups)):
         order["groups", group] = file.result("inq_grps", group)
         order["variables", group] = [file.result("inq_var", group, id)[:4] for id in file.variable_ids(group)]
-        order["dimensions", group] = {id: file.result("inq_dim", group, id) for id in file.dimension_ids(group, 0)}
+        order["dimensions", group] = {
+            id: file.result("inq_dim", group, id) for id in file.dimension_ids(group, 0)
+        }
     return order

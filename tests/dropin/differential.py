@@ -41,7 +41,11 @@ class Runner:
             comparison.finish()
             return {"calls": comparison.count}
         except FileIsSpoilt as reason:
-            failure = {"failure": str(reason).partition(" from ")[0], "details": str(reason)} if self.is_strict else {}
+            failure = (
+                {"failure": str(reason).partition(" from ")[0], "details": str(reason)}
+                if self.is_strict
+                else {}
+            )
             return {"calls": comparison.count, "spoilt": str(reason), **failure}
         except Difference as difference:
             sort, call, of_file, of_store = difference.args
@@ -96,7 +100,9 @@ def main():
     for seed in options.seeds:
         if seed.isdigit():
             os.environ["ZARR_NETCDF_FORMAT"] = str(3 - int(seed) % 2)
-        runner = Runner(library, options.kind, options.folder / Path(seed).stem, options.suffix, options.strict)
+        runner = Runner(
+            library, options.kind, options.folder / Path(seed).stem, options.suffix, options.strict
+        )
         outcome, calls = runner.run(int(seed) if seed.isdigit() else parse(Path(seed).read_text()))
         if "failure" in outcome and options.shorten > 0:
             options.shorten -= 1

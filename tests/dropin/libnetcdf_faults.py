@@ -69,7 +69,9 @@ class Hdf5Faults(Faults):
         return {self.file.result("inq_dim", group, id)[0]: id for id in self.file.dimension_ids(group, 0)}
 
     def variables(self, group):
-        return {one.name: one for one in (self.file.variable(group, id) for id in self.file.variable_ids(group))}
+        return {
+            one.name: one for one in (self.file.variable(group, id) for id in self.file.variable_ids(group))
+        }
 
     def groups_and_types(self, group):
         groups = (self.file.result("inq_grps", group) or [0, []])[1]
@@ -126,7 +128,9 @@ class Hdf5Faults(Faults):
         if found[0] in variables and variables[found[0]].dimensions != [id]:
             return True
         namesake = variables.get(normal(name))
-        return namesake.dimensions != [id] if namesake else normal(name) in self.groups_and_types(group)
+        if namesake:  # It cannot hand the dimension from one coordinate to another.
+            return namesake.dimensions != [id] or found[0] in variables
+        return normal(name) in self.groups_and_types(group)
 
     def avoids_rename_var(self, group, id, name):
         dimensions, variables = self.dimensions(group), self.variables(group)
@@ -135,7 +139,11 @@ class Hdf5Faults(Faults):
             return False
         if normal(name) != name:  # It is not normalised, and cannot be found again.
             return True
-        if name in self.groups_and_types(group) or name in dimensions and variable.dimensions != [dimensions[name]]:
+        if (
+            name in self.groups_and_types(group)
+            or name in dimensions
+            and variable.dimensions != [dimensions[name]]
+        ):
             return True
         # It moves this variable and all later ones by their netCDF names, and deletes the first dimension's
         # dataset from this group.
@@ -151,7 +159,13 @@ class Hdf5Faults(Faults):
         count = (self.file.result("inq_enum", group, type) or [0] * 4)[3]
         members = [self.file.result("inq_enum_member", group, type, place) for place in range(count)]
         memory = self.file.memory_of(type)
-        return any(label == normal(name) or coerced(old, memory) == coerced(value, memory) for label, old in members)
+        return any(
+            label == normal(name) or coerced(old, memory) == coerced(value, memory) for label, old in members
+        )
+
+    def avoids_inq_type_equal(self, *arguments):
+        # It fails for an enumeration that is not yet in HDF5.
+        return self.file.call("inq_type_equal", *arguments) == (EHDFERR,)
 
     # Attributes. One that is refused late is left half made: a new one is deleted from the file alone, and an
     # old one is not put at risk.
@@ -164,7 +178,9 @@ class Hdf5Faults(Faults):
             if (group, id) in self.lengthened:  # which counts as written
                 return True
             is_late = self.comparison.written[group, id] or (group, id) in self.comparison.reopened
-            return self.had_attribute and (is_late or not self.suits_as_fill_value(group, id, type, len(values)))
+            return self.had_attribute and (
+                is_late or not self.suits_as_fill_value(group, id, type, len(values))
+            )
         is_known = 0 <= type <= STRING or type - FIRST_ENUMERATION in range(len(self.file.types))
         return self.had_attribute and not (is_known and (type <= STRING or not memory))
 
@@ -190,6 +206,13 @@ class Hdf5Faults(Faults):
         if not variable or memory in ("", "text") or not any(variable.unlimited):
             return False
         return variable.type >= FIRST_ENUMERATION or (variable.type == STRING) != (memory == "string")
+
+    def avoids_get(self, group, id, form, memory, lists):
+        # HDF5 cannot make up the strings of an absent chunk in a file that it may not write.
+        variable = self.file.variable(group, id)
+        if self.comparison.is_writable or not variable or variable.type != STRING:
+            return False
+        return self.file.call("get", group, id, form, memory, lists) == (EHDFERR,)
 
     def answer_to_forbidden_write(self, of_file, of_store):
         """It leaves it to HDF5 to refuse a write to a read-only file, where netCDF promises NC_EPERM. So that

@@ -159,7 +159,13 @@ class RandomCalls:
             storage = self.pick([0, 0, 0, 0, 1, 2], [7])
             yield "def_var_chunking", *node, storage, chunks if storage == 0 and self.chance(0.9) else None
         elif choice == 4:
-            yield "def_var_deflate", *node, self.pick([0, 1]), self.pick([0, 1, 1]), self.pick(range(10), [-1, 10])
+            yield (
+                "def_var_deflate",
+                *node,
+                self.pick([0, 1]),
+                self.pick([0, 1, 1]),
+                self.pick(range(10), [-1, 10]),
+            )
         elif choice == 5:
             yield "def_var_fletcher32", *node, self.pick([0, 1, 1])
         elif choice == 6:
@@ -182,7 +188,11 @@ class RandomCalls:
     def edit_att(self):
         place = self.attribute()
         yield self.pick(
-            [("del_att", *place), ("rename_att", *place, self.name(ATTRIBUTES)), ("copy_att", *place, *self.node())]
+            [
+                ("del_att", *place),
+                ("rename_att", *place, self.name(ATTRIBUTES)),
+                ("copy_att", *place, *self.node()),
+            ]
         )
 
     def rename(self):
@@ -317,7 +327,9 @@ class RandomCalls:
             if round == 0 or self.chance(0.7):
                 if round > 0 and self.chance(0.9):
                     yield "redef", 0
-                yield from self.definitions(self.random.randint(10, 25) if round == 0 else self.pick(range(10)))
+                yield from self.definitions(
+                    self.random.randint(10, 25) if round == 0 else self.pick(range(10))
+                )
                 if self.chance(0.15):
                     yield "reopen", self.pick(["close", "abort"]), WRITE
                 elif self.chance(0.9):

@@ -1,8 +1,8 @@
 /* A model that knows only netCDF, and does what its input says, one word after another.
  *
  * Its file has the record variables time(time), time_bnds(time, nv), tas(time, y, x), count(time, y) and
- * mean(time), and y(y). A value depends only on its place and on the last `version`. The first call that fails
- * is printed, and ends the program with status 1. */
+ * mean(time), and y(y). A value depends only on its place and on the last `version`. The first call that
+ * fails is printed, and ends the program with status 1. */
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <math.h>
@@ -56,10 +56,11 @@ static void create(void) {
   check(nc_def_dim(file, "y", side, &y));
   check(nc_def_dim(file, "x", side, &x));
   check(nc_def_dim(file, "nv", 2, &nv));
-  check(nc_put_att_text(file, define("time", NC_DOUBLE, 1, &time, "days since 2001-01-01"), "bounds", 9, "time_bnds"));
+  check(nc_put_att_text(file, define("time", NC_DOUBLE, 1, &time, "days since 2001-01-01"), "bounds", 9,
+                        "time_bnds"));
   define("time_bnds", NC_DOUBLE, 2, (int[]){time, nv}, NULL);
-  check(nc_put_att_float(file, define("tas", NC_FLOAT, 3, (int[]){time, y, x}, "K"), "_FillValue", NC_FLOAT, 1,
-                         &(float){-999}));
+  check(nc_put_att_float(file, define("tas", NC_FLOAT, 3, (int[]){time, y, x}, "K"), "_FillValue", NC_FLOAT,
+                         1, &(float){-999}));
   define("count", NC_INT, 2, (int[]){time, y}, NULL);
   define("mean", NC_DOUBLE, 1, &time, "K");
   define("y", NC_DOUBLE, 1, &y, "m");
