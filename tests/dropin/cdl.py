@@ -5,7 +5,8 @@ dimensions: time = UNLIMITED; lat = 2; lon = 3; nv = 2; unused = 7; letters = 4;
 variables:
   float tas(time, lat, lon);
     tas:units = "K"; tas:_FillValue = -999.f; tas:coordinates = "height"; tas:valid_range = 150.f, 350.f;
-  double time(time); time:units = "days since 2001-01-01"; time:calendar = "noleap"; time:bounds = "time_bnds";
+  double time(time); time:units = "days since 2001-01-01"; time:calendar = "noleap";
+    time:bounds = "time_bnds";
   double time_bnds(time, nv);
   float lon(lon); double lat(lat); double height;
   short packed(time, lon); packed:scale_factor = 0.5; packed:add_offset = 10.; packed:_FillValue = -1s;
@@ -38,7 +39,8 @@ data:
 SETTINGS = r"""
 dimensions: time = UNLIMITED; y = 4; x = 6;
 variables:
-  float deflated(time, y, x); deflated:_DeflateLevel = 5; deflated:_Shuffle = "true"; deflated:_ChunkSizes = 2, 3, 4;
+  float deflated(time, y, x); deflated:_DeflateLevel = 5; deflated:_Shuffle = "true";
+    deflated:_ChunkSizes = 2, 3, 4;
   int summed(y); summed:_Fletcher32 = "true";
   short big(x); big:_Endianness = "big";
   double little(time); little:_Endianness = "little";

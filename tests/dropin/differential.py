@@ -1,6 +1,7 @@
 """Runs sequences of calls on a netCDF file and on a store. It must be started with the drop-in preloaded:
 
-    PYTHONPATH=tests LD_PRELOAD=libzarr_netcdf.so python3 -m dropin.differential libnetcdf.so FOLDER KIND SEED...
+    export PYTHONPATH=tests
+    LD_PRELOAD=libzarr_netcdf.so python3 -m dropin.differential libnetcdf.so FOLDER KIND SEED...
 
 In place of a seed it takes a file with the trace that a failure has printed. An odd seed gives Zarr format 2;
 for a trace, set ZARR_NETCDF_FORMAT. Each sequence leaves FOLDER/SEED.nc and FOLDER/SEED.zarr, and prints a

@@ -139,10 +139,8 @@ class Hdf5Faults(Faults):
             return False
         if normal(name) != name:  # It is not normalised, and cannot be found again.
             return True
-        if (
-            name in self.groups_and_types(group)
-            or name in dimensions
-            and variable.dimensions != [dimensions[name]]
+        if name in self.groups_and_types(group) or (
+            name in dimensions and variable.dimensions != [dimensions[name]]
         ):
             return True
         # It moves this variable and all later ones by their netCDF names, and deletes the first dimension's
@@ -230,7 +228,7 @@ class Hdf5Faults(Faults):
         if last in self.comparison.written[group, id]:
             return False
         self.lengthened.add((group, id))
-        return all([side.rewrite(group, id, last) == (0,) for side in self.comparison.files])
+        return all(side.rewrite(group, id, last) == (0,) for side in self.comparison.files)
 
     def prepare_to_close(self, how):
         if self.comparison.is_writable and how == "abort" and not self.comparison.is_new:

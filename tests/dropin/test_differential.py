@@ -48,9 +48,7 @@ def test_a_store_answers_as_a_file_does(each_netcdf, zarrctl, tmp_path, kind):
         except Exception as error:
             raise AssertionError(report(each_netcdf, kind, outcome)) from error
     assert opened >= len(finished) // 2
-    print(
-        f"{len(finished)} of {count} finished, {sum(one['calls'] for one in outcomes)} calls, {opened} in xarray"
-    )
+    print(f"{len(finished)} of {count} whole, {sum(one['calls'] for one in outcomes)} calls, {opened} seen")
 
 
 def is_seen_alike(file, store):
