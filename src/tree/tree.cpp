@@ -26,7 +26,8 @@ void check_name(Store& store, const std::string& path, int format) {
   const std::string_view name = name_of(path);
   if (path.empty()) return;
   if (!is_utf8(name)) store.fail(Kind::invalid_argument, path, "a node's name must be UTF-8");
-  if (is_refused_node_name(name, format)) store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
+  if (is_refused_node_name(name, format))
+    store.fail(Kind::invalid_argument, path, "the name ", quote(name), " is reserved");
 }
 
 struct Ancestry {

@@ -42,7 +42,8 @@ struct Background::Queue {
   }
 
   void finish_at_exit() {
-    const std::chrono::seconds patience = is_in_background_task() ? std::chrono::seconds(1) : patience_at_exit();
+    const std::chrono::seconds patience =
+        is_in_background_task() ? std::chrono::seconds(1) : patience_at_exit();
     std::unique_lock lock(mutex, std::defer_lock);
     bool goes_on = lock_until(lock, std::chrono::steady_clock::now() + patience);
     for (const uint64_t last = goes_on ? submitted : 0; goes_on && finished < last;)

@@ -51,7 +51,8 @@ AttributeValues values_of(const netcdf::Node& node, const std::string& name) {
 }
 
 bool is_virtual(Group group, int variable, const std::string& name) {
-  return variable == NC_GLOBAL && !group.file.is_classic() && virtual_attributes().attributes.find(name) != nullptr;
+  return variable == NC_GLOBAL && !group.file.is_classic() &&
+         virtual_attributes().attributes.find(name) != nullptr;
 }
 
 AttributeValues find_values(Group group, int variable, const char* name) {
@@ -61,7 +62,8 @@ AttributeValues find_values(Group group, int variable, const char* name) {
 }
 
 // Outside define mode an attribute may be replaced by one that takes no more room.
-bool fits_in_place(Group group, const netcdf::Node& owner, const std::string& name, nc_type type, size_t count) {
+bool fits_in_place(Group group, const netcdf::Node& owner, const std::string& name, nc_type type,
+                   size_t count) {
   if (owner.attributes.find(name) == nullptr) return false;
   const auto room = [&](nc_type its_type, size_t its_count) {
     if (group.file.is_classic()) return divide_up<size_t>(its_count * atomic_size(its_type), 4);
@@ -113,7 +115,8 @@ std::string check_netcdf4_put(Group group, const NewAttribute& put) {
   if (put.variable != NC_GLOBAL && name == missing_attribute) {
     const OpenVariable& open = group.variable(put.variable);
     require(put.count == 1, NC_EINVAL);
-    require(!open.is_written && static_cast<size_t>(put.variable) >= group.members().ended_variables, NC_ELATEFILL);
+    require(!open.is_written && static_cast<size_t>(put.variable) >= group.members().ended_variables,
+            NC_ELATEFILL);
     require(put.type == open.type, NC_EBADTYPE);
   }
   return name;
@@ -126,14 +129,15 @@ void put_att(Group group, int variable, const char* name, nc_type type, size_t c
   File& file = group.file;
   if (file.is_classic() && memory_type == NC_NAT) memory_type = type;
   const NewAttribute put{variable, name, type, count, values, memory_type};
-  const std::string own_name = file.is_classic() ? check_classic_put(group, put) : check_netcdf4_put(group, put);
+  const std::string own_name =
+      file.is_classic() ? check_classic_put(group, put) : check_netcdf4_put(group, put);
   require(count == 0 || type == memory_type || (is_numeric(type) && is_numeric(memory_type)), NC_EBADTYPE);
-  require_storable_attribute_name(own_name, variable == NC_GLOBAL, file.url());
 
   netcdf::Node& owner = edit_owner(group, variable);
   if (type == NC_STRING) return netcdf::set_attribute(owner, own_name, strings_from(values, count));
   const auto shared = netcdf::zarr_type(type);
-  const DataType stored = shared ? *shared : DataType(file.header().enumerations[group.enumeration_place(type)].type);
+  const DataType stored =
+      shared ? *shared : DataType(file.header().enumerations[group.enumeration_place(type)].type);
   const Bytes given(static_cast<const Byte*>(values), count * stored.size);
   if (count == 0 || type == memory_type) {
     netcdf::set_attribute(owner, own_name, stored.code, given);
@@ -156,7 +160,8 @@ void get_att(Group group, int variable, const char* name, void* values, nc_type 
     return copy_bytes(as_bytes(found.elements), values);
   }
   require(is_numeric(found.type) && is_numeric(memory_type), NC_EBADTYPE);
-  require(Conversion(group.file.format(), found.type, memory_type).run(found.elements.data(), values, found.count),
+  require(Conversion(group.file.format(), found.type, memory_type)
+              .run(found.elements.data(), values, found.count),
           NC_ERANGE);
 }
 
@@ -198,7 +203,6 @@ void rename_att(Group group, int variable, const char* name, const char* wanted)
   require(attributes.find(from) != nullptr, NC_ENOTATT);
   require(is_free, NC_ENAMEINUSE);
   if (!file.is_enhanced() && to.size() > from.size()) file.need_define_mode();
-  require_storable_attribute_name(to, variable == NC_GLOBAL, file.url());
   netcdf::rename_attribute(edit_owner(group, variable), from, to);
 }
 

@@ -40,7 +40,8 @@ void inq_type(Group group, nc_type id, char* name, size_t* bytes);
 void inq_typeid(Group group, const char* name, nc_type* id);
 void inq_typeids(Group group, int* count, int* ids);
 int inq_type_equal(int group, nc_type type, int other_group, nc_type other_type, int* is_equal);
-void inq_user_type(Group group, nc_type id, char* name, size_t* bytes, nc_type* base, size_t* members, int* kind);
+void inq_user_type(Group group, nc_type id, char* name, size_t* bytes, nc_type* base, size_t* members,
+                   int* kind);
 void def_enum(Group group, nc_type base, const char* name, nc_type* id);
 void insert_enum(Group group, nc_type id, const char* label, const void* value);
 void inq_enum_member(Group group, nc_type id, int number, char* label, void* value);
@@ -95,12 +96,13 @@ void inq_var_filter_info(Group group, int id, unsigned filter, size_t* count, un
 void inq_filter_avail(Group group, unsigned filter);
 
 // values.cpp
-void put_vara(Group group, int id, const size_t* start, const size_t* count, const void* values, nc_type type);
+void put_vara(Group group, int id, const size_t* start, const size_t* count, const void* values,
+              nc_type type);
 void get_vara(Group group, int id, const size_t* start, const size_t* count, void* values, nc_type type);
 int put_vars(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
              const void* values, nc_type type);
-int get_vars(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride, void* values,
-             nc_type type);
+int get_vars(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
+             void* values, nc_type type);
 int put_varm(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
              const ptrdiff_t* map, const void* values, nc_type type);
 int get_varm(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,

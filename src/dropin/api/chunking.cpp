@@ -39,7 +39,8 @@ Shape default_chunks(const std::vector<netcdf::Dimension>& dimensions, size_t el
     ++fixed_rank;
   }
   const size_t rank = dimensions.size();
-  const double share = usual_chunk_bytes / static_cast<double>(record_elements * static_cast<float>(element_bytes));
+  const double share =
+      usual_chunk_bytes / static_cast<double>(record_elements * static_cast<float>(element_bytes));
   for (size_t axis = 0; axis < rank; ++axis) {
     const auto length = static_cast<double>(dimensions[axis].length);
     if (fixed_rank == 0) {
@@ -71,7 +72,8 @@ ChunkCache default_cache() {
 }
 
 ChunkCache cache_for(const netcdf::Variable& variable, ChunkCache cache) {
-  if (cache.bytes == usual_cache_bytes && bytes_of_chunk(variable.chunks, element_bytes(variable)) > usual_cache_bytes)
+  if (cache.bytes == usual_cache_bytes &&
+      bytes_of_chunk(variable.chunks, element_bytes(variable)) > usual_cache_bytes)
     cache.bytes = largest_cache_bytes;
   return cache;
 }

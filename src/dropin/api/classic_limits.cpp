@@ -34,7 +34,8 @@ bool fits_classic_format(const netcdf::Header& header) {
   uint64_t offset = 0;
   for (const bool in_records : {false, true}) {
     for (const netcdf::Variable& variable : header.variables) {
-      const bool has_records = !variable.dimensions.empty() && header.dimensions[variable.dimensions[0]].unlimited;
+      const bool has_records =
+          !variable.dimensions.empty() && header.dimensions[variable.dimensions[0]].unlimited;
       if (has_records != in_records) continue;
       const auto bytes = classic_bytes(header, variable);
       if (!bytes || follows_large || (header.format == classic && offset > INT32_MAX)) return false;

@@ -15,10 +15,19 @@ namespace {
 
 using netcdf::FileFormat;
 
-constexpr std::pair<std::string_view, size_t> atomic_types[] = {
-    {"none", 0},   {"byte", 1},  {"char", 1},   {"short", 2}, {"int", 4},   {"float", 4},
-    {"double", 8}, {"ubyte", 1}, {"ushort", 2}, {"uint", 4},  {"int64", 8}, {"uint64", 8},
-    {"string", sizeof(char*)}};
+constexpr std::pair<std::string_view, size_t> atomic_types[] = {{"none", 0},
+                                                                {"byte", 1},
+                                                                {"char", 1},
+                                                                {"short", 2},
+                                                                {"int", 4},
+                                                                {"float", 4},
+                                                                {"double", 8},
+                                                                {"ubyte", 1},
+                                                                {"ushort", 2},
+                                                                {"uint", 4},
+                                                                {"int64", 8},
+                                                                {"uint64", 8},
+                                                                {"string", sizeof(char*)}};
 
 // As in netCDF, NaN is in every range, and so is the real nearest to the largest 64-bit integer.
 template <class To, class From>
@@ -47,7 +56,8 @@ To cast_number(From value) {
       if (real == top) return std::numeric_limits<To>::max();
       if (real >= 0 && real < top) return static_cast<To>(real);
     }
-    using Register = std::conditional_t<std::in_range<int32_t>(std::numeric_limits<To>::max()), int32_t, int64_t>;
+    using Register =
+        std::conditional_t<std::in_range<int32_t>(std::numeric_limits<To>::max()), int32_t, int64_t>;
     constexpr Register lowest = std::numeric_limits<Register>::min();
     const bool fits = real >= static_cast<double>(lowest) && real < -static_cast<double>(lowest);
     return static_cast<To>(fits ? static_cast<Register>(real) : lowest);
@@ -65,7 +75,8 @@ bool convert_numbers(const Byte* from, Byte* to, size_t count, FunctionRef<std::
   if (any_outside == 0) return true;
   const std::string fill = replacement();
   for (size_t i = 0; !fill.empty() && i < count; ++i) {
-    if (!is_in_range<To>(load<From>(from + i * sizeof(From)))) store(to + i * sizeof(To), load<To>(fill.data()));
+    if (!is_in_range<To>(load<From>(from + i * sizeof(From))))
+      store(to + i * sizeof(To), load<To>(fill.data()));
   }
   return false;
 }
@@ -105,7 +116,8 @@ std::string_view atomic_name(nc_type type) { return atomic_types[type].first; }
 std::string Conversion::replacement() const {
   // An option of libnetcdf's build.
   constexpr bool fills_what_is_outside = NC_HAS_ERANGE_FILL != 0;
-  if (!fills_what_is_outside || format_ == FileFormat::netcdf4 || format_ == FileFormat::netcdf4_classic) return {};
+  if (!fills_what_is_outside || format_ == FileFormat::netcdf4 || format_ == FileFormat::netcdf4_classic)
+    return {};
   netcdf::Variable plain;
   plain.type = netcdf::zarr_type(to_).value_or(plain.type);
   return netcdf::fill_element(target_ != nullptr ? *target_ : plain);
@@ -124,8 +136,10 @@ bool Conversion::run(const void* from, void* to, size_t count) const {
     return true;
   }
   return with_number_of(from_, [&]<class From>(From) {
-    return with_number_of(
-        to_, [&]<class To>(To) { return convert_numbers<From, To>(source, static_cast<Byte*>(to), count, [this] { return replacement(); }); });
+    return with_number_of(to_, [&]<class To>(To) {
+      return convert_numbers<From, To>(source, static_cast<Byte*>(to), count,
+                                       [this] { return replacement(); });
+    });
   });
 }
 

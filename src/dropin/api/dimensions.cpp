@@ -33,7 +33,8 @@ void def_dim(Group group, const char* name, size_t length, int* id) {
   file.need_define_mode();
 
   const size_t place = file.header().dimensions.size();
-  file.grow_header().dimensions.push_back({own_name, group.place, static_cast<int64_t>(length), is_unlimited});
+  file.grow_header().dimensions.push_back(
+      {own_name, group.place, static_cast<int64_t>(length), is_unlimited});
   file.known_lengths.push_back(static_cast<int64_t>(length));
   group.members().dimensions.add(own_name, place);
   give(id, place);

@@ -21,7 +21,8 @@ netcdf::FileFormat format_to_create(int mode) {
 }
 
 template <class Part>
-Part& keep_original(std::vector<Part>& parts, size_t place, size_t old_count, std::map<size_t, Part>& originals) {
+Part& keep_original(std::vector<Part>& parts, size_t place, size_t old_count,
+                    std::map<size_t, Part>& originals) {
   if (place < old_count) originals.try_emplace(place, parts[place]);
   return parts[place];
 }
@@ -50,8 +51,10 @@ File::File(const OpenRequest& request, int id)
     grow_header().format = format;
     begin_definitions();
   } else if (is_writable_ && leaves_no_trace) {
-    in_memory_ = open_store(copy_url, Mode::replace, {});
-    run_copy({.source = Hierarchy::open(url_, Mode::read, {}), .target_url = copy_url});
+    const Settings settings = Settings::resolve({}, {});
+    in_memory_ = open_store(copy_url, Mode::replace, settings);
+    run_copy({.source = std::make_shared<Hierarchy>(open_store(url_, Mode::read, settings), settings),
+              .target_url = copy_url});
     open_storage(copy_url, write);
   } else {
     open_storage(url_, is_writable_ ? write : read);
@@ -117,7 +120,8 @@ netcdf::Header& File::grow_header() {
 
 netcdf::Node& File::edit_group(size_t place) {
   auto& all = grow_header().groups;
-  return definitions_ ? keep_original(all, place, definitions_->group_count, definitions_->groups) : all[place];
+  return definitions_ ? keep_original(all, place, definitions_->group_count, definitions_->groups)
+                      : all[place];
 }
 
 netcdf::Variable& File::edit_variable(size_t place) {
@@ -153,7 +157,8 @@ void File::begin_definitions() {
 void File::end_definitions() {
   require(definitions_.has_value(), NC_ENOTINDEFINE);
   const size_t first_new = definitions_->variable_count;
-  if (is_classic() && first_new < header().variables.size()) require(fits_classic_format(header()), NC_EVARSIZE);
+  if (is_classic() && first_new < header().variables.size())
+    require(fits_classic_format(header()), NC_EVARSIZE);
   for (netcdf::Variable& variable : std::span(header_->variables).subspan(first_new))
     Group{*this, variable.group}.variable(variable.id).quantization.record_in(variable);
   definitions_.reset();

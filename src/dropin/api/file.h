@@ -43,7 +43,9 @@ class File {
   bool is_defining() const { return definitions_.has_value(); }
   // Whether the part at this place was defined since define mode began.
   bool is_new_variable(size_t place) const { return definitions_ && place >= definitions_->variable_count; }
-  bool is_new_enumeration(size_t place) const { return definitions_ && place >= definitions_->enumeration_count; }
+  bool is_new_enumeration(size_t place) const {
+    return definitions_ && place >= definitions_->enumeration_count;
+  }
 
   void require_writable() const { require(is_writable_, NC_EPERM); }
   // These two change the mode if the format allows, and else refuse the call.

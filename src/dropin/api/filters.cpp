@@ -12,15 +12,16 @@ namespace zarr::core::dropin::api {
 namespace {
 
 bool has_codec(unsigned filter) {
-  return (filter >= deflate_filter && filter <= szip_filter) || filter == bzip2_filter || filter == blosc_filter ||
-         filter == zstd_filter;
+  return (filter >= deflate_filter && filter <= szip_filter) || filter == bzip2_filter ||
+         filter == blosc_filter || filter == zstd_filter;
 }
 
 void check_parameters(Group group, const netcdf::Variable& variable, const netcdf::Filter& filter) {
   const std::vector<unsigned>& parameters = filter.parameters;
   if (filter.id == deflate_filter) {
     require(parameters.size() == 1, NC_EFILTER);
-    require(parameters[0] <= NC_MAX_DEFLATE_LEVEL && find_filter(variable, szip_filter) == nullptr, NC_EINVAL);
+    require(parameters[0] <= NC_MAX_DEFLATE_LEVEL && find_filter(variable, szip_filter) == nullptr,
+            NC_EINVAL);
   } else if (filter.id == szip_filter) {
     constexpr unsigned largest_block = 32;
     require(parameters.size() == 2, NC_EFILTER);
@@ -48,7 +49,8 @@ int add_filters(int group_id, int id, const std::initializer_list<std::pair<bool
     define = HOST_FUNCTION(nc_def_var_filter);
   });
   for (const auto& [is_wanted, filter] : wanted) {
-    if (status == NC_NOERR && is_wanted) status = define(group_id, id, filter, filter == deflate_filter ? 1 : 0, &level);
+    if (status == NC_NOERR && is_wanted)
+      status = define(group_id, id, filter, filter == deflate_filter ? 1 : 0, &level);
   }
   return status;
 }
@@ -61,7 +63,8 @@ const netcdf::Filter* find_filter(const netcdf::Variable& variable, unsigned fil
 }
 
 int def_var_deflate(int group, int id, int shuffles, int deflates, int level) {
-  return add_filters(group, id, {{shuffles != 0, shuffle_filter}, {deflates != 0 && level != 0, deflate_filter}},
+  return add_filters(group, id,
+                     {{shuffles != 0, shuffle_filter}, {deflates != 0 && level != 0, deflate_filter}},
                      static_cast<unsigned>(level));
 }
 

@@ -65,7 +65,8 @@ void rename_grp(Group group, const char* name) {
   const std::string to = join_key(parent_of(from), own_name);
   file.groups[*parent].groups.rename(std::string(name_of(from)), own_name);
   for (size_t place = 0; place < file.header().groups.size(); ++place) {
-    if (is_within(file.header().groups[place].path, from)) file.edit_group(place).path.replace(0, from.size(), to);
+    if (is_within(file.header().groups[place].path, from))
+      file.edit_group(place).path.replace(0, from.size(), to);
   }
   for (size_t place = 0; place < file.header().variables.size(); ++place) {
     if (is_within(file.header().variables[place].path, from))

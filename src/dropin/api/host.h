@@ -3,11 +3,12 @@
 
 #include "netcdf/library.h"
 
-// As NETCDF(), but it takes no lock and changes no setting. `Signature` is for what netcdf.h does not declare.
-#define HOST_FUNCTION_AS(Signature, name)                                                \
-  ([] {                                                                                  \
-    static auto* const function =                                                        \
+// As NETCDF(), but it takes no lock and changes no setting. `Signature` is for what netcdf.h does not
+// declare.
+#define HOST_FUNCTION_AS(Signature, name)                                              \
+  ([] {                                                                                \
+    static auto* const function =                                                      \
         reinterpret_cast<std::add_pointer_t<Signature>>(netcdf::find_function(#name)); \
-    return function;                                                                     \
+    return function;                                                                   \
   }())
 #define HOST_FUNCTION(name) HOST_FUNCTION_AS(decltype(::name), name)

@@ -14,7 +14,8 @@ void set_chunks(Group group, OpenVariable& open, const size_t* lengths) {
   for (const size_t place : variable.dimensions) {
     const netcdf::Dimension& dimension = group.header().dimensions[place];
     const size_t length = lengths[chunks.size()];
-    require(length <= (dimension.unlimited ? NC_MAX_UINT : static_cast<size_t>(dimension.length)), NC_EBADCHUNK);
+    require(length <= (dimension.unlimited ? NC_MAX_UINT : static_cast<size_t>(dimension.length)),
+            NC_EBADCHUNK);
     chunks.push_back(static_cast<int64_t>(length));
   }
   require(fits_in_a_chunk(chunks, element_bytes(variable)), NC_EBADCHUNK);

@@ -17,8 +17,8 @@ constexpr size_t longest_node_name = 255;
 bool is_ascii(char character) { return static_cast<unsigned char>(character) < 0x80; }
 
 bool may_begin_name(char first) {
-  return !is_ascii(first) || first == '_' || (first >= '0' && first <= '9') || (first >= 'a' && first <= 'z') ||
-         (first >= 'A' && first <= 'Z');
+  return !is_ascii(first) || first == '_' || (first >= '0' && first <= '9') ||
+         (first >= 'a' && first <= 'z') || (first >= 'A' && first <= 'Z');
 }
 
 bool may_be_in_name(char character) {

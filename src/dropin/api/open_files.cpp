@@ -54,10 +54,13 @@ const std::optional<HostRecords>& host_records() {
 int enter_file(const char* path, int mode, bool creates, int id) {
   return answer([&] {
     const OpenRequest* const pending = std::exchange(pending_request, nullptr);
-    const auto file = std::make_shared<File>(pending != nullptr ? *pending : OpenRequest{path, mode, creates}, id);
-    if (const auto& host = host_records()) require(host->add_file(id, path, mode, nullptr) == NC_NOERR, NC_ENOMEM);
+    const auto file =
+        std::make_shared<File>(pending != nullptr ? *pending : OpenRequest{path, mode, creates}, id);
+    if (const auto& host = host_records())
+      require(host->add_file(id, path, mode, nullptr) == NC_NOERR, NC_ENOMEM);
     file->use([&] {
-      for (size_t place = 0; place < file->header().enumerations.size(); ++place) announce_enumeration(*file, place);
+      for (size_t place = 0; place < file->header().enumerations.size(); ++place)
+        announce_enumeration(*file, place);
     });
     if (file->is_writable()) {
       AtExit<File>::add(file);

@@ -69,7 +69,8 @@ Quantization Quantization::of(const netcdf::Variable& variable) {
 void Quantization::record_in(netcdf::Variable& variable) const {
   for (const auto& [its_mode, name] : quantization_attributes) {
     if (its_mode == mode)
-      netcdf::set_attribute(variable, name, Type::int32, {reinterpret_cast<const Byte*>(&digits), sizeof digits});
+      netcdf::set_attribute(variable, name, Type::int32,
+                            {reinterpret_cast<const Byte*>(&digits), sizeof digits});
   }
 }
 

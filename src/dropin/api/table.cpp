@@ -29,7 +29,8 @@ int define_unsupported_type(int id, Arguments...) {
 // No id is that of a compound or a variable-length type.
 template <class... Arguments>
 int use_unsupported_type(int id, Arguments...) {
-  return with_group(id, [](Group group) { throw Refusal(group.file.is_classic() ? NC_ENOTNC4 : NC_EBADTYPE); });
+  return with_group(id,
+                    [](Group group) { throw Refusal(group.file.is_classic() ? NC_ENOTNC4 : NC_EBADTYPE); });
 }
 
 constexpr void add_file_calls(NC_Dispatch& table) {

@@ -10,7 +10,8 @@ namespace {
 constexpr size_t most_piece_bytes = size_t{64} << 20;
 
 // Calls visit(piece, first, count) for pieces of the slab that follow each other in memory.
-void for_each_piece(const Slab& slab, size_t element_bytes, FunctionRef<void(const Slab&, size_t, size_t)> visit) {
+void for_each_piece(const Slab& slab, size_t element_bytes,
+                    FunctionRef<void(const Slab&, size_t, size_t)> visit) {
   const auto total = static_cast<size_t>(element_count(slab.count));
   const size_t most = most_piece_bytes / element_bytes;
   if (total <= most) return visit(slab, 0, total);
@@ -26,7 +27,8 @@ void for_each_piece(const Slab& slab, size_t element_bytes, FunctionRef<void(con
       const int64_t done = rows_before % slab.count[axis];
       rows_before /= slab.count[axis];
       piece.start[axis] = slab.start[axis] + done * slab.stride[axis];
-      piece.count[axis] = axis < cut ? 1 : std::min(static_cast<int64_t>(most / row), slab.count[axis] - done);
+      piece.count[axis] =
+          axis < cut ? 1 : std::min(static_cast<int64_t>(most / row), slab.count[axis] - done);
     }
     const size_t count = static_cast<size_t>(piece.count[cut]) * row;
     visit(piece, first, count);

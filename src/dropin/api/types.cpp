@@ -29,7 +29,8 @@ int read_content(int group_id, nc_type id, EnumerationContent& content) {
     nc_type base = NC_NAT;
     size_t members = 0;
     int kind = 0;
-    const int status = HOST_FUNCTION(nc_inq_user_type)(group_id, id, nullptr, nullptr, &base, &members, &kind);
+    const int status =
+        HOST_FUNCTION(nc_inq_user_type)(group_id, id, nullptr, nullptr, &base, &members, &kind);
     require(status == NC_NOERR, status);
     if (kind != NC_ENUM) return;
     content.first = netcdf::zarr_type(base).value_or(DataType()).code;
@@ -87,7 +88,8 @@ int inq_type_equal(int group, nc_type type, int other_group, nc_type other_type,
   return status == NC_ENOTNC4 ? NC_NOERR : status;
 }
 
-void inq_user_type(Group group, nc_type id, char* name, size_t* bytes, nc_type* base, size_t* members, int* kind) {
+void inq_user_type(Group group, nc_type id, char* name, size_t* bytes, nc_type* base, size_t* members,
+                   int* kind) {
   const netcdf::Enumeration& enumeration = enumeration_of(group, id);
   give_name(name, enumeration.name);
   give(bytes, implied_size(enumeration.type));
@@ -120,8 +122,8 @@ void insert_enum(Group group, nc_type id, const char* label, const void* value) 
   require(group.file.is_new_enumeration(place), NC_ETYPDEFINED);
   require(value != nullptr, NC_EINVAL);
   netcdf::Enumeration& enumeration = group.file.grow_header().enumerations[place];
-  Json number =
-      netcdf::attribute_value(enumeration.type, {static_cast<const Byte*>(value), implied_size(enumeration.type)});
+  Json number = netcdf::attribute_value(enumeration.type,
+                                        {static_cast<const Byte*>(value), implied_size(enumeration.type)});
   // HDF5 refuses these only when define mode ends.
   require(std::ranges::count(enumeration.labels, own_label) == 0, NC_ENAMEINUSE);
   require(std::ranges::count(enumeration.values, number) == 0, NC_EINVAL);
@@ -140,7 +142,8 @@ void inq_enum_member(Group group, nc_type id, int number, char* label, void* val
 void inq_enum_ident(Group group, nc_type id, long long value, char* label) {
   const netcdf::Enumeration& enumeration = enumeration_of(group, id);
   for (size_t member = 0; member < enumeration.labels.size(); ++member) {
-    const Number number = Number::load_one(enumeration.type, as_bytes(member_element(enumeration, member)).data());
+    const Number number =
+        Number::load_one(enumeration.type, as_bytes(member_element(enumeration, member)).data());
     if (static_cast<long long>(number.whole()) == value) return give_name(label, enumeration.labels[member]);
   }
   throw Refusal(NC_EINVAL);
@@ -148,7 +151,8 @@ void inq_enum_ident(Group group, nc_type id, long long value, char* label) {
 
 void refuse_type(Group group) {
   require(group.file.is_enhanced(), NC_ESTRICTNC3);
-  throw Limitation(NC_ENOTNC4, group.file.url(), ": a Zarr store holds no compound, opaque or variable-length types");
+  throw Limitation(NC_ENOTNC4, group.file.url(),
+                   ": a Zarr store holds no compound, opaque or variable-length types");
 }
 
 void require_classic_type(Group group, nc_type type) {

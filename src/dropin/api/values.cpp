@@ -33,12 +33,15 @@ size_t most_records(const File& file) { return file.is_classic() ? size_t{UINT32
 void check_classic_places(const File& file, const netcdf::Variable& variable, const Places& places,
                           Direction direction) {
   const size_t rank = variable.dimensions.size();
-  const auto dimension = [&](size_t axis) -> auto& { return file.header().dimensions[variable.dimensions[axis]]; };
+  const auto dimension = [&](size_t axis) -> auto& {
+    return file.header().dimensions[variable.dimensions[axis]];
+  };
   const auto length = [&](size_t axis) { return static_cast<size_t>(dimension(axis).length); };
   // A writer may name any record at first.
   const size_t first_bound = rank > 0 && dimension(0).unlimited && file.is_writable() ? 1 : 0;
   require(first_bound == 0 || places.start[0] < most_records(file), NC_EINVALCOORDS);
-  for (size_t axis = first_bound; axis < rank; ++axis) require(places.start[axis] <= length(axis), NC_EINVALCOORDS);
+  for (size_t axis = first_bound; axis < rank; ++axis)
+    require(places.start[axis] <= length(axis), NC_EINVALCOORDS);
   for (size_t axis = first_bound; axis < rank; ++axis) {
     require(places.start[axis] < length(axis) || places.count[axis] == 0, NC_EINVALCOORDS);
     require(dimension(axis).unlimited || places.count[axis] <= length(axis) - places.start[axis], NC_EEDGE);
@@ -48,9 +51,11 @@ void check_classic_places(const File& file, const netcdf::Variable& variable, co
   require(places.start[0] <= records && places.count[0] <= records - places.start[0], NC_EEDGE);
 }
 
-void check_netcdf4_places(File& file, const netcdf::Variable& variable, const Places& places, Direction direction) {
+void check_netcdf4_places(File& file, const netcdf::Variable& variable, const Places& places,
+                          Direction direction) {
   const size_t rank = variable.dimensions.size();
-  for (size_t axis = 0; axis < rank; ++axis) require(places.stride == nullptr || places.stride[axis] > 0, NC_ESTRIDE);
+  for (size_t axis = 0; axis < rank; ++axis)
+    require(places.stride == nullptr || places.stride[axis] > 0, NC_ESTRIDE);
   const bool checks_ends = direction == Direction::get || !places.are_empty(rank);
   for (size_t axis = 0; axis < rank; ++axis) {
     const netcdf::Dimension& dimension = file.header().dimensions[variable.dimensions[axis]];
@@ -64,7 +69,8 @@ void check_netcdf4_places(File& file, const netcdf::Variable& variable, const Pl
 }
 
 // Checks a call, and leaves its slab in the file. `type` becomes that of the memory.
-OpenVariable& prepare_transfer(Group group, int id, const Places& places, nc_type& type, Direction direction) {
+OpenVariable& prepare_transfer(Group group, int id, const Places& places, nc_type& type,
+                               Direction direction) {
   File& file = group.file;
   if (file.is_classic()) {
     if (direction == Direction::put) file.require_writable();
@@ -162,7 +168,8 @@ int leave_to_libnetcdf(const char* name, Arguments... arguments) {
 
 }  // namespace
 
-void put_vara(Group group, int id, const size_t* start, const size_t* count, const void* values, nc_type type) {
+void put_vara(Group group, int id, const size_t* start, const size_t* count, const void* values,
+              nc_type type) {
   put_values(group, id, {start, count, nullptr}, values, type);
 }
 
@@ -178,30 +185,32 @@ int put_vars(int group, int id, const size_t* start, const size_t* count, const 
     if (!is_left) put_values(found, id, {start, count, stride}, values, type);
   });
   if (!is_left) return status;
-  return leave_to_libnetcdf<decltype(&put_vars)>("NCDEFAULT_put_vars", group, id, start, count, stride, values, type);
+  return leave_to_libnetcdf<decltype(&put_vars)>("NCDEFAULT_put_vars", group, id, start, count, stride,
+                                                 values, type);
 }
 
-int get_vars(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride, void* values,
-             nc_type type) {
+int get_vars(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
+             void* values, nc_type type) {
   bool is_left = false;
   const int status = with_group(group, [&](Group found) {
     is_left = needs_libnetcdf(found, id, {start, count, stride}, type, Direction::get);
     if (!is_left) get_values(found, id, {start, count, stride}, values, type);
   });
   if (!is_left) return status;
-  return leave_to_libnetcdf<decltype(&get_vars)>("NCDEFAULT_get_vars", group, id, start, count, stride, values, type);
+  return leave_to_libnetcdf<decltype(&get_vars)>("NCDEFAULT_get_vars", group, id, start, count, stride,
+                                                 values, type);
 }
 
 int put_varm(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
              const ptrdiff_t* map, const void* values, nc_type type) {
-  return leave_to_libnetcdf<decltype(&put_varm)>("NCDEFAULT_put_varm", group, id, start, count, stride, map, values,
-                                                 type);
+  return leave_to_libnetcdf<decltype(&put_varm)>("NCDEFAULT_put_varm", group, id, start, count, stride, map,
+                                                 values, type);
 }
 
 int get_varm(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
              const ptrdiff_t* map, void* values, nc_type type) {
-  return leave_to_libnetcdf<decltype(&get_varm)>("NCDEFAULT_get_varm", group, id, start, count, stride, map, values,
-                                                 type);
+  return leave_to_libnetcdf<decltype(&get_varm)>("NCDEFAULT_get_varm", group, id, start, count, stride, map,
+                                                 values, type);
 }
 
 }  // namespace zarr::core::dropin::api
