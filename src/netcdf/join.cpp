@@ -3,6 +3,7 @@
 #include "cf/recode.h"
 #include "metadata/missing_value.h"
 #include "netcdf/header.h"
+#include "netcdf/mapping/attributes.h"
 #include "netcdf/mapping/encodings.h"
 #include "netcdf/mapping/types.h"
 #include "netcdf/scalar_axis.h"
@@ -77,13 +78,20 @@ std::string dimensions_text(const Header& header, const Variable& variable, cons
   return concat('(', join(words, ", "), ')');
 }
 
+// Whichever group defines it.
+Enumeration enumeration_of(const Header& header, const Variable& variable) {
+  Enumeration enumeration = variable.enumeration ? header.enumerations[*variable.enumeration] : Enumeration();
+  enumeration.group = 0;
+  return enumeration;
+}
+
 // Why a variable cannot be joined with the `same` one of the `next` file, which is its last part; or "".
 std::string conflict_of(const Join& join, size_t index, const Header& next, const Variable& same) {
   const Variable& variable = join.header.variables[index];
   const std::string ours = dimensions_text(join.header, variable, join.files);
   const std::string theirs = dimensions_text(next, same, join.files);
   if (ours != theirs) return concat("the dimensions ", ours, " and ", theirs);
-  if (variable.enumeration != same.enumeration) return "different enumerations";
+  if (enumeration_of(join.header, variable) != enumeration_of(next, same)) return "different enumerations";
   const std::vector<Part>& parts = join.sources[index].parts;
   return conflict_between(*parts[0].encoding, *parts.back().encoding);
 }
@@ -97,9 +105,9 @@ void drop_stale_ranges(Variable& variable, const Sources& sources, const Variabl
     return variable.attributes.get(name) != same.attributes.get(name);
   };
   if (differs("actual_range") || !first.stores_alike(*sources.parts.back().encoding))
-    variable.attributes.erase("actual_range");
+    erase_attribute(variable, "actual_range");
   for (const char* name : {"valid_min", "valid_max", "valid_range"}) {
-    if (!first.valid_min && !first.valid_max && differs(name)) variable.attributes.erase(name);
+    if (!first.valid_min && !first.valid_max && differs(name)) erase_attribute(variable, name);
   }
 }
 
@@ -113,6 +121,8 @@ void add_stray(Join& join, const std::string& path, const std::string& fault) {
     const std::string group = path.substr(0, slash);
     if (find_node(join.header.groups, group) == nullptr) join.header.groups.emplace_back().path = group;
   }
+  stray.group = find_node(join.header.groups, std::string(parent_of(path))) - join.header.groups.data();
+  stray.id = static_cast<int>(join.header.variables.size());
 }
 
 void add_later_file(Join& join, const std::string& path) {

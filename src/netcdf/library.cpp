@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/threads/fork_safety.h"
-#include "base/unicode.h"
 
 namespace zarr::core::netcdf {
 namespace {
@@ -164,10 +163,11 @@ OpenFile::OpenFile(const std::string& path, Access access, std::string name) : n
     throw Error(Kind::corrupt, name_,
                 ": HDF5 cannot open the file; it may be truncated, damaged or still being written");
   check(status);
-  groups_ = {id_};
-  for (size_t i = 0; i < groups_.size(); ++i) {
-    const auto members = list_ids(NETCDF(nc_inq_grps), groups_[i]);
-    groups_.insert(groups_.end(), members.begin(), members.end());
+  for (std::vector<int> pending{id_}; !pending.empty();) {
+    groups_.push_back(pending.back());
+    pending.pop_back();
+    const auto members = list_ids(NETCDF(nc_inq_grps), groups_.back());
+    pending.insert(pending.end(), members.rbegin(), members.rend());
   }
 }
 
@@ -190,23 +190,10 @@ std::vector<size_t> as_sizes(const Shape& shape, size_t last) {
   return sizes;
 }
 
-std::string as_utf8(std::string_view text) {
-  if (is_utf8(text)) return std::string(text);
-  std::string result;
-  while (!text.empty()) {
-    std::string_view rest = text;
-    const auto code = take_code_point(rest);
-    const bool is_valid = code && !is_surrogate(*code);
-    append_utf8(result, is_valid ? *code : static_cast<unsigned char>(text[0]));
-    text = is_valid ? rest : text.substr(1);
-  }
-  return result;
-}
-
 std::vector<std::string> take_strings(std::vector<char*> strings) {
   std::vector<std::string> texts;
   texts.reserve(strings.size());
-  for (const char* text : strings) texts.push_back(text == nullptr ? "" : as_utf8(text));
+  for (const char* text : strings) texts.push_back(text == nullptr ? "" : text);
   (void)NETCDF(nc_free_string)(strings.size(), strings.data());
   return texts;
 }

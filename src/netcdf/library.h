@@ -57,7 +57,7 @@ class OpenFile {
 
   int id() const { return id_; }
   const std::string& name() const { return name_; }
-  // The ids of the groups of a file that is read: the root, and each group after its parent.
+  // The ids of the groups of a file that is read: each one, and then all below it.
   const std::vector<int>& groups() const { return groups_; }
 
   void check(int status) const { require(status, name_); }
@@ -85,9 +85,6 @@ class OpenFile {
 
 // Has one number more than the shape, since libnetcdf wants a pointer for a scalar too.
 std::vector<size_t> as_sizes(const Shape& shape, size_t last = 0);
-
-// Old files are often in Latin-1, which is assumed for each byte that is not UTF-8.
-std::string as_utf8(std::string_view text);
 
 // Copies and frees strings that libnetcdf has given.
 std::vector<std::string> take_strings(std::vector<char*> strings);

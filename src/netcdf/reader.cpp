@@ -2,6 +2,7 @@
 
 #include "cf/recode.h"
 #include "index/transfer.h"
+#include "netcdf/mapping/types.h"
 
 namespace zarr::core::netcdf {
 namespace {
@@ -152,7 +153,8 @@ void Reader::read_stored(size_t file, size_t variable, const Box& box, Byte* out
   if (!part.encoding->type().is_variable()) return stored.read(box, out);
   std::vector<char*> strings(element_count(box.count));
   stored.read(box, reinterpret_cast<Byte*>(strings.data()));
-  for (const std::string& string : take_strings(std::move(strings))) {
+  for (const std::string& bytes : take_strings(std::move(strings))) {
+    const std::string string = as_utf8(bytes);
     const MutableBytes kept = text.allocate(string.size());
     copy_bytes(as_bytes(string), kept.data());
     store(out, as_text(kept));

@@ -1,8 +1,8 @@
 // Has libnetcdf define the groups, dimensions, variables and attributes of a file.
 #include "metadata/missing_value.h"
 #include "netcdf/header.h"
+#include "netcdf/mapping/attributes.h"
 #include "netcdf/mapping/types.h"
-#include "tree/attributes.h"
 
 namespace zarr::core::netcdf {
 namespace {
@@ -10,31 +10,37 @@ namespace {
 // libnetcdf would cut such a name short, and might then take it for another.
 bool holds_nul(const std::string& name) { return name.find('\0') != std::string::npos; }
 
-// Returns libnetcdf's status.
-int put_attribute(VariableId id, const std::string& name, Type type, const Json& value) {
+// Returns libnetcdf's status. `enumerations` are the ids of the header's.
+int put_attribute(VariableId id, const Node& node, const std::string& name,
+                  std::span<const nc_type> enumerations) {
   if (holds_nul(name)) return NC_EBADNAME;
-  if (is_number(type)) {
-    const std::string elements = attribute_elements(value, type).value();
-    if (name == missing_attribute && id.variable != NC_GLOBAL)
-      return NETCDF(nc_def_var_fill)(id.group, id.variable, NC_FILL, elements.data());
-    return NETCDF(nc_put_att)(id.group, id.variable, name.c_str(), netcdf_type(type).value(),
-                              items_of(value).size(), elements.data());
+  const Type type = node.attribute_types.at(name);
+  if (type == Type::string) {
+    const std::vector<std::string> strings = attribute_strings(node, name);
+    std::vector<const char*> texts;
+    texts.reserve(strings.size());
+    for (const std::string& text : strings) texts.push_back(text.c_str());
+    return NETCDF(nc_put_att_string)(id.group, id.variable, name.c_str(), texts.size(), texts.data());
   }
-  if (type != Type::string) {
-    const std::string& text = value.string();
-    return NETCDF(nc_put_att_text)(id.group, id.variable, name.c_str(), text.size(), text.data());
-  }
-  std::vector<const char*> texts;
-  for (const Json& item : items_of(value)) texts.push_back(item.string().c_str());
-  return NETCDF(nc_put_att_string)(id.group, id.variable, name.c_str(), texts.size(), texts.data());
+  const std::string elements = attribute_elements(node, name);
+  if (!is_number(type))
+    return NETCDF(nc_put_att_text)(id.group, id.variable, name.c_str(), elements.size(), elements.data());
+  if (name == missing_attribute && id.variable != NC_GLOBAL)
+    return NETCDF(nc_def_var_fill)(id.group, id.variable, NC_FILL, elements.data());
+  const auto enumeration = node.attribute_enumerations.find(name);
+  const nc_type stored = enumeration != node.attribute_enumerations.end() ? enumerations[enumeration->second]
+                                                                          : netcdf_type(type).value();
+  return NETCDF(nc_put_att)(id.group, id.variable, name.c_str(), stored, elements.size() / implied_size(type),
+                            elements.data());
 }
 
-void write_attributes(VariableId id, const Node& node, const std::string& place, const Notify& notify) {
+void write_attributes(VariableId id, const Node& node, std::span<const nc_type> enumerations,
+                      const std::string& place, const Notify& notify) {
   for (const std::string& note : node.notes) notify(concat(place, ": ", note));
   for (const auto& [name, value] : node.attributes.object()) {
     const std::string attribute = concat(place, ": the attribute ", quote(name));
     const Type type = node.attribute_types.at(name);
-    const int status = put_attribute(id, name, type, value);
+    const int status = put_attribute(id, node, name, enumerations);
     if (status == NC_EBADNAME || status == NC_EMAXNAME || status == NC_ENAMEINUSE) {
       notify(attribute + " is left out, since netCDF does not allow its name");
     } else {
@@ -54,27 +60,21 @@ nc_type define_complex(int group, const DataType& type, const std::string& name,
   return id;
 }
 
-nc_type define_type(const OpenFile& file, int group, const Variable& variable,
-                    const std::set<std::string>& taken, const std::string& place) {
-  if (variable.type.is_complex())
-    return define_complex(group, variable.type, unused_name(variable.type.name(), taken), place);
-  const nc_type plain = netcdf_type(variable.type.code).value();
-  const Enumeration& enumeration = variable.enumeration;
-  if (enumeration.name.empty()) return plain;
-  // Another variable of this group may have defined it.
-  for (const nc_type id : file.list_ids(NETCDF(nc_inq_typeids), group)) {
-    char name[NC_MAX_NAME + 1] = {};
-    nc_type base = NC_NAT;
-    if (NETCDF(nc_inq_enum)(group, id, name, &base, nullptr, nullptr) == NC_NOERR && enumeration.name == name)
-      return base == plain ? id : plain;
-  }
+nc_type define_enumeration(int group, const Enumeration& enumeration, const std::string& place) {
   nc_type id = NC_NAT;
-  require(NETCDF(nc_def_enum)(group, plain, enumeration.name.c_str(), &id), place);
+  require(NETCDF(nc_def_enum)(group, netcdf_type(enumeration.type).value(), enumeration.name.c_str(), &id),
+          place);
   for (size_t i = 0; i < enumeration.labels.size(); ++i) {
-    const std::string value = attribute_elements(enumeration.values[i], variable.type.code).value();
+    const std::string value = attribute_elements(enumeration.values[i], enumeration.type).value();
     require(NETCDF(nc_insert_enum)(group, id, enumeration.labels[i].c_str(), value.data()), place);
   }
   return id;
+}
+
+nc_type define_type(int group, const Variable& variable, const std::set<std::string>& taken,
+                    const std::string& place) {
+  if (!variable.type.is_complex()) return netcdf_type(variable.type.code).value();
+  return define_complex(group, variable.type, unused_name(variable.type.name(), taken), place);
 }
 
 void define_storage(VariableId id, const Variable& variable, int deflate_level, const std::string& place) {
@@ -91,12 +91,20 @@ std::vector<VariableId> write_header(const OpenFile& file, const Header& header,
                                      const Notify& notify) {
   std::map<std::string_view, int> groups{{"", file.id()}};  // by path
   for (const Node& group : header.groups) {
-    const std::string place = place_of(file.name(), group.path);
-    if (!group.path.empty())
-      require(NETCDF(nc_def_grp)(groups.at(parent_of(group.path)), group.name().c_str(), &groups[group.path]),
-              place);
-    write_attributes({groups.at(group.path), NC_GLOBAL}, group, place, notify);
+    if (group.path.empty()) continue;
+    require(NETCDF(nc_def_grp)(groups.at(parent_of(group.path)), group.name().c_str(), &groups[group.path]),
+            place_of(file.name(), group.path));
   }
+  std::vector<nc_type> enumerations;
+  for (const Enumeration& enumeration : header.enumerations) {
+    const std::string& group = header.groups[enumeration.group].path;
+    const std::string place =
+        concat(place_of(file.name(), group), ": the enumeration ", quote(enumeration.name));
+    enumerations.push_back(define_enumeration(groups.at(group), enumeration, place));
+  }
+  for (const Node& group : header.groups)
+    write_attributes({groups.at(group.path), NC_GLOBAL}, group, enumerations,
+                     place_of(file.name(), group.path), notify);
 
   // All dimensions come first: libnetcdf mishandles one that is named like an earlier variable.
   std::vector<int> dimensions;
@@ -112,8 +120,8 @@ std::vector<VariableId> write_header(const OpenFile& file, const Header& header,
   std::set<std::string> taken;
   for (const Node& group : header.groups) taken.insert(group.name());
   for (const Dimension& dimension : header.dimensions) taken.insert(dimension.name);
-  for (const Variable& variable : header.variables)
-    taken.insert({variable.name(), variable.enumeration.name});
+  for (const Variable& variable : header.variables) taken.insert(variable.name());
+  for (const Enumeration& enumeration : header.enumerations) taken.insert(enumeration.name);
 
   std::vector<VariableId> ids;
   for (const Variable& variable : header.variables) {
@@ -121,15 +129,16 @@ std::vector<VariableId> write_header(const OpenFile& file, const Header& header,
     std::vector<int> axes;
     for (const size_t dimension : variable.dimensions) axes.push_back(dimensions[dimension]);
     VariableId id{groups.at(parent_of(variable.path)), 0};
-    require(NETCDF(nc_def_var)(id.group, variable.name().c_str(),
-                               define_type(file, id.group, variable, taken, place),
-                               static_cast<int>(axes.size()), axes.data(), &id.variable),
+    const nc_type type = variable.enumeration ? enumerations[*variable.enumeration]
+                                              : define_type(id.group, variable, taken, place);
+    require(NETCDF(nc_def_var)(id.group, variable.name().c_str(), type, static_cast<int>(axes.size()),
+                               axes.data(), &id.variable),
             place);
     define_storage(id, variable, deflate_level, place);
     // Only so does netCDF4 take the default fill value of a byte, such as 255, for a value.
     if (!variable.is_prefilled && variable.type.size == 1)
       require(NETCDF(nc_def_var_fill)(id.group, id.variable, NC_NOFILL, nullptr), place);
-    write_attributes(id, variable, place, notify);
+    write_attributes(id, variable, enumerations, place, notify);
     ids.push_back(id);
   }
   file.check(NETCDF(nc_enddef)(file.id()));

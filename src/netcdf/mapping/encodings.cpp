@@ -2,6 +2,7 @@
 
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
+#include "netcdf/mapping/attributes.h"
 #include "netcdf/mapping/types.h"
 #include "tree/attributes.h"
 
@@ -30,7 +31,7 @@ Json number_as(Type type, const Number& number) {
 void describe_valid_range(Variable& variable, const Encoding& from, const Encoding& to) {
   if (!from.valid_min && !from.valid_max && !from.time) return;
   const bool was_pair = variable.attributes.find("valid_range") != nullptr;
-  for (const char* name : {"valid_min", "valid_max", "valid_range"}) variable.attributes.erase(name);
+  for (const char* name : {"valid_min", "valid_max", "valid_range"}) erase_attribute(variable, name);
   const Type type = to.type().code;
   if (was_pair && to.valid_min && to.valid_max)
     return variable.set_attribute("valid_range", type,
@@ -41,7 +42,7 @@ void describe_valid_range(Variable& variable, const Encoding& from, const Encodi
 
 // CF wants it unpacked, but some writers give it in the packed type.
 void describe_actual_range(Variable& variable, const Encoding& from, const Encoding& to) {
-  if (from.time) variable.attributes.erase("actual_range");
+  if (from.time) erase_attribute(variable, "actual_range");
   const Json* range = variable.attributes.find("actual_range");
   if (range == nullptr || !variable.type.is_integer() ||
       variable.attribute_types.at("actual_range") != variable.type.code)
@@ -58,6 +59,21 @@ void describe_actual_range(Variable& variable, const Encoding& from, const Encod
 bool has_default_fill(const Variable& variable) {
   return is_number(variable.type) && variable.attributes.find(missing_attribute) == nullptr &&
          (variable.is_prefilled || variable.type.size > 1);
+}
+
+std::string fill_element(const Variable& variable) {
+  const DataType& type = variable.type;
+  const std::string name(missing_attribute);
+  const Json& given = variable.attributes.get(name);
+  if (!type.is_text())
+    return as_element(given, type).value_or(netcdf_default_fill(type).value_or(zero_element(type)));
+  std::string text;
+  if (given.is_string()) {
+    text = variable.attribute_types.at(name) == Type::string ? attribute_strings(variable, name).at(0)
+                                                             : attribute_elements(variable, name);
+  }
+  if (!type.is_variable()) text.resize(type.size);
+  return text;
 }
 
 std::vector<VariableRole> roles_of(const Header& header) {
@@ -85,17 +101,18 @@ std::vector<Encoding> encodings_of(const Header& header) {
 void describe_as(Variable& variable, const Encoding& from, const Encoding& to) {
   describe_valid_range(variable, from, to);
   describe_actual_range(variable, from, to);
-  for (const char* name : {"_FillValue", "missing_value", "_Unsigned"}) variable.attributes.erase(name);
+  for (const char* name : {"_FillValue", "missing_value", "_Unsigned"}) erase_attribute(variable, name);
   for (const char* name : {"scale_factor", "add_offset"}) {
-    if (from.is_packed) variable.attributes.erase(name);
+    if (from.is_packed) erase_attribute(variable, name);
   }
-  if (to.time && variable.attributes.find("units") != nullptr) variable.attributes.set("units", to.units);
+  if (to.time && variable.attributes.find("units") != nullptr)
+    variable.set_attribute("units", variable.attribute_types.at("units"), to.units);
   const Type type = to.type().code;
   for (const char* name : {"flag_values", "flag_masks"}) {
     const bool follows = variable.attributes.find(name) != nullptr &&
                          variable.attribute_types.at(name) == variable.type.code &&
                          attribute_elements(variable.attributes.get(name), type);
-    if (follows) variable.attribute_types[name] = type;
+    if (follows) variable.set_attribute(name, type, variable.attributes.get(name));
   }
   variable.type = type;
   variable.enumeration = {};

@@ -18,7 +18,9 @@ enum class Purpose {
 };
 
 // `nodes` are by their paths, with the root and all other groups. `file` is the name that messages use.
-// Throws BadVariable for a type that netCDF cannot hold.
+// An export throws BadVariable for a type that netCDF cannot hold. An opening leaves that array out, and
+// shows a complex one as reals with a last dimension of 2. The variables are in the order of their groups and
+// ids.
 Header map_hierarchy(const std::map<std::string, ZarrNode>& nodes, const std::string& file,
                      Purpose purpose = Purpose::export_file);
 

@@ -4,58 +4,109 @@
 #include "index/box.h"
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
-#include "metadata/v2.h"
-#include "netcdf/mapping/attributes.h"
+#include "netcdf/mapping/attribute_records.h"
+#include "netcdf/mapping/declared_storage.h"
 #include "netcdf/mapping/encodings.h"
+#include "netcdf/mapping/enumerations.h"
 #include "netcdf/mapping/types.h"
 #include "tree/record_names.h"
 
 namespace zarr::core::netcdf {
 namespace {
 
-// xarray stores booleans as bytes, with the attribute dtype = "bool".
-bool holds_booleans(const Variable& variable) {
-  return variable.type.code == Type::int8 && variable.text("dtype") == "bool" &&
-         variable.attributes.find(missing_attribute) == nullptr;
-}
+using Variables = std::vector<const Variable*>;
 
-// xarray cannot open strings with a _FillValue in format 3, but masks them by missing_value.
-bool moves_string_fill(const Variable& variable) {
-  return variable.type.is_variable() && variable.attributes.get(missing_attribute).is_string() &&
-         variable.attributes.find(older_missing_attribute) == nullptr;
-}
-
-// An export gives the other attributes their types back without being told.
-void record_attribute_types(const Node& node, const std::string& owner, const DataType& element,
-                            Json::Object& record) {
-  for (const auto& [name, value] : node.attributes.object()) {
-    const Type type = node.attribute_types.at(name);
-    if (name != missing_attribute && type != char_text &&
-        type != choose_attribute_type(name, value, {}, element))
-      record.emplace_back(concat(owner, '/', name), DataType(type).name());
+Variables variables_in(const Header& header, size_t group) {
+  Variables variables;
+  for (const Variable& variable : header.variables) {
+    if (variable.group == group) variables.push_back(&variable);
   }
+  std::stable_sort(variables.begin(), variables.end(),
+                   [](const Variable* a, const Variable* b) { return a->id < b->id; });
+  return variables;
 }
 
-void record_group_dimensions(const Header& header, size_t group, Json& attributes) {
+// A reader would sort the variables by their names, and so the groups.
+void record_member_order(const Header& header, size_t group, const Variables& variables, Records& records) {
+  const auto add = [&](const std::vector<std::string>& names) {
+    if (std::is_sorted(names.begin(), names.end())) return;
+    for (size_t i = 0; i < names.size(); ++i) records[order_record].emplace_back(names[i], i);
+  };
+  std::vector<std::string> names;
+  for (const Variable* variable : variables) names.push_back(variable->name());
+  add(names);
+  names.clear();
+  for (const Node& one : header.groups) {
+    if (!one.path.empty() && parent_of(one.path) == header.groups[group].path) names.push_back(one.name());
+  }
+  add(names);
+}
+
+void record_group_dimensions(const Header& header, size_t group, const Variables& variables,
+                             Json& attributes) {
+  std::vector<bool> is_used(header.dimensions.size());
+  size_t used = 0;
+  // A reader would number them as they are first used. Only the ids tell it which group has which.
+  bool needs_ids = header.groups.size() > 1;
+  for (const Variable* variable : variables) {
+    for (const size_t id : variable->dimensions) {
+      if (!is_used[id] && id != used++) needs_ids = true;
+      is_used[id] = true;
+    }
+  }
+  needs_ids = needs_ids || header.dimensions.size() > used + 1;
+
   Dimensions recorded;
   Json::List unlimited;
-  for (size_t i = 0; i < header.dimensions.size(); ++i) {
-    const Dimension& dimension = header.dimensions[i];
+  Json::Object ids;
+  bool one_grows = false;
+  for (size_t id = 0; id < header.dimensions.size(); ++id) {
+    const Dimension& dimension = header.dimensions[id];
     if (dimension.group != group) continue;
-    const auto uses_it = [&](const Variable& variable) {
-      return variable.group == group &&
-             std::count(variable.dimensions.begin(), variable.dimensions.end(), i) > 0;
-    };
-    if (dimension.unlimited && growing_among(recorded).empty()) {
+    if (needs_ids) ids.emplace_back(dimension.name, id);
+    if (dimension.unlimited && !std::exchange(one_grows, true)) {
       recorded[dimension.name].grows = true;
     } else if (dimension.unlimited) {
       unlimited.emplace_back(dimension.name);
-    } else if (std::none_of(header.variables.begin(), header.variables.end(), uses_it)) {
+    } else if (!is_used[id]) {
       recorded[dimension.name].length = dimension.length;
     }
   }
   record_dimensions(attributes, recorded);
-  if (!unlimited.empty()) attributes.set(unlimited_record, unlimited);
+  if (!unlimited.empty()) attributes.set(unlimited_record, std::move(unlimited));
+  if (!ids.empty()) attributes.set(dimension_ids_record, std::move(ids));
+}
+
+// A reader takes a name for the nearest dimension, or for the group's own if it has a variable of that name.
+void record_outer_dimensions(const Header& header, size_t group, const Variables& variables,
+                             Records& records) {
+  const std::string& path = header.groups[group].path;
+  if (path.empty()) return;
+  const auto depth_of = [](const std::string& one) {
+    return one.empty() ? 0 : 1 + std::count(one.begin(), one.end(), '/');
+  };
+  const auto levels_up = [&](const Dimension& dimension) -> std::optional<int64_t> {
+    const std::string& owner = header.groups[dimension.group].path;
+    return is_within(path, owner) ? std::optional<int64_t>(depth_of(path) - depth_of(owner)) : std::nullopt;
+  };
+  std::map<std::string, int64_t> nearest;
+  for (const Variable* variable : variables) nearest[variable->name()] = 0;
+  for (const Dimension& dimension : header.dimensions) {
+    const auto levels = levels_up(dimension);
+    if (!levels) continue;
+    int64_t& least = nearest.try_emplace(dimension.name, *levels).first->second;
+    least = std::min(least, *levels);
+  }
+  for (const Variable* variable : variables) {
+    Json::List entry;
+    bool is_hidden = false;
+    for (const size_t id : variable->dimensions) {
+      const auto levels = levels_up(header.dimensions[id]);
+      is_hidden = is_hidden || (levels && *levels != nearest.at(header.dimensions[id].name));
+      entry.emplace_back(levels.value_or(0));
+    }
+    if (is_hidden) records[outer_dimensions_record].emplace_back(variable->name(), std::move(entry));
+  }
 }
 
 // Sets the fill value, and adds the attribute by which xarray masks it.
@@ -115,49 +166,32 @@ Shape choose_chunks(const Header& header, const Variable& variable, std::optiona
 }  // namespace
 
 Json group_attributes(const Header& header, size_t group) {
-  Json attributes = Json::Object();
-  for (const auto& [name, value] : header.groups[group].attributes.object()) {
-    if (!is_group_record(name)) attributes.set(name, value);
+  const Variables variables = variables_in(header, group);
+  Json attributes = plain_attributes(header.groups[group]);
+  if (Json format = format_entry(header.format); group == 0 && !format.is_null())
+    attributes.set(format_record, std::move(format));
+  record_group_dimensions(header, group, variables, attributes);
+  record_enumerations(header, group, variables, attributes);
+
+  Records records;
+  record_member_order(header, group, variables, records);
+  record_outer_dimensions(header, group, variables, records);
+  record_attributes(header.groups[group], records);
+  for (const Variable* variable : variables) {
+    record_attributes(*variable, records);
+    if (has_default_fill(*variable) && !holds_booleans(*variable))
+      records[default_fills_record].emplace_back(variable->name(), true);
+    if (Json storage = storage_entry(header.format, *variable); !storage.is_null())
+      records[storage_record].emplace_back(variable->name(), std::move(storage));
   }
-  Json::Object types;
-  Json::Object digits;
-  Json::Object enumerations;
-  Json::Object default_fills;
-  record_attribute_types(header.groups[group], "", {}, types);
-  for (const Variable& variable : header.variables) {
-    if (variable.group != group) continue;
-    record_attribute_types(variable, variable.name(), variable.type, types);
-    if (moves_string_fill(variable))
-      types.emplace_back(concat(variable.name(), '/', missing_attribute), "string");
-    if (has_default_fill(variable) && !holds_booleans(variable))
-      default_fills.emplace_back(variable.name(), true);
-    if (const Json* found = variable.attributes.find(digits_attribute))
-      digits.emplace_back(variable.name(), *found);
-    if (const auto& [name, labels, values] = variable.enumeration; !name.empty()) {
-      enumerations.emplace_back(
-          variable.name(),
-          Json::Object{{"name", name}, {"labels", Json::list_of(labels)}, {"values", values}});
-    }
-  }
-  record_group_dimensions(header, group, attributes);
-  if (!types.empty()) attributes.set(attribute_types_record, types);
-  if (!default_fills.empty()) attributes.set(default_fills_record, default_fills);
-  if (!digits.empty()) attributes.set(digits_record, digits);
-  if (!enumerations.empty()) attributes.set(enumerations_record, enumerations);
+  for (auto& [name, entries] : records) attributes.set(name, std::move(entries));
   return attributes;
 }
 
 MappedVariable map_variable(const Header& header, Variable& variable, std::optional<size_t> joined_axis) {
-  MappedVariable array{{}, variable.attributes};
-  for (const std::string_view name : {missing_attribute, v2_dimensions_attribute, {digits_attribute}})
-    array.attributes.erase(name);
-
+  MappedVariable array{{}, plain_attributes(variable)};
   ArrayMetadata& metadata = array.metadata;
-  metadata.type = variable.type;
-  if (holds_booleans(variable)) {
-    metadata.type = Type::boolean;
-    array.attributes.erase("dtype");
-  }
+  metadata.type = holds_booleans(variable) ? Type::boolean : variable.type;
   metadata.shape = header.shape_of(variable);
   for (const size_t dimension : variable.dimensions)
     metadata.dimension_names.push_back(header.dimensions[dimension].name);
