@@ -1,84 +1,51 @@
 """The examples in the manual and in the help run as they are written."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
-import numpy as np
 import pytest
-from cli.stores import put, v3_group, v3_metadata
+from cli.pages import PAGES, RECIPES, examples, shell, write_climate
 from cli.tool import Tool
-
-DOCS = Path(__file__).parents[2] / "docs"
-PAGES = {
-    name: (DOCS / name).read_text(encoding="utf-8")
-    for name in ["cli.md", "copy.md", "netcdf.md", "inspect.md", "edit.md"]
-    if (DOCS / name).exists()
-}
 
 
 @pytest.fixture(autouse=True)
 def climate(tmp_path: Path) -> None:
-    """Shaped like the store of the demo."""
-    store = tmp_path / "climate.zarr"
-    v3_group(store)
-    for name, labels, units in [
-        ("time", np.arange(0.5, 365), "days since 2021-01-01"),
-        ("lat", np.arange(-89.5, 90), "degrees_north"),
-        ("lon", np.arange(0.5, 360), "degrees_east"),
-    ]:
-        shape = labels.shape
-        v3_metadata(
-            store / name, "float64", shape, shape, dimension_names=[name], attributes={"units": units}
-        )
-        put(store / name / "c/0", labels.astype("<f8").tobytes())
-    for name, units in [("temperature", "K"), ("precipitation", "mm day-1")]:
-        about = {"dimension_names": ["time", "lat", "lon"], "attributes": {"units": units}}
-        v3_metadata(store / name, "float32", [365, 180, 360], [1, 180, 360], **about)
-        for day in [0, 1, *range(30, 365, 30)]:
-            put(store / name / f"c/{day}/0/0", np.linspace(250, 300, 180 * 360, dtype="<f4").tobytes())
+    write_climate(tmp_path)
 
 
-def shell(zarrctl: Tool, line: str) -> str:
-    """What the line prints. It exits with 0, unless a comment says otherwise."""
-    if ".png" in line:
-        zarrctl.skip_without_cairo()
-    path = f"{Path(zarrctl.program).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-c", line],
-        cwd=zarrctl.folder,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    status = re.search(r"# exits with (\d)$", line)
-    assert done.returncode == (int(status[1]) if status else 0), f"{line}\n{done.stderr}"
-    return done.stdout + done.stderr
-
-
-def examples(page: str) -> list[tuple[str, str]]:
-    """Each command of the page's console blocks, with the lines below it."""
-    blocks = re.findall(r"^```console\n(.*?)^```", page, re.M | re.S)
-    return [
-        found
-        for block in blocks
-        for found in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
-    ]
+def run_examples(zarrctl: Tool, text: str) -> None:
+    assert examples(text)
+    for line, shown in examples(text):
+        if "s3://" in line:
+            continue  # tests/remote/test_recipes.py has a server for it
+        printed = shell(zarrctl, line)
+        pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
+        pattern = re.sub(r"(\\ )+", " +", pattern)  # columns are as wide as what was measured
+        assert not shown or re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_examples_of_a_page_run_and_print_what_it_shows(
     zarrctl: Tool, page: str, request: pytest.FixtureRequest
 ) -> None:
-    assert examples(PAGES[page])
     if page == "netcdf.md":
         request.getfixturevalue("with_netcdf")
-    for line, shown in examples(PAGES[page]):
-        printed = shell(zarrctl, line)
-        pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
-        pattern = re.sub(r"(\\ )+", " +", pattern)  # columns are as wide as what was measured
-        assert not shown or re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"
+    run_examples(zarrctl, PAGES[page].replace(RECIPES, ""))
+
+
+@pytest.mark.usefixtures("with_netcdf")
+def test_the_recipes_do_their_jobs(zarrctl: Tool) -> None:
+    netcdf4 = pytest.importorskip("netCDF4", reason="netCDF4-python is not installed")
+    with netcdf4.Dataset(zarrctl.folder / "stations.nc", "w") as file:
+        file.createDimension("station", 2)
+        names = file.createVariable("station", str, ["station"])
+        names[0], names[1] = "Lima", "Oslo"
+        file.createVariable("rain", "i4", ["station"])[:] = [1, 2]
+    run_examples(zarrctl, RECIPES)
+    assert zarrctl.text("diff", "run_*.nc", "archive.zarr") == ""
+    assert zarrctl.strict_json("cat", "oslo.zarr", "rain", "--format=json") == [2]
+    with netcdf4.Dataset(zarrctl.folder / "europe.nc") as file:
+        assert file["temperature"].shape == (28, 35, 50)
 
 
 def test_the_help_examples_run(zarrctl: Tool) -> None:
