@@ -45,10 +45,17 @@ class TimeLoop:
         return subprocess.check_output(command, cwd=self.scratch, env=self.environment, text=True)
 
     def once(self, run: str) -> Cost:
+        """The writer `preloaded` is `netcdf` under zarrctl run, whose options may follow it."""
         writer, *settings = run.split()
+        start, name = ["./time_loop", writer], "out"
+        if writer == "preloaded":
+            options = [word for word in settings if word.startswith("--")]
+            settings = settings[len(options) :]
+            zarrctl = os.path.join(os.environ["ZARR_PREFIX"], "bin/zarrctl")
+            start, name = [zarrctl, "run", *options, "./time_loop", "netcdf"], "out.zarr"
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             os.sync()  # so that no writeback competes
-            return Cost(**json.loads(self.output_of("./time_loop", writer, Path(folder, "out"), *settings)))
+            return Cost(**json.loads(self.output_of(*start, Path(folder, name), *settings)))
 
     def best(self, *runs: str) -> list[Cost]:
         """Each run is a writer and its settings. They take turns, and the fastest round of each counts."""
@@ -75,6 +82,31 @@ def beside_netcdf(loop: TimeLoop) -> Rows:
             "Target": str(target),
             "MiB stored by each": f"{mebibytes(theirs.stored_bytes)} / {mebibytes(ours.stored_bytes)}",
             "libzarr's files and folders": str(ours.files_and_folders),
+        }
+
+
+def preloaded(loop: TimeLoop) -> Rows:
+    scalars = "grid=station fields=40 steps=3000"
+    for model, settings, options, target in [
+        ("small grid", "grid=small codec=none", "", "1"),
+        ("small grid, deflate", "grid=small codec=deflate", "", "4"),
+        ("the same, stored with blosc", "grid=small codec=deflate", "--codec=blosc", "-"),
+        ("large grid", "grid=large codec=none", "", "1"),
+        ("large grid, deflate", "grid=large codec=deflate", "", "4"),
+        ("the same, stored with blosc", "grid=large codec=deflate", "--codec=blosc", "-"),
+        ("small grid, never synced", "grid=small codec=none sync=0", "", "-"),
+        ("41 scalars, never synced", f"{scalars} sync=0", "", "1"),
+        ("41 scalars, synced", scalars, "", "1"),
+    ]:
+        theirs, ours = loop.best(f"netcdf {settings}", f"preloaded {options} {settings}")
+        yield {
+            "The netCDF program": model,
+            "netCDF-4, s": f"{theirs.seconds:.3g}",
+            "Preloaded, s": f"{ours.seconds:.3g}",
+            "Ratio": f"{theirs.seconds / ours.seconds:.2f}",
+            "Target": target,
+            "MiB stored by each": f"{mebibytes(theirs.stored_bytes)} / {mebibytes(ours.stored_bytes)}",
+            "Files and folders": str(ours.files_and_folders),
         }
 
 
@@ -136,6 +168,7 @@ def appends(loop: TimeLoop) -> Rows:
 
 TABLES: dict[str, Callable[[TimeLoop], Rows]] = {
     "model netcdf": beside_netcdf,
+    "model preloaded": preloaded,
     "model growth": growth,
     "model pieces": pieces,
     "model idle": idle,
@@ -147,7 +180,6 @@ def main(table: str, folder: str | None, rounds: int) -> None:
     with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder) as scratch:
         loop = TimeLoop(Path(scratch), rounds)
         print_table(TABLES[table](loop))
-        peer = (
-            f"{loop.output_of('nc-config', '--version').strip()}; " if TABLES[table] is beside_netcdf else ""
-        )
-    print(f"\nEvery step is made visible; {peer}{len(os.sched_getaffinity(0))} cores; best of {rounds}")
+        has_peer = TABLES[table] in (beside_netcdf, preloaded)
+        peer = f"{loop.output_of('nc-config', '--version').strip()}; " if has_peer else ""
+    print(f"\n{peer}{len(os.sched_getaffinity(0))} cores; best of {rounds}")

@@ -68,3 +68,14 @@ def examples(page: str) -> list[tuple[str, str]]:
         for block in blocks
         for found in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
     ]
+
+
+def run_examples(zarrctl: Tool, text: str) -> None:
+    assert examples(text)
+    for line, shown in examples(text):
+        if "s3://" in line:
+            continue  # tests/remote/test_recipes.py has a server for it
+        printed = shell(zarrctl, line)
+        pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
+        pattern = re.sub(r"(\\ )+", " +", pattern)  # columns are as wide as what was measured
+        assert not shown or re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"

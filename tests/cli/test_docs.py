@@ -1,27 +1,15 @@
 """The examples in the manual and in the help run as they are written."""
 
-import re
 from pathlib import Path
 
 import pytest
-from cli.pages import PAGES, RECIPES, examples, shell, write_climate
+from cli.pages import PAGES, RECIPES, run_examples, shell, write_climate
 from cli.tool import Tool
 
 
 @pytest.fixture(autouse=True)
 def climate(tmp_path: Path) -> None:
     write_climate(tmp_path)
-
-
-def run_examples(zarrctl: Tool, text: str) -> None:
-    assert examples(text)
-    for line, shown in examples(text):
-        if "s3://" in line:
-            continue  # tests/remote/test_recipes.py has a server for it
-        printed = shell(zarrctl, line)
-        pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
-        pattern = re.sub(r"(\\ )+", " +", pattern)  # columns are as wide as what was measured
-        assert not shown or re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -31,7 +31,7 @@ class Netcdf:
 
     def compile(self, name: str, *flags: str) -> Path:
         """Builds programs/NAME.c, which knows nothing of libzarr, against this libnetcdf."""
-        program = self.binaries / f"{name}-{abs(hash((self.prefix, flags)))}"
+        program = self.binaries / f"{Path(name).name}-{abs(hash((self.prefix, flags)))}"
         if not program.exists():
             libraries = self.config("--libdir")
             command = [

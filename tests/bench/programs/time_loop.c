@@ -14,6 +14,7 @@
  *   codec=NAME     `default`, `none` or any other of libzarr's; for netCDF `deflate`, at level 1 with shuffle
  *   pieces=KIND    libzarr gets each field `whole`, by `levels`, or in 4 x 4 `tiles`
  *   idle=N         libzarr's store also holds so many variables in other groups
+ *   sync=0         the writer `netcdf` never calls nc_sync
  *   check=0        reads nothing back, so that a profile shows only the writing
  */
 #ifndef _GNU_SOURCE
@@ -36,7 +37,7 @@ static const char time_units[] = "days since 2000-01-01";
 typedef struct {
   const char *path, *codec, *pieces;
   const char* group; /* that of the dataset in libzarr's store */
-  int steps, idle;
+  int steps, idle, syncs;
   int fields; /* with those that have levels, which come last */
   int level_fields;
   int ny, nx;   /* both 1 for a station */
@@ -328,7 +329,7 @@ static void write_netcdf(Run* run) {
       const Field field = field_of(run, number);
       check_netcdf(nc_put_vara_float(file, number, start, field.shape, values_of(run, step, number)));
     }
-    check_netcdf(nc_sync(file));
+    if (run->syncs) check_netcdf(nc_sync(file));
   }
   run->step_seconds = now() - began;
   check_netcdf(nc_close(file));
@@ -426,6 +427,7 @@ static Run take_run(const char* path, char** settings) {
   run.group = same(grid, "station") ? "station" : "";
   run.steps = take_number(settings, "steps", run.steps);
   run.fields = take_number(settings, "fields", run.fields) + run.level_fields;
+  run.syncs = take_number(settings, "sync", 1);
   run.idle = take_number(settings, "idle", 0);
   run.codec = take_setting(settings, "codec", "default");
   run.pieces = take_setting(settings, "pieces", "whole");
