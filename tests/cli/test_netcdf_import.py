@@ -51,11 +51,30 @@ group: ocean {
 }
 """
 
+PLACES = r"""
+types:
+  short enum unused_t {no = -1}; ubyte enum sky_t {clear = 0, grey = 7};
+dimensions:
+  z = 3; below = 5; a = 2;
+variables:
+  float tas(a, z); tas:least_significant_digit = 2; tas:missing_value = 1e20; tas:_FillValue = 1e20f; tas:k = 1;
+  byte flag(a); flag:dtype = "bool"; flag:note = "a\000b\260"; unused_t flag:other = no;
+  ubyte wide(a); wide:_Unsigned = "false"; wide:_FillValue = 255UB; wide:missing_value = 255UB;
+  :_nc_dimensions = 1s; sky_t :sky = grey; :odd = -0.f;
+group: second {
+  dimensions: z = 3; a = 7;
+  variables: int own(z, below); int outer(/z, /a, z); float below(below); sky_t sky; data: sky = grey;
+}
+group: first { variables: int v(a); }
+"""
+
 
 def dump(path, *options):
-    """ncdump's lines, without their order."""
-    text = subprocess.run(["ncdump", *options, path], check=True, capture_output=True, text=True).stdout
-    return sorted(line.strip() for line in text.splitlines()[1:] if line.strip())
+    """ncdump's lines, without the file's name."""
+    text = subprocess.run(
+        ["ncdump", *options, path], check=True, capture_output=True, encoding="latin-1"
+    ).stdout
+    return [line.strip() for line in text.splitlines()[1:] if line.strip()]
 
 
 def chunks_of(array):
@@ -80,6 +99,50 @@ def test_every_type_and_convention_reads_the_same_there_and_back(zarrctl, store,
     assert_same(file, store)
     zarrctl.text("copy", store, "back.nc")
     assert_same(file, tmp_path / "back.nc")
+    assert dump(tmp_path / "back.nc") == dump(file)
+
+
+@in_both_formats
+def test_an_export_puts_everything_in_its_old_place(zarrctl, store, tmp_path, version):
+    file = ncgen(tmp_path / "places.nc", PLACES)
+    zarrctl.text("copy", file, store, "--zarr-format", version)
+    zarrctl.text("copy", store, "back.nc")
+    assert dump(tmp_path / "back.nc", "-h") == dump(file, "-h")
+
+
+def test_the_order_outlasts_edits_and_partial_copies(zarrctl, store, tmp_path):
+    cdl = "dimensions: y = 1; x = 2; z = 3; variables: int x(x); int c(z); int b(x, y); int a(x);"
+    zarrctl.text("copy", ncgen(tmp_path / "order.nc", cdl), store)
+    zarrctl.text("move", store, "x", "w")
+    zarrctl.text("copy", store, "part.nc", "--variables", "a,b")
+    with netcdf4.Dataset(tmp_path / "part.nc") as part:
+        assert (list(part.dimensions), list(part.variables)) == (["y", "w"], ["w", "b", "a"])
+
+
+def test_order_and_encoding_make_no_difference(zarrctl, store, tmp_path):
+    def write(name, variables, day, kind):
+        cdl = f"""dimensions: x = 1; time = UNLIMITED; variables: {variables}
+                  time:units = "days since 2000-01-01"; data: time = {day}; a = 5;"""
+        return ncgen(tmp_path / name, cdl, kind)
+
+    zarrctl.text("copy", write("1.nc", "int time(time); int a(time, x);", 1, "classic"), store)
+    other = "int a(time, x); a:_DeflateLevel = 2; int time(time);"
+    zarrctl.text("copy", write("same.nc", other, 1, "nc4"), "same.zarr")
+    zarrctl.text("diff", store, "same.zarr")
+    zarrctl.text("copy", write("2.nc", other, 2, "nc4"), store, "--if-exists", "append")
+    zarrctl.text("copy", "1.nc", "2.nc", "joined.zarr")
+    zarrctl.text("diff", store, "joined.zarr")
+
+
+def test_enumerations_need_only_the_entries_of_their_variables(zarrctl, store, tmp_path):
+    cdl = """types: byte enum e {a = 0}; variables: e u; e v; data: u = a; v = a;
+             group: g { types: byte enum e {a = 0, b = 1}; variables: e w; data: w = b; }"""
+    file = ncgen(tmp_path / "e.nc", cdl)
+    zarrctl.text("copy", file, store)
+    attributes = json.loads((store / "zarr.json").read_text())["attributes"]
+    assert attributes.keys() == {"_nc_enumerations", "_nc_default_fills"}
+    assert attributes["_nc_enumerations"]["v"] == {"name": "e", "labels": ["a"], "values": [0]}
+    zarrctl.text("copy", store, "back.nc")
     assert dump(tmp_path / "back.nc") == dump(file)
 
 

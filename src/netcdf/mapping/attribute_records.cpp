@@ -26,10 +26,12 @@ bool is_plain(const Variable& variable, const std::string& name) {
          !(name == "dtype" && holds_booleans(variable));
 }
 
-// Nothing if the value is none of the variable's elements.
-std::optional<std::string> element_meant(const Json& value, const Variable& variable) {
-  if (value.is_null() || !is_number(variable.type)) return std::nullopt;
-  return unless_refused([&] { return parse_missing_value(value, variable.type, variable.attributes); });
+// Whether the value stands for the same element as the variable's _FillValue.
+bool means_fill(const Json& value, const Variable& variable) {
+  const auto fill = as_element(variable.attributes.get(missing_attribute), variable.type);
+  return fill && !value.is_null() && fill == unless_refused([&] {
+                                       return parse_missing_value(value, variable.type, variable.attributes);
+                                     });
 }
 
 // What a group records of the attributes of one node.
@@ -154,7 +156,7 @@ void record_attributes(const Variable& variable, Records& records) {
         fill && (is_fill || name == older_missing_attribute) &&
         (variable.attribute_types.at(name) != variable.type.code ||
          (!is_fill && with_meant_sign(variable.type, variable.attributes) != variable.type)) &&
-        element_meant(value, variable) == fill;
+        means_fill(value, variable);
     if (!is_fill || !fill || is_respelled) recorder.add_type(name, value);
     if (is_respelled) {
       recorder.add(exact_attributes_record, name, Json::Object{{"value", value}});
@@ -199,23 +201,26 @@ void map_variable_attributes(const Json& attributes, const Json& records, Variab
   restorer.put_in_order();
 }
 
-void restore_missing_values(const ArrayMetadata& array, const Json& records, Variable& variable) {
+void restore_missing_value(const ArrayMetadata& array, const Json& records, Variable& variable) {
+  const std::string name(older_missing_attribute);
+  if (!means_fill(variable.attributes.get(name), variable)) return;
   AttributeRestorer restorer(variable, variable.name(), variable.type, records);
-  const std::string fill_name(missing_attribute);
-  const std::string older_name(older_missing_attribute);
-  const auto meant = [&](const std::string& name) {
-    return element_meant(variable.attributes.get(name), variable);
-  };
-  const auto fill = meant(fill_name);
-  if (array.format == 2 && fill && meant(older_name) == fill &&
-      restorer.entry(attribute_places_record, older_name) == false)
-    erase_attribute(variable, older_name);
-  for (const std::string& name : {fill_name, older_name}) {
-    const Json& exact = restorer.entry(exact_attributes_record, name).get("value");
-    if (fill && meant(name) == fill && element_meant(exact, variable) == fill) restorer.add(name, exact);
-  }
-  const Json& hidden = restorer.entry(hidden_attributes_record, fill_name);
-  if (!hidden.is_null() && variable.attributes.find(fill_name) == nullptr) restorer.add(fill_name, hidden);
+  if (const Json& exact = restorer.entry(exact_attributes_record, name).get("value");
+      means_fill(exact, variable))
+    restorer.add(name, exact);
+  if (array.format == 2 && restorer.entry(attribute_places_record, name) == false)
+    erase_attribute(variable, name);
+}
+
+void restore_fill_attribute(const Json& records, Variable& variable) {
+  const std::string name(missing_attribute);
+  AttributeRestorer restorer(variable, variable.name(), variable.type, records);
+  if (const Json& exact = restorer.entry(exact_attributes_record, name).get("value");
+      means_fill(exact, variable))
+    restorer.add(name, exact);
+  const Json& hidden = restorer.entry(hidden_attributes_record, name);
+  if (hidden.is_null() || variable.attributes.find(name) != nullptr) return;
+  restorer.add(name, hidden);
   restorer.put_in_order();
 }
 

@@ -27,7 +27,9 @@ void map_group_attributes(const Json& attributes, Node& group);
 // `records` are the attributes of the variable's group. The caller sets its type first, and the _FillValue
 // that the array has.
 void map_variable_attributes(const Json& attributes, const Json& records, Variable& variable);
-// Then this undoes what the store did to _FillValue and missing_value, though other readers go by that.
-void restore_missing_values(const ArrayMetadata& array, const Json& records, Variable& variable);
+// Then these undo what the store did to missing_value, and to _FillValue. The second is not for an export,
+// since a file could then mask more than the store.
+void restore_missing_value(const ArrayMetadata& array, const Json& records, Variable& variable);
+void restore_fill_attribute(const Json& records, Variable& variable);
 
 }  // namespace zarr::core::netcdf

@@ -82,7 +82,8 @@ Json masked_value(const ZarrNode& node, Variable& variable) {
   const Json* given = node.attributes.find(missing_attribute);
   if (given == nullptr) return is_nan && node.is_sparse && !has_other ? fill : Json();
 
-  const auto element = unless_refused([&] { return parse_missing_value(only_item(*given), variable.type); });
+  const auto element =
+      unless_refused([&] { return parse_missing_value(only_item(*given), variable.type, node.attributes); });
   if (element && !given->is_null()) return attribute_value(variable.type.code, as_bytes(*element));
   variable.notes.emplace_back("its _FillValue is left out, since it is no value of its type");
   return {};
@@ -121,7 +122,8 @@ Variable describe_variable(const std::string& path, const ZarrNode& node, const 
   variable.is_prefilled =
       has_default || !fill.is_null() || !array.type.is_integer() || (opens && array.type.size > 1);
   map_variable_attributes(with_type_attributes(node.attributes, array.type), records, variable);
-  if (opens) restore_missing_values(array, records, variable);
+  restore_missing_value(array, records, variable);
+  if (opens) restore_fill_attribute(records, variable);
   return variable;
 }
 
