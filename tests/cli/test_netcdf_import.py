@@ -57,8 +57,8 @@ types:
 dimensions:
   z = 3; below = 5; a = 2;
 variables:
-  float tas(a, z); tas:least_significant_digit = 2; tas:missing_value = 1e20; tas:_FillValue = 1e20f; tas:k = 1;
-  byte flag(a); flag:dtype = "bool"; flag:note = "a\000b\260"; unused_t flag:other = no;
+  float tas(a, z); tas:least_significant_digit = 2; tas:missing_value = 1e20; tas:_FillValue = 1e20f;
+  byte flag(a); flag:dtype = "bool"; flag:note = "a\000b"; unused_t flag:other = no;
   ubyte wide(a); wide:_Unsigned = "false"; wide:_FillValue = 255UB; wide:missing_value = 255UB;
   :_nc_dimensions = 1s; sky_t :sky = grey; :odd = -0.f;
 group: second {
@@ -129,7 +129,7 @@ def test_order_and_encoding_make_no_difference(zarrctl, store, tmp_path):
     other = "int a(time, x); a:_DeflateLevel = 2; int time(time);"
     zarrctl.text("copy", write("same.nc", other, 1, "nc4"), "same.zarr")
     zarrctl.text("diff", store, "same.zarr")
-    zarrctl.text("copy", write("2.nc", other, 2, "nc4"), store, "--if-exists", "append")
+    zarrctl.text("copy", write("2.nc", other, 2, "nc4"), store, "--append")
     zarrctl.text("copy", "1.nc", "2.nc", "joined.zarr")
     zarrctl.text("diff", store, "joined.zarr")
 
@@ -185,6 +185,8 @@ def test_latin_1_and_terminators_in_attributes_are_read_as_meant(zarrctl, store,
     done = zarrctl.run("copy", file, store)
     assert (done.returncode, b'"units" is not UTF-8' in done.stderr) == (0, True)
     assert (load(store).t.units, load(store).title) == ("°C", "run")
+    zarrctl.text("copy", store, "back.nc")
+    assert dump(tmp_path / "back.nc") == dump(file)
 
 
 def test_a_type_without_a_form_is_refused_unless_it_is_left_out(zarrctl, store, tmp_path):
