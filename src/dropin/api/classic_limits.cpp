@@ -6,7 +6,7 @@ namespace {
 // Values are padded to four bytes, and a size must fit its field even then.
 uint64_t largest_classic_size(netcdf::FileFormat format) {
   using enum netcdf::FileFormat;
-  return uint64_t{format == classic ? INT32_MAX : format == offset64 ? UINT32_MAX : INT64_MAX} - 3;
+  return (format == classic ? INT32_MAX : format == offset64 ? UINT32_MAX : uint64_t{INT64_MAX}) - 3;
 }
 
 // Of one record if it has records. Nothing if they overflow.

@@ -24,7 +24,7 @@ const netcdf::Node& virtual_attributes() {
   // Never destroyed, since programs read in exit handlers.
   static const netcdf::Node* const node = [] {
     auto* made = new netcdf::Node;
-    made->set_attribute("_NCProperties", netcdf::char_text, "version=2,libzarr=1");
+    made->set_attribute("_NCProperties", netcdf::char_text, "version=2,library=libzarr");
     made->set_attribute("_IsNetcdf4", Type::int32, 1);
     // A store has no superblock. netCDF's own Zarr mode says 0 too.
     made->set_attribute("_SuperblockVersion", Type::int32, 0);
