@@ -107,6 +107,11 @@ class Hdf5Faults(Faults):
         # In the classic model it adds its attribute after it has left define mode, and fails.
         return self.comparison.kind == "netcdf4_classic" and mode in (1, 2, 3)
 
+    def avoids_def_var_fletcher32(self, group, id, _):
+        # Newer HDF5 refuses it for strings, but only when the definitions end.
+        variable = self.file.variable(group, id)
+        return bool(variable) and variable.type == STRING
+
     def avoids_def_grp(self, group, name):
         return normal(name) in self.dimensions(group)
 
@@ -170,7 +175,7 @@ class Hdf5Faults(Faults):
 
     def avoids_put_att(self, group, id, name, type, memory, values):
         self.had_attribute = self.file.result("inq_att", group, id, name) is not None
-        if self.is_out_of_scope(group, type):
+        if self.is_out_of_scope(group, type) or name.startswith("_Quantize"):  # which it reads unchecked
             return True
         if name == "_FillValue" and id != GLOBAL:
             if (group, id) in self.lengthened:  # which counts as written
