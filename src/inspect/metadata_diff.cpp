@@ -160,8 +160,9 @@ class MetadataComparison {
     for (const std::string_view key :
          {dimensions_attribute, default_coordinates_attribute, overwritten_attribute})
       members.erase(key);
-    std::erase_if(members,
-                  [](const auto& member) { return lower_case(member.first).starts_with("_nczarr_"); });
+    std::erase_if(members, [](const auto& member) {
+      return is_layout_record(member.first) || lower_case(member.first).starts_with("_nczarr_");
+    });
     if (node.layout == nullptr) return members;
     members.erase(v2_dimensions_attribute);
     if (node.layout->metadata.type.is_numeric()) {
@@ -185,7 +186,7 @@ bool has_dimension_names(const DescribedNode& array) {
 
 std::vector<std::string> meant_missing_values(const DescribedNode& array) {
   ArrayMetadata metadata = array.layout->metadata;
-  if (metadata.format == 3 || has_dimension_names(array)) return metadata.missing;
+  if (metadata.format == 3 || masks_fill_value(metadata, array.record.attributes)) return metadata.missing;
   metadata.fill.reset();
   return find_missing_values(metadata, array.record.attributes);
 }

@@ -1,5 +1,6 @@
 #include "netcdf/mapping/types.h"
 
+#include "base/unicode.h"
 #include "metadata/element_json.h"
 #include "tree/attributes.h"
 
@@ -26,6 +27,19 @@ std::optional<nc_type> netcdf_type(Type type) {
     if (in_zarr == type) return in_netcdf;
   }
   return std::nullopt;
+}
+
+std::string as_utf8(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  std::string result;
+  while (!text.empty()) {
+    std::string_view rest = text;
+    const auto code = take_code_point(rest);
+    const bool is_valid = code && !is_surrogate(*code);
+    append_utf8(result, is_valid ? *code : static_cast<unsigned char>(text[0]));
+    text = is_valid ? rest : text.substr(1);
+  }
+  return result;
 }
 
 Json attribute_value(Type type, Bytes elements) {
