@@ -69,8 +69,8 @@ struct Settings {
   RemoteSettings remote = {};
   NetcdfSettings netcdf = {};
 
-  // The defaults, then ZARR_OPTIONS, then `options`.
-  static Settings resolve(const OptionList& options);
+  // The defaults, then the caller's own `defaults`, then ZARR_OPTIONS, then `options`.
+  static Settings resolve(const OptionList& options, const Fields& defaults = {});
 
   // Throws Kind::invalid_argument for an unknown key or a bad value.
   void set(std::string_view key, std::string_view value);

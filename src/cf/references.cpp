@@ -143,10 +143,23 @@ std::optional<std::string> resolve_reference(std::string_view group, std::string
   }
 }
 
+bool needs_exact_values(const Reference& reference, std::span<const std::string> own_dimensions,
+                        std::span<const std::string> named_dimensions) {
+  const auto is_own = [&](const std::string& name) {
+    return std::find(own_dimensions.begin(), own_dimensions.end(), name) != own_dimensions.end();
+  };
+  return reference.locates || (reference.attribute == "formula_terms" &&
+                               std::all_of(named_dimensions.begin(), named_dimensions.end(), is_own));
+}
+
 std::map<std::string, VariableRole> roles_among(std::span<const NamedVariable> variables) {
   std::map<std::string, VariableRole> roles;
-  for (const auto& [path, attributes, dimensions] : variables)
-    roles[path].is_index = dimensions.size() == 1 && dimensions[0] == name_of(path);
+  std::map<const VariableRole*, std::span<const std::string>> dimensions_of;
+  for (const auto& [path, attributes, dimensions] : variables) {
+    VariableRole& role = roles[path];
+    role.must_be_exact = role.is_index = dimensions.size() == 1 && dimensions[0] == name_of(path);
+    dimensions_of[&role] = dimensions;
+  }
   const auto is_array = [&](const std::string& path) { return roles.contains(path); };
   for (const NamedVariable& variable : variables) {
     const auto role_of = [&](const std::string& name) {
@@ -154,8 +167,10 @@ std::map<std::string, VariableRole> roles_among(std::span<const NamedVariable> v
       return path && *path != variable.path ? &roles[*path] : nullptr;
     };
     for (const Reference& reference : references_in(variable.attributes)) {
-      if (!names_bounds(reference)) continue;
-      if (VariableRole* role = role_of(reference.name)) role->bounded = variable.attributes;
+      VariableRole* role = role_of(reference.name);
+      if (role == nullptr) continue;
+      if (names_bounds(reference)) role->bounded = variable.attributes;
+      role->must_be_exact |= needs_exact_values(reference, variable.dimensions, dimensions_of[role]);
     }
     for (const Clause& clause : clauses_of(variable.attributes.get("grid_mapping"), Grammar::mappings)) {
       for (const std::string& name : clause.head.empty() ? clause.names : std::vector{clause.head}) {

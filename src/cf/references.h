@@ -19,6 +19,11 @@ inline bool names_bounds(const Reference& reference) {
   return reference.attribute == "bounds" || reference.attribute == "climatology";
 }
 
+// Whether the variable that it names must lose no precision: it locates, or holds a formula's coefficients.
+// Those lie along their coordinate, unlike a field such as the surface pressure.
+bool needs_exact_values(const Reference& reference, std::span<const std::string> own_dimensions,
+                        std::span<const std::string> named_dimensions);
+
 std::vector<Reference> references_in(const Json& attributes);
 
 // Gives each reference the name that `rename` returns, or drops it for "". An attribute that names nothing
@@ -38,6 +43,7 @@ struct VariableRole {
   Json bounded = {};  // the attributes of the coordinate whose bounds it holds, or null
   bool is_index = false;
   bool is_grid_mapping = false;
+  bool must_be_exact = false;  // as an index, or as needs_exact_values() tells
 };
 
 struct NamedVariable {

@@ -73,6 +73,13 @@ struct Audit {
   std::atomic<bool> lacks_checksum{false};  // for some of the values that were read
 };
 
+// What becomes of the bytes of a shard's inner chunk when that is replaced.
+enum class OldBytes {
+  reused,   // by the new chunk; the others keep their offsets
+  kept,     // for readers that may have its old entry
+  dropped,  // with all other unused bytes, for which every chunk may move
+};
+
 struct Context {
   void note_checksum() const {
     if (audit != nullptr) audit->met_checksum = true;
@@ -82,6 +89,7 @@ struct Context {
   size_t max_chunk_bytes;
   bool store_fill_chunks = false;
   bool missing_chunks_fail = false;
+  OldBytes old_bytes = OldBytes::reused;
   ShardIndexSlot* shard_index = nullptr;  // of the outermost shard
   Audit* audit = nullptr;  // With one, damage that only other readers would mind is an error too.
 };

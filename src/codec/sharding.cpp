@@ -194,13 +194,14 @@ class Sharding final : public Container {
     for (NewChunk& chunk : chunks) chunk.before = entries[chunk.place - first];
     const auto is_stored = [](const NewChunk& chunk) { return chunk.before.exists(); };
     if (std::any_of(chunks.begin(), chunks.end(), is_stored) && !may_replace()) return false;
+    if (context.old_bytes == OldBytes::kept && would_waste_room(old, places, chunks)) return false;
 
     out.encoded = std::vector<Encoded>(chunks.size());
     context.team.for_each(chunks.size(), byte_count(inner_shape_, element_bytes_), [&](size_t i) {
       if (encode_inner(patch, split, i, &old, chunks[i].before, out.encoded[i], context))
         chunks[i].pieces = out.encoded[i].pieces;
     });
-    plan_shard_edits(old, places, std::move(entries), chunks, out);
+    plan_shard_edits(old, places, std::move(entries), chunks, context.old_bytes, out);
     return true;
   }
 
@@ -304,8 +305,8 @@ class Sharding final : public Container {
                 const Context& outer) const {
     const MutableBytes stored_index = out.arena.allocate(index_bytes(shape, SIZE_MAX));
     if (index_first_) out.pieces.push_back(stored_index);
-    const ShardIndex index =
-        lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_, out.pieces);
+    const ShardIndex index = lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_,
+                                           outer.old_bytes, out.pieces);
     if (!index_first_) out.pieces.push_back(stored_index);
 
     const Shape layout = index_shape(shape);

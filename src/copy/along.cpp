@@ -116,13 +116,7 @@ class Gathering {
       const auto used = source_.resolve(group, reference.name);
       if (!used || is_shared(*used, reference.name.find('/') != std::string::npos, is_inside(path))) continue;
       Member& member = take(*used);
-      // A formula's coefficients lie along their coordinate, unlike a field such as the surface pressure.
-      const auto& along = member.node->dimensions;
-      member.is_coordinate |=
-          reference.locates || (reference.attribute == "formula_terms" &&
-                                std::all_of(along.begin(), along.end(), [&](const auto& name) {
-                                  return node->length_of(name).has_value();
-                                }));
+      member.is_coordinate |= needs_exact_values(reference, node->dimensions, member.node->dimensions);
     }
   }
 

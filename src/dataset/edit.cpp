@@ -18,19 +18,6 @@ std::optional<Json> recorded_move(const Json& attributes) {
   return text != nullptr ? unless_refused([&] { return Json::parse(text->string()); }) : std::nullopt;
 }
 
-void rename_dimensions(Node& node, const std::vector<std::string>& names) {
-  const bool is_apart = node.record()->format == 2;
-  node.hierarchy().consolidated().withhold({node.path()}, Extent::node, [&] {
-    edit_metadata_file(node.store(), node.attributes_key(), node.metadata_guard(), [&](Json& file) {
-      NodeRecord record = is_apart ? NodeRecord{NodeKind::array, 2, {}, file} : NodeRecord::of_format_3(file);
-      set_dimension_names(record, names);
-      if (!is_apart) record.document.set("attributes", record.attributes);
-      file = is_apart ? record.attributes : record.document;
-      return true;
-    });
-  });
-}
-
 class TreeEdit {
  public:
   TreeEdit(std::shared_ptr<Hierarchy> hierarchy, const std::string& path)
@@ -175,6 +162,19 @@ class TreeEdit {
 };
 
 }  // namespace
+
+void rename_dimensions(Node& node, const std::vector<std::string>& names) {
+  const bool is_apart = node.record()->format == 2;
+  node.hierarchy().consolidated().withhold({node.path()}, Extent::node, [&] {
+    edit_metadata_file(node.store(), node.attributes_key(), node.metadata_guard(), [&](Json& file) {
+      NodeRecord record = is_apart ? NodeRecord{NodeKind::array, 2, {}, file} : NodeRecord::of_format_3(file);
+      set_dimension_names(record, names);
+      if (!is_apart) record.document.set("attributes", record.attributes);
+      file = is_apart ? record.attributes : record.document;
+      return true;
+    });
+  });
+}
 
 void move_described_node(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& from,
                          const std::string& to) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/first_failure.h"
 #include "chunks/padding.h"
 #include "chunks/trim.h"
 #include "tree/reshape.h"
@@ -224,6 +225,17 @@ ArraySnapshot Appender::snapshot_for_writing(Array& array) const {
   return snapshot;
 }
 
+ArraySnapshot Appender::snapshot_for_revising(Array& array) const {
+  ArraySnapshot snapshot = snapshot_for_writing(array);
+  snapshot.open.claim = claim_;
+  snapshot.revises_in_place = snapshot.growing_axis && !hierarchy_.settings().fsync;
+  return snapshot;
+}
+
+void Appender::log_revised(Array& array, Range steps) {
+  if (log_) log_->log_revised(snapshot_for_revising(array), steps, *claim_);
+}
+
 // For the appender's own changes, which are under its claim even while no step is open.
 ArraySnapshot Appender::snapshot_of(const Member& member) const {
   ArraySnapshot snapshot = snapshot_for_writing(*member.array);
@@ -243,23 +255,24 @@ Guard Appender::metadata_guard() const {
   return form_ == Form::array && writes_alone_ ? Guard::if_available : hierarchy_.claims().guard_for(path_);
 }
 
+void Appender::add_open_steps(int64_t count, ShapeView growth, int64_t sign) {
+  open_steps_ += sign * count;
+  for (size_t i = 0; i < members_.size(); ++i)
+    members_[i].added += sign * (growth.empty() ? count : growth[i]);
+  assume_lengths();
+}
+
 void Appender::begin(int64_t count, FunctionRef<void()> write, ShapeView growth) {
-  const auto growth_of = [&](size_t i) { return growth.empty() ? count : growth[i]; };
   hierarchy_.store().with_error_context(path_, [&] {
     checked_add(length(), count);
     for (size_t i = 0; i < members_.size(); ++i)
-      checked_add(members_[i].length + members_[i].added, growth_of(i));
+      checked_add(members_[i].length + members_[i].added, growth.empty() ? count : growth[i]);
   });
-  const auto grow = [&](int64_t sign) {
-    open_steps_ += sign * count;
-    for (size_t i = 0; i < members_.size(); ++i) members_[i].added += sign * growth_of(i);
-    assume_lengths();
-  };
-  grow(1);
+  add_open_steps(count, growth, 1);
   try {
     write();
   } catch (...) {
-    grow(-1);
+    add_open_steps(count, growth, -1);
     throw;
   }
   last_begun_ = count;
@@ -295,6 +308,16 @@ void Appender::commit() {
     io.forget_written_boxes(member.array->path());
   }
   assume_lengths();
+}
+
+void Appender::commit_first(int64_t count) {
+  const int64_t later = open_steps_ - count;
+  if (later == 0) return commit();
+  add_open_steps(later, {}, -1);
+  FirstFailure failure;
+  failure.attempt([&] { commit(); });
+  add_open_steps(later, {}, 1);
+  failure.rethrow();
 }
 
 void Appender::commit_or_undo() {

@@ -91,12 +91,18 @@ class Appender {
 
   // The array as this appender writes it: without locks where there are none, once it appends.
   ArraySnapshot snapshot_for_writing(Array& array) const;
+  // The same for a member whose committed steps may change often; see ArraySnapshot::revises_in_place.
+  ArraySnapshot snapshot_for_revising(Array& array) const;
+  // After such changes were stored, so that a step that now holds the fill value does not pass for lost.
+  void log_revised(Array& array, Range steps);
 
   // Opens `count` more steps and runs `write`. If that throws, they are not open. Member i grows by
   // growth[i], or by `count` if `growth` is empty.
   void begin(int64_t count, FunctionRef<void()> write, ShapeView growth = {});
   // After a failure the steps are still open, and it may be tried again.
   void commit();
+  // The same for the first `count` of a dataset's open steps. The others stay open.
+  void commit_first(int64_t count);
   // For callers whose next try would append the steps again: after a failure they are dropped, and unstored.
   void commit_or_undo();
   // Leaves the commit to `at_flush`, which each flush of the store then runs, if small writes gather in
@@ -123,6 +129,7 @@ class Appender {
   ArraySnapshot snapshot_of(const Member& member) const;
   std::vector<ArraySnapshot> snapshots() const;
   Guard metadata_guard() const;
+  void add_open_steps(int64_t count, ShapeView growth, int64_t sign);
   void assume_lengths();
   void assume_length_of(const Member& member);
   void start_log();

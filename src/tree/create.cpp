@@ -87,6 +87,17 @@ NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builde
   return record;
 }
 
+void create_root(Hierarchy& hierarchy, int format) {
+  Store& store = hierarchy.store();
+  if (hierarchy.settings().consolidated == false || Catalog(store).format_at_or_below("", 1) != 0) return;
+  NodeRecord root = NodeRecord::new_group(format);
+  Json holder;
+  print_consolidated({{std::string(root.metadata_file_name()), root.document}}, format,
+                     format == 3 ? root.document : holder);
+  if (format == 2) store.put(std::string(v2_consolidated_file), as_bytes(print_metadata_file(holder)));
+  create_metadata_files(hierarchy, "", root);
+}
+
 void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists) {
   if (if_exists == IfExists::keep && hierarchy.catalog().find_declared(path)) return;
   const bool created =

@@ -9,6 +9,8 @@ namespace zarr::core {
 
 enum class IfExists { fail, keep };
 
+// Unless the store has nodes. It has consolidated metadata from its first moment, so that xarray never warns.
+void create_root(Hierarchy& hierarchy, int format);
 // A `format` of 0 is that of the groups above, or 3.
 void create_group(Hierarchy& hierarchy, const std::string& path, int format, IfExists if_exists);
 

@@ -46,6 +46,8 @@ class StepLog {
   void log_blanks(std::span<const ArraySnapshot> arrays, Range steps, int64_t revision, const Claim& claim);
   // After it. Syncs about once a minute, on another thread.
   void note_commit(int64_t steps) noexcept;
+  // After committed steps of the array have changed.
+  void log_revised(const ArraySnapshot& array, Range steps, const Claim& claim);
   void close(std::span<const ArraySnapshot> arrays, int64_t steps, const Claim& claim);
 
  private:

@@ -3,6 +3,9 @@
 namespace zarr::core {
 namespace {
 
+// Strings have no bound on their size, so a chunk of them gets this much, and is stored when it has more.
+size_t room_for_text(const Shape& shape) { return byte_count(shape, 64) + (256 << 10); }
+
 void grow_to(Shape& extent, const Shape& other) {
   for (size_t axis = 0; axis < extent.size(); ++axis) extent[axis] = std::max(extent[axis], other[axis]);
 }
@@ -20,8 +23,14 @@ Gathered::Gathered(ArraySnapshot array, Place place, const Patch& first)
 
 size_t Gathered::bytes_for(const ChunkWork& work, const Patch& patch) {
   constexpr size_t overhead = 1024;
-  return byte_count(patch.shape, work.layout.metadata.type.size) + Coverage::bytes_for(patch.shape) +
-         overhead;
+  const DataType& type = work.layout.metadata.type;
+  return byte_count(patch.shape, type.size) + (type.is_variable() ? room_for_text(patch.shape) : 0) +
+         Coverage::bytes_for(patch.shape) + overhead;
+}
+
+bool Gathered::is_full() const {
+  return written_.count() == element_count(array_.final_extent(shape_, extent_)) ||
+         (holds_strings() && text_.held_bytes() > room_for_text(shape_));
 }
 
 Patch Gathered::in_stored_chunk(const ArraySnapshot& array, const Place& place, Patch patch) {
@@ -31,7 +40,9 @@ Patch Gathered::in_stored_chunk(const ArraySnapshot& array, const Place& place, 
 }
 
 void Gathered::add(const ChunkWork& work, const Place& place, const Patch& patch) {
-  copy_in(elements_.data(), shape_, element_bytes_, patch.selection, patch.origin);
+  const StringKeeper keeper(text_);
+  copy_in(elements_.data(), shape_, element_bytes_, patch.selection,
+          {patch.origin.base, holds_strings() ? &keeper : patch.origin.converter});
   written_.add(patch.selection);
   grow_to(extent_, patch.extent);
   grow_to(place_.stored_extent, place.stored_extent);
@@ -67,10 +78,12 @@ void Gathered::fill_gaps(const ChunkWork& work, const Selection& box, Value* sto
   Context context = work.context;
   context.missing_chunks_fail = false;
   const Selection wanted = in_stored_chunk(array_, place_, {shape_, extent_, box, {}}).selection;
+  const StringKeeper keeper(text_);
+  const Target target{old.data(), holds_strings() ? &keeper : nullptr};
   if (stored != nullptr) {
-    work.chain.read(*stored, place_.stored_shape, wanted, {old.data()}, context);
+    work.chain.read(*stored, place_.stored_shape, wanted, target, context);
   } else {
-    work.chain.read_absent(wanted, {old.data()}, context);
+    work.chain.read_absent(wanted, target, context);
   }
   written_.visit_gaps(box, [&](int64_t first, int64_t count) {
     copy_bytes(old.span().subspan(first * element_bytes_, count * element_bytes_),
