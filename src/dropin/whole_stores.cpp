@@ -4,10 +4,12 @@
 
 #include <filesystem>
 
+#include "dropin/storage/overrides.h"
 #include "netcdf/jobs/jobs.h"
 #include "store/local/folder_move.h"
 #include "store/open.h"
 #include "store/url.h"
+#include "tree/consolidation.h"
 
 namespace zarr::core::dropin {
 namespace {
@@ -30,11 +32,18 @@ void copy_whole(const std::string& from, const std::string& to) {
   const Settings settings = Settings::resolve({});
   const auto source = netcdf::open_files_or([&] { return open_store(from, Mode::read, settings); }, from,
                                             Mode::read, settings);
-  netcdf::run_any_copy({.source = std::make_shared<Hierarchy>(source, settings), .target_url = to}, {});
+  CopyRequest request{.source = std::make_shared<Hierarchy>(source, settings), .target_url = to};
+  if (is_file(from)) {
+    const Overrides overrides = Overrides::from_environment();
+    request.codecs = overrides.compression.codecs;
+    request.keep_bits = overrides.compression.keep_bits;
+    request.format = overrides.format;
+  }
+  netcdf::run_any_copy(request, {});
 }
 
 void make_room(const std::string& url) {
-  if (!is_file(url)) return void(open_store(url, Mode::replace, Settings::resolve({})));
+  if (!is_file(url)) return void(open_store(url, Mode::replace, Settings::resolve({}), withdraw_store));
   const std::string path = *local_path(url);
   if (fs::file_size(path) > 0 && !is_netcdf(path))
     throw Error(Kind::exists, path, ": this file is neither netCDF nor Zarr, so no store replaces it");
@@ -65,7 +74,7 @@ bool store_exists(const std::string& url) {
 void delete_store(const std::string& url) {
   const auto store = open_store(url, Mode::update, Settings::resolve({}));
   if (check_mode(*store, Mode::replace).empty()) store->fail(Kind::not_found, "", "there is no Zarr store");
-  apply_mode(*store, Mode::replace);
+  apply_mode(*store, Mode::replace, withdraw_store);
   if (const auto path = local_path(url)) rmdir(path->c_str());
 }
 

@@ -5,6 +5,8 @@
 #include <filesystem>
 
 #include "cli/stores.h"
+#include "dropin/storage/overrides.h"
+#include "tree/builder.h"
 
 namespace zarrctl {
 namespace {
@@ -49,25 +51,37 @@ void preload(const std::filesystem::path& library) {
 
 void pass_settings(const Arguments& arguments) {
   if (arguments.has("paths")) set_variable("ZARR_NETCDF_PATHS", join(arguments.all("paths"), ":"));
-  for (const auto& [option, key, variable] : {std::array{"codec", "codec", "ZARR_NETCDF_CODEC"},
-                                              {"keep-bits", "keep_bits", "ZARR_NETCDF_KEEP_BITS"},
-                                              {"zarr-format", "format", "ZARR_NETCDF_FORMAT"}}) {
-    const auto value = arguments.value(option);
-    if (!value) continue;
-    // Now, and not when a model first writes, hours later.
-    CopyRequest().set(key, *value);
-    set_variable(variable, *value);
+  for (const auto& [option, variable] : {std::pair{"codec", "ZARR_NETCDF_CODEC"},
+                                         {"keep-bits", "ZARR_NETCDF_KEEP_BITS"},
+                                         {"zarr-format", "ZARR_NETCDF_FORMAT"}}) {
+    if (const auto value = arguments.value(option)) set_variable(variable, *value);
   }
   for (const std::string& setting : arguments.all("option")) {
     if (setting.find(',') != std::string::npos)
       throw usage_error("--option reaches the program in ZARR_OPTIONS, where a value can hold no comma");
     extend_variable("ZARR_OPTIONS", ',', setting);
   }
-  Settings::resolve({});
+}
+
+// Now, and not when a model first writes, hours later.
+void check_settings() {
+  [[maybe_unused]] const Settings settings = Settings::resolve({});
+#ifdef ZARR_PRELOAD_NAME
+  const auto overrides = dropin::Overrides::from_environment();
+  if (!overrides.compression.codecs) return;
+  ArrayBuilder trial;
+  trial.type = Type::float32;
+  trial.shape = {1};
+  trial.codecs = *overrides.compression.codecs;
+  from_caller([&] {
+    Layout(trial.describe(overrides.format), settings.max_chunk_bytes, Strictness::builder).chain();
+  });
+#endif
 }
 
 int run_netcdf_program(const Arguments& arguments, Output& /*out*/) {
   pass_settings(arguments);
+  check_settings();
   preload(preload_library());
   Words words = arguments.operands;
   std::vector<char*> pointers;
