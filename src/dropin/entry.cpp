@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/scope_exit.h"
+#include "dropin/api/host.h"
 #include "dropin/api/table.h"
 #include "dropin/whole_stores.h"
 
@@ -43,22 +44,20 @@ int status_of_entry(const Body& body) noexcept {
   }
 }
 
-// A process may hold several copies of libnetcdf, and a file belongs to the one that the caller uses.
-template <class Function>
-Function* host_function(void* netcdf, const char* name) {
-  void* function = dlsym(netcdf, name);
-  if (function == nullptr)
-    throw Error(Kind::unsupported, "Zarr stores need netCDF 4.9 or later, and this one has no ", name);
-  return reinterpret_cast<Function*>(function);
+// A process may hold several copies of libnetcdf, and the table calls back into only one.
+void adopt(void* library) {
+  if (dlsym(library, "nc_def_user_format") == nullptr)
+    throw Error(Kind::unsupported, "Zarr stores need netCDF 4.9 or later, built with netCDF-4");
+  if (!netcdf::adopt_library(library))
+    throw Error(Kind::unsupported, "this process has two copies of libnetcdf, and only one can open stores");
 }
-#define HOST_NETCDF(name) host_function<decltype(::name)>(netcdf, #name)
 
-int with_default_format(void* netcdf, int mode) {
+int with_default_format(int mode) {
   if ((mode & (NC_64BIT_OFFSET | NC_64BIT_DATA | NC_CLASSIC_MODEL | NC_NETCDF4)) != 0) return mode;
   // Only setting it tells what it was.
   int format = NC_FORMAT_CLASSIC;
-  HOST_NETCDF(nc_set_default_format)(NC_FORMAT_CLASSIC, &format);
-  HOST_NETCDF(nc_set_default_format)(format, nullptr);
+  HOST_FUNCTION(nc_set_default_format)(NC_FORMAT_CLASSIC, &format);
+  HOST_FUNCTION(nc_set_default_format)(format, nullptr);
   switch (format) {
     case NC_FORMAT_64BIT_OFFSET:
       return mode | NC_64BIT_OFFSET;
@@ -73,14 +72,14 @@ int with_default_format(void* netcdf, int mode) {
   }
 }
 
-int enter_table(void* netcdf, const std::string& path, int mode, bool creates, int* id) {
+int enter_table(const std::string& path, int mode, bool creates, int* id) {
   // An open file keeps its table, so another user of NC_UDF1 can have its own back.
-  const auto define_format = HOST_NETCDF(nc_def_user_format);
+  const auto define_format = HOST_FUNCTION(nc_def_user_format);
   NC_Dispatch* other = nullptr;
-  HOST_NETCDF(nc_inq_user_format)(NC_UDF1, &other, nullptr);
+  HOST_FUNCTION(nc_inq_user_format)(NC_UDF1, &other, nullptr);
   if (define_format(NC_UDF1, &dispatch_table(), nullptr) != NC_NOERR)
     throw Error(Kind::unsupported, "libzarr was built for another netCDF than ",
-                HOST_NETCDF(nc_inq_libvers)(), "; rebuild it with that one");
+                HOST_FUNCTION(nc_inq_libvers)(), "; rebuild it with that one");
   const ScopeExit restore([&] {
     if (other != nullptr) define_format(NC_UDF1, other, nullptr);
   });
@@ -88,23 +87,26 @@ int enter_table(void* netcdf, const std::string& path, int mode, bool creates, i
   const bool looks_like_url = path.find(':') != std::string::npos;
   const std::string shown = looks_like_url ? ZARR_NETCDF_URL_DISGUISE + path : path;
   // nc_create() would call this by its name, and so come back to libzarr_netcdf.
-  const auto create = HOST_NETCDF(nc__create);
+  const auto create = HOST_FUNCTION(nc__create);
   return open_through({.url = store_url(path), .mode = mode, .creates = creates},
                       [&] { return create(shown.c_str(), NC_UDF1 | (creates ? mode : 0), 0, nullptr, id); });
 }
 
-int create_entry(void* netcdf, const char* path, int mode, int* id) {
-  return status_of_entry(
-      [&] { return enter_table(netcdf, path, with_default_format(netcdf, mode), true, id); });
+int create_entry(void* library, const char* path, int mode, int* id) {
+  return status_of_entry([&] {
+    adopt(library);
+    return enter_table(path, with_default_format(mode), true, id);
+  });
 }
 
-int open_entry(void* netcdf, const char* path, int mode, int* id) {
+int open_entry(void* library, const char* path, int mode, int* id) {
   return status_of_entry([&] {
     if ((mode & (NC_DISKLESS | NC_WRITE | NC_PERSIST)) == (NC_DISKLESS | NC_WRITE)) {
       refusal = "a Zarr store cannot be changed in memory alone";
       return refused_status = NC_EDISKLESS;
     }
-    return enter_table(netcdf, path, mode, false, id);
+    adopt(library);
+    return enter_table(path, mode, false, id);
   });
 }
 

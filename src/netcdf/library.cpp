@@ -97,8 +97,7 @@ void* open_library() {
   return library;
 }
 
-void* load_library() {
-  void* library = open_library();
+void* prepare_library(void* library) {
   GlobalSettings& global = global_settings;
   if (int (*initialise)() = nullptr; look_up(library, "nc_initialize", initialise)) initialise();
   if (look_up(library, "nc_set_chunk_cache", global.set_cache))
@@ -108,12 +107,13 @@ void* load_library() {
   return library;
 }
 
-void* loaded_library() {
+void* loaded_library(void* offered = nullptr) {
   if (void* library = library_handle) return library;
   // Registered after the core's own handlers, so that fork() waits for this lock before it stops any Mutex.
   [[maybe_unused]] static const int registered = pthread_atfork(take_mutex, release_mutex, release_mutex);
   const std::lock_guard lock(library_mutex.value);
-  if (library_handle == nullptr) library_handle = load_library();
+  if (library_handle == nullptr)
+    library_handle = prepare_library(offered != nullptr ? offered : open_library());
   return library_handle;
 }
 
@@ -124,6 +124,8 @@ void* find_function(const char* name) {
   if (function == nullptr) throw Error(Kind::unsupported, ZARR_NETCDF_NAME " has no function ", name);
   return function;
 }
+
+bool adopt_library(void* library) { return loaded_library(library) == library; }
 
 LibraryLock::LibraryLock() {
   loaded_library();

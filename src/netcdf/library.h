@@ -16,6 +16,9 @@ namespace zarr::core::netcdf {
 
 void* find_function(const char* name);
 
+// Has find_function() use the libnetcdf with this handle. False if it uses another one already.
+bool adopt_library(void* library);
+
 // libnetcdf is not thread-safe, and the host may use it too. So this keeps out our other threads and fork(),
 // and has the library's global settings ours only while it lives. A thread may hold several.
 class LibraryLock {
