@@ -122,16 +122,17 @@ void read_valid_range(Encoding& encoding, const DataType& stored, const Json& at
   encoding.valid_max = limit(only_item(attributes.get("valid_max")));
 }
 
-void read_invalid_elements(Encoding& encoding, const ArrayMetadata& metadata, const Json& attributes) {
+void read_invalid_elements(Encoding& encoding, const ArrayMetadata& metadata, const Json& attributes,
+                           const VariableRole& role) {
   const auto add = [&](const std::optional<std::string>& element) {
     if (element && !holds_element(encoding.packing.missing, *element)) encoding.invalid.push_back(*element);
   };
   // No real value is ever that of the reals. With the other sign, that of an integer lies among its values.
   const auto default_fill = netcdf_default_fill(metadata.type);
-  const bool declares_fill =
-      attributes.find(missing_attribute) != nullptr || (metadata.format == 2 && metadata.fill);
+  const bool declares_fill = attributes.find(missing_attribute) != nullptr ||
+                             (metadata.format == 2 && metadata.fill && !role.has_default_fill);
   if (!declares_fill && !encoding.packing.has_other_sign &&
-      (metadata.type.is_real() || metadata.fill == default_fill))
+      (metadata.type.is_real() || metadata.fill == default_fill || role.has_default_fill))
     add(default_fill);
   for (const Json& value : items_of(attributes.get(older_missing_attribute))) {
     if (encoding.packing.has_other_sign) add(exact_element(value, encoding.type(), metadata.type));
@@ -208,7 +209,7 @@ Encoding Encoding::of(const ArrayMetadata& metadata, const Json& own_attributes,
     encoding.packing = Packing::of(metadata, unscaled);
   }
   encoding.is_single = decodes_as_single(encoding, factor_types);
-  read_invalid_elements(encoding, metadata, attributes);
+  read_invalid_elements(encoding, metadata, attributes, role);
   // No label may be missing, so a range that excludes one is merely out of date.
   if (!role.is_index && !encoding.time) read_valid_range(encoding, metadata.type, attributes);
   return encoding;

@@ -20,7 +20,7 @@ struct FactorTypes {
 struct Encoding {
   // xarray masks only what is missing. CF and netCDF4 also mask what is invalid: a value outside the valid
   // range, or netCDF's default fill value where there is no _FillValue. Among integers that counts only if it
-  // is the array's fill value.
+  // is the array's fill value, or if its role says so.
   enum class State { valid, invalid, missing };
 
   // Units of time or packing that cannot be understood are no error, but then agree only with their like.

@@ -223,11 +223,15 @@ DataType common_type(std::span<const Encoding* const> all) {
   return each([](const Encoding& one) { return one.is_single && !one.time; }) ? Type::float32 : Type::float64;
 }
 
-// The missing value of the first that has this type, or else one at the far end of the type.
+// A missing value that all have, or else one at the far end of the type, since it may be data in another.
 std::string common_missing_value(std::span<const Encoding* const> all, const Encoding& common) {
   if (common.time) return missing_element(Type::datetime).value_or("");
-  for (const Encoding* one : all) {
-    if (one->type() == common.type() && !one->packing.missing.empty()) return one->packing.missing[0];
+  for (const std::string& element : all[0]->packing.missing) {
+    const auto has_it = [&](const Encoding* one) {
+      return one->type() == common.type() &&
+             std::count(one->packing.missing.begin(), one->packing.missing.end(), element) > 0;
+    };
+    if (std::all_of(all.begin(), all.end(), has_it)) return element;
   }
   return netcdf_default_fill(common.type()).value_or("");
 }

@@ -38,6 +38,8 @@ struct VariableRole {
   Json bounded = {};  // the attributes of the coordinate whose bounds it holds, or null
   bool is_index = false;
   bool is_grid_mapping = false;
+  // Its group records that it is masked by netCDF's default fill value, which format 2 cannot show.
+  bool has_default_fill = false;
 };
 
 struct NamedVariable {

@@ -304,18 +304,24 @@ class Gathering {
   }
 
   void inherit_attributes(Json& top) {
-    for (const std::string& group : groups_left()) {
+    const std::vector<std::string> groups = groups_left();
+    const bool may_share = !groups.empty() && !part_.stays_in_hierarchy && part_.attributes_above;
+    const Json shared = may_share ? part_.attributes_above() : Json();
+    Json seen = top;
+    for (const std::string& group : groups) {
       const Json above = source_.attributes_of(group);
+      Json inherited = Json::Object();
+      for (const auto& [name, value] : above.object()) {
+        if (seen.find(name) != nullptr || is_about_members(name)) continue;
+        seen.set(name, value);
+        if (shared.find(name) == nullptr || shared.at(name) != value) inherited.set(name, value);
+      }
       Json records = above;
-      // What a run has changed there was never declared for this group.
-      records.erase(overwritten_attribute);
       erase_variable_records(records, [&](std::string_view, std::string_view attribute) {
-        return top.find(attribute) != nullptr || is_about_members(attribute);
+        return inherited.find(attribute) == nullptr;
       });
       copy_variable_records(records, "", top, "");
-      for (const auto& [name, value] : above.object()) {
-        if (top.find(name) == nullptr && !is_about_members(name)) top.set(name, value);
-      }
+      top.merge(inherited);
     }
     for (const std::string& path : inherited_coordinates_)
       list_coordinates(top, {&members_.at(path).name, 1});

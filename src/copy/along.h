@@ -14,6 +14,8 @@ struct WantedPart {
   std::set<std::string> cut_dimensions = {};
   // For a copy into another hierarchy: whether that has the array at this path already, above the copy.
   std::function<bool(const std::string&)> has_twin = {};
+  // Likewise, the attributes that the groups above the copy give it.
+  std::function<Json()> attributes_above = {};
 };
 
 struct TakenNode {

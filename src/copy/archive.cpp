@@ -9,7 +9,8 @@
 #include "copy/source_versions.h"
 #include "copy/target.h"
 #include "dataset/append.h"
-#include "store/open.h"
+#include "store/memory.h"
+#include "store/url.h"
 
 namespace zarr::core {
 namespace {
@@ -94,6 +95,7 @@ class ArchiveJob {
         target_(std::move(target)),
         requests_(requests_for_sources(request)),
         archive_(VariableSet::load(target_, request.target_path)) {
+    if (requests_.size() > 1) require_all_steps();
     for (const CopyRequest& one : requests_) {
       const std::vector<CopiedNode>& nodes = nodes_.emplace_back(find_copied_nodes(one, 0));
       if (nodes[0].array)
@@ -148,6 +150,31 @@ class ArchiveJob {
   }
 
  private:
+  // A label finds its nearest step in each store, and a position means another step in each.
+  void require_all_steps() {
+    if (request_.select.empty() && request_.region.empty()) return;
+    const std::vector<CopiedNode> hints = find_copied_nodes(
+        {.source = request_.source, .source_path = request_.source_path, .variables = request_.variables}, 0);
+    for (const auto& dataset :
+         find_growing_datasets(target_, request_.target_path, request_.append_along, hints)) {
+      const std::string growing = dataset->growing();
+      bool is_cut = false;
+      for (const std::string& name : dataset->variables_along(growing)) {
+        const std::string path = join_key(dataset->group().path(), name);
+        const VariablePart* const there = archive_.find(relative_to(path, request_.target_path));
+        if (there == nullptr) continue;
+        const auto cut =
+            request_.region.of(there->array.layout->metadata, there->axis_of(growing).value_or(0));
+        const auto selects_it = [&](const auto& one) { return one.first == growing || one.first == name; };
+        is_cut = is_cut || std::any_of(request_.select.begin(), request_.select.end(), selects_it) ||
+                 (cut && (cut->start != 0 || cut->stop != Stretch::to_the_end));
+      }
+      if (is_cut)
+        target_->store().fail(Kind::invalid_argument, request_.target_path, "cannot append: a part of ",
+                              quote(growing), " can be taken of only one store at a time");
+    }
+  }
+
   void require_suitable_options() {
     const int format = target_->catalog().require(request_.target_path).format;
     const auto refuse = [&](const std::string& path, const auto&... cause) {
@@ -175,14 +202,6 @@ class ArchiveJob {
         if (!has_wanted_layout(request_, *there, is_coordinate.at(path), growing))
           refuse(path, "it has ", layout_text(*there->array.layout),
                  ", which an append cannot change; leave out the options that ask for another layout");
-        const auto cut =
-            request_.region.of(there->array.layout->metadata, there->axis_of(growing).value_or(0));
-        const bool is_cut = std::any_of(request_.select.begin(), request_.select.end(),
-                                        [&](const auto& one) { return one.first == growing; }) ||
-                            (cut && (cut->start != 0 || cut->stop != Stretch::to_the_end));
-        if (requests_.size() > 1 && is_cut)
-          refuse(request_.target_path, "a part of ", quote(growing),
-                 " can be taken of only one store at a time");
       }
     }
   }
@@ -230,8 +249,9 @@ std::shared_ptr<Hierarchy> make_empty_archive(CopyRequest& creation, const CopyR
   }
   const Settings settings = Settings::resolve({});
   CopyRequest trial = creation;
-  trial.target =
-      std::make_shared<Hierarchy>(open_store("memory://", Mode::create_if_absent, settings), settings);
+  const std::string name =
+      request.target ? request.target->store().name() : without_secrets(request.target_url.value_or(""));
+  trial.target = std::make_shared<Hierarchy>(open_memory_in_place_of(name), settings);
   run_copy(trial);
   return trial.target;
 }

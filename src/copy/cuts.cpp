@@ -3,6 +3,7 @@
 #include <set>
 
 #include "copy/committed.h"
+#include "dataset/relations.h"
 
 namespace zarr::core {
 namespace {
@@ -190,13 +191,36 @@ class CutFinder {
   SharedVariable unfit_;                        // it has the name that is sought, but no labels
 };
 
+// With paths from `root`. A coordinate above that has none.
+Cuts seen_from(const std::string& root, const Cuts& cuts) {
+  const auto inner_path = [&](const std::string& path) {
+    return std::string(is_within(path, root) ? relative_to(path, root) : "");
+  };
+  Cuts seen;
+  for (const auto& [group, cut] : cuts) {
+    for (const auto& [dimension, outer] : cut) {
+      DimensionCut inner{*outer, inner_path(outer->coordinate)};
+      for (const std::string& path : outer->turned) {
+        if (is_within(path, root)) inner.turned.push_back(inner_path(path));
+      }
+      seen[inner_path(group)][dimension] = std::make_shared<const DimensionCut>(std::move(inner));
+    }
+  }
+  return seen;
+}
+
 }  // namespace
 
 Cuts find_cuts(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& top, const TypedLabels& labels,
                std::span<const ArrayToCut> arrays) {
-  CutFinder finder(hierarchy, top, arrays);
+  // A store such as "run.zarr/day" may have its labels in the groups above it.
+  const NodeInHierarchy whole = in_whole_hierarchy(hierarchy, "");
+  std::vector<ArrayToCut> placed(arrays.begin(), arrays.end());
+  for (ArrayToCut& array : placed) array.path = join_key(whole.path, array.path);
+  const std::string whole_top = join_key(whole.path, top);
+  CutFinder finder(whole.hierarchy, whole_top, placed);
   for (const auto& [name, text] : labels) finder.add(name, text);
-  return std::move(finder.cuts);
+  return whole.path.empty() ? std::move(finder.cuts) : seen_from(whole.path, finder.cuts);
 }
 
 Cut cut_of(const Cuts& cuts, const ArraySnapshot& array) {

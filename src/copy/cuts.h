@@ -9,7 +9,7 @@
 namespace zarr::core {
 
 struct DimensionCut : FoundPositions {
-  std::string coordinate = {};           // its path
+  std::string coordinate = {};           // its path, if it lies in the store
   std::vector<std::string> turned = {};  // the paths of the arrays that get the turns: it, and its bounds
 };
 

@@ -6,6 +6,7 @@
 #include "copy/select.h"
 #include "copy/twins.h"
 #include "dataset/record_entries.h"
+#include "metadata/missing_value.h"
 #include "tree/array.h"
 #include "tree/group_records.h"
 
@@ -25,6 +26,7 @@ class SourceTree {
     part_.has_twin = [this, target](const std::string& path) {
       return has_twin_above({target, request_.target_path}, {request_.source, path}, *relations_.find(path));
     };
+    part_.attributes_above = [this, target] { return attributes_above({target, request_.target_path}); };
   }
 
   std::vector<CopiedNode> translate() {
@@ -64,11 +66,29 @@ class SourceTree {
           next.array->layout->metadata.shape != next.stored().layout->metadata.shape)
         refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
     }
+    if (store().traits().is_stand_in) record_added_attributes(copied, taken);
     return copied;
   }
 
  private:
   Store& store() const { return request_.source->store(); }
+
+  // So that an export gives the file's own attributes back.
+  static void record_added_attributes(std::vector<CopiedNode>& copied,
+                                      const std::map<std::string, TakenNode>& taken) {
+    std::map<std::string_view, Json*> groups;
+    for (CopiedNode& node : copied) {
+      if (!node.array) groups[node.name] = &node.record.attributes;
+      if (!node.array || node.name.empty() ||
+          node.record.attributes.find(older_missing_attribute) == nullptr ||
+          taken.at(node.name).record.attributes.find(older_missing_attribute) != nullptr)
+        continue;
+      Json& group = *groups.at(parent_of(node.name));
+      Json types = group.get(attribute_types_record);
+      types.set(concat(name_of(node.name), '/', older_missing_attribute), added_attribute_type);
+      group.set(attribute_types_record, std::move(types));
+    }
+  }
 
   Relations load(int format_there) {
     std::string& path = request_.source_path;

@@ -54,4 +54,17 @@ bool has_twin_above(const NodeInHierarchy& target, const NodeInHierarchy& source
   }
 }
 
+Json attributes_above(const NodeInHierarchy& target) {
+  const NodeInHierarchy whole = in_whole_hierarchy(target.hierarchy, target.path);
+  Relations there({}, join_key(whole.path, copy_folder), Catalog(whole.hierarchy->store()));
+  Json attributes = Json::Object();
+  for (std::string_view group = whole.path; !group.empty();) {
+    group = parent_of(group);
+    Json farther = there.attributes_of(group);
+    farther.merge(attributes);
+    attributes = std::move(farther);
+  }
+  return attributes;
+}
+
 }  // namespace zarr::core

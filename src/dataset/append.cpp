@@ -34,6 +34,14 @@ std::string listed_only_by(const VariablePart& one, const VariablePart& other) {
   return "";
 }
 
+VariablePart as_one_step(VariablePart part, size_t axis, const std::string& dimension) {
+  part.added_axis = axis;
+  part.dimensions.insert(part.dimensions.begin() + axis, dimension);
+  part.window.start.insert(part.window.start.begin() + axis, 0);
+  part.window.count.insert(part.window.count.begin() + axis, 1);
+  return part;
+}
+
 // With the committed steps, if `dimension` grows.
 VariableSet variables_of(Dataset& dataset, const std::string& dimension) {
   const int64_t steps =
@@ -96,13 +104,8 @@ Append::Piece Append::take_piece(const Series& series, VariableSet& source) cons
     const VariablePart* const found = source.find(name);
     if (found == nullptr)
       refuse("only the dataset has the variable ", quote(name), ", and each needs the new steps");
-    VariablePart theirs = *found;
-    if (is_one_step && theirs.dimensions.size() + 1 == ours.dimensions.size()) {
-      theirs.added_axis = axis;
-      theirs.dimensions.insert(theirs.dimensions.begin() + axis, series.dimension);
-      theirs.window.start.insert(theirs.window.start.begin() + axis, 0);
-      theirs.window.count.insert(theirs.window.count.begin() + axis, 1);
-    }
+    const bool lacks_axis = is_one_step && found->dimensions.size() + 1 == ours.dimensions.size();
+    VariablePart theirs = lacks_axis ? as_one_step(*found, axis, series.dimension) : *found;
     if (const std::string difference = difference_in_form(ours, theirs, axis); !difference.empty())
       refuse(quote(name), ' ', difference);
     const std::string our_own = listed_only_by(ours, theirs);
@@ -115,6 +118,21 @@ Append::Piece Append::take_piece(const Series& series, VariableSet& source) cons
     piece.variables.push_back(std::move(theirs));
   }
   return piece;
+}
+
+// The source may repeat a fixed field in each step, as files with a scalar time do.
+std::string Append::difference_from_fixed(const VariablePart& ours, const VariablePart& theirs) const {
+  for (const Series& series : series_) {
+    const auto axis = theirs.axis_of(series.dimension);
+    if (!axis || ours.axis_of(series.dimension) || ours.dimensions.size() + 1 != theirs.dimensions.size())
+      continue;
+    const VariablePart step = as_one_step(ours, *axis, series.dimension);
+    std::string difference;
+    for (int64_t i = 0; i < theirs.window.count[*axis] && difference.empty(); ++i)
+      difference = difference_between(step, theirs.slice(*axis, i, 1));
+    return difference;
+  }
+  return difference_between(ours, theirs);
 }
 
 // Compares all that has no steps: what the variables rely on, wherever that lies, and what both have.
@@ -134,7 +152,7 @@ void Append::require_same_surroundings(VariableSet& source) const {
     const auto [ours, theirs] = pairs[next];
     const std::string name = target_.name_at(ours->path).value_or(ours->path);
     const bool has_steps = stepped_.contains(ours->path);
-    if (const std::string difference = has_steps ? "" : difference_between(*ours, *theirs);
+    if (const std::string difference = has_steps ? "" : difference_from_fixed(*ours, *theirs);
         !difference.empty())
       refuse(quote(name), ' ', difference);
     for (const VariablePart* user : {ours, theirs}) {

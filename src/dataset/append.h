@@ -56,6 +56,7 @@ class Append {
   };
 
   Piece take_piece(const Series& series, VariableSet& source) const;
+  std::string difference_from_fixed(const VariablePart& ours, const VariablePart& theirs) const;
   void require_same_surroundings(VariableSet& source) const;
   void choose_steps(Series& series) const;
   std::optional<size_t> labelling_variable(const Series& series) const;

@@ -94,9 +94,11 @@ Bytes Block::read_as(const VariablePart& from, const Box& box, const Encoding& t
 }
 
 void write_block(const VariablePart& to, const Box& box, Bytes elements, const Box& part, Team& team) {
-  Selection selection = select_box(box_in_array(to, box), to.array.layout->metadata.type.size);
+  const Box whole = box_in_array(to, box);
+  const Box wanted = box_in_array(to, part);
+  Selection selection = select_box(whole, to.array.layout->metadata.type.size);
   for (size_t axis = 0; axis < selection.axes.size(); ++axis)
-    selection.narrow(axis, part.start[axis] - box.start[axis], part.count[axis]);
+    selection.narrow(axis, wanted.start[axis] - whole.start[axis], wanted.count[axis]);
   SelectedElements input(std::move(selection), elements.data());
   write_array(to.array, nullptr, input, {.may_wait = false, .is_exclusive = true, .team = &team});
 }

@@ -10,6 +10,7 @@ namespace {
 Shape compared_shape(const VariablePart& variable) {
   constexpr size_t compared_bytes = size_t{4} << 20;
   Shape shape = variable.array.layout->largest_unit();
+  if (variable.added_axis) shape.insert(shape.begin() + *variable.added_axis, 1);
   const size_t unit_bytes = byte_count(shape, variable.encoding.type().size);
   auto room = static_cast<int64_t>(compared_bytes / std::max<size_t>(unit_bytes, 1));
   for (size_t axis = shape.size(); axis-- > 0;) {

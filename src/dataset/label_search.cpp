@@ -122,6 +122,11 @@ class NumberSearch {
     const size_t dots = text.find("..");
     const size_t cut = dots != std::string_view::npos || time_ ? dots : text.find(':');
     if (cut == std::string_view::npos) return std::nullopt;
+    const bool is_like_a_clock = cut != dots && cut > 0 && cut + 3 <= text.size() &&
+                                 text.find_first_not_of("0123456789:") == std::string_view::npos;
+    if (is_like_a_clock && variable_.duration_code())
+      throw Error(Kind::invalid_argument, quote(text),
+                  " may be one duration or a range; write it like 6h30min, or like 6..30");
     return std::pair<std::string, std::string>(trim(text.substr(0, cut)),
                                                trim(text.substr(cut + (cut == dots ? 2 : 1))));
   }

@@ -1,17 +1,9 @@
 #include "dataset/variable_set.h"
 
+#include "tree/record_names.h"
+
 namespace zarr::core {
 namespace {
-
-void find_encoding(VariablePart& variable, const VariableRole& role) {
-  const Layout& layout = variable.described_by ? *variable.described_by : *variable.array.layout;
-  variable.encoding = Encoding::of(layout.metadata, variable.attributes, role);
-  // Format 2 stores often have the fill value 0, which must not hide a label.
-  if (variable.is_index() && !variable.encoding.type().is_time()) {
-    variable.encoding.packing.missing.clear();
-    variable.encoding.invalid.clear();
-  }
-}
 
 // Empty unless a readable array is there.
 std::optional<VariablePart> load_part(const std::shared_ptr<Hierarchy>& hierarchy, const std::string& path) {
@@ -108,6 +100,22 @@ const VariablePart* VariableSet::find(std::string_view name) const {
 
 std::optional<std::string> VariableSet::name_at(std::string_view path) const {
   return is_within(path, top_) ? std::optional(std::string(relative_to(path, top_))) : std::nullopt;
+}
+
+void VariableSet::find_encoding(VariablePart& variable, VariableRole role) {
+  const Layout& layout = variable.described_by ? *variable.described_by : *variable.array.layout;
+  if (layout.metadata.format == 2 && !variable.path.empty()) {
+    const auto [group, is_new] = groups_.try_emplace(std::string(parent_of(variable.path)));
+    if (const auto record = is_new ? hierarchy_->catalog().find_declared(group->first) : std::nullopt)
+      group->second = record->attributes;
+    role.has_default_fill = group->second.get(default_fills_record).find(name_of(variable.path)) != nullptr;
+  }
+  variable.encoding = Encoding::of(layout.metadata, variable.attributes, role);
+  // Format 2 stores often have the fill value 0, which must not hide a label.
+  if (variable.is_index() && !variable.encoding.type().is_time()) {
+    variable.encoding.packing.missing.clear();
+    variable.encoding.invalid.clear();
+  }
 }
 
 const VariablePart* VariableSet::open(const std::string& path, const VariablePart& user) {

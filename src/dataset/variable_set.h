@@ -58,12 +58,14 @@ class VariableSet {
   const VariablePart* follow(std::string_view path, const VariablePart& user, const Reliance& reliance);
 
  private:
+  void find_encoding(VariablePart& variable, VariableRole role);
   const VariablePart* open(const std::string& path, const VariablePart& user);
 
   std::shared_ptr<Hierarchy> hierarchy_;
   std::string top_;
   std::map<std::string, VariablePart> members_;
   std::map<std::string, std::optional<VariablePart>> others_;  // by their paths in the store
+  std::map<std::string, Json> groups_;                         // their attributes, likewise
 };
 
 }  // namespace zarr::core

@@ -23,7 +23,7 @@ struct Contents {
 class MemoryStore final : public Store {
  public:
   MemoryStore(const std::string& name, std::shared_ptr<Contents> contents, bool writable)
-      : Store("memory://" + name, contents->identity, {.writable = writable, .is_private = true}),
+      : Store(name, contents->identity, {.writable = writable, .is_private = true}),
         contents_(std::move(contents)) {}
 
  private:
@@ -76,7 +76,11 @@ std::shared_ptr<Store> open_memory(const std::string& name, Mode mode) {
     contents = std::make_shared<Contents>();
     if (!name.empty()) by_name[name] = contents;
   }
-  return std::make_shared<MemoryStore>(name, contents, mode != Mode::read);
+  return std::make_shared<MemoryStore>("memory://" + name, contents, mode != Mode::read);
+}
+
+std::shared_ptr<Store> open_memory_in_place_of(const std::string& name) {
+  return std::make_shared<MemoryStore>(name, std::make_shared<Contents>(), true);
 }
 
 }  // namespace zarr::core

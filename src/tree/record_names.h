@@ -17,6 +17,8 @@ constexpr std::string_view overwritten_attribute = "_nc_overwritten";
 
 // {"tas/scale_factor": "float32", "/version": "int16"}, where an export to netCDF would choose another type.
 constexpr std::string_view attribute_types_record = "_nc_attribute_types";
+// The type there of an attribute that the netCDF file lacked, and that only format 2 needs.
+constexpr std::string_view added_attribute_type = "none";
 // {"cloud": {"name": "cloud_t", "labels": ["clear", "stratus"], "values": [0, 1]}}.
 constexpr std::string_view enumerations_record = "_nc_enumerations";
 // {"count": true}, for the variables without a _FillValue in which netCDF4 masks netCDF's default one.

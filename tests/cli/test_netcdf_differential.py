@@ -73,7 +73,8 @@ def assert_holds_the_series(zarrctl, store, files):
             assert np.isnan(seen[name][np.isnan(shown)]).all(), name
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+# The further seeds append default fill values to reals and integers of format 2.
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 44, 54}))
 def test_files_that_are_stored_alike_come_back_as_they_were(zarrctl, store, tmp_path, seed):
     first, *later = files = write_series(tmp_path, seed, varies=False)
     zarrctl.text("copy", first, store, "--zarr-format", 2 + seed % 2, "--chunks", "time=2")
@@ -84,7 +85,8 @@ def test_files_that_are_stored_alike_come_back_as_they_were(zarrctl, store, tmp_
     assert_close(seen_by_xarray(store)["means"], np.concatenate(expected), "means")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+# With the further seed, one file's missing value is another's data, in integers of 64 bits.
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 24}))
 def test_files_that_are_stored_differently_keep_their_values_and_masks(zarrctl, store, tmp_path, seed):
     files = write_series(tmp_path, 1000 + seed, varies=True)
     done = zarrctl.run("copy", *sorted(files), store, "--zarr-format", 2 + seed % 2)

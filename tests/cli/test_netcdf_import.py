@@ -83,6 +83,13 @@ def test_every_type_and_convention_reads_the_same_there_and_back(zarrctl, store,
     assert dump(tmp_path / "back.nc") == dump(file)
 
 
+def test_format_2_has_the_attributes_that_cdo_masks_by(zarrctl, store, tmp_path):
+    cdl = "dimensions: x = 2; variables: short t(x); t:_FillValue = -9s; data: t = 1, _;"
+    zarrctl.text("copy", ncgen(tmp_path / "a.nc", cdl), store, "--zarr-format", 2)
+    stored = json.loads((store / "t/.zattrs").read_text())
+    assert (stored["_FillValue"], stored["missing_value"]) == (-9, -9)
+
+
 def test_float32_packing_is_kept_exactly_or_unpacked_as_xarray_would(zarrctl, store, tmp_path):
     cdl = """dimensions: x = 4; variables: short t(x); t:scale_factor = 0.01f; t:add_offset = 273.15f;
              t:_FillValue = -999s; short u(x); u:scale_factor = 0.5f; u:valid_range = -2s, 8s;

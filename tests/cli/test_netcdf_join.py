@@ -181,7 +181,12 @@ def test_long_integers_with_other_missing_values_stay_exact(zarrctl, tmp_path):
     assert zarrctl.run("copy", "a.nc", "b.nc", "all.nc4").returncode == 0
     assert masked_values(tmp_path / "all.nc4") == [big, None, big, None]
     series(tmp_path / "b.nc", "2", more="int64 v(time);", data="v = -1;")
-    assert "b.nc: v: the value -1 would be masked" in zarrctl.error(1, "copy", "a.nc", "b.nc", "no.zarr")
+    assert zarrctl.run("copy", "a.nc", "b.nc", "both.nc4").returncode == 0
+    assert masked_values(tmp_path / "both.nc4") == [big, None, -1]
+    default = 2 - 2**63
+    series(tmp_path / "b.nc", "2", more="int64 v(time); v:_FillValue = 0LL;", data=f"v = {default}LL;")
+    refusal = zarrctl.error(1, "copy", "a.nc", "b.nc", "no.zarr")
+    assert f"b.nc: v: the value {default} would be masked" in refusal
 
 
 def test_the_standard_and_the_proleptic_calendar_join_only_after_1582(zarrctl, store, tmp_path):

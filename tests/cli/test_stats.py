@@ -114,6 +114,14 @@ def test_zeros_are_missing_only_where_xarray_would_mask_them(zarrctl, store, fil
     assert figures(zarrctl, store)[1] == missing
 
 
+def test_bounds_have_the_units_and_calendar_of_their_coordinate(zarrctl, store):
+    about = {"units": "days since 2000-01-01", "calendar": "360_day", "bounds": "edges"}
+    edges = (("time", "nv"), [[30.0, 59.0]])
+    xr.Dataset({"edges": edges}, {"time": ("time", [45.0], about)}).to_zarr(store, consolidated=False)
+    for node in ["", "edges"]:
+        assert "2000-02-30" in zarrctl.text("stats", store, node).splitlines()[1]
+
+
 def test_the_table_gives_units_and_dates_and_goes_on_past_damage(zarrctl, store):
     times = np.array(["2020-01-01", "NaT", "2020-01-04"], "M8[ns]")
     dataset = xr.Dataset(

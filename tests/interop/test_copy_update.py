@@ -156,3 +156,12 @@ def test_an_added_variable_must_mean_the_same_by_what_is_there(tmp_path):
     same.to_zarr(tmp_path / "source", mode="w", zarr_format=2, encoding={"lat": {"dtype": "i2"}})
     libzarr.copy(tmp_path / "source", tmp_path / "target", if_exists="skip")
     xr.testing.assert_equal(load(tmp_path / "target").rain, same.rain)
+
+
+def test_the_coefficients_of_a_formula_are_never_rounded(tmp_path):
+    levels = {"lev": ("lev", [0.9, 0.5], {"formula_terms": "b: b ps: ps"})}
+    data = xr.Dataset({"b": ("lev", [0.1, 0.7]), "ps": ("x", [1000.0])}, levels)
+    data.to_zarr(tmp_path / "first")
+    libzarr.copy(tmp_path / "first", tmp_path / "target", keep_bits=7)
+    assert update(tmp_path, data, keep_bits=7) == set()
+    xr.testing.assert_identical(load(tmp_path / "target"), data)

@@ -7,13 +7,13 @@ import math
 import libzarr
 import numpy as np
 import pytest
-from cli.conftest import store, zarrctl  # noqa: F401
+from cli.conftest import store, with_netcdf, zarrctl  # noqa: F401
 from interop.strict_xarray import in_both_formats, xr
 
 zarr = pytest.importorskip("zarr")
 pytestmark = pytest.mark.filterwarnings("ignore::zarr.errors.ZarrUserWarning")
 
-from interop.described import TIME, attributes, create, schema, step  # noqa: E402
+from interop.described import TIME, attributes, create, real, schema, step  # noqa: E402
 
 
 def files(folder):
@@ -54,6 +54,44 @@ def test_values_are_read_as_people_mean_them(zarrctl, store, version):
     assert "scale_factor" in zarrctl.error(2, "attrs", store, "area", "--set=a=1", "--set=scale_factor=0")
     assert '"units"' in zarrctl.error(1, "attrs", store, "area", "--set=a=1", "--delete=unit")
     assert files(store) == before
+
+
+@in_both_formats
+def test_a_fill_value_is_set_as_a_number_and_shown_as_stored(zarrctl, store, version):
+    data = xr.Dataset({"real": ("x", np.float32([1, -9.9])), "whole": ("x", np.int16([1, -9]))})
+    data.to_zarr(store, zarr_format=version)
+    for name, fill in ("real", "-9.9"), ("whole", "-9"):
+        zarrctl.output("attrs", store, name, "--set", f"_FillValue={fill}")
+        assert zarrctl.strict_json("attrs", store, name) == attributes(store, name)
+        np.testing.assert_equal(xr.open_zarr(store)[name].values, [1, np.nan])
+        assert "turn into data" in zarrctl.error(2, "attrs", store, name, "--set", "_FillValue=5")
+        zarrctl.output("attrs", store, name, "--delete", "_FillValue")
+        xr.testing.assert_identical(xr.open_zarr(store)[name], data[name])
+    assert "_FillValue" in zarrctl.error(2, "attrs", store, "whole", "--set", "_FillValue=70000")
+
+
+def test_what_a_dataset_records_follows_its_variables(zarrctl, with_netcdf, store):
+    def declared(height, named, **more):
+        variables = {"chosen": real("x", note="first"), named: real("x", coordinates=height)}
+        return {"dimensions": {"x": 2}, "coordinates": {height: real("x")} | more, "variables": variables}
+
+    with libzarr.open(store, "w") as root, root.create_dataset("", declared("z", "named")) as dataset:
+        dataset["chosen"].attrs["note"] = "changed"
+    zarrctl.output("copy", store, "out.nc")
+    assert not any(name.startswith("_nc_") for name in zarrctl.strict_json("attrs", "out.nc"))
+    for edit in "z height", "named given", "chosen other", "other chosen":
+        zarrctl.output("move", store, *edit.split())
+    zarrctl.output("copy", store, "part.zarr", "--variables", "chosen,given")
+    for path in store, store.parent / "part.zarr":
+        with libzarr.open(path, "r+") as root:
+            root.open_or_create_dataset("", declared("height", "given", width=real("x"))).close()
+        assert attributes(path, "chosen")["coordinates"] == "height width"
+        assert attributes(path, "chosen")["note"] == "changed"
+        assert attributes(path, "given")["coordinates"] == "height"
+    zarrctl.output("move", store, "chosen", "renamed")
+    assert list(attributes(store)["_nc_overwritten"]) == ["renamed"]
+    zarrctl.output("delete", store, "renamed")
+    assert "_nc_overwritten" not in attributes(store)
 
 
 def test_bounds_stay_right(zarrctl, store):

@@ -37,7 +37,7 @@ def write_step(run):
     run.commit()
 
 
-def write_sample(path, format):
+def run_schema(format):
     schema = libzarr.Schema(format=format, attrs={"title": "smått", "numbers": [1, 2.0, 2**63]})
     schema.add_dimension("time", None, chunk=4)
     schema.add_dimension("lat", 3)
@@ -45,8 +45,12 @@ def write_sample(path, format):
     schema.add_coordinate("lat", "float32", values=[60, 0, -60])
     packing = {"scale_factor": 0.5, "add_offset": 200.0}
     schema.add_variable("t", "int16", ("time", "lat"), missing_value=-1, attrs=packing)
+    return schema
+
+
+def write_sample(path, format):
     with libzarr.open(path, "w-") as store:
-        with store.create_dataset("run", schema) as run:
+        with store.create_dataset("run", run_schema(format)) as run:
             for _ in range(3):
                 write_step(run)
         for name, (values, settings) in plain_arrays(format).items():
@@ -76,6 +80,10 @@ def test_what_a_release_wrote_is_read_and_its_run_goes_on(release, name, tmp_pat
         check_sample(path, FORMATS[name], 3, consolidated=consolidated)
     with libzarr.open(path, "r+") as store, store.dataset("run") as run:
         write_step(run)
+    with (
+        libzarr.open(path, "r+") as store,
+        store.open_or_create_dataset("run", run_schema(FORMATS[name])) as run,
+    ):
         write_step(run)
     check_sample(path, FORMATS[name], 5, consolidated=True)
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "dataset/relations.h"
 #include "netcdf/jobs/name_template.h"
 #include "netcdf/jobs/years.h"
 
@@ -54,10 +55,12 @@ class Splitter {
   std::vector<ExportedFile> run() && {
     const Nodes all = find_copied_nodes(request_, 0);
     const std::string& top = request_.source_path;
-    if (names_.split().by_variable && request_.source->catalog().require(top).kind == NodeKind::group) {
+    const bool is_array = request_.source->catalog().require(top).kind == NodeKind::array;
+    if (names_.split().by_variable && !is_array) {
       add_variables(all);
     } else {
-      const std::string name(name_of(top));
+      const std::string name(
+          name_of(top.empty() && is_array ? in_whole_hierarchy(request_.source, top).path : top));
       add(request_, all, file_words({&name, 1}).at(name));
     }
     Store& store = request_.source->store();

@@ -86,7 +86,11 @@ void map_variable_attributes(const Json& attributes, const Json& records, Variab
   };
   const bool had_string_fill =
       variable.type.is_variable() && types.get(concat(variable.name(), '/', missing_attribute)) == "string";
+  const bool repeats_fill =
+      types.get(concat(variable.name(), '/', older_missing_attribute)) == Json(added_attribute_type) &&
+      attributes.get(older_missing_attribute) == variable.attributes.get(missing_attribute);
   for (const auto& [name, value] : attributes.object()) {
+    if (name == older_missing_attribute && repeats_fill) continue;
     if (name == older_missing_attribute && had_string_fill && value.is_string()) {
       add(std::string(missing_attribute), value);
     } else if (!is_hidden(name) && name != missing_attribute) {
