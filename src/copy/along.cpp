@@ -1,7 +1,7 @@
 #include "copy/along.h"
 
 #include "cf/conventions.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
 
 namespace zarr::core {
 namespace {
@@ -250,7 +250,23 @@ class Gathering {
     }
     add_records_from_outside(top);
     inherit_attributes(top);
+    follow_default_coordinates(taken);
     return taken;
+  }
+
+  void follow_default_coordinates(std::map<std::string, TakenNode>& taken) {
+    std::map<std::string, std::vector<CarriedVariable>> by_group;
+    for (const auto& [name, node] : taken) {
+      if (node.record.kind != NodeKind::array) continue;
+      const std::string& path = node.source_path;
+      const RelatedNode* group = source_.find(std::string(parent_of(path)));
+      by_group[std::string(parent_of(name))].push_back(
+          {std::string(name_of(name)), node.record.attributes.get("coordinates"),
+           group != nullptr && has_default_coordinates(group->record.attributes, name_of(path),
+                                                       members_.at(path).node->record.attributes)});
+    }
+    for (const auto& [group, variables] : by_group)
+      carry_default_coordinates(taken.at(group).record.attributes, variables);
   }
 
   void drop_records_of_others(const std::string& group, Json& attributes) const {
@@ -288,16 +304,24 @@ class Gathering {
   }
 
   void inherit_attributes(Json& top) {
-    for (const std::string& group : groups_left()) {
+    const std::vector<std::string> groups = groups_left();
+    const bool may_share = !groups.empty() && !part_.stays_in_hierarchy && part_.attributes_above;
+    const Json shared = may_share ? part_.attributes_above() : Json();
+    Json seen = top;
+    for (const std::string& group : groups) {
       const Json above = source_.attributes_of(group);
+      Json inherited = Json::Object();
+      for (const auto& [name, value] : above.object()) {
+        if (seen.find(name) != nullptr || is_about_members(name)) continue;
+        seen.set(name, value);
+        if (shared.find(name) == nullptr || shared.at(name) != value) inherited.set(name, value);
+      }
       Json records = above;
       erase_variable_records(records, [&](std::string_view, std::string_view attribute) {
-        return top.find(attribute) != nullptr || is_about_members(attribute);
+        return inherited.find(attribute) == nullptr;
       });
       copy_variable_records(records, "", top, "");
-      for (const auto& [name, value] : above.object()) {
-        if (top.find(name) == nullptr && !is_about_members(name)) top.set(name, value);
-      }
+      top.merge(inherited);
     }
     for (const std::string& path : inherited_coordinates_)
       list_coordinates(top, {&members_.at(path).name, 1});

@@ -5,8 +5,10 @@
 #include "copy/journal.h"
 #include "copy/select.h"
 #include "copy/twins.h"
-#include "dataset/group_records.h"
+#include "dataset/record_entries.h"
+#include "metadata/missing_value.h"
 #include "tree/array.h"
+#include "tree/group_records.h"
 
 namespace zarr::core {
 namespace {
@@ -24,6 +26,7 @@ class SourceTree {
     part_.has_twin = [this, target](const std::string& path) {
       return has_twin_above({target, request_.target_path}, {request_.source, path}, *relations_.find(path));
     };
+    part_.attributes_above = [this, target] { return attributes_above({target, request_.target_path}); };
   }
 
   std::vector<CopiedNode> translate() {
@@ -34,13 +37,13 @@ class SourceTree {
       copied.push_back({name, node.record, node.source_path, request_.source});
     // An array is opened only if it is taken, so that a damaged one can be left out.
     store().for_each(copied.size(), [&](size_t i) { open(copied[i]); });
-    // Times lie far from zero, so they cannot spare a bit either.
-    const auto is_coordinate = [&](const CopiedNode& node) {
-      return taken.at(node.name).is_coordinate ||
-             (node.source && !node.name.empty() &&
-              TimeCode::describes(node.source->layout->metadata.type, node.record.attributes));
-    };
-    check_request(copied, is_coordinate);
+    for (CopiedNode& node : copied) {
+      node.locates = taken.at(node.name).is_coordinate;
+      node.is_coordinate =
+          node.locates || (node.source && !node.name.empty() &&
+                           TimeCode::describes(node.source->layout->metadata.type, node.record.attributes));
+    }
+    check_request(copied);
     CopyRequest by_names = request_;
     by_names.region.placed.reset();
     for (CopiedNode& next : copied) {
@@ -57,17 +60,35 @@ class SourceTree {
       // Positions are meant for the axes of what was asked for, and not for those of its bounds.
       const bool goes_by_names = !part_.asked.contains(path) && relations_.find(path)->is_variable();
       plan_cut_array(goes_by_names ? by_names : request_, next.record,
-                     {is_coordinate(next), may_be_variable(next), next.growth.has_value()}, next);
+                     {next.is_coordinate, may_be_variable(next), next.growth.has_value()}, next);
       next.record = next.array->record;
       if (!next.name.empty() && is_ragged_group(taken.at(std::string(parent_of(next.name))).record) &&
           next.array->layout->metadata.shape != next.stored().layout->metadata.shape)
         refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
     }
+    if (store().traits().is_stand_in) record_added_attributes(copied, taken);
     return copied;
   }
 
  private:
   Store& store() const { return request_.source->store(); }
+
+  // So that an export gives the file's own attributes back.
+  static void record_added_attributes(std::vector<CopiedNode>& copied,
+                                      const std::map<std::string, TakenNode>& taken) {
+    std::map<std::string_view, Json*> groups;
+    for (CopiedNode& node : copied) {
+      if (!node.array) groups[node.name] = &node.record.attributes;
+      if (!node.array || node.name.empty() ||
+          node.record.attributes.find(older_missing_attribute) == nullptr ||
+          taken.at(node.name).record.attributes.find(older_missing_attribute) != nullptr)
+        continue;
+      Json& group = *groups.at(parent_of(node.name));
+      Json types = group.get(attribute_types_record);
+      types.set(concat(name_of(node.name), '/', older_missing_attribute), added_attribute_type);
+      group.set(attribute_types_record, std::move(types));
+    }
+  }
 
   Relations load(int format_there) {
     std::string& path = request_.source_path;
@@ -160,8 +181,7 @@ class SourceTree {
     }
   }
 
-  void check_request(const std::vector<CopiedNode>& nodes,
-                     FunctionRef<bool(const CopiedNode&)> is_coordinate) {
+  void check_request(const std::vector<CopiedNode>& nodes) {
     bool has_reals = false;
     std::set<int64_t> ranks;
     std::set<int64_t> asked_ranks;
@@ -173,7 +193,7 @@ class SourceTree {
         groups_without_names_.emplace(parent_of(node.name));
       ranks.insert(static_cast<int64_t>(array.rank()));
       if (part_.asked.contains(node.source_path)) asked_ranks.insert(static_cast<int64_t>(array.rank()));
-      has_reals |= array.type.is_real() && !is_coordinate(node);
+      has_reals |= array.type.is_real() && !node.is_coordinate;
     }
     dimensions_.erase("");
     check_axes(request_.chunks, "chunks", ranks);
@@ -244,6 +264,10 @@ void record_added_variables(const std::vector<CopiedNode>& nodes, const std::vec
         const std::string_view name = name_of(nodes[k].name);
         erase_variable_records(attributes, [&](std::string_view variable, auto) { return variable == name; });
         copy_variable_records(records, name, attributes, name);
+        if (has_default_coordinates(records, name, nodes[k].record.attributes)) continue;
+        DefaultCoordinates defaults(attributes.get(default_coordinates_attribute));
+        defaults.note_named(name, nodes[k].record.attributes.get("coordinates"));
+        if (!defaults.record().is_null()) attributes.set(default_coordinates_attribute, defaults.record());
       }
       for (const std::string& dimension : added) {
         if (!old.contains(dimension)) copy_dimension_records(records, dimension, attributes, dimension);
