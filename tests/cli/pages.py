@@ -54,6 +54,7 @@ def shell(zarrctl: Tool, line: str) -> str:
         env=plain_environment() | {"PATH": path},
         capture_output=True,
         text=True,
+        timeout=120,
     )
     status = re.search(r"# exits with (\d)$", line)
     assert done.returncode == (int(status[1]) if status else 0), f"{line}\n{done.stderr}"
