@@ -6,6 +6,7 @@
 
 #include "base/secrets.h"
 #include "cli/stores.h"
+#include "store/open.h"
 
 namespace zarrctl {
 namespace {
@@ -110,8 +111,13 @@ Arguments parse_arguments(const Command& command, int argc, char** argv) {
   if (arguments.has("help")) return arguments;
   const Operands& wanted = command.operands;
   if (operands.size() < wanted.least) throw usage_error(command.name, " needs ", wanted.usage);
-  if (operands.size() > wanted.most)
-    throw usage_error("unexpected ", quote_if_harmless(operands[wanted.most]), " after ", wanted.usage);
+  if (operands.size() > wanted.most) {
+    const std::string& extra = operands[wanted.most];
+    if (is_netcdf(extra))
+      throw usage_error(command.name, " takes ", wanted.usage,
+                        "; to join netCDF files, put their pattern in quotes");
+    throw usage_error("unexpected ", quote_if_harmless(extra), " after ", wanted.usage);
+  }
   arguments.store = operands[0];
   if (operands.size() == 2) arguments.node = operands[1];
   return arguments;

@@ -18,7 +18,12 @@ class ComputedValue final : public Value {
     const MutableBytes first = requests[0].into;
     const bool is_aligned = reinterpret_cast<uintptr_t>(first.data()) % alignof(double) == 0;
     if (requests.size() == 1 && first.size() == bytes_ && is_aligned) return compute_(first);
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_, std::defer_lock);
+    {
+      // The holder may give up its turn to compute, and must be able to get one again.
+      const Waiting waiting;
+      lock.lock();
+    }
     if (held_.size() == 0) {
       Buffer computed = Buffer::exactly(bytes_);
       compute_(computed.span());

@@ -140,7 +140,8 @@ def test_the_table_gives_units_and_dates_and_goes_on_past_damage(zarrctl, store)
     ]
 
 
-def test_a_netcdf_file_is_answered_with_the_way_to_import_it(zarrctl, tmp_path):
-    (tmp_path / "run.nc").write_bytes(b"CDF\x01" + bytes(28))
-    for command in ["stats", "run.nc"], ["diff", ".", "run.nc"]:
-        assert "zarrctl copy FILE STORE" in zarrctl.error(1, *command)
+def test_a_pattern_that_the_shell_has_expanded_is_answered_with_the_remedy(zarrctl, tmp_path):
+    names = ["1.nc", "2.nc", "3.nc"]
+    for name in names:
+        (tmp_path / name).write_bytes(b"CDF\x01" + bytes(28))
+    assert "put their pattern in quotes" in zarrctl.error(2, "stats", *names)
