@@ -32,6 +32,7 @@ class Comparison:
 
     def create(self):
         self.both("create", MODES[self.kind] | NOCLOBBER)
+        assert self.store in self.files or self.store.path.is_dir(), "the drop-in is not preloaded"
         self.is_writable = True
         self.is_new = True  # and certainly still in its first define mode
         # A node is a group and a variable's id, or GLOBAL.

@@ -85,6 +85,8 @@ class Hdf5Faults(Faults):
         return is_free and normal(name) in [*self.variables(group), *self.groups_and_types(group)]
 
     def avoids_def_var(self, group, name, type, rank, dimensions):
+        if any(dimensions.count(one) > 1 for one in self.file.unlimited_dimensions()):
+            return True  # It measures the dimension along only one of the axes.
         # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
         for side in self.comparison.files:
             for dimension in dimensions:

@@ -1,7 +1,7 @@
 #include "dropin/storage/elements.h"
 
-#include "netcdf/library.h"
 #include "netcdf/mapping/from_zarr.h"
+#include "netcdf/mapping/types.h"
 #include "tree/read.h"
 
 namespace zarr::core::dropin {
