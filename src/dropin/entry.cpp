@@ -101,10 +101,6 @@ int create_entry(void* library, const char* path, int mode, int* id) {
 
 int open_entry(void* library, const char* path, int mode, int* id) {
   return status_of_entry([&] {
-    if ((mode & (NC_DISKLESS | NC_WRITE | NC_PERSIST)) == (NC_DISKLESS | NC_WRITE)) {
-      refusal = "a Zarr store cannot be changed in memory alone";
-      return refused_status = NC_EDISKLESS;
-    }
     adopt(library);
     return enter_table(path, mode, false, id);
   });
@@ -162,8 +158,9 @@ bool copy_entry(const char* from, const char* to, bool makes_store) {
 }  // namespace
 
 const zarr_netcdf_layer& netcdf_layer() {
-  static constexpr zarr_netcdf_layer layer{create_entry,   open_entry,   remove_entry, refuse_parallel_entry,
-                                           explain_status, exists_entry, move_entry,   copy_entry};
+  static constexpr zarr_netcdf_layer layer{create_entry,   open_entry,    remove_entry, refuse_parallel_entry,
+                                           explain_status, is_open_store, define_zstd,  inquire_zstd,
+                                           exists_entry,   move_entry,    copy_entry};
   return layer;
 }
 

@@ -19,6 +19,11 @@ struct zarr_netcdf_layer {
   /* netCDF's `words` for a status, with ours if a store caused it. They last until the thread's next call. */
   const char* (*explain)(int status, const char* words);
 
+  /* See dropin/api/table.h. */
+  bool (*is_open_store)(int id);
+  int (*define_zstd)(int id, int variable, int level);
+  int (*inquire_zstd)(int id, int variable, int* is_used, int* level);
+
   /* For cdo and NCO. These print the cause of a failure, for which the first gives -1. */
   int (*exists)(const char* path);
   bool (*move)(const char* from, const char* to);

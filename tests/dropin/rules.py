@@ -14,7 +14,7 @@ from dropin.calls import C_TYPES, DOUBLE, ENDINGS, ERANGE, FLOAT, GLOBAL, MODES,
 
 BYTE, INT = 1, 4
 DISKLESS, SHARE, PERSIST, NETCDF4 = 0x8, 0x800, 0x4000, MODES["netcdf4"]
-EMAXDIMS, EMAXNAME, EBADNAME, EVARSIZE, ENOTNC4, ENOFILTER = -41, -53, -59, -62, -111, -136
+EMAXDIMS, EMAXNAME, EBADNAME, ENOTNC4, ENOFILTER = -41, -53, -59, -111, -136
 ZSTD = 32015
 NUMBERS = {type: memory for type, memory in ENDINGS.items() if memory not in ("text", "string")}
 
@@ -46,7 +46,11 @@ def assert_alike(use, mode=NETCDF4):
     """`use` yields what it sees."""
     file, store = created("a.nc", mode), created("a.zarr", mode)
     for of_file, of_store in zip(use(file), use(store), strict=True):
-        assert repr(of_store) == repr(of_file), f"{of_store} is not {of_file}"
+        pairs = zip(repr(of_store).split(), repr(of_file).split(), strict=False)
+        assert repr(of_store) == repr(of_file), (
+            of_file[0],
+            [pair for pair in pairs if pair[0] != pair[1]][:9],
+        )
     done(file, "close", "close")
     done(store, "close", "close")
 
@@ -79,8 +83,16 @@ def conversions():
                     case = (NUMBERS[type], memory, value)
                     if fits(value, memory) and is_judged(value, memory, NUMBERS[type]):
                         file.call("redef", 0)
-                        yield case, file.put_att(0, id, "a", type, memory, [value]), file.get_att(0, id, "a", "")
-                    if fits(value, NUMBERS[type]) and is_judged(value, NUMBERS[type], memory):
+                        yield (
+                            case,
+                            file.put_att(0, id, "a", type, memory, [value]),
+                            file.get_att(0, id, "a", ""),
+                        )
+                    # Some builds of the classic library give nothing for a real that is out of range.
+                    is_given = (
+                        fits(value, memory) or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
+                    )
+                    if fits(value, NUMBERS[type]) and is_given and is_judged(value, NUMBERS[type], memory):
                         file.call("redef", 0)
                         done(file, "put_att", 0, id, "a", type, "", [value])
                         yield case, file.get_att(0, id, "a", memory)
@@ -158,7 +170,6 @@ def limitations():
         (lambda: store.call("def_grp", 0, "__g")[0], EBADNAME, b"is reserved"),
         (lambda: store.call("rename_var", 0, 0, "zarr.json")[0], EBADNAME, b"is reserved"),
         (lambda: store.call("def_var", 0, "w", INT, 33, [0] * 33)[0], EMAXDIMS, b"at most 32 dimensions"),
-        (lambda: store.call("def_var", 0, "w", INT, 2, [0, 0])[0], EVARSIZE, b"overflows"),
         (lambda: library.nc_def_var_filter(store.groups[0], 0, 32004, None, None), ENOFILTER, b"32004"),
         (lambda: library.nc_def_vlen(store.groups[0], b"t", INT, c.byref(type)), ENOTNC4, b"variable-length"),
     ]:
@@ -176,7 +187,9 @@ def zstandard():
     assert library.nc_def_var_zstandard(store.groups[0], 0, -2) == 0
     done(store, "close", "close")
     has_filter, level = c.c_int(), c.c_int()
-    assert library.nc_inq_var_zstandard(opened("a.zarr").groups[0], 0, c.byref(has_filter), c.byref(level)) == 0
+    assert (
+        library.nc_inq_var_zstandard(opened("a.zarr").groups[0], 0, c.byref(has_filter), c.byref(level)) == 0
+    )
     assert (has_filter.value, level.value) == (1, -2)
 
 
@@ -193,7 +206,10 @@ def enumerations_are_copied():
     done(files[1], "close", "close")
     done(files[1], "open", NOWRITE)
     assert done(files[1], "get_att", 1, GLOBAL, "a", "")[0] == 3
-    assert library.nc_reclaim_data(files[1].groups[0], files[1].types[0], c.byref(c.c_int8()), c.c_size_t(1)) == 0
+    assert (
+        library.nc_reclaim_data(files[1].groups[0], files[1].types[0], c.byref(c.c_int8()), c.c_size_t(1))
+        == 0
+    )
 
 
 def with_one_record(mode):

@@ -13,7 +13,7 @@ from dropin.installation import PROGRAMS
 from environment import plain_environment
 
 WRITE, NOCLOBBER, DISKLESS, CLASSIC_MODEL, NETCDF4 = 0x1, 0x4, 0x8, 0x100, 0x1000
-EEXIST, ENOTNC, ENOPAR, ENOTBUILT, EDISKLESS = -35, -51, -114, -128, -129
+EEXIST, ENOTNC, ENOPAR, ENOTBUILT = -35, -51, -114, -128
 
 
 class Result(NamedTuple):
@@ -127,7 +127,7 @@ def test_a_file_in_memory_stays_netcdfs(netcdf, tmp_path):
         ("nc_open", DISKLESS, "a.zarr"),
         ("nc_open", DISKLESS | WRITE, "a.zarr"),
     ]
-    assert statuses(netcdf, *calls) == [0, 0, EDISKLESS]
+    assert statuses(netcdf, *calls) == [0, 0, 0]
 
 
 def test_only_a_zarr_hierarchy_is_deleted_or_replaced(netcdf, tmp_path):

@@ -1,12 +1,11 @@
 #include "dropin/api/conversion.h"
 
-#include <netcdf_meta.h>
-
 #include <cstdlib>
 #include <limits>
 #include <utility>
 
 #include "base/function_ref.h"
+#include "dropin/api/host.h"
 #include "netcdf/mapping/encodings.h"
 #include "netcdf/mapping/types.h"
 
@@ -81,6 +80,17 @@ bool convert_numbers(const Byte* from, Byte* to, size_t count, FunctionRef<std::
   return false;
 }
 
+// That is an option of libnetcdf's build, which its headers may tell wrongly. So its converter is tried.
+bool host_fills_what_is_outside() {
+  const int outside = 256;
+  signed char fill = 1;
+  signed char result = 0;
+  void* cursor = &result;
+  using Convert = int(void**, size_t, const int*, void*);
+  HOST_FUNCTION_AS(Convert, ncx_putn_schar_int)(&cursor, 1, &outside, &fill);
+  return result == fill;
+}
+
 template <class Visit>
 bool with_number_of(nc_type type, const Visit& visit) {
   switch (type) {
@@ -114,10 +124,9 @@ size_t atomic_size(nc_type type) { return atomic_types[type].second; }
 std::string_view atomic_name(nc_type type) { return atomic_types[type].first; }
 
 std::string Conversion::replacement() const {
-  // An option of libnetcdf's build.
-  constexpr bool fills_what_is_outside = NC_HAS_ERANGE_FILL != 0;
-  if (!fills_what_is_outside || format_ == FileFormat::netcdf4 || format_ == FileFormat::netcdf4_classic)
-    return {};
+  if (format_ == FileFormat::netcdf4 || format_ == FileFormat::netcdf4_classic) return {};
+  static const bool fills = unless_refused(host_fills_what_is_outside).value_or(true);
+  if (!fills) return {};
   netcdf::Variable plain;
   plain.type = netcdf::zarr_type(to_).value_or(plain.type);
   return netcdf::fill_element(target_ != nullptr ? *target_ : plain);

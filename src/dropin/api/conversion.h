@@ -20,7 +20,7 @@ std::string_view atomic_name(nc_type type);
 // One direction between a program's numbers and a file's.
 class Conversion {
  public:
-  // In the classic formats a fill value takes the place of what is out of range: that of `target`, if the
+  // In the classic formats a fill value may take the place of what is out of range: that of `target`, if the
   // numbers are for a variable, or else netCDF's default.
   Conversion(netcdf::FileFormat format, nc_type from, nc_type to, const netcdf::Variable* target = nullptr)
       : format_(format), from_(from), to_(to), target_(target) {}

@@ -106,6 +106,8 @@ void announce_enumeration(const File& file, size_t place) {
 
 }  // namespace api
 
+bool is_open_store(int id) { return api::find_file(id) != nullptr; }
+
 int open_through(const OpenRequest& request, FunctionRef<int()> enter) {
   api::pending_request = &request;
   const ScopeExit reset([] { api::pending_request = nullptr; });

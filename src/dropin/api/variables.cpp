@@ -31,15 +31,6 @@ std::vector<size_t> dimension_places(Group group, int rank, const int* ids) {
   return places;
 }
 
-void require_storable_size(Group group, const netcdf::Variable& variable) {
-  Shape shape = group.header().shape_of(variable);
-  std::replace(shape.begin(), shape.end(), int64_t{0}, int64_t{1});
-  if (!unless_refused([&] { return byte_count(shape, variable.type.size); })) {
-    throw Limitation(NC_EVARSIZE, netcdf::place_of(group.file.url(), variable.path),
-                     ": its size in bytes overflows 64 bits");
-  }
-}
-
 // Gives it netCDF-4's settings.
 void set_default_layout(Group group, OpenVariable& open) {
   netcdf::Variable& variable = group.file.edit_variable(open.place);
@@ -87,8 +78,6 @@ void def_var(Group group, const char* name, nc_type type, int rank, const int* d
   }
   require_storable_node_name(own_name, file.url());
   require_storable_rank(group, rank);
-  // The classic formats check sizes when define mode ends.
-  if (!file.is_classic()) require_storable_size(group, variable);
 
   OpenVariable open;
   open.place = file.header().variables.size();

@@ -3,6 +3,8 @@
  * They have no symbol version, and so answer a program whichever version it asks for. */
 #pragma GCC visibility push(default)
 #include <netcdf.h>
+/* It needs the declarations of netcdf.h. */
+#include <netcdf_filter.h>
 #pragma GCC visibility pop
 
 #include <stdint.h>
@@ -142,6 +144,18 @@ int nc_delete(const char* path) {
 
 int nc_delete_mp(const char* path, int processor) {
   return is_ours_to_open(path, 0) ? delete_store(path) : WRAPPED(nc_delete_mp)(path, processor);
+}
+
+int nc_def_var_zstandard(int id, int variable, int level) {
+  const struct zarr_netcdf_layer* layer = loaded_layer();
+  if (layer != NULL && layer->is_open_store(id)) return layer->define_zstd(id, variable, level);
+  return WRAPPED(nc_def_var_zstandard)(id, variable, level);
+}
+
+int nc_inq_var_zstandard(int id, int variable, int* is_used, int* level) {
+  const struct zarr_netcdf_layer* layer = loaded_layer();
+  if (layer != NULL && layer->is_open_store(id)) return layer->inquire_zstd(id, variable, is_used, level);
+  return WRAPPED(nc_inq_var_zstandard)(id, variable, is_used, level);
 }
 
 const char* nc_strerror(int status) {

@@ -1,5 +1,7 @@
 #include "dropin/storage/storage.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "base/first_failure.h"
@@ -83,6 +85,7 @@ class StoredFile final : public Storage {
     pace_.cancel();
     definitions();
     delete_node(*file_.hierarchy, "");
+    if (local_path(file_.store().name())) rmdir(file_.store().location("").c_str());
   }
 
  private:
