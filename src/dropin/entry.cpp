@@ -2,47 +2,17 @@
 
 #include <dlfcn.h>
 
-#include <cerrno>
 #include <cstdio>
 
 #include "base/error.h"
 #include "base/scope_exit.h"
 #include "dropin/api/host.h"
+#include "dropin/api/status.h"
 #include "dropin/api/table.h"
 #include "dropin/whole_stores.h"
 
 namespace zarr::core::dropin {
 namespace {
-
-// This thread's last failure outside the table.
-thread_local int refused_status = NC_NOERR;
-thread_local std::string refusal;
-
-template <class Body>
-int status_of_entry(const Body& body) noexcept {
-  refused_status = NC_NOERR;
-  try {
-    return body();
-  } catch (const std::bad_alloc&) {
-    return NC_ENOMEM;
-  } catch (const std::exception&) {
-    const Error error = current_error();
-    refusal = error.what();
-    switch (error.kind()) {
-      case Kind::not_found:
-        return refused_status = ENOENT;
-      case Kind::exists:
-        return refused_status = NC_ENOTNC;
-      case Kind::read_only:
-      case Kind::denied:
-        return refused_status = EACCES;
-      case Kind::unsupported:
-        return refused_status = NC_ENOTBUILT;
-      default:
-        return refused_status = NC_EIO;
-    }
-  }
-}
 
 // A process may hold several copies of libnetcdf, and the table calls back into only one.
 void adopt(void* library) {
@@ -92,40 +62,44 @@ int enter_table(const std::string& path, int mode, bool creates, int* id) {
                       [&] { return create(shown.c_str(), NC_UDF1 | (creates ? mode : 0), 0, nullptr, id); });
 }
 
+// A status that `body` returns keeps the words that the table has for it.
+int answer_entry(FunctionRef<int()> body) {
+  int status = NC_NOERR;
+  const int failure = api::answer([&] { status = body(); });
+  return failure != NC_NOERR ? failure : status;
+}
+
 int create_entry(void* library, const char* path, int mode, int* id) {
-  return status_of_entry([&] {
+  return answer_entry([&] {
     adopt(library);
     return enter_table(path, with_default_format(mode), true, id);
   });
 }
 
 int open_entry(void* library, const char* path, int mode, int* id) {
-  return status_of_entry([&] {
-    if ((mode & (NC_DISKLESS | NC_WRITE | NC_PERSIST)) == (NC_DISKLESS | NC_WRITE)) {
-      refusal = "a Zarr store cannot be changed in memory alone";
-      return refused_status = NC_EDISKLESS;
-    }
+  return answer_entry([&] {
+    if ((mode & (NC_DISKLESS | NC_WRITE | NC_PERSIST)) == (NC_DISKLESS | NC_WRITE))
+      throw api::Limitation(NC_EDISKLESS, "a Zarr store cannot be changed in memory alone");
     adopt(library);
     return enter_table(path, mode, false, id);
   });
 }
 
 int remove_entry(const char* path) {
-  return status_of_entry([&] {
-    delete_store(store_url(path));
-    return NC_NOERR;
-  });
+  return api::answer([&] { delete_store(store_url(path)); });
 }
 
 int refuse_parallel_entry() {
-  return status_of_entry([] {
-    refusal = "a Zarr store cannot be opened for parallel access";
-    return refused_status = NC_ENOPAR;
-  });
+  return api::answer(
+      [] { throw api::Limitation(NC_ENOPAR, "a Zarr store cannot be opened for parallel access"); });
+}
+
+void forget_words(int status) {
+  api::answer([&] { throw api::Refusal(status); });
 }
 
 const char* explain_status(int status, const char* words) try {
-  const char* ours = status != NC_NOERR && status == refused_status ? refusal.c_str() : message_for(status);
+  const char* ours = message_for(status);
   if (ours == nullptr) return words;
   thread_local std::string both;
   both = concat(words, " (libzarr: ", ours, ")");
@@ -135,13 +109,9 @@ const char* explain_status(int status, const char* words) try {
 }
 
 bool report_failure(FunctionRef<void()> body) noexcept {
-  try {
-    body();
-    return true;
-  } catch (const std::exception& error) {
-    (void)std::fprintf(stderr, "libzarr_netcdf: %s\n", error.what());
-    return false;
-  }
+  const int status = api::answer(body);
+  if (status != NC_NOERR) (void)std::fprintf(stderr, "libzarr_netcdf: %s\n", message_for(status));
+  return status == NC_NOERR;
 }
 
 int exists_entry(const char* path) {
@@ -162,8 +132,9 @@ bool copy_entry(const char* from, const char* to, bool makes_store) {
 }  // namespace
 
 const zarr_netcdf_layer& netcdf_layer() {
-  static constexpr zarr_netcdf_layer layer{create_entry,   open_entry,   remove_entry, refuse_parallel_entry,
-                                           explain_status, exists_entry, move_entry,   copy_entry};
+  static constexpr zarr_netcdf_layer layer{create_entry,          open_entry,     remove_entry,
+                                           refuse_parallel_entry, explain_status, forget_words,
+                                           exists_entry,          move_entry,     copy_entry};
   return layer;
 }
 

@@ -18,6 +18,8 @@ struct zarr_netcdf_layer {
   int (*refuse_parallel)(void);
   /* netCDF's `words` for a status, with ours if a store caused it. They last until the thread's next call. */
   const char* (*explain)(int status, const char* words);
+  /* Says that this status has now come from libnetcdf, so that our last words are not for it. */
+  void (*forget)(int status);
 
   /* For cdo and NCO. These print the cause of a failure, for which the first gives -1. */
   int (*exists)(const char* path);

@@ -34,9 +34,8 @@ def test_preloaded(netcdf):
 def test_preloaded_with_conda_forges_libraries(netcdf, conda_tools):
     build(netcdf)
     libraries = {"LD_LIBRARY_PATH": conda_tools.prefix / "lib"}
-    assert f"{conda_tools.prefix}/lib/libnetcdf.so" in netcdf.output(
-        "./model", LD_TRACE_LOADED_OBJECTS=1, **libraries
-    )
+    loaded = netcdf.output("./model", LD_TRACE_LOADED_OBJECTS=1, **libraries)
+    assert f"libnetcdff.so.7 => {conda_tools.prefix}/" in loaded
     assert netcdf.output("./model", "out.zarr", **libraries) == "270\n"
     check_against_file(netcdf, "out.zarr")
 

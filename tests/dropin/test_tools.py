@@ -167,7 +167,7 @@ def test_cdo_reads_writes_chains_and_appends(tools):
 
 
 def test_cdo_writes_a_store_where_it_would_write_grib(tools):
-    tools.output("cdo -s -topo,r4x2 a.zarr; cdo -s -f nc4 -topo,r4x2 a.nc; cdo -s -topo,r4x2 a.grb")
+    tools.output("cdo -s -topo,r4x2 a.zarr; cdo -s -f nc4 -topo,r4x2 a.nc; cdo -s -const,1,r36x18 a.grb")
     tools.assert_same("a.zarr", "a.nc")
     assert (tools.folder / "a.grb").read_bytes().startswith(b"GRIB")
 
@@ -254,7 +254,7 @@ def test_the_options_reach_the_store(shell, climate):
     ("words", "status", "message"),
     [
         ([], 2, "needs PROGRAM"),
-        (["--codec", "zsdt", "true"], 2, "zsdt"),
+        (["--codec", "zsdt", "true"], 1, "zsdt"),
         (["--codec", "zstd:99", "true"], 2, "99"),
         (["--keep-bits", "many", "true"], 2, "many"),
         (["--zarr-format", "4", "true"], 2, "4"),

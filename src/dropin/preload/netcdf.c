@@ -51,12 +51,17 @@ static int delete_store(const char* path) {
   return layer != NULL ? layer->remove(trimmed(path)) : NC_ENOTBUILT;
 }
 
+static int from_netcdf(int status) {
+  if (status != NC_NOERR && loaded_layer() != NULL) loaded_layer()->forget(status);
+  return status;
+}
+
 /* Only a web server can tell an OPeNDAP address from that of a store with a plain name. So libnetcdf asks
  * first, and `status` is its result. It gives NC_EIO and NC_ECURL if the server did not answer at all. */
 static int or_served_store(void* caller, int status, const char* path, int mode, int* id) {
   if (status == NC_NOERR || status == NC_EIO || status == NC_ECURL || !may_be_served_store(trimmed(path)))
-    return status;
-  return open_store(caller, path, mode, id) == NC_NOERR ? NC_NOERR : status;
+    return from_netcdf(status);
+  return open_store(caller, path, mode, id) == NC_NOERR ? NC_NOERR : from_netcdf(status);
 }
 
 static int refuse_parallel(void) {
@@ -66,17 +71,17 @@ static int refuse_parallel(void) {
 
 int nc_create(const char* path, int mode, int* id) {
   if (is_ours_to_create(path, mode)) return create_store(CALLER, path, mode, id);
-  return WRAPPED(nc_create)(path, mode, id);
+  return from_netcdf(WRAPPED(nc_create)(path, mode, id));
 }
 
 int nc__create(const char* path, int mode, size_t size, size_t* buffer_size, int* id) {
   if (is_ours_to_create(path, mode)) return create_store(CALLER, path, mode, id);
-  return WRAPPED(nc__create)(path, mode, size, buffer_size, id);
+  return from_netcdf(WRAPPED(nc__create)(path, mode, size, buffer_size, id));
 }
 
 int nc__create_mp(const char* path, int mode, size_t size, int processor, size_t* buffer_size, int* id) {
   if (is_ours_to_create(path, mode)) return create_store(CALLER, path, mode, id);
-  return WRAPPED(nc__create_mp)(path, mode, size, processor, buffer_size, id);
+  return from_netcdf(WRAPPED(nc__create_mp)(path, mode, size, processor, buffer_size, id));
 }
 
 int nc_open(const char* path, int mode, int* id) {
@@ -97,22 +102,22 @@ int nc__open_mp(const char* path, int mode, int processor, size_t* buffer_size, 
 
 int nc_create_par(const char* path, int mode, mpi_handle ranks, mpi_handle hints, int* id) {
   if (is_ours_to_create(path, mode)) return refuse_parallel();
-  return WRAPPED(nc_create_par)(path, mode, ranks, hints, id);
+  return from_netcdf(WRAPPED(nc_create_par)(path, mode, ranks, hints, id));
 }
 
 int nc_open_par(const char* path, int mode, mpi_handle ranks, mpi_handle hints, int* id) {
   if (is_ours_to_open(path, mode)) return refuse_parallel();
-  return WRAPPED(nc_open_par)(path, mode, ranks, hints, id);
+  return from_netcdf(WRAPPED(nc_open_par)(path, mode, ranks, hints, id));
 }
 
 int nc_create_par_fortran(const char* path, int mode, int ranks, int hints, int* id) {
   if (is_ours_to_create(path, mode)) return refuse_parallel();
-  return WRAPPED(nc_create_par_fortran)(path, mode, ranks, hints, id);
+  return from_netcdf(WRAPPED(nc_create_par_fortran)(path, mode, ranks, hints, id));
 }
 
 int nc_open_par_fortran(const char* path, int mode, int ranks, int hints, int* id) {
   if (is_ours_to_open(path, mode)) return refuse_parallel();
-  return WRAPPED(nc_open_par_fortran)(path, mode, ranks, hints, id);
+  return from_netcdf(WRAPPED(nc_open_par_fortran)(path, mode, ranks, hints, id));
 }
 
 /* netCDF 2 reports a failure by nc_advise(), which may end the program. */
@@ -137,11 +142,11 @@ int ncopen(const char* path, int mode) {
 }
 
 int nc_delete(const char* path) {
-  return is_ours_to_open(path, 0) ? delete_store(path) : WRAPPED(nc_delete)(path);
+  return is_ours_to_open(path, 0) ? delete_store(path) : from_netcdf(WRAPPED(nc_delete)(path));
 }
 
 int nc_delete_mp(const char* path, int processor) {
-  return is_ours_to_open(path, 0) ? delete_store(path) : WRAPPED(nc_delete_mp)(path, processor);
+  return is_ours_to_open(path, 0) ? delete_store(path) : from_netcdf(WRAPPED(nc_delete_mp)(path, processor));
 }
 
 const char* nc_strerror(int status) {

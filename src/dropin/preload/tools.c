@@ -19,6 +19,8 @@
 
 static const char netcdf4_start[512] = "\211HDF\r\n\032\n";
 
+static char** nco_arguments;
+
 /* If that cannot be told the tool ends, since it might replace what it was to append to. */
 static bool is_existing_store(const char* path) {
   if (!opens_store(path)) return false;
@@ -36,9 +38,21 @@ static int open_stand_in(void) {
   return -1;
 }
 
+/* NCO wants the folder above its output to exist. A bucket has none, and it takes "x.zarr" for that of
+ * "x.zarr/". */
+static bool is_above_output(const char* path) {
+  if (!opens_store(path) || access(path, F_OK) == 0) return false;
+  for (char** argument = nco_arguments; argument != NULL && *argument != NULL; ++argument) {
+    const char* found = strstr(*argument, path);
+    if (found != NULL && found[strlen(path)] == '/' && (found == *argument || found[-1] == '=')) return true;
+  }
+  return false;
+}
+
 static int tool_stat(const char* path, struct stat* status) {
+  if (is_above_output(path)) return stat(".", status);
   if (!is_existing_store(path)) return stat(path, status);
-  if (stat(path, status) != 0) *status = (struct stat){.st_mode = 0644, .st_nlink = 1};
+  if (stat(path, status) != 0) *status = (struct stat){.st_mode = 0644, .st_nlink = 1, .st_blksize = BUFSIZ};
   status->st_mode = (status->st_mode & ~S_IFMT) | S_IFREG;
   status->st_size = sizeof netcdf4_start;
   return 0;
@@ -154,6 +168,7 @@ __attribute__((constructor)) static void adapt_tool(int count, char** arguments)
   const bool is_cdo = strcmp(program_invocation_short_name, "cdo") == 0;
   if (!is_cdo && !is_nco(program_invocation_short_name)) return;
   if (is_cdo) have_cdo_write_netcdf(count, arguments);
+  if (!is_cdo) nco_arguments = arguments;
   const struct import imports[] = {{"stat", tool_stat},
                                    {"stat64", tool_stat},
                                    {"__xstat", tool_xstat},
