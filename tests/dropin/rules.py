@@ -79,7 +79,11 @@ def conversions():
                     case = (NUMBERS[type], memory, value)
                     if fits(value, memory) and is_judged(value, memory, NUMBERS[type]):
                         file.call("redef", 0)
-                        yield case, file.put_att(0, id, "a", type, memory, [value]), file.get_att(0, id, "a", "")
+                        yield (
+                            case,
+                            file.put_att(0, id, "a", type, memory, [value]),
+                            file.get_att(0, id, "a", ""),
+                        )
                     if fits(value, NUMBERS[type]) and is_judged(value, NUMBERS[type], memory):
                         file.call("redef", 0)
                         done(file, "put_att", 0, id, "a", type, "", [value])
@@ -176,7 +180,9 @@ def zstandard():
     assert library.nc_def_var_zstandard(store.groups[0], 0, -2) == 0
     done(store, "close", "close")
     has_filter, level = c.c_int(), c.c_int()
-    assert library.nc_inq_var_zstandard(opened("a.zarr").groups[0], 0, c.byref(has_filter), c.byref(level)) == 0
+    assert (
+        library.nc_inq_var_zstandard(opened("a.zarr").groups[0], 0, c.byref(has_filter), c.byref(level)) == 0
+    )
     assert (has_filter.value, level.value) == (1, -2)
 
 
@@ -193,7 +199,10 @@ def enumerations_are_copied():
     done(files[1], "close", "close")
     done(files[1], "open", NOWRITE)
     assert done(files[1], "get_att", 1, GLOBAL, "a", "")[0] == 3
-    assert library.nc_reclaim_data(files[1].groups[0], files[1].types[0], c.byref(c.c_int8()), c.c_size_t(1)) == 0
+    assert (
+        library.nc_reclaim_data(files[1].groups[0], files[1].types[0], c.byref(c.c_int8()), c.c_size_t(1))
+        == 0
+    )
 
 
 def with_one_record(mode):

@@ -13,6 +13,9 @@ CASES = [(sample, kind) for sample, (_, kinds) in SAMPLES.items() for kind in ki
 # Each sample in its last kind, and one in a classic format.
 ROADS = [("classic", "nc3"), *((sample, kinds[-1]) for sample, (_, kinds) in SAMPLES.items())]
 PROVENANCE = re.compile(r":(_NCProperties|_SuperblockVersion|_IsNetcdf4) = ")
+# An import knows which reals are unwritten, and stores netCDF's default value there. A program may yet write
+# them, so its arrays have that value as their own fill value.
+DEFAULT_FILL = re.compile(r": fill value: nan in A, 9\.9692\d+e\+36 in B$")
 
 
 def ncgen(netcdf, sample, kind, name, **settings):
@@ -30,7 +33,9 @@ def ncdump(netcdf, path, *options):
 @pytest.mark.parametrize(("sample", "kind"), CASES)
 def test_ncdump_prints_the_same_for_a_store_as_for_a_file(each_netcdf, sample, kind):
     file = ncgen(each_netcdf, sample, kind, "sample.nc")
-    expected = {options: ncdump(each_netcdf, file, *options) for options in [(), ("-s",), ("-k",)]}
+    # With -s ncdump fails on any CDF5 file.
+    variants = [(), ("-k",)] + [("-s",)] * (kind != "nc5")
+    expected = {options: ncdump(each_netcdf, file, *options) for options in variants}
     for version in (2, 3):
         store = ncgen(each_netcdf, sample, kind, f"{version}.zarr", ZARR_NETCDF_FORMAT=version)
         for options, lines in expected.items():
@@ -44,22 +49,35 @@ def attributes_in(store):
     return {path: json.dumps(dict(node.attrs), sort_keys=True, indent=1) for path, node in nodes}
 
 
+def assert_is_like_an_import(netcdf, zarrctl, store, file, version):
+    imported = store.with_name(f"imported-{store.name}")
+    assert zarrctl.run("copy", file, imported, "--zarr-format", version).returncode == 0
+    assert attributes_in(store) == attributes_in(imported)
+    assert_same_dataset(store, imported)
+    assert_same_dataset(store, file)
+    done = zarrctl.run("diff", imported, store)
+    assert done.stderr == b""
+    assert [line for line in done.stdout.decode().splitlines() if not DEFAULT_FILL.search(line)] == []
+    return imported
+
+
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize(("sample", "kind"), ROADS)
 def test_a_store_is_the_same_by_either_road(netcdf, zarrctl, tmp_path, sample, kind, version):
-    file, imported = ncgen(netcdf, sample, kind, "sample.nc"), tmp_path / "imported.zarr"
-    assert zarrctl.run("copy", file, imported, "--zarr-format", version).returncode == 0
+    file = ncgen(netcdf, sample, kind, "sample.nc")
     generated = ncgen(netcdf, sample, kind, "generated.zarr", ZARR_NETCDF_FORMAT=version)
-    netcdf.output("nccopy", file, "copied.zarr", ZARR_NETCDF_FORMAT=version)
+    imported = assert_is_like_an_import(netcdf, zarrctl, generated, file, version)
 
-    assert_same_dataset(imported, file)
-    assert ncdump(netcdf, imported) == ncdump(netcdf, file)
-    for store in (generated, tmp_path / "copied.zarr"):
-        assert attributes_in(store) == attributes_in(imported)
-        assert_same_dataset(store, file)
-        zarrctl.output("diff", store, imported)
+    # nccopy turns filling off, so the store is like the copy that it makes.
+    netcdf.output("nccopy", file, "copied.nc", preload=False)
+    netcdf.output("nccopy", file, "copied.zarr", ZARR_NETCDF_FORMAT=version)
+    assert_is_like_an_import(netcdf, zarrctl, tmp_path / "copied.zarr", tmp_path / "copied.nc", version)
+
+    # An export is always netCDF-4, whose text ncdump does not break into lines.
+    expected = ncdump(netcdf, file), ncdump(netcdf, ncgen(netcdf, sample, "nc4", "as4.nc"))
     for store in (imported, generated):
-        exported, copied = store.with_suffix(".nc"), store.with_suffix(".nc4")
-        assert zarrctl.run("copy", store, exported).returncode == 0
+        copied, exported = store.with_suffix(".nc"), store.with_suffix(".nc4")
         netcdf.output("nccopy", store, copied)
-        assert ncdump(netcdf, exported) == ncdump(netcdf, copied) == ncdump(netcdf, file)
+        assert zarrctl.run("copy", store, exported).returncode == 0
+        assert ncdump(netcdf, copied) == expected[0]
+        assert ncdump(netcdf, exported) == expected[1]

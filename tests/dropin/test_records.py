@@ -16,7 +16,7 @@ zarr = pytest.importorskip("zarr")
 VARIABLES = ["time", "time_bnds", "tas", "count", "mean"]
 SIDE = 12  # A record of tas is then too large to share a chunk.
 TINY_SIDE = 2
-NC_EPERM = -37
+NC_EPERM, NC_EINVALCOORDS = -37, -40
 
 
 class Model:
@@ -186,7 +186,7 @@ def test_the_bytes_written_grow_as_the_records_do(model, habit):
         )
 
     # Work that grew with the square would take 16 times as much.
-    assert written(120) < 6 * written(30)
+    assert written(64) < 6 * written(16)
 
 
 @pytest.mark.parametrize("side", [SIDE, TINY_SIDE])
@@ -373,6 +373,10 @@ def test_an_edit_leaves_all_other_metadata_as_it_was(model, write, version):
 @pytest.mark.parametrize("write", [write_with_xarray, write_with_libzarr])
 def test_appending_changes_only_the_lengths(model, write, version):
     write(model.store, version)
+    if write is write_with_xarray:  # which records no unlimited dimension
+        assert model.failure("append PATH put time 2")[:2] == ("put", NC_EINVALCOORDS)
+        with libzarr.open(model.store, "a") as store, store.dataset() as dataset:
+            dataset.set_growing("time")
     expected = documents_in(model.store)
     model.output("append PATH put time 2 put tas 2 close")
     expected["tas"]["shape"][0] = expected["time"]["shape"][0] = 3

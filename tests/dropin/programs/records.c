@@ -68,13 +68,14 @@ static void create(void) {
 
 /* Gives the number of values in one record, or in all of a variable without records. */
 static size_t locate(int id, size_t record, size_t* start, size_t* count) {
-  int rank = 0, dimensions[3];
+  int rank = 0, time = 0, dimensions[3];
   size_t size = 1;
+  check(nc_inq_dimid(file, "time", &time));
   check(nc_inq_var(file, id, NULL, NULL, &rank, dimensions, NULL));
   for (int axis = 0; axis < rank; ++axis) {
-    start[axis] = dimensions[axis] == 0 ? record : 0;
+    start[axis] = dimensions[axis] == time ? record : 0;
     count[axis] = 1;
-    if (dimensions[axis] != 0) check(nc_inq_dimlen(file, dimensions[axis], &count[axis]));
+    if (dimensions[axis] != time) check(nc_inq_dimlen(file, dimensions[axis], &count[axis]));
     size *= count[axis];
   }
   return size;
