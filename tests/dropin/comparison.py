@@ -60,6 +60,7 @@ class Comparison:
         status = getattr(self, call[0])(*call[1:]) if own_way else self.both(*call)
         if status in (0, ERANGE):
             self.note(*call)
+            self.faults.note(*call)
         else:
             self.faults.repair_after(status, *call)
 

@@ -25,6 +25,9 @@ class Faults:
         rule = getattr(self, f"avoids_{name}", None)
         return rule is not None and rule(*arguments)
 
+    def note(self, name, *arguments):
+        pass
+
     def repair_after(self, status, name, *arguments):
         pass
 
@@ -48,6 +51,15 @@ class Faults:
         # It takes any _FillValue, and later overruns the room for one value, or fails in mid-write.
         return name == "_FillValue" and not self.suits_as_fill_value(group, id, type, len(values))
 
+    def avoids_get(self, group, id, form, memory, *_):
+        # A mapped access to a scalar converts nothing, and overruns the caller's memory.
+        variable = self.file.variable(group, id)
+        return (
+            form == "varm" and bool(variable) and not variable.shape and memory not in ("", variable.memory)
+        )
+
+    avoids_put = avoids_get
+
     def avoids_copy_att(self, group, id, name, to_group, to_id):
         found = self.file.result("inq_att", group, id, name)
         return bool(found) and self.avoids_put_att(to_group, to_id, name, found[0], "", [0] * found[1])
@@ -60,6 +72,7 @@ class Hdf5Faults(Faults):
         super().__init__(comparison)
         self.lengthened = set()
         self.shuffled = set()  # the nodes whose attributes have lost their order
+        self.oddly_chunked = set()
         self.had_attribute = False
 
     # Names. A dimension is an HDF5 dataset, which clashes with any other object of its name. libnetcdf looks
@@ -87,11 +100,20 @@ class Hdf5Faults(Faults):
     def avoids_def_var(self, group, name, type, rank, dimensions):
         if any(dimensions.count(one) > 1 for one in self.file.unlimited_dimensions()):
             return True  # It measures the dimension along only one of the axes.
-        # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
-        for side in self.comparison.files:
-            for dimension in dimensions:
-                side.call("inq_dim", group, dimension)
         return self.is_out_of_scope(group, type)
+
+    def note(self, name, group=0, *arguments):
+        if name == "def_var":
+            node = (group, self.file.variable_ids(group)[-1])
+            variable = self.file.variable(*node)
+            if any(n > 0 and grows for n, grows in zip(variable.shape, variable.unlimited, strict=True)):
+                self.oddly_chunked.add(node)
+        elif name == "def_var_chunking" and arguments[2]:
+            self.oddly_chunked.discard((group, arguments[0]))
+
+    def avoids_inq_var_chunking(self, group, id):
+        # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
+        return (group, id) in self.oddly_chunked
 
     def is_out_of_scope(self, group, type):
         """It takes the type of any group, but may drop what has that type when it reopens the file."""
@@ -109,7 +131,9 @@ class Hdf5Faults(Faults):
         # In the classic model it adds its attribute after it has left define mode, and fails.
         return self.comparison.kind == "netcdf4_classic" and mode in (1, 2, 3)
 
-    def avoids_def_var_fletcher32(self, group, id, _):
+    def avoids_def_var_fletcher32(self, group, id, is_on):
+        if not is_on:  # It takes that for "on".
+            return True
         # Newer HDF5 refuses it for strings, but only when the definitions end.
         variable = self.file.variable(group, id)
         return bool(variable) and variable.type == STRING
@@ -118,6 +142,8 @@ class Hdf5Faults(Faults):
         return normal(name) in self.dimensions(group)
 
     def avoids_def_enum(self, group, base, name):
+        if not self.comparison.is_writable:  # It does not refuse that.
+            return True
         # HDF5 refuses a base that is no integer, but only when the definitions end.
         return base in (CHAR, FLOAT, DOUBLE, STRING) or self.avoids_def_grp(group, name)
 
@@ -198,6 +224,12 @@ class Hdf5Faults(Faults):
                 for side in self.comparison.files:
                     side.call("del_att", *place)
 
+    def avoids_del_att(self, group, id, name, *_):
+        # It goes on filling with the value, or loses how the variable is quantized.
+        return id != GLOBAL and name.startswith(("_FillValue", "_Quantize"))
+
+    avoids_rename_att = avoids_del_att
+
     def avoids_inq_attname(self, group, id, _):
         return (group, id) in self.shuffled
 
@@ -206,6 +238,8 @@ class Hdf5Faults(Faults):
     # Values
 
     def avoids_put(self, group, id, form, memory, *_):
+        if super().avoids_put(group, id, form, memory):
+            return True
         # It lengthens the variable before it finds that it cannot convert.
         variable = self.file.variable(group, id)
         if not variable or memory in ("", "text") or not any(variable.unlimited):
@@ -213,6 +247,8 @@ class Hdf5Faults(Faults):
         return variable.type >= FIRST_ENUMERATION or (variable.type == STRING) != (memory == "string")
 
     def avoids_get(self, group, id, form, memory, lists):
+        if super().avoids_get(group, id, form, memory):
+            return True
         # HDF5 cannot make up the strings of an absent chunk in a file that it may not write.
         variable = self.file.variable(group, id)
         if self.comparison.is_writable or not variable or variable.type != STRING:

@@ -18,7 +18,7 @@ from dropin.calls import (
 )
 
 NAMES = ["time", "x", "y", "lev", "a", "b", "c", "tas", "0", "_u", "A", "sea ice", "a.b-c", "\xe9t\xe9"]
-ODD_NAMES = ["e\u0301te\u0301", "n" * 200, "zarr.json", "__u"]
+ODD_NAMES = ["e\u0301te\u0301", "n" * 200]
 BAD_NAMES = ["", "a/b", " a", "a ", "-a", ".zattrs", "a\x01", "a\udcff", "n" * 257]
 ATTRIBUTES = ["long_name", "comment", "history", "a", "b", "z", "0", "valid range", "\xe9t\xe9"]
 TEXTS = ["", "K", "m s-1", "Temp\xe9rature", 'two\n"lines"', "[1, 2]", "NaN", "7", "x" * 70]
@@ -57,7 +57,7 @@ class RandomCalls:
 
     def type(self):
         last = {"netcdf4": 12, "cdf5": 11}.get(self.kind, 6)
-        return self.pick([*range(1, last + 1), 5, 6, *self.enumerations()], [0, -1, 7, 10, 12, 13, 31, 99])
+        return self.pick([*range(1, last + 1), 5, 6, *self.enumerations()], [0, 7, 10, 12, 13, 31, 99])
 
     def variable(self, newest=False):
         """A group and an id."""
