@@ -32,6 +32,7 @@ class Comparison:
 
     def create(self):
         self.both("create", MODES[self.kind] | NOCLOBBER)
+        assert self.store in self.files or self.store.path.is_dir(), "the drop-in is not preloaded"
         self.is_writable = True
         self.is_new = True  # and certainly still in its first define mode
         # A node is a group and a variable's id, or GLOBAL.
@@ -59,6 +60,7 @@ class Comparison:
         status = getattr(self, call[0])(*call[1:]) if own_way else self.both(*call)
         if status in (0, ERANGE):
             self.note(*call)
+            self.faults.note(*call)
         else:
             self.faults.repair_after(status, *call)
 
