@@ -117,6 +117,7 @@ def test_nco_between_files_stores_and_their_spellings(tools, climate):
         ncatted -a units,tas,o,c,C a.zarr file.nc
         ncks -O -v pr a.zarr b.zarr/
         ncks -A -v tas file.nc b.zarr/
+        export ZARR_NETCDF_FORMAT=2  # for NCO replaces no other by such a URL
         ncks -O in.nc '{url}'
         ncks -O b.zarr '{url}'
     """)
