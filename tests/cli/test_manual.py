@@ -78,6 +78,8 @@ def after_tab(zarrctl: Tool, typed: str) -> list[str]:
         ("plot run.zarr --output pi", "picture.png"),
         ("plot run.zarr --output=pi", "--output=picture.png"),
         ("copy a b --temporary pi", "pi"),
+        ("run --codec zstd printen", "printenv"),
+        ("run cat --codec pi", "picture.png"),
         ("cat run.zarr te", "temperature"),
         ("cat run.zarr ocean/", "ocean/salt"),
         ("copy a b c ru", "run.zarr/"),

@@ -19,7 +19,7 @@
 
 static const char netcdf4_start[512] = "\211HDF\r\n\032\n";
 
-static char** nco_arguments;
+static char** nco_arguments; /* null in cdo */
 
 /* If that cannot be told the tool ends, since it might replace what it was to append to. */
 static bool is_existing_store(const char* path) {
@@ -29,6 +29,11 @@ static bool is_existing_store(const char* path) {
   const int answer = layer != NULL ? layer->exists(path) : -1;
   if (answer < 0) _exit(EXIT_FAILURE);
   return answer == 1;
+}
+
+/* A folder does for NCO, and it expects one of netCDF's own Zarr mode. */
+static bool is_shown_as_file(const char* path) {
+  return (nco_arguments == NULL || strstr(path, "://") != NULL) && is_existing_store(path);
 }
 
 static int open_stand_in(void) {
@@ -51,7 +56,7 @@ static bool is_above_output(const char* path) {
 
 static int tool_stat(const char* path, struct stat* status) {
   if (is_above_output(path)) return stat(".", status);
-  if (!is_existing_store(path)) return stat(path, status);
+  if (!is_shown_as_file(path)) return stat(path, status);
   if (stat(path, status) != 0) *status = (struct stat){.st_mode = 0644, .st_nlink = 1, .st_blksize = BUFSIZ};
   status->st_mode = (status->st_mode & ~S_IFMT) | S_IFREG;
   status->st_size = sizeof netcdf4_start;
@@ -70,12 +75,12 @@ static int tool_open(const char* path, int flags, ...) {
   const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(more, mode_t) : 0;
   va_end(more);
   const bool reads_file = (flags & (O_ACCMODE | O_DIRECTORY)) == O_RDONLY;
-  return reads_file && is_existing_store(path) ? open_stand_in() : open(path, flags, mode);
+  return reads_file && is_shown_as_file(path) ? open_stand_in() : open(path, flags, mode);
 }
 
 static FILE* tool_fopen(const char* path, const char* mode) {
   const bool reads = mode[0] == 'r' && strchr(mode, '+') == NULL;
-  return reads && is_existing_store(path) ? fdopen(open_stand_in(), mode) : fopen(path, mode);
+  return reads && is_shown_as_file(path) ? fdopen(open_stand_in(), mode) : fopen(path, mode);
 }
 
 /* Takes a word in which backslashes protect characters, and gives what follows it. Null if it is too long. */
