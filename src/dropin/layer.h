@@ -21,6 +21,11 @@ struct zarr_netcdf_layer {
   /* Says that this status has now come from libnetcdf, so that our last words are not for it. */
   void (*forget)(int status);
 
+  /* See dropin/api/table.h. */
+  bool (*is_open_store)(int id);
+  int (*define_zstd)(int id, int variable, int level);
+  int (*inquire_zstd)(int id, int variable, int* is_used, int* level);
+
   /* For cdo and NCO. These print the cause of a failure, for which the first gives -1. */
   int (*exists)(const char* path);
   bool (*move)(const char* from, const char* to);

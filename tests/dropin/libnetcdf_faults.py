@@ -7,6 +7,7 @@ import unicodedata
 
 from dropin.calls import CHAR, DOUBLE, FIRST_ENUMERATION, FLOAT, GLOBAL, STRING, coerced
 
+BIG = 2
 EPERM, EHDFERR, ELATEDEF = -37, -101, -123
 
 
@@ -72,6 +73,8 @@ class Hdf5Faults(Faults):
         super().__init__(comparison)
         self.lengthened = set()
         self.shuffled = set()  # the nodes whose attributes have lost their order
+        self.has_shuffled_dimensions = False
+        self.overwritten = set()  # the nodes on which an attribute has been, since the last sync
         self.oddly_chunked = set()
         self.had_attribute = False
 
@@ -110,6 +113,13 @@ class Hdf5Faults(Faults):
                 self.oddly_chunked.add(node)
         elif name == "def_var_chunking" and arguments[2]:
             self.oddly_chunked.discard((group, arguments[0]))
+        elif name in ("def_enum", "insert_enum"):  # These fail to enter define mode.
+            for side in (self.file, self.comparison.store):
+                side.call("redef", 0)
+        elif name in ("put_att", "copy_att") and self.had_attribute:
+            self.overwritten.add((group, arguments[0]) if name == "put_att" else arguments[2:])
+        elif name in ("sync", "reopen"):
+            self.overwritten.clear()
 
     def avoids_inq_var_chunking(self, group, id):
         # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
@@ -225,6 +235,8 @@ class Hdf5Faults(Faults):
                     side.call("del_att", *place)
 
     def avoids_del_att(self, group, id, name, *_):
+        if (group, id) in self.overwritten:  # The old value would come back.
+            return True
         # It goes on filling with the value, or loses how the variable is quantized.
         return id != GLOBAL and name.startswith(("_FillValue", "_Quantize"))
 
@@ -235,10 +247,18 @@ class Hdf5Faults(Faults):
 
     avoids_inq_attid = avoids_inq_attname
 
+    def avoids_inq(self, _):
+        return self.has_shuffled_dimensions
+
+    avoids_inq_unlimdim = avoids_inq_unlimdims = avoids_inq
+
     # Values
 
     def avoids_put(self, group, id, form, memory, *_):
         if super().avoids_put(group, id, form, memory):
+            return True
+        # After a reopening, some releases write big-endian values without swapping them.
+        if (group, id) in self.comparison.reopened and self.file.result("inq_var_endian", group, id) == BIG:
             return True
         # It lengthens the variable before it finds that it cannot convert.
         variable = self.file.variable(group, id)
@@ -249,8 +269,14 @@ class Hdf5Faults(Faults):
     def avoids_get(self, group, id, form, memory, lists):
         if super().avoids_get(group, id, form, memory):
             return True
-        # HDF5 cannot make up the strings of an absent chunk in a file that it may not write.
         variable = self.file.variable(group, id)
+        if (
+            variable
+            and memory not in ("", variable.memory)
+            and self.file.result("inq_var_quantize", group, id)[0]
+        ):
+            return True  # It quantizes what it reads, as if that were a real.
+        # HDF5 cannot make up the strings of an absent chunk in a file that it may not write.
         if self.comparison.is_writable or not variable or variable.type != STRING:
             return False
         return self.file.call("get", group, id, form, memory, lists) == (EHDFERR,)
@@ -271,7 +297,8 @@ class Hdf5Faults(Faults):
         if last in self.comparison.written[group, id]:
             return False
         self.lengthened.add((group, id))
-        return all(side.rewrite(group, id, last) == (0,) for side in self.comparison.files)
+        # Twice, which undoes any swap of its bytes.
+        return all(side.rewrite(group, id, last) == (0,) for side in self.comparison.files * 2)
 
     def prepare_to_close(self, how):
         if self.comparison.is_writable and how == "abort" and not self.comparison.is_new:
@@ -286,11 +313,14 @@ class Hdf5Faults(Faults):
                     self.lengthen_for_reading(group, id)
 
     def reordered(self, how, before, after):
-        """HDF5 lists what was renamed or rewritten last. For attributes only their order is then in doubt."""
+        """HDF5 lists what was renamed or rewritten last. That changes the ids of all but attributes and
+        dimensions, for which only their order is then in doubt."""
         for key in after:
             if key in before and before[key] != after[key]:
                 if key[0] == "attributes":
                     self.shuffled.add(key[1:])
+                elif key[0] == "unlimited":
+                    self.has_shuffled_dimensions = True
                 elif how == "close":
                     return f"{key[0]} from {before[key]} to {after[key]}"
         return None

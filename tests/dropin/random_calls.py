@@ -155,7 +155,7 @@ class RandomCalls:
             yield "def_var_fill", *node, self.pick([0, 0, 1]), self.pick([None, *self.values(type, 2)])
         elif choice in (2, 3):
             axes = zip(variable.shape, variable.unlimited, strict=True) if variable else []
-            chunks = [self.pick(range(1, (4 if grows else n) + 1), [0, n + 1]) for n, grows in axes]
+            chunks = [self.pick(range(1, (4 if grows else n) + 1), [n + 1]) for n, grows in axes]
             storage = self.pick([0, 0, 0, 0, 1, 2], [7])
             yield "def_var_chunking", *node, storage, chunks if storage == 0 and self.chance(0.9) else None
         elif choice == 4:
