@@ -319,7 +319,7 @@ class File:
         memory = variable.memory if variable else "double"
         no_fill, room = c.c_int(), marked(C_TYPES[memory], 2)
         status = self._c("inq_var_fill", group, id, c.byref(no_fill), room)
-        return (status,) if status else (0, no_fill.value, self._values(room, memory))
+        return (status,) if status else (0, int(no_fill.value != 0), self._values(room, memory))
 
     # An empty `memory` stands for the function without an ending, which converts nothing.
 

@@ -195,7 +195,7 @@ class Comparison:
                 variable = self.file.variable(*node)
                 for index in itertools.product(*map(range, variable.shape)) if variable else []:
                     if index not in self.written[node]:
-                        self.both("put", *node, "var1", "", [index], [1])
+                        self.both("put", *node, "var1", "", [index], [0])
         self.close("close")
 
 
@@ -203,6 +203,7 @@ def order_of(file):
     """The names that belong to each id, and the order of groups and attributes."""
     order = {("attributes", *node): file.attribute_names(*node) for node in file.nodes()}
     for group in range(len(file.groups)):
+        order["unlimited", group] = file.result("inq_unlimdims", group)
         order["groups", group] = file.result("inq_grps", group)
         order["variables", group] = [file.result("inq_var", group, id)[:4] for id in file.variable_ids(group)]
         order["dimensions", group] = {
