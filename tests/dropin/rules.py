@@ -88,15 +88,11 @@ def conversions():
                             file.put_att(0, id, "a", type, memory, [value]),
                             file.get_att(0, id, "a", ""),
                         )
-<<<<<<< HEAD
-                    if fits(value, NUMBERS[type]) and is_judged(value, NUMBERS[type], memory):
-=======
                     # Some builds of the classic library give nothing for a real that is out of range.
                     is_given = (
                         fits(value, memory) or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
                     )
                     if fits(value, NUMBERS[type]) and is_given and is_judged(value, NUMBERS[type], memory):
->>>>>>> api
                         file.call("redef", 0)
                         done(file, "put_att", 0, id, "a", type, "", [value])
                         yield case, file.get_att(0, id, "a", memory)
