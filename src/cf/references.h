@@ -44,6 +44,8 @@ struct VariableRole {
   bool is_index = false;
   bool is_grid_mapping = false;
   bool must_be_exact = false;  // as an index, or as needs_exact_values() tells
+  // Its group records that it is masked by netCDF's default fill value, which format 2 cannot show.
+  bool has_default_fill = false;
 };
 
 struct NamedVariable {

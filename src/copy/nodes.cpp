@@ -25,6 +25,7 @@ class SourceTree {
     part_.has_twin = [this, target](const std::string& path) {
       return has_twin_above({target, request_.target_path}, {request_.source, path}, *relations_.find(path));
     };
+    part_.attributes_above = [this, target] { return attributes_above({target, request_.target_path}); };
   }
 
   std::vector<CopiedNode> translate() {

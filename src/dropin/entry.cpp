@@ -130,9 +130,20 @@ bool copy_entry(const char* from, const char* to, bool makes_store) {
 }  // namespace
 
 const zarr_netcdf_layer& netcdf_layer() {
-  static constexpr zarr_netcdf_layer layer{create_entry,   open_entry,   remove_entry,  refuse_parallel_entry,
-                                           explain_status, forget_words, is_open_store, define_zstd,
-                                           inquire_zstd,   exists_entry, move_entry,    copy_entry};
+  static constexpr zarr_netcdf_layer layer{
+      .create = create_entry,
+      .open = open_entry,
+      .remove = remove_entry,
+      .refuse_parallel = refuse_parallel_entry,
+      .explain = explain_status,
+      .forget = forget_words,
+      .is_open_store = is_open_store,
+      .define_zstd = define_zstd,
+      .inquire_zstd = inquire_zstd,
+      .exists = exists_entry,
+      .move = move_entry,
+      .copy = copy_entry,
+  };
   return layer;
 }
 
