@@ -75,7 +75,7 @@ int with_group(int id, FunctionRef<void(Group)> call) {
     const std::shared_ptr<File> file = find_file(id);
     require(file != nullptr, NC_EBADID);
     file->use([&] {
-      const size_t place = file->is_classic() ? 0 : static_cast<size_t>(id - file->id());
+      const auto place = static_cast<size_t>(id - file->id());
       require(place < file->groups.size(), NC_EBADID);
       call({*file, place});
     });

@@ -75,6 +75,7 @@ OpenVariable& prepare_transfer(Group group, int id, const Places& places, nc_typ
   if (file.is_classic()) {
     if (direction == Direction::put) file.require_writable();
     file.need_data_mode();
+    require(id != NC_GLOBAL, NC_EGLOBAL);
   }
   OpenVariable& open = group.variable(id);
   if (type == NC_NAT || type >= NC_FIRSTUSERTYPEID) type = open.type;

@@ -97,6 +97,7 @@ void rename_var(Group group, int id, const char* name) {
   const std::string own_name = new_name(name);
   if (!file.is_classic()) group.variable(id);
   require(!group.members().uses_name(own_name), NC_ENAMEINUSE);
+  require(id != NC_GLOBAL, NC_EGLOBAL);
   const size_t place = group.variable(id).place;
   const std::string old_name = file.header().variables[place].name();
   if (!file.is_enhanced() && own_name.size() > old_name.size()) file.need_define_mode();
