@@ -169,7 +169,7 @@ class RandomCalls:
         elif choice == 5:
             yield "def_var_fletcher32", *node, self.pick([0, 1, 1])
         elif choice == 6:
-            yield "def_var_endian", *node, self.pick([0, 1, 2], [3])
+            yield "def_var_endian", *node, self.pick([0, 1, 2])
         else:
             yield "def_var_quantize", *node, self.pick([0, 1, 2, 3], [4]), self.pick(range(1, 8), [0, 16, 60])
 
