@@ -60,6 +60,14 @@ std::string store_url(std::string path) {
   return path;
 }
 
+std::string location_of(const std::string& url) {
+  std::error_code fault;
+  const auto path = local_path(url);
+  std::string location = path ? fs::weakly_canonical(fs::absolute(*path, fault), fault).string() : url;
+  if (fault) location = url;
+  return location.erase(location.find_last_not_of('/') + 1);
+}
+
 bool store_exists(const std::string& url) {
   const auto found = unless_refused(
       [&] {

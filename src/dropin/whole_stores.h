@@ -9,6 +9,9 @@ namespace zarr::core::dropin {
 // What libzarr calls the store that netCDF has this path for.
 std::string store_url(std::string path);
 
+// The same for each spelling of a store's path.
+std::string location_of(const std::string& url);
+
 bool store_exists(const std::string& url);
 
 // Throws Kind::not_found, and Kind::exists if the folder holds anything but a Zarr hierarchy.

@@ -173,6 +173,13 @@ def test_cdo_writes_a_store_where_it_would_write_grib(tools):
     assert (tools.folder / "a.grb").read_bytes().startswith(b"GRIB")
 
 
+def test_cdo_does_not_replace_the_store_that_it_reads(shell, climate):
+    done = shell.run("nccopy in.nc a.zarr; cdo -s mulc,2 a.zarr ./a.zarr/")
+    assert done.returncode == 1
+    assert "has the store open" in done.stdout + done.stderr
+    shell.assert_same("a.zarr", "in.nc")
+
+
 def test_the_tools_read_what_xarray_wrote(tools, climate):
     sharded = {name: {"chunks": (1, 3, 3), "shards": (2, 3, 6)} for name in climate}
     climate.to_zarr(tools.folder / "two", zarr_format=2)

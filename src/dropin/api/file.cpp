@@ -4,6 +4,7 @@
 #include "base/threads/at_exit.h"
 #include "copy/copy.h"
 #include "dropin/api/classic_limits.h"
+#include "dropin/whole_stores.h"
 #include "store/open.h"
 
 namespace zarr::core::dropin::api {
@@ -38,6 +39,7 @@ void restore_originals(std::vector<Part>& parts, size_t old_count, std::map<size
 File::File(const OpenRequest& request, int id)
     : id_(id),
       url_(request.url),
+      location_(location_of(url_)),
       mode_(request.mode),
       is_writable_(request.creates || (mode_ & NC_WRITE) != 0),
       is_new_(request.creates) {

@@ -23,6 +23,7 @@ class File {
 
   int id() const { return id_; }
   const std::string& url() const { return url_; }
+  const std::string& location() const { return location_; }
   int mode() const { return mode_; }
   bool is_writable() const { return is_writable_; }
   bool is_shared() const { return (mode_ & NC_SHARE) != 0; }
@@ -83,6 +84,7 @@ class File {
 
   int id_;
   std::string url_;
+  std::string location_;
   int mode_;
   bool is_writable_;
   bool is_new_;  // created, and never yet out of define mode

@@ -4,6 +4,8 @@
 #include "base/threads/at_exit.h"
 #include "base/threads/process_wide.h"
 #include "dropin/api/host.h"
+#include "dropin/whole_stores.h"
+#include "store/url.h"
 
 namespace zarr::core::dropin {
 namespace api {
@@ -22,6 +24,17 @@ std::shared_ptr<File> find_file(int id) {
     const auto found = files.find(id >> group_bits);
     return found == files.end() ? nullptr : found->second;
   });
+}
+
+// As netCDF-4 has it. A tool whose output is its input would read fill values, and store them.
+void require_not_open(const std::string& url) {
+  const std::string location = location_of(url);
+  const bool is_open = open_files.use([&](const FileTable& files) {
+    return std::ranges::any_of(files, [&](const auto& each) { return each.second->location() == location; });
+  });
+  if (is_open)
+    throw Limitation(EACCES, without_secrets(url),
+                     ": this program has the store open, so it cannot replace it");
 }
 
 // libnetcdf's functions for the formats of others. Its records are opaque here.
@@ -54,8 +67,9 @@ const std::optional<HostRecords>& host_records() {
 int enter_file(const char* path, int mode, bool creates, int id) {
   return answer([&] {
     const OpenRequest* const pending = std::exchange(pending_request, nullptr);
-    const auto file =
-        std::make_shared<File>(pending != nullptr ? *pending : OpenRequest{path, mode, creates}, id);
+    const OpenRequest request = pending != nullptr ? *pending : OpenRequest{path, mode, creates};
+    if (request.creates && (request.mode & (NC_NOCLOBBER | NC_DISKLESS)) == 0) require_not_open(request.url);
+    const auto file = std::make_shared<File>(request, id);
     if (const auto& host = host_records())
       require(host->add_file(id, path, mode, nullptr) == NC_NOERR, NC_ENOMEM);
     file->use([&] {
