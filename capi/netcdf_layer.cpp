@@ -1,7 +1,9 @@
-// The one function that libzarr exports for libzarr_netcdf alone. It is no part of the API.
+// What libzarr exports for libzarr_netcdf and libzarr_mpi alone. It is no part of the API.
 #include <string_view>
 
 #include "dropin/entry.h"
+#include "handles.h"
+#include "mpi/layer.h"
 
 __attribute__((visibility("default"))) const zarr_netcdf_layer* zarr_private_netcdf_layer(
     [[maybe_unused]] const char* version) {
@@ -9,4 +11,12 @@ __attribute__((visibility("default"))) const zarr_netcdf_layer* zarr_private_net
   if (std::string_view(version) == ZARR_VERSION_TEXT) return &zarr::core::dropin::netcdf_layer();
 #endif
   return nullptr;
+}
+
+__attribute__((visibility("default"))) void zarr_private_with_array(const void* array,
+                                                                    void (*use)(zarr_array*, void*),
+                                                                    void* context) {
+  const auto& node = *static_cast<const std::shared_ptr<zarr::core::Array>*>(array);
+  zarr_array handle{node, {*node}};
+  use(&handle, context);
 }

@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/scope_exit.h"
 #include "dropin/api/table.h"
+#include "dropin/parallel/mpi_library.h"
+#include "dropin/parallel/ranks.h"
 #include "dropin/whole_stores.h"
 
 namespace zarr::core::dropin {
@@ -28,6 +30,8 @@ int status_of_entry(const Body& body) noexcept {
     const Error error = current_error();
     refusal = error.what();
     switch (error.kind()) {
+      case Kind::invalid_argument:
+        return refused_status = NC_EINVAL;
       case Kind::not_found:
         return refused_status = ENOENT;
       case Kind::exists:
@@ -73,7 +77,8 @@ int with_default_format(void* netcdf, int mode) {
   }
 }
 
-int enter_table(void* netcdf, const std::string& path, int mode, bool creates, int* id) {
+int enter_table(void* netcdf, const std::string& path, int mode, bool creates, int* id,
+                std::shared_ptr<Ranks> ranks = nullptr) {
   // An open file keeps its table, so another user of NC_UDF1 can have its own back.
   const auto define_format = HOST_NETCDF(nc_def_user_format);
   NC_Dispatch* other = nullptr;
@@ -89,7 +94,7 @@ int enter_table(void* netcdf, const std::string& path, int mode, bool creates, i
   const std::string shown = looks_like_url ? ZARR_NETCDF_URL_DISGUISE + path : path;
   // nc_create() would call this by its name, and so come back to libzarr_netcdf.
   const auto create = HOST_NETCDF(nc__create);
-  return open_through({.url = store_url(path), .mode = mode, .creates = creates},
+  return open_through({.url = store_url(path), .mode = mode, .creates = creates, .ranks = std::move(ranks)},
                       [&] { return create(shown.c_str(), NC_UDF1 | (creates ? mode : 0), 0, nullptr, id); });
 }
 
@@ -115,11 +120,30 @@ int remove_entry(const char* path) {
   });
 }
 
-int refuse_parallel_entry() {
-  return status_of_entry([] {
-    refusal = "a Zarr store cannot be opened for parallel access";
-    return refused_status = NC_ENOPAR;
+// Fortran cuts a status's words too short for these.
+const zarr_mpi_layer& load_mpi_library_or_tell(const char* version) try {
+  return load_mpi_library(version);
+} catch (const Error& error) {
+  (void)std::fprintf(stderr, "libzarr_netcdf: %s\n", error.what());
+  throw;
+}
+
+int open_parallel_entry(void* netcdf, const char* path, int mode, bool creates, zarr_netcdf_ranks given,
+                        int* id) {
+  return status_of_entry([&] {
+    if ((mode & (NC_DISKLESS | NC_INMEMORY | NC_MMAP)) != 0) return NC_EINVAL;
+    if (creates) mode = with_default_format(netcdf, mode);
+    const std::string url = store_url(path);
+    const auto ranks = std::make_shared<Ranks>(load_mpi_library_or_tell(given.version), given.communicator,
+                                               given.is_fortran, url);
+    // With the same arguments, all ranks pass the checks that follow, or none.
+    ranks->agree(concat(creates ? "create " : "open ", mode, " ", url).c_str());
+    return enter_table(netcdf, path, mode, creates, id, ranks);
   });
+}
+
+int set_access_entry(int id, int variable, int access) {
+  return dispatch_table().var_par_access(id, variable, access);
 }
 
 const char* explain_status(int status, const char* words) try {
@@ -160,8 +184,9 @@ bool copy_entry(const char* from, const char* to, bool makes_store) {
 }  // namespace
 
 const zarr_netcdf_layer& netcdf_layer() {
-  static constexpr zarr_netcdf_layer layer{create_entry,   open_entry,   remove_entry, refuse_parallel_entry,
-                                           explain_status, exists_entry, move_entry,   copy_entry};
+  static constexpr zarr_netcdf_layer layer{create_entry,        open_entry,       remove_entry,
+                                           open_parallel_entry, set_access_entry, explain_status,
+                                           exists_entry,        move_entry,       copy_entry};
   return layer;
 }
 

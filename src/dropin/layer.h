@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -10,12 +11,21 @@ extern "C" {
 /* libnetcdf would take a URL for OPeNDAP, so it is given this before one, and nc_inq_path() takes it off. */
 #define ZARR_NETCDF_URL_DISGUISE "libzarr:"
 
-/* `netcdf` is the handle of the program's own libnetcdf. The first four return a status of netCDF's. */
+struct zarr_netcdf_ranks {
+  uintptr_t communicator;
+  bool is_fortran;     /* It is an MPI_Fint, and not an MPI_Comm. */
+  const char* version; /* which libzarr_mpi must have too */
+};
+
+/* `netcdf` is the handle of the program's own libnetcdf. The first five return a status of netCDF's. */
 struct zarr_netcdf_layer {
   int (*create)(void* netcdf, const char* path, int mode, int* id);
   int (*open)(void* netcdf, const char* path, int mode, int* id);
   int (*remove)(const char* path);
-  int (*refuse_parallel)(void);
+  int (*open_parallel)(void* netcdf, const char* path, int mode, bool creates, struct zarr_netcdf_ranks ranks,
+                       int* id);
+  /* For a libnetcdf that would not pass nc_var_par_access() on. NC_EBADID unless the file is a store. */
+  int (*set_access)(int id, int variable, int access);
   /* netCDF's `words` for a status, with ours if a store caused it. They last until the thread's next call. */
   const char* (*explain)(int status, const char* words);
 

@@ -25,6 +25,7 @@ target_include_directories(zarr_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOU
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}> PRIVATE ..)
 # Users link the MPI of their own language.
 target_link_libraries(zarr_mpi PUBLIC zarr::zarr PRIVATE MPI::MPI_CXX)
+target_compile_definitions(zarr_mpi PRIVATE ZARR_VERSION_TEXT="${PROJECT_VERSION}")
 zarr_unite_folders(zarr_mpi)
 target_sources(zarr_mpi PRIVATE $<TARGET_OBJECTS:zarr_mpi_plan> $<TARGET_OBJECTS:zarr_mpi_ranks>)
 set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)

@@ -10,19 +10,6 @@ int end_session(MPI_Comm, int, void* session, void*) {
   return MPI_SUCCESS;
 }
 
-void require_usable(MPI_Comm comm) {
-  int has_begun = 0;
-  int has_ended = 0;
-  check_mpi(MPI_Initialized(&has_begun));
-  check_mpi(MPI_Finalized(&has_ended));
-  if (has_begun == 0 || has_ended != 0)
-    fail(ZARR_INVALID_ARGUMENT, "libzarr_mpi can be called only between MPI_Init and MPI_Finalize");
-  if (comm == MPI_COMM_NULL) fail(ZARR_INVALID_ARGUMENT, "the communicator is MPI_COMM_NULL");
-  int is_between_groups = 0;
-  check_mpi(MPI_Comm_test_inter(comm, &is_between_groups));
-  if (is_between_groups != 0) fail(ZARR_INVALID_ARGUMENT, "the communicator is an intercommunicator");
-}
-
 // Needs no other rank.
 Session& kept_session(MPI_Comm comm) {
   require_usable(comm);
@@ -39,6 +26,23 @@ Session& kept_session(MPI_Comm comm) {
 }
 
 }  // namespace
+
+void require_running_mpi() {
+  int has_begun = 0;
+  int has_ended = 0;
+  check_mpi(MPI_Initialized(&has_begun));
+  check_mpi(MPI_Finalized(&has_ended));
+  if (has_begun == 0 || has_ended != 0)
+    fail(ZARR_INVALID_ARGUMENT, "libzarr_mpi can be called only between MPI_Init and MPI_Finalize");
+}
+
+void require_usable(MPI_Comm comm) {
+  require_running_mpi();
+  if (comm == MPI_COMM_NULL) fail(ZARR_INVALID_ARGUMENT, "the communicator is MPI_COMM_NULL");
+  int is_between_groups = 0;
+  check_mpi(MPI_Comm_test_inter(comm, &is_between_groups));
+  if (is_between_groups != 0) fail(ZARR_INVALID_ARGUMENT, "the communicator is an intercommunicator");
+}
 
 std::byte* Room::reserve(size_t bytes) {
   if (bytes <= bytes_) return memory_.get();

@@ -50,6 +50,10 @@ struct Session {
   std::map<const zarr_dataset*, std::map<std::string, Error>> failed_writes;
 };
 
+// These need no other rank.
+void require_running_mpi();
+void require_usable(MPI_Comm comm);
+
 inline Fact same_call(const char* name) { return {"are in different calls of libzarr_mpi", Digest(name)}; }
 
 // Runs body(the session) behind the barrier to C.

@@ -209,7 +209,7 @@ class Transfer {
     check(request_.is_read ? zarr_array_read_boxes(array, 1, 0, 0, nullptr, nullptr)
                            : zarr_array_write_boxes(array, 1, 0, nullptr, nullptr));
     if (!gives_nothing()) buffer_.prepare();
-    shape_ = per_axis(zarr_array_shape, array);
+    shape_ = request_.shape ? *request_.shape : per_axis(zarr_array_shape, array);
     lengths_ = stored_lengths(array);
     type_ = take(get<char*>(zarr_array_data_type, array));
     const Frame frame{shape_,         take(get<zarr_names*>(zarr_array_dimension_names, array)),
@@ -323,11 +323,6 @@ class Transfer {
     if (is_flushed_) check(zarr_array_flush(request_.array));
   }
 
-  struct Boxes {
-    Shape numbers;
-    std::vector<void*> buffers;
-  };
-
   Boxes boxes_of(const Round& round, bool only_with_gaps) const {
     Boxes boxes;
     for (const OwnedBox& box : round.boxes) {
@@ -343,12 +338,14 @@ class Transfer {
   void fetch(const Round& round) const {
     const Boxes boxes = boxes_of(round, !request_.is_read);
     if (boxes.buffers.empty()) return;
+    if (request_.move_boxes) return request_.move_boxes(false, sharers_, boxes);
     check(zarr_array_read_boxes(request_.array, sharers_, request_.is_read ? 0 : 1, boxes.buffers.size(),
                                 boxes.numbers.data(), boxes.buffers.data()));
   }
 
   void store(const Round& round) const {
     const Boxes boxes = boxes_of(round, false);
+    if (request_.move_boxes) return request_.move_boxes(true, sharers_, boxes);
     if (!request_.store)
       return check(zarr_array_write_boxes(request_.array, sharers_, boxes.buffers.size(),
                                           boxes.numbers.data(), boxes.buffers.data()));

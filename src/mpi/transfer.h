@@ -5,6 +5,12 @@
 
 namespace zarr::mpi {
 
+// As zarr_array_write_boxes() takes them.
+struct Boxes {
+  Shape numbers;
+  std::vector<void*> buffers;
+};
+
 struct Request {
   bool is_read;
   zarr_array* array;
@@ -17,6 +23,9 @@ struct Request {
   // If given, it stores each box, in the array's type, in place of zarr_array_write_boxes().
   std::function<void(const int64_t* start, const int64_t* count, const void* elements, size_t bytes)> store =
       {};
+  // For a caller that knows more than the handle: the array's shape, and how to store and fetch boxes.
+  std::optional<Shape> shape = {};
+  std::function<void(bool stores, int32_t sharers, const Boxes& boxes)> move_boxes = {};
 };
 
 // `outcome` holds any failure of this rank in making the request.

@@ -31,10 +31,12 @@ def generate(root: Path) -> dict[str, str]:
         "bindings/rust/zarr-sys/src/declarations.rs": rust.declarations(api),
         "bindings/rust/zarr/src/capi.rs": rust_safe.functions(api),
         "capi/exports.map": exports.version_script(
-            api, root / "capi/baseline.abi", ["zarr_private_netcdf_layer"]
+            api, root / "capi/baseline.abi", ["zarr_private_netcdf_layer", "zarr_private_with_array"]
         ),
         "docs/api.md": reference.page(root),
-        "src/mpi/exports.map": exports.version_script(mpi, root / "src/mpi/baseline.abi"),
+        "src/mpi/exports.map": exports.version_script(
+            mpi, root / "src/mpi/baseline.abi", ["zarr_private_mpi_layer"]
+        ),
     }
 
 

@@ -71,6 +71,8 @@ void inq_var_all(Group group, int id, char* name, nc_type* type, int* rank, int*
                  int* shuffles, int* deflates, int* level, int* has_checksum, int* layout, size_t* chunks,
                  int* skips_fill, void* fill, int* endianness, unsigned* filter, size_t* parameter_count,
                  unsigned* parameters);
+
+// parallel.cpp
 void var_par_access(Group group, int id, int access);
 
 // layout.cpp

@@ -4,6 +4,7 @@
 #include "base/threads/at_exit.h"
 #include "copy/copy.h"
 #include "dropin/api/classic_limits.h"
+#include "dropin/parallel/parallel_storage.h"
 #include "store/open.h"
 
 namespace zarr::core::dropin::api {
@@ -46,7 +47,8 @@ File::File(const OpenRequest& request, int id)
   const std::string copy_url = concat("memory://netcdf-", id);
   if (request.creates) {
     const netcdf::FileFormat format = format_to_create(mode_);
-    open_storage(leaves_no_trace ? copy_url : url_, (mode_ & NC_NOCLOBBER) != 0 ? create_new : create);
+    open_storage(leaves_no_trace ? copy_url : url_, (mode_ & NC_NOCLOBBER) != 0 ? create_new : create,
+                 request.ranks);
     const auto lock = storage_->lock();
     grow_header().format = format;
     begin_definitions();
@@ -57,15 +59,18 @@ File::File(const OpenRequest& request, int id)
               .target_url = copy_url});
     open_storage(copy_url, write);
   } else {
-    open_storage(url_, is_writable_ ? write : read);
+    open_storage(url_, is_writable_ ? write : read, request.ranks);
   }
 }
 
-void File::open_storage(const std::string& url, Storage::Access access) {
-  storage_ = Storage::open(url, access);
+void File::open_storage(const std::string& url, Storage::Access access, const std::shared_ptr<Ranks>& ranks) {
+  auto parallel = ranks ? ParallelStorage::open(url, access, ranks) : nullptr;
+  parallel_ = parallel.get();
+  storage_ = ranks ? std::move(parallel) : Storage::open(url, access);
   const auto lock = storage_->lock();
   header_ = &storage_->header();
   groups = index_of(*header_);
+  opened_variable_count = header_->variables.size();
   known_lengths.clear();
   for (const netcdf::Dimension& dimension : header_->dimensions) known_lengths.push_back(dimension.length);
 }
@@ -92,6 +97,8 @@ void File::finish_at_exit() {
   }
   answer([&] {
     use([&] {
+      // While MPI runs, a close would wait for ranks that may never come.
+      if (parallel_ != nullptr) return parallel_->has_mpi_ended() ? close() : void();
       was_defining_at_exit_ = is_defining();
       close();
       for (const netcdf::Node& group : header().groups) groups_at_exit_.push_back(group.path);
@@ -164,6 +171,7 @@ void File::end_definitions() {
   definitions_.reset();
   is_new_ = false;
   if (has_changes_) report_changes();
+  if (parallel_ != nullptr && !is_closed_) parallel_->end_definitions();
 }
 
 void File::report_changes() {

@@ -8,7 +8,10 @@
 
 namespace zarr::core {
 class Store;
+namespace dropin {
+class ParallelStorage;
 }
+}  // namespace zarr::core
 
 namespace zarr::core::dropin::api {
 
@@ -25,7 +28,7 @@ class File {
   const std::string& url() const { return url_; }
   int mode() const { return mode_; }
   bool is_writable() const { return is_writable_; }
-  bool is_shared() const { return (mode_ & NC_SHARE) != 0; }
+  bool is_shared() const { return (mode_ & NC_SHARE) != 0 && parallel_ == nullptr; }
   netcdf::FileFormat format() const { return header().format; }
   // It follows the rules of the classic library, and not those of netCDF-4.
   bool is_classic() const { return !is_enhanced() && format() != netcdf::FileFormat::netcdf4_classic; }
@@ -33,6 +36,8 @@ class File {
   bool is_enhanced() const { return format() == netcdf::FileFormat::netcdf4; }
 
   Storage& storage() { return *storage_; }
+  // The same, or null unless it was opened for parallel access.
+  ParallelStorage* parallel() const { return parallel_; }
   const netcdf::Header& header() const { return *header_; }
   // Each is for one change, which nc_abort() may take back. The first is for adding to the lists.
   netcdf::Header& grow_header();
@@ -60,6 +65,8 @@ class File {
 
   std::vector<OpenGroup> groups;
   int fill_mode = NC_FILL;
+  bool is_all_collective = false;  // The classic formats have one kind of access for all variables.
+  size_t opened_variable_count = 0;
   // netCDF-4 chooses chunks by the length of an unlimited dimension as it last looked it up. By place.
   std::vector<int64_t> known_lengths;
   Slab slab;  // kept so that a transfer allocates nothing
@@ -76,7 +83,8 @@ class File {
     std::map<size_t, netcdf::Variable> variables = {};
   };
 
-  void open_storage(const std::string& url, Storage::Access access);
+  void open_storage(const std::string& url, Storage::Access access,
+                    const std::shared_ptr<Ranks>& ranks = nullptr);
   void open_again();
   void take_back_definitions();
   void report_changes();
@@ -90,6 +98,7 @@ class File {
   std::mutex mutex_;
   std::shared_ptr<Store> in_memory_;  // a copy, for NC_DISKLESS
   std::unique_ptr<Storage> storage_;
+  ParallelStorage* parallel_ = nullptr;
   netcdf::Header* header_ = nullptr;
   std::optional<Definitions> definitions_;
   bool has_changes_ = false;

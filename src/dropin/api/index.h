@@ -23,6 +23,7 @@ struct OpenVariable {
   bool is_native = false;   // A new one says so, whereas the header has the byte order itself.
   bool skips_fill = false;  // The classic formats forget this when the file is closed.
   bool is_written = false;
+  bool is_collective = false;
 };
 
 // The parts of one kind in a group, in the order of their ids.

@@ -5,17 +5,21 @@
 // It needs the declarations of netcdf.h.
 #include <netcdf_dispatch.h>
 
+#include <memory>
 #include <string>
 
 #include "base/function_ref.h"
 
 namespace zarr::core::dropin {
 
+class Ranks;
+
 // What a program has asked of nc_open() or nc_create().
 struct OpenRequest {
   std::string url;
   int mode = 0;  // as it was given, and for a creation with the bits of netCDF's default format
   bool creates = false;
+  std::shared_ptr<Ranks> ranks = nullptr;  // for nc_open_par() and nc_create_par()
 };
 
 // For nc_def_user_format(NC_UDF1).

@@ -1,6 +1,7 @@
 #include "dropin/api/transfer.h"
 
 #include "base/memory/buffer.h"
+#include "base/memory/strided_copy.h"
 #include "dropin/api/conversion.h"
 
 namespace zarr::core::dropin::api {
@@ -34,6 +35,19 @@ void for_each_piece(const Slab& slab, size_t element_bytes,
     visit(piece, first, count);
     first += count;
   }
+}
+
+size_t size_in_memory(const File& file, const OpenVariable& open, nc_type type) {
+  return is_atomic(type) ? atomic_size(type) : file.header().variables[open.place].type.size;
+}
+
+// From mapped memory to C order.
+std::vector<Stride> mapped_axes(const Slab& slab, const ptrdiff_t* map, size_t element_bytes) {
+  std::vector<Stride> axes(slab.count.size());
+  auto dense = static_cast<int64_t>(element_bytes);
+  for (size_t axis = axes.size(); axis-- > 0; dense *= slab.count[axis])
+    axes[axis] = {slab.count[axis], checked_multiply<int64_t>(map[axis], element_bytes), dense};
+  return axes;
 }
 
 }  // namespace
@@ -80,6 +94,26 @@ bool read_slab(File& file, const OpenVariable& open, const Slab& slab, void* val
     file.storage().read(open.place, piece, stored.span());
     all_fit &= conversion.run(stored.data(), memory + first * atomic_size(type), count);
   });
+  return all_fit;
+}
+
+bool write_mapped_slab(File& file, const OpenVariable& open, const Slab& slab, const ptrdiff_t* map,
+                       const void* values, nc_type type) {
+  const size_t element_bytes = size_in_memory(file, open, type);
+  Buffer dense(byte_count(slab.count, element_bytes));
+  StridedCopy(mapped_axes(slab, map, element_bytes), element_bytes, nullptr)
+      .run(static_cast<const Byte*>(values), dense.data());
+  return write_slab(file, open, slab, dense.data(), type);
+}
+
+bool read_mapped_slab(File& file, const OpenVariable& open, const Slab& slab, const ptrdiff_t* map,
+                      void* values, nc_type type) {
+  const size_t element_bytes = size_in_memory(file, open, type);
+  Buffer dense(byte_count(slab.count, element_bytes));
+  const bool all_fit = read_slab(file, open, slab, dense.data(), type);
+  std::vector<Stride> axes = mapped_axes(slab, map, element_bytes);
+  for (Stride& axis : axes) std::swap(axis.from, axis.to);
+  StridedCopy(std::move(axes), element_bytes, nullptr).run(dense.data(), static_cast<Byte*>(values));
   return all_fit;
 }
 

@@ -10,4 +10,10 @@ namespace zarr::core::dropin::api {
 bool write_slab(File& file, const OpenVariable& open, const Slab& slab, const void* values, nc_type type);
 bool read_slab(File& file, const OpenVariable& open, const Slab& slab, void* values, nc_type type);
 
+// The same, where `map` tells how many values apart the neighbours along each axis lie in memory.
+bool write_mapped_slab(File& file, const OpenVariable& open, const Slab& slab, const ptrdiff_t* map,
+                       const void* values, nc_type type);
+bool read_mapped_slab(File& file, const OpenVariable& open, const Slab& slab, const ptrdiff_t* map,
+                      void* values, nc_type type);
+
 }  // namespace zarr::core::dropin::api

@@ -3,6 +3,7 @@
 #include "dropin/api/conversion.h"
 #include "dropin/api/host.h"
 #include "dropin/api/open_files.h"
+#include "dropin/api/parallel.h"
 #include "dropin/api/transfer.h"
 #include "netcdf/mapping/encodings.h"
 
@@ -11,11 +12,12 @@ namespace {
 
 enum class Direction { put, get };
 
-// As the program gave them. Only the strides may be null.
+// As the program gave them. Only the strides and the map may be null.
 struct Places {
   const size_t* start;
   const size_t* count;
   const ptrdiff_t* stride;
+  const ptrdiff_t* map = nullptr;
 
   size_t step(size_t axis) const { return stride == nullptr ? 1 : static_cast<size_t>(stride[axis]); }
 
@@ -85,7 +87,7 @@ OpenVariable& prepare_transfer(Group group, int id, const Places& places, nc_typ
   const netcdf::Variable& variable = file.header().variables[open.place];
   const size_t rank = variable.dimensions.size();
   require(rank == 0 || (places.start != nullptr && places.count != nullptr), NC_EINVALCOORDS);
-  if (file.is_classic()) {
+  if (file.is_classic() && file.parallel() == nullptr) {
     check_classic_places(file, variable, places, direction);
   } else {
     check_netcdf4_places(file, variable, places, direction);
@@ -112,15 +114,17 @@ void add_empty_records(File& file, const OpenVariable& open) {
   file.storage().write(open.place, last, as_bytes(netcdf::fill_element(variable)));
 }
 
-void put_values(Group group, int id, const Places& places, const void* values, nc_type type) {
+void put_own_values(Group group, int id, const Places& places, const void* values, nc_type type) {
   File& file = group.file;
   OpenVariable& open = prepare_transfer(group, id, places, type, Direction::put);
   file.require_writable();
   bool all_fit = true;
   if (!places.are_empty(file.slab.count.size())) {
     require(values != nullptr, NC_EINVAL);
-    all_fit = write_slab(file, open, file.slab, values, type);
-  } else if (file.is_classic()) {
+    require_room_unless_collective(file, open, file.slab);
+    all_fit = places.map != nullptr ? write_mapped_slab(file, open, file.slab, places.map, values, type)
+                                    : write_slab(file, open, file.slab, values, type);
+  } else if (file.is_classic() && file.parallel() == nullptr) {
     add_empty_records(file, open);
   }
   open.is_written = true;
@@ -128,19 +132,30 @@ void put_values(Group group, int id, const Places& places, const void* values, n
   require(all_fit, NC_ERANGE);
 }
 
-void get_values(Group group, int id, const Places& places, void* values, nc_type type) {
+void get_own_values(Group group, int id, const Places& places, void* values, nc_type type) {
   File& file = group.file;
   const OpenVariable& open = prepare_transfer(group, id, places, type, Direction::get);
   if (places.are_empty(file.slab.count.size())) return;
   require(values != nullptr, NC_EINVAL);
-  require(read_slab(file, open, file.slab, values, type), NC_ERANGE);
+  require(places.map != nullptr ? read_mapped_slab(file, open, file.slab, places.map, values, type)
+                                : read_slab(file, open, file.slab, values, type),
+          NC_ERANGE);
+}
+
+void put_values(Group group, int id, const Places& places, const void* values, nc_type type) {
+  access_variable(group, id, core::Direction::write,
+                  [&] { put_own_values(group, id, places, values, type); });
+}
+
+void get_values(Group group, int id, const Places& places, void* values, nc_type type) {
+  access_variable(group, id, core::Direction::read, [&] { get_own_values(group, id, places, values, type); });
 }
 
 // The classic library moves strided values one by one, and so finds faults in another order and after part
 // of the work. A call that has one, or that moves nothing, is left to libnetcdf's function for that.
 bool needs_libnetcdf(Group group, int id, const Places& places, nc_type type, Direction direction) {
   const File& file = group.file;
-  if (!file.is_classic()) return false;
+  if (!file.is_classic() || file.parallel() != nullptr) return false;
   const OpenVariable& open = group.variable(id);
   if (file.is_defining() || (direction == Direction::put && !file.is_writable())) return true;
   if (type != NC_NAT && type != open.type && !(is_numeric(type) && is_numeric(open.type))) return true;
@@ -203,12 +218,25 @@ int get_vars(int group, int id, const size_t* start, const size_t* count, const 
 
 int put_varm(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
              const ptrdiff_t* map, const void* values, nc_type type) {
+  // libnetcdf would make a call for each run of values, and the ranks' numbers of those differ.
+  bool is_left = false;
+  const int status = with_group(group, [&](Group found) {
+    is_left = found.file.parallel() == nullptr;
+    if (!is_left) put_values(found, id, {start, count, stride, map}, values, type);
+  });
+  if (!is_left) return status;
   return leave_to_libnetcdf<decltype(&put_varm)>("NCDEFAULT_put_varm", group, id, start, count, stride, map,
                                                  values, type);
 }
 
 int get_varm(int group, int id, const size_t* start, const size_t* count, const ptrdiff_t* stride,
              const ptrdiff_t* map, void* values, nc_type type) {
+  bool is_left = false;
+  const int status = with_group(group, [&](Group found) {
+    is_left = found.file.parallel() == nullptr;
+    if (!is_left) get_values(found, id, {start, count, stride, map}, values, type);
+  });
+  if (!is_left) return status;
   return leave_to_libnetcdf<decltype(&get_varm)>("NCDEFAULT_get_varm", group, id, start, count, stride, map,
                                                  values, type);
 }

@@ -182,6 +182,4 @@ void inq_var_all(Group group, int id, char* name, nc_type* type, int* rank, int*
           is_classic ? NC_ENOTNC4 : NC_EFILTER);
 }
 
-void var_par_access(Group group, int, int) { require(group.file.is_classic(), NC_ENOPAR); }
-
 }  // namespace zarr::core::dropin::api

@@ -6,7 +6,7 @@
 namespace zarr::core::dropin {
 
 // The one that the program has loaded, or else the one beside libzarr. Throws Kind::unsupported if there is
-// none, or if it was built for another MPI than the program's.
-const zarr_mpi_layer& load_mpi_library();
+// none of this version, or if it was built for another MPI than the program's.
+const zarr_mpi_layer& load_mpi_library(const char* version);
 
 }  // namespace zarr::core::dropin

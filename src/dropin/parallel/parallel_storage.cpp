@@ -59,8 +59,9 @@ class ParallelFile final : public ParallelStorage {
 
   std::vector<std::string> read_strings(size_t place, const Slab& slab) override {
     std::vector<std::string> values;
-    move(place, Direction::read, {&slab},
-         [&](const ArraySnapshot& array) { values = read_texts(array, slab, policy_for(place, array, slab)); });
+    move(place, Direction::read, {&slab}, [&](const ArraySnapshot& array) {
+      values = read_texts(array, slab, policy_for(place, array, slab));
+    });
     return values;
   }
 
@@ -87,7 +88,8 @@ class ParallelFile final : public ParallelStorage {
   };
 
   ReadPolicy policy_for(size_t place, const ArraySnapshot& array, const Slab& slab) {
-    return shared_.is_writable() ? ReadPolicy{.uses_cache = false} : cache_choice_.policy_for(place, array, slab);
+    return shared_.is_writable() ? ReadPolicy{.uses_cache = false}
+                                 : cache_choice_.policy_for(place, array, slab);
   }
 
   void move(size_t place, Direction direction, const Piece& piece, MoveAlone move_alone) {
@@ -121,7 +123,8 @@ class ParallelFile final : public ParallelStorage {
     least[has_slab] = piece.slab != nullptr ? -1 : 0;
     least[last_variable] = -place;
     least[first_variable] = place;
-    for (size_t axis = 0; piece.slab != nullptr && axis < std::min<size_t>(piece.slab->start.size(), max_rank); ++axis)
+    for (size_t axis = 0;
+         piece.slab != nullptr && axis < std::min<size_t>(piece.slab->start.size(), max_rank); ++axis)
       least[first_end + axis] = -piece.slab->end(axis);
     ranks_->agree(together_->direction == Direction::write ? "put" : "get", least);
 

@@ -23,7 +23,8 @@ class ParallelStorage : public Storage {
   virtual void agree_on_lengths() = 0;
 
   // Runs one call of the program, which may write or read any number of slabs of the variable, or none.
-  // Returns the first failure of any rank, or else the first warning. A rank that has no `variable` must fail.
+  // Returns the first failure of any rank, or else the first warning. A rank that has no `variable` must
+  // fail.
   virtual CallStatus access_together(std::optional<size_t> variable, Direction direction,
                                      FunctionRef<CallStatus()> call) = 0;
 };

@@ -6,7 +6,8 @@ namespace zarr::core::dropin {
 namespace {
 
 void check_result(zarr_mpi_result result) {
-  if (result.status != 0) throw Error(static_cast<Kind>(result.status), wording(result.message, AxisOrder::c));
+  if (result.status != 0)
+    throw Error(static_cast<Kind>(result.status), wording(result.message, AxisOrder::c));
 }
 
 // The result's words lie in `failure`.
@@ -81,8 +82,8 @@ void Ranks::follow_root(const char* call, FunctionRef<Json()> lead, FunctionRef<
 }
 
 CallStatus Ranks::first_status(const CallStatus& own) {
-  const zarr_mpi_result first =
-      layer_.agree(member_.session, {own.code, own.message.c_str()}, "status", difference_.c_str(), 0, nullptr);
+  const zarr_mpi_result first = layer_.agree(member_.session, {own.code, own.message.c_str()}, "status",
+                                             difference_.c_str(), 0, nullptr);
   return {first.status, first.status != 0 ? first.message : ""};
 }
 

@@ -19,7 +19,7 @@ Settings settings_of_rank(const Ranks& ranks, bool is_written) {
 // The other ranks create nothing: a folder that they do not find is on another file system.
 FileInStore follow_opening(const std::string& url, bool is_written, const Settings& settings,
                            const Json& description) {
-  const Mode mode = !is_written ? Mode::read : local_path(url) ? Mode::update : Mode::open_or_create;
+  const Mode mode = !is_written ? Mode::read : local_path(url) ? Mode::update : Mode::create_if_absent;
   return FileInStore::follow(std::make_shared<Hierarchy>(open_store(url, mode, settings), settings),
                              description);
 }
@@ -39,8 +39,9 @@ FileInStore open_on_all_ranks(Ranks& ranks, const std::string& url, Storage::Acc
     file = open_in_store(url, access, settings, &description);
     return description;
   };
-  ranks.follow_root("open", lead,
-                    [&](const Json& description) { file = follow_opening(url, is_written, settings, description); });
+  ranks.follow_root("open", lead, [&](const Json& description) {
+    file = follow_opening(url, is_written, settings, description);
+  });
   return file;
 }
 
@@ -264,8 +265,9 @@ void SharedHeader::close() {
   if (ranks_.has_mpi_ended()) {
     commit_and_release();
     if (has_grown_alone_ && !ranks_.is_root())
-      file_.store().fail(Kind::invalid_argument, "",
-                         "it was closed after MPI_Finalize, so only the records that rank 0 knows of are kept");
+      file_.store().fail(
+          Kind::invalid_argument, "",
+          "it was closed after MPI_Finalize, so only the records that rank 0 knows of are kept");
     return;
   }
   const bool are_alike = meet("close");

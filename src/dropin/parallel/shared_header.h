@@ -1,4 +1,5 @@
-// Keeps the ranks' arrays and record counts alike. Rank 0 alone reads and writes metadata, and tells the rest.
+// Keeps the ranks' arrays and record counts alike. Rank 0 alone reads and writes metadata, and tells the
+// rest.
 #pragma once
 
 #include "dropin/parallel/ranks.h"
@@ -55,10 +56,10 @@ class SharedHeader {
   const bool is_writable_;
   FileInStore file_;
   Records records_;
-  std::optional<Definitions> definitions_;                     // on rank 0, if it writes
+  std::optional<Definitions> definitions_;                    // on rank 0, if it writes
   std::vector<std::shared_ptr<const NodeRecord>> described_;  // by variable: what the others know
-  std::optional<int64_t> digest_;                              // of the definitions, until they change
-  int64_t first_revised_ = INT64_MAX;                          // of the committed records, since the commit
+  std::optional<int64_t> digest_;                             // of the definitions, until they change
+  int64_t first_revised_ = INT64_MAX;                         // of the committed records, since the commit
   bool has_grown_alone_ = false;
 };
 

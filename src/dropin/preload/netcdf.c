@@ -23,6 +23,7 @@ int nc_create_par(const char* path, int mode, mpi_handle ranks, mpi_handle hints
 int nc_open_par(const char* path, int mode, mpi_handle ranks, mpi_handle hints, int* id);
 int nc_create_par_fortran(const char* path, int mode, int ranks, int hints, int* id);
 int nc_open_par_fortran(const char* path, int mode, int ranks, int hints, int* id);
+int nc_var_par_access(int id, int variable, int access);
 #pragma GCC visibility pop
 
 /* A user-defined format, such as ParallelIO's, calls netCDF again for the file itself. */
@@ -59,9 +60,12 @@ static int or_served_store(void* caller, int status, const char* path, int mode,
   return open_store(caller, path, mode, id) == NC_NOERR ? NC_NOERR : status;
 }
 
-static int refuse_parallel(void) {
+static int open_in_parallel(void* caller, const char* path, int mode, bool creates, mpi_handle ranks,
+                            bool is_fortran, int* id) {
   const struct zarr_netcdf_layer* layer = load_layer();
-  return layer != NULL ? layer->refuse_parallel() : NC_ENOTBUILT;
+  if (layer == NULL) return NC_ENOTBUILT;
+  const struct zarr_netcdf_ranks given = {ranks, is_fortran, ZARR_VERSION_TEXT};
+  return layer->open_parallel(netcdf_of(caller), trimmed(path), mode, creates, given, id);
 }
 
 int nc_create(const char* path, int mode, int* id) {
@@ -96,23 +100,34 @@ int nc__open_mp(const char* path, int mode, int processor, size_t* buffer_size, 
 }
 
 int nc_create_par(const char* path, int mode, mpi_handle ranks, mpi_handle hints, int* id) {
-  if (is_ours_to_create(path, mode)) return refuse_parallel();
+  if (is_ours_to_create(path, mode)) return open_in_parallel(CALLER, path, mode, true, ranks, false, id);
   return WRAPPED(nc_create_par)(path, mode, ranks, hints, id);
 }
 
 int nc_open_par(const char* path, int mode, mpi_handle ranks, mpi_handle hints, int* id) {
-  if (is_ours_to_open(path, mode)) return refuse_parallel();
+  if (is_ours_to_open(path, mode)) return open_in_parallel(CALLER, path, mode, false, ranks, false, id);
   return WRAPPED(nc_open_par)(path, mode, ranks, hints, id);
 }
 
 int nc_create_par_fortran(const char* path, int mode, int ranks, int hints, int* id) {
-  if (is_ours_to_create(path, mode)) return refuse_parallel();
+  if (is_ours_to_create(path, mode))
+    return open_in_parallel(CALLER, path, mode, true, (mpi_handle)ranks, true, id);
   return WRAPPED(nc_create_par_fortran)(path, mode, ranks, hints, id);
 }
 
 int nc_open_par_fortran(const char* path, int mode, int ranks, int hints, int* id) {
-  if (is_ours_to_open(path, mode)) return refuse_parallel();
+  if (is_ours_to_open(path, mode))
+    return open_in_parallel(CALLER, path, mode, false, (mpi_handle)ranks, true, id);
   return WRAPPED(nc_open_par_fortran)(path, mode, ranks, hints, id);
+}
+
+/* A serial libnetcdf refuses it without a look at the file. */
+int nc_var_par_access(int id, int variable, int access) {
+  const int status = WRAPPED(nc_var_par_access)(id, variable, access);
+  const struct zarr_netcdf_layer* layer = loaded_layer();
+  if (status != NC_ENOPAR || layer == NULL) return status;
+  const int ours = layer->set_access(id, variable, access);
+  return ours == NC_EBADID ? status : ours;
 }
 
 /* netCDF 2 reports a failure by nc_advise(), which may end the program. */

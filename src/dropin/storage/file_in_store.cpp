@@ -54,21 +54,26 @@ ArrayMetadata without_shards(const Layout& layout) {
   return metadata;
 }
 
-netcdf::Header map_nodes(const FileInStore& file, std::vector<FoundNode>& nodes) {
+void find_committed_shapes(const FileInStore& file, std::vector<FoundNode>& nodes) {
   Committed committed;
   for (const FoundNode& node : nodes) {
     if (node.record && node.record->kind == NodeKind::group)
       committed.add(file.hierarchy, node.path, *node.record);
   }
-  std::map<std::string, netcdf::ZarrNode> mapped{{"", {}}};
   for (FoundNode& node : nodes) {
-    if (node.record && node.record->kind == NodeKind::group) mapped[node.path] = {node.record->attributes};
     if (!node.variable.array) continue;
     node.metadata = without_shards(*node.variable.array->layout());
     if (const auto found = committed.members.find(node.path);
         found != committed.members.end() && found->second.growth)
       node.metadata.shape.at(found->second.growth->axis) = found->second.growth->committed;
-    mapped[header_path(file, node)] = {node.record->attributes, &node.metadata};
+  }
+}
+
+netcdf::Header map_nodes(const FileInStore& file, const std::vector<FoundNode>& nodes) {
+  std::map<std::string, netcdf::ZarrNode> mapped{{"", {}}};
+  for (const FoundNode& node : nodes) {
+    if (node.record && node.record->kind == NodeKind::group) mapped[node.path] = {node.record->attributes};
+    if (node.variable.array) mapped[header_path(file, node)] = {node.record->attributes, &node.metadata};
   }
   return netcdf::map_hierarchy(mapped, file.store().name(), netcdf::Purpose::open);
 }
@@ -83,11 +88,7 @@ void find_axes(const netcdf::Header& header, const netcdf::Variable& variable, S
   }
 }
 
-}  // namespace
-
-FileInStore FileInStore::load(std::shared_ptr<Hierarchy> hierarchy) {
-  FileInStore file{std::move(hierarchy)};
-  std::vector<FoundNode> nodes = find_nodes(file);
+void take_nodes(FileInStore& file, std::vector<FoundNode> nodes) {
   file.header = map_nodes(file, nodes);
 
   std::map<std::string, FoundNode*> arrays;
@@ -104,6 +105,62 @@ FileInStore FileInStore::load(std::shared_ptr<Hierarchy> hierarchy) {
     find_axes(file.header, variable, stored);
   }
   for (const auto& [path, node] : arrays) file.left_out.push_back(node->path);
+}
+
+Json describe_nodes(const std::vector<FoundNode>& nodes) {
+  Json::List all;
+  for (const FoundNode& node : nodes) {
+    all.emplace_back(Json::List{node.path, node.record ? describe_record(*node.record) : Json(),
+                                node.variable.array ? Json::list_of(node.metadata.shape) : Json()});
+  }
+  return all;
+}
+
+std::vector<FoundNode> described_nodes(const FileInStore& file, const Json& description) {
+  std::vector<FoundNode> nodes;
+  for (const Json& item : description.list()) {
+    const Json::List& fields = item.list();
+    FoundNode& node = nodes.emplace_back(FoundNode{fields.at(0).string()});
+    if (!fields.at(1).is_null()) node.record = described_record(fields.at(1));
+    if (fields.at(2).is_null()) continue;
+    node.variable.path = node.path;
+    file.open_array(node.variable, node.record.value());
+    node.metadata = without_shards(*node.variable.array->layout());
+    node.metadata.shape = parse_shape(fields.at(2));
+  }
+  return nodes;
+}
+
+}  // namespace
+
+Json describe_record(const NodeRecord& record) {
+  return Json::List{record.kind == NodeKind::array, record.format, record.document, record.attributes};
+}
+
+NodeRecord described_record(const Json& description) {
+  const Json::List& fields = description.list();
+  return {fields.at(0) == true ? NodeKind::array : NodeKind::group, static_cast<int>(fields.at(1).integer()),
+          fields.at(2), fields.at(3)};
+}
+
+FileInStore FileInStore::load(std::shared_ptr<Hierarchy> hierarchy, Json* description) {
+  FileInStore file{std::move(hierarchy)};
+  std::vector<FoundNode> nodes = find_nodes(file);
+  find_committed_shapes(file, nodes);
+  if (description != nullptr)
+    *description = Json::Object{{"format", file.format}, {"nodes", describe_nodes(nodes)}};
+  take_nodes(file, std::move(nodes));
+  return file;
+}
+
+FileInStore FileInStore::follow(std::shared_ptr<Hierarchy> hierarchy, const Json& description) {
+  FileInStore file{std::move(hierarchy), static_cast<int>(description.at("format").integer())};
+  file.is_follower = true;
+  if (const Json* nodes = description.find("nodes")) {
+    take_nodes(file, described_nodes(file, *nodes));
+  } else {
+    file.header.groups.emplace_back();
+  }
   return file;
 }
 
@@ -114,8 +171,8 @@ void FileInStore::follow_header() {
 }
 
 void FileInStore::open_array(StoredVariable& variable, NodeRecord record) const {
-  variable.array =
-      std::make_shared<Array>(hierarchy, variable.path, std::move(record), Follow::attributes, true);
+  variable.array = std::make_shared<Array>(hierarchy, variable.path, std::move(record),
+                                           is_follower ? Follow::only_its_own : Follow::attributes, true);
   variable.exists = true;
 }
 

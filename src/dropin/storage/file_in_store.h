@@ -33,8 +33,10 @@ struct StoredVariable : StoredNode {
 
 // Its lists follow those of the header, and their items never move.
 struct FileInStore {
-  // Reads the nodes of a store. Throws Kind::not_found if it has none.
-  static FileInStore load(std::shared_ptr<Hierarchy> hierarchy);
+  // Reads the nodes of a store. Throws Kind::not_found if it has none. `description` is for follow().
+  static FileInStore load(std::shared_ptr<Hierarchy> hierarchy, Json* description = nullptr);
+  // The same from what another process has read or created. It reads no metadata, now or later.
+  static FileInStore follow(std::shared_ptr<Hierarchy> hierarchy, const Json& description);
 
   Store& store() const { return hierarchy->store(); }
   // Gives the lists items for what the header has gained.
@@ -49,6 +51,11 @@ struct FileInStore {
   std::deque<StoredNode> groups = {};
   std::deque<StoredVariable> variables = {};
   std::vector<std::string> left_out = {};  // the paths of arrays that netCDF has no type for
+  bool is_follower = false;
 };
+
+// For another process.
+Json describe_record(const NodeRecord& record);
+NodeRecord described_record(const Json& description);
 
 }  // namespace zarr::core::dropin

@@ -7,7 +7,7 @@
 
 namespace zarr::core::dropin {
 
-Records::Records(FileInStore& file) : file_(file) {
+Records::Records(FileInStore& file, Writers writers) : file_(file), writers_(writers) {
   for (StoredVariable& variable : file.variables) enter(variable);
 }
 
@@ -81,6 +81,35 @@ void Records::look_again() {
     unlimited.shown = unlimited.whole = length_of(dimension) = read_length(dimension, unlimited);
 }
 
+Json Records::lead() {
+  Json::List state;
+  for (const auto& [dimension, unlimited] : dimensions_) {
+    Json::Object one{{"dimension", dimension}, {"shown", unlimited.shown}, {"length", length_of(dimension)}};
+    if (unlimited.appender) one.emplace_back("claim", unlimited.appender->lead());
+    state.emplace_back(std::move(one));
+  }
+  return state;
+}
+
+void Records::follow(const Json& state) {
+  for (const Json& one : state.list()) {
+    const auto dimension = static_cast<size_t>(one.at("dimension").integer());
+    Unlimited& unlimited = dimensions_.at(dimension);
+    unlimited.shown = unlimited.whole = one.at("shown").integer();
+    length_of(dimension) = one.at("length").integer();
+    const Json* const claim = one.find("claim");
+    if (claim == nullptr) continue;
+    if (!unlimited.appender)
+      unlimited.appender = std::make_unique<Appender>(*file_.hierarchy, group_of(dimension));
+    std::vector<Appender::Member> members;
+    members.reserve(unlimited.members.size());
+    for (const auto& [variable, axis] : unlimited.members)
+      members.push_back({variable->array, axis, unlimited.shown});
+    unlimited.appender->reset(std::move(members), unlimited.shown);
+    unlimited.appender->follow(unlimited.shown, length_of(dimension) - unlimited.shown, 0, *claim);
+  }
+}
+
 void Records::claim_members(size_t dimension, Unlimited& unlimited) {
   // In a dataset's order, so that the claim lies where one looks for it.
   const std::string& group = group_of(dimension);
@@ -89,6 +118,7 @@ void Records::claim_members(size_t dimension, Unlimited& unlimited) {
            std::pair(parent_of(b.variable->path) != group, std::string_view(b.variable->path));
   });
   auto appender = std::make_unique<Appender>(*file_.hierarchy, group);
+  if (writers_ == Writers::several) appender->lead();
   int64_t shortest = INT64_MAX;
   const auto reset = [&] {
     std::vector<Appender::Member> members;

@@ -14,8 +14,11 @@ namespace zarr::core::dropin {
 // Invariant: for each dimension, shown <= whole <= its length in the header.
 class Records {
  public:
+  // Of the values. Several are processes, one of which claims and commits.
+  enum class Writers { one, several };
+
   // With the variables that exist. The file must outlive it.
-  explicit Records(FileInStore& file);
+  explicit Records(FileInStore& file, Writers writers = Writers::one);
 
   bool has_arrays(size_t dimension) const { return dimensions_.contains(dimension); }
   // The length that a new array must get.
@@ -33,6 +36,10 @@ class Records {
   void release();
   // Reads the lengths again. It must not be the writer.
   void look_again();
+
+  // The lengths and the claims, for the other writers. Each then writes and lengthens as if it had the claim.
+  Json lead();
+  void follow(const Json& state);
 
   // These need the claim.
 
@@ -80,6 +87,7 @@ class Records {
   const std::string& group_of(size_t dimension) const;
 
   FileInStore& file_;
+  const Writers writers_;
   std::map<size_t, Unlimited> dimensions_;  // those that a stored variable has
   std::unordered_map<const StoredVariable*, Progress> progress_;
   bool is_claimed_ = false;

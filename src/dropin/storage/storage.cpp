@@ -1,18 +1,13 @@
 #include "dropin/storage/storage.h"
 
-#include <filesystem>
-
 #include "base/first_failure.h"
 #include "base/memory/strided_copy.h"
 #include "dropin/storage/cache_choice.h"
 #include "dropin/storage/commit_pace.h"
 #include "dropin/storage/definitions.h"
 #include "dropin/storage/elements.h"
+#include "dropin/storage/opening.h"
 #include "netcdf/mapping/encodings.h"
-#include "store/local/file.h"
-#include "store/local/folder.h"
-#include "store/open.h"
-#include "tree/create.h"
 #include "tree/tree.h"
 
 namespace zarr::core::dropin {
@@ -171,45 +166,16 @@ class StoredFile final : public Storage {
   const uint64_t opened_in_ = fork_generation();
 };
 
-// As netCDF would: the folder above must be there, and a file is replaced.
-void make_room(const std::string& url, bool replaces) {
-  const auto path = local_path(url);
-  if (!path || is_zip(*path)) return;
-  const auto there = file_info(*path);
-  if (!there && !file_info(std::filesystem::path(absolute_path(*path)).parent_path()))
-    throw Error(Kind::not_found, *path, ": the folder above it does not exist");
-  if (there && there->is_regular && !replaces) throw Error(Kind::exists, *path, ": a file is there");
-  if (there && there->is_regular) in_context(*path, [&] { remove_file(*path); });
-}
-
-std::shared_ptr<Hierarchy> open_hierarchy(const std::string& url, Mode mode) {
-  const size_t cached = cache_capacity(mode != Mode::read);
-  const Settings settings = Settings::resolve(
-      {}, {{"cache_bytes", concat(cached)}, {"write_buffer_bytes", concat(memory_bytes - cached)}});
-  if (mode == Mode::replace || mode == Mode::create_new) make_room(url, mode == Mode::replace);
-  auto hierarchy = std::make_shared<Hierarchy>(open_store(url, mode, settings, withdraw_store), settings);
-  if (mode != Mode::read) Appender::claim(*hierarchy, "");
-  return hierarchy;
-}
-
 }  // namespace
 
 std::unique_ptr<Storage> Storage::open(const std::string& url, Access access) {
-  if (access == Access::read)
-    return std::make_unique<StoredFile>(FileInStore::load(open_hierarchy(url, Mode::read)), std::nullopt);
-  const Overrides overrides = Overrides::from_environment();
-  if (access == Access::write)
-    return std::make_unique<StoredFile>(FileInStore::load(open_hierarchy(url, Mode::update)),
-                                        overrides.compression);
-
-  FileInStore file{open_hierarchy(url, access == Access::create ? Mode::replace : Mode::create_new),
-                   overrides.format};
-  create_root(*file.hierarchy, file.format);
-  create_group(*file.hierarchy, "", file.format, IfExists::keep);
-  file.header.groups.emplace_back();
-  file.groups.emplace_back().exists = true;
-  auto storage = std::make_unique<StoredFile>(std::move(file), overrides.compression);
-  storage->note_definitions();
+  const size_t cached = cache_capacity(access != Access::read);
+  const Settings settings = Settings::resolve(
+      {}, {{"cache_bytes", concat(cached)}, {"write_buffer_bytes", concat(memory_bytes - cached)}});
+  std::optional<Compression> writes_with;
+  if (access != Access::read) writes_with = Overrides::from_environment().compression;
+  auto storage = std::make_unique<StoredFile>(open_in_store(url, access, settings), writes_with);
+  if (access == Access::create || access == Access::create_new) storage->note_definitions();
   return storage;
 }
 

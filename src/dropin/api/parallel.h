@@ -1,0 +1,15 @@
+// netCDF's rules for a file that several ranks have open.
+#pragma once
+
+#include "dropin/api/file.h"
+#include "index/query.h"
+
+namespace zarr::core::dropin::api {
+
+// Runs a call that writes or reads a variable. If its access is collective, it ends alike on all ranks.
+void access_variable(Group group, int id, core::Direction direction, FunctionRef<void()> call);
+
+// netCDF-4 lets only a collective write lengthen a dimension.
+void require_room_unless_collective(const File& file, const OpenVariable& open, const Slab& slab);
+
+}  // namespace zarr::core::dropin::api

@@ -1,0 +1,52 @@
+#include "dropin/storage/opening.h"
+
+#include <filesystem>
+
+#include "dropin/storage/overrides.h"
+#include "store/local/file.h"
+#include "store/local/folder.h"
+#include "store/open.h"
+#include "tree/appender.h"
+#include "tree/create.h"
+
+namespace zarr::core::dropin {
+namespace {
+
+// As netCDF would: the folder above must be there, and a file is replaced.
+void make_room(const std::string& url, bool replaces) {
+  const auto path = local_path(url);
+  if (!path || is_zip(*path)) return;
+  const auto there = file_info(*path);
+  if (!there && !file_info(std::filesystem::path(absolute_path(*path)).parent_path()))
+    throw Error(Kind::not_found, *path, ": the folder above it does not exist");
+  if (there && there->is_regular && !replaces) throw Error(Kind::exists, *path, ": a file is there");
+  if (there && there->is_regular) in_context(*path, [&] { remove_file(*path); });
+}
+
+std::shared_ptr<Hierarchy> open_hierarchy(const std::string& url, Mode mode, const Settings& settings) {
+  if (mode == Mode::replace || mode == Mode::create_new) make_room(url, mode == Mode::replace);
+  auto hierarchy = std::make_shared<Hierarchy>(open_store(url, mode, settings, withdraw_store), settings);
+  if (mode != Mode::read) Appender::claim(*hierarchy, "");
+  return hierarchy;
+}
+
+}  // namespace
+
+FileInStore open_in_store(const std::string& url, Storage::Access access, const Settings& settings,
+                          Json* description) {
+  using enum Storage::Access;
+  if (access == read || access == write)
+    return FileInStore::load(open_hierarchy(url, access == read ? Mode::read : Mode::update, settings),
+                             description);
+  const int format = Overrides::from_environment().format;
+  FileInStore file{open_hierarchy(url, access == create ? Mode::replace : Mode::create_new, settings),
+                   format};
+  create_root(*file.hierarchy, file.format);
+  create_group(*file.hierarchy, "", file.format, IfExists::keep);
+  file.header.groups.emplace_back();
+  file.groups.emplace_back().exists = true;
+  if (description != nullptr) *description = Json::Object{{"format", format}};
+  return file;
+}
+
+}  // namespace zarr::core::dropin
