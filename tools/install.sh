@@ -111,6 +111,11 @@ find_netcdf_tools() {
   ZARR_NETCDF_TOOLS=$(conda_environment "cdo nco")
 }
 
+# Sets where a second MPI is, with a parallel libnetcdf. Debian's Open MPI would become every build's default.
+find_open_mpi() {
+  [[ -z $conda ]] || ZARR_OPEN_MPI=$(conda_environment "openmpi=5 libnetcdf=*=mpi_openmpi*")
+}
+
 # Prints the path of Debian's nginx. It is unpacked, since installing it would start a public web server.
 debian_nginx() {
   local folder=$environments/nginx

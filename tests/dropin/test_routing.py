@@ -156,11 +156,11 @@ def test_netcdfs_words_for_a_failure_come_with_ours(each_netcdf, tmp_path):
     assert file.words == "No such file or directory"
 
 
-def test_parallel_access_to_a_store_is_refused(netcdf, tmp_path):
+def test_parallel_access_to_a_store_is_refused_before_mpi_init(netcdf, tmp_path):
     calls = [("nc_create_par_fortran", NETCDF4, "a.zarr"), ("nc_open_par_fortran", 0, "a.zarr")]
     for result in call(netcdf, *calls):
-        assert result.status == ENOPAR
-        assert "Zarr" in result.words
+        assert result.status != 0
+        assert "libzarr_mpi" in result.words
     assert list(tmp_path.iterdir()) == []
 
 

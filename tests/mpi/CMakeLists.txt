@@ -29,4 +29,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   zarr_add_mpi_test(mpi.huge 2 $<TARGET_FILE:mpi_test> --gtest_filter=Huge.*)
 endif()
 
+if(ZARR_TEST_OPEN_MPI)
+  include(open_mpi.cmake)
+endif()
+
 zarr_add_pytest(mpi ${environment} ZARR_BUILD=${PROJECT_BINARY_DIR} ZARR_MPIEXEC=${MPIEXEC_EXECUTABLE})
