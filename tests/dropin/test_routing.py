@@ -13,7 +13,7 @@ from dropin.installation import PROGRAMS
 from environment import plain_environment
 
 WRITE, NOCLOBBER, DISKLESS, CLASSIC_MODEL, NETCDF4 = 0x1, 0x4, 0x8, 0x100, 0x1000
-EEXIST, ENOTNC, ENOPAR, ENOTBUILT, EDISKLESS = -35, -51, -114, -128, -129
+EEXIST, ENOTNC, ENOTBUILT, EDISKLESS = -35, -51, -128, -129
 
 
 class Result(NamedTuple):

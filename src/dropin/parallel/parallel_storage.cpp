@@ -22,8 +22,6 @@ ArraySnapshot among_others(ArraySnapshot array) {
   return array;
 }
 
-constexpr WritePolicy at_once{.may_wait = false};
-
 class ParallelFile final : public ParallelStorage {
  public:
   ParallelFile(const std::string& url, Access access, std::shared_ptr<Ranks> ranks)
@@ -42,13 +40,14 @@ class ParallelFile final : public ParallelStorage {
 
   void write(size_t place, const Slab& slab, Bytes values) override {
     move(place, Direction::write, {&slab, values}, [&](const ArraySnapshot& array) {
-      write_values(among_others(array), header().variables[place].type, slab, values, at_once);
+      write_values(among_others(array), header().variables[place].type, slab, values, {.may_wait = false});
     });
   }
 
   void write_strings(size_t place, const Slab& slab, std::span<const std::string> values) override {
-    move(place, Direction::write, {&slab},
-         [&](const ArraySnapshot& array) { write_texts(among_others(array), slab, values, at_once); });
+    move(place, Direction::write, {&slab}, [&](const ArraySnapshot& array) {
+      write_texts(among_others(array), slab, values, {.may_wait = false});
+    });
   }
 
   void read(size_t place, const Slab& slab, MutableBytes values) override {
