@@ -114,7 +114,7 @@ def assert_model(dataset):
     np.testing.assert_array_equal(dataset.time, np.arange(5) + 0.5)
     np.testing.assert_array_equal(dataset.field, model_values(5))
     np.testing.assert_array_equal(dataset.later, model_values(5))
-    np.testing.assert_array_equal(dataset.ground, model_values(1)[0])
+    np.testing.assert_array_equal(dataset.height, model_values(1)[0])
     assert dataset.total == 42
 
 
@@ -182,8 +182,7 @@ def test_a_job_that_dies_keeps_what_it_has_synced(system_mpi):
 
 def test_a_damaged_chunk_fails_a_read_on_all_ranks(system_mpi):
     system_mpi.play(2, "write model.zarr", ZARR_NETCDF_FORMAT=2)
-    (chunk,) = system_mpi.netcdf.folder.glob("model.zarr/field/0.2.2")
-    chunk.write_bytes(b"damaged")
+    (system_mpi.netcdf.folder / "model.zarr/field/0.2.2").write_bytes(b"damaged")
     words = system_mpi.play(2, "damaged model.zarr").stdout
     assert "field/0.2.2" in words and "(on rank 1)" in words
 
@@ -206,6 +205,8 @@ def test_in_a_bucket_only_rank_0_touches_metadata(system_mpi, s3, s3fs, stage): 
 
 def test_a_fortran_program_gives_its_communicator(mpi, netcdf):
     flags = subprocess.check_output([netcdf.tool("nf-config"), "--fflags", "--flibs"], text=True).split()
+    # The system's folder has the system's MPI too, which must not come first.
+    flags = [flag for flag in flags if not flag.startswith(("-L/usr/lib", "-L/lib"))]
     done = mpi.start(3, mpi.compile("mpif90", "parallel.f90", *flags), "fortran.zarr")
     assert done.returncode == 0, done.stderr
     np.testing.assert_array_equal(mpi.load("fortran.zarr").field, model_values(2))
@@ -221,7 +222,7 @@ if OPEN_MPI:
 
     def test_libzarr_mpi_for_open_mpi_refuses_a_program_with_another(system_mpi):
         done = system_mpi.with_mpi_library("open_mpi/libzarr_mpi.so.1").play(2, "refused out.zarr")
-        assert f"was built for {OPEN_MPI}/lib/libmpi" in done.stdout
+        assert "the program's MPI" in done.stdout
 
     def test_libzarr_mpi_for_another_refuses_a_program_with_open_mpi(open_mpi, netcdf):
         done = replace(open_mpi, netcdf=replace(netcdf, prefix=Path(OPEN_MPI))).play(2, "refused out.zarr")

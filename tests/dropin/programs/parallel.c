@@ -105,7 +105,7 @@ static void write_model(const char* path) {
   const int height = define("height", NC_SHORT, 1, 2, NC_COLLECTIVE);
   const int total = define("total", NC_INT, 0, 0, NC_COLLECTIVE);
   OK(nc_put_att_text(file, field, "units", 1, "K"));
-  if (!is_classic) OK(nc_def_var_chunking(file, field, NC_CHUNKED, LIST(1, 4, 3)));
+  if (!is_classic) OK(nc_def_var_chunking(file, field, NC_CHUNKED, LIST(2, 4, 3)));
   OK(nc_enddef(file));
 
   short heights[ny * nx];
@@ -132,7 +132,6 @@ static void append(const char* path) {
   put_step(3);
   OK(nc_redef(file));
   define("later", NC_INT, 0, 3, NC_COLLECTIVE);
-  OK(nc_rename_var(file, find("height"), "ground"));
   OK(nc_enddef(file));
   put_step(4);
   for (size_t record = 0; record < 5; ++record) put_record("later", record);
@@ -212,7 +211,7 @@ static void write_extras(const char* path) {
   OK(nc_def_grp(file, "members", &group));
   OK(nc_def_dim(group, "member", NC_UNLIMITED, &member));
   OK(nc_def_var(group, "names", NC_STRING, 1, &member, &names));
-  OK(nc_def_var(group, "grid", NC_INT, 2, (const int[]){dimensions[0], member}, &grid));
+  OK(nc_def_var(group, "draft", NC_INT, 2, (const int[]){dimensions[0], member}, &grid));
   OK(nc_var_par_access(group, names, NC_COLLECTIVE));
   OK(nc_var_par_access(group, grid, NC_COLLECTIVE));
 
@@ -224,7 +223,11 @@ static void write_extras(const char* path) {
   OK(nc_get_varm_double(file, turned, LIST(first_row(me), 0), LIST(rows, nx), NULL, map, again));
   for (size_t i = 0; i < nx * rows; ++i) REQUIRE(again[i] == columns[i]);
 
-  OK(nc_put_vara_int(group, grid, LIST(me, me), LIST(1, 1), &me));
+  OK(nc_put_vara_int(group, grid, LIST(me, me), LIST(1, me == 1), &me));
+  OK(nc_redef(file));
+  OK(nc_rename_var(group, grid, "grid"));
+  OK(nc_enddef(file));
+  OK(nc_put_vara_int(group, grid, LIST(me, me), LIST(1, me != 1), &me));
   char name[32], *first = NULL;
   (void)snprintf(name, sizeof name, "rank %d", me);
   OK(nc_put_vara_string(group, names, LIST(me), LIST(1), (const char*[]){name}));
