@@ -35,9 +35,12 @@ zarr_status write_share(zarr_dataset* dataset, const char* name, const Reals& al
 
 TEST(Steps, TheStoreIsThatOfASerialRun) {
   for (const int format : {2, 3}) {
-    Store store = open_together({{"write_buffer_bytes", "1M"}});
+    // Several threads would put the steps of one commit into their shard in any order.
+    Store store = open_together({{"write_buffer_bytes", "1M"}, {"threads", "1"}});
     Dataset dataset = declare_together(store, format);
-    Dataset serial = me == 0 ? declare(open_store(shared_path("serial"), "w"), ocean, format) : Dataset();
+    Dataset serial = me == 0
+                         ? declare(open_store(shared_path("serial"), "w", {{"threads", "1"}}), ocean, format)
+                         : Dataset();
     for (zarr_dataset* each : {static_cast<zarr_dataset*>(dataset), static_cast<zarr_dataset*>(serial)}) {
       if (each == nullptr) continue;
       ok(zarr_attrs_set_string(zarr_dataset_attrs(each), "title", me == 0 ? "the root's" : "not stored"));
