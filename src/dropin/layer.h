@@ -24,10 +24,17 @@ struct zarr_netcdf_layer {
   int (*remove)(const char* path);
   int (*open_parallel)(void* netcdf, const char* path, int mode, bool creates, struct zarr_netcdf_ranks ranks,
                        int* id);
-  /* For a libnetcdf that would not pass nc_var_par_access() on. NC_EBADID unless the file is a store. */
+  /* nc_var_par_access() for an open store. */
   int (*set_access)(int id, int variable, int access);
   /* netCDF's `words` for a status, with ours if a store caused it. They last until the thread's next call. */
   const char* (*explain)(int status, const char* words);
+  /* Says that this status has now come from libnetcdf, so that our last words are not for it. */
+  void (*forget)(int status);
+
+  /* See dropin/api/table.h. */
+  bool (*is_open_store)(int id);
+  int (*define_zstd)(int id, int variable, int level);
+  int (*inquire_zstd)(int id, int variable, int* is_used, int* level);
 
   /* For cdo and NCO. These print the cause of a failure, for which the first gives -1. */
   int (*exists)(const char* path);

@@ -159,7 +159,7 @@ def test_growth_fill_strings_and_maps_in_either_format(system_mpi, zarr_format):
     members = system_mpi.load("extras.zarr", group="members")
     assert list(members.names.values) == ["rank 0", "rank 1", "rank 2"]
     np.testing.assert_array_equal(members.grid, np.where(np.eye(3), range(3), INT_FILL))
-    assert not list(system_mpi.netcdf.folder.glob("aborted.zarr/*"))
+    assert not (system_mpi.netcdf.folder / "aborted.zarr").exists()
 
 
 def test_a_failure_of_one_rank_is_that_of_all(mpi):

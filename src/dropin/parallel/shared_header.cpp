@@ -3,7 +3,6 @@
 #include "base/first_failure.h"
 #include "dropin/storage/opening.h"
 #include "store/open.h"
-#include "tree/tree.h"
 
 namespace zarr::core::dropin {
 namespace {
@@ -277,7 +276,7 @@ void SharedHeader::close() {
 
 void SharedHeader::discard() {
   const auto erase = [&] {
-    if (ranks_.is_root()) delete_node(*file_.hierarchy, "");
+    if (ranks_.is_root()) discard_store(file_);
   };
   if (ranks_.has_mpi_ended()) return erase();
   ranks_.agree("abort");

@@ -1,5 +1,7 @@
 #include "dropin/storage/opening.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "dropin/storage/overrides.h"
@@ -8,6 +10,7 @@
 #include "store/open.h"
 #include "tree/appender.h"
 #include "tree/create.h"
+#include "tree/tree.h"
 
 namespace zarr::core::dropin {
 namespace {
@@ -47,6 +50,11 @@ FileInStore open_in_store(const std::string& url, Storage::Access access, const 
   file.groups.emplace_back().exists = true;
   if (description != nullptr) *description = Json::Object{{"format", format}};
   return file;
+}
+
+void discard_store(FileInStore& file) {
+  delete_node(*file.hierarchy, "");
+  if (local_path(file.store().name())) rmdir(file.store().location("").c_str());
 }
 
 }  // namespace zarr::core::dropin

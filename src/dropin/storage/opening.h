@@ -1,4 +1,4 @@
-// Opens or creates the store of a netCDF file.
+// Opens, creates or discards the store of a netCDF file.
 #pragma once
 
 #include "dropin/storage/file_in_store.h"
@@ -8,5 +8,8 @@ namespace zarr::core::dropin {
 // Throws as Storage::open() does. `description` is as for FileInStore::load().
 FileInStore open_in_store(const std::string& url, Storage::Access access, const Settings& settings,
                           Json* description = nullptr);
+
+// With its folder.
+void discard_store(FileInStore& file);
 
 }  // namespace zarr::core::dropin

@@ -8,7 +8,6 @@
 #include "dropin/storage/elements.h"
 #include "dropin/storage/opening.h"
 #include "netcdf/mapping/encodings.h"
-#include "tree/tree.h"
 
 namespace zarr::core::dropin {
 namespace {
@@ -77,7 +76,7 @@ class StoredFile final : public Storage {
   void discard() override {
     pace_.cancel();
     definitions();
-    delete_node(*file_.hierarchy, "");
+    discard_store(file_);
   }
 
  private:
