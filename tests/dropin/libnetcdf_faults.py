@@ -7,6 +7,7 @@ import unicodedata
 
 from dropin.calls import CHAR, DOUBLE, FIRST_ENUMERATION, FLOAT, GLOBAL, STRING, coerced
 
+BIG = 2
 EPERM, EHDFERR, ELATEDEF = -37, -101, -123
 
 
@@ -24,6 +25,9 @@ class Faults:
     def is_hit_by(self, name, *arguments):
         rule = getattr(self, f"avoids_{name}", None)
         return rule is not None and rule(*arguments)
+
+    def note(self, name, *arguments):
+        pass
 
     def repair_after(self, status, name, *arguments):
         pass
@@ -48,6 +52,15 @@ class Faults:
         # It takes any _FillValue, and later overruns the room for one value, or fails in mid-write.
         return name == "_FillValue" and not self.suits_as_fill_value(group, id, type, len(values))
 
+    def avoids_get(self, group, id, form, memory, *_):
+        # A mapped access to a scalar converts nothing, and overruns the caller's memory.
+        variable = self.file.variable(group, id)
+        return (
+            form == "varm" and bool(variable) and not variable.shape and memory not in ("", variable.memory)
+        )
+
+    avoids_put = avoids_get
+
     def avoids_copy_att(self, group, id, name, to_group, to_id):
         found = self.file.result("inq_att", group, id, name)
         return bool(found) and self.avoids_put_att(to_group, to_id, name, found[0], "", [0] * found[1])
@@ -60,6 +73,9 @@ class Hdf5Faults(Faults):
         super().__init__(comparison)
         self.lengthened = set()
         self.shuffled = set()  # the nodes whose attributes have lost their order
+        self.has_shuffled_dimensions = False
+        self.overwritten = set()  # the nodes on which an attribute has been, since the last sync
+        self.oddly_chunked = set()
         self.had_attribute = False
 
     # Names. A dimension is an HDF5 dataset, which clashes with any other object of its name. libnetcdf looks
@@ -87,11 +103,27 @@ class Hdf5Faults(Faults):
     def avoids_def_var(self, group, name, type, rank, dimensions):
         if any(dimensions.count(one) > 1 for one in self.file.unlimited_dimensions()):
             return True  # It measures the dimension along only one of the axes.
-        # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
-        for side in self.comparison.files:
-            for dimension in dimensions:
-                side.call("inq_dim", group, dimension)
         return self.is_out_of_scope(group, type)
+
+    def note(self, name, group=0, *arguments):
+        if name == "def_var":
+            node = (group, self.file.variable_ids(group)[-1])
+            variable = self.file.variable(*node)
+            if any(n > 0 and grows for n, grows in zip(variable.shape, variable.unlimited, strict=True)):
+                self.oddly_chunked.add(node)
+        elif name == "def_var_chunking" and arguments[2]:
+            self.oddly_chunked.discard((group, arguments[0]))
+        elif name in ("def_enum", "insert_enum"):  # These fail to enter define mode.
+            for side in (self.file, self.comparison.store):
+                side.call("redef", 0)
+        elif name in ("put_att", "copy_att") and self.had_attribute:
+            self.overwritten.add((group, arguments[0]) if name == "put_att" else arguments[2:])
+        elif name in ("sync", "reopen"):
+            self.overwritten.clear()
+
+    def avoids_inq_var_chunking(self, group, id):
+        # Default chunks depend on the length that an unlimited dimension had when it was last asked for.
+        return (group, id) in self.oddly_chunked
 
     def is_out_of_scope(self, group, type):
         """It takes the type of any group, but may drop what has that type when it reopens the file."""
@@ -109,7 +141,9 @@ class Hdf5Faults(Faults):
         # In the classic model it adds its attribute after it has left define mode, and fails.
         return self.comparison.kind == "netcdf4_classic" and mode in (1, 2, 3)
 
-    def avoids_def_var_fletcher32(self, group, id, _):
+    def avoids_def_var_fletcher32(self, group, id, is_on):
+        if not is_on:  # It takes that for "on".
+            return True
         # Newer HDF5 refuses it for strings, but only when the definitions end.
         variable = self.file.variable(group, id)
         return bool(variable) and variable.type == STRING
@@ -118,6 +152,8 @@ class Hdf5Faults(Faults):
         return normal(name) in self.dimensions(group)
 
     def avoids_def_enum(self, group, base, name):
+        if not self.comparison.is_writable:  # It does not refuse that.
+            return True
         # HDF5 refuses a base that is no integer, but only when the definitions end.
         return base in (CHAR, FLOAT, DOUBLE, STRING) or self.avoids_def_grp(group, name)
 
@@ -198,14 +234,32 @@ class Hdf5Faults(Faults):
                 for side in self.comparison.files:
                     side.call("del_att", *place)
 
+    def avoids_del_att(self, group, id, name, *_):
+        if (group, id) in self.overwritten:  # The old value would come back.
+            return True
+        # It goes on filling with the value, or loses how the variable is quantized.
+        return id != GLOBAL and name.startswith(("_FillValue", "_Quantize"))
+
+    avoids_rename_att = avoids_del_att
+
     def avoids_inq_attname(self, group, id, _):
         return (group, id) in self.shuffled
 
     avoids_inq_attid = avoids_inq_attname
 
+    def avoids_inq(self, _):
+        return self.has_shuffled_dimensions
+
+    avoids_inq_unlimdim = avoids_inq_unlimdims = avoids_inq
+
     # Values
 
     def avoids_put(self, group, id, form, memory, *_):
+        if super().avoids_put(group, id, form, memory):
+            return True
+        # After a reopening, some releases write big-endian values without swapping them.
+        if (group, id) in self.comparison.reopened and self.file.result("inq_var_endian", group, id) == BIG:
+            return True
         # It lengthens the variable before it finds that it cannot convert.
         variable = self.file.variable(group, id)
         if not variable or memory in ("", "text") or not any(variable.unlimited):
@@ -213,8 +267,16 @@ class Hdf5Faults(Faults):
         return variable.type >= FIRST_ENUMERATION or (variable.type == STRING) != (memory == "string")
 
     def avoids_get(self, group, id, form, memory, lists):
-        # HDF5 cannot make up the strings of an absent chunk in a file that it may not write.
+        if super().avoids_get(group, id, form, memory):
+            return True
         variable = self.file.variable(group, id)
+        if (
+            variable
+            and memory not in ("", variable.memory)
+            and self.file.result("inq_var_quantize", group, id)[0]
+        ):
+            return True  # It quantizes what it reads, as if that were a real.
+        # HDF5 cannot make up the strings of an absent chunk in a file that it may not write.
         if self.comparison.is_writable or not variable or variable.type != STRING:
             return False
         return self.file.call("get", group, id, form, memory, lists) == (EHDFERR,)
@@ -235,7 +297,8 @@ class Hdf5Faults(Faults):
         if last in self.comparison.written[group, id]:
             return False
         self.lengthened.add((group, id))
-        return all(side.rewrite(group, id, last) == (0,) for side in self.comparison.files)
+        # Twice, which undoes any swap of its bytes.
+        return all(side.rewrite(group, id, last) == (0,) for side in self.comparison.files * 2)
 
     def prepare_to_close(self, how):
         if self.comparison.is_writable and how == "abort" and not self.comparison.is_new:
@@ -250,11 +313,14 @@ class Hdf5Faults(Faults):
                     self.lengthen_for_reading(group, id)
 
     def reordered(self, how, before, after):
-        """HDF5 lists what was renamed or rewritten last. For attributes only their order is then in doubt."""
+        """HDF5 lists what was renamed or rewritten last. That changes the ids of all but attributes and
+        dimensions, for which only their order is then in doubt."""
         for key in after:
             if key in before and before[key] != after[key]:
                 if key[0] == "attributes":
                     self.shuffled.add(key[1:])
+                elif key[0] == "unlimited":
+                    self.has_shuffled_dimensions = True
                 elif how == "close":
                     return f"{key[0]} from {before[key]} to {after[key]}"
         return None
