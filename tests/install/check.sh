@@ -15,7 +15,7 @@ readelf --dynamic prefix/lib/libzarr.so | grep -F 'soname: [libzarr.so.1]'
 echo "The exported symbols are those that the headers declare, and each has a version."
 check_exports() { # LIBRARY HEADER...
   diff <(nm --dynamic --defined-only "$1" |
-    awk '$2 != "A" && $3 != "zarr_private_netcdf_layer@@ZARR_PRIVATE" { print sub(/@@ZARR_(MPI_)?[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
+    awk '$2 != "A" && $3 !~ /^zarr_private_.*@@ZARR_PRIVATE$/ { print sub(/@@ZARR_(MPI_)?[0-9.]+$/, "", $3) ? $3 : "no version: " $3 }' | sort) \
     <(grep -hoP '^ZARR_API [^(]*\b\Kzarr_\w+(?=\()' "${@:2}" | sort)
 }
 check_exports prefix/lib/libzarr.so prefix/include/zarr/*.h

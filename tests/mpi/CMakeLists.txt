@@ -11,6 +11,9 @@ foreach(target example_mpi_steps mpi_model)
   target_link_libraries(${target} PRIVATE zarr::mpi MPI::MPI_CXX)
   target_include_directories(${target} SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 endforeach()
+# test_parallel.py compiles it itself. This target only gives clang-tidy its flags.
+add_library(mpi_netcdf_program OBJECT EXCLUDE_FROM_ALL ../dropin/programs/parallel.c)
+target_include_directories(mpi_netcdf_program SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 add_library(mpi_no_locks MODULE ../interop/programs/no_locks.c)
 
 # Open MPI refuses more ranks than cores unless it is told otherwise.
