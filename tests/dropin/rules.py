@@ -96,7 +96,7 @@ def conversions():
                         fits(value, memory) or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
                     )
                     if fits(value, NUMBERS[type]) and is_given and is_judged(value, NUMBERS[type], memory):
->>>>>>> api
+>>>>>>> diff
                         file.call("redef", 0)
                         done(file, "put_att", 0, id, "a", type, "", [value])
                         yield case, file.get_att(0, id, "a", memory)
