@@ -74,6 +74,7 @@ class Hdf5Faults(Faults):
         self.lengthened = set()
         self.shuffled = set()  # the nodes whose attributes have lost their order
         self.has_shuffled_dimensions = False
+        self.quantizes = False
         self.overwritten = set()  # the nodes on which an attribute has been, since the last sync
         self.oddly_chunked = set()
         self.had_attribute = False
@@ -114,8 +115,9 @@ class Hdf5Faults(Faults):
         elif name == "def_var_chunking" and arguments[2]:
             self.oddly_chunked.discard((group, arguments[0]))
         elif name in ("def_enum", "insert_enum"):  # These fail to enter define mode.
-            for side in (self.file, self.comparison.store):
-                side.call("redef", 0)
+            self.redefine_both()
+        elif name == "def_var_quantize":
+            self.quantizes = True
         elif name in ("put_att", "copy_att") and self.had_attribute:
             self.overwritten.add((group, arguments[0]) if name == "put_att" else arguments[2:])
         elif name in ("sync", "reopen"):
@@ -204,15 +206,33 @@ class Hdf5Faults(Faults):
             label == normal(name) or coerced(old, memory) == coerced(value, memory) for label, old in members
         )
 
-    def avoids_inq_type_equal(self, *arguments):
+    def avoids_inq_type_equal(self, group, type, other_group, other):
+        if any(STRING < one < FIRST_ENUMERATION for one in (type, other)):  # It takes these for atomic.
+            return True
         # It fails for an enumeration that is not yet in HDF5.
-        return self.file.call("inq_type_equal", *arguments) == (EHDFERR,)
+        return self.file.call("inq_type_equal", group, type, other_group, other) == (EHDFERR,)
+
+    def avoids_enddef(self, *_):
+        if self.quantizes:  # Adding that attribute has put it back into define mode, at some point.
+            self.redefine_both()
+        return False
+
+    avoids__enddef = avoids_enddef
+
+    def redefine_both(self):
+        for side in (self.file, self.comparison.store):
+            side.call("redef", 0)
 
     # Attributes. One that is refused late is left half made: a new one is deleted from the file alone, and an
     # old one is not put at risk.
 
     def avoids_put_att(self, group, id, name, type, memory, values):
-        self.had_attribute = self.file.result("inq_att", group, id, name) is not None
+        old = self.file.result("inq_att", group, id, name)
+        self.had_attribute = old is not None
+        if old and old[0] == type == CHAR and {old[1], len(values)} == {0, 1}:  # It keeps the old length.
+            return True
+        if type >= FIRST_ENUMERATION and memory not in ("", "text", "string"):  # It answers NC_EURL.
+            return True
         if self.is_out_of_scope(group, type) or name.startswith("_Quantize"):  # which it reads unchecked
             return True
         if name == "_FillValue" and id != GLOBAL:
@@ -223,7 +243,7 @@ class Hdf5Faults(Faults):
                 is_late or not self.suits_as_fill_value(group, id, type, len(values))
             )
         is_known = 0 <= type <= STRING or type - FIRST_ENUMERATION in range(len(self.file.types))
-        return self.had_attribute and not (is_known and (type <= STRING or not memory))
+        return self.had_attribute and not is_known
 
     def repair_after(self, status, name, *arguments):
         if name == "copy_att":
@@ -303,7 +323,7 @@ class Hdf5Faults(Faults):
     def prepare_to_close(self, how):
         if self.comparison.is_writable and how == "abort" and not self.comparison.is_new:
             # HDF5 cannot undo, so an abort keeps some of the pending changes and damages others.
-            self.comparison.both("enddef", 0)
+            self.comparison.make("enddef", 0)
             self.comparison.both("sync", 0)
         if self.comparison.is_writable and not (how == "abort" and self.comparison.is_new):
             for side in self.comparison.files:
