@@ -5,6 +5,7 @@
 #include "copy/copy.h"
 #include "dropin/api/classic_limits.h"
 #include "dropin/parallel/parallel_storage.h"
+#include "dropin/whole_stores.h"
 #include "store/open.h"
 
 namespace zarr::core::dropin::api {
@@ -39,6 +40,7 @@ void restore_originals(std::vector<Part>& parts, size_t old_count, std::map<size
 File::File(const OpenRequest& request, int id)
     : id_(id),
       url_(request.url),
+      location_(location_of(url_)),
       mode_(request.mode),
       is_writable_(request.creates || (mode_ & NC_WRITE) != 0),
       is_new_(request.creates) {
