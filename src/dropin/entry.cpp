@@ -9,6 +9,8 @@
 #include "dropin/api/host.h"
 #include "dropin/api/status.h"
 #include "dropin/api/table.h"
+#include "dropin/parallel/mpi_library.h"
+#include "dropin/parallel/ranks.h"
 #include "dropin/whole_stores.h"
 
 namespace zarr::core::dropin {
@@ -42,7 +44,8 @@ int with_default_format(int mode) {
   }
 }
 
-int enter_table(const std::string& path, int mode, bool creates, int* id) {
+int enter_table(const std::string& path, int mode, bool creates, int* id,
+                std::shared_ptr<Ranks> ranks = nullptr) {
   // An open file keeps its table, so another user of NC_UDF1 can have its own back.
   const auto define_format = HOST_FUNCTION(nc_def_user_format);
   NC_Dispatch* other = nullptr;
@@ -58,7 +61,7 @@ int enter_table(const std::string& path, int mode, bool creates, int* id) {
   const std::string shown = looks_like_url ? ZARR_NETCDF_URL_DISGUISE + path : path;
   // nc_create() would call this by its name, and so come back to libzarr_netcdf.
   const auto create = HOST_FUNCTION(nc__create);
-  return open_through({.url = store_url(path), .mode = mode, .creates = creates},
+  return open_through({.url = store_url(path), .mode = mode, .creates = creates, .ranks = std::move(ranks)},
                       [&] { return create(shown.c_str(), NC_UDF1 | (creates ? mode : 0), 0, nullptr, id); });
 }
 
@@ -87,13 +90,35 @@ int remove_entry(const char* path) {
   return api::answer([&] { delete_store(store_url(path)); });
 }
 
-int refuse_parallel_entry() {
-  return api::answer(
-      [] { throw api::Limitation(NC_ENOPAR, "a Zarr store cannot be opened for parallel access"); });
+// Fortran cuts a status's words too short for these.
+const zarr_mpi_layer& load_mpi_library_or_tell(const char* version) try {
+  return load_mpi_library(version);
+} catch (const Error& error) {
+  (void)std::fprintf(stderr, "libzarr_netcdf: %s\n", error.what());
+  throw;
+}
+
+int open_parallel_entry(void* library, const char* path, int mode, bool creates, zarr_netcdf_ranks given,
+                        int* id) {
+  return answer_entry([&] {
+    adopt(library);
+    if (creates) mode = with_default_format(mode);
+    const std::string url = store_url(path);
+    const auto ranks = std::make_shared<Ranks>(load_mpi_library_or_tell(given.version), given.communicator,
+                                               given.is_fortran, url);
+    // With the same arguments, all ranks pass the checks that follow, or none.
+    ranks->agree(concat(creates ? "create " : "open ", mode, " ", url).c_str());
+    api::require((mode & (NC_DISKLESS | NC_INMEMORY | NC_MMAP)) == 0, NC_EINVAL);
+    return enter_table(path, mode, creates, id, ranks);
+  });
 }
 
 void forget_words(int status) {
   api::answer([&] { throw api::Refusal(status); });
+}
+
+int set_access_entry(int id, int variable, int access) {
+  return dispatch_table().var_par_access(id, variable, access);
 }
 
 const char* explain_status(int status, const char* words) try {
@@ -134,7 +159,8 @@ const zarr_netcdf_layer& netcdf_layer() {
       .create = create_entry,
       .open = open_entry,
       .remove = remove_entry,
-      .refuse_parallel = refuse_parallel_entry,
+      .open_parallel = open_parallel_entry,
+      .set_access = set_access_entry,
       .explain = explain_status,
       .forget = forget_words,
       .is_open_store = is_open_store,

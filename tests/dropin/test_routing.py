@@ -13,7 +13,7 @@ from dropin.installation import PROGRAMS
 from environment import plain_environment
 
 WRITE, NOCLOBBER, DISKLESS, CLASSIC_MODEL, NETCDF4 = 0x1, 0x4, 0x8, 0x100, 0x1000
-EEXIST, ENOTNC, ENOPAR, ENOTBUILT = -35, -51, -114, -128
+EEXIST, ENOTNC, ENOTBUILT = -35, -51, -128
 
 
 class Result(NamedTuple):
@@ -156,11 +156,11 @@ def test_netcdfs_words_for_a_failure_come_with_ours(each_netcdf, tmp_path):
     assert file.words == "No such file or directory"
 
 
-def test_parallel_access_to_a_store_is_refused(netcdf, tmp_path):
+def test_parallel_access_to_a_store_is_refused_before_mpi_init(netcdf, tmp_path):
     calls = [("nc_create_par_fortran", NETCDF4, "a.zarr"), ("nc_open_par_fortran", 0, "a.zarr")]
     for result in call(netcdf, *calls):
-        assert result.status == ENOPAR
-        assert "Zarr" in result.words
+        assert result.status != 0
+        assert "libzarr_mpi" in result.words
     assert list(tmp_path.iterdir()) == []
 
 

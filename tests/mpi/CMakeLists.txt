@@ -11,6 +11,9 @@ foreach(target example_mpi_steps mpi_model)
   target_link_libraries(${target} PRIVATE zarr::mpi MPI::MPI_CXX)
   target_include_directories(${target} SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 endforeach()
+# test_parallel.py compiles it itself. This target only gives clang-tidy its flags.
+add_library(mpi_netcdf_program OBJECT EXCLUDE_FROM_ALL ../dropin/programs/parallel.c)
+target_include_directories(mpi_netcdf_program SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 add_library(mpi_no_locks MODULE ../interop/programs/no_locks.c)
 
 # Open MPI refuses more ranks than cores unless it is told otherwise.
@@ -27,6 +30,10 @@ foreach(ranks 1 3 4)
 endforeach()
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   zarr_add_mpi_test(mpi.huge 2 $<TARGET_FILE:mpi_test> --gtest_filter=Huge.*)
+endif()
+
+if(ZARR_TEST_OPEN_MPI)
+  include(open_mpi.cmake)
 endif()
 
 zarr_add_pytest(mpi ${environment} ZARR_BUILD=${PROJECT_BINARY_DIR} ZARR_MPIEXEC=${MPIEXEC_EXECUTABLE})
