@@ -4,6 +4,7 @@
 #include "base/threads/at_exit.h"
 #include "base/threads/process_wide.h"
 #include "dropin/api/host.h"
+#include "dropin/api/parallel.h"
 #include "dropin/whole_stores.h"
 #include "store/url.h"
 
@@ -68,7 +69,8 @@ int enter_file(const char* path, int mode, bool creates, int id) {
   return answer([&] {
     const OpenRequest* const pending = std::exchange(pending_request, nullptr);
     const OpenRequest request = pending != nullptr ? *pending : OpenRequest{path, mode, creates};
-    if (request.creates && (request.mode & (NC_NOCLOBBER | NC_DISKLESS)) == 0) require_not_open(request.url);
+    if (request.creates && (request.mode & (NC_NOCLOBBER | NC_DISKLESS)) == 0)
+      check_together(request.ranks.get(), [&] { require_not_open(request.url); });
     const auto file = std::make_shared<File>(request, id);
     if (const auto& host = host_records())
       require(host->add_file(id, path, mode, nullptr) == NC_NOERR, NC_ENOMEM);

@@ -2,6 +2,7 @@
 
 #include "dropin/api/calls.h"
 #include "dropin/parallel/parallel_storage.h"
+#include "store/url.h"
 
 namespace zarr::core::dropin::api {
 namespace {
@@ -28,6 +29,14 @@ bool is_every_access_collective(const File& file) {
 }
 
 }  // namespace
+
+void check_together(Ranks* ranks, FunctionRef<void()> check) {
+  if (ranks == nullptr) return check();
+  const int code = answer(check);
+  const char* const cause = message_for(code);
+  const CallStatus first = ranks->first_status({code, cause != nullptr ? cause : "in a collective call"});
+  if (first.code != NC_NOERR) throw Limitation(first.code, first.message);
+}
 
 void var_par_access(Group group, int id, int access) {
   File& file = group.file;
@@ -57,7 +66,8 @@ void access_variable(Group group, int id, core::Direction direction, FunctionRef
   const CallStatus status = file.parallel()->access_together(place, direction, [&]() -> CallStatus {
     const int code = answer(call);
     if (code == NC_NOERR) return {};
-    const std::string name = netcdf::place_of(file.url(), place ? file.header().variables[*place].path : "");
+    const std::string name =
+        netcdf::place_of(without_secrets(file.url()), place ? file.header().variables[*place].path : "");
     const char* const cause = message_for(code);
     return {code, cause != nullptr ? cause : name + ": in a collective call", code == NC_ERANGE};
   });

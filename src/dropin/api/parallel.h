@@ -6,6 +6,9 @@
 
 namespace zarr::core::dropin::api {
 
+// Runs `check`, and fails on all ranks if it does on any. Without ranks it only runs it.
+void check_together(Ranks* ranks, FunctionRef<void()> check);
+
 // Runs a call that writes or reads a variable. If its access is collective, it ends alike on all ranks.
 void access_variable(Group group, int id, core::Direction direction, FunctionRef<void()> call);
 

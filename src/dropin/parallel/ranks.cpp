@@ -1,6 +1,7 @@
 #include "dropin/parallel/ranks.h"
 
 #include "chunks/chunk_io.h"
+#include "store/url.h"
 
 namespace zarr::core::dropin {
 namespace {
@@ -49,8 +50,8 @@ struct ChunkOwner {
 }  // namespace
 
 Ranks::Ranks(const zarr_mpi_layer& layer, uintptr_t communicator, bool is_fortran, const std::string& url)
-    : layer_(layer), difference_(concat("make different collective calls on ", url)) {
-  in_context(url, [&] { check_result(layer_.join(communicator, is_fortran, &member_)); });
+    : layer_(layer), difference_(concat("make different collective calls on ", without_secrets(url))) {
+  in_context(without_secrets(url), [&] { check_result(layer_.join(communicator, is_fortran, &member_)); });
 }
 
 void Ranks::agree(const char* call, std::span<int64_t> numbers) {

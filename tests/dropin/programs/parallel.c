@@ -1,6 +1,7 @@
 /* An MPI program that knows only netCDF: parallel [SCENE PATH]...
  *
  * A path with "classic" in it gets that format. A rank that sees something wrong ends the job. */
+#include <errno.h>
 #include <mpi.h>
 #include <netcdf.h>
 #include <stdio.h>
@@ -252,10 +253,13 @@ static void expect_everywhere(int status, int wanted, int line) {
 static void fail_on_last_rank(const char* path) {
   const int is_last = me == ranks - 1;
   int other = 0, number = 7;
-  EXPECT_EVERYWHERE(nc_open_par(path, NC_NOWRITE, MPI_COMM_WORLD, MPI_INFO_NULL, &other), 2 /* ENOENT */);
+  EXPECT_EVERYWHERE(nc_open_par(path, NC_NOWRITE, MPI_COMM_WORLD, MPI_INFO_NULL, &other), ENOENT);
   EXPECT_EVERYWHERE(nc_create_par(path, is_last ? NC_NETCDF4 : 0, MPI_COMM_WORLD, MPI_INFO_NULL, &other),
                     NC_EINVAL);
   EXPECT(nc_create_par(path, 0, MPI_COMM_NULL, MPI_INFO_NULL, &other), NC_EINVAL);
+  if (is_last) OK(nc_create(path, 0, &file));
+  EXPECT_EVERYWHERE(nc_create_par(path, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &other), EACCES);
+  if (is_last) OK(nc_close(file));
   create(path);
   const int small = define("small", NC_BYTE, 0, 1, NC_COLLECTIVE);
   const int wide = define("wide", NC_INT, 1, 1, NC_COLLECTIVE);
