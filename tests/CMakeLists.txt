@@ -58,6 +58,12 @@ if(ZARR_SANITIZE MATCHES thread) # which Python cannot load
   return()
 endif()
 
+if(ZARR_ASAN_RUNTIME)
+  add_library(start_sanitizer MODULE dropin/programs/start_sanitizer.c)
+  target_compile_options(start_sanitizer PRIVATE -fno-sanitize=all)
+  set_target_properties(start_sanitizer PROPERTIES LINK_OPTIONS LINKER:-z,initfirst)
+endif()
+
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")
 function(zarr_add_pytest suite) # with any further variables
   add_test(NAME python.${suite} COMMAND ${ZARR_TEST_PYTHON} -m pytest -q -p no:cacheprovider tests/${suite}
@@ -66,7 +72,11 @@ function(zarr_add_pytest suite) # with any further variables
                   ZARR_CORE_TEST=$<TARGET_FILE:core_test> ZARR_CAPI_TEST=$<TARGET_FILE:capi_test> ${ARGN})
   if(ZARR_ASAN_RUNTIME AND suite MATCHES "dropin|interop|mpi|python|remote")
     # Python is not built with the sanitizer, so its runtime must come first, and Python's leaks are not ours.
-    list(APPEND environment LD_PRELOAD=${ZARR_ASAN_RUNTIME}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+    set(preloaded ${ZARR_ASAN_RUNTIME}:libstdc++.so.6)
+    if(suite MATCHES dropin)
+      string(APPEND preloaded :$<TARGET_FILE:start_sanitizer>)
+    endif()
+    list(APPEND environment LD_PRELOAD=${preloaded} ASAN_OPTIONS=detect_leaks=0)
   endif()
   set_tests_properties(python.${suite} PROPERTIES LABELS python ENVIRONMENT "${environment}" TIMEOUT 1500 COST 100)
 endfunction()

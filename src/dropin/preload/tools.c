@@ -72,7 +72,7 @@ static int tool_xstat(int version, const char* path, struct stat* status) {
 static int tool_open(const char* path, int flags, ...) {
   va_list more;
   va_start(more, flags);
-  const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(more, mode_t) : 0;
+  const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_ACCMODE) != O_RDONLY ? va_arg(more, mode_t) : 0;
   va_end(more);
   const bool reads_file = (flags & (O_ACCMODE | O_DIRECTORY)) == O_RDONLY;
   return reads_file && is_shown_as_file(path) ? open_stand_in() : open(path, flags, mode);
