@@ -41,7 +41,7 @@ RULES = [
         r"__linux__|__APPLE__|<(?:linux/\w+|sys/(?:syscall|sendfile|epoll|prctl))\.h>"
         r"|\b(?:F_OFD_\w+|MADV_\w+|O_TMPFILE|O_DIRECT|O_PATH|SOCK_CLOEXEC|d_type|st_[amc]tim|\w+_np)\b"
         r"|\b(?:renameat2|pipe2|preadv|pwritev|statx|fallocate|copy_file_range|madvise|sched_\w+affinity)\(",
-        ("src/base/platform.cpp",),
+        ("src/base/platform.cpp", "src/dropin/preload/"),  # The second is for Linux alone, and has no core.
         "is not portable, and belongs in src/base/platform.cpp",
     ),
     Rule(r"<jansson\.h>", ("src/base/json/parse.cpp",), "is for Json::parse() alone"),

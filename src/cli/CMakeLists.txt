@@ -1,7 +1,7 @@
 # zarrctl, the command-line tool. It is linked with the core itself.
 
 # What it shares with zarrctl-mpi.
-set(base_sources command commands/copy_arguments escape output program progress stores wording)
+set(base_sources command commands/copy_arguments escape output program progress slice stores wording)
 list(TRANSFORM base_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.cpp")
 add_library(zarrctl_base OBJECT ${base_sources})
 target_include_directories(zarrctl_base PUBLIC ..)

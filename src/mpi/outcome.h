@@ -68,10 +68,22 @@ struct Outcome {
 
   template <class Body>
   void attempt_anyway(const Body& body) noexcept {
+    attempt_without_libzarr([&] {
+      try {
+        body();
+      } catch (const Error& error) {
+        keep_in_both_orders(static_cast<zarr_status>(error.kind()), error.what());
+      }
+    });
+  }
+
+  // As attempt_anyway(), for the code that zarrctl-mpi shares, which is not linked with the C API.
+  template <class Body>
+  void attempt_without_libzarr(const Body& body) noexcept {
     try {
       body();
     } catch (const Error& error) {
-      keep_in_both_orders(static_cast<zarr_status>(error.kind()), error.what());
+      keep(static_cast<zarr_status>(error.kind()), error.what());
     } catch (const std::bad_alloc&) {
       keep(ZARR_NO_MEMORY, "out of memory");
     } catch (const std::length_error&) {

@@ -173,14 +173,15 @@ PlanMessages Ranks::deliver(const PlanMessages& messages, Outcome& outcome) {
   constexpr size_t page = 4096;
   int64_t arrived[page];
   std::vector<MPI_Request> sends;
-  outcome.attempt([&] {
-    for (const auto& [rank, message] : messages) {
-      for (size_t done = 0; done < message.size(); done += page) {
-        check_mpi(MPI_Issend(&message[done], static_cast<int>(std::min(page, message.size() - done)),
-                             MPI_INT64_T, rank, plan_tag, comm_, &sends.emplace_back()));
+  if (outcome.ok())
+    outcome.attempt_without_libzarr([&] {
+      for (const auto& [rank, message] : messages) {
+        for (size_t done = 0; done < message.size(); done += page) {
+          check_mpi(MPI_Issend(&message[done], static_cast<int>(std::min(page, message.size() - done)),
+                               MPI_INT64_T, rank, plan_tag, comm_, &sends.emplace_back()));
+        }
       }
-    }
-  });
+    });
   PlanMessages received;
   MPI_Request barrier = MPI_REQUEST_NULL;
   Patience patience;
@@ -192,10 +193,11 @@ PlanMessages Ranks::deliver(const PlanMessages& messages, Outcome& outcome) {
       int count = 0;
       check_mpi(MPI_Get_count(&status, MPI_INT64_T, &count));
       check_mpi(MPI_Recv(arrived, count, MPI_INT64_T, status.MPI_SOURCE, plan_tag, comm_, MPI_STATUS_IGNORE));
-      outcome.attempt([&] {
-        Shape& message = received[status.MPI_SOURCE];
-        message.insert(message.end(), arrived, arrived + count);
-      });
+      if (outcome.ok())
+        outcome.attempt_without_libzarr([&] {
+          Shape& message = received[status.MPI_SOURCE];
+          message.insert(message.end(), arrived, arrived + count);
+        });
     } else if (sent < sends.size()) {
       check_mpi(MPI_Test(&sends[sent], &found, MPI_STATUS_IGNORE));
       if (found != 0) ++sent;
