@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/key.h"
 #include "cf/references.h"
 #include "cf/time_code.h"
 #include "metadata/missing_value.h"
@@ -75,6 +76,17 @@ std::vector<std::string> listed_coordinates(const Json& attributes) {
     }
   }
   return names;
+}
+
+std::string listed_only_by(const Json& one, const Json& other, std::span<const std::string> dimensions) {
+  const std::vector<Reference> theirs = references_in(other);
+  for (const Reference& ours : references_in(one)) {
+    const auto is_same = [&](const Reference& their) { return name_of(their.name) == name_of(ours.name); };
+    const bool is_index = std::count(dimensions.begin(), dimensions.end(), name_of(ours.name)) > 0;
+    if (ours.attribute == "coordinates" && !is_index && std::none_of(theirs.begin(), theirs.end(), is_same))
+      return ours.name;
+  }
+  return "";
 }
 
 void list_coordinates(Json& attributes, std::span<const std::string> names) {

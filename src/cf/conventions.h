@@ -12,6 +12,9 @@ void conform_attributes(Json& attributes, const Json& before, const DataType& ty
 
 // The names in the attribute "coordinates" of a variable or group.
 std::vector<std::string> listed_coordinates(const Json& attributes);
+// A coordinate that the attributes `one` list and `other` do not name, or "". Those of the
+// `dimensions` need no listing.
+std::string listed_only_by(const Json& one, const Json& other, std::span<const std::string> dimensions);
 // Lists these too, and leaves the attribute as one string.
 void list_coordinates(Json& attributes, std::span<const std::string> names);
 

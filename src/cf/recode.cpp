@@ -236,9 +236,19 @@ std::string common_missing_value(std::span<const Encoding* const> all, const Enc
   return netcdf_default_fill(common.type()).value_or("");
 }
 
+// Whether its values, or its scale and offset, may have been rounded to a float32.
+bool may_be_single(const Encoding& encoding) {
+  if (encoding.type().is_real() && encoding.type().size < sizeof(double)) return true;
+  const auto fits = [](double factor) {
+    float single = 0;
+    return cast_number(factor, single) && single == factor;
+  };
+  return encoding.packing.is_scaled() && fits(encoding.packing.scale) && fits(encoding.packing.offset);
+}
+
 }  // namespace
 
-// Packed values are known no better than a float32 knows their scale and offset.
+// Packed values are known no better than their scale and offset.
 bool is_same_value(const Encoding& one, const Number& ours, const Encoding& other, const Number& theirs) {
   if (one.time) return is_same_time(one, ours, other, theirs);
   if (ours == theirs) return true;
@@ -249,7 +259,9 @@ bool is_same_value(const Encoding& one, const Number& ours, const Encoding& othe
     size += std::abs(packing->offset);
     step = std::min(step, std::abs(packing->scale));
   }
-  return step != infinity && std::abs(ours.real() - theirs.real()) <= std::min(0x1p-22 * size, step / 4);
+  if (step == infinity) return false;
+  const double precision = may_be_single(one) || may_be_single(other) ? 0x1p-22 : 0x1p-40;
+  return std::abs(ours.real() - theirs.real()) <= std::min(precision * size, step / 4);
 }
 
 void recode(const Encoding& from, Bytes elements, const Encoding& to, Byte* out) {

@@ -1,6 +1,7 @@
 #include "copy/along.h"
 
 #include "cf/conventions.h"
+#include "cf/dimension_link.h"
 #include "dataset/record_entries.h"
 
 namespace zarr::core {
@@ -19,6 +20,7 @@ class Gathering {
   Gathering(Relations& source, const WantedPart& part) : source_(source), part_(part) {}
 
   std::map<std::string, TakenNode> run() && {
+    find_links();
     for (const std::string& path : part_.asked) take(path);
     take_bounded();
     follow_all();
@@ -93,6 +95,30 @@ class Gathering {
     }
   }
 
+  // No attribute of the values names the variable that tells which station each belongs to.
+  void find_links() {
+    for (const auto& [path, node] : source_.nodes()) {
+      if (const auto link = dimension_link(node.record.attributes, node.dimensions))
+        links_.emplace(link->elements, path);
+    }
+  }
+
+  void follow_links(const std::string& path, const RelatedNode& node) {
+    const std::string_view group = parent_of(path);
+    for (const std::string& dimension : node.dimensions) {
+      for (auto [link, end] = links_.equal_range(dimension); link != end; ++link) {
+        if (parent_of(link->second) == group) take(link->second).is_coordinate = true;
+      }
+    }
+    const auto link = dimension_link(node.record.attributes, node.dimensions);
+    if (!link) return;
+    for (const std::string& owner : link->owners) {
+      const auto labels = source_.resolve(group, owner);
+      if (labels && source_.find(*labels)->length_of(owner) && !is_shared(*labels, false))
+        take(*labels).is_coordinate = true;
+    }
+  }
+
   void follow_all() {
     while (!pending_.empty()) {
       const std::string path = std::move(pending_.back());
@@ -118,6 +144,7 @@ class Gathering {
       Member& member = take(*used);
       member.is_coordinate |= needs_exact_values(reference, node->dimensions, member.node->dimensions);
     }
+    follow_links(path, *node);
   }
 
   bool has_length(const std::string& dimension, int64_t length) const {
@@ -332,6 +359,7 @@ class Gathering {
   const RelatedNode implicit_group_{NodeRecord::new_group(3)};
   std::map<std::string, Member> members_;  // by their paths in the source
   std::vector<std::string> pending_;
+  std::multimap<std::string, std::string> links_;  // their paths, by the dimension of their elements
   std::map<std::string, bool> has_twin_;
   std::vector<std::string> inherited_coordinates_;
   std::map<std::string, std::set<int64_t>> lengths_;  // of the part's own dimensions

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cf/dimension_link.h"
 #include "copy/committed.h"
 #include "dataset/relations.h"
 
@@ -64,6 +65,7 @@ class CutFinder {
       const std::string dimension = coordinate ? labelled_dimension(*coordinate) : "";
       if (coordinate && dimension.empty()) unfit_ = coordinate;
       if (!members.dimensions.contains(dimension)) continue;
+      require_no_elements(members, dimension);
       const int64_t length = count_labels(*coordinate, members, dimension);
       auto& found = by_coordinate[concat(length, ' ', coordinate->path())];
       if (!found) found = search(coordinate, length, text);
@@ -83,6 +85,16 @@ class CutFinder {
     std::vector<const ArrayToCut*> arrays;
     std::set<std::string> dimensions;
   };
+
+  // Selecting a station would leave the values of all the others in a ragged array.
+  void require_no_elements(const Members& members, const std::string& dimension) const {
+    for (const ArrayToCut* array : members.arrays) {
+      const auto link = dimension_link(array->attributes, array->dimensions);
+      if (link && dimension != link->elements && link->counts(dimension) &&
+          members.dimensions.contains(link->elements))
+        refuse(top_, link_text(name_of(array->path), *link), ", which a selection cannot follow");
+    }
+  }
 
   // Stations are often numbered, or have no coordinate of the dimension's name, and their names in another.
   SharedVariable labels_of_dimension(const std::string& group, const Members& members,

@@ -1,5 +1,6 @@
 #include "copy/nodes.h"
 
+#include "cf/dimension_link.h"
 #include "cf/time_code.h"
 #include "copy/along.h"
 #include "copy/journal.h"
@@ -65,10 +66,33 @@ class SourceTree {
           next.array->layout->metadata.shape != next.stored().layout->metadata.shape)
         refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
     }
+    for (const CopiedNode& node : copied) require_true_link(node, copied);
     return copied;
   }
 
  private:
+  // The positions that a link holds are copied as they are, so all that they count must be there.
+  void require_true_link(const CopiedNode& node, const std::vector<CopiedNode>& copied) const {
+    if (!node.array) return;
+    const auto link = dimension_link(node.record.attributes, node.array->layout->metadata.dimension_names);
+    if (!link) return;
+    bool has_elements = false;
+    std::string cut;
+    for (const CopiedNode& other : copied) {
+      if (!other.array || !is_within(node.name, parent_of(other.name))) continue;
+      const ArrayMetadata& array = other.array->layout->metadata;
+      for (size_t axis = 0; axis < array.rank(); ++axis) {
+        const std::string& dimension = array.dimension_names[axis];
+        has_elements = has_elements || dimension == link->elements;
+        const bool grows = other.growth && other.growth->axis == axis;
+        const int64_t whole = grows ? other.growth->committed : other.stored().layout->metadata.shape[axis];
+        if (link->counts(dimension) && array.shape[axis] < whole) cut = dimension;
+      }
+    }
+    if (has_elements && !cut.empty())
+      refuse(link_text(node.name, *link), ", which would be untrue of a part of ", quote(cut));
+  }
+
   Store& store() const { return request_.source->store(); }
 
   Relations load(int format_there) {

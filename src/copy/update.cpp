@@ -7,6 +7,7 @@
 
 #include "base/first_failure.h"
 #include "base/size_text.h"
+#include "cf/axis_role.h"
 #include "chunks/trim.h"
 #include "codec/registry.h"
 #include "copy/copy.h"
@@ -96,6 +97,7 @@ class UpdateJob {
     require_same_labels(request, nodes_, std::vector<bool>(nodes_.size()), target_);
     meter_.add(0);
     compare_arrays();
+    for (const NodeUpdate& update : updates_) require_no_lost_steps(update);
   }
 
   std::string describe() const {
@@ -249,6 +251,22 @@ class UpdateJob {
     const Box old_part{Shape(kept.size()), kept};
     for (const Box& added : subtract_boxes({old_part.start, shape}, {&old_part, 1}))
       update.chunks.insert(tiling.chunks_touching(added));
+  }
+
+  // A mirror follows a store that was rewound. Any other source with fewer steps is likely one corrected
+  // month, which must not take the place of the whole archive.
+  void require_no_lost_steps(const NodeUpdate& update) const {
+    const VariablePart* const there = update.there;
+    if (there == nullptr || !there->is_index() || !update.source->is_index() ||
+        axis_role(name_of(there->path), there->encoding.type(), there->attributes) != AxisRole::time)
+      return;
+    const int64_t steps = update.source->window.count[0];
+    const bool is_whole_store = !request_.source_version && request_.region.empty() &&
+                                request_.select.empty() && request_.cuts.empty();
+    if (steps >= there->window.count[0] || (is_whole_store && !update.relabels)) return;
+    store_.fail(Kind::exists, update.path, "it has ", count_text(there->window.count[0], "step"),
+                ", and an update would leave only the source's ", steps,
+                "; if the others are to go, copy with --if-exists replace");
   }
 
   void withdraw_what_would_mislead() {

@@ -2,6 +2,8 @@
 
 #include "base/first_failure.h"
 #include "base/size_text.h"
+#include "cf/conventions.h"
+#include "cf/dimension_link.h"
 #include "dataset/compare.h"
 #include "dataset/new_steps.h"
 
@@ -20,18 +22,6 @@ std::optional<int64_t> published_steps(const VariablePart& variable, size_t axis
   if (document == (*shown)->end()) return 0;  // A time without steps may be left out.
   const Shape shape = parse_field(document->second, "shape", parse_shape);
   return axis < shape.size() ? std::optional(shape[axis]) : std::nullopt;
-}
-
-// A coordinate that only `one` lists, or "".
-std::string listed_only_by(const VariablePart& one, const VariablePart& other) {
-  const std::vector<Reliance> theirs = reliances_of(other);
-  for (const Reliance& ours : reliances_of(one)) {
-    const auto is_same = [&](const Reliance& reliance) {
-      return name_of(reliance.name) == name_of(ours.name);
-    };
-    if (ours.is_coordinate && std::none_of(theirs.begin(), theirs.end(), is_same)) return ours.name;
-  }
-  return "";
 }
 
 VariablePart as_one_step(VariablePart part, size_t axis, const std::string& dimension) {
@@ -76,6 +66,11 @@ Append::Append(std::span<Dataset* const> datasets, VariableSet& target, std::spa
     Series& series = series_.emplace_back(Series{dataset, dataset->growing(), dataset->steps()});
     if (dataset->dimension(series.dimension).length != series.steps)
       refuse("steps are open; commit them first");
+    for (const auto& [name, member] : target.members()) {
+      const auto link = dimension_link(member.attributes, member.dimensions);
+      if (link && link->counts(series.dimension) && is_within(member.path, dataset->group().path()))
+        refuse(link_text(name, *link), ", which would be untrue of the new steps");
+    }
     for (const std::string& name : dataset->variables_along(series.dimension)) {
       const auto variable = dataset->variable(name);
       const VariablePart* const known = target.find(target.name_at(variable->path()).value_or(""));
@@ -108,8 +103,9 @@ Append::Piece Append::take_piece(const Series& series, VariableSet& source) cons
     VariablePart theirs = lacks_axis ? as_one_step(*found, axis, series.dimension) : *found;
     if (const std::string difference = difference_in_form(ours, theirs, axis); !difference.empty())
       refuse(quote(name), ' ', difference);
-    const std::string our_own = listed_only_by(ours, theirs);
-    if (const std::string their_own = listed_only_by(theirs, ours); !our_own.empty() && !their_own.empty())
+    const std::string our_own = listed_only_by(ours.attributes, theirs.attributes, ours.dimensions);
+    if (const std::string their_own = listed_only_by(theirs.attributes, ours.attributes, ours.dimensions);
+        !our_own.empty() && !their_own.empty())
       refuse(quote(name), " has the coordinate ", quote(our_own), ", but in the source ", quote(their_own));
     if (i > 0 && theirs.window.count[axis] != piece.steps)
       refuse("in the source ", quote(name), " has ", theirs.window.count[axis], " steps, but others have ",

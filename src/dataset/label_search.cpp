@@ -5,6 +5,7 @@
 
 #include "cf/axis_role.h"
 #include "dataset/coordinate.h"
+#include "dataset/relations.h"
 #include "tree/read.h"
 
 namespace zarr::core {
@@ -170,6 +171,36 @@ class NumberSearch {
            attributes_->find("units") == nullptr;
   }
 
+  // Null unless the coordinate has readable bounds with a pair of times for each step.
+  std::shared_ptr<Variable> open_bounds() const {
+    const std::string name = attribute_text(*attributes_, "bounds");
+    const auto& hierarchy = variable_.array().shared_hierarchy();
+    Relations relations({}, variable_.path(), hierarchy->catalog());
+    const auto path = relations.resolve(parent_of(variable_.path()), name);
+    const RelatedNode* const node = path ? relations.find(*path) : nullptr;
+    if (node == nullptr || node->shape.size() != 2 || node->shape[0] < std::ssize(labels_) ||
+        node->shape[1] != 2)
+      return nullptr;
+    auto bounds = std::make_shared<Variable>(hierarchy, *path, node->record);
+    bounds->set_bounded([attributes = attributes_] { return *attributes; });
+    return bounds->holds_times() ? bounds : nullptr;
+  }
+
+  // The first of February is nearer to the middle of January, but belongs to February's mean.
+  std::optional<int64_t> step_that_holds(const Period& period, size_t nearest) const {
+    const auto bounds = open_bounds();
+    if (!bounds) return std::nullopt;
+    const TimeCode code = bounds->time_code();
+    for (const size_t place : {nearest, nearest - 1, nearest + 1}) {
+      if (place >= rising_.size()) continue;
+      const auto ends = bounds->read_numbers({{Range{rising_[place], 1}, Range{0, 2}}, {}, {}});
+      if (ends[0].is_nan() || ends[1].is_nan()) continue;
+      const auto [begin, end] = std::minmax({code.instant(ends[0]), code.instant(ends[1])});
+      if (begin <= period.begin && period.end <= end) return rising_[place];
+    }
+    return std::nullopt;
+  }
+
   FoundPositions find_one(Label label) const {
     if (wraps()) label = on_the_grid(std::get<Number>(label));
     const auto within = [&](std::optional<double> tolerance) {
@@ -183,8 +214,9 @@ class NumberSearch {
     const bool is_at_end = place == 0 || place + 1 == rising_.size();
     const double step = step_at(place);
     if (!time_) return {is_at_end ? within(step) : nearest};
-    // A month that an archive lacks must not become the last day of the month before.
     const Period period = parse_date(std::get<std::string>(label), time_->calendar());
+    if (const auto holder = step_that_holds(period, place)) return {{*holder}};
+    // A month that an archive lacks must not become the last day of the month before.
     const double span = static_cast<double>(period.end - period.begin) / static_cast<double>(time_->unit());
     return {within(2 * span > step ? std::nullopt : std::optional(is_at_end ? step / 2 : step))};
   }

@@ -1,5 +1,7 @@
 #include "netcdf/join.h"
 
+#include "cf/conventions.h"
+#include "cf/dimension_link.h"
 #include "cf/recode.h"
 #include "metadata/missing_value.h"
 #include "netcdf/header.h"
@@ -46,6 +48,24 @@ void add_part(Sources& sources, const Header& header, const Variable& variable, 
   sources.parts.push_back(std::move(part));
 }
 
+std::vector<std::string> dimension_names(const Header& header, const Variable& variable) {
+  std::vector<std::string> names;
+  names.reserve(variable.dimensions.size());
+  for (const size_t index : variable.dimensions) names.push_back(header.dimensions[index].name);
+  return names;
+}
+
+// The positions that a link holds count from the start of its own file.
+void require_no_link(const Join& join, const Variable& variable) {
+  const auto link = dimension_link(variable.attributes, dimension_names(join.header, variable));
+  if (!link || join.files.paths.size() == 1) return;
+  for (const auto& joined : join.files.starts) {
+    if (is_within(variable.path, parent_of(joined.first)) && link->counts(name_of(joined.first)))
+      throw Error(Kind::unsupported, join.files.paths[0], ": ", link_text(variable.path, *link),
+                  ", which would be untrue of files that are joined along ", joined.first);
+  }
+}
+
 void add_first_file(Join& join) {
   const std::string& path = join.files.paths[0];
   Header& header = join.header = header_for(join, path);
@@ -53,6 +73,7 @@ void add_first_file(Join& join) {
   const std::vector<VariableRole> roles = roles_of(header);
   for (size_t i = 0; i < header.variables.size(); ++i) {
     Variable& variable = header.variables[i];
+    require_no_link(join, variable);
     Sources& sources = join.sources.emplace_back();
     sources.is_grid_mapping = roles[i].is_grid_mapping || !variable.text("grid_mapping_name").empty();
     add_part(sources, header, variable, encodings[i]);
@@ -92,8 +113,29 @@ std::string conflict_of(const Join& join, size_t index, const Header& next, cons
   const std::string theirs = dimensions_text(next, same, join.files);
   if (ours != theirs) return concat("the dimensions ", ours, " and ", theirs);
   if (enumeration_of(join.header, variable) != enumeration_of(next, same)) return "different enumerations";
+  const std::vector<std::string> names = dimension_names(next, same);
+  const std::string our_own = listed_only_by(variable.attributes, same.attributes, names);
+  if (const std::string their_own = listed_only_by(same.attributes, variable.attributes, names);
+      !our_own.empty() && !their_own.empty())
+    return concat("the coordinates ", quote(our_own), " and ", quote(their_own));
   const std::vector<Part>& parts = join.sources[index].parts;
   return conflict_between(*parts[0].encoding, *parts.back().encoding);
+}
+
+// The first file may leave out an attribute, such as cell_methods, on which later ones disagree. Returns the
+// fault of the last part, or "".
+std::string fault_among_later_files(const Join& join, size_t index) {
+  const std::vector<Part>& parts = join.sources[index].parts;
+  const size_t last = parts.size() - 1;
+  if (parts[last].encoding->description == parts[last - 1].encoding->description) return "";
+  for (size_t i = 1; i < last; ++i) {
+    if (parts[i].encoding == parts[i - 1].encoding) continue;
+    if (const std::string conflict = conflict_between(*parts[i].encoding, *parts[last].encoding);
+        !conflict.empty())
+      return disagreement(join.files.paths[i], join.files.paths[last], join.header.variables[index].path,
+                          conflict);
+  }
+  return "";
 }
 
 // Readers would hide the values of one file by the limits of another. A valid range that the encodings have
@@ -139,6 +181,7 @@ void add_later_file(Join& join, const std::string& path) {
     add_part(join.sources[i], next, *same, encodings[same - next.variables.data()]);
     if (const std::string conflict = conflict_of(join, i, next, *same); !conflict.empty())
       variable.fault = disagreement(first, path, variable.path, conflict);
+    if (variable.fault.empty()) variable.fault = fault_among_later_files(join, i);
     drop_stale_ranges(variable, join.sources[i], *same);
   }
   for (const Variable& variable : next.variables) {
