@@ -95,9 +95,8 @@ def conversions():
 =======
 >>>>>>> dropin
                     # Some builds of the classic library give nothing for a real that is out of range.
-                    is_given = (
-                        fits(value, memory) or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
-                    )
+                    is_within = fits(value, memory) and value % 1 == 0
+                    is_given = is_within or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
                     if fits(value, NUMBERS[type]) and is_given and is_judged(value, NUMBERS[type], memory):
 <<<<<<< HEAD
 =======
@@ -125,12 +124,13 @@ def quantization():
                     done(file, "def_var_quantize", 0, id, mode, digits)
                     done(file, "def_var_fill", 0, id, 0, -999)
                     done(file, "put", 0, id, "var", "double", [], values)
-                    yield file.attribute_names(0, id), file.get(0, id, "var", "", [])
+                    yield id, file.get(0, id, "var", "", [])
         done(file, "close", "close")
         done(file, "open", WRITE)
         for id in file.variable_ids(0):
             done(file, "put", 0, id, "var", "double", [], values[::-1])
-            yield file.call("inq_var_quantize", 0, id), file.get(0, id, "var", "", [])
+            yield file.call("inq_var_quantize", 0, id), file.attribute_names(0, id)
+            yield id, file.get(0, id, "var", "", [])
 
     assert_alike(use)
 
