@@ -201,7 +201,9 @@ class Comparison:
 
 def order_of(file):
     """The names that belong to each id, and the order of groups and attributes."""
-    order = {("attributes", *node): file.attribute_names(*node) for node in file.nodes()}
+    order = {}
+    for node in file.nodes():  # Closing adds the attribute of a quantized variable.
+        order[("attributes", *node)] = [name for name in file.attribute_names(*node) if "_Quantize" not in name]
     for group in range(len(file.groups)):
         order["unlimited", group] = file.result("inq_unlimdims", group)
         order["groups", group] = file.result("inq_grps", group)

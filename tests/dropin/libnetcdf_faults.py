@@ -61,6 +61,9 @@ class Faults:
 
     avoids_put = avoids_get
 
+    def avoids_inq_type_equal(self, group, type, *_):
+        return type > DOUBLE  # It takes none of CDF5's own types to equal itself.
+
     def avoids_copy_att(self, group, id, name, to_group, to_id):
         found = self.file.result("inq_att", group, id, name)
         return bool(found) and self.avoids_put_att(to_group, to_id, name, found[0], "", [0] * found[1])
@@ -149,6 +152,11 @@ class Hdf5Faults(Faults):
         # Newer HDF5 refuses it for strings, but only when the definitions end.
         variable = self.file.variable(group, id)
         return bool(variable) and variable.type == STRING
+
+    def avoids_def_var_deflate(self, group, id, *_):
+        # Its releases differ in which of the two reasons they give for refusing a scalar string.
+        variable = self.file.variable(group, id)
+        return bool(variable) and variable.type == STRING and not variable.shape
 
     def avoids_def_grp(self, group, name):
         return normal(name) in self.dimensions(group)
