@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/scope_exit.h"
 #include "dropin/api/host.h"
+#include "dropin/api/stand_ins.h"
 #include "dropin/api/status.h"
 #include "dropin/api/table.h"
 #include "dropin/parallel/mpi_library.h"
@@ -163,9 +164,7 @@ const zarr_netcdf_layer& netcdf_layer() {
       .set_access = set_access_entry,
       .explain = explain_status,
       .forget = forget_words,
-      .is_open_store = is_open_store,
-      .define_zstd = define_zstd,
-      .inquire_zstd = inquire_zstd,
+      .stand_ins_for = api::stand_ins_for,
       .exists = exists_entry,
       .move = move_entry,
       .copy = copy_entry,

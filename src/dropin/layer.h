@@ -17,6 +17,17 @@ struct zarr_netcdf_ranks {
   const char* version; /* which libzarr_mpi must have too */
 };
 
+/* For the calls on an open file that libnetcdf does not pass to a format's table. It ignores the first two if
+ * it was built without zstd, and takes the others, which Fortran makes, straight to HDF5. */
+struct zarr_netcdf_stand_ins {
+  int (*nc_def_var_zstandard)(int id, int variable, int level);
+  int (*nc_inq_var_zstandard)(int id, int variable, int* is_used, int* level);
+  int (*nc_def_var_chunking_ints)(int id, int variable, int layout, int* chunks);
+  int (*nc_inq_var_chunking_ints)(int id, int variable, int* layout, int* chunks);
+  int (*nc_set_var_chunk_cache_ints)(int id, int variable, int size, int slots, int preemption);
+  int (*nc_get_var_chunk_cache_ints)(int id, int variable, int* size, int* slots, int* preemption);
+};
+
 /* `netcdf` is the handle of the program's own libnetcdf. The first five return a status of netCDF's. */
 struct zarr_netcdf_layer {
   int (*create)(void* netcdf, const char* path, int mode, int* id);
@@ -31,10 +42,8 @@ struct zarr_netcdf_layer {
   /* Says that this status has now come from libnetcdf, so that our last words are not for it. */
   void (*forget)(int status);
 
-  /* See dropin/api/table.h. */
-  bool (*is_open_store)(int id);
-  int (*define_zstd)(int id, int variable, int level);
-  int (*inquire_zstd)(int id, int variable, int* is_used, int* level);
+  /* Null unless the file or group with this id is a store's. */
+  const struct zarr_netcdf_stand_ins* (*stand_ins_for)(int id);
 
   /* For cdo and NCO. These print the cause of a failure, for which the first gives -1. */
   int (*exists)(const char* path);

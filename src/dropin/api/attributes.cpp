@@ -133,7 +133,8 @@ void put_att(Group group, int variable, const char* name, nc_type type, size_t c
       file.is_classic() ? check_classic_put(group, put) : check_netcdf4_put(group, put);
   require(count == 0 || type == memory_type || (is_numeric(type) && is_numeric(memory_type)), NC_EBADTYPE);
 
-  netcdf::Node& owner = edit_owner(group, variable);
+  const auto place = variable == NC_GLOBAL ? std::nullopt : std::optional(group.variable(variable).place);
+  netcdf::Node& owner = file.edit_attribute(group.place, place, own_name);
   if (type == NC_STRING) return netcdf::set_attribute(owner, own_name, strings_from(values, count));
   const auto shared = netcdf::zarr_type(type);
   const DataType stored =

@@ -81,6 +81,8 @@ OpenVariable& new_variable(Group group, int id);
 // Completes the chunks that the variable has whenever it is chunked.
 void choose_chunks(Group group, OpenVariable& open);
 void make_chunked(Group group, OpenVariable& open);
+// NC_CHUNKED, NC_CONTIGUOUS or NC_COMPACT.
+int layout_of(Group group, const netcdf::Variable& variable);
 void def_var_chunking(Group group, int id, int layout, const size_t* chunks);
 void def_var_endian(Group group, int id, int endianness);
 void def_var_quantize(Group group, int id, int mode, int digits);

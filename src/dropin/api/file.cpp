@@ -6,6 +6,7 @@
 #include "dropin/api/classic_limits.h"
 #include "dropin/parallel/parallel_storage.h"
 #include "dropin/whole_stores.h"
+#include "netcdf/mapping/attributes.h"
 #include "store/open.h"
 
 namespace zarr::core::dropin::api {
@@ -23,16 +24,10 @@ netcdf::FileFormat format_to_create(int mode) {
 }
 
 template <class Part>
-Part& keep_original(std::vector<Part>& parts, size_t place, size_t old_count,
-                    std::map<size_t, Part>& originals) {
-  if (place < old_count) originals.try_emplace(place, parts[place]);
-  return parts[place];
-}
-
-template <class Part>
-void restore_originals(std::vector<Part>& parts, size_t old_count, std::map<size_t, Part>& originals) {
-  parts.resize(old_count);
-  for (auto& [place, original] : originals) parts[place] = std::move(original);
+void keep_original(std::vector<Part>& parts, size_t place, size_t old_count, std::set<size_t>& kept,
+                   std::vector<std::function<void()>>& undoings) {
+  if (place < old_count && kept.insert(place).second)
+    undoings.emplace_back([&parts, place, original = parts[place]] { parts[place] = original; });
 }
 
 }  // namespace
@@ -129,20 +124,34 @@ netcdf::Header& File::grow_header() {
 
 netcdf::Node& File::edit_group(size_t place) {
   auto& all = grow_header().groups;
-  return definitions_ ? keep_original(all, place, definitions_->group_count, definitions_->groups)
-                      : all[place];
+  if (definitions_)
+    keep_original(all, place, definitions_->group_count, definitions_->groups, definitions_->undoings);
+  return all[place];
 }
 
 netcdf::Variable& File::edit_variable(size_t place) {
   auto& all = grow_header().variables;
-  return definitions_ ? keep_original(all, place, definitions_->variable_count, definitions_->variables)
-                      : all[place];
+  if (definitions_)
+    keep_original(all, place, definitions_->variable_count, definitions_->variables, definitions_->undoings);
+  return all[place];
 }
 
 netcdf::Dimension& File::edit_dimension(size_t place) {
   auto& all = grow_header().dimensions;
-  return definitions_ ? keep_original(all, place, definitions_->dimension_count, definitions_->dimensions)
-                      : all[place];
+  if (definitions_)
+    keep_original(all, place, definitions_->dimension_count, definitions_->dimensions,
+                  definitions_->undoings);
+  return all[place];
+}
+
+netcdf::Node& File::edit_attribute(size_t group, std::optional<size_t> variable, const std::string& name) {
+  const auto node = [&all = grow_header(), group, variable]() -> netcdf::Node& {
+    return variable ? all.variables[*variable] : all.groups[group];
+  };
+  if (node().attributes.find(name) != nullptr) return variable ? edit_variable(*variable) : edit_group(group);
+  if (definitions_ && !is_new_)
+    definitions_->undoings.emplace_back([node, name] { netcdf::erase_attribute(node(), name); });
+  return node();
 }
 
 void File::need_define_mode() {
@@ -184,9 +193,10 @@ void File::report_changes() {
 
 void File::take_back_definitions() {
   if (!definitions_) return;
-  restore_originals(header_->groups, definitions_->group_count, definitions_->groups);
-  restore_originals(header_->dimensions, definitions_->dimension_count, definitions_->dimensions);
-  restore_originals(header_->variables, definitions_->variable_count, definitions_->variables);
+  for (auto& undoings = definitions_->undoings; !undoings.empty(); undoings.pop_back()) undoings.back()();
+  header_->groups.resize(definitions_->group_count);
+  header_->dimensions.resize(definitions_->dimension_count);
+  header_->variables.resize(definitions_->variable_count);
   header_->enumerations.resize(definitions_->enumeration_count);
   definitions_.reset();
   if (has_changes_) report_changes();

@@ -1,6 +1,8 @@
 // A store that a program has open through netCDF, with its mode and its ids.
 #pragma once
 
+#include <functional>
+
 #include "dropin/api/index.h"
 #include "dropin/api/status.h"
 #include "dropin/api/table.h"
@@ -45,6 +47,9 @@ class File {
   netcdf::Node& edit_group(size_t place);
   netcdf::Variable& edit_variable(size_t place);
   netcdf::Dimension& edit_dimension(size_t place);
+  // For setting one attribute of a group, or of the variable at that place. A new one costs no copy of the
+  // others.
+  netcdf::Node& edit_attribute(size_t group, std::optional<size_t> variable, const std::string& name);
 
   bool is_defining() const { return definitions_.has_value(); }
   // Whether the part at this place was defined since define mode began.
@@ -79,9 +84,11 @@ class File {
     size_t dimension_count = 0;
     size_t enumeration_count = 0;
     size_t variable_count = 0;
-    std::map<size_t, netcdf::Node> groups = {};
-    std::map<size_t, netcdf::Dimension> dimensions = {};
-    std::map<size_t, netcdf::Variable> variables = {};
+    // The places of the older parts that `undoings` restore whole.
+    std::set<size_t> groups = {};
+    std::set<size_t> dimensions = {};
+    std::set<size_t> variables = {};
+    std::vector<std::function<void()>> undoings = {};  // to run from the last
   };
 
   void open_storage(const std::string& url, Storage::Access access,

@@ -8,8 +8,7 @@
 #include "dropin/api/host.h"
 #include "dropin/api/open_files.h"
 
-namespace zarr::core::dropin {
-namespace api {
+namespace zarr::core::dropin::api {
 namespace {
 
 bool has_codec(unsigned filter) {
@@ -116,27 +115,4 @@ void inq_filter_avail(Group group, unsigned filter) {
   require(!group.file.is_classic() && has_codec(filter), NC_ENOFILTER);
 }
 
-}  // namespace api
-
-int define_zstd(int id, int variable, int level) {
-  return api::with_group(id, [&](api::Group group) {
-    constexpr int lowest_level = -131072;
-    constexpr int highest_level = 22;
-    api::inq_filter_avail(group, api::zstd_filter);
-    api::require(level >= lowest_level && level <= highest_level, NC_EINVAL);
-    const auto parameter = static_cast<unsigned>(level);
-    api::def_var_filter(group, variable, api::zstd_filter, 1, &parameter);
-  });
-}
-
-int inquire_zstd(int id, int variable, int* is_used, int* level) {
-  return api::with_group(id, [&](api::Group group) {
-    const netcdf::Variable& found = group.header().variables[group.variable(variable).place];
-    const netcdf::Filter* const filter =
-        group.file.is_classic() ? nullptr : api::find_filter(found, api::zstd_filter);
-    api::give(is_used, filter != nullptr);
-    api::give(level, filter == nullptr || filter->parameters.empty() ? 0 : filter->parameters[0]);
-  });
-}
-
-}  // namespace zarr::core::dropin
+}  // namespace zarr::core::dropin::api

@@ -50,6 +50,11 @@ void make_chunked(Group group, OpenVariable& open) {
   open.cache = cache_for(variable, open.cache);
 }
 
+int layout_of(Group group, const netcdf::Variable& variable) {
+  if (!group.file.is_classic() && !variable.chunks.empty()) return NC_CHUNKED;
+  return variable.is_compact ? NC_COMPACT : NC_CONTIGUOUS;
+}
+
 void def_var_chunking(Group group, int id, int layout, const size_t* chunks) {
   OpenVariable& open = new_variable(group, id);
   netcdf::Variable& variable = group.file.edit_variable(open.place);

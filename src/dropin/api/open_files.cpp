@@ -84,6 +84,8 @@ int enter_file(const char* path, int mode, bool creates, int id) {
   });
 }
 
+bool is_open_store(int id) { return find_file(id) != nullptr; }
+
 int with_group(int id, FunctionRef<void(Group)> call) {
   return answer([&] {
     const std::shared_ptr<File> file = find_file(id);
@@ -119,8 +121,6 @@ void announce_enumeration(const File& file, size_t place) {
 }
 
 }  // namespace api
-
-bool is_open_store(int id) { return api::find_file(id) != nullptr; }
 
 int open_through(const OpenRequest& request, FunctionRef<int()> enter) {
   api::pending_request = &request;

@@ -7,20 +7,6 @@ namespace zarr::core::dropin {
 namespace api {
 namespace {
 
-// The arguments of these follow from the member of the table that they are assigned to.
-template <auto Call, class... Arguments>
-int entry(int id, Arguments... arguments) {
-  return with_group(id, [&](Group group) { Call(group, arguments...); });
-}
-
-template <auto Call, class... Arguments>
-int netcdf4_entry(int id, Arguments... arguments) {
-  return with_group(id, [&](Group group) {
-    require(!group.file.is_classic(), NC_ENOTNC4);
-    Call(group, arguments...);
-  });
-}
-
 template <class... Arguments>
 int define_unsupported_type(int id, Arguments...) {
   return netcdf4_entry<refuse_type>(id);

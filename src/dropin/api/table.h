@@ -29,12 +29,6 @@ NC_Dispatch& dispatch_table();
 // nc_create(), which `enter` must call on this thread. Returns its status.
 int open_through(const OpenRequest& request, FunctionRef<int()> enter);
 
-// A libnetcdf that was built without zstd does nothing in nc_def_var_zstandard() and nc_inq_var_zstandard().
-// So the last two stand in for those, if the first says that a file or group is a store's.
-bool is_open_store(int id);
-int define_zstd(int id, int variable, int level);
-int inquire_zstd(int id, int variable, int* is_used, int* level);
-
 // libzarr's words for this thread's last failure, if the store caused it and it had this status. Else null.
 const char* message_for(int status);
 

@@ -157,9 +157,8 @@ void inq_var_all(Group group, int id, char* name, nc_type* type, int* rank, int*
   if (fill != nullptr && variable.is_prefilled) give_fill_value(fill, variable);
 
   const bool is_classic = group.file.is_classic();
-  const bool is_chunked = !is_classic && !variable.chunks.empty();
-  give(layout, is_chunked ? NC_CHUNKED : variable.is_compact ? NC_COMPACT : NC_CONTIGUOUS);
-  if (is_chunked && chunks != nullptr) std::ranges::copy(variable.chunks, chunks);
+  give(layout, layout_of(group, variable));
+  if (chunks != nullptr && !is_classic) std::ranges::copy(variable.chunks, chunks);
   give(shuffles, !is_classic && find_filter(variable, shuffle_filter) != nullptr);
   give(has_checksum, !is_classic && find_filter(variable, checksum_filter) != nullptr);
   const netcdf::Filter* const deflate = is_classic ? nullptr : find_filter(variable, deflate_filter);

@@ -3,8 +3,6 @@
  * They have no symbol version, and so answer a program whichever version it asks for. */
 #pragma GCC visibility push(default)
 #include <netcdf.h>
-/* It needs the declarations of netcdf.h. */
-#include <netcdf_filter.h>
 #pragma GCC visibility pop
 
 #include <stdint.h>
@@ -131,7 +129,7 @@ int nc_open_par_fortran(const char* path, int mode, int ranks, int hints, int* i
 /* A serial libnetcdf refuses it without a look at the file. */
 int nc_var_par_access(int id, int variable, int access) {
   const struct zarr_netcdf_layer* layer = loaded_layer();
-  if (layer != NULL && layer->is_open_store(id)) return layer->set_access(id, variable, access);
+  if (layer != NULL && layer->stand_ins_for(id) != NULL) return layer->set_access(id, variable, access);
   return from_netcdf(WRAPPED(nc_var_par_access)(id, variable, access));
 }
 
@@ -162,18 +160,6 @@ int nc_delete(const char* path) {
 
 int nc_delete_mp(const char* path, int processor) {
   return is_ours_to_open(path, 0) ? delete_store(path) : from_netcdf(WRAPPED(nc_delete_mp)(path, processor));
-}
-
-int nc_def_var_zstandard(int id, int variable, int level) {
-  const struct zarr_netcdf_layer* layer = loaded_layer();
-  if (layer != NULL && layer->is_open_store(id)) return layer->define_zstd(id, variable, level);
-  return WRAPPED(nc_def_var_zstandard)(id, variable, level);
-}
-
-int nc_inq_var_zstandard(int id, int variable, int* is_used, int* level) {
-  const struct zarr_netcdf_layer* layer = loaded_layer();
-  if (layer != NULL && layer->is_open_store(id)) return layer->inquire_zstd(id, variable, is_used, level);
-  return WRAPPED(nc_inq_var_zstandard)(id, variable, is_used, level);
 }
 
 const char* nc_strerror(int status) {

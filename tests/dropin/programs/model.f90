@@ -3,7 +3,7 @@ program model
   use netcdf
   implicit none
   character(len=1000) :: path
-  integer :: file, x, time, times, heat, day, i
+  integer :: file, x, time, times, heat, day, i, chunks(2), cache_size
   real :: field(4), all_days(4, 3)
 
   call get_command_argument(1, path)
@@ -12,8 +12,11 @@ program model
   call check(nf90_def_dim(file, "time", nf90_unlimited, time))
   call check(nf90_def_var(file, "time", nf90_double, [time], times))
   call check(nf90_put_att(file, times, "units", "days since 2000-01-01"))
-  call check(nf90_def_var(file, "heat", nf90_float, [x, time], heat, deflate_level=1))
+  call check(nf90_def_var(file, "heat", nf90_float, [x, time], heat, deflate_level=1, &
+                          chunksizes=[2, 3], cache_size=8))
   call check(nf90_put_att(file, nf90_global, "title", "three days"))
+  call check(nf90_inquire_variable(file, heat, chunksizes=chunks, cache_size=cache_size))
+  if (any(chunks /= [2, 3]) .or. cache_size /= 8) error stop "the settings were lost"
   call check(nf90_enddef(file))
   do day = 1, 3
     field = [(10.0*day + i, i=1, 4)]
