@@ -10,7 +10,20 @@ import random
 import sys
 from pathlib import Path
 
-from dropin.calls import C_TYPES, DOUBLE, ENDINGS, ERANGE, FLOAT, GLOBAL, MODES, NOWRITE, WRITE, File, fits
+from dropin.calls import (
+    C_TYPES,
+    DOUBLE,
+    ENDINGS,
+    ERANGE,
+    FLOAT,
+    GLOBAL,
+    MODES,
+    NOWRITE,
+    WRITE,
+    File,
+    coerced,
+    fits,
+)
 
 BYTE, INT = 1, 4
 DISKLESS, SHARE, PERSIST, NETCDF4 = 0x8, 0x800, 0x4000, MODES["netcdf4"]
@@ -69,7 +82,7 @@ def conversions():
     def is_judged(value, source, target):
         """libnetcdf takes reals just past these types for their largest, or casts them as signed ones."""
         if source not in ("float", "double"):
-            return True
+            return (source, target) != ("schar", "uint") or value >= 0  # Debian's CDF5 stores 0.
         real = C_TYPES[source](value).value
         return (target, real) not in (("uint", 2**32), ("longlong", 2**63)) and not (
             target == "ulonglong" and (real >= 2**63 or real < 0 or math.isnan(real))
@@ -89,7 +102,7 @@ def conversions():
                             file.get_att(0, id, "a", ""),
                         )
                     # Some builds of the classic library give nothing for a real that is out of range.
-                    is_within = fits(value, memory) and value % 1 == 0
+                    is_within = fits(coerced(value, NUMBERS[type]), memory) and value % 1 == 0
                     is_given = is_within or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
                     if fits(value, NUMBERS[type]) and is_given and is_judged(value, NUMBERS[type], memory):
                         file.call("redef", 0)
@@ -119,7 +132,7 @@ def quantization():
         done(file, "open", WRITE)
         for id in file.variable_ids(0):
             done(file, "put", 0, id, "var", "double", [], values[::-1])
-            yield file.call("inq_var_quantize", 0, id), file.attribute_names(0, id)
+            yield file.call("inq_var_quantize", 0, id), sorted(file.attribute_names(0, id))
             yield id, file.get(0, id, "var", "", [])
 
     assert_alike(use)

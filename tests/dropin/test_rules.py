@@ -11,7 +11,9 @@ def check(netcdf, name):
     netcdf.output(sys.executable, "-m", "dropin.rules", library, name, PYTHONPATH=Path(__file__).parents[1])
 
 
-@pytest.mark.parametrize("name", ["quantization", "default_chunks", "zstandard", "enumerations_are_copied"])
+@pytest.mark.parametrize(
+    "name", ["conversions", "quantization", "default_chunks", "zstandard", "enumerations_are_copied"]
+)
 def test_with_each_release_of_netcdf(each_netcdf, name):
     check(each_netcdf, name)
 
@@ -19,7 +21,6 @@ def test_with_each_release_of_netcdf(each_netcdf, name):
 @pytest.mark.parametrize(
     "name",
     [
-        "conversions",
         "conversion_in_pieces",
         "limitations",
         "diskless",
