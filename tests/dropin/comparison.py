@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 
 from dropin.calls import ERANGE, GLOBAL, MODES, NOCLOBBER, NOWRITE, WRITE, File, Slab, coerced, fits
-from dropin.libnetcdf_faults import Faults, Hdf5Faults
+from dropin.libnetcdf_faults import ClassicFaults, Hdf5Faults
 
 # NC_EHDFERR, NC_EFILEMETA, NC_EDIMMETA, NC_EATTMETA, NC_EVARMETA and NC_EDIMSCALE
 HDF5_ERRORS = (-101, -105, -106, -107, -108, -124)
@@ -39,7 +39,7 @@ class Comparison:
         self.written = defaultdict(set)  # the indices, by node
         self.unfilled = set()  # the nodes for which filling has ever been off
         self.reopened = set()  # the nodes that were there at the last opening
-        self.faults = (Hdf5Faults if self.kind.startswith("netcdf4") else Faults)(self)
+        self.faults = (Hdf5Faults if self.kind.startswith("netcdf4") else ClassicFaults)(self)
 
     def expect(self, call, of_file, of_store):
         self.count += 1
@@ -203,7 +203,9 @@ def order_of(file):
     """The names that belong to each id, and the order of groups and attributes."""
     order = {}
     for node in file.nodes():  # Closing adds the attribute of a quantized variable.
-        order[("attributes", *node)] = [name for name in file.attribute_names(*node) if "_Quantize" not in name]
+        order[("attributes", *node)] = [
+            name for name in file.attribute_names(*node) if "_Quantize" not in name
+        ]
     for group in range(len(file.groups)):
         order["unlimited", group] = file.result("inq_unlimdims", group)
         order["groups", group] = file.result("inq_grps", group)

@@ -16,7 +16,7 @@ def normal(name):
 
 
 class Faults:
-    """Those of the classic formats."""
+    """Those of all formats."""
 
     def __init__(self, comparison):
         self.comparison = comparison
@@ -48,10 +48,6 @@ class Faults:
         variable = self.file.variable(group, id)
         return not variable or (type, count) == (variable.type, 1)
 
-    def avoids_put_att(self, group, id, name, type, memory, values):
-        # It takes any _FillValue, and later overruns the room for one value, or fails in mid-write.
-        return name == "_FillValue" and not self.suits_as_fill_value(group, id, type, len(values))
-
     def avoids_get(self, group, id, form, memory, *_):
         # A mapped access to a scalar converts nothing, and overruns the caller's memory.
         variable = self.file.variable(group, id)
@@ -61,17 +57,53 @@ class Faults:
 
     avoids_put = avoids_get
 
-    def avoids_inq_type_equal(self, group, type, *_):
-        return type > DOUBLE  # It takes none of CDF5's own types to equal itself.
-
     def avoids_copy_att(self, group, id, name, to_group, to_id):
         found = self.file.result("inq_att", group, id, name)
         return bool(found) and self.avoids_put_att(to_group, to_id, name, found[0], "", [0] * found[1])
 
 
-class Hdf5Faults(Faults):
-    """Those of netCDF-4."""
+class ClassicFaults(Faults):
+    def __init__(self, comparison):
+        super().__init__(comparison)
+        self.filled = set()  # the nodes whose definition has ended
+        self.renamed = set()  # the nodes on which an attribute has been
 
+    def note(self, name, *arguments):
+        if name in ("enddef", "_enddef", "reopen"):
+            self.filled = {node for node in self.file.nodes() if node[1] != GLOBAL}
+        elif name == "rename_att":
+            self.renamed.add(arguments[:2])
+
+    def avoids_redef(self, _):
+        # An abort would forget the records that were added before this call.
+        for side in self.comparison.files:
+            side.call("sync", 0)
+        return False
+
+    # netCDF-4 refuses a late change of a fill value. The classic library takes it, and then has a mixture of
+    # both values that depends on when it filled. A store fills at other times.
+
+    def avoids_def_var_fill(self, group, id, *_):
+        return (group, id) in self.filled
+
+    def avoids_rename_att(self, group, id, name, *_):
+        return name == "_FillValue" and (group, id) in self.filled
+
+    def avoids_del_att(self, group, id, name):
+        # It cannot find a name that was shortened in data mode, and here alone checks a name's encoding.
+        return self.avoids_rename_att(group, id, name) or (group, id) in self.renamed or "\udcff" in name
+
+    def avoids_put_att(self, group, id, name, type, memory, values):
+        # It takes any _FillValue, and later overruns the room for one value, or fails in mid-write.
+        if self.avoids_rename_att(group, id, name):
+            return True
+        return name == "_FillValue" and not self.suits_as_fill_value(group, id, type, len(values))
+
+    def avoids_inq_type_equal(self, group, type, *_):
+        return type > DOUBLE  # It takes none of CDF5's own types to equal itself.
+
+
+class Hdf5Faults(Faults):
     def __init__(self, comparison):
         super().__init__(comparison)
         self.lengthened = set()
@@ -119,8 +151,9 @@ class Hdf5Faults(Faults):
             self.oddly_chunked.discard((group, arguments[0]))
         elif name in ("def_enum", "insert_enum"):  # These fail to enter define mode.
             self.redefine_both()
-        elif name == "def_var_quantize":
+        elif name == "def_var_quantize" and arguments[1]:
             self.quantizes = True
+            self.shuffled.add((group, arguments[0]))  # Releases differ in when they add its attribute.
         elif name in ("put_att", "copy_att") and self.had_attribute:
             self.overwritten.add((group, arguments[0]) if name == "put_att" else arguments[2:])
         elif name in ("sync", "reopen"):
@@ -274,6 +307,14 @@ class Hdf5Faults(Faults):
         return (group, id) in self.shuffled
 
     avoids_inq_attid = avoids_inq_attname
+
+    def avoids_inq_var(self, group, id):
+        # The newest release hides the attribute of a quantized variable until the file is reopened.
+        if id < 0 or not (self.file.result("inq_var_quantize", group, id) or [0])[0]:
+            return False
+        return not any("_Quantize" in name for name in self.file.attribute_names(group, id))
+
+    avoids_inq_varnatts = avoids_inq_var
 
     def avoids_inq(self, _):
         return self.has_shuffled_dimensions
