@@ -88,20 +88,10 @@ def conversions():
                             file.put_att(0, id, "a", type, memory, [value]),
                             file.get_att(0, id, "a", ""),
                         )
-<<<<<<< HEAD
-=======
-<<<<<<< HEAD
-                    if fits(value, NUMBERS[type]) and is_judged(value, NUMBERS[type], memory):
-=======
->>>>>>> dropin
                     # Some builds of the classic library give nothing for a real that is out of range.
                     is_within = fits(value, memory) and value % 1 == 0
                     is_given = is_within or type not in (FLOAT, DOUBLE) or kind.startswith("netcdf4")
                     if fits(value, NUMBERS[type]) and is_given and is_judged(value, NUMBERS[type], memory):
-<<<<<<< HEAD
-=======
->>>>>>> diff
->>>>>>> dropin
                         file.call("redef", 0)
                         done(file, "put_att", 0, id, "a", type, "", [value])
                         yield case, file.get_att(0, id, "a", memory)

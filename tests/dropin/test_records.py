@@ -370,15 +370,19 @@ def test_an_edit_leaves_all_other_metadata_as_it_was(model, write, version):
 
 
 @in_both_formats
-@pytest.mark.parametrize("write", [write_with_xarray, write_with_libzarr])
-def test_appending_changes_only_the_lengths(model, write, version):
-    write(model.store, version)
-    if write is write_with_xarray:  # which records no unlimited dimension
-        assert model.failure("append PATH put time 2")[:2] == ("put", NC_EINVALCOORDS)
-        with libzarr.open(model.store, "a") as store, store.dataset() as dataset:
-            dataset.set_growing("time")
+def test_appending_to_a_dataset_changes_only_its_lengths(model, version):
+    write_with_libzarr(model.store, version)
     expected = documents_in(model.store)
     model.output("append PATH put time 2 put tas 2 close")
     expected["tas"]["shape"][0] = expected["time"]["shape"][0] = 3
     assert json.dumps(documents_in(model.store), sort_keys=True) == json.dumps(expected, sort_keys=True)
     np.testing.assert_allclose(load(model.store).tas[:, 0, 0], [1, 1, 2 + 1 / 3])
+
+
+@in_both_formats
+def test_a_store_from_xarray_takes_values_but_has_no_unlimited_dimension(model, version):
+    write_with_xarray(model.store, version)
+    expected = documents_in(model.store)
+    assert model.failure("append PATH put tas 1 put tas 2")[:2] == ("put", NC_EINVALCOORDS)
+    assert json.dumps(documents_in(model.store), sort_keys=True) == json.dumps(expected, sort_keys=True)
+    np.testing.assert_allclose(load(model.store).tas[:, 0, 0], [1, 1 + 1 / 3])
