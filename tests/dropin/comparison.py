@@ -80,7 +80,7 @@ class Comparison:
     def put(self, group, id, form, memory, lists, values):
         variable = self.file.variable(group, id)
         call = ("put", group, id, form, memory, lists, values)
-        if not self.is_writable and self.store in self.files:
+        if not self.is_writable and self.store in self.files:  # HDF5 would fail on both.
             return -1
         if not self.is_writable:
             of_store = self.store.call(*call)

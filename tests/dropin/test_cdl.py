@@ -13,9 +13,9 @@ CASES = [(sample, kind) for sample, (_, kinds) in SAMPLES.items() for kind in ki
 # Each sample in its last kind, and one in a classic format.
 ROADS = [("classic", "nc3"), *((sample, kinds[-1]) for sample, (_, kinds) in SAMPLES.items())]
 PROVENANCE = re.compile(r":(_NCProperties|_SuperblockVersion|_IsNetcdf4) = ")
-# An import knows which reals are unwritten, and stores netCDF's default value there. A program may yet write
-# them, so its arrays have that value as their own fill value.
-DEFAULT_FILL = re.compile(r": fill value: nan in A, 9\.9692\d+e\+36 in B$")
+# An import stores all that the file shows, so the fill value of its reals and unfilled bytes does not matter.
+# A program may leave any value unwritten, so its arrays have netCDF's default fill value.
+DEFAULT_FILL = re.compile(r": fill value: (nan in A, 9\.9692\d+e\+36|0 in A, (-127|255)) in B$")
 
 
 def ncgen(netcdf, sample, kind, name, **settings):
