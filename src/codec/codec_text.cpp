@@ -25,7 +25,8 @@ std::vector<std::string_view> split_text(std::string_view text, char separator) 
 CodecSpec named_codec(std::string_view name) {
   if (name.empty())
     throw Error(Kind::invalid_argument, R"(a codec's name is empty; "none" is no compression)");
-  const std::string lower = name_of_id(lower_case(name));
+  // netCDF's word for it is "deflate".
+  const std::string lower = name_of_id(lower_case(name) == "deflate" ? "zlib" : lower_case(name));
   return {codec_type(lower).name.empty() ? name_of_id(name) : lower};
 }
 
