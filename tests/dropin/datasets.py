@@ -27,6 +27,13 @@ def assert_same_groups(found, expected):
         masked = [
             key for key, one in group.variables.items() if isinstance(one.encoding.get("_FillValue"), bytes)
         ]
+        # And it shows U+FFFD in a file for text that is not UTF-8.
+        for key in [None, *group.variables]:
+            ours, theirs = (
+                (one if key is None else one.variables[key]).attrs for one in (found[name], group)
+            )
+            for attribute in [one for one, value in theirs.items() if "\ufffd" in str(value)]:
+                del ours[attribute], theirs[attribute]
         xr.testing.assert_identical(found[name].drop_vars(masked), group.drop_vars(masked))
         for key, variable in group.variables.items():
             if variable.dtype.kind in "iuf":

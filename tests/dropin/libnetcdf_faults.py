@@ -3,6 +3,7 @@
 The method avoids_NAME tells whether a call of that name must be left out.
 """
 
+import math
 import unicodedata
 
 from dropin.calls import CHAR, DOUBLE, FIRST_ENUMERATION, FLOAT, GLOBAL, STRING, coerced
@@ -13,6 +14,11 @@ EPERM, EHDFERR, ELATEDEF = -37, -101, -123
 
 def normal(name):
     return unicodedata.normalize("NFC", name)
+
+
+def widens_infinity(memory, type, values):
+    """The classic library takes an infinite float to be out of range for a double."""
+    return (memory, type) == ("float", DOUBLE) and any(math.isinf(coerced(one, memory)) for one in values)
 
 
 class Faults:
@@ -95,9 +101,15 @@ class ClassicFaults(Faults):
 
     def avoids_put_att(self, group, id, name, type, memory, values):
         # It takes any _FillValue, and later overruns the room for one value, or fails in mid-write.
-        if self.avoids_rename_att(group, id, name):
+        if self.avoids_rename_att(group, id, name) or widens_infinity(memory, type, values):
             return True
         return name == "_FillValue" and not self.suits_as_fill_value(group, id, type, len(values))
+
+    def avoids_put(self, group, id, form, memory, lists, values):
+        variable = self.file.variable(group, id)
+        if variable and widens_infinity(memory, variable.type, values):
+            return True
+        return super().avoids_put(group, id, form, memory)
 
     def avoids_inq_type_equal(self, group, type, *_):
         return type > DOUBLE  # It takes none of CDF5's own types to equal itself.
@@ -215,7 +227,9 @@ class Hdf5Faults(Faults):
             return True
         namesake = variables.get(normal(name))
         if namesake:  # It cannot hand the dimension from one coordinate to another.
-            return namesake.dimensions != [id] or found[0] in variables
+            # It also loses the values of a variable that becomes a coordinate.
+            has_values = self.is_in_hdf5(group, list(variables).index(namesake.name))
+            return namesake.dimensions != [id] or found[0] in variables or has_values
         return normal(name) in self.groups_and_types(group)
 
     def avoids_rename_var(self, group, id, name):
@@ -287,7 +301,9 @@ class Hdf5Faults(Faults):
         return self.had_attribute and not is_known
 
     def repair_after(self, status, name, *arguments):
-        if name == "copy_att":
+        if name == "def_enum":
+            self.redefine_both()
+        if name == "copy_att" and self.file.result("inq_att", *arguments[:3]):
             name, arguments = "put_att", (*arguments[3:], arguments[2])
         if name == "put_att" and status < 0 and not self.had_attribute:
             place = (*arguments[:2], normal(arguments[2]))
