@@ -22,7 +22,10 @@ if(ZARR_SANITIZE)
   include(cmake/sanitizers.cmake)
 endif()
 
-# With CMAKE_UNITY_BUILD each folder of the target is compiled as one file, which is several times faster.
+# Each folder of the target is compiled as one file, which is several times faster.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 function(zarr_unite_folders target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

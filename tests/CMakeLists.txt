@@ -14,7 +14,6 @@ function(zarr_add_gtest label library)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${label}_test ${sources} support/awkward_host.cpp)
   target_link_libraries(${label}_test PRIVATE ${library} zarr_test_support)
-  set_target_properties(${label}_test PROPERTIES UNITY_BUILD ON)
   zarr_unite_folders(${label}_test)
   gtest_discover_tests(${label}_test NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
                        PROPERTIES LABELS ${label} TIMEOUT 1500 ENVIRONMENT ${thread_sanitizer_options})

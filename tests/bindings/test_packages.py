@@ -13,7 +13,7 @@ from bindings.headers import ROOT
 
 EXAMPLE = ROOT / "docs/examples/quickstart.c"
 # Unoptimised, and each folder as one file: otherwise each of these builds takes minutes.
-QUICK = ["-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0", "-DCMAKE_UNITY_BUILD=ON"]
+QUICK = ["-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"]
 
 
 def run(*command, **variables):

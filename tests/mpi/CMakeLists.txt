@@ -2,7 +2,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp main.cpp)
 add_executable(mpi_test ${sources})
 target_link_libraries(mpi_test PRIVATE zarr::mpi MPI::MPI_CXX zarr_test_support)
-set_target_properties(mpi_test PROPERTIES UNITY_BUILD ON)
 zarr_unite_folders(mpi_test)
 
 add_executable(example_mpi_steps ${PROJECT_SOURCE_DIR}/docs/examples/mpi/steps.c)

@@ -15,14 +15,13 @@ target_compile_definitions(zarr_open_mpi PRIVATE ZARR_VERSION_TEXT="${PROJECT_VE
 target_compile_options(zarr_open_mpi PRIVATE -O0)
 target_link_libraries(zarr_open_mpi PUBLIC zarr::zarr open_mpi)
 target_link_options(zarr_open_mpi PRIVATE LINKER:--version-script=${library}/exports.map LINKER:-z,nodelete)
-set_target_properties(zarr_open_mpi PROPERTIES OUTPUT_NAME zarr_mpi SOVERSION 1 UNITY_BUILD ON
+set_target_properties(zarr_open_mpi PROPERTIES OUTPUT_NAME zarr_mpi SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/open_mpi)
 zarr_unite_folders(zarr_open_mpi)
 target_sources(zarr_open_mpi PRIVATE $<TARGET_OBJECTS:zarr_mpi_plan>)
 
 add_executable(open_mpi_test ${sources})
 target_link_libraries(open_mpi_test PRIVATE zarr_open_mpi zarr_test_support)
-set_target_properties(open_mpi_test PROPERTIES UNITY_BUILD ON)
 zarr_unite_folders(open_mpi_test)
 
 add_test(NAME mpi.with_open_mpi COMMAND ${ZARR_TEST_OPEN_MPI}/bin/mpiexec --allow-run-as-root --mca pml ob1 --mca btl self,sm
