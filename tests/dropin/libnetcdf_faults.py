@@ -187,7 +187,9 @@ class Hdf5Faults(Faults):
         """This wrong setting changes nothing, and its status tells whether it comes too late."""
         return self.file.call("def_var_quantize", group, id, -1, 0) == (ELATEDEF,)
 
-    def avoids_def_var_quantize(self, group, id, mode, _):
+    def avoids_def_var_quantize(self, group, id, mode, digits):
+        if (mode, digits) == (1, 7):  # It shifts by a negative count, as a float has too few bits.
+            return True
         # In the classic model it adds its attribute after it has left define mode, and fails.
         return self.comparison.kind == "netcdf4_classic" and mode in (1, 2, 3)
 
@@ -293,6 +295,9 @@ class Hdf5Faults(Faults):
         if name == "_FillValue" and id != GLOBAL:
             if (group, id) in self.lengthened:  # which counts as written
                 return True
+            variable = self.file.variable(group, id)
+            if variable and variable.name in self.dimensions(group) and self.is_in_hdf5(group, id):
+                return True  # It makes the dataset anew, under a wrong name or with a new dimension.
             is_late = self.comparison.written[group, id] or (group, id) in self.comparison.reopened
             return self.had_attribute and (
                 is_late or not self.suits_as_fill_value(group, id, type, len(values))
@@ -331,6 +336,9 @@ class Hdf5Faults(Faults):
         return not any("_Quantize" in name for name in self.file.attribute_names(group, id))
 
     avoids_inq_varnatts = avoids_inq_var
+
+    def avoids_inq_grpname_full(self, group):
+        return group >= len(self.file.groups)  # The newest release takes any such id for the root.
 
     def avoids_inq(self, _):
         return self.has_shuffled_dimensions

@@ -15,6 +15,13 @@ from dropin.datasets import assert_same_groups, groups_of
 SEEDS = int(os.environ.get("ZARR_TEST_SEEDS", "6"))
 
 
+def outcomes_of(netcdf, kind, seeds):
+    library = Path(netcdf.config("--libdir")) / "libnetcdf.so"
+    command = [sys.executable, "-m", "dropin.differential", library, netcdf.folder, kind, *seeds]
+    lines = netcdf.output(*command, PYTHONPATH=Path(__file__).parents[1])
+    return [json.loads(line) for line in lines.splitlines() if line.startswith("{")]
+
+
 def report(netcdf, kind, outcome):
     trace = "\n".join(outcome["trace"])
     return (
@@ -28,10 +35,7 @@ def test_a_store_answers_as_a_file_does(each_netcdf, zarrctl, tmp_path, kind):
     # The whole data model is in netCDF-4 alone, and the classic formats differ little.
     count = {"netcdf4": 3 * SEEDS, "offset64": SEEDS // 3, "cdf5": SEEDS // 2}.get(kind, SEEDS)
     first = 0 if each_netcdf.prefix == Path("/usr") else 10**6
-    library = Path(each_netcdf.config("--libdir")) / "libnetcdf.so"
-    command = [sys.executable, "-m", "dropin.differential", library, tmp_path, kind]
-    lines = each_netcdf.output(*command, *range(first, first + count), PYTHONPATH=Path(__file__).parents[1])
-    outcomes = [json.loads(line) for line in lines.splitlines() if line.startswith("{")]
+    outcomes = outcomes_of(each_netcdf, kind, range(first, first + count))
     assert len(outcomes) == count
     for outcome in outcomes:
         if "failure" in outcome:
@@ -49,6 +53,25 @@ def test_a_store_answers_as_a_file_does(each_netcdf, zarrctl, tmp_path, kind):
             raise AssertionError(report(each_netcdf, kind, outcome)) from error
     assert opened >= len(finished) // 2
     print(f"{len(finished)} of {count} whole, {sum(one['calls'] for one in outcomes)} calls, {opened} seen")
+
+
+# Sequences that a wider search has found.
+TRACES = {
+    "namesake": [
+        ("def_dim", 0, "x", 3),
+        ("def_grp", 0, "g"),
+        ("def_dim", 1, "x", 2),
+        ("def_var", 1, "x", 5, 1, [0]),
+        ("def_var", 1, "tas", 6, 1, [1]),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", TRACES)
+def test_a_known_sequence(netcdf, tmp_path, name):
+    (tmp_path / name).write_text("\n".join(map(ascii, TRACES[name])))
+    (outcome,) = outcomes_of(netcdf, "netcdf4", [name])
+    assert outcome.keys() == {"seed", "calls", "trace"}, report(netcdf, "netcdf4", outcome)
 
 
 def is_seen_alike(file, store):

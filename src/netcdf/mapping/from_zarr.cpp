@@ -281,7 +281,10 @@ class HeaderBuilder {
     if (!axis.dimension) {
       // Where arrays disagree, the name stays with the coordinate.
       const ArrayMetadata* coordinate = purpose_ == Purpose::open ? find_member(owner, name) : nullptr;
-      const bool has_coordinate = coordinate != nullptr && coordinate->dimension_names == std::vector{name};
+      // An array of that name is none if it lies along a namesake in a group above.
+      const auto above = items_of(records_of(owner.group).get(outer_dimensions_record).get(name));
+      const bool has_coordinate = coordinate != nullptr && coordinate->dimension_names == std::vector{name} &&
+                                  (above.size() != 1 || above[0].is_null() || above[0] == 0);
       define(owner, name, has_coordinate ? coordinate->shape[0] : length);
       axis.first_user = variable.name();
     }
