@@ -120,8 +120,11 @@ class MetadataComparison {
     if (a.rank() == b.rank()) note(Aspect::meaning, "dimensions", names_text(a), names_text(b));
     note(Aspect::meaning, "missing value", missing_text(first), missing_text(second));
     // Between the formats, and back again, the fill value gives way to the missing value.
+    // Nobody has chosen netCDF's default one.
     const auto has_own_fill = [](const DescribedNode& array) {
-      return array.layout->metadata.fill && meant_missing_values(array).empty();
+      const ArrayMetadata& metadata = array.layout->metadata;
+      return metadata.fill && metadata.fill != netcdf_default_fill(metadata.type) &&
+             meant_missing_values(array).empty();
     };
     const bool fill_counts =
         a.format == b.format && a.type == b.type && has_own_fill(first) && has_own_fill(second);

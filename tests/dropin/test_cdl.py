@@ -13,9 +13,6 @@ CASES = [(sample, kind) for sample, (_, kinds) in SAMPLES.items() for kind in ki
 # Each sample in its last kind, and one in a classic format.
 ROADS = [("classic", "nc3"), *((sample, kinds[-1]) for sample, (_, kinds) in SAMPLES.items())]
 PROVENANCE = re.compile(r":(_NCProperties|_SuperblockVersion|_IsNetcdf4) = ")
-# An import stores all that the file shows, so the fill value of its reals and unfilled bytes does not matter.
-# A program may leave any value unwritten, so its arrays have netCDF's default fill value.
-DEFAULT_FILL = re.compile(r": fill value: (nan in A, 9\.9692\d+e\+36|0 in A, (-127|255)) in B$")
 
 
 def ncgen(netcdf, sample, kind, name, **settings):
@@ -56,8 +53,7 @@ def assert_is_like_an_import(netcdf, zarrctl, store, file, version):
     assert_same_dataset(store, imported)
     assert_same_dataset(store, file)
     done = zarrctl.run("diff", imported, store)
-    assert done.stderr == b""
-    assert [line for line in done.stdout.decode().splitlines() if not DEFAULT_FILL.search(line)] == []
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     return imported
 
 

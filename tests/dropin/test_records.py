@@ -300,13 +300,12 @@ def test_a_bad_setting_is_refused_before_the_old_store_is_replaced(model, name, 
 
 
 @pytest.mark.parametrize(
-    ("setting", "names"), [("deflate 4", {"gzip", "numcodecs.zlib"}), ("zstd 4", {"zstd"})]
+    ("setting", "name", "wanted"),
+    [("deflate 4", "blosc", {"cname": "zlib", "clevel": 4, "shuffle": "shuffle"}), ("zstd 4", "zstd", {"level": 4})],
 )
-def test_the_compression_that_a_program_asks_for_shows_in_the_store(model, setting, names):
+def test_the_compression_that_a_program_asks_for_shows_in_the_store(model, setting, name, wanted):
     model.output(f"create PATH {SIDE} {setting} chunks 2 4 6 put y 0 records 0 3 close")
-    codecs = codecs_of(model.store, "tas")
-    (name,) = names & codecs.keys()
-    assert codecs[name]["level"] == 4
+    assert wanted.items() <= codecs_of(model.store, "tas")[name].items()
     assert zarr.open_group(model.store, mode="r")["tas"].chunks == (2, 4, 6)
     model.assert_holds(whole_run(3))
 

@@ -41,7 +41,8 @@ Fact axes_fact(const char* key, const char* label, const std::vector<Item>& item
   Json::List json;
   Words text;
   for (const Item& item : items) {
-    json.push_back(item == Item() ? Json() : Json(item));
+    json.emplace_back();
+    if (item != Item()) json.back() = item;
     text.push_back(item == Item() ? stand_in : printable(concat(item)));
   }
   return {key, json, label, '(' + join(text, ", ") + ')'};
