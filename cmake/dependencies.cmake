@@ -35,6 +35,7 @@ macro(zarr_optional_library name header library)
 endmacro()
 
 zarr_optional_library(LIBDEFLATE libdeflate.h deflate)
+zarr_optional_library(ISAL isa-l/igzip_lib.h isal)
 zarr_optional_library(LZ4 lz4.h lz4)
 zarr_optional_library(BZ2 bzlib.h bz2)
 zarr_optional_library(LZMA lzma.h lzma)

@@ -2,6 +2,9 @@
 
 #include <blosc.h>
 #include <zstd_errors.h>
+#ifdef ZARR_HAVE_ISAL
+#include <isa-l/igzip_lib.h>
+#endif
 #ifdef ZARR_HAVE_LZ4
 #include <lz4.h>
 #endif
@@ -43,6 +46,27 @@ bool decode_stream(BloscHeader::Compressor compressor, Bytes in, MutableBytes to
 #endif
 }
 
+#ifdef ZARR_HAVE_ISAL
+// At its level 1, ISA-L compresses byte planes as well as zlib does at that level, and several times faster
+// than libdeflate. Returns 0 if the result would be no smaller.
+size_t deflate_quickly(Bytes in, Byte* to) {
+  struct Coder {
+    isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
+  };
+  auto& [stream, tables] = per_thread<Coder>();
+  isal_deflate_stateless_init(&stream);
+  stream.level = 1;
+  stream.level_buf = tables;
+  stream.level_buf_size = sizeof tables;
+  stream.gzip_flag = IGZIP_ZLIB;
+  stream.next_in = const_cast<uint8_t*>(reinterpret_cast<const uint8_t*>(in.data()));
+  stream.next_out = reinterpret_cast<uint8_t*>(to);
+  stream.avail_in = stream.avail_out = static_cast<uint32_t>(in.size());
+  return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0;
+}
+#endif
+
 // Returns 0 if it cannot. Levels map as in c-blosc.
 size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, Byte* to) {
   if (compressor == BloscHeader::zstd) {
@@ -51,6 +75,9 @@ size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, By
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     return ZSTD_isError(size) != 0 ? 0 : size;
   }
+#ifdef ZARR_HAVE_ISAL
+  if (compressor == BloscHeader::zlib && level == 1) return deflate_quickly(in, to);
+#endif
 #ifdef ZARR_HAVE_LIBDEFLATE
   if (compressor == BloscHeader::zlib)
     return libdeflate_zlib_compress(deflate_compressor(level), in.data(), in.size(), to, in.size());

@@ -1,5 +1,6 @@
 #include "inspect/metadata_diff.h"
 
+#include "cf/encoding.h"
 #include "cf/number.h"
 #include "codec/codec_text.h"
 #include "inspect/value_diff.h"

@@ -10,7 +10,7 @@
 
 namespace zarr::core::dropin {
 
-// Such commits may take a tenth of the time, and 0.2 s beyond that. One that would take more is put off, and
+// Such commits may take a tenth of the time, and 0.1 s beyond that. One that would take more is put off, and
 // made by another thread unless a later one comes first. All but lock() need the lock.
 class CommitPace {
  public:
@@ -25,7 +25,7 @@ class CommitPace {
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr Clock::duration allowance = std::chrono::milliseconds(200);
+  static constexpr Clock::duration allowance = std::chrono::milliseconds(100);
   static constexpr int share = 10;
 
   // It outlives this object while a thread waits.

@@ -79,7 +79,12 @@ void Definitions::note_stored(size_t place) {
   const ArrayMetadata& metadata = stored.array->layout()->metadata;
   stored.attributes = array_attributes(file_.header, place, metadata.type, metadata.format);
   stored.dimension_names = names_of(file_.header, stored.dimensions);
-  stored.fill = netcdf::fill_element(file_.header.variables[place]);
+  const netcdf::Variable& variable = file_.header.variables[place];
+  stored.fill = netcdf::fill_element(variable);
+  const auto is_unlimited = [&](size_t dimension) { return file_.header.dimensions[dimension].unlimited; };
+  if (stored.record_axis == 0 && metadata.type == variable.type &&
+      std::none_of(stored.dimensions.begin() + 1, stored.dimensions.end(), is_unlimited))
+    stored.record_shape.emplace(metadata.shape.begin() + 1, metadata.shape.end());
 }
 
 void Definitions::prepare_changed(size_t place, const Slab& slab) {
@@ -214,6 +219,7 @@ void Definitions::update_array(size_t place) {
   if (names == stored.dimension_names && !has_other_fill && now.compact() == stored.attributes.compact())
     return;
 
+  if (!stored.run.empty()) stored.run.write_to(records_.snapshot(stored));
   if (has_other_fill && stored.prefill && !stored.is_blank)
     stored.prefill->fill_all(records_.snapshot(stored));
   // What waits would take the change for another writer's.

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "dropin/storage/prefill.h"
+#include "dropin/storage/record_run.h"
 #include "tree/array.h"
 
 namespace zarr::core::dropin {
@@ -27,8 +28,10 @@ struct StoredVariable : StoredNode {
 
   std::string fill;  // netCDF's
   std::optional<Prefill> prefill;
-  bool is_new = false;    // It was created since the opening.
-  bool is_blank = false;  // It is new, and the program has not written to it.
+  RecordRun run;
+  std::optional<Shape> record_shape;  // if it may have a run
+  bool is_new = false;                // It was created since the opening.
+  bool is_blank = false;              // It is new, and the program has not written to it.
 };
 
 // Its lists follow those of the header, and their items never move.

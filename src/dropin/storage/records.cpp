@@ -195,6 +195,12 @@ ArraySnapshot Records::snapshot(const StoredVariable& variable) const {
       variable);
 }
 
+ArraySnapshot Records::snapshot_after_run(StoredVariable& variable) const {
+  ArraySnapshot array = snapshot(variable);
+  if (!variable.run.empty()) variable.run.write_to(array);
+  return array;
+}
+
 void Records::lengthen(size_t dimension, int64_t length) {
   Unlimited& unlimited = dimensions_.at(dimension);
   if (unlimited.appender) unlimited.appender->begin(length - length_of(dimension), [] {});
@@ -260,6 +266,7 @@ void Records::log_revisions() {
 
 void Records::commit() {
   for (StoredVariable& variable : file_.variables) {
+    if (!variable.run.empty()) variable.run.write_to(snapshot(variable));
     if (variable.prefill) variable.prefill->fill_all(snapshot(variable));
   }
   std::vector<Unlimited*> grown;

@@ -44,6 +44,8 @@ class Records {
   // These need the claim.
 
   ArraySnapshot snapshot(const StoredVariable& variable) const;
+  // The same, after writing the variable's run.
+  ArraySnapshot snapshot_after_run(StoredVariable& variable) const;
   void lengthen(size_t dimension, int64_t length);
   void note_written(const StoredVariable& variable, const Slab& slab);
 

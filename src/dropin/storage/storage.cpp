@@ -34,13 +34,22 @@ class StoredFile final : public Storage {
   void note_definitions() override { definitions().note_changes(); }
 
   void write(size_t place, const Slab& slab, Bytes values) override {
-    write_with(place, slab, [&](const ArraySnapshot& array) {
-      write_values(array, file_.header.variables[place].type, slab, values, {});
-    });
+    StoredVariable& variable = begin_write(place, slab);
+    if (variable.record_shape && !variable.prefill &&
+        RecordRun::suits(slab, *variable.record_shape, values.size())) {
+      while (!variable.run.add(slab, values)) variable.run.write_to(records_.snapshot(variable));
+    } else {
+      write_with(variable, slab, [&](const ArraySnapshot& array) {
+        write_values(array, file_.header.variables[place].type, slab, values, {});
+      });
+    }
+    records_.note_written(variable, slab);
   }
 
   void write_strings(size_t place, const Slab& slab, std::span<const std::string> values) override {
-    write_with(place, slab, [&](const ArraySnapshot& array) { write_texts(array, slab, values, {}); });
+    StoredVariable& variable = begin_write(place, slab);
+    write_with(variable, slab, [&](const ArraySnapshot& array) { write_texts(array, slab, values, {}); });
+    records_.note_written(variable, slab);
   }
 
   void read(size_t place, const Slab& slab, MutableBytes values) override {
@@ -89,7 +98,8 @@ class StoredFile final : public Storage {
     return definitions_.value();
   }
 
-  void write_with(size_t place, const Slab& slab, FunctionRef<void(const ArraySnapshot&)> write) {
+  // Sees that the variable has its array, and room for the slab.
+  StoredVariable& begin_write(size_t place, const Slab& slab) {
     file_.follow_header();
     StoredVariable& variable = file_.variables[place];
     definitions().prepare_write(place, slab);
@@ -100,15 +110,18 @@ class StoredFile final : public Storage {
       records_.claim();
       records_.lengthen(dimension, slab.end(axis));
     }
-    const ArraySnapshot array = records_.snapshot(variable);
     variable.is_blank = false;
     has_unstored_writes_ = true;
+    return variable;
+  }
+
+  void write_with(StoredVariable& variable, const Slab& slab, FunctionRef<void(const ArraySnapshot&)> write) {
+    const ArraySnapshot array = records_.snapshot_after_run(variable);
     if (variable.prefill) {
       variable.prefill->around(array, slab, [&] { write(array); });
     } else {
       write(array);
     }
-    records_.note_written(variable, slab);
   }
 
   // Empty if the variable has no array yet.
@@ -117,7 +130,7 @@ class StoredFile final : public Storage {
     StoredVariable& variable = file_.variables[place];
     if (!variable.exists) return std::nullopt;
     if (definitions_) definitions_->prepare_read(place);
-    ArraySnapshot array = records_.snapshot(variable);
+    ArraySnapshot array = records_.snapshot_after_run(variable);
     if (variable.prefill) variable.prefill->fill_all(array);
     return array;
   }
