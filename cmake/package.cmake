@@ -9,7 +9,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The C library with its C++, Fortran and MP
 and the tool zarrctl.")
 # What linking to libzarr.a needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libzstd-dev, zlib1g-dev, libzip-dev, libjansson-dev, \
-libdeflate-dev, liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")
+libdeflate-dev, libisal-dev, liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")
 # It is loaded only when a netCDF file is named.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libnetcdf19)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -76,7 +76,8 @@ Definitions::Definitions(FileInStore& file, Records& records, Compression overri
 
 void Definitions::note_stored(size_t place) {
   StoredVariable& stored = file_.variables[place];
-  const ArrayMetadata& metadata = stored.array->layout()->metadata;
+  const auto layout = stored.array->layout();
+  const ArrayMetadata& metadata = layout->metadata;
   stored.attributes = array_attributes(file_.header, place, metadata.type, metadata.format);
   stored.dimension_names = names_of(file_.header, stored.dimensions);
   const netcdf::Variable& variable = file_.header.variables[place];
