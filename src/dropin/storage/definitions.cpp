@@ -83,7 +83,7 @@ void Definitions::note_stored(size_t place) {
   const netcdf::Variable& variable = file_.header.variables[place];
   stored.fill = netcdf::fill_element(variable);
   const auto is_unlimited = [&](size_t dimension) { return file_.header.dimensions[dimension].unlimited; };
-  if (stored.record_axis == 0 && metadata.type == variable.type &&
+  if (metadata.rank() > 0 && metadata.type == variable.type &&
       std::none_of(stored.dimensions.begin() + 1, stored.dimensions.end(), is_unlimited))
     stored.record_shape.emplace(metadata.shape.begin() + 1, metadata.shape.end());
 }

@@ -6,8 +6,8 @@
 
 namespace zarr::core::dropin {
 
-// For a variable whose first axis is its only unlimited one, and which has its array's type. The write buffer
-// gathers these too, but takes a few microseconds for each.
+// A record is one position along the first axis here, which may be fixed. The variable has no other unlimited
+// axis, and has its array's type. The write buffer gathers these too, but takes a few microseconds for each.
 class RecordRun {
  public:
   // Whether the slab is whole records that are tiny. `shape` is the variable's, but for its first axis.
