@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/key.h"
 #include "dropin/storage/overrides.h"
 #include "netcdf/jobs/jobs.h"
 #include "store/local/folder_move.h"
@@ -55,8 +56,10 @@ void make_room(const std::string& url) {
 std::string store_url(std::string path) {
   if (path.find("://") != std::string::npos) path = path.substr(0, path.find('#'));
   // NCO's temporary name for "x.zarr/" would lie inside the store that it is to replace.
-  if (const size_t at = path.rfind("/.pid"); at != std::string::npos && path.ends_with(".tmp"))
-    path.erase(at, 1);
+  if (const size_t at = path.rfind("/.pid"); at != std::string::npos && path.ends_with(".tmp")) {
+    const size_t end = path.find_last_not_of('/', at) + 1;
+    path.erase(end, at + 1 - end);
+  }
   return path;
 }
 
@@ -90,6 +93,10 @@ void move_store(const std::string& from, const std::string& to) {
   try {
     if (is_file(from) || !store_exists(from))
       throw Error(Kind::wrong_kind, without_secrets(to), ": only another store can replace this one");
+    // NCO's temporary name for "." is such a one.
+    if (is_within(location_of(from), location_of(to)))
+      throw Error(Kind::invalid_argument, without_secrets(to),
+                  ": a store inside it cannot replace it, so give the folder's own name");
     make_room(to);
     const auto source = local_path(from);
     const auto target = local_path(to);

@@ -44,6 +44,13 @@ def test_preloaded_with_conda_forges_libraries(conda_tools):
     check_against_file(conda_tools, "out.zarr")
 
 
+def test_the_cause_of_a_failure_is_not_cut_off(netcdf):
+    build(netcdf)
+    done = netcdf.run("./model", f"{'long' * 20}/out.zarr")
+    assert done.returncode != 0
+    assert "the folder above it does not exist" in done.stderr
+
+
 def test_linked_through_pkg_config(netcdf, preload_library):
     folder = preload_library.parent
     variables = plain_environment() | {"PKG_CONFIG_PATH": str(folder / "pkgconfig")}

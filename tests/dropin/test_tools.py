@@ -152,6 +152,34 @@ def test_nco_replaces_nothing_but_a_store(shell, climate, target):
     shell.assert_same(done.stderr.split("the result is in ")[1].strip(), "in.nc")
 
 
+def test_nco_never_removes_its_result_with_the_store_that_it_replaces(shell, climate):
+    shell.output("ncks -h in.nc a.zarr; ncks -h -O a.zarr// a.zarr//")
+    shell.assert_same("a.zarr", "in.nc")
+    done = shell.run("cd a.zarr; ncks -h -O -v pr . .")
+    assert done.returncode == 1
+    assert "give the folder's own name" in done.stderr
+    shell.assert_same("a.zarr", "in.nc")
+
+
+def test_nco_leaves_netcdfs_own_zarr_mode_alone(shell, climate):
+    old, new = (f"'file://{shell.folder}/{name}#mode=nczarr,file'" for name in ["old", "new"])
+    shell.output(f"ncks --fix_rec_dmn time in.nc {old}; ncatted -a title,global,o,c,new {old} {new}")
+    assert sorted(os.listdir(shell.folder / "new")) == sorted(os.listdir(shell.folder / "old"))
+    assert not (shell.folder / "new/.zmetadata").exists()
+
+
+def test_a_diskless_file_that_persists_is_a_store(shell, climate):
+    shell.output("nccopy -w in.nc a.zarr; nccopy -w in.nc a.zarr")
+    shell.assert_same("a.zarr", "in.nc")
+
+
+def test_the_tools_read_a_zip_archive(shell, zarrctl, climate):
+    shell.output(f"nccopy in.nc a.zarr; '{zarrctl.program}' copy a.zarr a.zip; cp in.nc file.zip")
+    shell.output("nccopy a.zip 1.nc; ncks a.zip 2.nc; cdo -s copy a.zip 3.nc; nccopy file.zip 4.nc")
+    for name in ["1.nc", "2.nc", "3.nc", "4.nc"]:
+        xarray.testing.assert_equal(load(shell.folder / name), climate)
+
+
 def test_cdo_reads_writes_chains_and_appends(tools):
     script = """
         cdo -s copy in.nc a@
@@ -177,6 +205,14 @@ def test_cdo_does_not_replace_the_store_that_it_reads(shell, climate):
     done = shell.run("nccopy in.nc a.zarr; cdo -s mulc,2 a.zarr ./a.zarr/")
     assert done.returncode == 1
     assert "has the store open" in done.stdout + done.stderr
+    shell.assert_same("a.zarr", "in.nc")
+
+
+@pytest.mark.parametrize("paths", ["a.zarr/tas a.zarr", "a.zarr a.zarr/tas"])
+def test_no_part_of_an_open_store_is_replaced(shell, climate, paths):
+    done = shell.run(f"nccopy in.nc a.zarr; nccopy {paths}")
+    assert done.returncode == 1
+    assert "has the store open" in done.stderr
     shell.assert_same("a.zarr", "in.nc")
 
 

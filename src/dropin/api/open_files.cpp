@@ -1,5 +1,6 @@
 #include "dropin/api/open_files.h"
 
+#include "base/key.h"
 #include "base/scope_exit.h"
 #include "base/threads/at_exit.h"
 #include "base/threads/process_wide.h"
@@ -27,13 +28,19 @@ std::shared_ptr<File> find_file(int id) {
   });
 }
 
-// As netCDF-4 has it. A tool whose output is its input would read fill values, and store them.
+// As netCDF-4 has it. A tool whose output is its input would read fill values, and store them. So it
+// would if one were a group or an array of the other.
 void require_not_open(const std::string& url) {
   const std::string location = location_of(url);
-  const bool is_open = open_files.use([&](const FileTable& files) {
-    return std::ranges::any_of(files, [&](const auto& each) { return each.second->location() == location; });
+  bool holds_open = false;
+  bool lies_in_open = false;
+  open_files.use([&](const FileTable& files) {
+    for (const auto& [id, file] : files) {
+      holds_open |= is_within(file->location(), location);
+      lies_in_open |= is_within(location, file->location());
+    }
   });
-  if (is_open)
+  if (holds_open || (lies_in_open && store_exists(url)))
     throw Limitation(EACCES, without_secrets(url),
                      ": this program has the store open, so it cannot replace it");
 }

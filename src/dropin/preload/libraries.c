@@ -86,6 +86,11 @@ void* wrapped_function(void* caller, const char* name) {
   _exit(127);
 }
 
+bool is_in_netcdf_fortran(void* caller) {
+  const char* file = file_of(caller);
+  return file != NULL && strstr(file, "libnetcdff") != NULL;
+}
+
 const struct zarr_netcdf_layer* loaded_layer(void) { return __atomic_load_n(&layer, __ATOMIC_ACQUIRE); }
 
 const struct zarr_netcdf_layer* load_layer(void) {

@@ -10,6 +10,8 @@ void* netcdf_of(void* caller);
 /* The function that one of ours stands before. */
 void* wrapped_function(void* caller, const char* name);
 
+bool is_in_netcdf_fortran(void* caller);
+
 /* Loads libzarr from beside this library. If it cannot, it says why on the standard error and gives null. */
 const struct zarr_netcdf_layer* load_layer(void);
 

@@ -6,6 +6,7 @@
 #pragma GCC visibility pop
 
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,8 +30,15 @@ int nc_var_par_access(int id, int variable, int access);
 /* A user-defined format, such as ParallelIO's, calls netCDF again for the file itself. */
 enum { user_formats = NC_UDF0 | NC_UDF1 };
 
+/* A diskless file that persists ends as any other, and a store gathers its writes anyway. */
+static int without_persistence(int mode) {
+  const int both = NC_DISKLESS | NC_PERSIST;
+  return (mode & both) == both ? mode & ~both : mode;
+}
+
 static bool is_ours_to_create(const char* path, int mode) {
-  return (mode & (user_formats | NC_DISKLESS | NC_INMEMORY)) == 0 && creates_store(trimmed(path));
+  return (without_persistence(mode) & (user_formats | NC_DISKLESS | NC_INMEMORY)) == 0 &&
+         creates_store(trimmed(path));
 }
 
 static bool is_ours_to_open(const char* path, int mode) {
@@ -39,7 +47,8 @@ static bool is_ours_to_open(const char* path, int mode) {
 
 static int create_store(void* caller, const char* path, int mode, int* id) {
   const struct zarr_netcdf_layer* layer = load_layer();
-  return layer != NULL ? layer->create(netcdf_of(caller), trimmed(path), mode, id) : NC_ENOTBUILT;
+  return layer != NULL ? layer->create(netcdf_of(caller), trimmed(path), without_persistence(mode), id)
+                       : NC_ENOTBUILT;
 }
 
 static int open_store(void* caller, const char* path, int mode, int* id) {
@@ -165,7 +174,12 @@ int nc_delete_mp(const char* path, int processor) {
 const char* nc_strerror(int status) {
   const char* words = WRAPPED(nc_strerror)(status);
   const struct zarr_netcdf_layer* layer = loaded_layer();
-  return layer != NULL ? layer->explain(status, words) : words;
+  const char* explained = layer != NULL ? layer->explain(status, words) : words;
+  /* Fortran gets only so many characters, and the cause comes last. */
+  const size_t fortran_length = 80;
+  if (explained != words && strlen(explained) > fortran_length && is_in_netcdf_fortran(CALLER))
+    (void)fprintf(stderr, "libzarr_netcdf: %s\n", explained);
+  return explained;
 }
 
 int nc_inq_path(int id, size_t* length, char* path) {

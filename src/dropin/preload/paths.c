@@ -92,14 +92,24 @@ static void drop_temporary_ending(char* name) {
   }
 }
 
-bool holds_zarr(const char* folder) {
+/* A netCDF file may have any name, so the first bytes decide. */
+static bool is_zip_archive(const char* path) {
+  FILE* file = ends_with(path, ".zip") ? fopen(path, "rbe") : NULL;
+  if (file == NULL) return false;
+  char start[2];
+  const bool is_archive = fread(start, sizeof start, 1, file) == 1 && memcmp(start, "PK", sizeof start) == 0;
+  (void)fclose(file);
+  return is_archive;
+}
+
+bool holds_zarr(const char* path) {
   static const char* const marks[] = {"zarr.json", ".zgroup", ".zarray", ".zmetadata"};
   for (size_t i = 0; i < sizeof marks / sizeof *marks; ++i) {
-    char path[PATH_MAX + 16];
-    (void)snprintf(path, sizeof path, "%s/%s", folder, marks[i]);
-    if (access(path, F_OK) == 0) return true;
+    char mark[PATH_MAX + 16];
+    (void)snprintf(mark, sizeof mark, "%s/%s", path, marks[i]);
+    if (access(mark, F_OK) == 0) return true;
   }
-  return false;
+  return is_zip_archive(path);
 }
 
 /* A pattern with a slash is for the whole path, or for its end from any folder on. Others are for the name.
@@ -168,6 +178,7 @@ bool opens_store(const char* path) {
     /* The temporary store for "x.zarr/" lies beside it, and not where its name says. */
     return strstr(target.name, "/.pid") != NULL ? creates_store(path) : is_named_as_store(&target);
   }
+  if (S_ISREG(status.st_mode)) return is_zip_archive(target.name);
   return S_ISDIR(status.st_mode) && (is_named_as_store(&target) || holds_zarr(target.name));
 }
 
@@ -182,6 +193,10 @@ bool creates_store(const char* path) {
     if (holds_zarr(target.name)) return true;
   }
   return is_named_as_store(&target) || is_listed(&target);
+}
+
+bool asks_for_netcdf(const char* path) {
+  return strstr(path, "://") != NULL && wish_of(path + strcspn(path, "#")) == wants_netcdf;
 }
 
 bool may_be_served_store(const char* path) {

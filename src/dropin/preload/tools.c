@@ -111,7 +111,18 @@ static int require_done(bool is_done) {
   return 0;
 }
 
+/* NCO's commands name the folders of netCDF's own Zarr mode without their URLs, so they look like stores. */
+static bool has_only_netcdfs_own_zarr(void) {
+  bool has_own = false;
+  for (char** argument = nco_arguments + 1; *argument != NULL; ++argument) {
+    if (opens_store(*argument) || creates_store(*argument)) return false;
+    has_own = has_own || asks_for_netcdf(*argument);
+  }
+  return has_own;
+}
+
 static int nco_system(const char* command) {
+  if (has_only_netcdfs_own_zarr()) return system(command); /* NOLINT(cert-env33-c,concurrency-mt-unsafe) */
   char from[PATH_MAX];
   char to[PATH_MAX];
   if (has_two_paths(command, "/bin/mv -f ", from, to) && (opens_store(from) || is_existing_store(to)))
