@@ -129,7 +129,7 @@ void Ranks::broadcast_bytes(void* data, size_t bytes, int root) {
 void Ranks::broadcast(const Outcome& outcome, std::string& text) {
   int64_t negative_bytes = is_root() ? -std::ssize(text) : 0;
   agree(outcome, {}, {&negative_bytes, 1});
-  all([&] { text.resize(-negative_bytes); });
+  allocate_on_all([&] { text.resize(-negative_bytes); });
   broadcast_bytes(text.data(), text.size(), 0);
 }
 
@@ -142,7 +142,7 @@ std::vector<char> Ranks::gather_all(std::span<const char> own) {
   std::vector<int> counts;
   std::vector<int> offsets;
   std::vector<char> gathered;
-  all([&] {
+  allocate_on_all([&] {
     int64_t total = 0;
     for (const int64_t bytes : sizes) {
       offsets.push_back(static_cast<int>(total));

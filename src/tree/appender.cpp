@@ -232,8 +232,8 @@ ArraySnapshot Appender::snapshot_for_revising(Array& array) const {
   return snapshot;
 }
 
-void Appender::log_revised(Array& array, Range steps) {
-  if (log_) log_->log_revised(snapshot_for_revising(array), steps, *claim_);
+void Appender::log_revising(const Array& array, Range steps) {
+  if (log_) log_->log_revising(array.path(), steps, steps_, *claim_);
 }
 
 // For the appender's own changes, which are under its claim even while no step is open.

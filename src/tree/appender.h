@@ -93,8 +93,8 @@ class Appender {
   ArraySnapshot snapshot_for_writing(Array& array) const;
   // The same for a member whose committed steps may change often; see ArraySnapshot::revises_in_place.
   ArraySnapshot snapshot_for_revising(Array& array) const;
-  // After such changes were stored, so that a step that now holds the fill value does not pass for lost.
-  void log_revised(Array& array, Range steps);
+  // Before such changes, so that a step that comes to hold the fill value never passes for lost.
+  void log_revising(const Array& array, Range steps);
 
   // Opens `count` more steps and runs `write`. If that throws, they are not open. Member i grows by
   // growth[i], or by `count` if `growth` is empty.

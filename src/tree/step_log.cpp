@@ -170,10 +170,20 @@ void StepLog::log_blanks(std::span<const ArraySnapshot> arrays, Range steps, int
   if (const std::string lines = count_blanks(arrays, steps); !lines.empty()) append(lines, &claim);
 }
 
-void StepLog::log_revised(const ArraySnapshot& array, Range steps, const Claim& claim) {
+void StepLog::log_revising(const std::string& array, Range steps, int64_t committed, const Claim& claim) {
+  constexpr int64_t any_count = INT32_MAX;
   const int64_t first = std::max(steps.start, synced_);
-  const std::string lines = count_blanks({&array, 1}, {first, steps.start + steps.count - first});
-  if (!lines.empty()) append(lines, &claim);
+  const int64_t end = std::min(steps.start + steps.count, committed);
+  if (first >= end) return;
+  const std::string name(relative_to(array, path_));
+  Shape& known = blanks_[name];
+  known.resize(std::max<size_t>(known.size(), committed - synced_));
+  const auto at = [&](int64_t step) { return known.begin() + (step - synced_); };
+  if (std::count(at(first), at(end), any_count) == end - first) return;
+  // The later steps mostly follow, and one line for each would cost more than a tiny step.
+  const auto last = std::find(at(end), at(committed), any_count);
+  append(print_blanks(name, first, Shape(last - at(first), any_count)), &claim);
+  std::fill(at(first), last, any_count);
 }
 
 void StepLog::note_commit(int64_t steps) noexcept {

@@ -46,8 +46,9 @@ class StepLog {
   void log_blanks(std::span<const ArraySnapshot> arrays, Range steps, int64_t revision, const Claim& claim);
   // After it. Syncs about once a minute, on another thread.
   void note_commit(int64_t steps) noexcept;
-  // After committed steps of the array have changed.
-  void log_revised(const ArraySnapshot& array, Range steps, const Claim& claim);
+  // Before `steps` of the array change, of which the first `committed` are shown. Any of their chunks may
+  // then be blank.
+  void log_revising(const std::string& array, Range steps, int64_t committed, const Claim& claim);
   void close(std::span<const ArraySnapshot> arrays, int64_t steps, const Claim& claim);
 
  private:

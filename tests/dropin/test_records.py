@@ -118,6 +118,46 @@ def test_what_a_killed_model_left_of_its_last_record_never_shows(model):
     model.assert_holds(f"create PATH {SIDE} put y 0 records 0 3 put time 4 close")
 
 
+@in_both_formats
+def test_a_kill_after_a_record_became_missing_costs_no_records(model, zarrctl, version):
+    first = "create PATH 100 put y 0 records 0 8 sync missing 1"
+    model.kill_after(f"{first} get tas 1", ZARR_NETCDF_FORMAT=version)
+    assert model.output("append PATH length missing 1 records 8 9 close") == ["8"]
+    model.assert_holds(f"{first} records 8 9 close")
+    zarrctl.output("verify", model.store)
+
+
+@in_both_formats
+def test_a_kill_after_a_second_dimension_grew_costs_no_records(model, version):
+    steps = " ".join(f"{each_variable(n)} rain {n} {100 * (n + 1)} sync" for n in range(3))
+    model.kill_after(f"create PATH {SIDE} stations 0 {steps}", ZARR_NETCDF_FORMAT=version)
+    assert model.output("open PATH length get rain 0") == ["3", "0.00"]
+
+
+def test_a_finished_record_shows_along_its_other_unlimited_dimension(model):
+    steps = " ".join(f"{each_variable(n)} rain {n} 100" for n in range(3))
+    model.kill_after(f"create PATH {SIDE} stations 1 {steps}")
+    assert load(model.store).rain.shape == (2, 100)
+
+
+def test_a_model_goes_on_after_a_crash_has_taken_a_record(model, zarrctl):
+    model.kill_after(f"create PATH {SIDE} put y 0 records 0 8 sync", ZARR_NETCDF_FORMAT=2)
+    (model.store / "tas" / "5.0.0").unlink()
+    assert model.output("append PATH length records 5 7 close") == ["5"]
+    model.assert_holds(whole_run(7))
+    zarrctl.output("verify", model.store)
+
+
+@in_both_formats
+def test_a_program_that_could_write_leaves_the_records_of_another_alone(model, version):
+    model.output(whole_run(2), ZARR_NETCDF_FORMAT=version)
+    with model.start() as idle:
+        tell(idle, "append PATH")
+        model.output("append PATH records 2 5 close")
+        assert tell(idle, "sync length get mean 4 close") == ["5", "4.33"]
+    model.assert_holds(whole_run(5))
+
+
 def test_a_sync_in_mid_record_shows_what_was_written(model):
     first = f"create PATH {SIDE} put y 0 records 0 2 put time 2 put tas 2"
     with model.start() as writer:
@@ -301,7 +341,10 @@ def test_a_bad_setting_is_refused_before_the_old_store_is_replaced(model, name, 
 
 @pytest.mark.parametrize(
     ("setting", "name", "wanted"),
-    [("deflate 4", "blosc", {"cname": "zlib", "clevel": 4, "shuffle": "shuffle"}), ("zstd 4", "zstd", {"level": 4})],
+    [
+        ("deflate 4", "blosc", {"cname": "zlib", "clevel": 4, "shuffle": "shuffle"}),
+        ("zstd 4", "zstd", {"level": 4}),
+    ],
 )
 def test_the_compression_that_a_program_asks_for_shows_in_the_store(model, setting, name, wanted):
     model.output(f"create PATH {SIDE} {setting} chunks 2 4 6 put y 0 records 0 3 close")

@@ -106,7 +106,7 @@ void File::finish_at_exit() {
 // An exit handler or a destructor of the program, which runs after ours, still uses the file.
 void File::open_again() {
   const std::vector<std::string> paths = std::exchange(groups_at_exit_, {});
-  open_storage(url_, Storage::Access::write);
+  open_storage(location_, Storage::Access::write);
   const auto lock = storage_->lock();
   if (!std::ranges::equal(paths, header().groups, {}, {}, &netcdf::Node::path)) {
     storage_->close();

@@ -57,8 +57,6 @@ int64_t digest_of(const netcdf::Header& header) {
   return static_cast<int64_t>(std::hash<std::string>()(text) >> 1);
 }
 
-Slab whole_slab(const Shape& shape) { return {Shape(shape.size(), 0), shape, Shape(shape.size(), 1)}; }
-
 }  // namespace
 
 SharedHeader::SharedHeader(Ranks& ranks, const std::string& url, Storage::Access access)
@@ -88,8 +86,10 @@ void SharedHeader::note_definitions() {
 
 void SharedHeader::note_write(const StoredVariable& variable, const Slab& slab) {
   const auto axis = variable.record_axis;
-  if (axis && slab.start[*axis] < records_.shown_length(variable.dimensions[*axis]))
-    first_revised_ = std::min(first_revised_, slab.start[*axis]);
+  if (!axis || slab.start[*axis] >= records_.shown_length(variable.dimensions[*axis])) return;
+  first_revised_ = std::min(first_revised_, slab.start[*axis]);
+  // Only rank 0 has the log. It learns at the commit what others alone have changed.
+  records_.prepare_revision(variable, {slab.start[*axis], slab.end(*axis) - slab.start[*axis]});
 }
 
 // Returns whether any has grown.
@@ -144,8 +144,7 @@ void SharedHeader::take_longest_lengths() {
     // Filling them now would overwrite what the ranks have written there.
     for (StoredVariable& variable : file_.variables) {
       if (!variable.prefill || !variable.record_axis) continue;
-      const ArraySnapshot array = snapshot(variable);
-      variable.prefill->around(array, whole_slab(array.layout->metadata.shape), [] {});
+      variable.prefill->take_as_filled(snapshot(variable));
     }
   });
 }
@@ -219,14 +218,7 @@ void SharedHeader::store_definitions() {
 // A definition that the store refuses must not cost the values.
 void SharedHeader::commit() {
   for (const StoredVariable& variable : file_.variables) {
-    if (!variable.exists || !variable.record_axis) continue;
-    const size_t axis = *variable.record_axis;
-    const int64_t shown = records_.shown_length(variable.dimensions[axis]);
-    if (first_revised_ >= shown) continue;
-    Slab revised = whole_slab(Shape(variable.dimensions.size(), 1));
-    revised.start[axis] = first_revised_;
-    revised.count[axis] = shown - first_revised_;
-    records_.note_written(variable, revised);
+    if (variable.exists) records_.prepare_revision(variable, {first_revised_, INT64_MAX - first_revised_});
   }
   FirstFailure failure;
   failure.attempt([&] { store_definitions(); });

@@ -40,7 +40,7 @@ std::vector<FoundNode> find_nodes(FileInStore& file) {
     try {
       file.open_array(node.variable, *node.record);
     } catch (const Error& error) {
-      if (error.kind() != Kind::unsupported) throw;
+      if (error.kind() != Kind::unsupported || i == 0) throw;
     }
   });
   return nodes;

@@ -44,23 +44,40 @@ netcdf::MappedVariable map_without_records(netcdf::Header& header, netcdf::Varia
   return netcdf::map_variable(header, variable, std::nullopt);
 }
 
+// With only unlimited dimensions netCDF chooses many MiB, however few the values.
+void shrink_for_commits(Shape& chunks, size_t element_bytes) {
+  while (byte_count(chunks, element_bytes) > stepped_chunk_bytes) {
+    int64_t& longest = *std::max_element(chunks.begin(), chunks.end());
+    longest = divide_up(longest, int64_t{2});
+  }
+}
+
+// How far along the first axis each write is likely to reach. 0 if that is unknown.
+int64_t steps_per_write(const netcdf::Header& header, const netcdf::Variable& variable,
+                        const NewArray& wanted) {
+  if (!wanted.first_write.empty()) return wanted.first_write[0];
+  const std::string name = lower_case(header.dimensions[variable.dimensions[0]].name);
+  return name == "t" || name.starts_with("time") ? 1 : 0;
+}
+
 Shape chunks_for(const netcdf::Header& header, const netcdf::Variable& variable, const ArrayMetadata& mapped,
                  const NewArray& wanted) {
   Shape chunks;
   for (const ChunkEdges& edges : mapped.edges) chunks.push_back(edges[0].length);
-  bool has_records = false;
+  size_t unlimited_axes = 0;
   for (size_t axis = chunks.size(); axis-- > 0;) {
     if (!header.dimensions[variable.dimensions[axis]].unlimited) continue;
-    has_records = true;
+    ++unlimited_axes;
     const size_t bytes = byte_count(chunks, mapped.type.size);
     if (chunks[axis] == 1 && (axis != wanted.record_axis || bytes <= tiny_record_bytes))
       chunks[axis] =
           static_cast<int64_t>(std::clamp<size_t>(shared_chunk_bytes / bytes, 1, most_shared_records));
   }
-  if (has_records || !variable.chunks.empty() || chunks.size() < 2 || wanted.first_write.empty())
-    return chunks;
+  if (chunks.size() < 2) return chunks;
+  if (unlimited_axes == chunks.size()) shrink_for_commits(chunks, mapped.type.size);
+  const int64_t written = steps_per_write(header, variable, wanted);
+  if (unlimited_axes > 0 || !variable.chunks.empty() || written == 0) return chunks;
   const size_t step_bytes = byte_count(ShapeView(chunks).subspan(1), mapped.type.size);
-  const int64_t written = wanted.first_write[0];
   const auto steps = static_cast<int64_t>(stepped_chunk_bytes / step_bytes);
   chunks[0] = std::min(chunks[0], written * std::max<int64_t>(steps / written, 1));
   return chunks;

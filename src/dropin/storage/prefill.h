@@ -19,6 +19,8 @@ class Prefill {
   // Runs `write`, which writes the slab, after filling all up to it.
   void around(const ArraySnapshot& array, const Slab& slab, FunctionRef<void()> write);
   void fill_all(const ArraySnapshot& array) { fill_to(array, array.layout->metadata.shape); }
+  // For elements that others have written, or filled.
+  void take_as_filled(const ArraySnapshot& array) { filled_ = array.layout->metadata.shape; }
 
  private:
   void fill_to(const ArraySnapshot& array, const Shape& shape);

@@ -79,6 +79,10 @@ int64_t Records::read_length(size_t dimension, const Unlimited& unlimited) const
 void Records::look_again() {
   for (auto& [dimension, unlimited] : dimensions_)
     unlimited.shown = unlimited.whole = length_of(dimension) = read_length(dimension, unlimited);
+  // The new records are another writer's, and so must not be filled.
+  for (StoredVariable& variable : file_.variables) {
+    if (variable.prefill && variable.is_unlimited) variable.prefill->take_as_filled(snapshot(variable));
+  }
 }
 
 Json Records::lead() {
@@ -133,6 +137,17 @@ void Records::claim_members(size_t dimension, Unlimited& unlimited) {
                        quote(file_.header.dimensions[dimension].name),
                        " since it was read; open the store again");
   };
+  const auto stored_lengths = [&] {
+    Shape lengths;
+    for (const auto& [variable, axis] : unlimited.members)
+      lengths.push_back(variable->array->stored_shape()[axis]);
+    return lengths;
+  };
+  // Which records a crash has taken shows only while nobody has the claim.
+  const Shape opened_lengths = stored_lengths();
+  const bool is_cut = std::ranges::count(opened_lengths, unlimited.shown) != std::ssize(opened_lengths);
+  if (is_cut && read_length(dimension, unlimited) != unlimited.shown) fail_overtaken();
+  const Shape lengths_before = stored_lengths();
   reset();
   // Such a program cannot go on, so it must not displace the one that can.
   appender->claim_members([&] {
@@ -142,7 +157,8 @@ void Records::claim_members(size_t dimension, Unlimited& unlimited) {
                             std::all_of(unlimited.members.begin(), unlimited.members.end(),
                                         [](const Use& use) { return use.variable->is_new; });
   if (!is_untouched) {
-    if (read_length(dimension, unlimited) != unlimited.shown) fail_overtaken();
+    const int64_t length = read_length(dimension, unlimited);
+    if (is_cut ? stored_lengths() != lengths_before : length != unlimited.shown) fail_overtaken();
     reset();
   }
   appender->truncate(unlimited.shown, [&] {
@@ -209,26 +225,21 @@ void Records::lengthen(size_t dimension, int64_t length) {
   if (unlimited.members.empty()) unlimited.whole = length;
 }
 
+void Records::prepare_revision(const StoredVariable& variable, Range records) const {
+  if (!variable.record_axis) return;
+  const Unlimited& unlimited = dimensions_.at(variable.dimensions[*variable.record_axis]);
+  if (unlimited.appender && records.start < unlimited.shown)
+    unlimited.appender->log_revising(*variable.array, records);
+}
+
 void Records::note_written(const StoredVariable& variable, const Slab& slab) {
   if (!variable.record_axis) return;
   const size_t dimension = variable.dimensions[*variable.record_axis];
   Unlimited& unlimited = dimensions_.at(dimension);
-  Progress& progress = progress_[&variable];
-  const int64_t first = slab.start[*variable.record_axis];
+  int64_t& reached = reached_[&variable];
   const int64_t end = slab.end(*variable.record_axis);
-  if (end > progress.reached && end == length_of(dimension)) ++unlimited.members_in_last;
-  progress.reached = std::max(progress.reached, end);
-  if (first >= unlimited.shown) return;
-
-  const int64_t revised_end = std::min(end, unlimited.shown);
-  Range* const last = progress.revised.empty() ? nullptr : &progress.revised.back();
-  if (last != nullptr && first >= last->start && first <= last->start + last->count) {
-    last->count = std::max(last->count, revised_end - last->start);
-  } else {
-    progress.revised.push_back({first, revised_end - first});
-  }
-  // A program that never commits must not make this list grow without end.
-  if (std::ssize(progress.revised) > unlimited.shown) progress.revised = {{0, unlimited.shown}};
+  if (end > reached && end == length_of(dimension)) ++unlimited.members_in_last;
+  reached = std::max(reached, end);
 }
 
 bool Records::is_last_written(size_t dimension) const {
@@ -241,26 +252,27 @@ bool Records::shares_chunks(size_t dimension) const {
   return !unlimited.has_own_chunks || unlimited.chunk_bytes > 4 * unlimited.record_bytes + (64 << 10);
 }
 
-void Records::mark_whole(size_t dimension) { dimensions_.at(dimension).whole = length_of(dimension); }
+void Records::mark_whole(size_t dimension) {
+  const auto has_these_records = [&](const Use& use) {
+    const auto axis = use.variable->record_axis;
+    return axis && use.variable->dimensions[*axis] == dimension;
+  };
+  for (auto& [other, unlimited] : dimensions_) {
+    if (other == dimension || std::ranges::any_of(unlimited.further, has_these_records))
+      unlimited.whole = length_of(other);
+  }
+}
 
 void Records::mark_all_whole() {
-  for (const auto& entry : dimensions_) mark_whole(entry.first);
+  for (auto& [dimension, unlimited] : dimensions_) unlimited.whole = length_of(dimension);
 }
 
 void Records::store_further_lengths(const Unlimited& unlimited) const {
   for (const auto& [variable, axis] : unlimited.further) {
     Shape shape = variable->array->stored_shape();
-    if (std::exchange(shape[axis], unlimited.whole) != unlimited.whole)
-      lengthen_written_array(*variable->array, shape);
-  }
-}
-
-void Records::log_revisions() {
-  for (auto& [variable, progress] : progress_) {
-    for (; !progress.revised.empty(); progress.revised.pop_back()) {
-      if (const auto& appender = dimensions_.at(variable->dimensions[*variable->record_axis]).appender)
-        appender->log_revised(*variable->array, progress.revised.back());
-    }
+    if (std::exchange(shape[axis], unlimited.whole) == unlimited.whole) continue;
+    prepare_revision(*variable, {0, INT64_MAX});  // Its earlier records gain blank chunks.
+    lengthen_written_array(*variable->array, shape);
   }
 }
 
@@ -292,7 +304,6 @@ void Records::commit() {
     show();
     chunks.settle("");
   }
-  log_revisions();
 }
 
 }  // namespace zarr::core::dropin

@@ -47,13 +47,15 @@ class Records {
   // The same, after writing the variable's run.
   ArraySnapshot snapshot_after_run(StoredVariable& variable) const;
   void lengthen(size_t dimension, int64_t length);
+  // Before these records of the variable change, if any of them is shown.
+  void prepare_revision(const StoredVariable& variable, Range records) const;
   void note_written(const StoredVariable& variable, const Slab& slab);
 
   // Whether every variable along the dimension has been written in its last record.
   bool is_last_written(size_t dimension) const;
   // Whether a commit for each record would mostly store earlier records again, since they share chunks.
   bool shares_chunks(size_t dimension) const;
-  // Has the next commit show all its records.
+  // Has the next commit show all its records, with all that they hold along other unlimited dimensions.
   void mark_whole(size_t dimension);
   void mark_all_whole();
   // Stores all that was written, and shows the whole records.
@@ -63,10 +65,6 @@ class Records {
   struct Use {
     StoredVariable* variable;
     size_t axis;
-  };
-  struct Progress {
-    int64_t reached = 0;         // the end of the last record that was written
-    std::vector<Range> revised;  // records that were written after they were shown
   };
   struct Unlimited {
     std::vector<Use> members;
@@ -84,14 +82,13 @@ class Records {
   void claim_members(size_t dimension, Unlimited& unlimited);
   int64_t read_length(size_t dimension, const Unlimited& unlimited) const;
   void store_further_lengths(const Unlimited& unlimited) const;
-  void log_revisions();
   int64_t& length_of(size_t dimension) const { return file_.header.dimensions[dimension].length; }
   const std::string& group_of(size_t dimension) const;
 
   FileInStore& file_;
   const Writers writers_;
-  std::map<size_t, Unlimited> dimensions_;  // those that a stored variable has
-  std::unordered_map<const StoredVariable*, Progress> progress_;
+  std::map<size_t, Unlimited> dimensions_;                      // those that a stored variable has
+  std::unordered_map<const StoredVariable*, int64_t> reached_;  // the end of the last record written
   bool is_claimed_ = false;
   bool has_written_ = false;
 };

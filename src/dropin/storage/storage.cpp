@@ -110,9 +110,23 @@ class StoredFile final : public Storage {
       records_.claim();
       records_.lengthen(dimension, slab.end(axis));
     }
+    if (const auto axis = variable.record_axis)
+      enter_records(variable, {slab.start[*axis], slab.end(*axis) - slab.start[*axis]});
     variable.is_blank = false;
     has_unstored_writes_ = true;
     return variable;
+  }
+
+  void enter_records(const StoredVariable& variable, Range records) {
+    const bool is_later = records.start > std::exchange(last_record_, records.start);
+    // A restart may write its way through records that are there. One that goes variable by variable must
+    // not pay for a commit at each.
+    if (is_later && has_unstored_writes_ &&
+        records.start < records_.shown_length(variable.dimensions[*variable.record_axis])) {
+      pace_.commit_soon([&] { commit(); });
+      records_.claim();
+    }
+    records_.prepare_revision(variable, records);
   }
 
   void write_with(StoredVariable& variable, const Slab& slab, FunctionRef<void(const ArraySnapshot&)> write) {
@@ -175,6 +189,7 @@ class StoredFile final : public Storage {
   CacheChoice cache_choice_;
   CommitPace pace_{[this] { commit_values(); }};
   bool has_unstored_writes_ = false;
+  int64_t last_record_ = 0;  // where the last write to a record variable began
   const uint64_t opened_in_ = fork_generation();
 };
 

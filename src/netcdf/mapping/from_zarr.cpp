@@ -304,7 +304,9 @@ class HeaderBuilder {
   void define(Scope& scope, const std::string& name, int64_t length) {
     Axis& axis = scope.axes[name];
     axis.dimension = header_.dimensions.size();
-    header_.dimensions.push_back({name, scope.group, length, axis.unlimited});
+    // netCDF has no fixed dimension of length 0.
+    header_.dimensions.push_back(
+        {name, scope.group, length, axis.unlimited || (length == 0 && purpose_ == Purpose::open)});
   }
 
   // Until now they were in the order of their first use.

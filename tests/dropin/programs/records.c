@@ -100,6 +100,31 @@ static void put_records(void) {
   }
 }
 
+/* Adds the unlimited dimension "station", rain(time, station), and perhaps station(station). */
+static void define_stations(void) {
+  int station = 0;
+  check(nc_def_dim(file, "station", NC_UNLIMITED, &station));
+  if (number()) define("station", NC_INT, 1, &station, NULL);
+  const int rain = define("rain", NC_FLOAT, 2, (int[]){0, station}, "mm");
+  check(nc_def_var_chunking(file, rain, NC_CHUNKED, (size_t[]){1, 100}));
+}
+
+static void put_rain(void) {
+  const size_t record = number(), count = number();
+  float* values = calloc(count, sizeof *values);
+  check(nc_put_vara_float(file, variable("rain"), (size_t[]){record, 0}, (size_t[]){1, count}, values));
+  free(values);
+}
+
+static void put_missing_tas(void) {
+  size_t start[3], count[3];
+  const size_t size = locate(variable("tas"), number(), start, count);
+  float* values = malloc(size * sizeof *values);
+  for (size_t i = 0; i < size; ++i) values[i] = -999;
+  check(nc_put_vara_float(file, variable("tas"), start, count, values));
+  free(values);
+}
+
 static void print_first_value(void) {
   const int id = variable(word());
   double value = 0;
@@ -147,6 +172,12 @@ static void obey(void) {
   } else if (is("put") || is("nan")) { /* VARIABLE RECORD */
     const char* name = word();
     put(name, number(), is("nan"));
+  } else if (is("missing")) { /* RECORD of tas */
+    put_missing_tas();
+  } else if (is("stations")) { /* 1 for a coordinate, or 0 */
+    define_stations();
+  } else if (is("rain")) { /* RECORD STATIONS */
+    put_rain();
   } else if (is("records")) { /* FIRST END */
     put_records();
   } else if (is("version")) { /* NUMBER */
