@@ -78,6 +78,14 @@ class Ranks {
   PlanMessages deliver(const PlanMessages& messages, Outcome& outcome);
 
  private:
+  // As all(), for a body that calls nothing of libzarr.
+  template <class Body>
+  void allocate_on_all(const Body& body) {
+    Outcome outcome;
+    outcome.attempt_without_libzarr(body);
+    agree(outcome);
+  }
+
   void find_sharers();
   void broadcast_bytes(void* data, size_t bytes, int root);
 

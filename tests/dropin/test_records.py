@@ -140,6 +140,21 @@ def test_a_finished_record_shows_along_its_other_unlimited_dimension(model):
     assert load(model.store).rain.shape == (2, 100)
 
 
+def test_a_restart_that_writes_over_records_keeps_those_that_it_has_finished(model):
+    model.output(whole_run(6))
+    model.kill_after("append PATH version 1 records 2 5")
+    model.assert_holds(f"{whole_run(6)} append PATH version 1 records 2 4 close")
+
+
+def test_output_goes_where_a_link_leads(model):
+    elsewhere = model.store.with_name("scratch")
+    elsewhere.mkdir()
+    model.store.symlink_to("scratch/real")
+    model.output(whole_run(2))
+    assert model.store.is_symlink()
+    assert load(elsewhere / "real").sizes["time"] == 2
+
+
 def test_a_model_goes_on_after_a_crash_has_taken_a_record(model, zarrctl):
     model.kill_after(f"create PATH {SIDE} put y 0 records 0 8 sync", ZARR_NETCDF_FORMAT=2)
     (model.store / "tas" / "5.0.0").unlink()
@@ -428,3 +443,22 @@ def test_a_store_from_xarray_takes_values_but_has_no_unlimited_dimension(model, 
     assert model.failure("append PATH put tas 1 put tas 2")[:2] == ("put", NC_EINVALCOORDS)
     assert json.dumps(documents_in(model.store), sort_keys=True) == json.dumps(expected, sort_keys=True)
     np.testing.assert_allclose(load(model.store).tas[:, 0, 0], [1, 1 + 1 / 3])
+
+
+def test_chunks_that_nobody_chose_stay_small_enough_to_store_at_each_sync(netcdf):
+    cdl = """dimensions: time = 5000; x = 1000; t = UNLIMITED; n = UNLIMITED;
+             variables: float fixed(time, x); float both(t, n);"""
+    netcdf.output("ncgen", "-k", "nc4", "-o", "run.zarr", input=f"netcdf run {{{cdl}}}")
+    group = zarr.open_group(netcdf.folder / "run.zarr", mode="r")
+    assert group["fixed"].chunks == (65, 1000)
+    assert 4 * np.prod(group["both"].chunks) <= 256 << 10
+
+
+def test_an_empty_dimension_is_unlimited_and_an_array_that_is_left_out_is_named(netcdf):
+    group = zarr.open_group(netcdf.folder / "in.zarr", mode="w", zarr_format=2)
+    group.create_array("empty", shape=(0,), chunks=(1,), dtype="i4", attributes={"_ARRAY_DIMENSIONS": ["x"]})
+    group.create_array("pairs", shape=(2,), dtype=[("a", "i4"), ("b", "f4")], fill_value=None)
+    done = netcdf.run("nccopy", "in.zarr", "out.nc")
+    assert done.returncode == 0
+    assert "pairs: this array is not shown" in done.stderr
+    assert "x = UNLIMITED" in netcdf.output("ncdump", "-h", "out.nc")
