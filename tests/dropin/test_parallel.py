@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import xarray as xr
 from dropin.installation import PROGRAMS, Netcdf
 from environment import plain_environment
 from remote.conftest import _strangers_machine, minio_port, s3, s3fs, stage  # noqa: F401
+
+xr = pytest.importorskip("xarray")
 
 OPEN_MPI = os.environ.get("ZARR_OPEN_MPI")
 OPEN_MPI_SETTINGS = {

@@ -142,7 +142,7 @@ def test_a_finished_record_shows_along_its_other_unlimited_dimension(model):
 
 def test_a_restart_that_writes_over_records_keeps_those_that_it_has_finished(model):
     model.output(whole_run(6))
-    model.kill_after("append PATH version 1 records 2 5")
+    model.kill_after("append PATH version 1 records 2 4 put mean 4")
     model.assert_holds(f"{whole_run(6)} append PATH version 1 records 2 4 close")
 
 
@@ -210,7 +210,7 @@ HABITS = {
     "never writes one": lambda count: " ".join(f"put time {n} put tas {n}" for n in range(count)),
     "variable by variable": variable_by_variable,
     "backwards": lambda count: in_order(reversed(range(count))),
-    "scattered": lambda count: in_order(n * 7 % count for n in range(count)),
+    "scattered": lambda count: in_order(n * (count // 2 - 1) % count for n in range(count)),
     "times that fall and repeat": lambda count: " ".join(
         f"version {n * 5 % 3} {each_variable(n)}" for n in range(count)
     ),

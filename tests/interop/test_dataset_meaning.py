@@ -6,8 +6,10 @@ import sys
 import libzarr
 import numpy as np
 import pytest
-import zarr
+from environment import with_binding
 from interop.strict_xarray import in_both_formats, load
+
+zarr = pytest.importorskip("zarr")
 
 GROWS = {"grows": True}
 
@@ -198,7 +200,9 @@ def test_a_second_job_changes_no_attribute_while_the_first_runs(tmp_path):
     with libzarr.open(tmp_path, "a") as store, store.open_or_create_dataset("", run_schema(3)) as run:
         run.begin_step()
         run.commit()
-        result = subprocess.run([sys.executable, "-c", second], cwd=tmp_path, capture_output=True, text=True)
+        result = subprocess.run(
+            [sys.executable, "-c", second], cwd=tmp_path, env=with_binding(), capture_output=True, text=True
+        )
     assert "ZarrError" in result.stderr
     assert load(tmp_path).title == "old"
 

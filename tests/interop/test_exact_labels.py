@@ -120,7 +120,9 @@ def test_xarrays_durations_select(tmp_path, version, dtype, units):
     [("m8[m]", None), ("m8[ns]", None), ("i4", "minutes"), ("i8", "microseconds"), ("f8", "minutes")],
 )
 def test_our_durations_open_in_xarray(tmp_path, version, dtype, units):
-    schema = axis(dtype, version=version, attrs={"units": units} if units else {})
+    schema = axis(
+        dtype, version=version, attrs={"units": units, "standard_name": "forecast_period"} if units else {}
+    )
     schema.add_variable("age", "m8[s]", "x")
     with dataset(schema, tmp_path) as data:
         data.begin_step(timedelta(hours=-1))

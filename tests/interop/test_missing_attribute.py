@@ -5,9 +5,10 @@ import json
 import libzarr
 import numpy as np
 import pytest
-import zarr
 from interop.strict_xarray import in_both_formats, load, xr
 from interop.values import assert_same
+
+zarr = pytest.importorskip("zarr")
 
 NAN = float("nan")
 

@@ -10,6 +10,7 @@ import libzarr
 import numpy as np
 import pytest
 from cli.netcdf_files import assert_same, load, netcdf4, weather
+from environment import with_binding
 from interop.strict_xarray import xr
 
 pytestmark = pytest.mark.skipif("netcdf" not in libzarr.available_stores(), reason="built without netCDF")
@@ -104,6 +105,6 @@ def test_the_host_keeps_its_own_files_and_settings(tmp_path):
     if library is None:
         pytest.skip("libnetcdf is not on the system's path")
     weather().to_netcdf(tmp_path / "a.nc")
-    subprocess.run([sys.executable, "-c", HOST, library], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", HOST, library], cwd=tmp_path, env=with_binding(), check=True)
     assert load(tmp_path / "own.nc").attrs == {"title": "own"}
     assert_same(tmp_path / "a.nc", tmp_path / "b.nc")

@@ -28,8 +28,9 @@ std::filesystem::path end_of_links(std::filesystem::path path) {
 // As netCDF would: the folder above must be there, and a file is replaced.
 void make_room(const std::string& url, bool replaces) {
   const auto path = local_path(url);
-  if (!path || is_zip(*path)) return;
+  if (!path) return;
   const std::filesystem::path target = end_of_links(*path);
+  if (is_zip(target)) return;
   const auto there = file_info(target);
   if (!there && !file_info(std::filesystem::path(absolute_path(target)).parent_path()))
     throw Error(Kind::not_found, *path, ": the folder above it does not exist");
