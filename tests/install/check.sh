@@ -114,5 +114,7 @@ cmake -S prefix/share/zarr/fortran -B from-source -DCMAKE_BUILD_TYPE=None -DCMAK
 cmake --build from-source --target install >/dev/null
 cmake -S "$here/fortran" -B fortran-consumer -DCMAKE_PREFIX_PATH="$scratch/own;$scratch/prefix" -DEXAMPLE="$model" >/dev/null
 cmake --build fortran-consumer >/dev/null
-fortran-consumer/model three.zarr 3 >resumed
+# Its reals have another size, so it cannot go on with the first model's store.
+fortran-consumer/model promoted.zarr 2 >/dev/null
+fortran-consumer/model promoted.zarr 3 >resumed
 grep -F 'resuming after day 2' resumed
