@@ -127,6 +127,17 @@ TEST(Blosc, TheLibraryDecodesWhatWeEncode) {
   }
 }
 
+TEST(Blosc, ZlibTellsNoiseFromBytesThatRepeat) {
+  const ByteVector noise = noise_of(1 << 16);
+  ByteVector rows = noise;
+  for (size_t i = 3000; i < rows.size(); ++i) rows[i] = rows[i - 3000];
+  const auto stored_bytes = [](const ByteVector& plain) {
+    return ChainRunner("blosc:cname=zlib,clevel=1", plain.size()).encode(plain).size();
+  };
+  EXPECT_LT(stored_bytes(noise), noise.size() + 100);
+  EXPECT_LT(stored_bytes(rows), rows.size() / 8);
+}
+
 TEST(Blosc, AnyPartOfWhatTheLibraryEncodesIsRight) {
   for (uint32_t seed = 0; seed < 400; ++seed) {
     Random random(seed);
