@@ -503,7 +503,8 @@ class Planner {
     if (there->type() != wanted->type() && !has_any_type)
       fail_unlike_schema(*there, concat("type, which is ", there->type().name()));
     if (there->dimensions() != wanted->dimensions())
-      fail_unlike_schema(*there, concat("dimensions, which are \"", shown_per_axis(there->dimensions()), '"'));
+      fail_unlike_schema(*there,
+                         concat("dimensions, which are \"", shown_per_axis(there->dimensions()), '"'));
     Json updates = attributes_to_update(*there, *wanted, declared, is_grid_mapping);
     if (!member.values) return updates;
     if (there->type() != wanted->type() && !member.values->type) {
