@@ -44,7 +44,8 @@ endforeach()
 
 # The Python tests compile these themselves. This target only gives clang-tidy their flags.
 file(GLOB programs CONFIGURE_DEPENDS cli/*.c interop/programs/*.c bindings/*/*.c* bench/readers/*.c* bench/programs/*.c
-     ../docs/examples/netcdf/*.c)
+     dropin/programs/*.c ../docs/examples/netcdf/*.c)
+list(FILTER programs EXCLUDE REGEX "/parallel\\.c$") # which needs MPI's flags
 add_library(test_programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_link_libraries(test_programs PRIVATE zarr)
 set_target_properties(test_programs PROPERTIES UNITY_BUILD OFF)

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/scope_exit.h"
+#include "base/threads/fork_safety.h"
 #include "dropin/api/host.h"
 #include "dropin/api/stand_ins.h"
 #include "dropin/api/status.h"
@@ -125,7 +126,8 @@ int set_access_entry(int id, int variable, int access) {
 const char* explain_status(int status, const char* words) try {
   const char* ours = message_for(status);
   if (ours == nullptr) return words;
-  thread_local std::string both;
+  struct Explanation : std::string {};
+  std::string& both = per_thread<Explanation>();
   both = concat(words, " (libzarr: ", ours, ")");
   return both.c_str();
 } catch (const std::exception&) {

@@ -108,7 +108,8 @@ void rename_attribute(Node& node, const std::string& name, const std::string& ne
 
 void erase_attribute(Node& node, const std::string& name) {
   if (node.attributes.find(name) == nullptr) return;
-  const std::string gone = name;  // `name` may lie in a table
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `name` may lie in a table.
+  const std::string gone = name;
   node.attributes.erase(gone);
   node.attribute_types.erase(gone);
   node.attribute_bytes.erase(gone);
