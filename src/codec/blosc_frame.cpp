@@ -47,29 +47,26 @@ bool decode_stream(BloscHeader::Compressor compressor, Bytes in, MutableBytes to
 }
 
 #if defined(ZARR_HAVE_ISAL) && defined(ZARR_HAVE_LZ4)
-// The low bytes of reals mostly are, and cost deflate the most. Their values are spread evenly, with over 7.7
-// bits of entropy. So are those of a counter, but lz4 soon finds its repeats. `scratch` is as large as `in`.
-bool is_noise(Bytes in, Byte* scratch) {
+// With over 7.7 bits of entropy.
+bool is_evenly_spread(Bytes in) {
   constexpr size_t samples = 1024;
   if (in.size() < samples) return false;
   std::array<uint16_t, 256> counts{};
   size_t equal_pairs = 0;
   for (size_t i = 0; i < samples; ++i)
     equal_pairs += counts[static_cast<uint8_t>(in[i * in.size() / samples])]++;
-  const int size = static_cast<int>(in.size());
-  return equal_pairs < samples * samples / 2 / 210 &&
-         LZ4_compress_default(as_text(in).data(), reinterpret_cast<char*>(scratch), size, size - size / 64) ==
-             0;
+  return equal_pairs < samples * samples / 2 / 210;
 }
-#endif
 
-#ifdef ZARR_HAVE_ISAL
-// At its level 1, ISA-L compresses byte planes as well as zlib does at that level, and several times faster
-// than libdeflate. Returns 0 if the result would be no smaller.
+// `scratch` is as large as `in`.
+bool has_repeats(Bytes in, Byte* scratch) {
+  const int size = static_cast<int>(in.size());
+  return LZ4_compress_default(as_text(in).data(), reinterpret_cast<char*>(scratch), size, size - size / 64) >
+         0;
+}
+
+// With ISA-L, at its level 1. Returns 0 if the result would be no smaller.
 size_t deflate_quickly(Bytes in, Byte* to) {
-#ifdef ZARR_HAVE_LZ4
-  if (is_noise(in, to)) return 0;
-#endif
   struct Coder {
     isal_zstream stream;
     uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
@@ -95,8 +92,13 @@ size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, By
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     return ZSTD_isError(size) != 0 ? 0 : size;
   }
-#ifdef ZARR_HAVE_ISAL
-  if (compressor == BloscHeader::zlib && level == 1) return deflate_quickly(in, to);
+#if defined(ZARR_HAVE_ISAL) && defined(ZARR_HAVE_LZ4)
+  // ISA-L is several times faster than libdeflate, and as good but for long repeats. The low bytes of reals
+  // are mostly noise, which costs either the most and gains nothing.
+  if (compressor == BloscHeader::zlib && level == 1) {
+    if (!is_evenly_spread(in)) return deflate_quickly(in, to);
+    if (!has_repeats(in, to)) return 0;
+  }
 #endif
 #ifdef ZARR_HAVE_LIBDEFLATE
   if (compressor == BloscHeader::zlib)

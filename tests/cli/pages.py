@@ -43,7 +43,7 @@ def write_climate(folder: Path) -> None:
             put(store / name / f"c/{day}/0/0", np.linspace(250, 300, 180 * 360, dtype="<f4").tobytes())
 
 
-def shell(zarrctl: Tool, line: str) -> str:
+def shell(zarrctl: Tool, line: str, environment: dict[str, str] | None = None) -> str:
     """What the line prints. It exits with 0, unless a comment says otherwise."""
     if ".png" in line:
         zarrctl.skip_without_cairo()
@@ -51,7 +51,7 @@ def shell(zarrctl: Tool, line: str) -> str:
     done = subprocess.run(
         ["bash", "-c", line],
         cwd=zarrctl.folder,
-        env=plain_environment() | {"PATH": path},
+        env=(environment or plain_environment()) | {"PATH": path},
         capture_output=True,
         text=True,
         timeout=120,
@@ -71,12 +71,12 @@ def examples(page: str) -> list[tuple[str, str]]:
     ]
 
 
-def run_examples(zarrctl: Tool, text: str) -> None:
+def run_examples(zarrctl: Tool, text: str, environment: dict[str, str] | None = None) -> None:
     assert examples(text)
     for line, shown in examples(text):
         if "s3://" in line:
             continue  # tests/remote/test_recipes.py has a server for it
-        printed = shell(zarrctl, line)
+        printed = shell(zarrctl, line, environment)
         pattern = ".*".join(map(re.escape, shown.replace("\n...\n", "\n...").split("...")))
         pattern = re.sub(r"(\\ )+", " +", pattern)  # columns are as wide as what was measured
         assert not shown or re.fullmatch(pattern, printed, re.S), f"{line}\n{printed}"

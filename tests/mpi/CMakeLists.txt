@@ -15,8 +15,10 @@ add_library(mpi_netcdf_program OBJECT EXCLUDE_FROM_ALL ../dropin/programs/parall
 target_include_directories(mpi_netcdf_program SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 add_library(mpi_no_locks MODULE ../interop/programs/no_locks.c)
 
-# Open MPI refuses more ranks than cores unless it is told otherwise.
-set(environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+# Open MPI refuses more ranks than cores unless it is told otherwise. hwloc's plugins, which come with
+# cdo, leak and are then unloaded, so that no suppression can name them.
+set(environment HWLOC_PLUGINS_PATH=${CMAKE_CURRENT_BINARY_DIR}/no-plugins
+                OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0)
 function(zarr_add_mpi_test name ranks)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})

@@ -60,6 +60,7 @@ program promoted
   call ragged%append(wide(1, :))
   call ragged%read(row)
   call require(all(row == wide(1, :)), "a row")
+  deallocate (row)
   call ragged%close()
   call array%close()
   call out%close()
