@@ -96,7 +96,7 @@ def preloaded(loop: TimeLoop) -> Rows:
         ("the same, stored with blosc", "grid=large codec=deflate", "--codec=blosc", "-"),
         ("small grid, never synced", "grid=small codec=none sync=0", "", "-"),
         ("41 scalars, never synced", f"{scalars} sync=0", "", "1"),
-        ("41 scalars, synced", scalars, "", "1"),
+        ("41 scalars, synced", "grid=station fields=40 steps=300", "", "1"),
     ]:
         theirs, ours = loop.best(f"netcdf {settings}", f"preloaded {options} {settings}")
         yield {
