@@ -58,11 +58,10 @@ bool is_evenly_spread(Bytes in) {
   return equal_pairs < samples * samples / 2 / 210;
 }
 
-// `scratch` is as large as `in`.
-bool has_repeats(Bytes in, Byte* scratch) {
-  const int size = static_cast<int>(in.size());
-  return LZ4_compress_default(as_text(in).data(), reinterpret_cast<char*>(scratch), size, size - size / 64) >
-         0;
+// Whether lz4 soon finds repeats that bring it down to the size of `scratch`.
+bool has_repeats(Bytes in, MutableBytes scratch) {
+  return LZ4_compress_default(as_text(in).data(), reinterpret_cast<char*>(scratch.data()),
+                              static_cast<int>(in.size()), static_cast<int>(scratch.size())) > 0;
 }
 
 // With ISA-L, at its level 1. Returns 0 if the result would be no smaller.
@@ -95,9 +94,9 @@ size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, By
 #if defined(ZARR_HAVE_ISAL) && defined(ZARR_HAVE_LZ4)
   // ISA-L is several times faster than libdeflate, and as good but for long repeats. The low bytes of reals
   // are mostly noise, which costs either the most and gains nothing.
-  if (compressor == BloscHeader::zlib && level == 1) {
+  if (compressor == BloscHeader::zlib && level == 1 && !has_repeats(in, {to, in.size() / 8})) {
     if (!is_evenly_spread(in)) return deflate_quickly(in, to);
-    if (!has_repeats(in, to)) return 0;
+    if (!has_repeats(in, {to, in.size() - in.size() / 64})) return 0;
   }
 #endif
 #ifdef ZARR_HAVE_LIBDEFLATE
