@@ -4,39 +4,39 @@
 #include <netcdf_filter.h>
 
 #include "dropin/api/calls.h"
-#include "dropin/api/filter_ids.h"
 #include "dropin/api/host.h"
 #include "dropin/api/open_files.h"
+#include "netcdf/mapping/filter_ids.h"
 
 namespace zarr::core::dropin::api {
 namespace {
 
 bool has_codec(unsigned filter) {
-  return (filter >= deflate_filter && filter <= szip_filter) || filter == bzip2_filter ||
-         filter == blosc_filter || filter == zstd_filter;
+  return (filter >= netcdf::deflate_filter && filter <= netcdf::szip_filter) ||
+         filter == netcdf::bzip2_filter || filter == netcdf::blosc_filter || filter == netcdf::zstd_filter;
 }
 
 void check_parameters(Group group, const netcdf::Variable& variable, const netcdf::Filter& filter) {
   const std::vector<unsigned>& parameters = filter.parameters;
-  if (filter.id == deflate_filter) {
+  if (filter.id == netcdf::deflate_filter) {
     require(parameters.size() == 1, NC_EFILTER);
-    require(parameters[0] <= NC_MAX_DEFLATE_LEVEL && find_filter(variable, szip_filter) == nullptr,
+    require(parameters[0] <= NC_MAX_DEFLATE_LEVEL && find_filter(variable, netcdf::szip_filter) == nullptr,
             NC_EINVAL);
-  } else if (filter.id == szip_filter) {
+  } else if (filter.id == netcdf::szip_filter) {
     constexpr unsigned largest_block = 32;
     require(parameters.size() == 2, NC_EFILTER);
     const unsigned block = parameters[1];
     Shape shape = group.header().shape_of(variable);
     std::erase(shape, 0);
     require(block % 2 == 0 && block <= largest_block && block <= element_count(shape) &&
-                find_filter(variable, deflate_filter) == nullptr,
+                find_filter(variable, netcdf::deflate_filter) == nullptr,
             NC_EINVAL);
   }
 }
 
 // The checksum comes first, then the shuffle, and then the others as they were asked for.
 int stage_of(const netcdf::Filter& filter) {
-  return filter.id == checksum_filter ? 0 : filter.id == shuffle_filter ? 1 : 2;
+  return filter.id == netcdf::checksum_filter ? 0 : filter.id == netcdf::shuffle_filter ? 1 : 2;
 }
 
 // Releases of libnetcdf differ in the types that they let be filtered, so the filters enter through it.
@@ -50,7 +50,7 @@ int add_filters(int group_id, int id, const std::initializer_list<std::pair<bool
   });
   for (const auto& [is_wanted, filter] : wanted) {
     if (status == NC_NOERR && is_wanted)
-      status = define(group_id, id, filter, filter == deflate_filter ? 1 : 0, &level);
+      status = define(group_id, id, filter, filter == netcdf::deflate_filter ? 1 : 0, &level);
   }
   return status;
 }
@@ -63,13 +63,14 @@ const netcdf::Filter* find_filter(const netcdf::Variable& variable, unsigned fil
 }
 
 int def_var_deflate(int group, int id, int shuffles, int deflates, int level) {
-  return add_filters(group, id,
-                     {{shuffles != 0, shuffle_filter}, {deflates != 0 && level != 0, deflate_filter}},
-                     static_cast<unsigned>(level));
+  return add_filters(
+      group, id,
+      {{shuffles != 0, netcdf::shuffle_filter}, {deflates != 0 && level != 0, netcdf::deflate_filter}},
+      static_cast<unsigned>(level));
 }
 
 int def_var_fletcher32(int group, int id, int has_checksum) {
-  return add_filters(group, id, {{has_checksum != 0, checksum_filter}}, 0);
+  return add_filters(group, id, {{has_checksum != 0, netcdf::checksum_filter}}, 0);
 }
 
 void def_var_filter(Group group, int id, unsigned filter, size_t count, const unsigned* parameters) {

@@ -2,8 +2,8 @@
 
 #include "dropin/api/calls.h"
 #include "dropin/api/chunking.h"
-#include "dropin/api/filter_ids.h"
 #include "dropin/api/open_files.h"
+#include "netcdf/mapping/filter_ids.h"
 
 namespace zarr::core::dropin::api {
 namespace {
@@ -18,15 +18,16 @@ const netcdf::Variable& variable_in(Group group, int id) {
 void def_var_zstandard(Group group, int id, int level) {
   constexpr int lowest_level = -131072;
   constexpr int highest_level = 22;
-  inq_filter_avail(group, zstd_filter);
+  inq_filter_avail(group, netcdf::zstd_filter);
   require(level >= lowest_level && level <= highest_level, NC_EINVAL);
   const auto parameter = static_cast<unsigned>(level);
-  def_var_filter(group, id, zstd_filter, 1, &parameter);
+  def_var_filter(group, id, netcdf::zstd_filter, 1, &parameter);
 }
 
 void inq_var_zstandard(Group group, int id, int* is_used, int* level) {
   const netcdf::Variable& variable = variable_in(group, id);
-  const netcdf::Filter* const filter = group.file.is_classic() ? nullptr : find_filter(variable, zstd_filter);
+  const netcdf::Filter* const filter =
+      group.file.is_classic() ? nullptr : find_filter(variable, netcdf::zstd_filter);
   give(is_used, filter != nullptr);
   give(level, filter == nullptr || filter->parameters.empty() ? 0 : filter->parameters[0]);
 }

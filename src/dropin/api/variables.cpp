@@ -4,10 +4,10 @@
 #include "dropin/api/calls.h"
 #include "dropin/api/chunking.h"
 #include "dropin/api/conversion.h"
-#include "dropin/api/filter_ids.h"
 #include "dropin/api/names.h"
 #include "metadata/missing_value.h"
 #include "netcdf/mapping/encodings.h"
+#include "netcdf/mapping/filter_ids.h"
 #include "netcdf/mapping/types.h"
 
 namespace zarr::core::dropin::api {
@@ -159,9 +159,9 @@ void inq_var_all(Group group, int id, char* name, nc_type* type, int* rank, int*
   const bool is_classic = group.file.is_classic();
   give(layout, layout_of(group, variable));
   if (chunks != nullptr && !is_classic) std::ranges::copy(variable.chunks, chunks);
-  give(shuffles, !is_classic && find_filter(variable, shuffle_filter) != nullptr);
-  give(has_checksum, !is_classic && find_filter(variable, checksum_filter) != nullptr);
-  const netcdf::Filter* const deflate = is_classic ? nullptr : find_filter(variable, deflate_filter);
+  give(shuffles, !is_classic && find_filter(variable, netcdf::shuffle_filter) != nullptr);
+  give(has_checksum, !is_classic && find_filter(variable, netcdf::checksum_filter) != nullptr);
+  const netcdf::Filter* const deflate = is_classic ? nullptr : find_filter(variable, netcdf::deflate_filter);
   give(deflates, deflate != nullptr);
   give(level, deflate == nullptr || deflate->parameters.empty() ? 0 : deflate->parameters[0]);
   require(!is_classic || endianness == nullptr, NC_ENOTNC4);

@@ -7,19 +7,13 @@
 #include "metadata/element_json.h"
 #include "metadata/missing_value.h"
 #include "netcdf/mapping/encodings.h"
+#include "netcdf/mapping/filter_ids.h"
 #include "netcdf/mapping/to_zarr.h"
 #include "tree/create.h"
 #include "tree/missing_attribute.h"
 
 namespace zarr::core::dropin {
 namespace {
-
-// By HDF5's register.
-constexpr unsigned deflate_filter = 1;
-constexpr unsigned shuffle_filter = 2;
-constexpr unsigned fletcher32_filter = 3;
-constexpr unsigned blosc_filter = 32001;
-constexpr unsigned zstd_filter = 32015;
 
 // Up to this size, records share a chunk. Alone, each would cost a reader more than its values are worth.
 constexpr size_t tiny_record_bytes = 128;
@@ -93,16 +87,16 @@ CodecSpec compressor_for(const netcdf::Filter& filter, bool shuffles, int format
     return std::clamp(at < filter.parameters.size() ? static_cast<int>(filter.parameters[at]) : 1, least,
                       most);
   };
-  if (filter.id == deflate_filter) {
+  if (filter.id == netcdf::deflate_filter) {
     if (shuffles) return blosc_with("zlib", parameter(0, 1, 9), "shuffle");
     return {format == 3 ? "gzip" : "numcodecs.zlib", Json::Object{{"level", parameter(0, 1, 9)}}};
   }
-  if (filter.id == zstd_filter) {
+  if (filter.id == netcdf::zstd_filter) {
     // Blosc's level n is zstd's 2n - 1.
     if (shuffles) return blosc_with("zstd", (parameter(0, 1, 17) + 1) / 2, "shuffle");
     return {"zstd", Json::Object{{"level", parameter(0, -131072, 22)}}};
   }
-  if (filter.id == blosc_filter) {
+  if (filter.id == netcdf::blosc_filter) {
     constexpr const char* compressors[] = {"blosclz", "lz4",  "lz4hc",
                                            "lz4",     "zlib", "zstd"};  // few read snappy
     constexpr const char* orders[] = {"noshuffle", "shuffle", "bitshuffle"};
@@ -118,10 +112,10 @@ std::vector<CodecSpec> codecs_for(const netcdf::Variable& variable, int format) 
   };
   std::vector<CodecSpec> codecs;
   for (const netcdf::Filter& filter : variable.filters) {
-    if (codecs.empty() && filter.id != shuffle_filter && filter.id != fletcher32_filter)
-      codecs.push_back(compressor_for(filter, has(shuffle_filter), format));
+    if (codecs.empty() && filter.id != netcdf::shuffle_filter && filter.id != netcdf::checksum_filter)
+      codecs.push_back(compressor_for(filter, has(netcdf::shuffle_filter), format));
   }
-  if (has(fletcher32_filter)) codecs.push_back({format == 3 ? "crc32c" : "numcodecs.fletcher32"});
+  if (has(netcdf::checksum_filter)) codecs.push_back({format == 3 ? "crc32c" : "numcodecs.fletcher32"});
   return codecs;
 }
 

@@ -1,5 +1,6 @@
 #include "netcdf/mapping/declared_storage.h"
 
+#include "netcdf/mapping/filter_ids.h"
 #include "netcdf/mapping/types.h"
 #include "tree/attributes.h"
 
@@ -11,10 +12,6 @@ constexpr std::pair<FileFormat, const char*> format_names[] = {
     {FileFormat::offset64, "64-bit offset"},
     {FileFormat::cdf5, "cdf5"},
     {FileFormat::netcdf4_classic, "netCDF-4 classic model"}};
-
-constexpr unsigned deflate_filter = 1;
-constexpr unsigned shuffle_filter = 2;
-constexpr unsigned checksum_filter = 3;
 
 bool is_hdf5(FileFormat format) {
   return format == FileFormat::netcdf4 || format == FileFormat::netcdf4_classic;
