@@ -35,6 +35,7 @@
 #include "zarr/dataset.h"
 #include "zarr/dtype.h"
 #include "zarr/features.h"
+#include "zarr/forcing.h"
 #include "zarr/group.h"
 #include "zarr/inspection.h"
 #include "zarr/keys.h"
@@ -50,6 +51,7 @@
 #include "zarr/status.h"
 #include "zarr/steps.h"
 #include "zarr/store.h"
+#include "zarr/streams.h"
 #include "zarr/strings.h"
 #include "zarr/time.h"
 

@@ -4,6 +4,7 @@
 #define ZARR_COLLECTIVE_H
 
 #include "zarr/array.h"
+#include "zarr/copy.h"
 #include "zarr/dataset.h"
 
 ZARR_BEGIN_DECLS
@@ -68,6 +69,41 @@ ZARR_API zarr_status zarr_dataset_follow(zarr_dataset *dataset, const char *stat
  * `*count` from `*first`, or none if no step is open. */
 ZARR_API zarr_status zarr_dataset_step_axis(zarr_dataset *dataset, const char *name, int32_t *axis,
                                             int64_t *first, int64_t *count);
+
+/* Streams whose fields are spread over processes. Each process keeps the sums of its own cells of a field, in
+ * an order that only the caller knows. */
+
+/* Collectively writes this process's `length` `values` to `array`, or with `is_read` 1 reads them. They are
+ * its cells of the field `name`, for each of `count` positions from `first` along the array's first axis. A
+ * write packs and masks them, as zarr_array_pack() does. The handle is valid until the callback returns. */
+typedef zarr_status (*zarr_move_fn)(void *user, zarr_array *array, const char *name, int32_t is_read,
+                                    int64_t first, int64_t count, size_t length, double *values,
+                                    zarr_call *call);
+
+/* Makes zarr_dataset_hold_cells(), zarr_dataset_close() and the calls of zarr/streams.h, other than samples,
+ * collective among `workers` processes. This is number `worker`, and all but number 0 have followers. They
+ * meet only at the start, at checkpoints and when a period ends, so a skipped sample is reported then.
+ *
+ * A NULL `gather` takes the callbacks back. The calls are then refused until they are given again. It does
+ * nothing for a handle without streams. */
+ZARR_API zarr_status zarr_dataset_set_workers(zarr_dataset *dataset, int32_t worker, int32_t workers,
+                                              zarr_gather_fn gather, zarr_move_fn mover, void *user,
+                                              zarr_destroy_fn destroy);
+
+/* Describes a field: its type, and its shape into at most ZARR_MAX_RANK values of `shape`. `*rank` is -1 if
+ * no statistic uses it. */
+ZARR_API zarr_status zarr_dataset_field(zarr_dataset *dataset, const char *name, zarr_dtype *type,
+                                        int32_t *rank, int64_t shape[]);
+
+/* Says how many cells of a field this process samples. Call it once, after the first zarr_dataset_advance().
+ * It reads their sums if the run has resumed. */
+ZARR_API zarr_status zarr_dataset_hold_cells(zarr_dataset *dataset, const char *name, int64_t cells);
+
+/* As zarr_dataset_sample(), for those cells. They are `count` blocks of `rank` axes. For each block,
+ * `layouts` holds its offset in `buffer`, its shape, and its strides in bytes. */
+ZARR_API zarr_status zarr_dataset_sample_blocks(zarr_dataset *dataset, const char *name, int32_t rank,
+                                                size_t count, const int64_t *layouts, zarr_dtype memory_type,
+                                                const void *buffer, size_t bytes);
 
 ZARR_END_DECLS
 

@@ -22,6 +22,9 @@ ZARR_API zarr_status zarr_schema_new(zarr_schema **out);
 /* Starts a schema from JSON, as docs/datasets.md describes it. More can be declared afterwards. */
 ZARR_API zarr_status zarr_schema_from_json(const char *json, zarr_schema **out);
 
+/* The same from a local file, so that a model's output can be changed without compiling. */
+ZARR_API zarr_status zarr_schema_from_file(const char *path, zarr_schema **out);
+
 /* Sets the Zarr format: 2, 3, or 0 (the default) for that of the groups above, and otherwise 3. */
 ZARR_API zarr_status zarr_schema_set_format(zarr_schema *schema, int32_t format);
 

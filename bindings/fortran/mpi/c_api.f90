@@ -287,6 +287,35 @@ module zarr_mpi_c_api_mod
       type(c_ptr), value :: buffer
       integer(c_size_t), value :: bytes
     end function
+    integer(c_int32_t) function zarr_fortran_mpi_dataset_advance(comm, dataset, time, step) bind(c)
+      import
+      integer(c_int), value :: comm
+      type(c_ptr), value :: dataset
+      real(c_double), value :: time
+      real(c_double), value :: step
+    end function
+    integer(c_int32_t) function zarr_fortran_mpi_dataset_sample(comm, dataset, name, part, memory_type, &
+        buffer, bytes) bind(c)
+      import
+      integer(c_int), value :: comm
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      type(c_ptr), value :: part
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: buffer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function zarr_fortran_mpi_dataset_checkpoint(comm, dataset, keep) bind(c)
+      import
+      integer(c_int), value :: comm
+      type(c_ptr), value :: dataset
+      integer(c_int32_t), value :: keep
+    end function
+    integer(c_int32_t) function zarr_fortran_mpi_dataset_end_periods(comm, dataset) bind(c)
+      import
+      integer(c_int), value :: comm
+      type(c_ptr), value :: dataset
+    end function
     integer(c_int32_t) function zarr_fortran_mpi_copy_share(comm, copy) bind(c)
       import
       integer(c_int), value :: comm

@@ -135,6 +135,22 @@ zarr_status zarr_fortran_mpi_dataset_read(MPI_Fint comm, zarr_dataset *dataset, 
   return zarr_mpi_dataset_read(MPI_Comm_f2c(comm), dataset, name, part, memory_type, buffer, bytes);
 }
 
+zarr_status zarr_fortran_mpi_dataset_advance(MPI_Fint comm, zarr_dataset *dataset, double time, double step) {
+  return zarr_mpi_dataset_advance(MPI_Comm_f2c(comm), dataset, time, step);
+}
+
+zarr_status zarr_fortran_mpi_dataset_sample(MPI_Fint comm, zarr_dataset *dataset, const char *name, const zarr_mpi_part *part, zarr_dtype memory_type, const void *buffer, size_t bytes) {
+  return zarr_mpi_dataset_sample(MPI_Comm_f2c(comm), dataset, name, part, memory_type, buffer, bytes);
+}
+
+zarr_status zarr_fortran_mpi_dataset_checkpoint(MPI_Fint comm, zarr_dataset *dataset, int32_t keep) {
+  return zarr_mpi_dataset_checkpoint(MPI_Comm_f2c(comm), dataset, keep);
+}
+
+zarr_status zarr_fortran_mpi_dataset_end_periods(MPI_Fint comm, zarr_dataset *dataset) {
+  return zarr_mpi_dataset_end_periods(MPI_Comm_f2c(comm), dataset);
+}
+
 zarr_status zarr_fortran_mpi_copy_share(MPI_Fint comm, zarr_copy *copy) {
   return zarr_mpi_copy_share(MPI_Comm_f2c(comm), copy);
 }

@@ -618,6 +618,43 @@ module zarr_c_api_mod
       integer(c_int64_t), intent(out), optional :: first
       integer(c_int64_t), intent(out), optional :: count
     end function
+    integer(c_int32_t) function zarr_dataset_set_workers(dataset, worker, workers, gather, mover, user, &
+        destroy) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      integer(c_int32_t), value :: worker
+      integer(c_int32_t), value :: workers
+      type(c_funptr), value :: gather
+      type(c_funptr), value :: mover
+      type(c_ptr), value :: user
+      type(c_funptr), value :: destroy
+    end function
+    integer(c_int32_t) function zarr_dataset_field(dataset, name, type, rank, shape) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      integer(c_int32_t), intent(out), optional :: type
+      integer(c_int32_t), intent(out), optional :: rank
+      integer(c_int64_t), intent(out), optional :: shape(*)
+    end function
+    integer(c_int32_t) function zarr_dataset_hold_cells(dataset, name, cells) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      integer(c_int64_t), value :: cells
+    end function
+    integer(c_int32_t) function zarr_dataset_sample_blocks(dataset, name, rank, count, layouts, memory_type, &
+        buffer, bytes) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      integer(c_int32_t), value :: rank
+      integer(c_size_t), value :: count
+      integer(c_int64_t), intent(in), optional :: layouts(*)
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: buffer
+      integer(c_size_t), value :: bytes
+    end function
     type(c_ptr) function zarr_version() bind(c)
       import
     end function
@@ -973,6 +1010,49 @@ module zarr_c_api_mod
     integer(c_int32_t) function zarr_features_stores(out) bind(c)
       import
       type(c_ptr), intent(out), optional :: out
+    end function
+    integer(c_int32_t) function zarr_forcing_open(dataset, name, labels, method, cycle, units, calendar, out) &
+        bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      type(c_ptr), value :: labels
+      character(kind=c_char), intent(in), optional :: method(*)
+      character(kind=c_char), intent(in), optional :: cycle(*)
+      character(kind=c_char), intent(in), optional :: units(*)
+      character(kind=c_char), intent(in), optional :: calendar(*)
+      type(c_ptr), intent(out), optional :: out
+    end function
+    integer(c_int32_t) function zarr_forcing_shape(forcing, rank, shape) bind(c)
+      import
+      type(c_ptr), value :: forcing
+      integer(c_int32_t), intent(out), optional :: rank
+      integer(c_int64_t), intent(out), optional :: shape(*)
+    end function
+    integer(c_int32_t) function zarr_forcing_read(forcing, time, memory_type, buffer, bytes) bind(c)
+      import
+      type(c_ptr), value :: forcing
+      real(c_double), value :: time
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: buffer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function zarr_forcing_read_strided(forcing, time, rank, shape, stride_bytes, &
+        offset_bytes, memory_type, buffer, bytes) bind(c)
+      import
+      type(c_ptr), value :: forcing
+      real(c_double), value :: time
+      integer(c_int32_t), value :: rank
+      integer(c_int64_t), intent(in), optional :: shape(*)
+      integer(c_int64_t), intent(in), optional :: stride_bytes(*)
+      integer(c_int64_t), value :: offset_bytes
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: buffer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function zarr_forcing_close(forcing) bind(c)
+      import
+      type(c_ptr), value :: forcing
     end function
     integer(c_int32_t) function zarr_group_create(store, path, format, out) bind(c)
       import
@@ -1371,6 +1451,11 @@ module zarr_c_api_mod
       character(kind=c_char), intent(in), optional :: json(*)
       type(c_ptr), intent(out), optional :: out
     end function
+    integer(c_int32_t) function zarr_schema_from_file(path, out) bind(c)
+      import
+      character(kind=c_char), intent(in), optional :: path(*)
+      type(c_ptr), intent(out), optional :: out
+    end function
     integer(c_int32_t) function zarr_schema_set_format(schema, format) bind(c)
       import
       type(c_ptr), value :: schema
@@ -1688,6 +1773,74 @@ module zarr_c_api_mod
     integer(c_int32_t) function zarr_store_close(store) bind(c)
       import
       type(c_ptr), value :: store
+    end function
+    integer(c_int32_t) function zarr_schema_add_field(schema, name, type, rank, dimensions) bind(c)
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in), optional :: name(*)
+      integer(c_int32_t), value :: type
+      integer(c_int32_t), value :: rank
+      type(c_ptr), intent(in), optional :: dimensions(*)
+    end function
+    integer(c_int32_t) function zarr_schema_add_stream(schema, name, every) bind(c)
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in), optional :: name(*)
+      character(kind=c_char), intent(in), optional :: every(*)
+    end function
+    integer(c_int32_t) function zarr_schema_add_statistic(schema, name, source, method) bind(c)
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in), optional :: name(*)
+      character(kind=c_char), intent(in), optional :: source(*)
+      character(kind=c_char), intent(in), optional :: method(*)
+    end function
+    integer(c_int32_t) function zarr_schema_set_least_valid(schema, name, fraction) bind(c)
+      import
+      type(c_ptr), value :: schema
+      character(kind=c_char), intent(in), optional :: name(*)
+      real(c_double), value :: fraction
+    end function
+    integer(c_int32_t) function zarr_dataset_advance(dataset, time, step) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      real(c_double), value :: time
+      real(c_double), value :: step
+    end function
+    integer(c_int32_t) function zarr_dataset_sample(dataset, name, memory_type, buffer, bytes) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: buffer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function zarr_dataset_sample_strided(dataset, name, rank, shape, stride_bytes, &
+        offset_bytes, memory_type, buffer, bytes) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      character(kind=c_char), intent(in), optional :: name(*)
+      integer(c_int32_t), value :: rank
+      integer(c_int64_t), intent(in), optional :: shape(*)
+      integer(c_int64_t), intent(in), optional :: stride_bytes(*)
+      integer(c_int64_t), value :: offset_bytes
+      integer(c_int32_t), value :: memory_type
+      type(c_ptr), value :: buffer
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int32_t) function zarr_dataset_checkpoint(dataset, keep) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      integer(c_int32_t), value :: keep
+    end function
+    integer(c_int32_t) function zarr_dataset_checkpoints(dataset, out) bind(c)
+      import
+      type(c_ptr), value :: dataset
+      type(c_ptr), intent(out), optional :: out
+    end function
+    integer(c_int32_t) function zarr_dataset_end_periods(dataset) bind(c)
+      import
+      type(c_ptr), value :: dataset
     end function
     integer(c_size_t) function zarr_strings_count(strings) bind(c)
       import

@@ -147,6 +147,22 @@ ZARR_API zarr_status zarr_mpi_dataset_read(MPI_Comm comm, zarr_dataset *dataset,
                                            const zarr_mpi_part *part, zarr_dtype memory_type, void *buffer,
                                            size_t bytes);
 
+/* Time statistics. These are as in zarr/streams.h, for a dataset that was created or opened here with its
+ * schema. Each rank keeps the sums of its own part, and a run may resume on any number of ranks. */
+
+/* All ranks call it with the same times, but they meet only in the first call and when a period ends. So a
+ * sample that one rank has skipped is reported then, or by the next checkpoint or the close. */
+ZARR_API zarr_status zarr_mpi_dataset_advance(MPI_Comm comm, zarr_dataset *dataset, double time, double step);
+
+/* Every rank samples every field in each step, with a NULL `part` if it holds nothing of it. A part leaves
+ * out the time, and must name the same cells in the same order each time. Cells that no rank holds are
+ * missing. Only a field's first sample is collective; later ones wait for nobody, and fail on their own rank. */
+ZARR_API zarr_status zarr_mpi_dataset_sample(MPI_Comm comm, zarr_dataset *dataset, const char *name,
+                                             const zarr_mpi_part *part, zarr_dtype memory_type,
+                                             const void *buffer, size_t bytes);
+ZARR_API zarr_status zarr_mpi_dataset_checkpoint(MPI_Comm comm, zarr_dataset *dataset, int32_t keep);
+ZARR_API zarr_status zarr_mpi_dataset_end_periods(MPI_Comm comm, zarr_dataset *dataset);
+
 /* Makes zarr_copy_plan() and zarr_copy_run() collective for `copy`, which every rank has described alike. The
  * ranks share the work. `comm` must not be freed before the last run. */
 ZARR_API zarr_status zarr_mpi_copy_share(MPI_Comm comm, zarr_copy *copy);

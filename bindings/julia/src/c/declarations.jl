@@ -6,6 +6,7 @@ const zarr_status = Int32
 
 const zarr_destroy_fn = Ptr{Cvoid}
 const zarr_progress_fn = Ptr{Cvoid}
+const zarr_move_fn = Ptr{Cvoid}
 const zarr_gather_fn = Ptr{Cvoid}
 const zarr_credentials_fn = Ptr{Cvoid}
 const zarr_codec_fn = Ptr{Cvoid}
@@ -25,6 +26,7 @@ abstract type zarr_copy <: Opaque end
 abstract type zarr_credentials <: Opaque end
 abstract type zarr_backend <: Opaque end
 abstract type zarr_dataset <: Opaque end
+abstract type zarr_forcing <: Opaque end
 abstract type zarr_group <: Opaque end
 abstract type zarr_inspection <: Opaque end
 abstract type zarr_labels <: Opaque end
@@ -441,6 +443,33 @@ const ZARR_DATE_PARTS = 7
         first::Ptr{Int64},
         count::Ptr{Int64},
     )::zarr_status
+    zarr_dataset_set_workers(
+        dataset::Ptr{zarr_dataset},
+        worker::Int32,
+        workers::Int32,
+        gather::zarr_gather_fn,
+        mover::zarr_move_fn,
+        user::Ptr{Cvoid},
+        destroy::zarr_destroy_fn,
+    )::zarr_status
+    zarr_dataset_field(
+        dataset::Ptr{zarr_dataset},
+        name::Cstring,
+        type::Ptr{zarr_dtype},
+        rank::Ptr{Int32},
+        shape::Ptr{Int64},
+    )::zarr_status
+    zarr_dataset_hold_cells(dataset::Ptr{zarr_dataset}, name::Cstring, cells::Int64)::zarr_status
+    zarr_dataset_sample_blocks(
+        dataset::Ptr{zarr_dataset},
+        name::Cstring,
+        rank::Int32,
+        count::Csize_t,
+        layouts::Ptr{Int64},
+        memory_type::zarr_dtype,
+        buffer::Ptr{Cvoid},
+        bytes::Csize_t,
+    )::zarr_status
     zarr_version()::Cstring
     zarr_free(memory::Ptr{Cvoid})::Cvoid
     zarr_memory_prepare(memory::Ptr{Cvoid}, bytes::Csize_t)::Cvoid
@@ -614,6 +643,36 @@ const ZARR_DATE_PARTS = 7
     zarr_dtype_bytes(type::zarr_dtype)::Csize_t
     zarr_features_codecs(out::Ptr{Ptr{zarr_names}})::zarr_status
     zarr_features_stores(out::Ptr{Ptr{zarr_names}})::zarr_status
+    zarr_forcing_open(
+        dataset::Ptr{zarr_dataset},
+        name::Cstring,
+        labels::Ptr{zarr_labels},
+        method::Cstring,
+        cycle::Cstring,
+        units::Cstring,
+        calendar::Cstring,
+        out::Ptr{Ptr{zarr_forcing}},
+    )::zarr_status
+    zarr_forcing_shape(forcing::Ptr{zarr_forcing}, rank::Ptr{Int32}, shape::Ptr{Int64})::zarr_status
+    zarr_forcing_read(
+        forcing::Ptr{zarr_forcing},
+        time::Cdouble,
+        memory_type::zarr_dtype,
+        buffer::Ptr{Cvoid},
+        bytes::Csize_t,
+    )::zarr_status
+    zarr_forcing_read_strided(
+        forcing::Ptr{zarr_forcing},
+        time::Cdouble,
+        rank::Int32,
+        shape::Ptr{Int64},
+        stride_bytes::Ptr{Int64},
+        offset_bytes::Int64,
+        memory_type::zarr_dtype,
+        buffer::Ptr{Cvoid},
+        bytes::Csize_t,
+    )::zarr_status
+    zarr_forcing_close(forcing::Ptr{zarr_forcing})::zarr_status
     zarr_group_create(
         store::Ptr{zarr_store},
         path::Cstring,
@@ -793,6 +852,7 @@ const ZARR_DATE_PARTS = 7
     zarr_report_free(report::Ptr{zarr_report})::Cvoid
     zarr_schema_new(out::Ptr{Ptr{zarr_schema}})::zarr_status
     zarr_schema_from_json(json::Cstring, out::Ptr{Ptr{zarr_schema}})::zarr_status
+    zarr_schema_from_file(path::Cstring, out::Ptr{Ptr{zarr_schema}})::zarr_status
     zarr_schema_set_format(schema::Ptr{zarr_schema}, format::Int32)::zarr_status
     zarr_schema_add_group(schema::Ptr{zarr_schema}, name::Cstring)::zarr_status
     zarr_schema_add_dimension(
@@ -981,6 +1041,43 @@ const ZARR_DATE_PARTS = 7
     zarr_store_flush_chunks(store::Ptr{zarr_store})::zarr_status
     zarr_store_commit(store::Ptr{zarr_store})::zarr_status
     zarr_store_close(store::Ptr{zarr_store})::zarr_status
+    zarr_schema_add_field(
+        schema::Ptr{zarr_schema},
+        name::Cstring,
+        type::zarr_dtype,
+        rank::Int32,
+        dimensions::Ptr{Cstring},
+    )::zarr_status
+    zarr_schema_add_stream(schema::Ptr{zarr_schema}, name::Cstring, every::Cstring)::zarr_status
+    zarr_schema_add_statistic(
+        schema::Ptr{zarr_schema},
+        name::Cstring,
+        source::Cstring,
+        method::Cstring,
+    )::zarr_status
+    zarr_schema_set_least_valid(schema::Ptr{zarr_schema}, name::Cstring, fraction::Cdouble)::zarr_status
+    zarr_dataset_advance(dataset::Ptr{zarr_dataset}, time::Cdouble, step::Cdouble)::zarr_status
+    zarr_dataset_sample(
+        dataset::Ptr{zarr_dataset},
+        name::Cstring,
+        memory_type::zarr_dtype,
+        buffer::Ptr{Cvoid},
+        bytes::Csize_t,
+    )::zarr_status
+    zarr_dataset_sample_strided(
+        dataset::Ptr{zarr_dataset},
+        name::Cstring,
+        rank::Int32,
+        shape::Ptr{Int64},
+        stride_bytes::Ptr{Int64},
+        offset_bytes::Int64,
+        memory_type::zarr_dtype,
+        buffer::Ptr{Cvoid},
+        bytes::Csize_t,
+    )::zarr_status
+    zarr_dataset_checkpoint(dataset::Ptr{zarr_dataset}, keep::Int32)::zarr_status
+    zarr_dataset_checkpoints(dataset::Ptr{zarr_dataset}, out::Ptr{Ptr{zarr_names}})::zarr_status
+    zarr_dataset_end_periods(dataset::Ptr{zarr_dataset})::zarr_status
     zarr_strings_count(strings::Ptr{zarr_strings})::Csize_t
     zarr_strings_offsets(strings::Ptr{zarr_strings})::Ptr{Int64}
     zarr_strings_data(strings::Ptr{zarr_strings})::Ptr{UInt8}

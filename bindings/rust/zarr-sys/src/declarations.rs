@@ -68,6 +68,7 @@ opaque! {
     zarr_credentials,
     zarr_backend,
     zarr_dataset,
+    zarr_forcing,
     zarr_group,
     zarr_inspection,
     zarr_labels,
@@ -84,6 +85,19 @@ opaque! {
 pub type zarr_destroy_fn = Option<unsafe extern "C" fn(user: *mut c_void)>;
 pub type zarr_progress_fn = Option<
     unsafe extern "C" fn(user: *mut c_void, done: i64, total: i64, call: *mut zarr_call) -> zarr_status,
+>;
+pub type zarr_move_fn = Option<
+    unsafe extern "C" fn(
+        user: *mut c_void,
+        array: *mut zarr_array,
+        name: *const c_char,
+        is_read: i32,
+        first: i64,
+        count: i64,
+        length: usize,
+        values: *mut f64,
+        call: *mut zarr_call,
+    ) -> zarr_status,
 >;
 pub type zarr_gather_fn = Option<
     unsafe extern "C" fn(
@@ -538,6 +552,37 @@ unsafe extern "C" {
         first: *mut i64,
         count: *mut i64,
     ) -> zarr_status;
+    pub fn zarr_dataset_set_workers(
+        dataset: *mut zarr_dataset,
+        worker: i32,
+        workers: i32,
+        gather: zarr_gather_fn,
+        mover: zarr_move_fn,
+        user: *mut c_void,
+        destroy: zarr_destroy_fn,
+    ) -> zarr_status;
+    pub fn zarr_dataset_field(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        r#type: *mut zarr_dtype,
+        rank: *mut i32,
+        shape: *mut i64,
+    ) -> zarr_status;
+    pub fn zarr_dataset_hold_cells(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        cells: i64,
+    ) -> zarr_status;
+    pub fn zarr_dataset_sample_blocks(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        rank: i32,
+        count: usize,
+        layouts: *const i64,
+        memory_type: zarr_dtype,
+        buffer: *const c_void,
+        bytes: usize,
+    ) -> zarr_status;
     pub fn zarr_version() -> *const c_char;
     pub fn zarr_free(memory: *mut c_void);
     pub fn zarr_memory_prepare(memory: *mut c_void, bytes: usize);
@@ -760,6 +805,36 @@ unsafe extern "C" {
     pub fn zarr_dtype_bytes(r#type: zarr_dtype) -> usize;
     pub fn zarr_features_codecs(out: *mut *mut zarr_names) -> zarr_status;
     pub fn zarr_features_stores(out: *mut *mut zarr_names) -> zarr_status;
+    pub fn zarr_forcing_open(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        labels: *const zarr_labels,
+        method: *const c_char,
+        cycle: *const c_char,
+        units: *const c_char,
+        calendar: *const c_char,
+        out: *mut *mut zarr_forcing,
+    ) -> zarr_status;
+    pub fn zarr_forcing_shape(forcing: *mut zarr_forcing, rank: *mut i32, shape: *mut i64) -> zarr_status;
+    pub fn zarr_forcing_read(
+        forcing: *mut zarr_forcing,
+        time: f64,
+        memory_type: zarr_dtype,
+        buffer: *mut c_void,
+        bytes: usize,
+    ) -> zarr_status;
+    pub fn zarr_forcing_read_strided(
+        forcing: *mut zarr_forcing,
+        time: f64,
+        rank: i32,
+        shape: *const i64,
+        stride_bytes: *const i64,
+        offset_bytes: i64,
+        memory_type: zarr_dtype,
+        buffer: *mut c_void,
+        bytes: usize,
+    ) -> zarr_status;
+    pub fn zarr_forcing_close(forcing: *mut zarr_forcing) -> zarr_status;
     pub fn zarr_group_create(
         store: *mut zarr_store,
         path: *const c_char,
@@ -999,6 +1074,7 @@ unsafe extern "C" {
     pub fn zarr_report_free(report: *mut zarr_report);
     pub fn zarr_schema_new(out: *mut *mut zarr_schema) -> zarr_status;
     pub fn zarr_schema_from_json(json: *const c_char, out: *mut *mut zarr_schema) -> zarr_status;
+    pub fn zarr_schema_from_file(path: *const c_char, out: *mut *mut zarr_schema) -> zarr_status;
     pub fn zarr_schema_set_format(schema: *mut zarr_schema, format: i32) -> zarr_status;
     pub fn zarr_schema_add_group(schema: *mut zarr_schema, name: *const c_char) -> zarr_status;
     pub fn zarr_schema_add_dimension(
@@ -1204,6 +1280,51 @@ unsafe extern "C" {
     pub fn zarr_store_flush_chunks(store: *mut zarr_store) -> zarr_status;
     pub fn zarr_store_commit(store: *mut zarr_store) -> zarr_status;
     pub fn zarr_store_close(store: *mut zarr_store) -> zarr_status;
+    pub fn zarr_schema_add_field(
+        schema: *mut zarr_schema,
+        name: *const c_char,
+        r#type: zarr_dtype,
+        rank: i32,
+        dimensions: *const *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_schema_add_stream(
+        schema: *mut zarr_schema,
+        name: *const c_char,
+        every: *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_schema_add_statistic(
+        schema: *mut zarr_schema,
+        name: *const c_char,
+        source: *const c_char,
+        method: *const c_char,
+    ) -> zarr_status;
+    pub fn zarr_schema_set_least_valid(
+        schema: *mut zarr_schema,
+        name: *const c_char,
+        fraction: f64,
+    ) -> zarr_status;
+    pub fn zarr_dataset_advance(dataset: *mut zarr_dataset, time: f64, step: f64) -> zarr_status;
+    pub fn zarr_dataset_sample(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        memory_type: zarr_dtype,
+        buffer: *const c_void,
+        bytes: usize,
+    ) -> zarr_status;
+    pub fn zarr_dataset_sample_strided(
+        dataset: *mut zarr_dataset,
+        name: *const c_char,
+        rank: i32,
+        shape: *const i64,
+        stride_bytes: *const i64,
+        offset_bytes: i64,
+        memory_type: zarr_dtype,
+        buffer: *const c_void,
+        bytes: usize,
+    ) -> zarr_status;
+    pub fn zarr_dataset_checkpoint(dataset: *mut zarr_dataset, keep: i32) -> zarr_status;
+    pub fn zarr_dataset_checkpoints(dataset: *mut zarr_dataset, out: *mut *mut zarr_names) -> zarr_status;
+    pub fn zarr_dataset_end_periods(dataset: *mut zarr_dataset) -> zarr_status;
     pub fn zarr_strings_count(strings: *const zarr_strings) -> usize;
     pub fn zarr_strings_offsets(strings: *const zarr_strings) -> *const i64;
     pub fn zarr_strings_data(strings: *const zarr_strings) -> *const c_char;

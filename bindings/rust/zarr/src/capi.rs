@@ -51,6 +51,12 @@ impl Resource for zarr_dataset {
     }
 }
 
+impl Resource for zarr_forcing {
+    unsafe fn release(raw: *mut Self) -> zarr_status {
+        unsafe { zarr_forcing_close(raw) }
+    }
+}
+
 impl Resource for zarr_group {
     unsafe fn release(raw: *mut Self) -> zarr_status {
         unsafe { zarr_group_close(raw) }
@@ -901,6 +907,35 @@ pub(crate) fn dataset_step_axis(
     }
 }
 
+pub(crate) fn dataset_hold_cells(dataset: &Handle<zarr_dataset>, name: &str, cells: i64) -> Result<()> {
+    let name = c_text(name)?;
+    unsafe {
+        check(zarr_dataset_hold_cells(dataset.raw(), name.as_ptr(), cells))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn dataset_sample_blocks(
+    dataset: &Handle<zarr_dataset>,
+    name: &str,
+    rank: i32,
+    layouts: &[i64],
+    buffer: Source<'_>,
+) -> Result<()> {
+    let name = c_text(name)?;
+    let buffer = buffer.parts();
+    unsafe {
+        check(zarr_dataset_sample_blocks(
+            dataset.raw(),
+            name.as_ptr(),
+            rank,
+            int(layouts.len())?, layouts.as_ptr(),
+            buffer.0, buffer.1, buffer.2,
+        ))?;
+        Ok(())
+    }
+}
+
 pub(crate) fn copy_new(source: &Handle<zarr_store>, path: &str) -> Result<Handle<zarr_copy>> {
     let path = c_text(path)?;
     let mut out = ptr::null_mut();
@@ -1302,6 +1337,65 @@ pub(crate) fn features_stores() -> Result<Vec<String>> {
     unsafe {
         check(zarr_features_stores(&mut out))?;
         Ok(Handle::take(out).names()?)
+    }
+}
+
+pub(crate) fn forcing_open(
+    dataset: &Handle<zarr_dataset>,
+    name: &str,
+    labels: &Handle<zarr_labels>,
+    method: &str,
+    cycle: &str,
+    units: &str,
+    calendar: &str,
+) -> Result<Handle<zarr_forcing>> {
+    let name = c_text(name)?;
+    let method = c_text(method)?;
+    let cycle = c_text(cycle)?;
+    let units = c_text(units)?;
+    let calendar = c_text(calendar)?;
+    let mut out = ptr::null_mut();
+    unsafe {
+        check(zarr_forcing_open(
+            dataset.raw(),
+            name.as_ptr(),
+            labels.raw(),
+            method.as_ptr(),
+            cycle.as_ptr(),
+            units.as_ptr(),
+            calendar.as_ptr(),
+            &mut out,
+        ))?;
+        Ok(Handle::take(out))
+    }
+}
+
+pub(crate) fn forcing_read(forcing: &Handle<zarr_forcing>, time: f64, buffer: Sink<'_>) -> Result<()> {
+    let buffer = buffer.parts();
+    unsafe {
+        check(zarr_forcing_read(forcing.raw(), time, buffer.0, buffer.1, buffer.2))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn forcing_read_strided(
+    forcing: &Handle<zarr_forcing>,
+    time: f64,
+    shape: &[i64], stride_bytes: &[i64],
+    offset_bytes: i64,
+    buffer: Sink<'_>,
+) -> Result<()> {
+    require_same_rank("shape and stride_bytes", shape.len(), stride_bytes.len())?;
+    let buffer = buffer.parts();
+    unsafe {
+        check(zarr_forcing_read_strided(
+            forcing.raw(),
+            time,
+            int(shape.len())?, shape.as_ptr(), stride_bytes.as_ptr(),
+            offset_bytes,
+            buffer.0, buffer.1, buffer.2,
+        ))?;
+        Ok(())
     }
 }
 
@@ -1789,6 +1883,15 @@ pub(crate) fn schema_from_json(json: &str) -> Result<Handle<zarr_schema>> {
     }
 }
 
+pub(crate) fn schema_from_file(path: &str) -> Result<Handle<zarr_schema>> {
+    let path = c_text(path)?;
+    let mut out = ptr::null_mut();
+    unsafe {
+        check(zarr_schema_from_file(path.as_ptr(), &mut out))?;
+        Ok(Handle::take(out))
+    }
+}
+
 pub(crate) fn schema_set_format(schema: &Handle<zarr_schema>, format: i32) -> Result<()> {
     unsafe {
         check(zarr_schema_set_format(schema.raw(), format))?;
@@ -2198,6 +2301,121 @@ pub(crate) fn store_flush_chunks(store: &Handle<zarr_store>) -> Result<()> {
 pub(crate) fn store_commit(store: &Handle<zarr_store>) -> Result<()> {
     unsafe {
         check(zarr_store_commit(store.raw()))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn schema_add_field(
+    schema: &Handle<zarr_schema>,
+    name: &str,
+    type_: zarr_dtype,
+    dimensions: &[impl AsRef<str>],
+) -> Result<()> {
+    let name = c_text(name)?;
+    let dimensions = CTexts::new(dimensions)?;
+    unsafe {
+        check(zarr_schema_add_field(
+            schema.raw(),
+            name.as_ptr(),
+            type_,
+            int(dimensions.len())?, dimensions.as_ptr(),
+        ))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn schema_add_stream(schema: &Handle<zarr_schema>, name: &str, every: &str) -> Result<()> {
+    let name = c_text(name)?;
+    let every = c_text(every)?;
+    unsafe {
+        check(zarr_schema_add_stream(schema.raw(), name.as_ptr(), every.as_ptr()))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn schema_add_statistic(
+    schema: &Handle<zarr_schema>,
+    name: &str,
+    source: &str,
+    method: &str,
+) -> Result<()> {
+    let name = c_text(name)?;
+    let source = c_text(source)?;
+    let method = c_text(method)?;
+    unsafe {
+        check(zarr_schema_add_statistic(schema.raw(), name.as_ptr(), source.as_ptr(), method.as_ptr()))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn schema_set_least_valid(
+    schema: &Handle<zarr_schema>,
+    name: &str,
+    fraction: f64,
+) -> Result<()> {
+    let name = c_text(name)?;
+    unsafe {
+        check(zarr_schema_set_least_valid(schema.raw(), name.as_ptr(), fraction))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn dataset_advance(dataset: &Handle<zarr_dataset>, time: f64, step: f64) -> Result<()> {
+    unsafe {
+        check(zarr_dataset_advance(dataset.raw(), time, step))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn dataset_sample(dataset: &Handle<zarr_dataset>, name: &str, buffer: Source<'_>) -> Result<()> {
+    let name = c_text(name)?;
+    let buffer = buffer.parts();
+    unsafe {
+        check(zarr_dataset_sample(dataset.raw(), name.as_ptr(), buffer.0, buffer.1, buffer.2))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn dataset_sample_strided(
+    dataset: &Handle<zarr_dataset>,
+    name: &str,
+    shape: &[i64], stride_bytes: &[i64],
+    offset_bytes: i64,
+    buffer: Source<'_>,
+) -> Result<()> {
+    let name = c_text(name)?;
+    require_same_rank("shape and stride_bytes", shape.len(), stride_bytes.len())?;
+    let buffer = buffer.parts();
+    unsafe {
+        check(zarr_dataset_sample_strided(
+            dataset.raw(),
+            name.as_ptr(),
+            int(shape.len())?, shape.as_ptr(), stride_bytes.as_ptr(),
+            offset_bytes,
+            buffer.0, buffer.1, buffer.2,
+        ))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn dataset_checkpoint(dataset: &Handle<zarr_dataset>, keep: i32) -> Result<()> {
+    unsafe {
+        check(zarr_dataset_checkpoint(dataset.raw(), keep))?;
+        Ok(())
+    }
+}
+
+pub(crate) fn dataset_checkpoints(dataset: &Handle<zarr_dataset>) -> Result<Vec<String>> {
+    let mut out = ptr::null_mut();
+    unsafe {
+        check(zarr_dataset_checkpoints(dataset.raw(), &mut out))?;
+        Ok(Handle::take(out).names()?)
+    }
+}
+
+pub(crate) fn dataset_end_periods(dataset: &Handle<zarr_dataset>) -> Result<()> {
+    unsafe {
+        check(zarr_dataset_end_periods(dataset.raw()))?;
         Ok(())
     }
 }
