@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 
+#include "base/worker_group.h"
 #include "codec/output.h"
 #include "guard.h"
 #include "store/store.h"
@@ -30,6 +31,9 @@ inline std::shared_ptr<void> own_user_data(void* user, zarr_destroy_fn destroy) 
 
 // Empty for a null `progress`. Owns the user data, as own_user_data() does.
 Progress to_progress(zarr_progress_fn progress, void* user, zarr_destroy_fn destroy);
+
+WorkerGroup to_workers(int32_t worker, int32_t workers, zarr_gather_fn gather,
+                       const std::shared_ptr<void>& user);
 
 // Runs `body` for a callback, and leaves any failure for check().
 zarr_status answer(zarr_call* call, FunctionRef<void()> body) noexcept;

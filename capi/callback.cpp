@@ -12,6 +12,19 @@ void zarr_call::check(zarr_status status, std::string_view what) const {
               zarr_status_name(status));
 }
 
+WorkerGroup zarr::capi::to_workers(int32_t worker, int32_t workers, zarr_gather_fn gather,
+                                   const std::shared_ptr<void>& user) {
+  if (worker < 0 || worker >= workers)
+    throw Error(Kind::invalid_argument, "there is no worker ", worker, " among ", workers);
+  const auto exchange = [gather = not_null(gather, "gather"), user](std::string_view own) {
+    Output output;
+    zarr_call call{.output = &output};
+    call.check(gather(user.get(), own.data(), own.size(), &call), "gather");
+    return std::string(as_text(output.finish()));
+  };
+  return {static_cast<size_t>(worker), static_cast<size_t>(workers), exchange};
+}
+
 zarr_status zarr::capi::answer(zarr_call* call, FunctionRef<void()> body) noexcept {
   return guard([&] {
     not_null(call, "call");

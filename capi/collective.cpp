@@ -1,4 +1,6 @@
+#include "call.h"
 #include "cf/element_packer.h"
+#include "dataset/streams/streams.h"
 #include "dataset_handles.h"
 
 using namespace zarr::capi;
@@ -142,5 +144,54 @@ zarr_status zarr_dataset_step_axis(zarr_dataset* dataset, const char* name, int3
     set_if_wanted(axis, found.axis ? static_cast<int32_t>(*found.axis) : -1);
     set_if_wanted(first, found.begun.start);
     set_if_wanted(count, found.begun.count);
+  });
+}
+
+zarr_status zarr_dataset_set_workers(zarr_dataset* dataset, int32_t worker, int32_t workers,
+                                     zarr_gather_fn gather, zarr_move_fn mover, void* user,
+                                     zarr_destroy_fn destroy) {
+  return guard([&] {
+    const auto data = own_user_data(user, destroy);
+    if (!dataset_of(dataset).has_streams()) return;
+    if (gather == nullptr) return dataset_of(dataset).streams().lend(std::nullopt);
+    const auto move = [mover = not_null(mover, "mover"), data](const StreamWorkers::Move& what) {
+      zarr_array array{{what.variable, &what.variable->array()}, {*what.variable}};
+      zarr_call call;
+      call.check(
+          mover(data.get(), &array, what.field.c_str(), what.direction == Direction::read ? 1 : 0,
+                what.positions.start, what.positions.count, what.values.size(), what.values.data(), &call),
+          "move");
+    };
+    dataset_of(dataset).streams().lend(StreamWorkers{to_workers(worker, workers, gather, data), move});
+  });
+}
+
+zarr_status zarr_dataset_field(zarr_dataset* dataset, const char* name, zarr_dtype* type, int32_t* rank,
+                               int64_t* shape) {
+  return guard([&] {
+    const SampledField& field = dataset_of(dataset).streams().field(not_null(name, "name"));
+    *not_null(type, "type") = static_cast<zarr_dtype>(field.plan().type);
+    *not_null(rank, "rank") = field.is_used() ? static_cast<int32_t>(field.plan().shape.size()) : -1;
+    if (field.is_used()) copy_shape(field.plan().shape, *rank, shape, "shape");
+  });
+}
+
+zarr_status zarr_dataset_hold_cells(zarr_dataset* dataset, const char* name, int64_t cells) {
+  return guard([&] {
+    const size_t count = checked_bytes(static_cast<size_t>(cells), sizeof(double), "cells") / sizeof(double);
+    dataset_of(dataset).streams().hold(not_null(name, "name"), count);
+  });
+}
+
+zarr_status zarr_dataset_sample_blocks(zarr_dataset* dataset, const char* name, int32_t rank, size_t count,
+                                       const int64_t* layouts, zarr_dtype memory_type, const void* buffer,
+                                       size_t bytes) {
+  return guard([&] {
+    dataset_of(dataset).streams().sample(
+        not_null(name, "name"), {.form = Sample::Form::blocks,
+                                 .type = to_type(memory_type),
+                                 .buffer = to_bytes(buffer, bytes, "buffer"),
+                                 .rank = to_rank(rank),
+                                 .layouts = to_span(layouts, count, "layouts", 1 + 2 * to_rank(rank))});
   });
 }

@@ -108,17 +108,8 @@ zarr_status zarr_copy_set_workers(zarr_copy* copy, int32_t worker, int32_t worke
                                   void* user, zarr_destroy_fn destroy) {
   return guard([&] {
     const auto data = own_user_data(user, destroy);
-    if (worker < 0 || worker >= workers)
-      throw Error(Kind::invalid_argument, "there is no worker ", worker, " among ", workers);
-    const auto exchange = [gather = not_null(gather, "gather"), data](std::string_view own) {
-      Output output;
-      zarr_call call{.output = &output};
-      call.check(gather(data.get(), own.data(), own.size(), &call), "gather");
-      return std::string(as_text(output.finish()));
-    };
-    not_null(copy, "copy")->state.change([&](CopyRequest& request) {
-      request.workers = {static_cast<size_t>(worker), static_cast<size_t>(workers), exchange};
-    });
+    const WorkerGroup group = to_workers(worker, workers, gather, data);
+    not_null(copy, "copy")->state.change([&](CopyRequest& request) { request.workers = group; });
   });
 }
 

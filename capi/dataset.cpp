@@ -1,3 +1,4 @@
+#include "dataset/streams/stream_plan.h"
 #include "dataset_handles.h"
 
 using namespace zarr::capi;
@@ -9,8 +10,8 @@ Schema copy_of(const zarr_schema* schema) {
   return schema->declared;
 }
 
-zarr_dataset* new_dataset(zarr_store* store, const std::string& path) {
-  auto* dataset = new zarr_dataset{Dataset(store->hierarchy, path)};
+zarr_dataset* new_dataset(zarr_store* store, const std::string& path, const StreamPlan* streams = nullptr) {
+  auto* dataset = new zarr_dataset{Dataset(store->hierarchy, path, streams)};
   store->hierarchy->add_handle();
   return dataset;
 }
@@ -19,13 +20,10 @@ zarr_status create(zarr_store* store, const char* path, const zarr_schema* schem
                    zarr_dataset** out) {
   return produce(out, [&] {
     const std::string normal = to_path(store, path);
-    declare(store->hierarchy, normal, copy_of(schema), if_declared);
-    return new_dataset(store, normal);
+    const auto [stored, streams] = separate_streams(copy_of(schema));
+    declare(store->hierarchy, normal, stored, if_declared);
+    return new_dataset(store, normal, streams ? &*streams : nullptr);
   });
-}
-
-std::shared_ptr<const Labels> to_labels(const zarr_labels* labels) {
-  return labels != nullptr ? labels->state.get() : std::make_shared<const Labels>();
 }
 
 Dataset::Name to_name(const char* name) { return name != nullptr ? Dataset::Name(name) : std::nullopt; }

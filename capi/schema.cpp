@@ -8,16 +8,9 @@ using namespace zarr::capi;
 
 namespace {
 
-zarr_status change(zarr_schema* schema, FunctionRef<void(Schema&)> apply) {
-  return guard([&] {
-    const std::lock_guard lock(not_null(schema, "schema")->mutex);
-    from_caller([&] { apply(schema->declared); });
-  });
-}
-
 zarr_status change_variable(zarr_schema* schema, const char* name,
                             FunctionRef<void(DeclaredVariable&)> apply) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     DeclaredVariable& variable = declared.variable(not_null(name, "name"));
     in_context(concat("variable ", quote(name)), [&] { apply(variable); });
   });
@@ -25,7 +18,7 @@ zarr_status change_variable(zarr_schema* schema, const char* name,
 
 zarr_status add_variable(zarr_schema* schema, const char* name, zarr_dtype type, int32_t rank,
                          const char* const* dimensions, bool is_coordinate) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     declared.add_variable(
         not_null(name, "name"),
         {to_plain_type(type), to_whole_texts(to_rank(rank), dimensions, "dimensions"), is_coordinate});
@@ -82,23 +75,27 @@ zarr_status zarr_schema_from_json(const char* json, zarr_schema** out) {
   return produce(out, [&] { return new zarr_schema{Schema::parse(to_json_object(json, "json"))}; });
 }
 
+zarr_status zarr_schema_from_file(const char* path, zarr_schema** out) {
+  return produce(out, [&] { return new zarr_schema{Schema::read(not_null(path, "path"))}; });
+}
+
 zarr_status zarr_schema_set_format(zarr_schema* schema, int32_t format) {
-  return change(schema, [&](Schema& declared) { declared.format = to_format(format); });
+  return change_schema(schema, [&](Schema& declared) { declared.format = to_format(format); });
 }
 
 zarr_status zarr_schema_add_group(zarr_schema* schema, const char* name) {
-  return change(schema, [&](Schema& declared) { declared.add_group(not_null(name, "name")); });
+  return change_schema(schema, [&](Schema& declared) { declared.add_group(not_null(name, "name")); });
 }
 
 zarr_status zarr_schema_add_dimension(zarr_schema* schema, const char* name, int64_t length, int64_t chunk) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     declared.add_dimension(not_null(name, "name"),
                            {length == ZARR_GROWING ? 0 : length, length == ZARR_GROWING, chunk});
   });
 }
 
 zarr_status zarr_schema_set_shard_length(zarr_schema* schema, const char* dimension, int64_t length) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     check_dimension({.shard = length});
     declared.dimension(not_null(dimension, "dimension")).shard = length;
   });
@@ -116,7 +113,7 @@ zarr_status zarr_schema_add_coordinate(zarr_schema* schema, const char* name, za
 
 zarr_status zarr_schema_add_axis(zarr_schema* schema, const char* name, int64_t length, int64_t chunk,
                                  zarr_dtype type, const void* labels) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     const auto stored = to_plain_type(type);
     if (!stored || !stored->is_numeric())
       throw Error(Kind::invalid_argument,
@@ -129,7 +126,7 @@ zarr_status zarr_schema_add_axis(zarr_schema* schema, const char* name, int64_t 
 
 zarr_status zarr_schema_add_axis_strings(zarr_schema* schema, const char* name, int64_t length, int64_t chunk,
                                          const char* const* labels) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     declared.add_axis(not_null(name, "name"), {length, false, chunk}, Type::string,
                       {.texts = to_whole_texts(to_label_count(length), labels, "labels")});
   });
@@ -137,7 +134,7 @@ zarr_status zarr_schema_add_axis_strings(zarr_schema* schema, const char* name, 
 
 zarr_status zarr_schema_add_time(zarr_schema* schema, const char* dimension, const char* units,
                                  const char* calendar) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     declared.add_time(not_null(dimension, "dimension"), not_null(units, "units"),
                       calendar != nullptr ? calendar : "");
   });
@@ -189,13 +186,13 @@ zarr_status zarr_schema_set_shards(zarr_schema* schema, const char* name, int32_
 }
 
 zarr_status zarr_schema_set_codec(zarr_schema* schema, const char* name, const char* codec) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     declared.encoding(not_null(name, "name")).codecs = parse_codec_text(not_null(codec, "codec"));
   });
 }
 
 zarr_status zarr_schema_set_keep_bits(zarr_schema* schema, const char* name, int32_t bits) {
-  return change(schema, [&](Schema& declared) {
+  return change_schema(schema, [&](Schema& declared) {
     declared.encoding(not_null(name, "name")).keep_bits = checked_keep_bits(bits);
   });
 }

@@ -75,7 +75,8 @@ ZARR_API zarr_status zarr_dataset_step_axis(zarr_dataset *dataset, const char *n
 
 /* Collectively writes this process's `length` `values` to `array`, or with `is_read` 1 reads them. They are
  * its cells of the field `name`, for each of `count` positions from `first` along the array's first axis. A
- * write packs and masks them, as zarr_array_pack() does. The handle is valid until the callback returns. */
+ * write packs and masks them, as zarr_array_pack() does. The handle is only lent, until the callback returns.
+ */
 typedef zarr_status (*zarr_move_fn)(void *user, zarr_array *array, const char *name, int32_t is_read,
                                     int64_t first, int64_t count, size_t length, double *values,
                                     zarr_call *call);

@@ -46,7 +46,8 @@ bool is_held_open_name(std::string_view name) {
 }
 
 bool is_writers_name(std::string_view name) {
-  return name == claim_name || name == step_log_name || name == written_ahead_name;
+  return name == claim_name || name == step_log_name || name == written_ahead_name ||
+         is_within(name, checkpoints_name);
 }
 
 bool is_litter_name(std::string_view name) {

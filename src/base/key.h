@@ -22,6 +22,9 @@ constexpr std::string_view claim_name = ".zarr-writer";
 constexpr std::string_view step_log_name = ".zarr-steps";
 // There too: workers write past the end, for a resize to show.
 constexpr std::string_view written_ahead_name = ".zarr-ahead";
+// There too: the folder with the unfinished sums of a stream.
+constexpr std::string_view checkpoints_name = ".zarr-checkpoints";
+// Whether a key, from its array's folder, is one of those or lies in it.
 bool is_writers_name(std::string_view name);
 
 // Ends the name of the hidden folder in which the option all_or_nothing writes a store.

@@ -78,6 +78,7 @@ Command diff_command();
 Command info_command();
 Command move_command();
 Command plot_command();
+Command resample_command();
 Command run_command();
 Command stats_command();
 Command tree_command();

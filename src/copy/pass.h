@@ -1,10 +1,10 @@
 // One sweep over the chunks of an array in a copy.
 #pragma once
 
+#include "base/worker_group.h"
 #include "chunks/chunk_io.h"
 #include "chunks/stored_set.h"
 #include "copy/rechunk_plan.h"
-#include "copy/worker_group.h"
 
 namespace zarr::core {
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "base/worker_group.h"
 #include "copy/cuts.h"
-#include "copy/worker_group.h"
 #include "tree/hierarchy.h"
 
 namespace zarr::core {

@@ -138,6 +138,11 @@ Shape Dataset::shape(Name name, const Labels& labels) {
   return select(name, labels, Direction::read).shape;
 }
 
+Query Dataset::query(std::string_view name, const Labels& labels) {
+  const Shared lock(mutex_.get());
+  return select(name, labels, Direction::read).parts[0].query;
+}
+
 Shape Dataset::positions(std::string_view dimension, const Labels& labels) {
   const Shared lock(mutex_.get());
   const Shape length{dimension == contents_.growing ? appender_.length() : find_dimension(dimension).length};

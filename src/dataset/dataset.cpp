@@ -3,14 +3,27 @@
 
 #include "base/first_failure.h"
 #include "dataset/lost_steps.h"
+#include "dataset/streams/streams.h"
 
 namespace zarr::core {
 
-Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path)
+Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, const StreamPlan* streams)
     : group_(std::move(hierarchy), std::move(path), NodeKind::group) {
   load();
+  if (streams != nullptr)
+    streams_ = std::make_unique<Streams>(group_.shared_hierarchy(), group_.path(), *streams);
   Appender::claim(this->hierarchy(), group_.path());
   listing_.emplace(*this);
+}
+
+Dataset::~Dataset() = default;
+
+Streams& Dataset::streams() {
+  if (!streams_)
+    group_.store().fail(
+        Kind::invalid_argument, group_.path(),
+        "this handle has no fields and no streams; create or open it with a schema that declares them");
+  return *streams_;
 }
 
 void Dataset::load() {
@@ -91,6 +104,10 @@ bool Dataset::continue_additions(const Schema& schema) {
 void Dataset::add(const Schema& schema, IfDeclared if_declared) {
   const Exclusive lock(mutex_.get());
   require_leader();
+  if (schema.declares_streams())
+    group_.store().fail(
+        Kind::invalid_argument, group_.path(),
+        "fields and streams cannot be added to an open dataset; open it again with the whole schema");
   if (continue_additions(schema)) return;
   FirstFailure failure;
   std::set<std::string> announced;
@@ -119,8 +136,9 @@ void Dataset::refresh() {
 }
 
 void Dataset::close() {
-  const Exclusive lock(mutex_.get());
   FirstFailure failure;
+  if (streams_) failure.attempt([&] { streams_->close(); });
+  const Exclusive lock(mutex_.get());
   failure.attempt([&] { hierarchy().chunks().settle(group_.path()); });
   // They are not erased, since by now another handle may have committed in their place. In a forked
   // child they are the parent's.
@@ -158,6 +176,13 @@ std::vector<std::string> Dataset::data_names() {
   return names;
 }
 
+void Dataset::require_readable() {
+  const Shared lock(mutex_.get());
+  for (const auto& [path, error] : contents_.unreadable) {
+    if (parent_of(path) == group_.path()) throw Error(error);
+  }
+}
+
 const Dimension& Dataset::find_dimension(std::string_view name) const {
   if (const auto found = contents_.dimensions.find(name); found != contents_.dimensions.end())
     return found->second;
@@ -175,6 +200,13 @@ Dimension Dataset::dimension(std::string_view name) {
 std::shared_ptr<Variable> Dataset::variable(std::string_view name) {
   const Shared lock(mutex_.get());
   return find_variable(name);
+}
+
+std::shared_ptr<Variable> Dataset::labels_of(Variable& variable, size_t axis) {
+  const Shared lock(mutex_.get());
+  const auto coordinate =
+      find_coordinate(parent_of(variable.path()), variable.dimensions()[axis], variable.shape()[axis]);
+  return coordinate ? std::shared_ptr<Variable>(coordinate, &coordinate->variable()) : nullptr;
 }
 
 std::shared_ptr<Variable> Dataset::open_elsewhere(const std::string& path) {

@@ -13,6 +13,9 @@
 
 namespace zarr::core {
 
+class Streams;
+struct StreamPlan;
+
 class DatasetGroup final : public Node {
  public:
   using Node::Node;
@@ -27,13 +30,17 @@ class DatasetGroup final : public Node {
 // steps; that in `contents_` is only what was stored when it was loaded.
 class Dataset {
  public:
-  // Changes nothing in the store.
-  Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path);
+  // Changes nothing in the store. `streams` are those of the schema that has just been declared.
+  Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, const StreamPlan* streams = nullptr);
   // A follower, from the state of a handle in another process, which looks after the metadata.
   Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, const Json& state);
+  ~Dataset();
 
   Hierarchy& hierarchy() const { return group_.hierarchy(); }
   Node& group() { return group_; }
+  bool has_streams() const { return streams_ != nullptr; }
+  // Throws Kind::invalid_argument if it has none.
+  Streams& streams();
 
   void add(const Schema& schema, IfDeclared if_declared);
   void refresh();
@@ -43,14 +50,19 @@ class Dataset {
   std::vector<std::string> dimension_names();
   std::vector<std::string> coordinate_names();
   std::vector<std::string> data_names();
+  // Those lists leave out the variables whose metadata cannot be read. This throws for the first.
+  void require_readable();
   // With the open steps.
   Dimension dimension(std::string_view name);
   // `name` may lead into a subgroup.
   std::shared_ptr<Variable> variable(std::string_view name);
+  // The coordinate along one of its axes, from its own group or one above. Null if there is none.
+  std::shared_ptr<Variable> labels_of(Variable& variable, size_t axis);
 
   // An empty `name` stands for the variables that the labels name.
   using Name = std::optional<std::string_view>;
   Shape shape(Name name, const Labels& labels);
+  Query query(std::string_view name, const Labels& labels);
   Shape positions(std::string_view dimension, const Labels& labels);
   void read(Name name, const Labels& labels, std::optional<Type> type, MutableBytes buffer);
   void write(Name name, const Labels& labels, std::optional<Type> type, Bytes buffer);
@@ -74,6 +86,9 @@ class Dataset {
   void begin_steps(size_t count, const std::vector<Label>* labels, Unwritten unwritten = Unwritten::some);
   void commit();
   void truncate(int64_t steps);
+  // As the first step would. The claim lasts until the close.
+  void take_claim();
+  const Claim* claim() const { return appender_.claim(); }
   // Changes nothing in the store; the next step erases what they left.
   void drop_open_steps();
 
@@ -174,6 +189,7 @@ class Dataset {
   Variables elsewhere_;                                                          // of other groups
   std::map<std::string, std::shared_ptr<Coordinate>> coordinates_;  // by the path of their variable
 
+  std::unique_ptr<Streams> streams_;
   std::optional<DatasetListing> listing_;  // last, so that others find only a whole dataset
 };
 

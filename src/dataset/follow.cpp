@@ -1,6 +1,7 @@
 // Handles that learn the metadata and the steps from a handle in another process, not from the store.
 #include "dataset/dataset.h"
 #include "dataset/overwritten.h"
+#include "dataset/streams/streams.h"
 #include "tree/attributes.h"
 
 namespace zarr::core {
@@ -31,6 +32,9 @@ void DatasetGroup::edit_attributes(FunctionRef<void(Json&)> edit) {
 Dataset::Dataset(std::shared_ptr<Hierarchy> hierarchy, std::string path, const Json& state)
     : group_(std::move(hierarchy), std::move(path), followed_group(state), Follow::only_its_own) {
   follow(state);
+  if (const Json* const streams = state.find("streams"))
+    streams_ =
+        std::make_unique<Streams>(group_.shared_hierarchy(), group_.path(), StreamPlan::parse(*streams));
   listing_.emplace(*this);
 }
 
@@ -47,6 +51,7 @@ Json Dataset::state(bool with_metadata) {
                             {"growing", contents_.growing},   {"steps", appender_.steps()},
                             {"open", appender_.open_steps()}, {"begun", appender_.last_begun().count}};
   if (!with_metadata) return state;
+  if (streams_) state.set("streams", streams_->plan().print());
   state.set("format", group_.record()->format);
   state.set("attributes", *group_.attributes());
   Json::Object dimensions;

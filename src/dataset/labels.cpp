@@ -24,12 +24,23 @@ LabelTolerance::LabelTolerance(Label label) : distance(std::move(label)) {
 }
 
 Query::Strides MemoryLayout::strides_for(const Shape& wanted, std::span<const std::string> names) const {
+  require_shape(shape, wanted, names);
   Query::Strides result{Shape(wanted.size()), strides.offset};
   if (shape.size() == 1 && shape[0] == element_count(wanted)) {
     result.bytes = c_strides(wanted, 1);
     for (int64_t& stride : result.bytes) stride = checked_multiply(stride, strides.bytes[0]);
     return result;
   }
+  for (size_t axis = 0, given = 0; axis < wanted.size(); ++axis) {
+    if (wanted[axis] == 1) continue;
+    while (shape[given] == 1) ++given;
+    result.bytes[axis] = strides.bytes[given++];
+  }
+  return result;
+}
+
+void MemoryLayout::require_shape(ShapeView shape, ShapeView wanted, std::span<const std::string> names) {
+  if (shape.size() == 1 && shape[0] == element_count(wanted)) return;
   size_t given = 0;
   const auto skip_ones = [&] {
     while (given < shape.size() && shape[given] == 1) ++given;
@@ -38,11 +49,10 @@ Query::Strides MemoryLayout::strides_for(const Shape& wanted, std::span<const st
   for (size_t axis = 0; axis < wanted.size() && matches; ++axis) {
     if (wanted[axis] == 1) continue;
     skip_ones();
-    matches = given < shape.size() && shape[given] == wanted[axis];
-    if (matches) result.bytes[axis] = strides.bytes[given++];
+    matches = given < shape.size() && shape[given++] == wanted[axis];
   }
   skip_ones();
-  if (matches && given == shape.size()) return result;
+  if (matches && given == shape.size()) return;
   std::vector<std::string> lengths;
   for (size_t axis = 0; axis < wanted.size(); ++axis)
     lengths.push_back(concat(names[axis], ": ", wanted[axis]));

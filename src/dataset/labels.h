@@ -42,6 +42,8 @@ struct MemoryLayout {
   // The strides for a result of shape `wanted`, whose axes have `names`. Throws Kind::invalid_argument
   // if the shapes differ in more than axes of length 1.
   Query::Strides strides_for(const Shape& wanted, std::span<const std::string> names) const;
+  // That check alone, which allocates nothing.
+  static void require_shape(ShapeView shape, ShapeView wanted, std::span<const std::string> names);
 };
 
 struct Labels {

@@ -300,7 +300,7 @@ class Planner {
           path, variable, around, !is_data || relations.locators.contains(name), scope, contents));
       const auto attributes = member.variable->attributes();
       if (member.action == Plan::Action::keep) {
-        const auto there = stored_variable(path, scope, contents);
+        const auto there = stored_variable(path, variable, scope, contents);
         Json updates = keep(member, there, variable, around, relations.grid_mappings.contains(name));
         spare_overwritten(overwritten, name, updates);
         plan_.has_other_attributes = plan_.has_other_attributes || !updates.object().empty();
@@ -351,9 +351,10 @@ class Planner {
   }
 
   // The variable of that name in its group, or the coordinate that the group inherits. Null if there is none.
-  static std::shared_ptr<Variable> stored_variable(const std::string& path, const Scope& scope,
-                                                   const Contents* existing) {
+  static std::shared_ptr<Variable> stored_variable(const std::string& path, const DeclaredVariable& declared,
+                                                   const Scope& scope, const Contents* existing) {
     if (existing != nullptr && existing->variables.contains(path)) return existing->variables.at(path);
+    if (declared.repeats_outer) return nullptr;
     const auto inherited = scope.stored_indexes.find(name_of(path));
     return inherited != scope.stored_indexes.end() ? inherited->second : nullptr;
   }
@@ -380,7 +381,7 @@ class Planner {
     if (!is_index && scope.dimensions.contains(name))
       throw Error(Kind::invalid_argument, "it has the name of a dimension, so that must be its only one");
     if (const auto index = scope.indexes.find(name);
-        index != scope.indexes.end() && index->second != parent_of(path))
+        index != scope.indexes.end() && index->second != parent_of(path) && !variable.repeats_outer)
       throw Error(Kind::invalid_argument, "this group already sees the coordinate of ",
                   describe_group(index->second));
     if (!is_index && variable.is_coordinate && name.find(' ') != std::string::npos)
@@ -427,7 +428,7 @@ class Planner {
   // One that is to be kept has yet to be compared.
   Plan::Member plan_member(const std::string& path, const DeclaredVariable& declared, Surroundings around,
                            bool locates, Scope& scope, const Contents* existing) {
-    const auto there = stored_variable(path, scope, existing);
+    const auto there = stored_variable(path, declared, scope, existing);
     const bool is_kept = there && keeps(*there, path, declared, locates, scope);
     const NodeRecord record = store_.with_error_context(path, [&] {
       around.dimensions = find_dimensions(is_kept ? there->path() : path, declared, scope);

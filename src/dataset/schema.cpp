@@ -95,6 +95,32 @@ void Schema::add_time(std::string_view dimension, std::string_view units, std::s
   add_variable(dimension, std::move(variable));
 }
 
+void Schema::add_stream(std::string_view path, std::string_view every) {
+  const std::string normal = new_path(path);
+  const Frequency frequency =
+      in_context(concat("stream ", quote(normal)), [&] { return Frequency::parse(every); });
+  add_group(normal);
+  DeclaredGroup& group = groups_.at(normal);
+  if (group.every) throw Error(Kind::exists, "the stream ", quote(normal), " is already declared");
+  group.every = frequency;
+}
+
+void Schema::add_statistic(std::string_view path, std::string_view source, std::string_view method) {
+  DeclaredVariable variable{};
+  variable.statistic = in_context(concat("statistic ", quote(path)), [&] {
+    return DeclaredStatistic{normal_path(source), parse_cell_method(method)};
+  });
+  add_variable(path, std::move(variable));
+}
+
+bool Schema::declares_streams() const {
+  return std::any_of(groups_.begin(), groups_.end(),
+                     [](const auto& group) { return group.second.every.has_value(); }) ||
+         std::any_of(variables_.begin(), variables_.end(), [](const auto& variable) {
+           return variable.second.is_field || variable.second.statistic;
+         });
+}
+
 Dimension& Schema::dimension(std::string_view path) {
   const std::string normal = normal_path(path);
   return find_declared(find_declared(groups_, "group", std::string(parent_of(normal))).dimensions,
@@ -103,6 +129,12 @@ Dimension& Schema::dimension(std::string_view path) {
 
 DeclaredVariable& Schema::variable(std::string_view path) {
   return find_declared(variables_, "variable", normal_path(path));
+}
+
+DeclaredStatistic& Schema::statistic(std::string_view path) {
+  std::optional<DeclaredStatistic>& found = variable(path).statistic;
+  if (!found) throw Error(Kind::invalid_argument, quote(path), " is no statistic");
+  return *found;
 }
 
 Compression& Schema::encoding(std::string_view path) {
@@ -119,6 +151,12 @@ int64_t checked_keep_bits(int64_t bits) {
   if (bits < 0 || bits > 52)
     throw Error(Kind::invalid_argument, "the bits to keep must be from 0 to 52, not ", bits);
   return bits;
+}
+
+double checked_least_valid(double fraction) {
+  if (!(fraction >= 0 && fraction <= 1))
+    throw Error(Kind::invalid_argument, "the least valid fraction must be from 0 to 1, not ", fraction);
+  return fraction;
 }
 
 }  // namespace zarr::core

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "base/elements/data_type.h"
+#include "cf/cell_methods.h"
+#include "cf/frequency.h"
 #include "dataset/dimensions.h"
 #include "metadata/codec_spec.h"
 
@@ -19,6 +21,13 @@ struct DeclaredGroup {
   Dimensions dimensions;
   Compression encoding;
   Json attributes = Json::Object();
+  std::optional<Frequency> every = {};  // of a stream
+};
+
+struct DeclaredStatistic {
+  std::string source;  // the path of a field, or of another statistic
+  CellMethod method;
+  double least_valid = 0;
 };
 
 struct DeclaredValues {
@@ -42,6 +51,11 @@ struct DeclaredVariable {
   Json fill = {};
   std::shared_ptr<const DeclaredValues> values = {};
   Json attributes = Json::Object();
+
+  // separate_streams() takes fields away, and makes plain variables of statistics.
+  bool is_field = false;
+  std::optional<DeclaredStatistic> statistic = {};
+  bool repeats_outer = false;  // It is a copy of one in a group above, which it would otherwise inherit.
 };
 
 // A function that throws leaves the schema as it was.
@@ -49,6 +63,7 @@ class Schema {
  public:
   // Throws Kind::invalid_argument, saying where the fault is.
   static Schema parse(const Json& json);
+  static Schema read(const std::string& file);
 
   void add_group(std::string_view path);
   void add_dimension(std::string_view path, const Dimension& dimension);
@@ -57,15 +72,21 @@ class Schema {
   void add_axis(std::string_view path, const Dimension& dimension, const DataType& type,
                 DeclaredValues labels);
   void add_time(std::string_view dimension, std::string_view units, std::string_view calendar);
+  void add_stream(std::string_view path, std::string_view every);
+  void add_statistic(std::string_view path, std::string_view source, std::string_view method);
 
   // These throw Kind::not_found.
   Dimension& dimension(std::string_view path);
   DeclaredVariable& variable(std::string_view path);
+  DeclaredStatistic& statistic(std::string_view path);
   Compression& encoding(std::string_view path);
   Json& attributes(std::string_view path);
 
   const std::map<std::string, DeclaredGroup>& groups() const { return groups_; }  // each before its members
   const std::map<std::string, DeclaredVariable>& variables() const { return variables_; }
+
+  // Or fields.
+  bool declares_streams() const;
 
   int format = 0;  // 0: that of the groups above
 
@@ -79,5 +100,6 @@ class Schema {
 
 // Throws Kind::invalid_argument.
 int64_t checked_keep_bits(int64_t bits);
+double checked_least_valid(double fraction);
 
 }  // namespace zarr::core

@@ -7,6 +7,7 @@
 #include "dataset/schema.h"
 #include "metadata/array_metadata.h"
 #include "metadata/type_names.h"
+#include "store/local/file.h"
 #include "tree/attributes.h"
 #include "tree/builder.h"
 
@@ -99,15 +100,21 @@ bool sees_dimension(const Schema& schema, std::string_view group, std::string_vi
          (!group.empty() && sees_dimension(schema, parent_of(group), name));
 }
 
+DataType parse_declared_type(const Json& type) {
+  return parse_type_text(type.is_string() ? type.string() : type.compact());
+}
+
+void parse_settings(const Json& json, DeclaredVariable& variable) {
+  if_present(json, "attributes", [&](const Json& attributes) { variable.attributes = attributes.object(); });
+  variable.encoding = parse_encoding(json);
+  variable.missing = json.get("missing_value");
+  variable.fill = json.get("fill_value");
+}
+
 DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual_dimensions) {
   require_known_keys(json, {"type", "dimensions", "values", "chunks", "shards", "codec", "keep_bits",
                             "missing_value", "fill_value", "attributes"});
-  DeclaredVariable variable{
-      parse_field(json, "type",
-                  [](const Json& type) {
-                    return parse_type_text(type.is_string() ? type.string() : type.compact());
-                  }),
-      std::move(usual_dimensions)};
+  DeclaredVariable variable{parse_field(json, "type", parse_declared_type), std::move(usual_dimensions)};
   if_present(json, "dimensions", [&](const Json& names) {
     variable.dimensions.clear();
     for (const Json& name : names.list()) variable.dimensions.push_back(name.string());
@@ -116,19 +123,39 @@ DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual
              [&](const Json& list) { variable.chunks = parse_lengths(list, variable.dimensions.size()); });
   if_present(json, "shards",
              [&](const Json& list) { variable.shards = parse_lengths(list, variable.dimensions.size()); });
-  if_present(json, "attributes", [&](const Json& attributes) { variable.attributes = attributes.object(); });
-  variable.encoding = parse_encoding(json);
-  variable.missing = json.get("missing_value");
-  variable.fill = json.get("fill_value");
+  parse_settings(json, variable);
   if_present(json, "values", [&](const Json& values) {
     variable.values = std::make_shared<DeclaredValues>(parse_values(values, variable));
   });
   return variable;
 }
 
+std::string parse_text(const Json& json, std::string_view key) {
+  return parse_field(json, key, [](const Json& text) { return text.string(); });
+}
+
+void parse_stream(const Json& json, const std::string& path, Schema& schema) {
+  require_known_keys(json, {"every", "statistics", "attributes", "codec", "keep_bits"});
+  schema.add_stream(path, parse_text(json, "every"));
+  schema.encoding(path) = parse_encoding(json);
+  if_present(json, "attributes",
+             [&](const Json& attributes) { schema.attributes(path) = attributes.object(); });
+  for_each_named(json, "statistics", [&](const std::string& name, const Json& declared) {
+    require_known_keys(declared, {"from", "method", "least_valid", "type", "codec", "keep_bits",
+                                  "missing_value", "fill_value", "attributes"});
+    schema.add_statistic(join_key(path, name), parse_text(declared, "from"), parse_text(declared, "method"));
+    DeclaredVariable& variable = schema.variable(join_key(path, name));
+    parse_settings(declared, variable);
+    if_present(declared, "type", [&](const Json& type) { variable.type = parse_declared_type(type); });
+    if_present(declared, "least_valid", [&](const Json& fraction) {
+      schema.statistic(join_key(path, name)).least_valid = checked_least_valid(fraction.real());
+    });
+  });
+}
+
 void parse_group(const Json& json, const std::string& path, Schema& schema) {
-  std::vector<std::string> known{"dimensions", "coordinates", "variables", "groups",
-                                 "attributes", "codec",       "keep_bits"};
+  std::vector<std::string> known{"dimensions", "coordinates", "variables", "fields",   "streams",
+                                 "groups",     "attributes",  "codec",     "keep_bits"};
   if (path.empty()) known.emplace_back("format");
   require_known_keys(json, known);
   schema.add_group(path);
@@ -148,6 +175,14 @@ void parse_group(const Json& json, const std::string& path, Schema& schema) {
   });
   for_each_named(json, "variables", [&](const std::string& name, const Json& declared) {
     schema.add_variable(join_key(path, name), parse_variable(declared, {}));
+  });
+  for_each_named(json, "fields", [&](const std::string& name, const Json& declared) {
+    DeclaredVariable field = parse_variable(declared, {});
+    field.is_field = true;
+    schema.add_variable(join_key(path, name), std::move(field));
+  });
+  for_each_named(json, "streams", [&](const std::string& name, const Json& stream) {
+    parse_stream(stream, join_key(path, name), schema);
   });
   for_each_named(json, "groups", [&](const std::string& name, const Json& group) {
     if (normal_path(name).empty()) throw Error(Kind::corrupt, "a name must not be empty");
@@ -171,6 +206,19 @@ Schema Schema::parse(const Json& json) {
     throw;
   }
   return schema;
+}
+
+Schema Schema::read(const std::string& file) {
+  return in_context(escape_controls(file), [&] {
+    const auto opened = File::open(file);
+    if (!opened) throw Error(Kind::not_found, "there is no such file");
+    const FileInfo info = opened->info();
+    if (!info.is_regular || info.bytes > Json::max_bytes)
+      throw Error(Kind::invalid_argument, "it is no regular file, or too large for a schema");
+    const Buffer text(info.bytes);
+    opened->read(0, text.span());
+    return parse(from_caller([&] { return Json(Json::parse(as_text(text.span())).object()); }));
+  });
 }
 
 }  // namespace zarr::core

@@ -126,6 +126,12 @@ void Dataset::prepare_to_step() {
   cut_to(contents_.steps);
 }
 
+void Dataset::take_claim() {
+  const Exclusive lock(mutex_.get());
+  require_leader();
+  prepare_to_step();
+}
+
 void Dataset::record_growing() {
   if (contents_.growing_is_recorded) return;
   const auto record = [&](Node& group, const Dimension& dimension) {

@@ -132,7 +132,7 @@ class Surveyor {
     } else if (is_leftover_name(name_of(key))) {
       survey_.temporaries.push_back(key);
     } else {
-      return is_writers_name(name_of(key));
+      return is_writers_name(name_of(key)) || is_writers_name(name);
     }
     return true;
   }

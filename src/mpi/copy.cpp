@@ -8,13 +8,10 @@ using namespace zarr::mpi;
 namespace {
 
 zarr_status gather_for_copy(void* ranks, const void* data, size_t bytes, zarr_call* call) {
-  Outcome outcome;
-  outcome.attempt([&] {
+  return answer(call, [&] {
     const auto gathered = static_cast<Ranks*>(ranks)->gather_all({static_cast<const char*>(data), bytes});
     zarr::check(zarr_call_append(call, gathered.data(), gathered.size()));
   });
-  if (!outcome.ok()) zarr_call_set_message(call, outcome.message);
-  return outcome.status;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mpi/handles.h"
+#include "mpi/streams.h"
 #include "mpi/transfer.h"
 
 using namespace zarr::mpi;
@@ -30,6 +31,7 @@ zarr_status open_dataset(MPI_Comm comm, const char* call, zarr_store* store, con
           return get<zarr_dataset*>(zarr_dataset_open_state, store, path, state.c_str());
         });
     session.failed_writes.erase(*out);
+    session.sampled.erase(*out);
   });
 }
 
@@ -211,7 +213,9 @@ zarr_status zarr_mpi_dataset_flush(MPI_Comm comm, zarr_dataset* dataset) {
 }
 
 zarr_status zarr_mpi_dataset_close(MPI_Comm comm, zarr_dataset* dataset) {
-  return close_together<zarr_dataset_flush, zarr_dataset_close>(comm, "dataset_close", dataset);
+  return close_together<zarr_dataset_flush, zarr_dataset_close>(
+      comm, "dataset_close", dataset,
+      [&](Session& session) { return lend_ranks_for_close(session, dataset); });
 }
 
 zarr_status zarr_mpi_dataset_write(MPI_Comm comm, zarr_dataset* dataset, const char* name,

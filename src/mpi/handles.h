@@ -48,14 +48,19 @@ void flush_together(Ranks& ranks, const char* call, Handle* handle, const Digest
   ranks.all([&] { check(Flush(handle)); }, {same_call(call), {"give different arguments", arguments}});
 }
 
-// The handle is released whatever happens.
-template <auto Flush, auto Close, class Handle>
-zarr_status close_together(MPI_Comm comm, const char* call, Handle* handle) noexcept {
+// The handle is released whatever happens. What prepare(the session) returns lives until it is closed.
+template <auto Flush, auto Close, class Handle, class Prepare = int (*)(Session&)>
+zarr_status close_together(
+    MPI_Comm comm, const char* call, Handle* handle,
+    const Prepare& prepare = [](Session&) { return 0; }) noexcept {
   return guard([&] {
     Owned<Handle, Close> owned(handle);
-    Ranks& ranks = Session::of(comm).ranks;
-    ranks.all([&] { check(owned ? Flush(handle) : ZARR_OK); }, {same_call(call)});
-    ranks.all([&] { check(Close(owned.release())); });
+    Session& session = Session::of(comm);
+    session.ranks.all([&] { check(owned ? Flush(handle) : ZARR_OK); }, {same_call(call)});
+    session.ranks.all([&] {
+      [[maybe_unused]] const auto prepared = prepare(session);
+      check(Close(owned.release()));
+    });
   });
 }
 

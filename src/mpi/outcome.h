@@ -127,4 +127,13 @@ zarr_status guard(const Body& body) noexcept {
   return zarr_set_last_error(outcome.status, outcome.message);
 }
 
+// The same for a callback of libzarr.
+template <class Body>
+zarr_status answer(zarr_call* call, const Body& body) noexcept {
+  Outcome outcome;
+  outcome.attempt(body);
+  if (!outcome.ok()) zarr_call_set_message(call, outcome.message);
+  return outcome.status;
+}
+
 }  // namespace zarr::mpi

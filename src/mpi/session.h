@@ -32,6 +32,24 @@ struct Claim {
   bool operator==(const Claim&) const = default;
 };
 
+// What this rank samples of a field.
+struct SampledPart {
+  zarr_dtype type;
+  Shape shape;
+  Part cells = {};  // as the sums lie in memory
+  // The last sample, and its blocks as zarr_dataset_sample_blocks() takes them.
+  Part given = {};
+  zarr_dtype memory_type = ZARR_STORED;
+  size_t bytes = 0;
+  Shape layouts = {};
+};
+
+struct Session;
+struct SampledParts {
+  Session* session;
+  std::map<std::string, SampledPart, std::less<>> fields = {};
+};
+
 // Every rank's plans and claims have the same entries, since only collective calls change them.
 struct Session {
   // Collective when first called for `comm`.
@@ -48,6 +66,7 @@ struct Session {
   // What keeps a dataset's open steps from being committed, by variable. A rank that
   // misnamed either has no entry.
   std::map<const zarr_dataset*, std::map<std::string, Error>> failed_writes;
+  std::map<const zarr_dataset*, SampledParts> sampled;
 };
 
 // These need no other rank.

@@ -1,4 +1,4 @@
-#include "copy/worker_group.h"
+#include "base/worker_group.h"
 
 #include "base/error.h"
 

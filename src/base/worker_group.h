@@ -1,4 +1,4 @@
-// The processes that share a copy, and how they keep in step.
+// The processes that share a job, and how they keep in step.
 #pragma once
 
 #include <functional>
