@@ -9,6 +9,7 @@ from ._copy import CopySettings, copy
 from ._dataset import Dataset, Dimension
 from ._dates import CFTime, Date
 from ._features import available_codecs, available_stores
+from ._forcing import Forcing
 from ._hierarchy import Group, Store, open
 from ._inspection import diff, stats, tune, verify
 from ._keys import RawKeys
@@ -29,6 +30,7 @@ __all__ = [
     "Dataset",
     "Date",
     "Dimension",
+    "Forcing",
     "Group",
     "GroupSettings",
     "Nearest",

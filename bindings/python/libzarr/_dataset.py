@@ -14,14 +14,15 @@ from ._attrs import Attributes
 from ._constants import ZARR_MAX_RANK, ZARR_STORED
 from ._dates import DateLike
 from ._dtypes import number_code, number_type
+from ._forcing import Forcing
 from ._indexing import Shape
 from ._labels import Labels, c_labels, is_single
 from ._library import ZarrError, lib
 from ._location import Location, for_pickle
-from ._marshal import Function, Handle, get_int32, get_int64, get_names, int64, int64s, text
+from ._marshal import Function, Handle, get_int32, get_int64, get_names, int32, int64, int64s, text
 from ._schema import SchemaLike, schema_handle
 from ._strings import get_strings
-from ._transfer import check_out, extent
+from ._transfer import check_out, extent, strided
 from ._values import (
     DurationLike,
     as_texts,
@@ -212,6 +213,58 @@ class Dataset:
     def append(self, source: "Dataset") -> None:
         """Appends and commits the steps of a dataset with the same variables and other coordinates."""
         lib.zarr_dataset_append(self._handle.pointer, source._handle.pointer)
+
+    def advance(self, time: float, step: float | None = None) -> None:
+        """Begins the model's step at `time`, and stores each period of the streams that has ended by then.
+
+        Both are in the schema's units. Give the step's length if it differs from the last one's. The first
+        call starts the run, or resumes it from the checkpoint that was made just before `time`.
+        """
+        lib.zarr_dataset_advance(self._handle.pointer, float(time), float(step or 0))
+
+    def sample(self, name: str, values: object) -> None:
+        """Gives a field's values in this step to its statistics. Those that are NaN or masked are skipped."""
+        memory = as_values(values)
+        lib.zarr_dataset_sample_strided(self._handle.pointer, text(name), *strided(memory))
+
+    def checkpoint(self, keep: int | None = None) -> None:
+        """Stores the unfinished periods' sums, to resume from. Only the latest `keep` stay, or all."""
+        lib.zarr_dataset_checkpoint(self._handle.pointer, int32(keep or 0))
+
+    @property
+    def checkpoints(self) -> list[str]:
+        """The dates at which a run can resume, from the earliest."""
+        return get_names(lib.zarr_dataset_checkpoints, self._handle.pointer)
+
+    def end_periods(self) -> None:
+        """Ends a run for good, and stores the unfinished periods with bounds that cover what was sampled."""
+        lib.zarr_dataset_end_periods(self._handle.pointer)
+
+    def forcing(
+        self,
+        name: str,
+        /,
+        labels: Labels | None = None,
+        *,
+        method: str = "linear",
+        cycle: str | None = None,
+        units: str | None = None,
+        calendar: str | None = None,
+        **more_labels: Any,
+    ) -> Forcing:
+        """Opens a variable, or the part that labels select, to be read at the model's time.
+
+        `method` is "linear" or "nearest". `cycle`, such as "year", makes the steps repeat. `units` and
+        `calendar` are those of the model's time, and by default the variable's.
+        """
+        labels = {**(labels or {}), **more_labels}
+        optional = [None if each is None else text(each) for each in (cycle, units, calendar)]
+        with self._labels(name, labels) as chosen:
+            place = self._handle.pointer, text(name), chosen
+            handle = Handle(lib.zarr_forcing_open, lib.zarr_forcing_close, *place, text(method), *optional)
+            selected = self._shape(text(name), chosen)
+        single = [axis in labels and is_single(labels[axis]) for axis in self._axes(name)]
+        return Forcing(handle, selected, single)
 
     def refresh(self) -> None:
         """Reads the metadata again, to follow a writer."""

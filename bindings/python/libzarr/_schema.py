@@ -1,6 +1,7 @@
 """Declaring datasets."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import TYPE_CHECKING, Any, TypedDict
@@ -77,6 +78,13 @@ class Schema:
             lib.zarr_schema_set_format(self._handle.pointer, int32(format))
         self._set("", settings)
 
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> "Schema":
+        """Starts from the JSON schema in a local file."""
+        schema = cls()
+        schema._handle = Handle(lib.zarr_schema_from_file, lib.zarr_schema_free, text(os.fspath(path)))
+        return schema
+
     def add_group(self, name: str, **settings: "Unpack[GroupSettings]") -> None:
         """Declares a group, which sees the dimensions of the groups above it."""
         check_settings(settings, GroupSettings)
@@ -122,6 +130,42 @@ class Schema:
     ) -> None:
         """Declares a data variable. The attributes "scale_factor" and "add_offset" pack it."""
         self._add(lib.zarr_schema_add_variable, name, dtype, dimensions, settings)
+
+    def add_field(
+        self,
+        name: str,
+        dtype: DTypeLike,
+        dimensions: Sequence[str] | str = (),
+        **settings: "Unpack[VariableSettings]",
+    ) -> None:
+        """Declares what the model samples, without the time. Its settings pass on to its statistics."""
+        self._add(lib.zarr_schema_add_field, name, dtype, dimensions, settings)
+
+    def add_stream(self, name: str, every: str, **settings: "Unpack[GroupSettings]") -> None:
+        """Declares a group that gets one step for each period, such as "day" or "6 hours"."""
+        check_settings(settings, GroupSettings)
+        lib.zarr_schema_add_stream(*self._at(name), text(every))
+        self._set(name, settings)
+
+    def add_statistic(
+        self,
+        name: str,
+        source: str,
+        method: str,
+        *,
+        least_valid: float | None = None,
+        **settings: "Unpack[VariableSettings]",
+    ) -> None:
+        """Declares a variable of a stream, such as "day/tasmax", from a field or another stream's statistic.
+
+        `method` is "mean", "minimum", "maximum", "sum", "standard_deviation" or "point". A cell is missing
+        if less than the fraction `least_valid` of its samples are valid.
+        """
+        check_settings(settings, VariableSettings)
+        lib.zarr_schema_add_statistic(*self._at(name), text(source), text(method))
+        if least_valid is not None:
+            lib.zarr_schema_set_least_valid(*self._at(name), float(least_valid))
+        self._set(name, settings)
 
     def _at(self, name: str) -> tuple[c_void_p, bytes]:
         return self._handle.pointer, text(name)

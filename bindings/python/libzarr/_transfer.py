@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._dtypes import ElementType
+from ._dtypes import ElementType, number_code
 from ._indexing import Selection, Shape
 from ._library import lib
 from ._marshal import Function, int64s, made
@@ -39,6 +39,13 @@ def extent(memory: NDArray[Any]) -> tuple[int, int]:
         return 0, memory.nbytes
     reaches = [(n - 1) * stride for n, stride in zip(memory.shape, memory.strides, strict=True)]
     return -sum(reach for reach in reaches if reach < 0), sum(map(abs, reaches)) + memory.itemsize
+
+
+def strided(memory: NDArray[Any]) -> tuple[int, bytes, bytes, int, int, int, int]:
+    """The last arguments of a call that takes numbers with their shape and strides."""
+    before, size = extent(memory)
+    layout = *int64s(memory.shape), int64s(memory.strides)[1], before
+    return *layout, number_code(memory.dtype), memory.ctypes.data - before, size
 
 
 def _move(
