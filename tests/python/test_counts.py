@@ -21,7 +21,7 @@ FUNCTIONS = {
 BAD = {"size_t ": [-1, 1 << 61], "int32_t ": [-1, (1 << 31) - 1], "int64_t ": [-2, -(1 << 61)]}
 NO_COUNTS = {"raw", "replace", "to_update", "with_metadata", "any_thread"}
 NO_COUNTS |= {"start", "stop", "step", "offset_bytes"}  # checked against an array when they are used
-ANY_LARGE_NUMBER = {"sharers", "workers", "bits"}
+ANY_LARGE_NUMBER = {"sharers", "workers", "bits", "keep"}
 # Those of a callback need its zarr_call, and a report's missing row is ZARR_NOT_FOUND.
 CASES = [
     (name, parameter, value)
@@ -52,6 +52,11 @@ INT64, STRING = (int(re.search(rf"ZARR_{name} = (\d+)", HEADERS)[1]) for name in
 SCHEMA = b"""{"dimensions": {"t": {"grows": true}, "x": 1},
               "variables": {"x": {"type": "int64", "dimensions": ["x"]},
                             "v": {"type": "int64", "dimensions": ["t"]}}}"""
+STREAMS = b"""{"dimensions": {"t": {"grows": true}, "i": 1},
+  "coordinates": {"t": {"type": "float64", "attributes": {"units": "days since 2000-01-01"}}},
+  "fields": {"x": {"type": "float64", "dimensions": ["i"]}},
+  "streams": {"day": {"every": "day", "statistics": {"x": {"from": "x", "method": "sum"}}}}}"""
+NEED_STREAMS = tuple(f"zarr_dataset_{name}" for name in ("sample", "checkpoint", "hold_cells", "set_workers"))
 
 
 def sound_arguments(stack, dtype):
@@ -75,6 +80,11 @@ def sound_arguments(stack, dtype):
     attrs = lib.zarr_array_attrs(array)
     lib.zarr_attrs_set_json(attrs, b"x", b"[1]")
     buffer = numbers()
+    run = new("dataset_create", "dataset_close", store, b"s", new("schema_from_json", "schema_free", STREAMS))
+    lib.zarr_dataset_advance(run, 0, 1)
+    lib.zarr_dataset_sample(run, b"x", INT64, buffer, 8)
+    lib.zarr_dataset_advance(run, 1, 1)
+    days = new("dataset_open", "dataset_close", store, b"s/day")
     return {
         "zarr_store *": store,
         "zarr_builder *": builder,
@@ -83,6 +93,8 @@ def sound_arguments(stack, dtype):
         "zarr_schema *": schema,
         "zarr_ragged *": ragged,
         "zarr_dataset *": new("dataset_create", "dataset_close", store, b"d", schema),
+        "run": run,
+        "zarr_forcing *": new("forcing_open", "forcing_close", days, b"x", None, b"linear", None, None, None),
         "zarr_selection *": new("selection_new", "selection_free", 1),
         "zarr_labels *": new("labels_new", "labels_free"),
         "zarr_options *": new("options_new", "options_free"),
@@ -97,6 +109,7 @@ def sound_arguments(stack, dtype):
         "size_t ": 1,
         "int32_t ": 1,
         "int64_t ": 1,
+        "double ": 0.5,
         "pointer": buffer,
         "int32_t axis": 0,
         "size_t bytes": 8,
@@ -139,6 +152,8 @@ def test_a_bad_count_is_refused(fixtures, name):
     sound = fixtures[STRING if name.endswith("_strings") else INT64]
     if name.startswith("zarr_schema_add_"):
         sound = sound | {"schema name": b"new"}
+    if name.startswith(NEED_STREAMS):
+        sound = sound | {"zarr_dataset *": sound["run"]}
     for parameter, value in (case[1:] for case in CASES if case[0] == name):
         error = refusal(sound, name, parameter, value)
         assert error.status == "ZARR_INVALID_ARGUMENT", (parameter, error.message)
