@@ -26,6 +26,7 @@ NOT_USED = {
     r"copy_set_workers": "it serves the MPI library",
     r"set_last_error|options_share_cores|array_(follow|release|location|(un)?pack|\w+_boxes)": "so do these",
     r"dataset_(flush|follow|(open_)?state|step_axis)": "and these",
+    r"dataset_(set_workers|field|hold_cells|sample_blocks)": "and these, for streams",
 }
 
 CREDENTIALS = """

@@ -3,9 +3,9 @@
 // These rules hold everywhere. The C headers in zarr/ state each call's contract in full.
 //
 // Errors.    A failure throws zarr::Error, whose message names the store, the key and the cause.
-// Ownership. Store, Group, Array, Dataset, Ragged and Schema can be moved but not copied. A destructor
-//            closes but cannot report a failure, so call close() after writing. An object that is closed,
-//            moved from or default-constructed throws when used. Nodes keep their store alive.
+// Ownership. Store, Group, Array, Dataset, Forcing, Ragged and Schema can be moved but not copied. A
+//            destructor closes but cannot report a failure, so call close() after writing. An object that is
+//            closed, moved from or default-constructed throws when used. Nodes keep their store alive.
 // Threads.   Any number of threads may use one open object, but none while it is closed or moved.
 // Indices.   They start at 0, and the last axis varies fastest (C order).
 #ifndef ZARR_HPP
@@ -25,6 +25,7 @@
 #include "zarr/cpp/dtype.hpp"
 #include "zarr/cpp/error.hpp"
 #include "zarr/cpp/features.hpp"
+#include "zarr/cpp/forcing.hpp"
 #include "zarr/cpp/group.hpp"
 #include "zarr/cpp/indices.hpp"
 #include "zarr/cpp/inspection.hpp"

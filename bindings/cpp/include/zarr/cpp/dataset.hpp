@@ -221,6 +221,31 @@ class Dataset : public detail::Closable<zarr_dataset, zarr_dataset_close> {
   // Appends and commits the steps of a dataset with the same variables and other coordinates.
   void append(const Dataset& source) { check(zarr_dataset_append(c_handle(), source.c_handle())); }
 
+  // Begins the model's step, and stores each period of the streams that has ended by then. Both numbers are
+  // in the schema's units, and a `step` of 0 keeps the last one's length. The first call starts the run, or
+  // resumes it from the checkpoint that was made just before `time`.
+  void advance(double time, double step = 0) { check(zarr_dataset_advance(c_handle(), time, step)); }
+
+  // Gives a field's values in this step to its statistics. Those that are NaN or missing are skipped.
+  void sample(std::string_view field, const Values& values) {
+    const std::string name = detail::terminated(field);
+    const auto memory = detail::Access::memory(values);
+    if (memory.layout)
+      return detail::pass_strided(memory, zarr_dataset_sample_strided, c_handle(), name.c_str());
+    detail::pass_memory(memory, zarr_dataset_sample, c_handle(), name.c_str());
+  }
+
+  // Stores the sums of the unfinished periods, to resume from. Only the latest `keep` stay, or with 0 all.
+  void checkpoint(int keep = 0) { check(zarr_dataset_checkpoint(c_handle(), keep)); }
+
+  // The dates at which a run can resume, from the earliest.
+  std::vector<std::string> checkpoints() const {
+    return detail::get_names(zarr_dataset_checkpoints, c_handle());
+  }
+
+  // Ends a run for good, and stores the unfinished periods with bounds that cover what was sampled.
+  void end_periods() { check(zarr_dataset_end_periods(c_handle())); }
+
   // Reads the metadata again, to follow a writer.
   void refresh() { check(zarr_dataset_refresh(c_handle())); }
 

@@ -313,6 +313,21 @@ void pass_memory(const Memory<Pointer>& memory, Function function, Arguments... 
   check(function(arguments..., memory.type, memory.data, memory.bytes));
 }
 
+// Calls a function whose last arguments are a rank, a shape, strides and an offset, and then as above.
+template <class Pointer, class Function, class... Arguments>
+void pass_strided(const Memory<Pointer>& memory, Function function, Arguments... arguments) {
+  const Layout& layout = *memory.layout;
+  const std::size_t width = zarr_dtype_bytes(memory.type);
+  if (width == 0) refuse("strided memory must hold numbers of a stated type here");
+  const std::int32_t rank = rank_of(layout.shape);
+  if (rank > ZARR_MAX_RANK) refuse("the shape " + describe(layout.shape) + " has too many axes");
+  std::array<std::int64_t, ZARR_MAX_RANK> stride_bytes{};  // not a vector, since a sample must not allocate
+  for (std::size_t axis = 0; axis < layout.strides.size(); ++axis)
+    stride_bytes[axis] = to_bytes(layout.strides[axis], width);
+  pass_memory(memory, function, arguments..., rank, layout.shape.data(), stride_bytes.data(),
+              to_bytes(layout.offset, width));
+}
+
 }  // namespace detail
 }  // namespace zarr
 

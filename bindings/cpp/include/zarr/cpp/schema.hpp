@@ -82,6 +82,9 @@ class Schema {
       return set_number(zarr_schema_set_fill_value, value);
     }
 
+    // For a statistic: a cell is missing if less than this fraction of a period's samples are valid.
+    Node& least_valid(double fraction) { return set(zarr_schema_set_least_valid, fraction); }
+
    private:
     friend class Schema;
     Node(Handle schema, std::string_view name)
@@ -117,6 +120,11 @@ class Schema {
     return Schema(detail::get<zarr_schema*>(zarr_schema_from_json, detail::terminated(json).c_str()));
   }
 
+  // The same from a local file.
+  static Schema from_file(std::string_view path) {
+    return Schema(detail::get<zarr_schema*>(zarr_schema_from_file, detail::terminated(path).c_str()));
+  }
+
   // 2, 3, or 0 for that of the groups above, and otherwise 3.
   void set_format(int format) { check(zarr_schema_set_format(c_handle(), format)); }
 
@@ -144,6 +152,23 @@ class Schema {
 
   // It sees the dimensions of the groups above it.
   Node add_group(std::string_view name) { return node(name).set(zarr_schema_add_group); }
+
+  // What the model samples, without the time. It is not stored, and its settings pass on to its statistics.
+  Node add_field(std::string_view name, DType dtype, const std::vector<std::string>& dimensions) {
+    return declare(zarr_schema_add_field, name, dtype, dimensions);
+  }
+
+  // A group that gets one step for each period, such as "day" or "6 hours".
+  Node add_stream(std::string_view name, std::string_view every) {
+    return node(name).set(zarr_schema_add_stream, detail::terminated(every).c_str());
+  }
+
+  // A variable of a stream, such as "day/tasmax", from a field or another stream's statistic. `method` is
+  // "mean", "minimum", "maximum", "sum", "standard_deviation" or "point".
+  Node add_statistic(std::string_view name, std::string_view source, std::string_view method) {
+    return node(name).set(zarr_schema_add_statistic, detail::terminated(source).c_str(),
+                          detail::terminated(method).c_str());
+  }
 
   // What is declared under `name`; "" is the dataset's own group.
   Node node(std::string_view name = "") { return {handle_, name}; }
