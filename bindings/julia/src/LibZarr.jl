@@ -16,6 +16,8 @@ export chunk_index, chunk_indices, chunk_key, chunk_ranges, stored_chunks
 export read_chunk, read_encoded, write_chunk!, write_encoded!
 export add_axis!, add_coordinate!, add_dimension!, add_group!, add_time!, add_variable!
 export begin_step!, begin_steps!, commit!, set_growing!, truncate_after!
+export add_field!, add_statistic!, add_stream!, advance!, checkpoint!, end_periods!, sample!
+export ZarrForcing, open_forcing
 export Between, Nearest, Positions, positions
 export CalendarDate, DateTime64, TimeDelta64, TimeUnits, decode_time, encode_time
 
@@ -57,6 +59,8 @@ include("schema.jl")
 include("labels.jl")
 include("dataset.jl")
 include("steps.jl")
+include("streams.jl")
+include("forcing.jl")
 include("ragged.jl")
 include("zarr_copy.jl")
 

@@ -16,6 +16,10 @@ Base.unsafe_convert(::Type{Ptr{Cvoid}}, buffer::Buffer) = buffer.pointer
 "The last three arguments of a call that moves elements."
 arguments(buffer::Buffer) = buffer.type, buffer, buffer.bytes
 
+"The last arguments of a call that also takes the shape, given in Julia's order, and the strides."
+strided_arguments(buffer::Buffer, dims::Vector{Int}) =
+    length(dims), reverse(dims), buffer.strides, buffer.offset, arguments(buffer)...
+
 dense_strides(width::Int, counts::Vector{Int}) = Int[width * prod(counts[1:i-1]) for i in eachindex(counts)]
 
 function Buffer(owner, type, first::Ptr, width::Int, counts::Vector{Int}, strides=dense_strides(width, counts))

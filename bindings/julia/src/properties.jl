@@ -39,6 +39,7 @@ const PROPERTIES = [
     ),
     ZarrDataset => (;
         attrs=dataset -> Attributes(dataset.handle, C.zarr_dataset_attrs),
+        checkpoints=dataset -> get_names(C.zarr_dataset_checkpoints, dataset.handle),
         coordinates=dataset -> get_names(C.zarr_dataset_coordinates, dataset.handle),
         dimensions,
         lost_steps=dataset -> get_value(Int64, C.zarr_dataset_lost_steps, dataset.handle),

@@ -1,10 +1,10 @@
 # Declaring datasets.
 
 """
-    ZarrSchema([declared]; attrs, codec, keep_bits, format)
+    ZarrSchema([declared]; file, attrs, codec, keep_bits, format)
 
 Dimensions, coordinates and variables, in any number of groups; a name may be a path. It starts empty, or from the
-library's JSON, as text or as a dictionary. That JSON has the axes in xarray's order.
+library's JSON, as text, as a dictionary or in a local `file`. That JSON has the axes in xarray's order.
 
 `codec` and `keep_bits` are defaults for all variables. See [`add_dimension!`](@ref), [`add_axis!`](@ref),
 [`add_time!`](@ref), [`add_coordinate!`](@ref), [`add_variable!`](@ref) and [`add_group!`](@ref).
@@ -13,8 +13,10 @@ struct ZarrSchema
     handle::Handle{C.zarr_schema}
 
     function ZarrSchema(declared::Union{Nothing,AbstractString,AbstractDict,NamedTuple}=nothing;
-                        format=nothing, settings...)
-        start = isnothing(declared) ? C.zarr_schema_new : out -> C.zarr_schema_from_json(json_document(declared), out)
+                        file::Union{Nothing,AbstractString}=nothing, format=nothing, settings...)
+        isnothing(declared) || isnothing(file) || throw(ArgumentError("a schema takes JSON or a file, not both"))
+        start = !isnothing(file) ? out -> C.zarr_schema_from_file(file, out) :
+                isnothing(declared) ? C.zarr_schema_new : out -> C.zarr_schema_from_json(json_document(declared), out)
         schema = new(Handle{C.zarr_schema}(start, C.zarr_schema_free))
         isnothing(format) || C.zarr_schema_set_format(schema.handle, format)
         return configure_group(schema, ""; settings...)

@@ -58,7 +58,8 @@ end
 Variables on named dimensions, as xarray has them. `read` and `write` select by label. As a dictionary, it has
 each variable and coordinate as a [`ZarrArray`](@ref) of the stored values.
 
-Properties: `attrs`, `coordinates`, `dimensions`, `path`, `steps` (the committed ones), `variables`.
+Properties: `attrs`, `checkpoints` (the dates at which its streams can resume), `coordinates`, `dimensions`, `path`,
+`steps` (the committed ones), `variables`.
 """
 struct ZarrDataset <: AbstractDict{String,ZarrArray}
     handle::Handle{C.zarr_dataset}

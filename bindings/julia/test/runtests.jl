@@ -15,7 +15,7 @@ end
 
 in_memory(f; options...) = zarr_open(f, "memory://", "w"; options...)
 
-const PARTS = split("stores attributes elements times indexing arrays blocks datasets ragged copies handles")
+const PARTS = split("stores attributes elements times indexing arrays blocks datasets streams ragged copies handles")
 
 @testset "LibZarr" begin
     @testset "$part" for part in (isempty(ARGS) ? PARTS : ARGS)
