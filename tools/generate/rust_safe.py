@@ -15,11 +15,14 @@ from rust import KEYWORDS, TYPES
 # These fit the rules but break the conventions, so a safe function would be unsound.
 UNSAFE = {
     "zarr_array_release",  # It frees its handle.
+    "zarr_dataset_sample_blocks",  # It reads a whole layout for each of `count`.
     "zarr_selection_set_points",  # It reads `rank` values for each of `count`.
 }
 # The parameters for which the crate passes NULL at times, and their functions.
 OPTIONAL = {
     "attrs": ["zarr_array_open_metadata", "zarr_group_open_metadata"],
+    "calendar": ["zarr_forcing_open"],
+    "cycle": ["zarr_forcing_open"],
     "first": ["zarr_labels_set_string_range"],
     "index": [
         "zarr_chunk_decode",
@@ -30,6 +33,7 @@ OPTIONAL = {
     "key": ["zarr_attrs_get_json", "zarr_attrs_set_json"],
     "last": ["zarr_labels_set_string_range"],
     "name": ["zarr_dataset_read", "zarr_dataset_write"],
+    "units": ["zarr_forcing_open"],
 }
 
 

@@ -915,27 +915,6 @@ pub(crate) fn dataset_hold_cells(dataset: &Handle<zarr_dataset>, name: &str, cel
     }
 }
 
-pub(crate) fn dataset_sample_blocks(
-    dataset: &Handle<zarr_dataset>,
-    name: &str,
-    rank: i32,
-    layouts: &[i64],
-    buffer: Source<'_>,
-) -> Result<()> {
-    let name = c_text(name)?;
-    let buffer = buffer.parts();
-    unsafe {
-        check(zarr_dataset_sample_blocks(
-            dataset.raw(),
-            name.as_ptr(),
-            rank,
-            int(layouts.len())?, layouts.as_ptr(),
-            buffer.0, buffer.1, buffer.2,
-        ))?;
-        Ok(())
-    }
-}
-
 pub(crate) fn copy_new(source: &Handle<zarr_store>, path: &str) -> Result<Handle<zarr_copy>> {
     let path = c_text(path)?;
     let mut out = ptr::null_mut();
@@ -1345,15 +1324,15 @@ pub(crate) fn forcing_open(
     name: &str,
     labels: &Handle<zarr_labels>,
     method: &str,
-    cycle: &str,
-    units: &str,
-    calendar: &str,
+    cycle: Option<&str>,
+    units: Option<&str>,
+    calendar: Option<&str>,
 ) -> Result<Handle<zarr_forcing>> {
     let name = c_text(name)?;
     let method = c_text(method)?;
-    let cycle = c_text(cycle)?;
-    let units = c_text(units)?;
-    let calendar = c_text(calendar)?;
+    let cycle = cycle.map(c_text).transpose()?;
+    let units = units.map(c_text).transpose()?;
+    let calendar = calendar.map(c_text).transpose()?;
     let mut out = ptr::null_mut();
     unsafe {
         check(zarr_forcing_open(
@@ -1361,9 +1340,9 @@ pub(crate) fn forcing_open(
             name.as_ptr(),
             labels.raw(),
             method.as_ptr(),
-            cycle.as_ptr(),
-            units.as_ptr(),
-            calendar.as_ptr(),
+            or_null(&cycle),
+            or_null(&units),
+            or_null(&calendar),
             &mut out,
         ))?;
         Ok(Handle::take(out))

@@ -1,8 +1,10 @@
 //! Declaring datasets.
 
+use std::path::Path;
+
 use crate::error::check;
 use crate::handle::Handle;
-use crate::marshal::{block_length, block_shape, c_text, int, ints};
+use crate::marshal::{block_length, block_shape, c_text, int, ints, path_text};
 use crate::values::List;
 use crate::{ArrayBuilder, Attributes, Format, Number, Result, TypeSpec, Values, capi, sys};
 
@@ -75,6 +77,11 @@ impl Schema {
         capi::schema_from_json(json).map(Self)
     }
 
+    /// Starts from the JSON in a local file, so that a model's output can be changed without compiling.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        capi::schema_from_file(path_text(path.as_ref())?).map(Self)
+    }
+
     /// Sets the format.
     pub fn set_format(&mut self, format: Format) -> Result<()> {
         capi::schema_set_format(&self.0, format.code())
@@ -127,6 +134,30 @@ impl Schema {
     pub fn add_time(&mut self, dimension: &str, units: &str, calendar: &str) -> Result<DeclaredVariable<'_>> {
         capi::schema_add_time(&self.0, dimension, units, calendar)?;
         Ok(DeclaredVariable { schema: &self.0, name: dimension.to_owned() })
+    }
+
+    /// Declares what the model [samples](crate::Dataset::sample). Its dimensions leave out the time, and it is
+    /// not stored itself. Its attributes and settings pass on to its statistics.
+    pub fn add_field(
+        &mut self,
+        name: &str,
+        data_type: impl TypeSpec,
+        dimensions: &[&str],
+    ) -> Result<DeclaredVariable<'_>> {
+        self.declare(capi::schema_add_field, name, data_type, dimensions)
+    }
+
+    /// Declares a stream: a group that gets one step for each period, such as `"day"` or `"6 hours"`.
+    pub fn add_stream(&mut self, name: &str, every: &str) -> Result<DeclaredGroup<'_>> {
+        capi::schema_add_stream(&self.0, name, every)?;
+        Ok(DeclaredGroup { schema: &self.0, name: name.to_owned() })
+    }
+
+    /// Declares a variable of a stream, such as `"day/tasmax"`, from a field or another stream's statistic.
+    /// `method` is `"mean"`, `"minimum"`, `"maximum"`, `"sum"`, `"standard_deviation"` or `"point"`.
+    pub fn add_statistic(&mut self, name: &str, source: &str, method: &str) -> Result<DeclaredVariable<'_>> {
+        capi::schema_add_statistic(&self.0, name, source, method)?;
+        Ok(DeclaredVariable { schema: &self.0, name: name.to_owned() })
     }
 
     /// Finds a variable or coordinate that is declared, such as one from JSON.
@@ -248,6 +279,11 @@ impl<'a> DeclaredVariable<'a> {
     /// Sets the stored value that stands for missing data. The default is NaN for reals, and else none.
     pub fn missing_value(self, value: impl Number) -> Result<Self> {
         capi::schema_set_missing_value(self.schema, &self.name, value).map(|()| self)
+    }
+
+    /// Makes a statistic missing in the cells where less than `fraction` of a period's samples are valid.
+    pub fn least_valid(self, fraction: f64) -> Result<Self> {
+        capi::schema_set_least_valid(self.schema, &self.name, fraction).map(|()| self)
     }
 
     /// Sets what unwritten elements hold. The default is the missing value, and without one 0.

@@ -10,5 +10,6 @@ mod fixtures;
 mod ragged;
 mod selections;
 mod stores;
+mod streams;
 mod strings;
 mod time;
