@@ -12,6 +12,7 @@ program main
   use test_ragged
   use test_restarts
   use test_sections
+  use test_streams
   implicit none
   character(4096) :: name, path, format
 
@@ -29,6 +30,7 @@ program main
   case ("ragged"); call run_ragged()
   case ("restarts"); call run_restarts()
   case ("sections"); call run_sections()
+  case ("streams"); call run_streams()
   case ("fail_without_stat"); call fail_without_stat()
   case ("write_for_peers"); call write_for_peers(path, index("123", trim(format)))
   case ("extend_xarray"); call extend_xarray(path)

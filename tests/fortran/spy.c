@@ -41,3 +41,22 @@ zarr_status zarr_dataset_write(zarr_dataset* dataset, const char* name, const za
                                zarr_dtype memory_type, const void* buffer, size_t bytes) {
   return PASS_ON(zarr_dataset_write, dataset, name, labels, memory_type, buffer, bytes);
 }
+
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
+static __thread int64_t allocations;
+
+/* How often this thread has called malloc. Under a sanitizer, which has its own malloc, it stays 0. */
+int64_t spy_allocations(void) { return allocations; }
+
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && \
+    !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+void* __libc_malloc(size_t bytes); /* NOLINT(bugprone-reserved-identifier) */
+
+void* malloc(size_t bytes) {
+  ++allocations;
+  return __libc_malloc(bytes);
+}
+#endif

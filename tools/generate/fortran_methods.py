@@ -37,7 +37,10 @@ METHODS = {
         "set_growing(dimension)": "zarr_dataset_set_growing",
         "commit()": "zarr_dataset_commit",
         "truncate(steps)": "zarr_dataset_truncate",
+        "checkpoints()": "zarr_dataset_checkpoints",
+        "end_periods()": "zarr_dataset_end_periods",
     },
+    "zarr_forcing": {"release": "zarr_forcing_close"},
     "zarr_group": {
         "release": "zarr_group_close",
         "find_attrs": "zarr_group_attrs",
@@ -59,6 +62,7 @@ METHODS = {
         "release": "zarr_schema_free",
         "add_group(name)": "zarr_schema_add_group",
         "add_time(dimension, units, [calendar])": "zarr_schema_add_time",
+        "add_stream(name, every)": "zarr_schema_add_stream",
         "set_codec(name, codec)": "zarr_schema_set_codec",
         "set_keep_bits(name, bits)": "zarr_schema_set_keep_bits",
     },

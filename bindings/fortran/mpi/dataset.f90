@@ -21,6 +21,7 @@ module zarr_mpi_dataset_mod
   contains
     procedure :: create, open_or_create, open, add, refresh, open_array, close, set_blocks
     procedure :: set_growing, commit, truncate, append, read_buffer, write_buffer, begin_copy
+    procedure :: sample_buffer, c_advance, c_checkpoint, end_periods
     procedure, private :: set_indices_int32, set_indices_int64
     generic :: set_indices => set_indices_int32, set_indices_int64
   end type
@@ -237,6 +238,90 @@ contains
     if (.not. writing) call unstage(copy, buffer, outcome)
   end subroutine
 
+  ! The ranks do not meet in most of these calls, so a closed handle or a wrong type fails on its own rank.
+  integer(c_int32_t) function c_advance(self, time, step)
+    class(zarr_mpi_dataset), intent(in) :: self
+    real(real64), intent(in) :: time, step
+
+    c_advance = zarr_fortran_mpi_dataset_advance(self%ranks%comm, self%c_handle(), time, step)
+  end function
+
+  integer(c_int32_t) function c_checkpoint(self, keep)
+    class(zarr_mpi_dataset), intent(in) :: self
+    integer(c_int32_t), intent(in) :: keep
+
+    c_checkpoint = zarr_fortran_mpi_dataset_checkpoint(self%ranks%comm, self%c_handle(), keep)
+  end function
+
+  subroutine end_periods(self, stat, errmsg)
+    class(zarr_mpi_dataset), intent(in) :: self
+    include "stat_errmsg_outcome.inc"
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call outcome%check(zarr_fortran_mpi_dataset_end_periods(self%ranks%comm, self%c_handle()))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine sample_buffer(self, name, buffer, box, outcome)
+    class(zarr_mpi_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_outcome), intent(inout) :: outcome
+    integer(int64), allocatable :: lengths(:)
+    type(zarr_axis), allocatable :: axes(:)
+    type(zarr_outcome) :: announced
+    type(zarr_buffer) :: memory
+    type(zarr_copy), target :: copy
+    type(c_ptr) :: part
+
+    call require_open(self, outcome)
+    call get_field_shape(self%c_handle(), name, lengths, outcome)
+    if (.not. allocated(lengths)) return
+    call stage(buffer, .true., copy, memory, outcome)
+    call make_axes(lengths, axes)
+    if (self%decomposition%goes_by_names()) call name_axes(self%c_handle(), name, axes, outcome)
+    call self%decomposition%new_part(axes, memory, box, trim(name), part, outcome)
+    if (outcome%ok()) then
+      call outcome%check(zarr_fortran_mpi_dataset_sample(self%ranks%comm, self%c_handle(), c_text(name), part, &
+                                                         memory%dtype, memory%lowest, memory%bytes))
+    else
+      ! In a field's first sample the others wait for this rank. In a later one they do not, so it keeps its failure.
+      announced = outcome
+      call self%ranks%announce(announced)
+      call announced%check(zarr_fortran_mpi_dataset_sample(self%ranks%comm, self%c_handle(), c_text(name), c_null_ptr, &
+                                                           ZARR_STORED, c_null_ptr, 0_c_size_t))
+    end if
+    call zarr_mpi_part_free(part)
+  end subroutine
+
+  subroutine make_axes(lengths, axes)
+    integer(int64), intent(in) :: lengths(:)
+    type(zarr_axis), allocatable, intent(out) :: axes(:)
+    integer :: dim
+
+    allocate (axes(size(lengths)))
+    do dim = 1, size(axes)
+      axes(dim)%name = ""
+      axes(dim)%count = lengths(dim)
+    end do
+  end subroutine
+
+  subroutine name_axes(dataset, name, axes, outcome)
+    type(c_ptr), intent(in) :: dataset
+    character(*), intent(in) :: name
+    type(zarr_axis), intent(inout) :: axes(:)
+    type(zarr_outcome), intent(inout) :: outcome
+    type(c_ptr) :: dimensions
+    integer :: dim
+
+    call outcome%check(zarr_dataset_variable_dimensions(dataset, c_text(name), dimensions))
+    do dim = 1, size(axes)
+      call from_c_text(zarr_names_at(dimensions, int(size(axes) - dim, c_size_t)), axes(dim)%name)
+    end do
+    call zarr_names_free(dimensions)
+  end subroutine
+
   ! In a write, a growing axis past the `given` ones stands for the steps that were begun last.
   subroutine get_axes(dataset, name, writing, given, axes, outcome)
     type(c_ptr), intent(in) :: dataset
@@ -249,17 +334,11 @@ contains
     integer(c_int64_t) :: first, count
     integer(c_int32_t) :: growing
     integer :: dim
-    type(c_ptr) :: dimensions
 
     call get_selected_shape(dataset, name, lengths=lengths, outcome=outcome)
-    allocate (axes(size(lengths)))
+    call make_axes(lengths, axes)
     if (.not. outcome%ok()) return
-    call outcome%check(zarr_dataset_variable_dimensions(dataset, c_text(name), dimensions))
-    do dim = 1, size(axes)
-      call from_c_text(zarr_names_at(dimensions, int(size(axes) - dim, c_size_t)), axes(dim)%name)
-      axes(dim)%count = lengths(dim)
-    end do
-    call zarr_names_free(dimensions)
+    call name_axes(dataset, name, axes, outcome)
     call outcome%check(zarr_dataset_step_axis(dataset, c_text(name), growing, first, count))
     if (.not. (outcome%ok() .and. writing)) return
     dim = size(axes) - growing

@@ -19,8 +19,9 @@ module zarr_dataset_mod
     procedure :: steps, lost_steps, set_growing, begin_step, commit, truncate, truncate_after, append
     procedure, private :: begin_unlabelled_steps
     generic :: begin_steps => begin_unlabelled_steps
-    ! Every read, write and begin comes through these, so an extension, such as for MPI, overrides only them.
-    procedure :: read_buffer, write_buffer, begin_copy
+    procedure :: advance, checkpoint, checkpoints, end_periods
+    ! Calls of any type come through these, so an extension, such as for MPI, overrides only them.
+    procedure :: read_buffer, write_buffer, begin_copy, sample_buffer, c_advance, c_checkpoint
     procedure, nopass :: noun, release
   end type
 
@@ -244,6 +245,61 @@ contains
       call outcome%check(zarr_dataset_begin_steps(self%c_handle(), labels%count, labels%dtype, numbers))
     end if
   end subroutine
+
+  ! Begins the model's step. `time` and `step` are numbers in the schema's units.
+  subroutine advance(self, time, step, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(*), intent(in) :: time
+    class(*), intent(in), optional :: step
+    include "stat_errmsg_outcome.inc"
+    real(real64) :: now, length
+
+    length = 0
+    call require_open(self, outcome)
+    call get_real(time, "time", now, outcome)
+    if (present(step)) call get_real(step, "step", length, outcome)
+    if (outcome%ok()) call outcome%check(self%c_advance(now, length))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  integer(c_int32_t) function c_advance(self, time, step)
+    class(zarr_dataset), intent(in) :: self
+    real(real64), intent(in) :: time, step
+
+    c_advance = zarr_dataset_advance(self%c_handle(), time, step)
+  end function
+
+  subroutine sample_buffer(self, name, buffer, box, outcome)
+    class(zarr_dataset), intent(in) :: self
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_outcome), intent(inout) :: outcome
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call sample_field(self%c_handle(), name, buffer, box, outcome)
+  end subroutine
+
+  subroutine checkpoint(self, keep, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    class(*), intent(in), optional :: keep
+    include "stat_errmsg_outcome.inc"
+    integer(int64), parameter :: most = huge(0_c_int32_t)
+    integer(int64) :: kept
+
+    kept = 0
+    call require_open(self, outcome)
+    call get_integer(keep, "keep", kept, outcome)
+    if (outcome%ok()) call outcome%check(self%c_checkpoint(int(max(-most, min(kept, most)), c_int32_t)))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  integer(c_int32_t) function c_checkpoint(self, keep)
+    class(zarr_dataset), intent(in) :: self
+    integer(c_int32_t), intent(in) :: keep
+
+    c_checkpoint = zarr_dataset_checkpoint(self%c_handle(), keep)
+  end function
 
   subroutine append(self, source, stat, errmsg)
     class(zarr_dataset), intent(in) :: self

@@ -1,10 +1,10 @@
-! Moves values between the caller's memory and the variables of an open C dataset.
+! Moves values between the caller's memory and the variables or fields of an open C dataset.
 module zarr_dataset_transfer_mod
   use zarr_labels_mod
   use zarr_prelude_mod
   implicit none
   private
-  public :: transfer_variable, get_selected_shape
+  public :: transfer_variable, get_selected_shape, sample_field, get_field_shape
 
 contains
 
@@ -82,6 +82,59 @@ contains
       end if
       call unstage(copy, buffer, outcome)
     end subroutine
+  end subroutine
+
+  ! A model calls this in its innermost loop, so for numbers without a box it allocates nothing.
+  subroutine sample_field(dataset, name, buffer, box, outcome)
+    type(c_ptr), intent(in) :: dataset
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: buffer
+    type(zarr_box), intent(in) :: box
+    type(zarr_outcome), intent(inout) :: outcome
+    character(len_trim(name) + 1) :: c_name ! on the stack, unlike the result of c_text
+    type(zarr_buffer) :: memory
+    type(zarr_copy), target :: copy
+
+    c_name(:) = name
+    c_name(len(c_name):) = c_null_char
+    call stage(buffer, .true., copy, memory, outcome)
+    if (box_rank(box) > 0) call require_whole_field(dataset, name, memory, box, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_sample_strided(dataset, c_name, memory%rank, memory%shape, &
+                                         memory%stride_bytes, memory%offset_bytes, memory%dtype, memory%lowest, memory%bytes))
+  end subroutine
+
+  ! So that a model for MPI also runs with the serial types.
+  subroutine require_whole_field(dataset, name, memory, box, outcome)
+    type(c_ptr), intent(in) :: dataset
+    character(*), intent(in) :: name
+    type(zarr_buffer), intent(in) :: memory
+    type(zarr_box), intent(in) :: box
+    type(zarr_outcome), intent(inout) :: outcome
+    integer(int64), allocatable :: lengths(:)
+    type(zarr_box) :: full
+    integer :: given
+
+    call get_field_shape(dataset, name, lengths, outcome)
+    if (.not. allocated(lengths)) return
+    given = min(box_rank(box), size(lengths))
+    call complete_box(box, lengths(:given), memory, trim(name), full, outcome)
+    if (all(full%start == 1 .and. full%stride == 1 .and. full%count == lengths(:given))) return
+    call outcome%refuse(trim(name)//": a sample must hold the whole field, of the shape "//listed(lengths)// &
+                        "; only a zarr_mpi_dataset takes a part")
+  end subroutine
+
+  ! `lengths` is not allocated after a failure, or if no statistic uses the field.
+  subroutine get_field_shape(dataset, name, lengths, outcome)
+    type(c_ptr), intent(in) :: dataset
+    character(*), intent(in) :: name
+    integer(int64), allocatable, intent(out) :: lengths(:)
+    type(zarr_outcome), intent(inout) :: outcome
+    integer(c_int64_t) :: found(ZARR_MAX_RANK)
+    integer(c_int32_t) :: dtype, axes
+
+    call outcome%check(zarr_dataset_field(dataset, c_text(name), dtype, axes, found))
+    if (.not. outcome%ok()) return
+    if (axes >= 0) allocate (lengths, source=reversed(found(:axes)))
   end subroutine
 
   ! The box covers the variable's first dimensions. The others are left to the labels and the steps.

@@ -117,6 +117,7 @@ contains
     type is (integer(int32)); number = value
     type is (integer(int64)); number = real(value, real64)
     type is (real(real32)); number = value
+    type is (real(real64)); number = value
     class default
       call copy_scalar(value, argument, copy, outcome)
       if (copy%dtype /= ZARR_FLOAT64) call outcome%refuse(argument//" must be a real or an integer of 32 or 64 bits")

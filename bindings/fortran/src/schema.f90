@@ -9,6 +9,7 @@ module zarr_schema_mod
   contains
     include "schema_bindings.inc"
     procedure :: create, add_group, add_dimension, add_time, add_variable, add_coordinate
+    procedure :: add_field, add_stream, add_statistic
     procedure :: set_codec, set_keep_bits, set_missing_value, set_fill_value, find_attrs
     procedure, nopass :: noun, release
   end type
@@ -29,15 +30,19 @@ contains
     call outcome%check(zarr_schema_attrs(self%c_handle(), c_name, found%attrs))
   end subroutine
 
-  subroutine create(self, json, format, stat, errmsg)
+  subroutine create(self, json, format, stat, errmsg, file)
     class(zarr_schema), intent(inout) :: self
     character(*), intent(in), optional :: json
     integer, intent(in), optional :: format
     include "stat_errmsg_outcome.inc"
+    character(*), intent(in), optional :: file
     type(c_ptr) :: schema
 
     call close_handle(self, outcome)
-    if (present(json)) then
+    if (present(json) .and. present(file)) call outcome%refuse("a schema takes json= or file=, not both")
+    if (present(file)) then
+      call outcome%check(zarr_schema_from_file(c_text(file), schema))
+    else if (present(json)) then
       call outcome%check(zarr_schema_from_json(c_text(json), schema))
     else
       call outcome%check(zarr_schema_new(schema))
@@ -88,7 +93,6 @@ contains
     character(*), intent(in), optional :: dimensions(:), units, long_name, standard_name, data_type
     type(zarr_outcome), intent(inout) :: outcome
     type(c_list), target :: list
-    type(c_ptr) :: attrs
 
     call require_open(self, outcome)
     if (.not. outcome%ok()) return
@@ -99,6 +103,43 @@ contains
     if (present(data_type)) then
       call outcome%check(zarr_schema_set_data_type(self%c_handle(), c_text(name), c_text(data_type)))
     end if
+    call describe(self, name, units, long_name, standard_name, outcome)
+  end subroutine
+
+  ! `from` names a field, or a statistic of another stream.
+  subroutine add_statistic(self, name, from, method, least_valid, units, long_name, standard_name, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name, from, method
+    class(*), intent(in), optional :: least_valid
+    character(*), intent(in), optional :: units, long_name, standard_name
+    include "stat_errmsg_outcome.inc"
+    real(real64) :: fraction
+
+    call require_open(self, outcome)
+    if (present(least_valid)) then
+      call get_real(least_valid, "least_valid", fraction, outcome)
+      select type (least_valid)
+      type is (real(real32))
+        ! As a default real, 0.8 is a little more than four fifths, and four samples of five would be too few.
+        if (fraction > 0 .and. fraction < 1) fraction = max(0.0_real64, fraction - spacing(least_valid)/2)
+      end select
+    end if
+    if (outcome%ok()) call outcome%check(zarr_schema_add_statistic(self%c_handle(), c_text(name), c_text(from), &
+                                                                   c_text(method)))
+    if (outcome%ok() .and. present(least_valid)) then
+      call outcome%check(zarr_schema_set_least_valid(self%c_handle(), c_text(name), fraction))
+    end if
+    if (outcome%ok()) call describe(self, name, units, long_name, standard_name, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine describe(self, name, units, long_name, standard_name, outcome)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    character(*), intent(in), optional :: units, long_name, standard_name
+    type(zarr_outcome), intent(inout) :: outcome
+    type(c_ptr) :: attrs
+
     call outcome%check(zarr_schema_attrs(self%c_handle(), c_text(name), attrs))
     if (present(units)) call outcome%check(zarr_attrs_set_string(attrs, c_text("units"), c_text(units)))
     if (present(long_name)) call outcome%check(zarr_attrs_set_string(attrs, c_text("long_name"), c_text(long_name)))

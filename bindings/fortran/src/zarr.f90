@@ -5,6 +5,7 @@ module zarr
   use zarr_constants_mod
   use zarr_copier_mod, only: zarr_copier
   use zarr_dataset_mod, only: zarr_dataset
+  use zarr_forcing_mod, only: zarr_forcing
   use zarr_group_mod, only: zarr_group
   use zarr_labels_mod, only: zarr_labels
   use zarr_ragged_mod, only: zarr_ragged

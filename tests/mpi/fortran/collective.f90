@@ -16,6 +16,7 @@ program collective
   call store%open(MPI_COMM_WORLD, path, "w", writers=2, exchange_bytes=4096)
   call test_arrays()
   call test_datasets()
+  call test_streams()
   call test_copies()
   call store%close()
   call MPI_Finalize(stat)
@@ -121,6 +122,68 @@ contains
     call expect(all(found(:, :, 1) == whole .and. found(:, :, 2) == 2*whole), "writing by indices")
     call serial%close()
     call alone%close()
+  end subroutine
+
+  subroutine test_streams()
+    type(zarr_schema) :: schema
+    type(zarr_mpi_dataset) :: out
+    type(zarr_forcing) :: forcing
+    character(19), allocatable :: dates(:)
+    integer :: found(12, 6, 2), halo(0:5, 0:7), hour
+    real :: tile(4, 6)
+
+    call schema%create()
+    call schema%add_dimension("x", 12, chunk=5)
+    call schema%add_dimension("y", 6)
+    call schema%add_dimension("cell", 12)
+    call schema%add_dimension("time", ZARR_GROWING)
+    call schema%add_time("time", "hours since 2000-01-01")
+    call schema%add_field("t", ZARR_FLOAT32, ["x", "y"])
+    call schema%add_field("q", ZARR_FLOAT32, ["cell", "y   "])
+    call schema%add_field("unused", ZARR_FLOAT32, ["x"])
+    call schema%add_stream("day", every="day")
+    call schema%add_statistic("day/t", from="t", method="mean")
+    call schema%add_statistic("day/q", from="q", method="maximum")
+
+    call out%create(store, schema, "streams")
+    call out%set_indices("cell", [(i, i=12 - me, 1, -3)])
+    halo = -1
+    do hour = 0, 12, 12
+      call out%advance(time=hour, step=12)
+      halo(1:4, 1:6) = whole(4*me + 1:4*me + 4, :) + hour
+      if (hour == 0) then
+        call out%sample("t", halo(1:4, 1:6), start=[merge(0, 4*me + 1, me == 1), 1], stat=stat, errmsg=message)
+        call expect(stat == ZARR_INVALID_ARGUMENT .and. index(message, "begin at 1") > 0, "a bad first sample fails all")
+      else if (me == 2) then
+        call out%sample("t", halo(1:4, 1:6), start=[0, 1], stat=stat, errmsg=message)
+        call expect(stat == ZARR_INVALID_ARGUMENT .and. index(message, "begin at 1") > 0, "a later one fails at once")
+      end if
+      call out%sample("t", halo(1:4, 1:6), start=[4*me + 1, 1])
+      call out%sample("q", whole(12 - me:1:-3, :) + hour)
+      if (me == 0) call out%sample("unused", whole(:, 1))
+    end do
+    call out%checkpoint(keep=2)
+    call out%checkpoints(dates)
+    call expect(size(dates) == 1, "a checkpoint")
+
+    ! It resumes with other parts, of which one is empty.
+    call out%open_or_create(store, schema, "streams")
+    call out%advance(time=24)
+    call out%sample("t", whole(:, 3*me + 1:min(3*me + 3, 6)), start=[1, 3*me + 1])
+    call out%sample("q", whole(12 - me:1:-3, :))
+    call out%end_periods()
+
+    call out%open(store, "streams/day")
+    call out%read("t", found)
+    call expect(all(found(:, :, 1) == whole + 6 .and. found(:, :, 2) == whole), "means of boxes")
+    call out%read("q", found(:4, :, :))
+    call expect(all(found(:4, :, 1) == whole(12 - me:1:-3, :) + 12), "maxima by indices")
+    call forcing%open(out, "t", start=[4*me + 1, 1], count=[4, 6])
+    call forcing%read(tile, time=21)
+    call expect(all(nint(tile) == whole(4*me + 1:4*me + 4, :) + 3), "each rank reads its own part of a forcing")
+    call forcing%close()
+    call out%close()
+    call schema%close()
   end subroutine
 
   subroutine test_copies()

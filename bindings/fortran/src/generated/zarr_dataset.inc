@@ -86,3 +86,25 @@
     if (outcome%ok()) call outcome%check(zarr_dataset_truncate(self%c_handle(), c_steps))
     call outcome%report(stat, errmsg)
   end subroutine
+
+  subroutine checkpoints(self, names, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    character(*), allocatable, intent(inout) :: names(:)
+    include "stat_errmsg_outcome.inc"
+    type(c_ptr) :: out
+
+    call require_open(self, outcome)
+    out = c_null_ptr
+    if (outcome%ok()) call outcome%check(zarr_dataset_checkpoints(self%c_handle(), out))
+    call take_names(out, names, outcome)
+    call outcome%report(stat, errmsg)
+  end subroutine
+
+  subroutine end_periods(self, stat, errmsg)
+    class(zarr_dataset), intent(in) :: self
+    include "stat_errmsg_outcome.inc"
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call outcome%check(zarr_dataset_end_periods(self%c_handle()))
+    call outcome%report(stat, errmsg)
+  end subroutine

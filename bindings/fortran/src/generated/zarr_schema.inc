@@ -37,6 +37,17 @@
     call outcome%report(stat, errmsg)
   end subroutine
 
+  subroutine add_stream(self, name, every, stat, errmsg)
+    class(zarr_schema), intent(in) :: self
+    character(*), intent(in) :: name
+    character(*), intent(in) :: every
+    include "stat_errmsg_outcome.inc"
+
+    call require_open(self, outcome)
+    if (outcome%ok()) call outcome%check(zarr_schema_add_stream(self%c_handle(), c_text(name), c_text(every)))
+    call outcome%report(stat, errmsg)
+  end subroutine
+
   subroutine set_codec(self, name, codec, stat, errmsg)
     class(zarr_schema), intent(in) :: self
     character(*), intent(in) :: name
