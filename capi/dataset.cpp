@@ -90,9 +90,8 @@ zarr_status zarr_dataset_dimension(zarr_dataset* dataset, const char* name, int6
 }
 
 zarr_status zarr_dataset_variable_dimensions(zarr_dataset* dataset, const char* name, zarr_names** out) {
-  return produce(out, [&] {
-    return new zarr_names{dataset_of(dataset).variable(not_null(name, "name"))->dimensions()};
-  });
+  return produce(out,
+                 [&] { return new zarr_names{dataset_of(dataset).dimensions_of(not_null(name, "name"))}; });
 }
 
 zarr_status zarr_dataset_dtype(zarr_dataset* dataset, const char* name, zarr_dtype* out) {

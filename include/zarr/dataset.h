@@ -61,7 +61,7 @@ ZARR_API zarr_status zarr_dataset_variables(zarr_dataset *dataset, zarr_names **
 ZARR_API zarr_status zarr_dataset_dimension(zarr_dataset *dataset, const char *name, int64_t *length,
                                             int64_t *chunk, int32_t *grows);
 
-/* Lists a variable's dimensions, in the order of its axes. Release with zarr_names_free(). */
+/* Lists the dimensions of a variable or field, in the order of its axes. Release with zarr_names_free(). */
 ZARR_API zarr_status zarr_dataset_variable_dimensions(zarr_dataset *dataset, const char *name,
                                                       zarr_names **out);
 

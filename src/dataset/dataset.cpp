@@ -202,6 +202,11 @@ std::shared_ptr<Variable> Dataset::variable(std::string_view name) {
   return find_variable(name);
 }
 
+std::vector<std::string> Dataset::dimensions_of(std::string_view name) {
+  const auto field = streams_ ? unless_refused([&] { return streams_->field(name).plan(); }) : std::nullopt;
+  return field ? field->dimensions : variable(name)->dimensions();
+}
+
 std::shared_ptr<Variable> Dataset::labels_of(Variable& variable, size_t axis) {
   const Shared lock(mutex_.get());
   const auto coordinate =

@@ -56,6 +56,8 @@ class Dataset {
   Dimension dimension(std::string_view name);
   // `name` may lead into a subgroup.
   std::shared_ptr<Variable> variable(std::string_view name);
+  // Of a variable, or of a field.
+  std::vector<std::string> dimensions_of(std::string_view name);
   // The coordinate along one of its axes, from its own group or one above. Null if there is none.
   std::shared_ptr<Variable> labels_of(Variable& variable, size_t axis);
 

@@ -55,6 +55,10 @@ class Ranks {
 
   // Has the next agreement fail. This alone needs no other rank.
   void raise(zarr_status status, const char* message) { raised_.keep(status, message); }
+  // For a call without an agreement: throws that failure on this rank alone, and forgets it.
+  void fail_if_raised() {
+    if (!raised_.ok()) fail(std::exchange(raised_.status, ZARR_OK), raised_.message);
+  }
 
   static constexpr size_t most_facts = 8;
   static constexpr size_t most_numbers = 2 * ZARR_MAX_RANK;

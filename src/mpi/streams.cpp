@@ -152,11 +152,12 @@ zarr_status zarr_mpi_dataset_sample(MPI_Comm comm, zarr_dataset* dataset, const 
       int32_t rank = 0;
       int64_t shape[ZARR_MAX_RANK];
       zarr::check(zarr_dataset_field(dataset, name, &type, &rank, shape));
-      if (rank < 0) return;
+      if (rank < 0) return session.ranks.fail_if_raised();
       zarr::check(with_ranks(comm, dataset, [&](Session&) {
         hold_part(session, dataset, name, {type, Shape(shape, shape + rank)}, given, memory_type, bytes);
       }));
     }
+    session.ranks.fail_if_raised();
     SampledPart& field = *find();
     if (given.blocks != field.given.blocks || given.raw || memory_type != field.memory_type ||
         bytes != field.bytes) {

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from . import codec_choice, comparison, languages, model, mpi, rechunk, remote, scale
+from . import codec_choice, comparison, languages, model, mpi, rechunk, remote, scale, time_statistics
 from .race import FLOOR, PEERS
 from .workloads import WORKLOADS
 
@@ -25,6 +25,7 @@ OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "languages": lambda options: languages.main(options.folder, 7 * options.rounds),
     "mpi": lambda options: mpi.main(options.folder, options.rounds),
     "rechunk": lambda options: rechunk.main(options.folder, options.rounds, options.gigabytes),
+    "statistics": lambda options: time_statistics.main(options.folder, options.rounds, options.gigabytes),
     "remote": lambda options: remote.main(options.rounds),
 }
 
@@ -40,7 +41,10 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios of the workloads as SVG")
     parser.add_argument("--folder", help="where to put the stores; by default the temporary folder")
     parser.add_argument(
-        "--gigabytes", type=float, default=1, help="what to rechunk; 20 times that must fit the disk"
+        "--gigabytes",
+        type=float,
+        default=1,
+        help="what to rechunk and resample; 20 times that must fit the disk",
     )
     options = parser.parse_args()
     known = [*WORKLOADS, *OTHER_TABLES]

@@ -6,14 +6,16 @@ zarr_unite_folders(mpi_test)
 
 add_executable(example_mpi_steps ${PROJECT_SOURCE_DIR}/docs/examples/mpi/steps.c)
 add_executable(mpi_model model.c)
-foreach(target example_mpi_steps mpi_model)
-  target_link_libraries(${target} PRIVATE zarr::mpi MPI::MPI_CXX)
+add_executable(statistics_model statistics_model.c)
+foreach(target example_mpi_steps mpi_model statistics_model)
+  target_link_libraries(${target} PRIVATE zarr::mpi MPI::MPI_CXX m)
   target_include_directories(${target} SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 endforeach()
 # test_parallel.py compiles it itself. This target only gives clang-tidy its flags.
 add_library(mpi_netcdf_program OBJECT EXCLUDE_FROM_ALL ../dropin/programs/parallel.c)
 target_include_directories(mpi_netcdf_program SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
 add_library(mpi_no_locks MODULE ../interop/programs/no_locks.c)
+add_library(mpi_kill_at_change MODULE ../interop/programs/kill_at_change.c)
 
 # Open MPI refuses more ranks than cores unless it is told otherwise. hwloc's plugins, which come with
 # cdo, leak and are then unloaded, so that no suppression can name them.

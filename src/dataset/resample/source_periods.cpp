@@ -12,7 +12,7 @@ class PeriodFinder {
   PeriodFinder(const VariablePart& times, const VariablePart* bounds, const Frequency& every)
       : every_(every), calendar_(times.encoding.time.value().calendar()), has_bounds_(bounds != nullptr) {
     times_ = read_instants(times);
-    if (times_.empty()) throw Error(Kind::invalid_argument, "it has no steps");
+    if (times_.empty()) throw Error(Kind::not_found, "it has no steps");
     if (bounds != nullptr) {
       const std::vector<Instant> ends = read_instants(*bounds);
       for (size_t i = 0; i < times_.size(); ++i)
@@ -57,7 +57,7 @@ class PeriodFinder {
     std::vector<Instant> instants;
     for (const Number& number : variable.encoding.decode(Block().read(variable, all, alone))) {
       if (!std::isfinite(number.real()) || !date_of(code.instant(number), calendar_))
-        throw Error(Kind::invalid_argument, quote(name_of(variable.path)), " has no date at ",
+        throw Error(Kind::corrupt, quote(name_of(variable.path)), " has no date at ",
                     shown_step(std::ssize(instants) / (variable.is_index() ? 1 : 2)));
       instants.push_back(code.instant(number));
       slack_ = std::max(slack_, 2 * code.rounding(number, variable.encoding.type().code));
@@ -96,7 +96,7 @@ class PeriodFinder {
     for (size_t i = 1; i < times_.size(); ++i) {
       if (times_[i] <= times_[i - 1] || (has_bounds_ && steps_[i].begin + slack_ < steps_[i - 1].end))
         throw Error(
-            Kind::invalid_argument, "the step at ", print_instant(times_[i], calendar_),
+            Kind::corrupt, "the step at ", print_instant(times_[i], calendar_),
             times_[i] <= times_[i - 1] ? " is repeated, or out of order" : " overlaps the one before it");
     }
   }

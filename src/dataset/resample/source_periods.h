@@ -17,7 +17,7 @@ struct SourcePeriod {
 };
 
 struct SourcePeriods {
-  // `bounds` may be null. Throws Kind::invalid_argument, naming the time, unless the steps follow each other.
+  // `bounds` may be null. Throws Kind::corrupt, naming the time, unless the steps follow each other.
   static SourcePeriods find(const VariablePart& times, const VariablePart* bounds, const Frequency& every,
                             CellMethod method);
 

@@ -156,7 +156,8 @@ ZARR_API zarr_status zarr_mpi_dataset_advance(MPI_Comm comm, zarr_dataset *datas
 
 /* Every rank samples every field in each step, with a NULL `part` if it holds nothing of it. A part leaves
  * out the time, and must name the same cells in the same order each time. Cells that no rank holds are
- * missing. Only a field's first sample is collective; later ones wait for nobody, and fail on their own rank.
+ * missing. Only a field's first sample is collective; later ones wait for nobody, and fail on their own rank,
+ * also after zarr_mpi_raise().
  */
 ZARR_API zarr_status zarr_mpi_dataset_sample(MPI_Comm comm, zarr_dataset *dataset, const char *name,
                                              const zarr_mpi_part *part, zarr_dtype memory_type,
