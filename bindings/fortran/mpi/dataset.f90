@@ -270,7 +270,6 @@ contains
     type(zarr_outcome), intent(inout) :: outcome
     integer(int64), allocatable :: lengths(:)
     type(zarr_axis), allocatable :: axes(:)
-    type(zarr_outcome) :: announced
     type(zarr_buffer) :: memory
     type(zarr_copy), target :: copy
     type(c_ptr) :: part
@@ -279,45 +278,30 @@ contains
     call get_field_shape(self%c_handle(), name, lengths, outcome)
     if (.not. allocated(lengths)) return
     call stage(buffer, .true., copy, memory, outcome)
-    call make_axes(lengths, axes)
-    if (self%decomposition%goes_by_names()) call name_axes(self%c_handle(), name, axes, outcome)
+    call make_axes(self%c_handle(), name, lengths, axes, outcome)
     call self%decomposition%new_part(axes, memory, box, trim(name), part, outcome)
-    if (outcome%ok()) then
-      call outcome%check(zarr_fortran_mpi_dataset_sample(self%ranks%comm, self%c_handle(), c_text(name), part, &
-                                                         memory%dtype, memory%lowest, memory%bytes))
-    else
-      ! In a field's first sample the others wait for this rank. In a later one they do not, so it keeps its failure.
-      announced = outcome
-      call self%ranks%announce(announced)
-      call announced%check(zarr_fortran_mpi_dataset_sample(self%ranks%comm, self%c_handle(), c_text(name), c_null_ptr, &
-                                                           ZARR_STORED, c_null_ptr, 0_c_size_t))
-    end if
+    ! A failure here fails a field's first sample on all ranks, and a later one on this rank alone.
+    call self%ranks%announce(outcome)
+    call outcome%check(zarr_fortran_mpi_dataset_sample(self%ranks%comm, self%c_handle(), c_text(name), part, &
+                                                       memory%dtype, memory%lowest, memory%bytes))
     call zarr_mpi_part_free(part)
   end subroutine
 
-  subroutine make_axes(lengths, axes)
-    integer(int64), intent(in) :: lengths(:)
-    type(zarr_axis), allocatable, intent(out) :: axes(:)
-    integer :: dim
-
-    allocate (axes(size(lengths)))
-    do dim = 1, size(axes)
-      axes(dim)%name = ""
-      axes(dim)%count = lengths(dim)
-    end do
-  end subroutine
-
-  subroutine name_axes(dataset, name, axes, outcome)
+  subroutine make_axes(dataset, name, lengths, axes, outcome)
     type(c_ptr), intent(in) :: dataset
     character(*), intent(in) :: name
-    type(zarr_axis), intent(inout) :: axes(:)
+    integer(int64), intent(in) :: lengths(:)
+    type(zarr_axis), allocatable, intent(out) :: axes(:)
     type(zarr_outcome), intent(inout) :: outcome
     type(c_ptr) :: dimensions
     integer :: dim
 
+    allocate (axes(size(lengths)))
+    if (.not. outcome%ok()) return
     call outcome%check(zarr_dataset_variable_dimensions(dataset, c_text(name), dimensions))
     do dim = 1, size(axes)
       call from_c_text(zarr_names_at(dimensions, int(size(axes) - dim, c_size_t)), axes(dim)%name)
+      axes(dim)%count = lengths(dim)
     end do
     call zarr_names_free(dimensions)
   end subroutine
@@ -336,9 +320,8 @@ contains
     integer :: dim
 
     call get_selected_shape(dataset, name, lengths=lengths, outcome=outcome)
-    call make_axes(lengths, axes)
+    call make_axes(dataset, name, lengths, axes, outcome)
     if (.not. outcome%ok()) return
-    call name_axes(dataset, name, axes, outcome)
     call outcome%check(zarr_dataset_step_axis(dataset, c_text(name), growing, first, count))
     if (.not. (outcome%ok() .and. writing)) return
     dim = size(axes) - growing

@@ -23,7 +23,7 @@ module zarr_mpi_decomposition_mod
     type(zarr_axis), allocatable :: block_axes(:)
     integer(int64), allocatable :: block_start(:, :), block_count(:, :)
   contains
-    procedure :: set_indices, set_blocks, goes_by_names, new_part
+    procedure :: set_indices, set_blocks, new_part
   end type
 
 contains
@@ -61,12 +61,6 @@ contains
     self%block_start = start
     self%block_count = count
   end subroutine
-
-  logical function goes_by_names(self)
-    class(zarr_decomposition), intent(in) :: self
-
-    goes_by_names = allocated(self%lists) .or. allocated(self%block_axes)
-  end function
 
   integer function find_list(self, name) result(at)
     class(zarr_decomposition), intent(in) :: self
