@@ -28,7 +28,7 @@ endif()
 
 add_executable(example_model ${PROJECT_SOURCE_DIR}/docs/examples/model.f90)
 target_link_libraries(example_model PRIVATE zarr::fortran)
-add_test(NAME example.model COMMAND example_model memory://example 5)
+add_test(NAME example.model COMMAND sh -c "rm -rf model_run && $<TARGET_FILE:example_model> model_run 5")
 set_tests_properties(example.model PROPERTIES LABELS fortran)
 
 find_program(ZARR_TEST_PYTHON python3 REQUIRED DOC "A Python with NumPy and pytest")

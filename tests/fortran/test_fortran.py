@@ -106,11 +106,11 @@ def test_fortran_reads_what_awkward_wrote(tmp_path, ak, zarr):
 
 
 def test_the_example_model_resumes_and_leaves_a_year_for_xarray(tmp_path, xr):
-    path, unbroken = tmp_path / "climate.zarr", tmp_path / "unbroken.zarr"
-    run("ZARR_FORTRAN_MODEL", path, 3)
+    path, unbroken = tmp_path / "climate.zarr", tmp_path / "unbroken"
+    run("ZARR_FORTRAN_MODEL", tmp_path, 3)
     assert load(xr, path).sizes["time"] == 3
-    assert "resuming after day 3" in run("ZARR_FORTRAN_MODEL", path)
-    assert "365 of 365 days" in run("ZARR_FORTRAN_MODEL", path)
+    assert "resuming after day 3" in run("ZARR_FORTRAN_MODEL", tmp_path)
+    assert "365 of 365 days" in run("ZARR_FORTRAN_MODEL", tmp_path)
 
     ds = load(xr, path)
     assert ds.attrs["Conventions"].startswith("CF-")
@@ -123,5 +123,13 @@ def test_the_example_model_resumes_and_leaves_a_year_for_xarray(tmp_path, xr):
     assert 200 < ds.temperature.values.min() < ds.temperature.values.max() < 330
     assert 0 == ds.precipitation.values.min() < ds.precipitation.values.max() < 100
 
-    run("ZARR_FORTRAN_MODEL", unbroken, 6)
-    xr.testing.assert_identical(ds.isel(time=slice(6)), load(xr, unbroken))
+    # The daily cycle averages out, and the statistics keep 12 bits of a temperature and 7 of the rain.
+    day, mon = (load(xr, tmp_path / "statistics.zarr" / name) for name in ("day", "mon"))
+    assert abs(day.tas.values - ds.temperature.values).max() < 0.04
+    assert 0 <= (day.tasmax - day.tas).min() < 3.9 < (day.tasmax - day.tas).max() < 4.1
+    for name, tolerance in (("tas", 0.07), ("tasmax", 0.07), ("pr", 0.2)):
+        assert abs(mon[name].values - day[name].resample(time="MS").mean().values).max() < tolerance
+
+    run("ZARR_FORTRAN_MODEL", unbroken, 31)
+    xr.testing.assert_identical(ds.isel(time=slice(31)), load(xr, unbroken / "climate.zarr"))
+    xr.testing.assert_identical(mon.isel(time=slice(1)), load(xr, unbroken / "statistics.zarr/mon"))

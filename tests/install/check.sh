@@ -103,7 +103,7 @@ if readelf --dynamic prefix/lib/libzarr.so | grep -i fortran; then exit 1; fi
 echo "Fortran with pkg-config:"
 read -r -a flags <<<"$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --cflags --libs zarr-fortran)"
 "$FC" "$model" "${flags[@]}" -Wl,-rpath,"$scratch/prefix/lib" -o model
-./model three.zarr 2 | grep -F 'holds 2 of'
+./model three 2 | grep -F 'holds 2 of'
 
 echo "Fortran from the installed source, with find_package:"
 rm -r prefix/lib/libzarr_fortran.* prefix/lib/cmake/zarr-fortran prefix/include/zarr-fortran
@@ -115,6 +115,6 @@ cmake --build from-source --target install >/dev/null
 cmake -S "$here/fortran" -B fortran-consumer -DCMAKE_PREFIX_PATH="$scratch/own;$scratch/prefix" -DEXAMPLE="$model" >/dev/null
 cmake --build fortran-consumer >/dev/null
 # Its reals have another size, so it cannot go on with the first model's store.
-fortran-consumer/model promoted.zarr 2 >/dev/null
-fortran-consumer/model promoted.zarr 3 >resumed
+fortran-consumer/model promoted 2 >/dev/null
+fortran-consumer/model promoted 3 >resumed
 grep -F 'resuming after day 2' resumed
