@@ -21,9 +21,9 @@ program model
   call read_arguments()
   lon = [(i - 0.5, i=1, nx)]
   lat = [(i - 90.5, i=1, ny)]
+  call read_restart()
   call open_output()                              ! without stat=, a failure stops with its message
   call open_statistics()
-  call read_restart()
   call out%truncate(done)                         ! the days after the restart file are run again
 
   do day = done + 1, last_day
@@ -94,7 +94,7 @@ contains
     call schema%add_statistic("mon/tas", from="tas", method="mean")
     call schema%add_statistic("mon/tasmax", from="day/tasmax", method="mean")
     call schema%add_statistic("mon/pr", from="pr", method="mean")
-    call statistics_store%open(trim(folder)//"/statistics.zarr", "a")
+    call statistics_store%open(trim(folder)//"/statistics.zarr", merge("w", "a", done == 0))  ! "w" starts over
     call statistics%open_or_create(statistics_store, schema)
     call schema%close()
   end subroutine

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import warnings
 
@@ -40,10 +41,10 @@ def zarr():
     return pytest.importorskip("zarr", minversion="3")
 
 
-def load(xr, path):
+def load(xr, path, group=None):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        return xr.open_zarr(path).load()
+        return xr.open_zarr(path, group=group).load()
 
 
 def test_without_stat_a_failure_stops_with_its_message():
@@ -124,12 +125,14 @@ def test_the_example_model_resumes_and_leaves_a_year_for_xarray(tmp_path, xr):
     assert 0 == ds.precipitation.values.min() < ds.precipitation.values.max() < 100
 
     # The daily cycle averages out, and the statistics keep 12 bits of a temperature and 7 of the rain.
-    day, mon = (load(xr, tmp_path / "statistics.zarr" / name) for name in ("day", "mon"))
+    day, mon = (load(xr, tmp_path / "statistics.zarr", name) for name in ("day", "mon"))
     assert abs(day.tas.values - ds.temperature.values).max() < 0.04
     assert 0 <= (day.tasmax - day.tas).min() < 3.9 < (day.tasmax - day.tas).max() < 4.1
     for name, tolerance in (("tas", 0.07), ("tasmax", 0.07), ("pr", 0.2)):
         assert abs(mon[name].values - day[name].resample(time="MS").mean().values).max() < tolerance
 
+    run("ZARR_FORTRAN_MODEL", unbroken, 2)
+    shutil.rmtree(unbroken / "restart.zarr")  # as after a kill just before the first one
     run("ZARR_FORTRAN_MODEL", unbroken, 31)
     xr.testing.assert_identical(ds.isel(time=slice(31)), load(xr, unbroken / "climate.zarr"))
-    xr.testing.assert_identical(mon.isel(time=slice(1)), load(xr, unbroken / "statistics.zarr/mon"))
+    xr.testing.assert_identical(mon.isel(time=slice(1)), load(xr, unbroken / "statistics.zarr", "mon"))
