@@ -16,6 +16,7 @@ from pathlib import Path
 import libzarr
 import numpy as np
 import xarray as xr
+
 from bindings import programs
 
 from .data import make_data
@@ -64,7 +65,7 @@ def samples(scratch: Path) -> Rows:
         )
         notes = {"plain": "", "halo": ", with halos", "land": ", 30% missing"}
         yield {
-            "A sample for a mean": " × ".join(str(length) for length in shape if length > 1) + notes[form],
+            "A sample for a mean": " x ".join(str(length) for length in shape if length > 1) + notes[form],
             "Steps": f"{hours:,}",
             "libzarr, µs": f"{ours:.3g}",
             "Time / a loop's at -O3": f"{ours / portable:.2f}",
