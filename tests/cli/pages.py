@@ -13,7 +13,7 @@ from environment import plain_environment
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = {
     name: (DOCS / name).read_text(encoding="utf-8")
-    for name in ["cli.md", "copy.md", "netcdf.md", "inspect.md", "edit.md"]
+    for name in ["cli.md", "copy.md", "netcdf.md", "inspect.md", "edit.md", "statistics.md"]
     if (DOCS / name).exists()
 }
 RECIPES = PAGES["cli.md"].split("\n## Recipes\n")[1].split("\n## ")[0]

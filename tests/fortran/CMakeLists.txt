@@ -41,13 +41,14 @@ set_tests_properties(python.fortran PROPERTIES LABELS python TIMEOUT 600 ENVIRON
                      "ZARR_FORTRAN_TEST=$<TARGET_FILE:fortran_test>;ZARR_FORTRAN_MODEL=$<TARGET_FILE:example_model>")
 
 # The whole programs in the manual.
-set(manual ${PROJECT_SOURCE_DIR}/docs/fortran.md ${PROJECT_SOURCE_DIR}/docs/datasets.md)
+set(manual ${PROJECT_SOURCE_DIR}/docs/fortran.md ${PROJECT_SOURCE_DIR}/docs/datasets.md
+           ${PROJECT_SOURCE_DIR}/docs/statistics.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
 foreach(page ${manual})
   file(READ ${page} one)
   string(APPEND text "${one}")
 endforeach()
-foreach(name run arrays series time_loop frequencies daily)
+foreach(name run arrays series time_loop frequencies daily statistics forced)
   string(REGEX MATCH "program ${name}\n[^`]*" program "${text}")
   file(CONFIGURE OUTPUT manual_${name}.f90 CONTENT "${program}" @ONLY)
   add_executable(manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/manual_${name}.f90)
@@ -55,3 +56,5 @@ foreach(name run arrays series time_loop frequencies daily)
   add_test(NAME fortran.manual_${name} COMMAND manual_${name})
   set_tests_properties(fortran.manual_${name} PROPERTIES LABELS fortran)
 endforeach()
+set_tests_properties(fortran.manual_statistics PROPERTIES FIXTURES_SETUP monthly_means)
+set_tests_properties(fortran.manual_forced PROPERTIES FIXTURES_REQUIRED monthly_means)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +46,8 @@ def by_xarray(values: Any, every: str, method: str) -> Any:
     # Unlike cdo, xarray would give 0 as the sum of nothing.
     options = {"min_count": 1} if method == "sum" else {}
     periods = values.astype("f8").resample(time=PERIODS[every][0])
-    with np.testing.suppress_warnings() as suppressed:
-        suppressed.filter(RuntimeWarning)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
         return getattr(periods, METHODS[method][0])(**options)
 
 
