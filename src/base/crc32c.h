@@ -1,4 +1,4 @@
-// CRC-32C (Castagnoli), which none of our dependencies exports.
+// CRC-32C (Castagnoli), which no required dependency exports.
 #pragma once
 
 #include "base/bytes.h"

@@ -10,9 +10,16 @@ namespace zarr::core {
 
 #ifdef ZARR_HAVE_LIBDEFLATE
 
-bool inflate_exactly(Bytes in, MutableBytes out) {
-  return libdeflate_deflate_decompress(deflate_decompressor(), in.data(), in.size(), out.data(), out.size(),
-                                       nullptr) == LIBDEFLATE_SUCCESS;
+Inflated inflate_front(Bytes in, Framing framing, MutableBytes out) {
+  const auto decompress = framing == Framing::gzip   ? libdeflate_gzip_decompress_ex
+                          : framing == Framing::zlib ? libdeflate_zlib_decompress_ex
+                                                     : libdeflate_deflate_decompress_ex;
+  size_t used = 0;
+  size_t written = 0;
+  const libdeflate_result result =
+      decompress(deflate_decompressor(), in.data(), in.size(), out.data(), out.size(), &used, &written);
+  if (result == LIBDEFLATE_SUCCESS) return {Inflated::done, used, written};
+  return {result == LIBDEFLATE_INSUFFICIENT_SPACE ? Inflated::lacks_room : Inflated::damaged};
 }
 
 // Both libraries take a null pointer as a request for the initial value.
@@ -24,21 +31,25 @@ uint32_t sum_adler32(Bytes bytes) { return libdeflate_adler32(1, bytes.data(), b
 
 #else
 
-bool inflate_exactly(Bytes in, MutableBytes out) {
+Inflated inflate_front(Bytes in, Framing framing, MutableBytes out) {
   z_stream stream{};
-  if (inflateInit2(&stream, -15) != Z_OK) throw std::bad_alloc();
+  if (inflateInit2(&stream, framing == Framing::gzip ? 31 : framing == Framing::zlib ? 15 : -15) != Z_OK)
+    throw std::bad_alloc();
+  Byte nowhere = 0;  // zlib refuses a null pointer.
   stream.next_in = in.data();
-  stream.next_out = out.data();
+  stream.next_out = out.empty() ? &nowhere : out.data();
   int result = Z_OK;
   while (result == Z_OK) {
     stream.avail_in = static_cast<uInt>(std::min<size_t>(in.size() - stream.total_in, 1 << 30));
     stream.avail_out = static_cast<uInt>(std::min<size_t>(out.size() - stream.total_out, 1 << 30));
     result = inflate(&stream, Z_NO_FLUSH);
   }
-  const bool is_full = stream.total_out == out.size();
+  const size_t used = stream.total_in;
+  const size_t written = stream.total_out;
   inflateEnd(&stream);
   if (result == Z_MEM_ERROR) throw std::bad_alloc();
-  return result == Z_STREAM_END && is_full;
+  if (result == Z_STREAM_END) return {Inflated::done, used, written};
+  return {result == Z_BUF_ERROR && used < in.size() ? Inflated::lacks_room : Inflated::damaged};
 }
 
 uint32_t extend_crc32(uint32_t before, Bytes bytes) {

@@ -2,17 +2,14 @@
 
 #include <blosc.h>
 #include <zstd_errors.h>
-#ifdef ZARR_HAVE_ISAL
-#include <isa-l/igzip_lib.h>
-#endif
 #ifdef ZARR_HAVE_LZ4
 #include <lz4.h>
 #endif
 
 #include <array>
 
-#include "base/deflate_context.h"
 #include "base/memory/byte_planes.h"
+#include "codec/deflate/stream.h"
 #include "codec/zstd_context.h"
 
 namespace zarr::core {
@@ -27,12 +24,7 @@ bool decode_stream(BloscHeader::Compressor compressor, Bytes in, MutableBytes to
                    [[maybe_unused]] size_t needed) {
   if (compressor == BloscHeader::zstd)
     return ZSTD_decompressDCtx(zstd_decompressor(), to.data(), to.size(), in.data(), in.size()) == to.size();
-#ifdef ZARR_HAVE_LIBDEFLATE
-  if (compressor == BloscHeader::zlib) {
-    return libdeflate_zlib_decompress(deflate_decompressor(), in.data(), in.size(), to.data(), to.size(),
-                                      nullptr) == LIBDEFLATE_SUCCESS;
-  }
-#endif
+  if (compressor == BloscHeader::zlib) return inflate_exactly(in, Framing::zlib, to);
 #ifdef ZARR_HAVE_LZ4
   char* const text = reinterpret_cast<char*>(to.data());
   const int in_size = static_cast<int>(in.size());
@@ -46,63 +38,22 @@ bool decode_stream(BloscHeader::Compressor compressor, Bytes in, MutableBytes to
 #endif
 }
 
-#if defined(ZARR_HAVE_ISAL) && defined(ZARR_HAVE_LZ4)
-// With over 7.7 bits of entropy.
-bool is_evenly_spread(Bytes in) {
-  constexpr size_t samples = 1024;
-  if (in.size() < samples) return false;
-  std::array<uint16_t, 256> counts{};
-  size_t equal_pairs = 0;
-  for (size_t i = 0; i < samples; ++i)
-    equal_pairs += counts[static_cast<uint8_t>(in[i * in.size() / samples])]++;
-  return equal_pairs < samples * samples / 2 / 210;
-}
-
-// Whether lz4 soon finds repeats that bring it down to the size of `scratch`.
-bool has_repeats(Bytes in, MutableBytes scratch) {
-  return LZ4_compress_default(as_text(in).data(), reinterpret_cast<char*>(scratch.data()),
-                              static_cast<int>(in.size()), static_cast<int>(scratch.size())) > 0;
-}
-
-// With ISA-L, at its level 1. Returns 0 if the result would be no smaller.
-size_t deflate_quickly(Bytes in, Byte* to) {
-  struct Coder {
-    isal_zstream stream;
-    uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
-  };
-  auto& [stream, tables] = per_thread<Coder>();
-  isal_deflate_stateless_init(&stream);
-  stream.level = 1;
-  stream.level_buf = tables;
-  stream.level_buf_size = sizeof tables;
-  stream.gzip_flag = IGZIP_ZLIB;
-  stream.next_in = const_cast<uint8_t*>(reinterpret_cast<const uint8_t*>(in.data()));
-  stream.next_out = reinterpret_cast<uint8_t*>(to);
-  stream.avail_in = stream.avail_out = static_cast<uint32_t>(in.size());
-  return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0;
-}
-#endif
-
 // Returns 0 if it cannot. Levels map as in c-blosc.
-size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, Byte* to) {
+size_t encode_stream(BloscHeader::Compressor compressor, int level, Bytes in, size_t planes, Byte* to) {
   if (compressor == BloscHeader::zstd) {
     const size_t size = ZSTD_compressCCtx(zstd_compressor(), to, in.size(), in.data(), in.size(),
                                           level < 9 ? 2 * level - 1 : ZSTD_maxCLevel());
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     return ZSTD_isError(size) != 0 ? 0 : size;
   }
-#if defined(ZARR_HAVE_ISAL) && defined(ZARR_HAVE_LZ4)
-  // ISA-L is several times faster than libdeflate, and as good but for long repeats. The low bytes of reals
-  // are mostly noise, which costs either the most and gains nothing.
-  if (compressor == BloscHeader::zlib && level == 1 && !has_repeats(in, {to, in.size() / 8})) {
-    if (!is_evenly_spread(in)) return deflate_quickly(in, to);
-    if (!has_repeats(in, {to, in.size() - in.size() / 64})) return 0;
+  if (compressor == BloscHeader::zlib) {
+    Output out;
+    deflate_stream(in, {level, Framing::zlib, planes}, out);
+    const Bytes stream = out.finish();
+    if (stream.size() >= in.size()) return 0;
+    copy_bytes(stream, to);
+    return stream.size();
   }
-#endif
-#ifdef ZARR_HAVE_LIBDEFLATE
-  if (compressor == BloscHeader::zlib)
-    return libdeflate_zlib_compress(deflate_compressor(level), in.data(), in.size(), to, in.size());
-#endif
 #ifdef ZARR_HAVE_LZ4
   const int size = static_cast<int>(in.size());
   return LZ4_compress_fast(as_text(in).data(), reinterpret_cast<char*>(to), size, LZ4_compressBound(size),
@@ -230,10 +181,7 @@ bool is_coded_directly(const BloscHeader& header) {
 #ifdef ZARR_HAVE_LZ4
   if (header.compressor() == BloscHeader::lz4) return true;
 #endif
-#ifdef ZARR_HAVE_LIBDEFLATE
-  if (header.compressor() == BloscHeader::zlib) return true;
-#endif
-  return header.compressor() == BloscHeader::zstd;
+  return header.compressor() == BloscHeader::zstd || header.compressor() == BloscHeader::zlib;
 }
 
 void decode_blosc_block(const BloscHeader& header, size_t block, Bytes stored,
@@ -292,10 +240,11 @@ size_t encode_blosc_block(const BloscHeader& header, size_t block, int level, By
     in = shuffled.span();
   }
   const size_t length = in.size() / header.streams_in(block);
+  const size_t planes = header.streams_in(block) == 1 ? header.planes() : 1;  // in each stream
   size_t written = 0;
   for (; !in.empty(); in = in.subspan(length)) {
     Byte* const stream = to + written + 4;
-    size_t size = encode_stream(header.compressor(), level, in.first(length), stream);
+    size_t size = encode_stream(header.compressor(), level, in.first(length), planes, stream);
     if (size == 0 || size >= length) {
       size = length;
       copy_bytes(in.first(length), stream);

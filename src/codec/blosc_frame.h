@@ -41,7 +41,7 @@ struct BloscHeader {
 };
 
 // Whether blocks like these are coded here. c-blosc makes a new zstd context and new buffers for
-// every call and decodes no less than a block, so the usual kinds go to lz4, zstd and libdeflate directly.
+// every call and decodes no less than a block, so the usual kinds go to lz4, zstd and deflate directly.
 bool is_coded_directly(const BloscHeader& header);
 
 // Serves what the requests want of one block. Their offsets count from the start of the chunk.

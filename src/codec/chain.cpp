@@ -156,6 +156,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
     if (!serializer_)
       throw Error(Kind::corrupt, R"(it needs bytes, so a codec such as "bytes" must come before it)");
     sees_values_ = false;
+    chunk.planes = (*bytes)->planes();
     bytes_.add(std::move(name), std::move(*bytes));
   } else if (serializer_) {
     throw Error(Kind::corrupt, "it needs an array, but comes after the array was turned into bytes");

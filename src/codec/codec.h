@@ -44,6 +44,9 @@ class BytesCodec {
 
   virtual bool runs_on_any_thread() const { return true; }
 
+  // The byte planes of its result, which a compressor does well to code apart.
+  virtual size_t planes() const { return 1; }
+
   // For a filter of format 2 that may change values. It needs its old result to spare those that stay.
   virtual bool needs_old() const { return false; }
   virtual void encode_over(Bytes in, Bytes /*old*/, Output& out, const Context& context) const {

@@ -45,6 +45,7 @@ struct ChunkInfo {
   size_t rank;
   Strictness strictness = Strictness::stored;
   std::vector<std::string> missing = {};  // elements that a lossy codec must keep, beside the fill value
+  size_t planes = 1;                      // into which the codec before has shuffled the bytes
 };
 
 // An offset and a length for each inner chunk.

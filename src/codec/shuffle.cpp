@@ -16,6 +16,8 @@ class Shuffle final : public BytesCodec {
     return decoded;
   }
 
+  size_t planes() const override { return width_; }
+
   void encode(Bytes in, Output& out, const Context&) const override {
     // numcodecs could not read it back.
     if (in.size() % width_ != 0)

@@ -165,6 +165,7 @@ class CopyJob {
     const size_t disk_lanes =
         threads_ + (source.traits().is_folder && stored_bytes > likely_cached_bytes ? 2 : 0);
     size_t lanes = std::max({disk_lanes, source.traits().requests_in_flight, target_.requests_in_flight()});
+    compressor_bytes += request_.store_thread_bytes;
     if (compressor_bytes > 0)
       lanes = std::min(lanes, 1 + std::min(max_memory_ - least_, max_memory_ / 3) / compressor_bytes);
     budget_ = {max_memory_ - (lanes - 1) * compressor_bytes, lanes, request_.workers.size};

@@ -46,6 +46,7 @@ struct CopyRequest {
   std::string source_path = {};
   // For a source with one version for all its values. It throws if that has changed since the opening.
   std::function<uint64_t()> source_version = {};
+  size_t store_thread_bytes = 0;  // what each thread holds in a source or target that codes chunks itself
   std::shared_ptr<Hierarchy> target = {};  // or else the URL
   std::optional<std::string> target_url = {};
   OptionList target_options = {};

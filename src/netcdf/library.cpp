@@ -5,10 +5,13 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
+#include "base/function_ref.h"
 #include "base/threads/fork_safety.h"
+#include "netcdf/hdf5.h"
 
 namespace zarr::core::netcdf {
 namespace {
@@ -117,10 +120,24 @@ void* loaded_library(void* offered = nullptr) {
   return library_handle;
 }
 
+// libnetcdf does not tell HDF5's id of a file, so this sees which one is new.
+int64_t hdf5_file_opened_by(FunctionRef<void()> open) {
+  const auto lock = lock_library();
+  const Hdf5* hdf5 = Hdf5::find();
+  const auto before = hdf5 != nullptr ? hdf5->open_files() : std::vector<Hdf5::Id>();
+  open();
+  if (hdf5 == nullptr) return -1;
+  std::vector<Hdf5::Id> added = hdf5->open_files();
+  std::erase_if(added, [&](Hdf5::Id id) { return std::binary_search(before.begin(), before.end(), id); });
+  return added.size() == 1 ? added[0] : -1;
+}
+
 }  // namespace
 
+void* find_optional_function(const char* name) { return dlsym(loaded_library(), name); }
+
 void* find_function(const char* name) {
-  void* function = dlsym(loaded_library(), name);
+  void* function = find_optional_function(name);
   if (function == nullptr) throw Error(Kind::unsupported, ZARR_NETCDF_NAME " has no function ", name);
   return function;
 }
@@ -155,12 +172,16 @@ OpenFile::OpenFile(const std::string& path, Access access, std::string name) : n
   }
   if (access != Access::read) {
     // nc_create() would call this by its name, and libzarr_netcdf may have that.
-    check(NETCDF(nc__create)(plain.c_str(), NC_NETCDF4 | (is_in_memory ? NC_DISKLESS : 0), 0, nullptr, &id_));
+    hdf5_id_ = hdf5_file_opened_by([&] {
+      check(
+          NETCDF(nc__create)(plain.c_str(), NC_NETCDF4 | (is_in_memory ? NC_DISKLESS : 0), 0, nullptr, &id_));
+    });
     is_written_ = true;
     ++unclosed_targets;
     return;
   }
-  const int status = NETCDF(nc_open)(plain.c_str(), NC_NOWRITE, &id_);
+  int status = NC_NOERR;
+  hdf5_id_ = hdf5_file_opened_by([&] { status = NETCDF(nc_open)(plain.c_str(), NC_NOWRITE, &id_); });
   if (status == NC_EHDFERR)
     throw Error(Kind::corrupt, name_,
                 ": HDF5 cannot open the file; it may be truncated, damaged or still being written");

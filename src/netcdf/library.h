@@ -15,6 +15,8 @@
 namespace zarr::core::netcdf {
 
 void* find_function(const char* name);
+// Null if neither libnetcdf nor a library that it uses has it.
+void* find_optional_function(const char* name);
 
 // Has find_function() use the libnetcdf with this handle. False if it uses another one already.
 bool adopt_library(void* library);
@@ -59,6 +61,8 @@ class OpenFile {
   OpenFile& operator=(const OpenFile&) = delete;
 
   int id() const { return id_; }
+  // Negative unless HDF5 has the file, and the functions of hdf5.h.
+  int64_t hdf5_id() const { return hdf5_id_; }
   const std::string& name() const { return name_; }
   // The ids of the groups of a file that is read: each one, and then all below it.
   const std::vector<int>& groups() const { return groups_; }
@@ -82,6 +86,7 @@ class OpenFile {
   std::string name_;
   int descriptor_ = -1;
   int id_ = -1;
+  int64_t hdf5_id_ = -1;
   bool is_written_ = false;
   std::vector<int> groups_;
 };

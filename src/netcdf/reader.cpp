@@ -7,6 +7,14 @@
 namespace zarr::core::netcdf {
 namespace {
 
+Box without_added_axis(const Part& part, Box box) {
+  if (part.has_added_axis) {
+    box.start.erase(box.start.begin());
+    box.count.erase(box.count.begin());
+  }
+  return box;
+}
+
 // Reads a variable as one file stores it. Where it is shorter than an unlimited dimension, libnetcdf packs
 // the values that exist at the front of the buffer, and adds some fill values. That is right only along the
 // first axis, so along the others this reads slice by slice.
@@ -17,11 +25,7 @@ class StoredValues {
         group_(file.groups().at(part.group)),
         action_(concat("cannot read ", path, " in ", file.name())) {}
 
-  void read(Box box, Byte* out) const {
-    if (part_.has_added_axis) {
-      box.start.erase(box.start.begin());
-      box.count.erase(box.count.begin());
-    }
+  void read(const Box& box, Byte* out) const {
     if (!part_.unwritten.empty())
       fill_elements({out, byte_count(box.count, part_.unwritten.size())}, as_bytes(part_.unwritten));
     if (part_.unlimited_axes.empty()) return read_at_once(box, out);
@@ -88,7 +92,6 @@ void Reader::read(size_t variable, const Box& box, const Shape& shape, Byte* blo
   const Variable& described = join_.header.variables[variable];
   if (!described.fault.empty()) throw BadVariable(Kind::unsupported, described.fault);
   const size_t width = described.type.size;
-  const auto lock = lock_library();
   Shape corner(shape.size());  // of the next piece in the block
   const auto read_piece = [&](size_t file, const Box& piece) {
     if (piece.count == shape) return read_from(file, variable, piece, block, text);
@@ -139,20 +142,56 @@ void Reader::require_same_everywhere(size_t variable, const Grid& chunks) {
 // `box` is in the file's own positions, and `out` gets the type of the joined variable.
 void Reader::read_from(size_t file, size_t variable, const Box& box, Byte* out, Arena& text) {
   const Sources& sources = join_.sources[variable];
-  if (!sources.common) return read_stored(file, variable, box, out, text);
+  const auto read_into = [&](Byte* values) {
+    if (read_deflated(file, variable, box, values)) return;
+    const Waiting waiting;
+    const auto lock = lock_library();
+    read_stored(file, variable, box, values, text);
+  };
+  if (!sources.common) return read_into(out);
   const Encoding& encoding = *sources.parts[file].encoding;
   std::vector<Byte> values(byte_count(box.count, encoding.type().size));
-  read_stored(file, variable, box, values.data(), text);
+  read_into(values.data());
   in_context(place_of(join_.files.paths[file], join_.header.variables[variable].path),
              [&] { recode(encoding, values, *sources.common, out); });
 }
 
+// False leaves the box to libnetcdf, which also has the words for what is wrong with it.
+bool Reader::read_deflated(size_t file, size_t variable, Box box, Byte* out) {
+  const Part& part = join_.sources[variable].parts[file];
+  if (part.chunk_bytes == 0 || !part.unlimited_axes.empty()) return false;
+  // Another thread may close the file between two turns, and it is then opened again.
+  const auto in_turn = [&](const auto& use) {
+    const Waiting waiting;
+    const auto lock = lock_library();
+    const DeflatedChunks* chunks = deflated_chunks(file, variable);
+    return chunks != nullptr ? use(*chunks) : decltype(use(*chunks))();
+  };
+  const auto coding = in_turn([](const DeflatedChunks& chunks) { return std::optional(chunks.coding()); });
+  const auto fetch = [&](const Shape& start) {
+    return in_turn([&](const DeflatedChunks& chunks) {
+      return chunks.coding() == coding ? chunks.read(start) : Buffer();
+    });
+  };
+  return coding && coding->inflate(without_added_axis(part, std::move(box)), fetch, out);
+}
+
+const DeflatedChunks* Reader::deflated_chunks(size_t file, size_t variable) {
+  const Part& part = join_.sources[variable].parts[file];
+  KeptFile& kept = open(file);
+  const auto [entry, is_new] = kept.chunks.try_emplace(variable);
+  if (is_new)
+    entry->second = DeflatedChunks::open(kept.file, kept.file.groups().at(part.group), part.id,
+                                         part.encoding->type().size);
+  return entry->second.get();
+}
+
 void Reader::read_stored(size_t file, size_t variable, const Box& box, Byte* out, Arena& text) {
   const Part& part = join_.sources[variable].parts[file];
-  const StoredValues stored(open(file), part, join_.header.variables[variable].path);
-  if (!part.encoding->type().is_variable()) return stored.read(box, out);
+  const StoredValues stored(open(file).file, part, join_.header.variables[variable].path);
+  if (!part.encoding->type().is_variable()) return stored.read(without_added_axis(part, box), out);
   std::vector<char*> strings(element_count(box.count));
-  stored.read(box, reinterpret_cast<Byte*>(strings.data()));
+  stored.read(without_added_axis(part, box), reinterpret_cast<Byte*>(strings.data()));
   for (const std::string& bytes : take_strings(std::move(strings))) {
     const std::string string = as_utf8(bytes);
     const MutableBytes kept = text.allocate(string.size());
@@ -162,11 +201,11 @@ void Reader::read_stored(size_t file, size_t variable, const Box& box, Byte* out
   }
 }
 
-const OpenFile& Reader::open(size_t file) {
+Reader::KeptFile& Reader::open(size_t file) {
   constexpr size_t most_open = 3;  // HDF5 keeps megabytes for each
   const std::string& path = join_.files.paths[file];
   const auto found =
-      std::find_if(open_.begin(), open_.end(), [&](const OpenFile& one) { return one.name() == path; });
+      std::find_if(open_.begin(), open_.end(), [&](const KeptFile& one) { return one.file.name() == path; });
   if (found != open_.end()) {
     open_.splice(open_.begin(), open_, found);
   } else {

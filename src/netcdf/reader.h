@@ -3,14 +3,13 @@
 
 #include <list>
 
-#include "index/box.h"
+#include "netcdf/deflated_chunks.h"
 #include "netcdf/join.h"
-#include "netcdf/library.h"
 
 namespace zarr::core::netcdf {
 
 // Any number of threads may read. They take turns under the library's lock, which also guards the few files
-// that are kept open.
+// that are kept open, but inflate side by side.
 class Reader {
  public:
   explicit Reader(const Join& join) : join_(join) {}
@@ -23,12 +22,22 @@ class Reader {
   void require_same_everywhere(size_t variable, const Grid& chunks);
 
  private:
+  struct KeptFile {
+    explicit KeptFile(const std::string& path) : file(path) {}
+
+    OpenFile file;
+    std::map<size_t, std::unique_ptr<DeflatedChunks>> chunks;  // by variable, of those that were looked at
+  };
+
   void read_from(size_t file, size_t variable, const Box& box, Byte* out, Arena& text);
+  bool read_deflated(size_t file, size_t variable, Box box, Byte* out);
+  // These need the lock.
   void read_stored(size_t file, size_t variable, const Box& box, Byte* out, Arena& text);
-  const OpenFile& open(size_t file);
+  const DeflatedChunks* deflated_chunks(size_t file, size_t variable);
+  KeptFile& open(size_t file);
 
   const Join& join_;
-  std::list<OpenFile> open_;  // the last one used comes first
+  std::list<KeptFile> open_;  // the last one used comes first
 };
 
 }  // namespace zarr::core::netcdf

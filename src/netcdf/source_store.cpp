@@ -24,7 +24,6 @@ struct SourceArray {
 
   // `block` gets the whole chunk, with zeros past the array's edge and wherever libnetcdf gives nothing.
   void read_chunk(Reader& reader, const Shape& index, MutableBytes block, Arena& text) const {
-    const Waiting waiting;
     const Box box{grid.chunk_start(index), grid.chunk_extent(index, metadata.shape)};
     std::memset(block.data(), 0, block.size());
     reader.read(variable, box, grid.chunk_shape(index), block.data(), text);

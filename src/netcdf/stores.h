@@ -87,5 +87,7 @@ std::shared_ptr<TargetStore> create_target(const TargetFile& file, CopyRequest& 
 // What a copy must leave of its memory to libnetcdf, which works on one chunk at a time and holds several
 // copies of it. Small chunks are lost in the memory that any process needs.
 inline size_t library_bytes(size_t chunk_bytes) { return chunk_bytes <= (4 << 20) ? 0 : 4 * chunk_bytes; }
+// What each further thread holds while it inflates or deflates one.
+inline size_t coding_bytes(size_t chunk_bytes) { return 3 * chunk_bytes; }
 
 }  // namespace zarr::core::netcdf

@@ -81,7 +81,7 @@ class FileStore final : public TargetStore {
     const std::vector<VariableId> ids = write_header(file_, header, file.deflate_level, notify);
     for (size_t i = 0; i < ids.size(); ++i) {
       const std::string& path = header.variables[i].path;
-      writers_.try_emplace(path, layouts.at(path), header, header.variables[i], ids[i],
+      writers_.try_emplace(path, layouts.at(path), file_, header, header.variables[i], ids[i],
                            place_of(name(), path));
     }
   }
@@ -107,7 +107,7 @@ class FileStore final : public TargetStore {
       if (progress) progress(done += static_cast<int64_t>(bytes), capped(total));
     };
     for (auto& entry : writers_) entry.second.write_missing([&] { report(entry.second.chunk_bytes()); });
-    for (const auto& entry : writers_) entry.second.finish(notify_);
+    for (auto& entry : writers_) entry.second.finish(notify_);
     file_.close();
     report(0);  // Closing takes time, and this is the last chance to cancel.
     with_error_context("", [&] { publish(); });

@@ -157,6 +157,7 @@ class AnyCopy {
 
   // Takes from max_memory what libnetcdf needs for chunks of this size.
   void reserve_memory(CopyRequest& request, size_t chunk_bytes) const {
+    request.store_thread_bytes = coding_bytes(chunk_bytes);
     const size_t reserved = library_bytes(chunk_bytes);
     if (!request.max_memory || reserved == 0) return;
     const size_t given = *request.max_memory;

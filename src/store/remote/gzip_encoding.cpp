@@ -1,9 +1,8 @@
 #include "store/remote/gzip_encoding.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 
+#include "base/inflate.h"
 #include "base/json/json.h"
 
 namespace zarr::core {
@@ -30,32 +29,23 @@ std::optional<bool> ends_in_gzip(std::string_view folder, GzipArrays::Open open)
 bool starts_as_gzip(Bytes bytes) { return as_text(bytes).starts_with("\x1f\x8b\x08"); }
 
 Bytes decode_gzip(Bytes encoded, uint64_t most_bytes, Buffer& storage) {
-  z_stream stream{};
-  if (inflateInit2(&stream, 31) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> cleanup(&stream, inflateEnd);
-  constexpr size_t most_at_once = 1 << 30;
-  storage = Buffer(4 * encoded.size());
+  const auto room_for = [&](size_t wanted) { return Buffer(std::min<uint64_t>(wanted, most_bytes)); };
+  storage = room_for(8 * encoded.size());
   for (size_t size = 0;;) {
-    if (size == storage.size()) {
-      Buffer larger(2 * size + 1);
-      copy_bytes(storage.span(), larger.data());
-      storage = std::move(larger);
-    }
-    stream.next_in = encoded.data();
-    stream.avail_in = static_cast<uInt>(std::min(encoded.size(), most_at_once));
-    stream.next_out = storage.data() + size;
-    stream.avail_out = static_cast<uInt>(std::min(storage.size() - size, most_at_once));
-    const int result = inflate(&stream, Z_NO_FLUSH);
-    if (result == Z_MEM_ERROR) throw std::bad_alloc();
-    if (result != Z_OK && result != Z_STREAM_END)
+    const Inflated member = inflate_front(encoded, Framing::gzip, storage.span().subspan(size));
+    if (member.status == Inflated::damaged)
       throw Error(Kind::corrupt, "its gzip encoding is truncated or damaged; upload it again");
-    encoded = encoded.subspan(stream.next_in - encoded.data());
-    size = stream.next_out - storage.data();
-    if (size > most_bytes)
-      throw Error(Kind::limit, "its gzip encoding unpacks past the limit of ", most_bytes, " bytes");
-    if (result != Z_STREAM_END) continue;
+    if (member.status == Inflated::lacks_room) {
+      if (storage.size() == most_bytes)
+        throw Error(Kind::limit, "its gzip encoding unpacks past the limit of ", most_bytes, " bytes");
+      Buffer larger = room_for(4 * storage.size());
+      copy_bytes(storage.span().first(size), larger.data());
+      storage = std::move(larger);
+      continue;
+    }
+    encoded = encoded.subspan(member.used);
+    size += member.written;
     if (encoded.empty()) return storage.span().first(size);
-    inflateReset(&stream);  // for the next member
   }
 }
 

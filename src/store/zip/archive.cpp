@@ -315,7 +315,7 @@ class ZipReader::Cursor {
                stat_.comp_size <= stat_.size + stat_.size / 8 + 1024) {
       const Buffer deflated(stat_.comp_size);
       handle_->input.read(find_start(), deflated.span());
-      if (!inflate_exactly(deflated.span(), into)) fail_zip({}, ZIP_ER_COMPRESSED_DATA);
+      if (!inflate_exactly(deflated.span(), Framing::none, into)) fail_zip({}, ZIP_ER_COMPRESSED_DATA);
     } else {
       if (!file_) open(0, position_);
       read_with_library(into);
