@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from . import codec_choice, comparison, languages, model, mpi, rechunk, remote, scale
+from . import codec_choice, comparison, deflate, languages, model, mpi, rechunk, remote, scale
 from .race import FLOOR, PEERS
 from .workloads import WORKLOADS
 
@@ -20,6 +20,8 @@ def model_table(table: str, options: argparse.Namespace) -> None:
 OTHER_TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
     "scale": lambda options: scale.main(options.folder, min(options.rounds, 3)),
     "codecs": lambda options: codec_choice.main(options.folder, options.rounds),
+    "deflate fields": lambda options: deflate.fields_table(options.folder, options.rounds),
+    "deflate copies": lambda options: deflate.copies_table(options.folder, options.rounds, options.gigabytes),
     **{table: functools.partial(model_table, table) for table in model.TABLES},
     # The differences are small, so this takes more rounds.
     "languages": lambda options: languages.main(options.folder, 7 * options.rounds),
@@ -40,7 +42,10 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the ratios of the workloads as SVG")
     parser.add_argument("--folder", help="where to put the stores; by default the temporary folder")
     parser.add_argument(
-        "--gigabytes", type=float, default=1, help="what to rechunk; 20 times that must fit the disk"
+        "--gigabytes",
+        type=float,
+        default=1,
+        help="what to rechunk, import and export; 20 times that must fit the disk",
     )
     options = parser.parse_args()
     known = [*WORKLOADS, *OTHER_TABLES]

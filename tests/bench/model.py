@@ -69,6 +69,7 @@ def beside_netcdf(loop: TimeLoop) -> Rows:
         ("small", "deflate", "default", 8),
         ("large", "none", "none", 1),
         ("large", "deflate", "default", 10),
+        ("large", "deflate", "shuffle+zlib:1", 10),
     ]:
         theirs, ours = loop.best(
             f"netcdf grid={grid} codec={their_codec}", f"libzarr grid={grid} codec={our_codec}"
@@ -92,7 +93,7 @@ def preloaded(loop: TimeLoop) -> Rows:
         ("small grid, deflate", "grid=small codec=deflate", "", "4"),
         ("the same, stored with blosc", "grid=small codec=deflate", "--codec=blosc", "-"),
         ("large grid", "grid=large codec=none", "", "1"),
-        ("large grid, deflate", "grid=large codec=deflate", "", "4"),
+        ("large grid, deflate", "grid=large codec=deflate", "", "8"),
         ("the same, stored with blosc", "grid=large codec=deflate", "--codec=blosc", "-"),
         ("small grid, never synced", "grid=small codec=none sync=0", "", "-"),
         ("41 scalars, never synced", f"{scalars} sync=0", "", "1"),
