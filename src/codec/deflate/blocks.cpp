@@ -1,5 +1,6 @@
 #include "codec/deflate/blocks.h"
 
+#include <algorithm>
 #include <array>
 
 #include "codec/deflate/huffman.h"

@@ -1,7 +1,7 @@
 // The blocks of a deflate stream (RFC 1951), written from bytes or from literals and matches.
 #pragma once
 
-#include <algorithm>
+#include <bit>
 
 #include "base/bytes.h"
 
@@ -18,14 +18,12 @@ constexpr Token first_distance_token = 512;
 
 constexpr Token length_token(uint32_t length) { return first_length_token + length - 3; }
 
-// The low half tells the symbol, and the high half its extra bits. The symbol is the exponent and the first
-// bit of a float, which vector instructions can find.
-inline Token distance_token(uint32_t distance) {
-  const auto back = static_cast<int32_t>(distance - 1);
-  const uint32_t leading = std::bit_cast<uint32_t>(static_cast<float>(back)) >> 22;
-  const auto base = static_cast<int32_t>(std::bit_cast<float>(leading << 22));
-  return (first_distance_token + std::max(static_cast<int32_t>(leading) - 254, std::min(back, 1))) |
-         (back - base) << 16;
+// The low half tells the symbol, and the high half its extra bits.
+constexpr Token distance_token(uint32_t distance) {
+  const uint32_t back = distance - 1;
+  const uint32_t extra_bits = std::bit_width(back | 2) - 2;
+  return (first_distance_token + 2 * extra_bits + (back >> extra_bits)) | (back & ((1 << extra_bits) - 1))
+                                                                              << 16;
 }
 
 // The most that blocks of this many bytes take, with what a writer may touch past their end.

@@ -1,6 +1,7 @@
 // A greedy coder that takes the latest repeat of three bytes or more. Whether a byte starts one is as good as
 // random, so it works without branches: it finds the match at every position of a batch, and then steps
 // through them.
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -21,9 +22,8 @@ struct Matcher {
   // For each position of a batch.
   std::array<uint16_t, batch_bytes> hashes;
   std::array<uint16_t, batch_bytes> distances;
-  std::array<uint8_t, batch_bytes> steps;  // 1 for a literal
-  std::array<Token, batch_bytes> first_tokens;
-  std::array<Token, batch_bytes> distance_tokens;
+  std::array<uint8_t, batch_bytes + 8> steps;  // 1 for a literal
+  std::array<Token, batch_bytes + 8> first_tokens;
 
   std::array<Token, block_tokens + batch_bytes + 2 * longest_seen> tokens;
 };
@@ -51,7 +51,6 @@ ZARR_VECTORISED void match_batch(const Byte* __restrict at, size_t position, uin
     const uint8_t length = m.steps[i] / 8;
     const Token literal = at[i];
     m.first_tokens[i] = length < 3 ? literal : length_token(length);
-    m.distance_tokens[i] = distance_token(m.distances[i]);
     m.steps[i] = length < 3 ? 1 : length;
   }
 }
@@ -90,9 +89,15 @@ size_t code_short_repeats(Stripe stripe, Byte* to) {
     match_batch(&in[position], position, count, matcher);
     size_t i = 0;
     while (i < count) {
-      size_t step = matcher.steps[i];
-      next[0] = matcher.first_tokens[i];
-      next[1] = matcher.distance_tokens[i];
+      // Each round takes up to seven literals, and then a match or one more literal.
+      const uint64_t steps = load<uint64_t>(&matcher.steps[i]);
+      const size_t literals =
+          std::min<size_t>(std::countr_zero((steps ^ 0x0101010101010101) | 1ULL << 63) / 8, count - 1 - i);
+      size_t step = steps >> 8 * literals & 0xff;
+      std::memcpy(next, &matcher.first_tokens[i], 8 * sizeof(Token));
+      next += literals;
+      i += literals;
+      next[1] = distance_token(matcher.distances[i]);
       if (step == longest_seen) [[unlikely]] {
         step = full_length(in.subspan(position + i), matcher.distances[i]);
         next[0] = length_token(step);

@@ -47,27 +47,30 @@ Trial hold_trial(const Survey& survey, Bytes in, int level, Byte* scratch) {
         share_of(coder({both, true}, scratch), piece) - share_of(coder({window, true}, scratch), piece);
     if (share < 0.35) break;  // Among so many repeats, zlib's search all but always wins.
     if (zlibs == 0) zlibs = share_of(code_with_zlib({piece, true}, level, scratch, window), piece);
-    if (share <= 1.015 * zlibs) return {coder, share};
+    // The rest of 2% is for the start of the stripe, where the window is empty.
+    if (share <= 1.017 * zlibs) return {coder, share};
   }
   return {};
 }
 
-// At level 1 a fast coder is as good as zlib, but for long repeats, of which ours sees only the latest start.
+// At level 1 a fast coder is as good as zlib. But ours takes the latest repeat and not the longest, which
+// matters where long ones abound.
 size_t code_quickly(Coder fast, Stripe stripe, Byte* to) {
   const size_t size = fast(stripe, to);
-  return fast == code_short_repeats && share_of(size, stripe.bytes) < 0.25 ? code_at_level(stripe, 2, to)
-                                                                           : size;
+  const bool has_long_repeats = fast == code_short_repeats && share_of(size, stripe.bytes) < 0.25;
+  return has_long_repeats ? code_at_level(stripe, 2, to) : size;
 }
 
-// Above level 1 it is as good if a longer search has nothing to find, or if a trial says so.
+// Above level 1 it is as good if a trial says so, or if the stripe is plain: one run, or mostly runs and
+// noise, in which a longer search has nothing to find.
 size_t code_thoroughly(Coder fast, const Survey& survey, Stripe stripe, int level, Byte* to) {
   const Bytes in = stripe.bytes;
   const bool seems_plain = (survey.entropy > 7 && survey.repeat_share < 0.9) || survey.run_share == 1;
   if (!seems_plain && in.size() >= least_tried_bytes) {
     if (const Trial trial = hold_trial(survey, in, level, to); trial.winner != nullptr) {
       const size_t size = trial.winner(stripe, to);
-      if (std::abs(share_of(size, in) - trial.share) < 0.1 * trial.share)
-        return size;  // The piece was typical.
+      const bool piece_was_typical = std::abs(share_of(size, in) - trial.share) < 0.1 * trial.share;
+      if (piece_was_typical) return size;
     }
   }
   const size_t fast_size = seems_plain ? fast(stripe, to) : SIZE_MAX;
@@ -75,7 +78,7 @@ size_t code_thoroughly(Coder fast, const Survey& survey, Stripe stripe, int leve
   if (seems_plain && (share < 1.0 / 512 || share > std::max(0.2, 0.8 * (1 - survey.run_share))))
     return fast_size;
   const size_t size = code_at_level(stripe, level, to);
-  return size <= fast_size ? size : fast(stripe, to);
+  return size <= fast_size ? size : fast(stripe, to);  // Short repeats may count for more than the search.
 }
 
 size_t code_stripe(Stripe stripe, int level, Byte* to) {

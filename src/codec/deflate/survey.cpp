@@ -1,5 +1,6 @@
 #include "codec/deflate/survey.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
