@@ -60,6 +60,10 @@ def test_usual_and_unusual_variables_are_imported_and_exported(zarrctl, tmp_path
         other = file.createGroup("other")
         other.createDimension("x", SHAPE[2])
         add(other, "x")[:] = expected["other/x"] = field(seed=20)
+        file.createDimension("site", None)
+        add(file, "site", "f8", ["site"], chunksizes=[300])[:] = expected["site"] = np.arange(1000.0)
+        expected["rain"] = field(shape=(7, 1000))
+        add(file, "rain", axes=["time", "site"], chunksizes=(3, 300))[:] = expected["rain"]
         for name, written in {"short": np.s_[:4], "holes": np.s_[3:, :32]}.items():
             expected[name] = np.full(SHAPE, -1, "f4")
             add(file, name, fill_value=-1)[written] = expected[name][written] = field()[written]
