@@ -13,16 +13,16 @@
 namespace test {
 namespace {
 
-ByteVector deflated(Bytes plain, const DeflateSettings& settings, size_t threads = 1) {
+ByteVector deflated(Bytes input, const DeflateSettings& settings, size_t threads = 1) {
   Team team(threads);
   Output out;
-  deflate_stream(plain, settings, out, &team);
+  deflate_stream(input, settings, out, &team);
   return {out.finish().begin(), out.finish().end()};
 }
 
 // As one member, with nothing behind it.
-bool zlib_reads(Bytes stored, Framing framing, const ByteVector& plain) {
-  ByteVector decoded(plain.size() + 1);
+bool zlib_reads(Bytes stored, Framing framing, const ByteVector& input) {
+  ByteVector decoded(input.size() + 1);
   z_stream stream{};
   inflateInit2(&stream, framing == Framing::gzip ? 31 : framing == Framing::zlib ? 15 : -15);
   stream.next_in = stored.data();
@@ -32,13 +32,13 @@ bool zlib_reads(Bytes stored, Framing framing, const ByteVector& plain) {
   const bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_in == 0;
   decoded.resize(stream.total_out);
   inflateEnd(&stream);
-  return is_whole && decoded == plain;
+  return is_whole && decoded == input;
 }
 
-size_t size_by_zlib(const ByteVector& plain, int level) {
-  ByteVector stored(compressBound(plain.size()));
+size_t size_by_zlib(const ByteVector& input, int level) {
+  ByteVector stored(compressBound(input.size()));
   uLongf size = stored.size();
-  compress2(stored.data(), &size, plain.data(), plain.size(), level);
+  compress2(stored.data(), &size, input.data(), input.size(), level);
   return size;
 }
 
@@ -87,11 +87,11 @@ ByteVector in_planes(const ByteVector& elements) {
 TEST(DeflateStream, ZlibReadsAnyOfThem) {
   for (uint32_t seed = 0; seed < 150; ++seed) {
     Random random(seed);
-    const ByteVector plain = patchwork(random, random.between(0, random.pick({0, 20, 5000, 100000})));
+    const ByteVector input = patchwork(random, random.between(0, random.pick({0, 20, 5000, 100000})));
     const DeflateSettings settings{random.pick({0, 1, 1, 1, 2, 5, 7}),
                                    random.pick({Framing::none, Framing::zlib, Framing::gzip}),
                                    random.pick<size_t>({1, 2, 3, 8})};
-    ASSERT_TRUE(zlib_reads(deflated(plain, settings), settings.framing, plain)) << "seed " << seed;
+    ASSERT_TRUE(zlib_reads(deflated(input, settings), settings.framing, input)) << "seed " << seed;
   }
 }
 
@@ -101,17 +101,17 @@ TEST(DeflateStream, TheStripesOfAllCodersJoin) {
   const Coder with_zlib = [](Stripe stripe, Byte* to) { return code_with_zlib(stripe, 1, to); };
   for (uint32_t seed = 0; seed < 100; ++seed) {
     Random random(seed);
-    ByteVector plain;
+    ByteVector input;
     ByteVector stored;
     for (int left = 3; left >= 0; --left) {
       const ByteVector part = patchwork(random, random.between(1, random.pick({12, 3000, 3000, 150000})));
       const Coder coder = random.pick({code_stored, at_level, with_zlib, isal_coder, code_short_repeats});
       ByteVector blocks(blocks_bound(part.size()));
       blocks.resize((coder != nullptr ? coder : code_short_repeats)({part, left == 0}, blocks.data()));
-      plain = plain + part;
+      input = input + part;
       stored = stored + blocks;
     }
-    ASSERT_TRUE(zlib_reads(stored, Framing::none, plain)) << "seed " << seed;
+    ASSERT_TRUE(zlib_reads(stored, Framing::none, input)) << "seed " << seed;
   }
 }
 
@@ -158,9 +158,9 @@ TEST(DeflateStream, IsWithinTwoPercentOfZlibs) {
 }
 
 TEST(DeflateStream, IsTheSameOnAnyThreads) {
-  const ByteVector plain = wavy_field(800, 3, 0.2);
+  const ByteVector input = wavy_field(800, 3, 0.2);
   for (const DeflateSettings settings : {DeflateSettings{1, Framing::zlib, 4}, {5, Framing::gzip, 1}}) {
-    const ByteVector in = settings.planes == 1 ? plain : in_planes(plain);
+    const ByteVector in = settings.planes == 1 ? input : in_planes(input);
     const ByteVector stored = deflated(in, settings);
     EXPECT_TRUE(zlib_reads(stored, settings.framing, in));
     EXPECT_LE(stored.size() * 100, size_by_zlib(in, settings.level) * 102);
