@@ -196,7 +196,7 @@ zarr_status zarr_schema_set_codec(zarr_schema* schema, const char* name, const c
 
 zarr_status zarr_schema_set_keep_bits(zarr_schema* schema, const char* name, int32_t bits) {
   return change(schema, [&](Schema& declared) {
-    declared.encoding(not_null(name, "name")).keep_bits = checked_keep_bits(bits);
+    declared.encoding(not_null(name, "name")).precision = Precision::of(Precision::Measure::keep_bits, bits);
   });
 }
 

@@ -53,6 +53,29 @@ else()
   message(STATUS "Building without the remote stores, which need libcurl, OpenSSL and pugixml")
 endif()
 
+# Sets NAME_folder and NAME_name, by which the code finds the library when it runs.
+macro(zarr_load_on_first_use name library)
+  file(REAL_PATH ${library} ${name}_file)
+  get_filename_component(${name}_folder ${${name}_file} DIRECTORY)
+  get_filename_component(${name}_name ${${name}_file} NAME)
+  string(REGEX REPLACE "([.]so[.][0-9]+)[.].*" "\\1" ${name}_name ${${name}_name}) # any release of the same ABI
+  target_link_libraries(zarr_dependencies INTERFACE ${CMAKE_DL_LIBS})
+  list(APPEND library_files ${CMAKE_DL_LIBS})
+endmacro()
+
+# libzfp is not linked, since it brings OpenMP's runtime, which may bind a program to one core.
+option(ZARR_USE_ZFP "Use libzfp if version 1 is installed" ON)
+if(ZARR_USE_ZFP)
+  find_path(ZARR_ZFP_INCLUDE zfp/version.h)
+  find_library(ZARR_ZFP_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}zfp${CMAKE_SHARED_LIBRARY_SUFFIX})
+endif()
+if(ZARR_USE_ZFP AND ZARR_ZFP_INCLUDE AND ZARR_ZFP_LIBRARY)
+  zarr_load_on_first_use(zfp ${ZARR_ZFP_LIBRARY})
+  set(ZARR_HAVE_ZFP ON)
+else()
+  message(STATUS "Building without libzfp")
+endif()
+
 # libnetcdf is loaded on first use and not linked, since it brings HDF5, an XML parser and often a second
 # libcurl, which every program would wait for and depend on.
 option(ZARR_USE_NETCDF "Read and write netCDF files if libnetcdf is installed" ON)
@@ -61,12 +84,7 @@ if(ZARR_USE_NETCDF)
   find_library(ZARR_NETCDF_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}netcdf${CMAKE_SHARED_LIBRARY_SUFFIX})
 endif()
 if(ZARR_USE_NETCDF AND ZARR_NETCDF_INCLUDE AND ZARR_NETCDF_LIBRARY)
-  file(REAL_PATH ${ZARR_NETCDF_LIBRARY} netcdf_file)
-  get_filename_component(netcdf_folder ${netcdf_file} DIRECTORY)
-  get_filename_component(netcdf_name ${netcdf_file} NAME)
-  string(REGEX REPLACE "(\\.so\\.[0-9]+)\\..*" "\\1" netcdf_name ${netcdf_name}) # any release of the same ABI
-  target_link_libraries(zarr_dependencies INTERFACE ${CMAKE_DL_LIBS})
-  list(APPEND library_files ${CMAKE_DL_LIBS})
+  zarr_load_on_first_use(netcdf ${ZARR_NETCDF_LIBRARY})
   set(ZARR_HAVE_NETCDF ON)
 else()
   message(STATUS "Building without netCDF files, which need libnetcdf")

@@ -10,8 +10,8 @@ and the tool zarrctl.")
 # What linking to libzarr.a needs.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libblosc-dev, libzstd-dev, zlib1g-dev, libzip-dev, libjansson-dev, \
 libdeflate-dev, libisal-dev, liblz4-dev, libbz2-dev, liblzma-dev, libcurl4-openssl-dev, libssl-dev, libpugixml-dev")
-# It is loaded only when a netCDF file is named.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libnetcdf19)
+# These are loaded only for a netCDF file, and for a chunk of zfp.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libnetcdf19, libzfp1")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

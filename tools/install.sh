@@ -4,7 +4,7 @@
 declare -A debian_packages=(
   [build]="g++ gfortran make cmake ninja-build pkg-config libblosc-dev libzstd-dev zlib1g-dev libzip-dev libjansson-dev
            libdeflate-dev libisal-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
-           libcairo2-dev fonts-dejavu-core libnetcdf-dev"
+           libcairo2-dev fonts-dejavu-core libnetcdf-dev libzfp-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
           libclang-rt-dev abigail-tools groff-base"
   [netcdf]="nco cdo libnetcdff-dev"
@@ -16,7 +16,7 @@ declare -A debian_packages=(
 )
 declare -A conda_packages=(
   [build]="c-compiler cxx-compiler fortran-compiler make cmake ninja pkg-config blosc zstd zlib libzip jansson libdeflate isa-l
-           lz4-c bzip2 liblzma-devel libcurl openssl pugixml cairo freetype expat libnetcdf"
+           lz4-c bzip2 liblzma-devel libcurl openssl pugixml cairo freetype expat libnetcdf zfp"
   [test]="gtest gmock git groff clang clangxx compiler-rt"
   [netcdf]="nco cdo netcdf-fortran"
   [mpi]="mpich"

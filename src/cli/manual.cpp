@@ -40,7 +40,9 @@ constexpr std::string_view closing_sections = R"(.SH ENVIRONMENT
 .B ZARR_OPTIONS
 Defaults for the store options, as threads=4,fsync=true.
 .TP
-.B ZARR_NETCDF_PATHS, ZARR_NETCDF_CODEC, ZARR_NETCDF_KEEP_BITS, ZARR_NETCDF_FORMAT
+.B ZARR_NETCDF_PATHS, ZARR_NETCDF_CODEC, ZARR_NETCDF_FORMAT
+.TQ
+.B ZARR_NETCDF_KEEP_BITS, ZARR_NETCDF_ABSOLUTE_ERROR, ZARR_NETCDF_RELATIVE_ERROR
 Defaults for the options of run, which sets them for its program.
 .TP
 .B NO_COLOR

@@ -1,10 +1,11 @@
 // bitround: a registered extension, and "numcodecs.bitround", the name that zarr-python reads.
-// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity and the fill and missing
-// values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
+// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity, subnormal numbers and the fill and
+// missing values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
 #include "base/memory/strided_copy.h"
 #include "base/vectorise.h"
 #include "codec/arithmetic.h"
-#include "codec/codec_type.h"
+#include "codec/precision.h"
+#include "codec/registry.h"
 
 namespace zarr::core {
 namespace {
@@ -24,7 +25,8 @@ ZARR_VECTORISED void round_reals(const Byte* __restrict from, Byte* __restrict t
   for (size_t i = 0; i < count; ++i) {
     const auto bits = load<Bits>(from + i * sizeof(Bits));
     const Bits rounded = round_off(bits, dropped);
-    const bool kept =
+    // A subnormal number has fewer bits to begin with, so its relative error would have no bound.
+    const bool kept = (bits & exponent) == 0 ||
         (bits & exponent) == exponent || (rounded & exponent) == exponent || bits == fill || rounded == fill;
     store(to + i * sizeof(Bits), kept ? bits : rounded);
   }
@@ -100,11 +102,25 @@ class BitRound final : public Filter {
   int kept_;
 };
 
+// What the shorthand's relative_error comes to. An integer's leading one counts among its bits.
+std::optional<int64_t> bits_for_typed_error(CodecConfig& config, const ChunkInfo& chunk) {
+  const auto error = typed_error(config, chunk, Precision::Measure::relative_error, "keepbits");
+  if (!error) return std::nullopt;
+  const DataType part = chunk.type.component();
+  const int64_t bits = bits_for_relative_error(*error);
+  return part.is_real() ? std::min<int64_t>(bits, part.mantissa_bits()) : std::min<int64_t>(bits + 1, 64);
+}
+
 Codec make_bitround(CodecConfig& config, const ChunkInfo& chunk) {
+  if (typed_error(config, chunk, Precision::Measure::absolute_error, "keepbits")) {
+    const CodecEntry quantize = find_codec("quantize");
+    config.rename(quantize.name);
+    return quantize.make(config, chunk);
+  }
   const DataType part = require_number(chunk.type.component());
   const int64_t kept = config.integer(
       "keepbits",
-      {.absent = {},
+      {.absent = bits_for_typed_error(config, chunk),
        .min = part.is_real() ? 0 : 1,
        .max = part.is_real() && chunk.strictness != Strictness::stored ? part.mantissa_bits() : 64});
   if (!chunk.type.is_real()) config.rename("bitround");  // numcodecs takes only reals

@@ -1,5 +1,6 @@
 // cast_value: a registered extension of format 3. Stores each number in another type, by a table of
 // special values, a rounding rule, and a rule for what is out of range.
+#include "base/elements/small_type.h"
 #include "codec/arithmetic.h"
 #include "codec/codec_type.h"
 #include "metadata/element_json.h"
@@ -99,6 +100,23 @@ std::optional<T> to_real(const Value& value, Rules rules) {
   return result;
 }
 
+std::optional<double> to_small(const Value& value, Rules rules, const SmallType& type) {
+  double rounded = value.real;
+  if (type.in_memory != Type::float32) {
+    const auto whole = to_integer<int64_t>(value, rules);
+    if (!whole) return std::nullopt;
+    if (rules.overflow == Overflow::wrap) return type.value_of(static_cast<unsigned>(*whole));
+    rounded = static_cast<double>(*whole);
+  } else if (std::isfinite(rounded) && rounded != 0) {
+    const int unit = std::max(std::ilogb(rounded), type.least_exponent()) - type.mantissa_bits;
+    rounded = std::ldexp(round_whole(std::ldexp(rounded, -unit), rules.rounding), unit);
+  }
+  if (const auto code = type.code_of(rounded)) return type.value_of(*code);
+  if (rules.overflow != Overflow::clamp || std::isnan(rounded)) return std::nullopt;
+  if (type.specials == SmallType::Specials::ieee) return std::copysign(HUGE_VAL, rounded);
+  return std::clamp(rounded, type.lowest(), type.highest());
+}
+
 // One direction of the codec.
 class Caster {
  public:
@@ -139,7 +157,9 @@ class Caster {
       if (key.matches(value)) return load<T>(element.data());
     }
     std::optional<T> result;
-    if constexpr (std::is_integral_v<T>) {
+    if (to_.small != nullptr) {
+      if (const auto small = to_small(value, rules_, *to_.small)) cast_number(*small, result.emplace());
+    } else if constexpr (std::is_integral_v<T>) {
       result = to_integer<T>(value, rules_);
     } else {
       result = to_real<T>(value, rules_);

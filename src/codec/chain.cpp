@@ -118,6 +118,11 @@ Chain::Chain(std::vector<CodecSpec> specs, ChunkInfo chunk) : type_(chunk.type),
   for (size_t i = 0; i < specs.size(); ++i) {
     CodecConfig config(entries[i].name, specs[i].configuration, chunk.strictness);
     in_context(concat("codec ", quote(specs[i].name)), [&] {
+      const bool stores_elements = entries[i].stage == Stage::serializer && entries[i].name != sharding_name;
+      if (const SmallType* small = stores_elements ? chunk.type.small : nullptr) {
+        add(entries[i].name, make_small_codes(chunk.type), chunk);
+        chunk.codes_of = small;
+      }
       add(entries[i].name, entries[i].make(config, chunk), chunk);
       if (chunk.strictness == Strictness::builder) config.require_all_known();
     });
@@ -130,6 +135,8 @@ Chain::Chain(std::vector<CodecSpec> specs, ChunkInfo chunk) : type_(chunk.type),
 
 void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
   if (auto* filter = std::get_if<std::unique_ptr<Filter>>(&codec)) {
+    if ((*filter)->reshaped_rank()) return add_reshape(std::move(name), std::move(*filter), chunk);
+    if (chunk.codes_of != nullptr) throw Error(Kind::unsupported, "it cannot work on ", type_.name());
     if (!serializer_ && ((*filter)->decoded_type.size != chunk.type.size || chunk.type.is_variable())) {
       throw Error(Kind::corrupt, "it is set up for ", (*filter)->decoded_type.name(), " but is given ",
                   chunk.type.name());
@@ -162,18 +169,33 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
   } else if (auto* permutation = std::get_if<Permutation>(&codec)) {
     steps_.push_back({std::move(name), std::move(*permutation), nullptr});
   } else {
-    serializer_ = std::move(std::get<std::unique_ptr<Serializer>>(codec));
-    container_ = dynamic_cast<const Container*>(serializer_.get());
-    if (container_ != nullptr && !container_->inner_chain().stores_fill()) stores_fill_ = false;
-    if (chunk.type.is_variable())
-      chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.strictness};
+    add_serializer(std::move(name), std::move(std::get<std::unique_ptr<Serializer>>(codec)), chunk);
   }
+}
+
+void Chain::add_reshape(std::string name, std::unique_ptr<Filter> filter, ChunkInfo& chunk) {
+  if (serializer_) throw Error(Kind::corrupt, "it needs an array, but comes after the array was turned into bytes");
+  chunk.rank = filter->reshaped_rank().value_or(chunk.rank);
+  steps_.push_back({std::move(name), {}, std::move(filter)});
+}
+
+void Chain::add_serializer(std::string name, std::unique_ptr<Serializer> serializer, ChunkInfo& chunk) {
+  if (auto guard = serializer->make_guard()) add(std::move(name), std::move(guard), chunk);
+  if (!serializer->repeats_values()) {
+    losses_.push_back(Filter::Loss::each_time);
+    loses_by_neighbours_ = true;
+  }
+  serializer_ = std::move(serializer);
+  container_ = dynamic_cast<const Container*>(serializer_.get());
+  if (container_ != nullptr && !container_->inner_chain().stores_fill()) stores_fill_ = false;
+  if (chunk.type.is_variable())
+    chunk = {Type::uint8, Element(Type::uint8, zero_element(Type::uint8)), 1, chunk.strictness};
 }
 
 Shape Chain::Step::encoded_shape(ShapeView shape) const {
   if (!filter) return permute(shape, permutation);
   if (filter->keeps_shape()) return {shape.begin(), shape.end()};
-  return {static_cast<int64_t>(filter->encoded_count(element_count(shape)))};
+  return filter->encoded_shape(shape);
 }
 
 bool Chain::runs_on_any_thread() const {
@@ -323,8 +345,10 @@ void Chain::read_from(size_t step, Source& stored, ShapeView shape, const Select
     return read_from(step + 1, stored, shape, selection, {target.base, both.get()}, context);
   }
   const Buffer encoded(byte_count(encoded_shape, filter.encoded_type.size));
+  Arena text;
+  const StringKeeper keeper(text);
   read_from(step + 1, stored, encoded_shape, Selection::whole(encoded_shape, filter.encoded_type.size),
-            {encoded.data()}, context);
+            {encoded.data(), filter.encoded_type.is_variable() ? &keeper : nullptr}, context);
   const Buffer decoded(byte_count(shape, filter.decoded_type.size));
   decoder.convert(encoded.data(), decoded.data(), element_count(shape));
   copy_out(decoded.data(), shape, filter.decoded_type.size, selection, target);

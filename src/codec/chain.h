@@ -76,6 +76,8 @@ class Chain {
   };
 
   void add(std::string name, Codec codec, ChunkInfo& chunk);
+  void add_reshape(std::string name, std::unique_ptr<Filter> filter, ChunkInfo& chunk);
+  void add_serializer(std::string name, std::unique_ptr<Serializer> serializer, ChunkInfo& chunk);
   void run_value_filters(Bytes elements) const;
   Buffer encode_values(Bytes elements) const;
   Buffer decode_values(Bytes codes) const;
@@ -111,6 +113,9 @@ class Chain {
 };
 
 [[noreturn]] void fail_missing_chunk();
+
+// From the elements of a small type to its codes.
+std::unique_ptr<Filter> make_small_codes(const DataType& type);
 
 // A value that a lossy filter would turn into a missing one, or the reverse, is left as it is where decoding
 // changes nothing, and is otherwise refused.

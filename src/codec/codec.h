@@ -64,8 +64,13 @@ class Filter {
       : decoded_type(std::move(decoded)), encoded_type(std::move(encoded)), reach(needs) {}
   virtual ~Filter() = default;
 
-  // If false, the encoded array has one axis, of encoded_count() elements.
+  // If false, the encoded array has the shape below.
   virtual bool keeps_shape() const { return true; }
+  virtual Shape encoded_shape(ShapeView shape) const {
+    return {static_cast<int64_t>(encoded_count(element_count(shape)))};
+  }
+  // Only for a filter that changes nothing but the shape, and so takes any type.
+  virtual std::optional<size_t> reshaped_rank() const { return std::nullopt; }
   virtual size_t encoded_count(size_t count) const { return count; }
   virtual size_t decoded_count(Bytes encoded) const { return encoded.size() / encoded_type.size; }
 
@@ -121,6 +126,11 @@ class Serializer {
 
   // What read() asks for first, when it does not need all.
   virtual FirstRead first_read(ShapeView /*shape*/) const { return {}; }
+
+  // Whether it can encode what it has decoded, and then gives the same values again.
+  virtual bool repeats_values() const { return true; }
+  // A filter that changes nothing, but refuses the values that the serializer cannot keep. May be null.
+  virtual std::unique_ptr<Filter> make_guard() const { return nullptr; }
 };
 
 // A serializer whose chunk is made of inner chunks that are coded on their own.

@@ -73,7 +73,8 @@ std::string print_one(const CodecSpec& codec) {
     if (!value.is_null())
       settings.push_back(concat(key, '=', value.is_string() ? value.string() : value.compact()));
   }
-  return concat(id_of_name(codec.name), settings.empty() ? "" : ":", join(settings, ","));
+  const bool is_taken = name_of_id(codec.name) != codec.name;  // by numcodecs
+  return concat(is_taken ? codec_type(codec.name).alias : id_of_name(codec.name), settings.empty() ? "" : ":", join(settings, ","));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ struct CodecType {
   size_t (*encoder_bytes)(const Json& settings) = nullptr;
   V2Form v2 = {};
 
-  // Named for a whole hierarchy, such a filter is meant only for its reals.
+  // Named for a whole hierarchy, such a codec is meant only for its reals.
   bool rounds_reals = false;
   // The formats put the serializer on different sides of a filter. This one stores the same bytes in both.
   bool ignores_serializer = false;

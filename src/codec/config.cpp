@@ -73,6 +73,7 @@ std::string CodecConfig::encoding_choice(std::string_view key,
 DataType CodecConfig::numpy_type(std::string_view key, const DataType& absent) {
   const Json& given = raw(key);
   DataType type = given.is_null() ? absent : in_context(key, [&] { return parse_v2_type(given); });
+  if (type.small != nullptr) throw Error(Kind::unsupported, "it cannot work on ", type.name());
   note(key, print_v2_type(type));
   return type;
 }

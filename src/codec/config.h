@@ -32,6 +32,7 @@ class CodecConfig {
   // A NumPy type, as numcodecs spells it.
   DataType numpy_type(std::string_view key, const DataType& absent);
 
+  bool has(std::string_view key) const { return !given_.get(key).is_null(); }
   // For a setting that the codec reads itself. It is null if absent, and is not noted.
   const Json& raw(std::string_view key);
   void note(std::string_view key, Json value) { spec_.configuration.set(key, std::move(value)); }

@@ -21,16 +21,21 @@ namespace zarr::core {
   ROW(fixed_scale_offset_codec) \
   ROW(fletcher32_codec) \
   ROW(gzip_codec) \
+  ROW(json2_codec) \
   ROW(lz4_codec) \
   ROW(lzma_codec) \
   ROW(packbits_codec) \
+  ROW(packbits_extension_codec) \
   ROW(quantize_codec) \
+  ROW(reshape_codec) \
   ROW(scale_offset_codec) \
   ROW(sharding_codec) \
   ROW(shuffle_codec) \
   ROW(transpose_codec) \
   ROW(vlen_bytes_codec) \
   ROW(vlen_utf8_codec) \
+  ROW(zfp_codec) \
+  ROW(zfpy_codec) \
   ROW(zlib_codec) \
   ROW(zstd_codec)
 // clang-format on
@@ -44,7 +49,7 @@ namespace {
 constexpr const CodecType* built_in[] = {ZARR_FOR_EACH_CODEC(ZARR_POINT_TO_CODEC)};
 
 const CodecType* find_built_in(std::string_view name) {
-  if (name != name_of_id(name)) return nullptr;  // format 3 means another codec by it than numcodecs
+  if (name == packbits_extension_codec.name) return &packbits_extension_codec;  // and not numcodecs'
   for (const CodecType* codec : built_in) {
     if (id_of_name(codec->name) == id_of_name(name) || (!name.empty() && codec->alias == name)) return codec;
   }
@@ -89,7 +94,12 @@ const CodecType& codec_type(std::string_view name) {
   return codec != nullptr ? *codec : unknown;
 }
 
-V2Form v2_form_of(std::string_view name) { return codec_type(name_of_id(name)).v2; }
+V2Form v2_form_of(std::string_view name) { return codec_type(name).v2; }
+
+bool may_lose_digits(const CodecSpec& codec) {
+  const CodecType& type = codec_type(codec.name);
+  return type.rounds_reals || (type.stage == Stage::array && &type != &transpose_codec && &type != &reshape_codec);
+}
 
 std::vector<std::string> codec_names() {
   std::vector<std::string> names;

@@ -63,6 +63,7 @@ std::string read_element(CodecConfig& config, std::string_view key, int absent, 
 }
 
 Codec make_scale_offset(CodecConfig& config, const ChunkInfo& chunk) {
+  if (chunk.type.small != nullptr) throw Error(Kind::unsupported, "it cannot work on ", chunk.type.name());
   const DataType& type = require_number(chunk.type);
   std::string offset = read_element(config, "offset", 0, type);
   std::string scale = read_element(config, "scale", 1, type);

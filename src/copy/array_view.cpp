@@ -32,6 +32,7 @@ ChunkEdges edges_of_runs(const Shape& positions, const GridAxis& chunks) {
 std::shared_ptr<const Layout> layout_of_view(const Layout& origin, const AxisCuts& axes) {
   ArrayMetadata view = origin.metadata;
   view.type = view.type.with_byte_order(false);
+  view.type.small = nullptr;  // Its chunks hold the elements as they lie in memory.
   view.keys = {false, '.'};
   view.codecs = {{view.type.code == Type::string  ? "vlen-utf8"
                   : view.type.code == Type::bytes ? "vlen-bytes"

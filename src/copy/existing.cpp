@@ -24,10 +24,10 @@ bool has_wanted_layout(const CopyRequest& request, const VariablePart& there, bo
                       .chunks = request.chunks,
                       .shards = request.shards,
                       .codecs = request.has_default_codecs ? std::nullopt : request.codecs,
-                      .keep_bits = request.keep_bits,
+                      .precision = request.precision,
                       .format = metadata.format,
                       .keep_shards = request.keep_shards};
-  if (options.chunks.empty() && options.shards.empty() && !options.codecs && !options.keep_bits &&
+  if (options.chunks.empty() && options.shards.empty() && !options.codecs && !options.precision &&
       options.keep_shards)
     return true;
   if (const auto axis = growing.empty() ? std::nullopt : there.axis_of(growing)) {

@@ -41,6 +41,11 @@ bool is_filter(const CodecSpec& codec) {
   return find_codec(codec.name).stage == Stage::array && codec.name != "transpose";
 }
 
+// A serializer that loses digits, or that is only read, goes where the filters go.
+bool is_droppable(const CodecSpec& codec) {
+  return is_filter(codec) || rounds_reals(codec) || is_named(codec, "json2");
+}
+
 // The formats put the serializer in different places, which matters to no filter but these.
 bool changes_values(const CodecSpec& codec) {
   return find_codec(codec.name).stage == Stage::array && !codec_type(codec.name).ignores_serializer;
@@ -90,7 +95,8 @@ class ArrayTranslation {
     translate_missing_value();
     NodeRecord record = choose_codecs();
     auto layout = layout_of(record);
-    if (!request_.codecs && would_change_values(*layout)) {
+    const bool has_error_bound = request_.precision && request_.precision->is_error_bound() && may_round();
+    if (!request_.codecs && !has_error_bound && would_change_values(*layout)) {
       notes_.emplace_back("its filters are dropped: encoding its values with them again could change some");
       drops_filters_ = true;
       record = choose_codecs();
@@ -116,6 +122,8 @@ class ArrayTranslation {
       builder_.shape.push_back(count);
     }
   }
+
+  bool may_round() const { return can_be_rounded(old_.type) && !role_.is_coordinate; }
 
   bool grows_in_place() const { return layout_.has_chain() && layout_.chain().grows_in_place(); }
 
@@ -242,13 +250,21 @@ class ArrayTranslation {
                                           [](const CodecSpec& codec) { return codec.name == "blosc"; });
   }
 
+  // An error counts from the values that the source gives, so its own lossy codecs must not run again.
+  bool gives_way_to(Precision precision, const CodecSpec& codec) const {
+    if (is_named(codec, "bitround")) return true;
+    return precision.is_error_bound() && (request_.codecs ? is_named(codec, "quantize") : may_lose_digits(codec));
+  }
+
   NodeRecord choose_codecs() {
-    const bool rounds = old_.type.is_real() && !role_.is_coordinate;
+    const bool rounds = may_round();
+    const std::optional<Precision> precision = rounds ? request_.precision : std::nullopt;
     Codecs codecs = request_.codecs.value_or(without_shards(layout_.codecs()));
     // This checksum came with the shards. It would cost partial reads, and TensorStore lacks it in format 2.
     if (!request_.codecs && grows_in_place() && !builder_.shards && is_named(codecs.back(), "crc32c"))
       codecs.pop_back();
-    if (drops_filters_) std::erase_if(codecs, is_filter);
+    if (drops_filters_) std::erase_if(codecs, is_droppable);
+    if (converts_) std::erase_if(codecs, [](const CodecSpec& codec) { return is_named(codec, "json2"); });
     // Alone, delta is asked for as a way to lose nothing, which it is only for integers.
     const auto is_plain_delta = [](const CodecSpec& codec) {
       return is_named(codec, "delta") && codec.configuration.get("astype").is_null();
@@ -258,18 +274,13 @@ class ArrayTranslation {
       notes_.emplace_back("delta is left out, since it would change reals");
     // One list serves a whole hierarchy, so its filters go only where they make sense.
     std::erase_if(codecs, [&](const CodecSpec& codec) {
-      if (is_named(codec, "bitround") && request_.keep_bits && rounds) return true;
-      if (!request_.codecs || find_codec(codec.name).stage != Stage::array) return false;
+      if (precision && gives_way_to(*precision, codec)) return true;
+      if (!request_.codecs || !works_on_values(codec)) return false;
       return role_.is_coordinate || (!rounds && rounds_reals(codec));
     });
-    if (request_.keep_bits && rounds) {
-      const int64_t mantissa = old_.type.mantissa_bits();
-      const auto place = std::find_if(codecs.begin(), codecs.end(),
-                                      [](const auto& codec) { return codec.name != "transpose"; });
-      codecs.insert(place, {"bitround", Json::Object{{"keepbits", std::min(*request_.keep_bits, mantissa)}}});
-    }
+    if (precision) add_rounding(codecs, precision->limited_to(old_.type), old_.type, attributes_);
     if (request_.codecs) return record_with(codecs, Strictness::builder);
-    if (!converts_ && keeps_structure_ && !drops_filters_ && !(request_.keep_bits && rounds))
+    if (!converts_ && keeps_structure_ && !drops_filters_ && !precision)
       return record_with(std::nullopt, Strictness::stored);
     try {
       if (converts_ && layout_.has_chain() && std::any_of(codecs.begin(), codecs.end(), changes_values) &&
@@ -279,12 +290,12 @@ class ArrayTranslation {
     } catch (const Error& error) {
       if (!converts_ || !layout_.has_chain()) throw;
       // Behind or before another filter, bit rounding need not show in the decoded values.
-      const bool keeps_rounding =
-          (request_.keep_bits && rounds) || std::count_if(codecs.begin(), codecs.end(), is_filter) == 1;
+      const bool keeps_rounding = !precision && std::count_if(codecs.begin(), codecs.end(), is_filter) == 1;
       std::erase_if(codecs, [&](const CodecSpec& codec) {
-        return find_codec(codec.name).stage == Stage::array &&
-               !(keeps_rounding && is_named(codec, "bitround"));
+        const bool needs_format_3 = request_.format == 2 && v2_form_of(codec.name).place == V2Place::nowhere;
+        return (works_on_values(codec) || needs_format_3) && !(keeps_rounding && is_named(codec, "bitround"));
       });
+      if (precision) add_rounding(codecs, precision->limited_to(old_.type), old_.type, attributes_);
       notes_.push_back(concat("its filters are dropped: ", error.what()));
       return record_with(codecs, Strictness::stored);
     }

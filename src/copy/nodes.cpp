@@ -4,6 +4,7 @@
 #include "cf/time_code.h"
 #include "copy/along.h"
 #include "copy/journal.h"
+#include "copy/rounding_metadata.h"
 #include "copy/select.h"
 #include "copy/twins.h"
 #include "dataset/record_entries.h"
@@ -67,6 +68,7 @@ class SourceTree {
         refuse("the region would cut ", quote(next.name), ", a part of a ragged array, away from its rows");
     }
     for (const CopiedNode& node : copied) require_true_link(node, copied);
+    add_rounding_metadata(request_, copied);
     return copied;
   }
 
@@ -198,13 +200,13 @@ class SourceTree {
         groups_without_names_.emplace(parent_of(node.name));
       ranks.insert(static_cast<int64_t>(array.rank()));
       if (part_.asked.contains(node.source_path)) asked_ranks.insert(static_cast<int64_t>(array.rank()));
-      has_reals |= array.type.is_real() && !node.is_coordinate;
+      has_reals |= can_be_rounded(array.type) && !node.is_coordinate;
     }
     dimensions_.erase("");
     check_axes(request_.chunks, "chunks", ranks);
     check_axes(request_.shards, "shards", ranks);
     check_axes(request_.region, "region", asked_ranks);
-    if (request_.keep_bits && !has_reals) refuse("keep_bits was set, but no variable holds reals");
+    if (request_.precision && !has_reals) refuse(request_.precision->key(), " was set, but no variable holds reals");
   }
 
   // A region by position must cut the coordinates too, or the dimensions would have two lengths.

@@ -27,7 +27,9 @@ FileSplit parse_split(std::string_view value) {
 constexpr JobSetting<CopyRequest> copy_settings[] = {
     {"codec", [](CopyRequest& r, std::string_view v) { r.codecs = parse_codec_text(v); }},
     {"select", [](CopyRequest& r, std::string_view v) { add_typed_labels(r.select, v); }},
-    {"keep_bits", [](CopyRequest& r, std::string_view v) { r.keep_bits = parse_count(v, 0, 52); }},
+    {"keep_bits", set_precision_of<Precision::Measure::keep_bits>},
+    {"absolute_error", set_precision_of<Precision::Measure::absolute_error>},
+    {"relative_error", set_precision_of<Precision::Measure::relative_error>},
     {"format", [](CopyRequest& r, std::string_view v) { r.format = parse_format(v); }},
     {"split", [](CopyRequest& r, std::string_view v) { r.split = parse_split(v); }},
     {"keep_shards", [](CopyRequest& r, std::string_view v) { r.keep_shards = parse_flag(v); }},

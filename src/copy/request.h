@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "codec/precision.h"
 #include "copy/cuts.h"
 #include "copy/worker_group.h"
 #include "tree/hierarchy.h"
@@ -60,7 +61,7 @@ struct CopyRequest {
   Cuts cuts = {};
   std::vector<std::string> variables = {};
   std::optional<std::vector<CodecSpec>> codecs = {};
-  std::optional<int64_t> keep_bits = {};
+  std::optional<Precision> precision = {};
   int format = 0;
   bool keep_shards = true;
   bool metadata_only = false;

@@ -8,6 +8,7 @@
 #include "base/first_failure.h"
 #include "base/size_text.h"
 #include "cf/axis_role.h"
+#include "cf/quantization.h"
 #include "chunks/trim.h"
 #include "codec/registry.h"
 #include "copy/copy.h"
@@ -164,8 +165,23 @@ class UpdateJob {
     }
     update.there = node.array ? old_.find(node.name) : nullptr;
     if (node.array && (was_interrupted || update.there == nullptr)) update.way = Way::made_anew;
-    Json attributes = node.array ? node.record.attributes : group_attributes(node, *update.old);
+    Json attributes = node.array ? array_attributes(update) : group_attributes(node, *update.old);
     if (!are_same_attributes(attributes, update.old->attributes)) update.attributes = std::move(attributes);
+  }
+
+  // An array that keeps its codecs goes on rounding, so it keeps the attributes that tell of that.
+  Json array_attributes(const NodeUpdate& update) const {
+    Json attributes = update.node->record.attributes;
+    const bool keeps_codecs = !request_.precision && (!request_.codecs || request_.has_default_codecs);
+    if (update.there == nullptr || !update.old || !keeps_codecs) return attributes;
+    const ArrayMetadata& old = update.there->array.layout->metadata;
+    const Json::Object& had = update.old->attributes.object();
+    if (old.type != update.node->array->layout->metadata.type ||
+        std::none_of(had.begin(), had.end(), [](const auto& one) { return is_quantization_attribute(one.first); }))
+      return attributes;
+    const Json& container = update.old->attributes.get("quantization");
+    describe_rounding(attributes, old, [&] { return container.is_string() ? container.string() : ""; });
+    return attributes;
   }
 
   // The record of its dimensions keeps the target's chunks.
@@ -382,7 +398,9 @@ class UpdateJob {
       std::vector<CodecSpec>& codecs = options.codecs.emplace(working_codecs(old.codecs()));
       // Filters, and the size that a shuffle is given, suit only the type that they were chosen for.
       std::erase_if(codecs, [&](const CodecSpec& codec) {
-        return old.metadata.type != source.type && find_codec(codec.name).stage == Stage::array;
+        const bool has_error_bound = request_.precision && request_.precision->is_error_bound();
+        return (old.metadata.type != source.type && works_on_values(codec)) ||
+               (has_error_bound && can_be_rounded(source.type) && may_lose_digits(codec));
       });
       for (CodecSpec& codec : codecs) {
         if (codec.configuration.is_object()) codec.configuration.erase("typesize");
@@ -392,8 +410,9 @@ class UpdateJob {
     node.array =
         copied_array(options, record, node.stored(),
                      {update.node->is_coordinate, true, node.growth.has_value(), node.view != nullptr});
-    node.array->record.attributes = node.record.attributes;
-    if (options.format == 3) node.array->record.document.set("attributes", node.record.attributes);
+    const Json attributes = array_attributes(update);
+    node.array->record.attributes = attributes;
+    if (options.format == 3) node.array->record.document.set("attributes", attributes);
     node.record = node.array->record;
     return node;
   }

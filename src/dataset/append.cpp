@@ -6,6 +6,7 @@
 #include "cf/dimension_link.h"
 #include "dataset/compare.h"
 #include "dataset/new_steps.h"
+#include "cf/quantization.h"
 
 namespace zarr::core {
 namespace {
@@ -167,7 +168,7 @@ void Append::require_same_surroundings(VariableSet& source) const {
     const auto has_steps = [&part = theirs](const Series& series) {
       return part.axis_of(series.dimension).has_value();
     };
-    if (!matched.contains(&theirs) &&
+    if (!matched.contains(&theirs) && !is_quantization_container(theirs.attributes) &&
         (rules_.is_copy || std::any_of(series_.begin(), series_.end(), has_steps)))
       refuse("only the source has the variable ", quote(name),
              rules_.is_copy ? "; name the variables to append, or add this one to the target first" : "");

@@ -47,9 +47,7 @@ bool are_same_elements(const DataType& type, Bytes one, Bytes other) {
 
 bool may_round(const Layout& layout) {
   const std::vector<CodecSpec> codecs = working_codecs(layout.codecs());
-  return std::any_of(codecs.begin(), codecs.end(), [](const CodecSpec& codec) {
-    return find_codec(codec.name).stage == Stage::array && codec.name != "transpose";
-  });
+  return layout.metadata.type.small != nullptr || std::any_of(codecs.begin(), codecs.end(), may_lose_digits);
 }
 
 }  // namespace

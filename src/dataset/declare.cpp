@@ -7,6 +7,7 @@
 #include "tree/appender.h"
 #include "tree/create.h"
 #include "tree/tree.h"
+#include "cf/quantization.h"
 
 namespace zarr::core {
 namespace {
@@ -35,7 +36,8 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
     write_array(member.variable->array().snapshot(), nullptr, *input_of(*member.variable, *member.values),
                 {.may_wait = false, .is_exclusive = true});
   }
-  if (is_new && !create_metadata_files(hierarchy, path, record))
+  // Writers of different variables may each bring the same container.
+  if (is_new && !create_metadata_files(hierarchy, path, record) && !is_quantization_container(member.record.attributes))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 

@@ -116,19 +116,19 @@ class Describer {
     } else if (around_.inherited.codecs) {
       builder_.codecs = *around_.inherited.codecs;
       std::erase_if(builder_.codecs, [&](const CodecSpec& codec) {
-        return may_lose ? rounds_reals(codec) && !type_.is_real()
-                        : find_codec(codec.name).stage == Stage::array;
+        return may_lose ? rounds_reals(codec) && !can_be_rounded(type_) : works_on_values(codec);
       });
     }
-    std::optional<int64_t> bits = variable_.encoding.keep_bits;
-    if (bits && !(may_lose && type_.is_real()))
+    const bool may_round = may_lose && can_be_rounded(type_);
+    std::optional<Precision> precision = variable_.encoding.precision;
+    if (precision && !may_round)
       throw Error(Kind::invalid_argument, "bits can be dropped only from real data, not from ",
-                  type_.is_real() ? "coordinates or times" : type_.name());
-    const int64_t mantissa = type_.mantissa_bits();
-    if (!bits && may_lose && type_.is_real() && around_.inherited.keep_bits < mantissa)
-      bits = around_.inherited.keep_bits;
-    if (bits)
-      builder_.codecs.insert(builder_.codecs.begin(), {"bitround", Json::Object{{"keepbits", *bits}}});
+                  can_be_rounded(type_) ? "coordinates or times" : type_.name());
+    const auto& inherited = around_.inherited.precision;
+    if (!precision && may_round && inherited &&
+        (inherited->is_error_bound() || inherited->amount < type_.mantissa_bits()))
+      precision = inherited;
+    if (precision) add_rounding(builder_.codecs, *precision, type_, variable_.attributes);
   }
 
   std::optional<std::string> find_missing() const {

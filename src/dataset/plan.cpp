@@ -9,6 +9,7 @@
 #include "dataset/labels.h"
 #include "dataset/overwritten.h"
 #include "dataset/resume.h"
+#include "dataset/rounding_notes.h"
 #include "metadata/missing_value.h"
 #include "tree/attributes.h"
 #include "tree/create.h"
@@ -78,7 +79,8 @@ class Planner {
         root_(path),
         schema_(schema),
         if_declared_(if_declared),
-        known_(known) {}
+        known_(known),
+        rounding_(store_, path, schema) {}
 
   Plan make() && {
     auto existing = find_outlined(store_, root_);
@@ -241,7 +243,7 @@ class Planner {
       is_vacant(store_, path, {NodeKind::group, plan_.format, Json(), declared.attributes}, Orphans::refuse);
     if (existing) take_in(scope, existing->contents);
     if (declared.encoding.codecs) scope.encoding.codecs = declared.encoding.codecs;
-    if (declared.encoding.keep_bits) scope.encoding.keep_bits = declared.encoding.keep_bits;
+    if (declared.encoding.precision) scope.encoding.precision = declared.encoding.precision;
     Plan::Group group{path,
                       declared.attributes,
                       declare_dimensions(path, declared.dimensions, existing ? &*existing : nullptr, scope),
@@ -312,6 +314,10 @@ class Planner {
       member.is_plain_data = existing != nullptr && is_data && !member.variable->is_index() &&
                              !member.variable->needs_cftime() && bounds_name(variable.attributes).empty() &&
                              includes(existing->coordinates, listed_coordinates(*attributes));
+    }
+    if (const auto container = rounding_.take_new_container(group.path)) {
+      plan_.members.push_back(plan_member(container->first, container->second,
+                                          {plan_.format, {}, {}, {}, {}, store_.traits().is_folder}, false, scope, contents));
     }
     if (existing == nullptr) return listings;
     for (const auto& [path, variable] : contents->variables) {
@@ -429,13 +435,18 @@ class Planner {
                            bool locates, Scope& scope, const Contents* existing) {
     const auto there = stored_variable(path, scope, existing);
     const bool is_kept = there && keeps(*there, path, declared, locates, scope);
-    const NodeRecord record = store_.with_error_context(path, [&] {
+    NodeRecord record = store_.with_error_context(path, [&] {
       around.dimensions = find_dimensions(is_kept ? there->path() : path, declared, scope);
       return from_caller([&] {
         return builder_record(*hierarchy_, describe_variable(with_packed_missing(declared, around), around),
                               plan_.format);
       });
     });
+    if (is_kept) {
+      rounding_.note_kept(path, *there->attributes());
+    } else {
+      rounding_.describe_new(path, declared, around.inherited, record);
+    }
     Plan::Member member{std::make_shared<Variable>(hierarchy_, path, record, Follow::only_its_own), record,
                         is_kept ? Plan::Action::keep : Plan::Action::create, declared.values};
     if (around.is_bounds()) member.variable->set_bounded([bounded = around.bounded] { return bounded; });
@@ -528,6 +539,7 @@ class Planner {
   const Schema& schema_;
   const IfDeclared if_declared_;
   KnownGroups* const known_;
+  RoundingNotes rounding_;
   std::map<std::string, std::set<std::string>> listings_;
   Plan plan_;
 };

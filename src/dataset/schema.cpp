@@ -115,10 +115,4 @@ Json& Schema::attributes(std::string_view path) {
   return group != groups_.end() ? group->second.attributes : variable(path).attributes;
 }
 
-int64_t checked_keep_bits(int64_t bits) {
-  if (bits < 0 || bits > 52)
-    throw Error(Kind::invalid_argument, "the bits to keep must be from 0 to 52, not ", bits);
-  return bits;
-}
-
 }  // namespace zarr::core

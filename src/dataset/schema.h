@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/elements/data_type.h"
+#include "codec/precision.h"
 #include "dataset/dimensions.h"
 #include "metadata/codec_spec.h"
 
@@ -12,7 +13,7 @@ namespace zarr::core {
 // For a group, the defaults of what lies in and below it.
 struct Compression {
   std::optional<std::vector<CodecSpec>> codecs;
-  std::optional<int64_t> keep_bits;
+  std::optional<Precision> precision;
 };
 
 struct DeclaredGroup {
@@ -76,8 +77,5 @@ class Schema {
   std::map<std::string, DeclaredGroup> groups_{{"", {}}};
   std::map<std::string, DeclaredVariable> variables_;
 };
-
-// Throws Kind::invalid_argument.
-int64_t checked_keep_bits(int64_t bits);
 
 }  // namespace zarr::core

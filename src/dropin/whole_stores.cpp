@@ -37,7 +37,7 @@ void copy_whole(const std::string& from, const std::string& to) {
   if (is_file(from)) {
     const Overrides overrides = Overrides::from_environment();
     request.codecs = overrides.compression.codecs;
-    request.keep_bits = overrides.compression.keep_bits;
+    request.precision = overrides.compression.precision;
     request.format = overrides.format;
   }
   netcdf::run_any_copy(request, {});

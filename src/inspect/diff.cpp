@@ -2,6 +2,7 @@
 #include "inspect/array_diff.h"
 #include "inspect/metadata_diff.h"
 #include "tree/record_names.h"
+#include "cf/quantization.h"
 
 namespace zarr::core {
 namespace {
@@ -50,7 +51,7 @@ void report_metadata(NodePair& pair, const Inspection& inspection) {
     if (pair.has_stand_in && is_made_up(difference)) continue;
     const bool is_attribute = difference.aspect == Aspect::attribute;
     const bool is_wanted =
-        difference.aspect == Aspect::encoding
+        difference.aspect == Aspect::encoding || (is_attribute && is_quantization_attribute(difference.what))
             ? inspection.compares_encoding
             : inspection.compares_metadata || (!is_attribute && difference.what == "shape");
     if (!is_wanted || (is_attribute && inspection.ignored_attributes.contains(difference.what))) continue;
@@ -86,6 +87,11 @@ void plan_values(NodePair& pair, const Inspection& inspection, Meter& meter) {
 
 void compare_nodes(NodePair& pair, const Inspection& inspection, Meter& meter) {
   const auto& [first, second] = pair.nodes;
+  // How values were rounded belongs to the encoding. What that did to them shows in the values.
+  const auto tells_of_rounding = [](const auto& node) {
+    return !node || (node->array && node->layout->metadata.rank() == 0 && is_quantization_container(node->record.attributes));
+  };
+  if (!inspection.compares_encoding && tells_of_rounding(first) && tells_of_rounding(second)) return;
   if (!first || !second || first->record.kind != second->record.kind) {
     ReportRow& row = pair.add_row("node");
     if (first) row.text("first", first->array ? "array" : "group");

@@ -38,6 +38,9 @@ constexpr JobSetting<Inspection> inspection_settings[] = {
     {"temporary", [](Inspection& i, std::string_view v) { i.temporary = v; }},
     {"raw", [](Inspection& i, std::string_view v) { i.raw = parse_flag(v); }},
     {"codec", add_tried_codec},
+    {"keep_bits", set_precision_of<Precision::Measure::keep_bits>},
+    {"absolute_error", set_precision_of<Precision::Measure::absolute_error>},
+    {"relative_error", set_precision_of<Precision::Measure::relative_error>},
     {"sample", [](Inspection& i, std::string_view v) { i.sample_bytes = parse_positive_size(v); }},
     {"bandwidth", [](Inspection& i, std::string_view v) { i.bandwidth = parse_positive_size(v); }},
 };

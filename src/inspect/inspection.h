@@ -7,6 +7,7 @@
 #include "inspect/report.h"
 #include "tree/array.h"
 #include "tree/hierarchy.h"
+#include "codec/precision.h"
 
 namespace zarr::core {
 
@@ -37,6 +38,7 @@ struct Inspection {
   bool raw = false;
 
   std::vector<std::string> codecs = {};
+  std::optional<Precision> precision = {};
   size_t sample_bytes = size_t{16} << 20;
   size_t bandwidth = size_t{20} << 20;
 

@@ -5,6 +5,8 @@
 #include "base/pieces.h"
 #include "cf/number.h"
 #include "codec/codec_text.h"
+#include "codec/registry.h"
+#include "copy/nodes.h"
 #include "inspect/inspection.h"
 #include "inspect/listed_array.h"
 #include "tree/builder.h"
@@ -29,11 +31,13 @@ constexpr int64_t most_samples = 512;
 // Each figure is scaled from the sample to all that is stored.
 struct CodecTrial {
   std::optional<std::string> codec;  // empty: each array's own
+  std::optional<Precision> precision = {};  // to which reals are rounded before it
   double values_bytes = 0;
   double stored_bytes = 0;
   double write_seconds = 0;
   double read_seconds = 0;
   bool is_lossy = false;
+  LargestErrors errors = {};
 
   void add(const CodecTrial& sample, double weight) {
     values_bytes += weight * sample.values_bytes;
@@ -41,6 +45,7 @@ struct CodecTrial {
     write_seconds += weight * sample.write_seconds;
     read_seconds += weight * sample.read_seconds;
     is_lossy = is_lossy || sample.is_lossy;
+    errors.add(sample.errors);
   }
 };
 
@@ -63,13 +68,17 @@ double cpu_seconds_of(FunctionRef<void()> work) {
 // The codecs that the innermost chunks go through.
 std::string own_codec_text(const Layout& layout) { return print_codec_text(layout.codecs()); }
 
-Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const std::optional<std::string>& codec) {
+// `rounded_attributes` are those of the array, or null if a copy would not round it.
+Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const CodecTrial& trial, const Json* rounded_attributes) {
+  const std::optional<std::string>& codec = trial.codec;
   const ArrayMetadata& own = array.layout->metadata;
   ArrayBuilder builder;
   builder.type = own.type.with_byte_order(false);
   builder.shape = shape;
   builder.chunks = shape;
   builder.codecs = parse_codec_text(codec.value_or(own_codec_text(*array.layout)));
+  if (trial.precision && rounded_attributes != nullptr)
+    add_rounding(builder.codecs, trial.precision->limited_to(own.type), own.type, *rounded_attributes);
   ArrayMetadata metadata = builder.describe(own.format);
   metadata.fill = own.fill;
   metadata.missing = own.missing;
@@ -100,6 +109,7 @@ CodecTrial try_codec(const Layout& layout, Bytes elements) {
   });
   trial.stored_bytes = static_cast<double>(stored.size());
   trial.is_lossy = !type.is_variable() && as_text(decoded.span()) != as_text(elements);
+  if (trial.is_lossy) trial.errors = largest_errors(type, elements, decoded.span());
   size_t bytes = type.is_variable() ? 0 : elements.size();
   for (size_t at = 0; type.is_variable() && at < elements.size(); at += type.size)
     bytes += sizeof(uint32_t) + load<StringCell>(&elements[at]).size();
@@ -129,7 +139,7 @@ Box cut_to_size(Box box, size_t element_bytes, size_t most_bytes) {
 }
 
 // Adds one array to the trials, by a sample of about `sample_bytes`.
-void tune_array(const ListedArray& array, size_t sample_bytes, size_t most_bytes,
+void tune_array(const ListedArray& array, const Json* rounded_attributes, size_t sample_bytes, size_t most_bytes,
                 std::vector<CodecTrial>& trials, Meter& meter) {
   Team team = choose_team(array.snapshot);
   const size_t element_bytes = array.snapshot.layout->metadata.type.size;
@@ -153,7 +163,7 @@ void tune_array(const ListedArray& array, size_t sample_bytes, size_t most_bytes
       chunk.read(box, [&](Bytes elements) {
         for (CodecTrial& trial : trials) {
           array.snapshot.with_error_context([&] {
-            const auto make = [&] { return trial_layout(array.snapshot, box.count, trial.codec); };
+            const auto make = [&] { return trial_layout(array.snapshot, box.count, trial, rounded_attributes); };
             trial.add(try_codec(trial.codec ? from_caller(make) : make(), elements), weight);
           });
           meter.add(static_cast<int64_t>(sample_bytes) / (chunk_count * count));
@@ -182,6 +192,25 @@ std::vector<ListedArray> arrays_to_tune(const Inspection& inspection, Meter& met
   return arrays;
 }
 
+// The attributes of the arrays that a copy would round, by their paths from the inspected node.
+std::map<std::string, Json> find_rounded_arrays(const Inspection& inspection) {
+  std::map<std::string, Json> rounded;
+  if (!inspection.precision) return rounded;
+  const CopyRequest copy{
+      .source = inspection.hierarchy, .source_path = inspection.path, .precision = inspection.precision};
+  for (const CopiedNode& node : find_copied_nodes(copy, 0)) {
+    if (node.array && !node.is_coordinate && can_be_rounded(node.array->layout->metadata.type))
+      rounded[node.name] = node.record.attributes;
+  }
+  return rounded;
+}
+
+// A codec that loses digits itself is tried as it is.
+CodecTrial new_trial(const std::string& codec, const Inspection& inspection) {
+  const std::vector<CodecSpec> codecs = parse_codec_text(codec);
+  return {codec, std::any_of(codecs.begin(), codecs.end(), may_lose_digits) ? std::nullopt : inspection.precision};
+}
+
 Report report_trials(std::vector<CodecTrial> trials, const std::optional<std::string>& own_codec,
                      double bandwidth) {
   std::stable_sort(trials.begin(), trials.end(),
@@ -189,7 +218,7 @@ Report report_trials(std::vector<CodecTrial> trials, const std::optional<std::st
   const auto rank = [&](const CodecTrial& trial) {
     const double seconds = trial.write_seconds + trial.read_seconds + 2 * trial.stored_bytes / bandwidth;
     // A small gain is not worth a copy, and may be noise.
-    return std::pair(trial.is_lossy, trial.codec ? seconds : 0.95 * seconds);
+    return std::pair(trial.is_lossy && !trial.precision, trial.codec ? seconds : 0.95 * seconds);
   };
   const auto best =
       std::min_element(trials.begin(), trials.end(),
@@ -202,6 +231,8 @@ Report report_trials(std::vector<CodecTrial> trials, const std::optional<std::st
     row.real("write_speed", trial.values_bytes / trial.write_seconds)
         .real("read_speed", trial.values_bytes / trial.read_seconds);
     row.integer("current", trial.codec ? 0 : 1).integer("lossy", trial.is_lossy ? 1 : 0);
+    row.real("absolute_error", trial.errors.absolute).real("relative_error", trial.errors.relative);
+    row.integer("rounded", trial.precision ? 1 : 0);
     row.integer("recommended", &trial == &*best ? 1 : 0);
   }
   return report;
@@ -212,9 +243,9 @@ Report report_trials(std::vector<CodecTrial> trials, const std::optional<std::st
 Report run_tune(const Inspection& inspection) {
   // A netCDF file has no codec of Zarr's to keep.
   std::vector<CodecTrial> trials(inspection.hierarchy->store().traits().is_stand_in ? 0 : 1);
-  for (const std::string& codec : inspection.codecs) trials.push_back({codec});
+  for (const std::string& codec : inspection.codecs) trials.push_back(new_trial(codec, inspection));
   for (const char* codec : usual_codecs) {
-    if (inspection.codecs.empty()) trials.push_back({codec});
+    if (inspection.codecs.empty()) trials.push_back(new_trial(codec, inspection));
   }
   return run_metered(inspection.progress, [&](Meter& meter) {
     const std::vector<ListedArray> arrays = arrays_to_tune(inspection, meter);
@@ -222,11 +253,13 @@ Report run_tune(const Inspection& inspection) {
     for (const ListedArray& array : arrays) bytes += static_cast<long double>(array.bytes);
     const long double share = std::min(1.0L, static_cast<long double>(inspection.sample_bytes) / bytes);
     meter.expect(capped(share * bytes * static_cast<long double>(trials.size())));
+    const std::map<std::string, Json> rounded = find_rounded_arrays(inspection);
     std::set<std::string> own_codecs;
     for (const ListedArray& array : arrays) {
       const int64_t sample_bytes =
           std::max<int64_t>(1, capped(share * static_cast<long double>(array.bytes)));
-      tune_array(array, sample_bytes, std::max(inspection.sample_bytes / 2, size_t{1} << 16), trials, meter);
+      const auto found = rounded.find(std::string(relative_to(array.snapshot.path, inspection.path)));
+      tune_array(array, found != rounded.end() ? &found->second : nullptr, sample_bytes, std::max(inspection.sample_bytes / 2, size_t{1} << 16), trials, meter);
       own_codecs.insert(own_codec_text(*array.snapshot.layout));
     }
     if (trials[0].values_bytes == 0)

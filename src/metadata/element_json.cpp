@@ -2,6 +2,7 @@
 
 #include "base/base64.h"
 #include "base/elements/converter.h"
+#include "base/elements/small_type.h"
 #include "base/hex.h"
 #include "metadata/codec_spec.h"
 #include "metadata/fixed_text.h"
@@ -41,7 +42,9 @@ std::string parse_real(const Json& json, const DataType& type) {
   std::string_view text = json.string();
   if (text.starts_with("0x")) {
     const auto bits = parse_number<uint64_t>(text.substr(2), 16);
-    if (!bits || text.size() != 2 + 2 * type.size) misfit(json, type);
+    if (!bits || text.size() != 2 + 2 * (type.small != nullptr ? type.small->code_bytes() : type.size))
+      misfit(json, type);
+    if (type.small != nullptr) return real_element(type.small->value_of(static_cast<unsigned>(*bits)), type);
     return bytes_of(*bits).substr(0, type.size);
   }
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -58,6 +61,14 @@ std::string parse_integer(const Json& json, const DataType& type) {
     if (number.real() != std::trunc(number.real()) || !cast_json_number(number, element)) misfit(json, type);
     return bytes_of(element);
   });
+}
+
+std::string parse_numeric(const Json& json, const DataType& type) {
+  if (!type.is_complex()) return type.is_real() ? parse_real(json, type) : parse_integer(json, type);
+  const DataType part = type.component();
+  return json.is_list() && json.list().size() == 2
+             ? parse_real(json.list()[0], part) + parse_real(json.list()[1], part)
+             : parse_real(json, part) + zero_element(part);
 }
 
 std::string parse_binary(const Json& json, const DataType& type) {
@@ -106,6 +117,7 @@ std::string zero_element(const DataType& type) {
 std::optional<std::string> missing_element(const DataType& type) {
   if (type.is_time()) return bytes_of(not_a_time);
   if (!type.component().is_real()) return std::nullopt;
+  if (type.small != nullptr && type.small->specials == SmallType::Specials::none) return std::nullopt;
   const std::string nan = real_element(std::numeric_limits<double>::quiet_NaN(), type.component());
   return type.is_complex() ? nan + nan : nan;
 }
@@ -115,13 +127,12 @@ std::string parse_element(const Json& json, const DataType& type) {
   const size_t list_size = json.is_list() ? json.list().size() : 0;
   const bool wraps = list_size == 1 && (type.is_numeric() || json.list()[0].is_string());
   if (wraps) return parse_element(json.list()[0], type);  // as netCDF 4.8 wrote it
-  if (type.is_complex()) {
-    const DataType part = type.component();
-    return list_size == 2 ? parse_real(json.list()[0], part) + parse_real(json.list()[1], part)
-                          : parse_real(json, part) + zero_element(part);
+  if (type.small != nullptr) {
+    const auto element = unless_refused([&] { return nearest_small_element(parse_numeric(json, type), type); });
+    if (!element) misfit(json, type);
+    return *element;
   }
-  if (type.is_real()) return parse_real(json, type);
-  if (type.is_numeric()) return parse_integer(json, type);
+  if (type.is_numeric()) return parse_numeric(json, type);
   if (type.code == Type::string || type.code == Type::fixed_utf32) return parse_text(json, type);
   if (type.code != Type::structured || !json.is_object()) return parse_binary(json, type);
   std::string element;

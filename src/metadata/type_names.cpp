@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/elements/small_type.h"
 #include "metadata/array_metadata.h"
 
 namespace zarr::core {
@@ -58,6 +59,7 @@ DataType numpy_time(Type code, std::string_view brackets) {
 
 DataType numpy_type(std::string_view code) {
   if (const auto simple = simple_type_named(code)) return *simple;
+  if (const auto small = small_type_named(code)) return *small;
   for (const auto& [text, type] : numpy_codes) {
     if (code == text) return type;
   }
@@ -79,6 +81,8 @@ DataType struct_of(std::vector<Field> fields) {
   for (const Field& field : fields) {
     if (field.type.is_variable())
       throw Error(Kind::unsupported, "the field ", quote(field.name), " has no fixed size");
+    if (field.type.small != nullptr)
+      throw Error(Kind::unsupported, "the field ", quote(field.name), " cannot have the type ", field.type.name());
     bytes = checked_add(bytes, static_cast<int64_t>(field.size()));
   }
   DataType type = sized(Type::structured, bytes, 1);
@@ -110,7 +114,8 @@ DataType parse_v2_type(const Json& json) {
 }
 
 Json print_v2_type(const DataType& type) {
-  if (type.code == Type::bfloat16) return "bfloat16";  // TensorStore's spelling; NumPy has none
+  // TensorStore's spelling; NumPy has none.
+  if (type.code == Type::bfloat16 || type.small != nullptr) return type.name();
   if (type.code == Type::structured) {
     Json::List fields;
     for (const Field& field : type.fields) {
@@ -135,6 +140,7 @@ DataType parse_v3_type(const Json& json) {
   const std::string& name = spec.name;
   const Json& configuration = spec.configuration;
   if (const auto simple = simple_type_named(name)) return *simple;
+  if (const auto small = small_type_named(name)) return *small;
   if (name == "variable_length_bytes") return Type::bytes;
   if (name == "variable_length_utf8") return Type::string;
   if (name == "complex_float32") return Type::complex64;

@@ -49,7 +49,7 @@ void parse_type_and_codecs(const Json& document, ArrayMetadata& metadata) {
   }
   const DataType& type = metadata.type = parse_field(document, "dtype", parse_v2_type);
 
-  if (type.is_variable()) return;
+  if (type.is_variable() || std::any_of(codecs.begin(), codecs.end(), follows_v2_filters)) return;
   codecs.insert(codecs.begin(), {"bytes"});
   if (type.big_endian) codecs[0].configuration.set("endian", "big");
 }
@@ -91,6 +91,10 @@ std::string order_of(const CodecSpec& transpose, size_t rank) {
 }
 
 }  // namespace
+
+bool follows_v2_filters(const CodecSpec& codec) {
+  return id_of_name(codec.name) == "zfpy" || id_of_name(codec.name) == "json2";
+}
 
 ArrayMetadata parse_v2_array(const Json& document, const Json& attributes) {
   const Json& netcdf = netcdf_description(document, attributes);
@@ -178,6 +182,7 @@ void print_v2_array(const ArrayMetadata& metadata, Json& document, FindV2Form* f
     }
   }
   if (type.code == Type::bfloat16 && type.big_endian) needs_format_3("big-endian bfloat16");
+  if (type.small != nullptr && type.is_complex()) needs_format_3(type.name());
   document.set("zarr_format", 2);
   document.set("shape", Json::list_of(metadata.shape));
   document.set("chunks", print_v2_chunks(metadata));

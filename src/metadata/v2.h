@@ -21,4 +21,7 @@ ArrayMetadata as_netcdf_variable(ArrayMetadata metadata, const Json& document, c
 void print_v2_array(const ArrayMetadata& metadata, Json& document, FindV2Form* find_form);
 Json print_v2_chunks(const ArrayMetadata& metadata);
 
+// Whether the codec takes the filtered array itself, and not its bytes. Then there is no codec `bytes`.
+bool follows_v2_filters(const CodecSpec& codec);
+
 }  // namespace zarr::core

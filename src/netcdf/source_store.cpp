@@ -87,6 +87,7 @@ class FilesStore final : public SourceStore {
   size_t check_copy(const CopyRequest& request, const Notify& notify) override {
     size_t chunk_bytes = 0;
     for (const CopiedNode& copied : find_copied_nodes(request, 0)) {
+      if (&copied.source_hierarchy->store() != this) continue;  // The copy has added it.
       const std::string& path = copied.source_path;
       const SourceNode& node = nodes_.at(path);
       if (node.array) chunk_bytes = std::max(chunk_bytes, check_array(*node.array));

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/elements/converter.h"
+#include "base/elements/small_type.h"
 #include "codec/registry.h"
 #include "index/box.h"
 #include "metadata/element_json.h"
 #include "metadata/fixed_text.h"
+#include "metadata/v2.h"
 #include "metadata/v3.h"
 
 namespace zarr::core {
@@ -43,12 +45,15 @@ std::string convert_fill(const ArrayBuilder::Fill& fill, const DataType& type) {
   if (given.size() != from.size)
     throw Error(Kind::invalid_argument, "its size is ", given.size(), " bytes, but one ", from.name(),
                 " has ", from.size);
-  if (!converter) return given;
-  converter->convert(as_bytes(given).data(), to, 1);
-  return element;
+  if (converter) {
+    converter->convert(as_bytes(given).data(), to, 1);
+  } else {
+    element = given;
+  }
+  return type.small != nullptr ? nearest_small_element(element, type) : element;
 }
 
-// Format 3 has the serializer after the filters, and format 2 before them.
+// Format 3 has the serializer after the filters, and format 2 before them unless it compresses.
 std::vector<CodecSpec> with_serializer(std::vector<CodecSpec> codecs, DataType& type, int format) {
   const auto is_at = [](Stage stage) {
     return [stage](const CodecSpec& codec) { return find_codec(codec.name).stage == stage; };
@@ -60,9 +65,10 @@ std::vector<CodecSpec> with_serializer(std::vector<CodecSpec> codecs, DataType& 
     codecs.erase(given);
   }
   const bool big = type.big_endian || serializer.configuration.get("endian") == "big";
-  if (big) serializer.configuration.set("endian", "big");
+  const bool is_plain = !follows_v2_filters(serializer);
+  if (big && is_plain) serializer.configuration.set("endian", "big");
   if (big || format == 3) type = type.with_byte_order(big && format == 2);
-  const auto place = format == 3 ? std::find_if_not(codecs.begin(), codecs.end(), is_at(Stage::array))
+  const auto place = format == 3 || !is_plain ? std::find_if_not(codecs.begin(), codecs.end(), is_at(Stage::array))
                                  : std::find_if(codecs.begin(), codecs.end(), [](const CodecSpec& codec) {
                                      return codec.name != "transpose";
                                    });

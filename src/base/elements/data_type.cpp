@@ -1,5 +1,7 @@
 #include "base/elements/data_type.h"
 
+#include "base/elements/small_type.h"
+
 namespace zarr::core {
 namespace {
 
@@ -51,7 +53,9 @@ DataType::DataType(Type type, size_t bytes) : code(type), size(bytes == 0 ? impl
 
 DataType DataType::component() const {
   if (!is_complex()) return *this;
-  return code == Type::complex64 ? Type::float32 : Type::float64;
+  DataType part = code == Type::complex64 ? Type::float32 : Type::float64;
+  part.small = small;
+  return part;
 }
 
 size_t DataType::word_bytes() const {
@@ -67,6 +71,7 @@ DataType DataType::with_byte_order(bool big) const {
 }
 
 std::string DataType::name() const {
+  if (small != nullptr) return concat(is_complex() ? "complex_" : "", small->name);
   const std::string_view base = traits_of(code).name;
   if (is_time() && unit != "generic")
     return concat(base, '[', unit_scale == 1 ? "" : concat(unit_scale), unit, ']');
@@ -76,7 +81,7 @@ std::string DataType::name() const {
 
 bool DataType::operator==(const DataType& other) const {
   return code == other.code && size == other.size && unit == other.unit && unit_scale == other.unit_scale &&
-         fields == other.fields;
+         fields == other.fields && small == other.small;
 }
 
 }  // namespace zarr::core

@@ -43,6 +43,7 @@ enum class Type {
 using StringCell = std::string_view;
 
 struct Field;
+struct SmallType;
 
 struct DataType {
   DataType() = default;
@@ -56,6 +57,8 @@ struct DataType {
   std::string unit;  // of a time, such as "ms" or "generic"
   int64_t unit_scale = 1;
   std::vector<Field> fields;
+  // For a type such as float8_e4m3 or int4. The members above then tell how it lies in memory.
+  const SmallType* small = nullptr;
 
   bool is_integer() const { return code >= Type::int8 && code <= Type::uint64; }
   bool is_real() const { return code >= Type::float16 && code <= Type::float64; }

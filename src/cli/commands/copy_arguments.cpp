@@ -107,6 +107,8 @@ std::vector<Option> copy_options() {
           {"shards", "LENGTHS", "new shards, written as for --chunks, or none"},
           {"codec", "CODEC", "a new codec, such as zstd:3 or blosc:cname=lz4"},
           {"keep-bits", "N", "round reals to N bits of mantissa; coordinates are left alone"},
+ {"absolute-error", "E", "round reals so that none is off by more than E, in its own units"},
+ {"relative-error", "E", "round reals so that none is off by more than E times itself, as 0.001"},
           {"zarr-format", "2|3", "the format of the copy"},
           {"variables", "NAMES", "only these, with all that describes them, as temperature,wind"},
           select_option,
@@ -144,6 +146,8 @@ CopyRequest copy_request(const Arguments& arguments, std::shared_ptr<Hierarchy> 
   request.source_path = node_path(*request.source, arguments.value("node").value_or(""));
   for (const auto& [option, key] : {std::pair{"codec", "codec"},
                                     {"keep-bits", "keep_bits"},
+{"absolute-error", "absolute_error"},
+{"relative-error", "relative_error"},
                                     {"zarr-format", "format"},
                                     {"if-exists", "if_exists"},
                                     {"max-memory", "max_memory"},

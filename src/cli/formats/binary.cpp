@@ -29,6 +29,7 @@ std::string python_tuple(const Shape& shape) {
 
 std::string description(const DataType& type) {
   if (type.code == Type::bfloat16) return "'<f4'";
+  if (type.small != nullptr) return description(type.code);
   if (type.code != Type::structured)
     return python_string(print_v2_type(type.with_byte_order(false)).string());
   Words fields;

@@ -135,7 +135,7 @@ void Definitions::store_groups() {
 }
 
 bool Definitions::must_be_exact(size_t place) {
-  if (!overrides_.codecs && !overrides_.keep_bits) return true;
+  if (!overrides_.codecs && !overrides_.precision) return true;
   if (!exact_) {
     std::vector<bool> exact;
     for (const VariableRole& role : netcdf::roles_of(file_.header)) exact.push_back(role.must_be_exact);

@@ -23,8 +23,15 @@ Overrides Overrides::from_environment() {
     overrides.compression.codecs = parse_codec_text(value);
     for (const CodecSpec& codec : *overrides.compression.codecs) find_codec(codec.name);
   });
-  with_setting("ZARR_NETCDF_KEEP_BITS",
-               [&](std::string_view value) { overrides.compression.keep_bits = parse_count(value, 0, 52); });
+  with_setting("ZARR_NETCDF_KEEP_BITS", [&](std::string_view value) {
+    set_precision_of<Precision::Measure::keep_bits>(overrides.compression, value);
+  });
+  with_setting("ZARR_NETCDF_ABSOLUTE_ERROR", [&](std::string_view value) {
+    set_precision_of<Precision::Measure::absolute_error>(overrides.compression, value);
+  });
+  with_setting("ZARR_NETCDF_RELATIVE_ERROR", [&](std::string_view value) {
+    set_precision_of<Precision::Measure::relative_error>(overrides.compression, value);
+  });
   with_setting("ZARR_NETCDF_FORMAT", [&](std::string_view value) { overrides.format = parse_format(value); });
   return overrides;
 }

@@ -6,7 +6,7 @@
 namespace zarr::core::dropin {
 
 struct Overrides {
-  // From ZARR_NETCDF_CODEC, ZARR_NETCDF_KEEP_BITS and ZARR_NETCDF_FORMAT. Throws Kind::invalid_argument.
+  // From ZARR_NETCDF_CODEC and the like. Throws Kind::invalid_argument.
   static Overrides from_environment();
 
   Compression compression;

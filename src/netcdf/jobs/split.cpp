@@ -5,6 +5,7 @@
 #include "dataset/relations.h"
 #include "netcdf/jobs/name_template.h"
 #include "netcdf/jobs/years.h"
+#include "cf/quantization.h"
 
 namespace zarr::core::netcdf {
 namespace {
@@ -18,7 +19,7 @@ CopyRequest narrowed(CopyRequest request, const std::string& variable,
   CopyRequest bare = request;
   bare.chunks = {};
   bare.region = {};
-  bare.keep_bits.reset();
+  bare.precision.reset();
   std::set<std::string> dimensions;
   std::set<size_t> ranks;
   for (const CopiedNode& node : find_copied_nodes(bare, 0)) {
@@ -42,9 +43,9 @@ CopyRequest narrowed(CopyRequest request, const std::string& variable,
   narrow(request.chunks);
   narrow(request.region);
   // Only a variable without reals to round refuses this.
-  bare.keep_bits = request.keep_bits;
-  if (bare.keep_bits && !unless_refused([&] { return find_copied_nodes(bare, 0); }, Kind::invalid_argument))
-    request.keep_bits.reset();
+  bare.precision = request.precision;
+  if (bare.precision && !unless_refused([&] { return find_copied_nodes(bare, 0); }, Kind::invalid_argument))
+    request.precision.reset();
   return request;
 }
 
@@ -94,6 +95,7 @@ class Splitter {
     const auto words = file_words(known);
     // A coordinate gets a file of its own only if no other has it, so that nothing is lost.
     const auto turn = [&](const CopiedNode* node) {
+      if (is_quantization_container(node->record.attributes)) return 2;
       return !node->locates ? 0 : is_index_coordinate(*node) ? 1 : 2;
     };
     std::stable_sort(arrays.begin(), arrays.end(),
