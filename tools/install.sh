@@ -6,7 +6,7 @@ declare -A debian_packages=(
            libdeflate-dev libisal-dev liblz4-dev libbz2-dev liblzma-dev libcurl4-openssl-dev libssl-dev libpugixml-dev
            libcairo2-dev fonts-dejavu-core libnetcdf-dev libzfp-dev"
   [test]="libgtest-dev libgmock-dev ccache locales python3-numpy python3-pytest openssl netcdf-bin git clang
-          libclang-rt-dev abigail-tools groff-base"
+          libclang-rt-dev abigail-tools groff-base python3-zfpy"
   [netcdf]="nco cdo libnetcdff-dev"
   [mpi]="libmpich-dev mpich"
   [hdf5]="libhdf5-mpich-dev"

@@ -19,7 +19,8 @@ ZARR_API zarr_status zarr_builder_new(zarr_dtype type, int32_t rank, const int64
 
 /* Sets the type by name: "float32", "string", "datetime64[s]", "timedelta64[10ms]", "S8" (fixed
  * bytes), "U8" (fixed UTF-32), "V8" (raw), a NumPy code such as "<i2", or the fields of a struct as
- * in [["id", "<i2"], ["depth", "<f8"]]. */
+ * in [["id", "<i2"], ["depth", "<f8"]]. A small type, such as "float8_e4m3" or "int4", lies in memory
+ * as the ordinary one that holds all its values, which is what zarr_array_dtype() gives. */
 ZARR_API zarr_status zarr_builder_set_data_type(zarr_builder *builder, const char *name);
 
 /* Sets the shape of the blocks that are coded on their own; -1 takes a whole axis. The default is

@@ -33,6 +33,8 @@ ZARR_API zarr_status zarr_copy_set_target_url(zarr_copy *copy, const char *url, 
  *   select         a part by its labels, as "time=2024-02,lat=0..60,lon=50W..50E". A label or a range that
  *                  finds nothing is refused. Set it again to add dimensions
  *   keep_bits      rounds reals to this many bits of mantissa. Coordinates and times are never rounded
+ *   absolute_error in place of keep_bits: rounds reals so that none is off by more than this
+ *   relative_error likewise, by more than this times itself
  *   format         2 or 3; xarray's dimension names and missing values are translated
  *   split          variable, year or "variable,year": a netCDF target becomes one file for each
  *   keep_shards    false: arrays lose their shards; default true

@@ -44,7 +44,8 @@ ZARR_API zarr_status zarr_inspection_verify(const zarr_inspection *inspection, z
  *                     counts from the start of the part
  *   atol, rtol        numbers are alike if |first - second| <= atol + rtol * |second|; default 0
  *   values, metadata  false: do not compare these; default true
- *   encoding          true: also compare formats, chunks, shards, codecs and fill values; default false
+ *   encoding          true: also compare formats, chunks, shards, codecs, fill values, and the metadata that
+ *                     tells of rounding; default false
  *   ignore_attribute  an attribute's name; set it again to add another
  *   max_memory        a size; default 256M, or what a few chunks take
  *   temporary         a local folder for the copy that opposed layouts need; default TMPDIR
@@ -76,13 +77,16 @@ ZARR_API zarr_status zarr_inspection_stats(const zarr_inspection *inspection, za
 /* Tries codecs on a sample of the stored chunks, on the caller's thread. The settings are:
  *
  *   codec      as for zarr_builder_set_codec(); set it again to add another; default: a usual choice
+ *   keep_bits, absolute_error or relative_error
+ *              as for zarr_copy_set(): reals are rounded before each codec that loses nothing itself
  *   sample     how many bytes of values to try; default 16M
  *   bandwidth  the bytes that the store moves in a second for each core; default 20M
  *
  * There is a row for each codec, the smallest first: "codec", the "bytes" that all would take, "ratio", and
- * "write_speed" and "read_speed" in bytes of values a second. These are 0 or 1: "lossy"; "current", which has
- * no "codec" if the arrays differ in theirs; and "recommended", which loses nothing and is the quickest to
- * write and read back at that bandwidth. Returns ZARR_NOT_FOUND if no chunk is stored. */
+ * "write_speed" and "read_speed" in bytes of values a second, and the sample's largest "absolute_error" and
+ * "relative_error". These are 0 or 1: "lossy"; "rounded" as the settings ask; "current", which has no "codec"
+ * if the arrays differ in theirs; and "recommended", which loses no more than was asked for and is the
+ * quickest to write and read back at that bandwidth. Returns ZARR_NOT_FOUND if no chunk is stored. */
 ZARR_API zarr_status zarr_inspection_tune(const zarr_inspection *inspection, zarr_report **out);
 
 /* Releases the description. */

@@ -94,7 +94,8 @@ ZARR_API zarr_status zarr_schema_set_codec(zarr_schema *schema, const char *name
 
 /* Makes compression lossy: rounds reals to `bits` bits of mantissa, so that the relative error is at
  * most 2^-(bits + 1). NaN and the fill and missing values stay as they are. For a group, this is the
- * default of the real data variables in and below it, never of coordinates or times. */
+ * default of the real data variables in and below it, never of coordinates or times. To state
+ * an error instead, set a codec such as "bitround:absolute_error=0.01+blosc". */
 ZARR_API zarr_status zarr_schema_set_keep_bits(zarr_schema *schema, const char *name, int32_t bits);
 
 /* Sets the stored value that stands for missing data, from one number of `memory_type`. xarray shows

@@ -5,6 +5,7 @@
 #include "codec/precision.h"
 #include "codec/registry.h"
 #include "tree/attributes.h"
+#include "tree/record_names.h"
 
 namespace zarr::core {
 namespace {
@@ -61,12 +62,13 @@ void describe_rounding(Json& attributes, const ArrayMetadata& array, FunctionRef
   const std::string_view only = lossy.size() == 1 ? id_of_name(lossy[0].name) : "";
   const Json& settings = lossy[0].configuration;
   if (only == "bitround")
-    return describe_bit_rounding(attributes, array.type, loose_number(settings.at("keepbits")).integer(), container);
+    return describe_bit_rounding(attributes, array.type, loose_number(settings.at("keepbits")).integer(),
+                                 container);
   const Json before = attributes;
   erase_quantization(attributes);
   if (only == "quantize" && settings.get("astype") == settings.get("dtype"))
-    attributes.set(decimal_places_key,
-                   at_most_attribute(loose_number(settings.at("digits")).integer(), before, decimal_places_key));
+    attributes.set(decimal_places_key, at_most_attribute(loose_number(settings.at("digits")).integer(),
+                                                         before, decimal_places_key));
 }
 
 void describe_rounding(NodeRecord& record, FunctionRef<std::string()> container) {
@@ -75,11 +77,26 @@ void describe_rounding(NodeRecord& record, FunctionRef<std::string()> container)
 }
 
 bool forbids_quantization(const Reference& reference) {
-  return reference.locates || reference.attribute == "formula_terms" || reference.attribute == "cell_measures";
+  return reference.locates || reference.attribute == "formula_terms" ||
+         reference.attribute == "cell_measures";
+}
+
+void take_recorded_digits(NodeRecord& group, std::string_view name, Json& attributes) {
+  Json record = group.attributes.get(digits_record);
+  if (record.find(name) == nullptr) return;
+  attributes.set(decimal_places_key, record.at(name));
+  record.erase(name);
+  if (record.object().empty()) {
+    group.attributes.erase(digits_record);
+  } else {
+    group.attributes.set(digits_record, record);
+  }
+  if (group.format == 3) group.document.set("attributes", group.attributes);
 }
 
 bool is_quantization_attribute(std::string_view name) {
-  return std::find(std::begin(quantization_keys), std::end(quantization_keys), name) != std::end(quantization_keys);
+  return name == digits_record || std::find(std::begin(quantization_keys), std::end(quantization_keys),
+                                            name) != std::end(quantization_keys);
 }
 
 bool is_quantization_container(const Json& attributes) {
@@ -90,7 +107,8 @@ bool is_quantization_container(const Json& attributes) {
 }
 
 Json quantization_container_attributes() {
-  return Json::Object{{"algorithm", "bitround"}, {"implementation", concat(own_implementation, ZARR_VERSION_TEXT)}};
+  return Json::Object{{"algorithm", "bitround"},
+                      {"implementation", concat(own_implementation, ZARR_VERSION_TEXT)}};
 }
 
 ContainerChoice choose_quantization_container(FunctionRef<std::optional<Json>(const std::string&)> find) {

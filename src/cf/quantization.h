@@ -1,6 +1,6 @@
 // The metadata that tells readers how a variable's values were rounded. Bit rounding has CF's (section 8.4):
-// two attributes, and a container variable that names the algorithm. CF has none for an absolute error, so that
-// gets netCDF4's attribute least_significant_digit.
+// two attributes, and a container variable that names the algorithm. CF has none for an absolute error, so
+// that gets netCDF4's attribute least_significant_digit.
 #pragma once
 
 #include "base/function_ref.h"
@@ -16,6 +16,9 @@ void describe_rounding(NodeRecord& record, FunctionRef<std::string()> container)
 
 // CF allows no such metadata on a variable that is named like this.
 bool forbids_quantization(const Reference& reference);
+
+// A netCDF import keeps least_significant_digit in a record of the group. This makes it an attribute again.
+void take_recorded_digits(NodeRecord& group, std::string_view name, Json& attributes);
 
 bool is_quantization_attribute(std::string_view name);
 bool is_quantization_container(const Json& attributes);

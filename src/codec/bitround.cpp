@@ -1,6 +1,6 @@
 // bitround: a registered extension, and "numcodecs.bitround", the name that zarr-python reads.
-// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity, subnormal numbers and the fill and
-// missing values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
+// Rounds to nearest, ties to even. Unlike numcodecs it keeps NaN, infinity, subnormal numbers and the fill
+// and missing values as they are, and never rounds a finite value to infinity. Decoding changes nothing.
 #include "base/memory/strided_copy.h"
 #include "base/vectorise.h"
 #include "codec/arithmetic.h"
@@ -26,8 +26,8 @@ ZARR_VECTORISED void round_reals(const Byte* __restrict from, Byte* __restrict t
     const auto bits = load<Bits>(from + i * sizeof(Bits));
     const Bits rounded = round_off(bits, dropped);
     // A subnormal number has fewer bits to begin with, so its relative error would have no bound.
-    const bool kept = (bits & exponent) == 0 ||
-        (bits & exponent) == exponent || (rounded & exponent) == exponent || bits == fill || rounded == fill;
+    const bool kept = (bits & exponent) == 0 || (bits & exponent) == exponent ||
+                      (rounded & exponent) == exponent || bits == fill || rounded == fill;
     store(to + i * sizeof(Bits), kept ? bits : rounded);
   }
 }

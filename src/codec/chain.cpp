@@ -174,7 +174,8 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
 }
 
 void Chain::add_reshape(std::string name, std::unique_ptr<Filter> filter, ChunkInfo& chunk) {
-  if (serializer_) throw Error(Kind::corrupt, "it needs an array, but comes after the array was turned into bytes");
+  if (serializer_)
+    throw Error(Kind::corrupt, "it needs an array, but comes after the array was turned into bytes");
   chunk.rank = filter->reshaped_rank().value_or(chunk.rank);
   steps_.push_back({std::move(name), {}, std::move(filter)});
 }

@@ -74,7 +74,8 @@ std::string print_one(const CodecSpec& codec) {
       settings.push_back(concat(key, '=', value.is_string() ? value.string() : value.compact()));
   }
   const bool is_taken = name_of_id(codec.name) != codec.name;  // by numcodecs
-  return concat(is_taken ? codec_type(codec.name).alias : id_of_name(codec.name), settings.empty() ? "" : ":", join(settings, ","));
+  return concat(is_taken ? codec_type(codec.name).alias : id_of_name(codec.name), settings.empty() ? "" : ":",
+                join(settings, ","));
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ struct ChunkInfo {
   size_t rank;
   Strictness strictness = Strictness::stored;
   std::vector<std::string> missing = {};  // elements that a lossy codec must keep, beside the fill value
-  const SmallType* codes_of = nullptr;  // once the elements have become the codes of such a type
+  const SmallType* codes_of = nullptr;    // once the elements have become the codes of such a type
 };
 
 // An offset and a length for each inner chunk.

@@ -1,5 +1,6 @@
-// json2 of numcodecs, which format 2 has for arrays of Python objects: the chunk as nested JSON lists, followed
-// by its type and shape. It is only read, since an object that is no string could not be written back.
+// json2 of numcodecs, which format 2 has for arrays of Python objects: the chunk as nested JSON lists,
+// followed by its type and shape. It is only read, since an object that is no string could not be written
+// back.
 #include "codec/codec_type.h"
 #include "metadata/array_metadata.h"
 #include "metadata/element_json.h"

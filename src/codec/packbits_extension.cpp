@@ -24,7 +24,10 @@ class PackedBits final : public Serializer {
   enum class CountByte { none, first, last };  // It tells the number of padding bits.
 
   PackedBits(const DataType& type, PackedPart part, CountByte count_byte)
-      : element_bytes_(type.size), is_bool_(type.code == Type::boolean), part_(part), count_byte_(count_byte) {}
+      : element_bytes_(type.size),
+        is_bool_(type.code == Type::boolean),
+        part_(part),
+        count_byte_(count_byte) {}
 
   SizeBound encoded_size(ShapeView shape, size_t max_chunk_bytes) const override {
     return SizeBound::exactly(stored_bytes(decoded_chunk_bytes(shape, element_bytes_, max_chunk_bytes)));
@@ -41,7 +44,8 @@ class PackedBits final : public Serializer {
     __uint128_t waiting = 0;
     int waiting_bits = 0;
     for (size_t at = 0; at < elements.size(); at += part_.bytes) {
-      for (; waiting_bits < part_.kept_bits; waiting_bits += 8) waiting |= __uint128_t{*next++} << waiting_bits;
+      for (; waiting_bits < part_.kept_bits; waiting_bits += 8)
+        waiting |= __uint128_t{*next++} << waiting_bits;
       const uint64_t value = unpacked(low_bits(static_cast<uint64_t>(waiting), part_.kept_bits));
       std::memcpy(elements.data() + at, &value, part_.bytes);
       waiting >>= part_.kept_bits;

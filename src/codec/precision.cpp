@@ -42,7 +42,8 @@ Precision Precision::of(Measure measure, double amount) {
   if (measure == Measure::absolute_error && !(amount > 0 && std::isnormal(amount)))
     throw Error(Kind::invalid_argument, "an absolute error must be a number above 0, not ", amount);
   if (measure == Measure::relative_error && !(amount > 0 && amount < 1))
-    throw Error(Kind::invalid_argument, "a relative error must lie between 0 and 1, as 0.01 for 1%, not ", amount);
+    throw Error(Kind::invalid_argument, "a relative error must lie between 0 and 1, as 0.01 for 1%, not ",
+                amount);
   return {measure, amount};
 }
 

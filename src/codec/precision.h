@@ -11,7 +11,8 @@ struct ChunkInfo;
 
 struct Precision {
   enum class Measure { keep_bits, absolute_error, relative_error };
-  static constexpr Measure measures[] = {Measure::keep_bits, Measure::absolute_error, Measure::relative_error};
+  static constexpr Measure measures[] = {Measure::keep_bits, Measure::absolute_error,
+                                         Measure::relative_error};
 
   // The setting that asks for it.
   static const char* key_of(Measure measure);
@@ -67,7 +68,8 @@ struct LargestErrors {
   }
 };
 
-// For numbers. An error is infinite where NaN or infinity has come or gone, and a relative one where zero has.
+// For numbers. An error is infinite where NaN or infinity has come or gone, and a relative one where zero
+// has.
 LargestErrors largest_errors(const DataType& type, Bytes exact, Bytes rounded);
 
 }  // namespace zarr::core

@@ -1,6 +1,6 @@
 // quantize of numcodecs ("numcodecs.quantize" in format 3): rounds to a multiple of the largest power
-// of two that keeps `digits` decimal places. Unlike numcodecs it keeps the fill value and subnormal numbers as
-// they are, and never rounds a finite value to infinity.
+// of two that keeps `digits` decimal places. Unlike numcodecs it keeps the fill value and subnormal numbers
+// as they are, and never rounds a finite value to infinity.
 #include "codec/arithmetic.h"
 #include "codec/codec_type.h"
 #include "codec/precision.h"
@@ -41,8 +41,8 @@ class Quantize final : public Filter {
       const double value = widen(element);
       T rounded{};
       // What is too large to scale has no such digits anyway.
-      const bool changes = std::abs(value) >= least_normal && std::abs(value * scale) < 0x1p53 && value != fill &&
-                           cast_number(std::nearbyint(value * scale) * step, rounded) &&
+      const bool changes = std::abs(value) >= least_normal && std::abs(value * scale) < 0x1p53 &&
+                           value != fill && cast_number(std::nearbyint(value * scale) * step, rounded) &&
                            std::isfinite(widen(rounded));
       store(to + at, changes ? rounded : element);
     }
@@ -56,13 +56,17 @@ class Quantize final : public Filter {
 
 Codec make_quantize(CodecConfig& config, const ChunkInfo& chunk) {
   const auto error = typed_error(config, chunk, Precision::Measure::absolute_error, "digits");
-  const int64_t digits = config.integer("digits", {.absent = error ? std::optional(digits_for_absolute_error(*error)) : std::nullopt, .min = -300, .max = 300});
+  const int64_t digits = config.integer(
+      "digits", {.absent = error ? std::optional(digits_for_absolute_error(*error)) : std::nullopt,
+                 .min = -300,
+                 .max = 300});
   const DataType decoded = config.numpy_type("dtype", chunk.type);
   const DataType encoded = config.numpy_type("astype", decoded);
   for (const DataType& type : {decoded, encoded}) {
     if (!type.is_real()) throw Error(Kind::unsupported, "it needs a real type, not ", type.name());
   }
-  return std::make_unique<Quantize>(decoded, encoded, digits, std::string(decoded == chunk.type ? as_text(chunk.fill.bytes()) : ""));
+  return std::make_unique<Quantize>(decoded, encoded, digits,
+                                    std::string(decoded == chunk.type ? as_text(chunk.fill.bytes()) : ""));
 }
 
 }  // namespace

@@ -98,7 +98,8 @@ V2Form v2_form_of(std::string_view name) { return codec_type(name).v2; }
 
 bool may_lose_digits(const CodecSpec& codec) {
   const CodecType& type = codec_type(codec.name);
-  return type.rounds_reals || (type.stage == Stage::array && &type != &transpose_codec && &type != &reshape_codec);
+  return type.rounds_reals ||
+         (type.stage == Stage::array && &type != &transpose_codec && &type != &reshape_codec);
 }
 
 std::vector<std::string> codec_names() {

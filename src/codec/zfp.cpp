@@ -28,7 +28,8 @@ struct ZfpPromotion {
 
 void to_zfp_values(const DataType& type, Bytes elements, Byte* values) {
   const size_t count = elements.size() / type.size;
-  if (type.is_real() || type.size >= 4) return Cast(type, zfp_working_type(type))(elements.data(), values, count);
+  if (type.is_real() || type.size >= 4)
+    return Cast(type, zfp_working_type(type))(elements.data(), values, count);
   visit_number(type.code, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T> && sizeof(T) < 4) {
       for (size_t i = 0; i < count; ++i)
@@ -45,9 +46,9 @@ void from_zfp_values(const DataType& type, const Byte* values, MutableBytes elem
       if constexpr (is_narrow<T>) {
         cast_number(load<float>(values + 4 * i), element);
       } else if constexpr (sizeof(T) < 4) {
-        element = static_cast<T>(
-            std::clamp<int32_t>((load<int32_t>(values + 4 * i) >> ZfpPromotion<T>::shift) + ZfpPromotion<T>::middle,
-                                std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+        element = static_cast<T>(std::clamp<int32_t>(
+            (load<int32_t>(values + 4 * i) >> ZfpPromotion<T>::shift) + ZfpPromotion<T>::middle,
+            std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
       } else if constexpr (std::is_unsigned_v<T>) {
         element = std::max<std::make_signed_t<T>>(load<std::make_signed_t<T>>(values + i * sizeof(T)), 0);
       } else {
@@ -82,7 +83,9 @@ class ZfpGuard final : public Filter {
     });
   }
 
-  std::string shown(std::string_view element) const { return print_element(element, decoded_type, 2).brief(); }
+  std::string shown(std::string_view element) const {
+    return print_element(element, decoded_type, 2).brief();
+  }
 
   void encode(const Byte* from, Byte* to, size_t count) const override {
     if (const auto special = find_special({from, count * decoded_type.size}))
@@ -102,7 +105,11 @@ class ZfpGuard final : public Filter {
 class Zfp final : public Serializer {
  public:
   Zfp(const ChunkInfo& chunk, ZfpMode mode, bool has_header)
-      : type_(chunk.type), working_(zfp_working_type(type_)), mode_(mode), has_header_(has_header), guard_(chunk) {}
+      : type_(chunk.type),
+        working_(zfp_working_type(type_)),
+        mode_(mode),
+        has_header_(has_header),
+        guard_(chunk) {}
 
   bool repeats_values() const override { return mode_.name == ZfpModeName::reversible; }
 
@@ -201,9 +208,9 @@ ZfpMode read_expert_mode(CodecConfig& config) {
 
 void require_zfp_chunk(const ChunkInfo& chunk, bool is_suitable_type) {
   if (!is_suitable_type || chunk.codes_of != nullptr || chunk.type.big_endian)
-    throw Error(Kind::unsupported, "it cannot store ", chunk.type.big_endian ? "big-endian values" : "this type");
-  if (chunk.rank > 4)
-    throw Error(Kind::corrupt, "it takes chunks of up to 4 axes, not ", chunk.rank);
+    throw Error(Kind::unsupported, "it cannot store ",
+                chunk.type.big_endian ? "big-endian values" : "this type");
+  if (chunk.rank > 4) throw Error(Kind::corrupt, "it takes chunks of up to 4 axes, not ", chunk.rank);
 }
 
 // Where the mode is left out, the setting that is given tells it.
@@ -231,7 +238,8 @@ Codec make_zfpy(CodecConfig& config, const ChunkInfo& chunk) {
     const Json given = loose_number(config.raw(spelling.key));
     return !given.is_null() && !(given.is_number() && given.real() < 0);
   };
-  const auto* const given = std::find_if(std::begin(zfp_modes_with_amount), std::end(zfp_modes_with_amount), has_amount);
+  const auto* const given =
+      std::find_if(std::begin(zfp_modes_with_amount), std::end(zfp_modes_with_amount), has_amount);
   const bool is_typed = chunk.strictness == Strictness::builder;
   const int64_t number = config.integer(
       "mode", {.absent = is_typed && given != std::end(zfp_modes_with_amount) ? given->number : 4, .max = 5});

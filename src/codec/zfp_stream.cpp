@@ -47,7 +47,9 @@ size_t count_zfp_blocks(ShapeView shape) {
 }
 
 // Before padding: an exponent and flags, 64 bit planes, and the tests that find each value's first bit.
-size_t worst_zfp_block_bits(size_t rank) { return 32 + 66 * ((size_t{1} << (2 * std::max<size_t>(rank, 1))) + 1); }
+size_t worst_zfp_block_bits(size_t rank) {
+  return 32 + 66 * ((size_t{1} << (2 * std::max<size_t>(rank, 1))) + 1);
+}
 
 Shape shape_of_field(const zfp_field& field) {
   Shape shape;
@@ -126,14 +128,16 @@ Buffer followed_by_zeros(Bytes stream, size_t zeros) {
 void take_mode_from_header(Bytes stream, ZfpCoder& coder, zfp_field& field) {
   const zfp_type type = field.type;
   const int64_t count = element_count(shape_of_field(field));
-  const Buffer header = followed_by_zeros(stream.first(std::min(stream.size(), zfp_header_bytes)), zfp_header_bytes);
+  const Buffer header =
+      followed_by_zeros(stream.first(std::min(stream.size(), zfp_header_bytes)), zfp_header_bytes);
   coder.use(header);
   if (coder.read_header(field) > 8 * stream.size()) fail_damaged_zfp();
   if (field.type != type || element_count(shape_of_field(field)) != count)
     throw Error(Kind::corrupt, "the chunk's header gives another type or size than the array's");
 }
 
-void take_given_mode(const ZfpMode& mode, size_t stream_bytes, const ZfpCoder& coder, const zfp_field& field) {
+void take_given_mode(const ZfpMode& mode, size_t stream_bytes, const ZfpCoder& coder,
+                     const zfp_field& field) {
   const Shape shape = shape_of_field(field);
   // The Rust library zarrs takes a rate as if each block had three axes. The stream's size tells.
   for (const size_t rank : {shape.size(), size_t{3}}) {

@@ -253,7 +253,8 @@ class ArrayTranslation {
   // An error counts from the values that the source gives, so its own lossy codecs must not run again.
   bool gives_way_to(Precision precision, const CodecSpec& codec) const {
     if (is_named(codec, "bitround")) return true;
-    return precision.is_error_bound() && (request_.codecs ? is_named(codec, "quantize") : may_lose_digits(codec));
+    return precision.is_error_bound() &&
+           (request_.codecs ? is_named(codec, "quantize") : may_lose_digits(codec));
   }
 
   NodeRecord choose_codecs() {

@@ -206,7 +206,8 @@ class SourceTree {
     check_axes(request_.chunks, "chunks", ranks);
     check_axes(request_.shards, "shards", ranks);
     check_axes(request_.region, "region", asked_ranks);
-    if (request_.precision && !has_reals) refuse(request_.precision->key(), " was set, but no variable holds reals");
+    if (request_.precision && !has_reals)
+      refuse(request_.precision->key(), " was set, but no variable holds reals");
   }
 
   // A region by position must cut the coordinates too, or the dimensions would have two lengths.

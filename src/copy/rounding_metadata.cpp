@@ -33,9 +33,11 @@ CopiedNode new_container_node(const CopyRequest& request, const std::string& nam
   return node;
 }
 
-bool has_named_axes(const ArrayMetadata& array) {
+bool is_rounded_variable(const ArrayMetadata& array) {
   const auto& names = array.dimension_names;
-  return !names.empty() && std::find(names.begin(), names.end(), "") == names.end();
+  const std::vector<CodecSpec> codecs = working_codecs(array.codecs);
+  return can_be_rounded(array.type) && std::any_of(codecs.begin(), codecs.end(), may_lose_digits) &&
+         !names.empty() && std::find(names.begin(), names.end(), "") == names.end();
 }
 
 }  // namespace
@@ -44,9 +46,11 @@ void add_rounding_metadata(const CopyRequest& request, std::vector<CopiedNode>& 
   const bool names_lossy_codec =
       request.codecs && std::any_of(request.codecs->begin(), request.codecs->end(), may_lose_digits);
   if (!request.precision && !names_lossy_codec) return;
-  std::map<std::string, const CopiedNode*> by_name;
-  for (const CopiedNode& node : nodes) by_name[node.name] = &node;
-  const auto is_array = [&](const std::string& name) { return by_name.contains(name) && by_name.at(name)->array; };
+  std::map<std::string, CopiedNode*> by_name;
+  for (CopiedNode& node : nodes) by_name[node.name] = &node;
+  const auto is_array = [&](const std::string& name) {
+    return by_name.contains(name) && by_name.at(name)->array;
+  };
   std::set<std::string> forbidden;
   for (const CopiedNode& node : nodes) {
     for (const Reference& reference : references_in(node.record.attributes)) {
@@ -57,8 +61,10 @@ void add_rounding_metadata(const CopyRequest& request, std::vector<CopiedNode>& 
 
   std::set<std::string> new_containers;
   for (CopiedNode& node : nodes) {
-    if (!node.array || node.is_coordinate || !has_named_axes(node.array->layout->metadata)) continue;
+    if (!node.array || node.is_coordinate || !is_rounded_variable(node.array->layout->metadata)) continue;
     const std::string group(parent_of(node.name));
+    if (!node.name.empty())
+      take_recorded_digits(by_name.at(group)->record, name_of(node.name), node.record.attributes);
     describe_rounding(node.record, [&] {
       if (node.name.empty() || forbidden.contains(node.name) || is_ragged_group(by_name.at(group)->record))
         return std::string();

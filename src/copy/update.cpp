@@ -177,7 +177,8 @@ class UpdateJob {
     const ArrayMetadata& old = update.there->array.layout->metadata;
     const Json::Object& had = update.old->attributes.object();
     if (old.type != update.node->array->layout->metadata.type ||
-        std::none_of(had.begin(), had.end(), [](const auto& one) { return is_quantization_attribute(one.first); }))
+        std::none_of(had.begin(), had.end(),
+                     [](const auto& one) { return is_quantization_attribute(one.first); }))
       return attributes;
     const Json& container = update.old->attributes.get("quantization");
     describe_rounding(attributes, old, [&] { return container.is_string() ? container.string() : ""; });

@@ -4,9 +4,9 @@
 #include "base/size_text.h"
 #include "cf/conventions.h"
 #include "cf/dimension_link.h"
+#include "cf/quantization.h"
 #include "dataset/compare.h"
 #include "dataset/new_steps.h"
-#include "cf/quantization.h"
 
 namespace zarr::core {
 namespace {

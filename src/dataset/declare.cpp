@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "cf/quantization.h"
 #include "dataset/lost_steps.h"
 #include "store/deletion.h"
 #include "tree/appender.h"
 #include "tree/create.h"
 #include "tree/tree.h"
-#include "cf/quantization.h"
 
 namespace zarr::core {
 namespace {
@@ -37,7 +37,8 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
                 {.may_wait = false, .is_exclusive = true});
   }
   // Writers of different variables may each bring the same container.
-  if (is_new && !create_metadata_files(hierarchy, path, record) && !is_quantization_container(member.record.attributes))
+  if (is_new && !create_metadata_files(hierarchy, path, record) &&
+      !is_quantization_container(member.record.attributes))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 

@@ -317,7 +317,8 @@ class Planner {
     }
     if (const auto container = rounding_.take_new_container(group.path)) {
       plan_.members.push_back(plan_member(container->first, container->second,
-                                          {plan_.format, {}, {}, {}, {}, store_.traits().is_folder}, false, scope, contents));
+                                          {plan_.format, {}, {}, {}, {}, store_.traits().is_folder}, false,
+                                          scope, contents));
     }
     if (existing == nullptr) return listings;
     for (const auto& [path, variable] : contents->variables) {

@@ -36,20 +36,21 @@ std::optional<std::pair<std::string, DeclaredVariable>> RoundingNotes::take_new_
   container.encoding.codecs.emplace();
   container.attributes = quantization_container_attributes();
   // Some readers make up the value of an absent chunk.
-  container.values = std::make_shared<DeclaredValues>(
-      DeclaredValues{quantization_container_type, std::string(implied_size(quantization_container_type), '\0')});
+  container.values = std::make_shared<DeclaredValues>(DeclaredValues{
+      quantization_container_type, std::string(implied_size(quantization_container_type), '\0')});
   return std::pair(join_key(group, container_of(group).name), std::move(container));
 }
 
 const ContainerChoice& RoundingNotes::container_of(const std::string& group) {
   if (const auto found = containers_.find(group); found != containers_.end()) return found->second;
-  return containers_[group] = choose_quantization_container([&](const std::string& name) -> std::optional<Json> {
-    const std::string path = join_key(group, name);
-    if (const DeclaredVariable* declared = find_declared(path)) return declared->attributes;
-    if (schema_.groups().contains(std::string(relative_to(path, root_)))) return Json::Object();
-    const auto stored = Catalog(store_).find_declared(path);
-    return stored ? std::optional(stored->attributes) : std::nullopt;
-  });
+  return containers_[group] =
+             choose_quantization_container([&](const std::string& name) -> std::optional<Json> {
+               const std::string path = join_key(group, name);
+               if (const DeclaredVariable* declared = find_declared(path)) return declared->attributes;
+               if (schema_.groups().contains(std::string(relative_to(path, root_)))) return Json::Object();
+               const auto stored = Catalog(store_).find_declared(path);
+               return stored ? std::optional(stored->attributes) : std::nullopt;
+             });
 }
 
 const DeclaredVariable* RoundingNotes::find_declared(const std::string& path) const {

@@ -84,8 +84,9 @@ Compression parse_encoding(const Json& json) {
   Compression encoding;
   if_present(json, "codec", [&](const Json& text) { encoding.codecs = parse_codec_text(text.string()); });
   for (const Precision::Measure measure : Precision::measures) {
-    if_present(json, Precision::key_of(measure),
-               [&](const Json& amount) { set_precision(encoding.precision, Precision::of(measure, amount.real())); });
+    if_present(json, Precision::key_of(measure), [&](const Json& amount) {
+      set_precision(encoding.precision, Precision::of(measure, amount.real()));
+    });
   }
   return encoding;
 }
@@ -102,8 +103,8 @@ bool sees_dimension(const Schema& schema, std::string_view group, std::string_vi
 }
 
 DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual_dimensions) {
-  require_known_keys(json, {"type", "dimensions", "values", "chunks", "shards", "codec", "keep_bits", "absolute_error", "relative_error",
-                            "missing_value", "fill_value", "attributes"});
+  require_known_keys(json, {"type", "dimensions", "values", "chunks", "shards", "codec", "keep_bits",
+                            "absolute_error", "relative_error", "missing_value", "fill_value", "attributes"});
   DeclaredVariable variable{
       parse_field(json, "type",
                   [](const Json& type) {
@@ -129,8 +130,8 @@ DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual
 }
 
 void parse_group(const Json& json, const std::string& path, Schema& schema) {
-  std::vector<std::string> known{"dimensions", "coordinates", "variables", "groups",
-                                 "attributes", "codec",       "keep_bits", "absolute_error", "relative_error"};
+  std::vector<std::string> known{"dimensions", "coordinates", "variables",      "groups",        "attributes",
+                                 "codec",      "keep_bits",   "absolute_error", "relative_error"};
   if (path.empty()) known.emplace_back("format");
   require_known_keys(json, known);
   schema.add_group(path);

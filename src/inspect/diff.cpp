@@ -1,8 +1,8 @@
 // Pairs the nodes of two hierarchies, and reports how each pair differs.
+#include "cf/quantization.h"
 #include "inspect/array_diff.h"
 #include "inspect/metadata_diff.h"
 #include "tree/record_names.h"
-#include "cf/quantization.h"
 
 namespace zarr::core {
 namespace {
@@ -89,7 +89,8 @@ void compare_nodes(NodePair& pair, const Inspection& inspection, Meter& meter) {
   const auto& [first, second] = pair.nodes;
   // How values were rounded belongs to the encoding. What that did to them shows in the values.
   const auto tells_of_rounding = [](const auto& node) {
-    return !node || (node->array && node->layout->metadata.rank() == 0 && is_quantization_container(node->record.attributes));
+    return !node || (node->array && node->layout->metadata.rank() == 0 &&
+                     is_quantization_container(node->record.attributes));
   };
   if (!inspection.compares_encoding && tells_of_rounding(first) && tells_of_rounding(second)) return;
   if (!first || !second || first->record.kind != second->record.kind) {

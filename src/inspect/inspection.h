@@ -3,11 +3,11 @@
 
 #include <set>
 
+#include "codec/precision.h"
 #include "dataset/label_search.h"
 #include "inspect/report.h"
 #include "tree/array.h"
 #include "tree/hierarchy.h"
-#include "codec/precision.h"
 
 namespace zarr::core {
 

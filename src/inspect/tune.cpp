@@ -30,7 +30,7 @@ constexpr int64_t most_samples = 512;
 
 // Each figure is scaled from the sample to all that is stored.
 struct CodecTrial {
-  std::optional<std::string> codec;  // empty: each array's own
+  std::optional<std::string> codec;         // empty: each array's own
   std::optional<Precision> precision = {};  // to which reals are rounded before it
   double values_bytes = 0;
   double stored_bytes = 0;
@@ -69,7 +69,8 @@ double cpu_seconds_of(FunctionRef<void()> work) {
 std::string own_codec_text(const Layout& layout) { return print_codec_text(layout.codecs()); }
 
 // `rounded_attributes` are those of the array, or null if a copy would not round it.
-Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const CodecTrial& trial, const Json* rounded_attributes) {
+Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const CodecTrial& trial,
+                    const Json* rounded_attributes) {
   const std::optional<std::string>& codec = trial.codec;
   const ArrayMetadata& own = array.layout->metadata;
   ArrayBuilder builder;
@@ -139,8 +140,8 @@ Box cut_to_size(Box box, size_t element_bytes, size_t most_bytes) {
 }
 
 // Adds one array to the trials, by a sample of about `sample_bytes`.
-void tune_array(const ListedArray& array, const Json* rounded_attributes, size_t sample_bytes, size_t most_bytes,
-                std::vector<CodecTrial>& trials, Meter& meter) {
+void tune_array(const ListedArray& array, const Json* rounded_attributes, size_t sample_bytes,
+                size_t most_bytes, std::vector<CodecTrial>& trials, Meter& meter) {
   Team team = choose_team(array.snapshot);
   const size_t element_bytes = array.snapshot.layout->metadata.type.size;
   const size_t unit_bytes =
@@ -163,7 +164,9 @@ void tune_array(const ListedArray& array, const Json* rounded_attributes, size_t
       chunk.read(box, [&](Bytes elements) {
         for (CodecTrial& trial : trials) {
           array.snapshot.with_error_context([&] {
-            const auto make = [&] { return trial_layout(array.snapshot, box.count, trial, rounded_attributes); };
+            const auto make = [&] {
+              return trial_layout(array.snapshot, box.count, trial, rounded_attributes);
+            };
             trial.add(try_codec(trial.codec ? from_caller(make) : make(), elements), weight);
           });
           meter.add(static_cast<int64_t>(sample_bytes) / (chunk_count * count));
@@ -208,7 +211,8 @@ std::map<std::string, Json> find_rounded_arrays(const Inspection& inspection) {
 // A codec that loses digits itself is tried as it is.
 CodecTrial new_trial(const std::string& codec, const Inspection& inspection) {
   const std::vector<CodecSpec> codecs = parse_codec_text(codec);
-  return {codec, std::any_of(codecs.begin(), codecs.end(), may_lose_digits) ? std::nullopt : inspection.precision};
+  return {codec,
+          std::any_of(codecs.begin(), codecs.end(), may_lose_digits) ? std::nullopt : inspection.precision};
 }
 
 Report report_trials(std::vector<CodecTrial> trials, const std::optional<std::string>& own_codec,
@@ -259,7 +263,8 @@ Report run_tune(const Inspection& inspection) {
       const int64_t sample_bytes =
           std::max<int64_t>(1, capped(share * static_cast<long double>(array.bytes)));
       const auto found = rounded.find(std::string(relative_to(array.snapshot.path, inspection.path)));
-      tune_array(array, found != rounded.end() ? &found->second : nullptr, sample_bytes, std::max(inspection.sample_bytes / 2, size_t{1} << 16), trials, meter);
+      tune_array(array, found != rounded.end() ? &found->second : nullptr, sample_bytes,
+                 std::max(inspection.sample_bytes / 2, size_t{1} << 16), trials, meter);
       own_codecs.insert(own_codec_text(*array.snapshot.layout));
     }
     if (trials[0].values_bytes == 0)

@@ -40,6 +40,10 @@ std::string real_element(double value, const DataType& type) {
 std::string parse_real(const Json& json, const DataType& type) {
   if (!json.is_string()) return real_element(json == true ? 1 : json.real(), type);
   std::string_view text = json.string();
+  // In format 2, TensorStore gives the code of a float4 in base64.
+  if (const auto code = type.small != nullptr && text.ends_with("==") ? from_base64(text) : std::nullopt;
+      code && code->size() == 1)
+    return real_element(type.small->value_of(as_bytes(*code)[0]), type);
   if (text.starts_with("0x")) {
     const auto bits = parse_number<uint64_t>(text.substr(2), 16);
     if (!bits || text.size() != 2 + 2 * (type.small != nullptr ? type.small->code_bytes() : type.size))
@@ -128,7 +132,8 @@ std::string parse_element(const Json& json, const DataType& type) {
   const bool wraps = list_size == 1 && (type.is_numeric() || json.list()[0].is_string());
   if (wraps) return parse_element(json.list()[0], type);  // as netCDF 4.8 wrote it
   if (type.small != nullptr) {
-    const auto element = unless_refused([&] { return nearest_small_element(parse_numeric(json, type), type); });
+    const auto element =
+        unless_refused([&] { return nearest_small_element(parse_numeric(json, type), type); });
     if (!element) misfit(json, type);
     return *element;
   }

@@ -82,7 +82,8 @@ DataType struct_of(std::vector<Field> fields) {
     if (field.type.is_variable())
       throw Error(Kind::unsupported, "the field ", quote(field.name), " has no fixed size");
     if (field.type.small != nullptr)
-      throw Error(Kind::unsupported, "the field ", quote(field.name), " cannot have the type ", field.type.name());
+      throw Error(Kind::unsupported, "the field ", quote(field.name), " cannot have the type ",
+                  field.type.name());
     bytes = checked_add(bytes, static_cast<int64_t>(field.size()));
   }
   DataType type = sized(Type::structured, bytes, 1);

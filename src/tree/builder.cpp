@@ -68,10 +68,10 @@ std::vector<CodecSpec> with_serializer(std::vector<CodecSpec> codecs, DataType& 
   const bool is_plain = !follows_v2_filters(serializer);
   if (big && is_plain) serializer.configuration.set("endian", "big");
   if (big || format == 3) type = type.with_byte_order(big && format == 2);
-  const auto place = format == 3 || !is_plain ? std::find_if_not(codecs.begin(), codecs.end(), is_at(Stage::array))
-                                 : std::find_if(codecs.begin(), codecs.end(), [](const CodecSpec& codec) {
-                                     return codec.name != "transpose";
-                                   });
+  const auto place = format == 3 || !is_plain
+                         ? std::find_if_not(codecs.begin(), codecs.end(), is_at(Stage::array))
+                         : std::find_if(codecs.begin(), codecs.end(),
+                                        [](const CodecSpec& codec) { return codec.name != "transpose"; });
   codecs.insert(place, serializer);
   return codecs;
 }

@@ -223,8 +223,8 @@ TEST(Quirks, AnUnknownCodecStillOpensListsAndCopies) {
   } cases[] = {
       {v3(R"("codecs": ["bytes", {"name": "example.scramble", "configuration": {"seed": 1}}])"), "c/0",
        "example.scramble"},
-      {v3(R"("codecs": [{"name": "sharding_indexed", "configuration": {"chunk_shape": [1], "codecs": ["zfp"]}}])"),
-       "c/0", "zfp"},
+      {v3(R"("codecs": [{"name": "sharding_indexed", "configuration": {"chunk_shape": [1], "codecs": ["example.pack"]}}])"),
+       "c/0", "example.pack"},
       {v2(R"("dtype": "|O", "filters": [{"id": "pickle", "protocol": 4}])"), "0", "pickle"},
   };
   for (const auto& c : cases) {

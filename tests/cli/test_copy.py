@@ -132,7 +132,10 @@ def test_kept_bits_round_data_but_not_coordinates_or_missing_values(zarrctl, sto
     assert not np.array_equal(expected, values, equal_nan=True)
     for name in ("temperature", "marked"):
         np.testing.assert_array_equal(rounded[name], expected)
-    assert_same(rounded.drop_vars(["temperature", "marked"]), original.drop_vars(["temperature", "marked"]))
+    assert_same(
+        rounded.drop_vars(["temperature", "marked", "quantization_bitround"]),
+        original.drop_vars(["temperature", "marked"]),
+    )
 
 
 def test_a_fill_value_that_masks_nothing_keeps_its_values_in_format_2(zarrctl, store, tmp_path):

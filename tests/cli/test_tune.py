@@ -55,12 +55,28 @@ def test_a_slow_store_gets_the_smallest_codec_that_loses_nothing(zarrctl, store)
     lines = zarrctl.text(
         "tune", store, "--bandwidth", 1, "--codec", "blosc", "--codec", "bitround:7+blosc"
     ).splitlines()
-    assert [line.split("/s")[-1].strip() for line in lines[1:4]] == [
+    assert [line.split("/s")[-1].split(maxsplit=2)[-1] for line in lines[1:4]] == [
         "bitround:7+blosc (lossy)",
         "blosc",
         "none (current)",
     ]
     assert lines[-1] == "Recommended: zarrctl copy SRC DST --codec blosc"
+
+
+@pytest.mark.parametrize(("option", "bound"), [("--absolute-error", 0.1), ("--relative-error", 0.001)])
+def test_a_bound_is_tried_as_a_copy_would_keep_it(zarrctl, store, tmp_path, option, bound):
+    values = field((64, 64))
+    zarr.create_array(store, data=values, chunks=(64, 64), compressors=None)
+    arguments = [store, "--bandwidth", 1, "--codec", "zstd", "--codec", "bitround:2+zstd", option, bound]
+    lossier, rounded, current = trials(zarrctl, *arguments)
+    assert [(row["rounded"], row["recommended"]) for row in (lossier, rounded)] == [(0, 0), (1, 1)]
+    assert (current["absolute_error"], current["relative_error"]) == (0, 0)
+    advice = zarrctl.text("tune", *arguments).splitlines()[-1]
+    assert advice == f"Recommended: zarrctl copy SRC DST --codec zstd {option} {bound}"
+    zarrctl.text("copy", store, "copy", *advice.split()[5:])
+    errors = abs(zarr.open_array(tmp_path / "copy")[...].astype("f8") - values)
+    assert (rounded["absolute_error"], rounded["relative_error"]) == (errors.max(), (errors / values).max())
+    assert rounded["bytes"] == chunk_bytes(tmp_path / "copy")
 
 
 def test_strings_count_by_their_text(zarrctl, store):

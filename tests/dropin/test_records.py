@@ -322,8 +322,11 @@ def test_the_environment_overrides_the_codec(model):
     model.assert_holds(script)
 
 
-def test_the_environment_rounds_data_but_never_coordinates(model):
-    model.output(whole_run(3), ZARR_NETCDF_KEEP_BITS=5)
+@pytest.mark.parametrize(
+    "setting", [{"ZARR_NETCDF_KEEP_BITS": 5}, {"ZARR_NETCDF_RELATIVE_ERROR": 0.02}], ids=str
+)
+def test_the_environment_rounds_data_but_never_coordinates(model, setting):
+    model.output(whole_run(3), **setting)
     model.output(whole_run(3), "run.nc", preload=False)
     found, exact = load(model.store, decode_times=False), xr.load_dataset(model.file, decode_times=False)
     for name in ("time", "time_bnds", "y", "count"):
@@ -343,7 +346,14 @@ def test_the_environment_chooses_the_format_of_a_new_store_only(model, version):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("CODEC", "zip"), ("CODEC", "zstd:high"), ("KEEP_BITS", "many"), ("KEEP_BITS", "-1"), ("FORMAT", "4")],
+    [
+        ("CODEC", "zip"),
+        ("CODEC", "zstd:high"),
+        ("KEEP_BITS", "many"),
+        ("KEEP_BITS", "-1"),
+        ("ABSOLUTE_ERROR", "0"),
+        ("FORMAT", "4"),
+    ],
 )
 def test_a_bad_setting_is_refused_before_the_old_store_is_replaced(model, name, value):
     model.output(whole_run(2))

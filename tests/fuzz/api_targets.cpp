@@ -97,7 +97,17 @@ Inputs metadata_seeds() {
             {"name": "scale_offset", "configuration": {"offset": 1, "scale": 2}},
             {"name": "cast_value", "configuration": {"data_type": "int16", "out_of_range": "clamp",
                                                      "scalar_map": {"encode": [["NaN", 0]], "decode": [[0, "NaN"]]}}},
-            {"name": "bytes", "configuration": {"endian": "big"}}]})"};
+            {"name": "bytes", "configuration": {"endian": "big"}}]})",
+      R"({"zarr_format": 3, "node_type": "array", "shape": [4, 6], "data_type": "complex_float6_e2m3fn",
+          "fill_value": ["0x21", 0.5], "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [2, 6]}},
+          "chunk_key_encoding": {"name": "v2"}, "codecs": [{"name": "reshape", "configuration": {"shape": [[0], 3, -1]}},
+            {"name": "packbits", "configuration": {"padding_encoding": "last_byte", "first_bit": 0, "last_bit": 5}}]})",
+      R"({"zarr_format": 3, "node_type": "array", "shape": [4, 6], "data_type": "float32", "fill_value": 0,
+          "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [2, 5]}}, "chunk_key_encoding": {"name": "v2"},
+          "codecs": [{"name": "zfp", "configuration":
+                        {"mode": "expert", "minbits": 1, "maxbits": 400, "maxprec": 30, "minexp": -20}}]})",
+      R"({"zarr_format": 2, "shape": [5], "chunks": [2], "dtype": "<f8", "order": "C", "fill_value": 0, "filters": null,
+          "compressor": {"id": "zfpy", "mode": 2, "tolerance": -1, "rate": 8, "precision": -1}})"};
   for (const int format : {2, 3}) {
     const test::Store store = test::open_store();
     test::declare(store, R"({"dimensions": {"time": 2, "x": 2},
@@ -106,7 +116,8 @@ Inputs metadata_seeds() {
                             "attributes": {"scale_factor": 0.5, "missing_value": -1}}}})",
                   format);
     seeds.push_back(test::bytes_of(zarr_store_get, store, format == 2 ? ".zmetadata" : "zarr.json"));
-    for (const char* type : {"bool", "uint8", "float16", "complex64", "string", "<M8[s]", "<U3"})
+    for (const char* type :
+         {"bool", "uint8", "float16", "complex64", "string", "<M8[s]", "<U3", "int4", "float8_e4m3"})
       seeds.push_back(
           test::text_of(zarr_array_metadata_json,
                         test::create(test::open_store(), {{5, 3}, {2, 2}, {}, nullptr, type, format})));
@@ -135,7 +146,8 @@ class Chunks {
       // What this build lacks is left out.
       if (zarr_builder_set_codec(builder, codec.c_str()) != ZARR_OK ||
           zarr_array_create(backend.open_store(), "", builder, array.out()) != ZARR_OK) {
-        require(codec == "lz4" || codec == "bz2" || codec == "lzma", zarr_last_error());
+        require(codec == "lz4" || codec == "bz2" || codec == "lzma" || codec.find("zfp") != std::string::npos,
+                zarr_last_error());
         continue;
       }
       test::Ints values(length);
@@ -161,6 +173,17 @@ class Chunks {
       test::write(test::open_array(backend.open_store(), ""), test::counting(15), {{5}, {15}});
       add(backend);
     }
+  }
+
+  // For a codec that is only read.
+  void add_json(const std::string& chunk) {
+    test::MapBackend backend;
+    backend.values["c/0"] = chunk;
+    backend.values["zarr.json"] =
+        R"({"zarr_format": 3, "node_type": "array", "shape": [9], "data_type": "string",
+        "fill_value": "", "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [9]}},
+        "chunk_key_encoding": {"name": "default"}, "codecs": ["json2"]})";
+    add(backend);
   }
 
   bool run(const std::string& input) const {
@@ -209,7 +232,22 @@ Chunks blosc_chunks() {
            "blosc:clevel=0"}};
 }
 
-Chunks string_chunks() { return {9, "string", 0, {"none", "zstd", "blosc", "gzip"}}; }
+Chunks string_chunks() {
+  Chunks chunks(9, "string", 0, {"none", "zstd", "blosc", "gzip"});
+  chunks.add_json(R"([["a", "", null], [1.5, [2], {"b": true}], ["c", "d", "e"], "|O", [3, 3]])");
+  return chunks;
+}
+
+// An update must keep the other elements, so zfp is reversible here. The header of zfpy can name any mode.
+Chunks zfp_and_packed_chunks() {
+  return {90,
+          "float32",
+          0,
+          {"zfp", "zfpy", "reshape:shape=[9,10]+zfp", "reshape:shape=[3,5,6]+zfpy",
+           "reshape:shape=[2,3,3,5]+zfpy", "packbits3:first_bit=13,padding_encoding=first_byte",
+           "cast_value:data_type=float8_e5m2",
+           "cast_value:data_type=float6_e3m2fn,out_of_range=clamp+packbits3"}};
+}
 
 Chunks other_chunks() {
   return {90,
@@ -228,11 +266,9 @@ Target chunk_target(const char* name) {
 }  // namespace
 
 std::vector<Target> api_targets() {
-  return {{"metadata", run_metadata, metadata_seeds},
-          chunk_target<shards>("shards"),
-          chunk_target<blosc_chunks>("blosc"),
-          chunk_target<string_chunks>("strings"),
-          chunk_target<other_chunks>("codecs")};
+  return {{"metadata", run_metadata, metadata_seeds}, chunk_target<shards>("shards"),
+          chunk_target<blosc_chunks>("blosc"),        chunk_target<string_chunks>("strings"),
+          chunk_target<other_chunks>("codecs"),       chunk_target<zfp_and_packed_chunks>("extensions")};
 }
 
 }  // namespace fuzz

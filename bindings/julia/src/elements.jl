@@ -40,7 +40,10 @@ end
 function element_type(name::AbstractString)
     startswith(name, '[') && return struct_type(parse_json(String(name)))
     name == "bytes" && return Bytes
-    name == "bfloat16" && return Float32
+    # The library holds a small type, such as float8_e4m3, in the ordinary one that has all its values.
+    (name == "bfloat16" || occursin(r"^float[468]_", name)) && return Float32
+    startswith(name, "complex_") && return ComplexF32
+    occursin(r"^u?int[24]$", name) && return startswith(name, 'u') ? UInt8 : Int8
     (name == "string" || occursin(r"^[<>|=]?[SU]\d+$", name)) && return String
     return field_type(name)
 end

@@ -15,6 +15,7 @@ not carry over as it is then gives a warning.
 | `select` | A part by its labels, as `"time=2024-02,lat=0..60"`. |
 | `variables` | Only these, with the coordinates that they use. |
 | `codec`, `keep_bits`, `format` | Such as `"zstd:3"`; the bits of mantissa that reals keep; 2 or 3. |
+| `absolute_error`, `relative_error` | In place of `keep_bits`: how far a real may be off. |
 | `keep_shards`, `metadata_only` | `false` drops the shards; `true` copies no values. |
 | `if_exists`, `resume` | `:fail`, `:replace`, `:skip` or `:update`; `true` finishes an interrupted copy. |
 | `append` | `true` adds the source's steps to the target. |

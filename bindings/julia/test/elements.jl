@@ -24,6 +24,15 @@ in_memory() do store
         @test isequal(array[:], values)
     end
 
+    @testset "a small type is an ordinary one" begin
+        for (name, T, code) in (("float8_e4m3", Float32, 0xc0), ("int4", Int8, 0x0e))
+            array = create_array(store, name, name, 1; codec="none")
+            array[1] = -2
+            @test array[:] isa Vector{T} && array[:] == [-2]
+            @test read_encoded(array, 1) == [code]
+        end
+    end
+
     @testset "bfloat16 is a Float32" begin
         array = create_array(store, "b", "bfloat16", 2; codec="none", fill_value=2)
         array[1] = 1.5

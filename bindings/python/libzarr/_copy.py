@@ -28,6 +28,8 @@ class CopySettings(TypedDict, total=False):
     select: str | None  # such as "time=2024-02,lat=0..60"
     codec: str | None
     keep_bits: int | None
+    absolute_error: float | None
+    relative_error: float | None
     format: int | None
     split: str | Sequence[str] | None  # "variable", "year" or both
     keep_shards: bool | None

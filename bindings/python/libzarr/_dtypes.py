@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
@@ -18,6 +19,16 @@ _NUMBERS = (
 )
 _NAMES: dict[int, str] = {getattr(_constants, f"ZARR_{name.upper()}"): name for name in _NUMBERS}
 _CODES = {np.dtype(name): code for code, name in _NAMES.items() if code != ZARR_BFLOAT16}
+_USER_DEFINED = 2  # a dtype's isbuiltin, as for those of ml_dtypes
+
+
+def _ordinary_name(name: str) -> str | None:
+    """What a small type, such as float8_e4m3 or int4, is read as. None for any other."""
+    if re.fullmatch(r"u?int[24]", name):
+        return name[:-1] + "8"
+    if re.fullmatch(r"complex_(b?float16|float[468]_\w+)", name):
+        return "complex64"
+    return "float32" if re.fullmatch(r"float[468]_\w+", name) else None
 
 
 def _number_code(dtype: np.dtype[Any]) -> int:
@@ -61,6 +72,8 @@ def as_array(value: object) -> NDArray[Any]:
     ):
         exact = _unrounded(np.asarray(value, dtype=object))
         return values if exact is None else exact
+    if values.dtype.isbuiltin == _USER_DEFINED and (ordinary := _ordinary_name(values.dtype.name)):
+        return values.astype(ordinary)
     return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
 
 
@@ -88,14 +101,14 @@ def _as_times(value: object, dtype: np.dtype[Any]) -> NDArray[Any]:
 
 def _describe(dtype: np.dtype[Any]) -> object:
     if dtype.names is None:
-        return "bfloat16" if dtype.name == "bfloat16" else dtype.str
+        return dtype.name if dtype.name == "bfloat16" or _ordinary_name(dtype.name) else dtype.str
     fields = [(name, dtype[name]) for name in dtype.names]
     return [[name, _describe(field.base), *([field.shape] if field.shape else [])] for name, field in fields]
 
 
 def type_name(dtype: DTypeLike) -> str:
     """The name that zarr_builder_set_data_type() takes."""
-    if isinstance(dtype, str) and dtype in ("string", "bytes", "bfloat16"):
+    if isinstance(dtype, str) and (dtype in ("string", "bytes", "bfloat16") or _ordinary_name(dtype)):
         return dtype
     given = np.dtype(dtype)
     if given.kind in "OT" or (given.kind in "US" and given.itemsize == 0):
@@ -114,6 +127,8 @@ def _numpy_type(description: str | list[Any], in_struct: bool = False) -> np.dty
             # float32 holds every value, but the fields of a struct are not converted.
             return np.dtype("V2" if in_struct else "float32")
         return np.dtype(scalar)
+    if ordinary := _ordinary_name(description):
+        return np.dtype(ordinary)
     return np.dtype(object if description in ("string", "bytes") else description).newbyteorder("=")
 
 

@@ -53,8 +53,8 @@ void pass_settings(const Arguments& arguments) {
   if (arguments.has("paths")) set_variable("ZARR_NETCDF_PATHS", join(arguments.all("paths"), ":"));
   for (const auto& [option, variable] : {std::pair{"codec", "ZARR_NETCDF_CODEC"},
                                          {"keep-bits", "ZARR_NETCDF_KEEP_BITS"},
-{"absolute-error", "ZARR_NETCDF_ABSOLUTE_ERROR"},
-{"relative-error", "ZARR_NETCDF_RELATIVE_ERROR"},
+                                         {"absolute-error", "ZARR_NETCDF_ABSOLUTE_ERROR"},
+                                         {"relative-error", "ZARR_NETCDF_RELATIVE_ERROR"},
                                          {"zarr-format", "ZARR_NETCDF_FORMAT"}}) {
     if (const auto value = arguments.value(option)) set_variable(variable, *value);
   }
@@ -106,8 +106,8 @@ Command run_command() {
       {{"paths", "PATTERNS", "new files with these names become stores too, as '*.nc' or 'hist_*:out/*'"},
        {"codec", "CODEC", "the codec of new variables, such as zstd:3"},
        {"keep-bits", "N", "round reals to N bits of mantissa; coordinates are left alone"},
- {"absolute-error", "E", "round reals so that none is off by more than E, in its own units"},
- {"relative-error", "E", "round reals so that none is off by more than E times itself, as 0.001"},
+       {"absolute-error", "E", "round reals so that none is off by more than E, in its own units"},
+       {"relative-error", "E", "round reals so that none is off by more than E times itself, as 0.001"},
        {"zarr-format", "2|3", "the format of new stores"}},
       {"run ncdump -h climate.zarr",
        "run --codec zstd:3 ncks -v temperature -d time,0 climate.zarr first.zarr"},

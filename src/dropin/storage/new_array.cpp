@@ -140,7 +140,8 @@ NodeRecord describe_array(const Hierarchy& hierarchy, netcdf::Header& header, si
   declared.chunks = chunks_for(header, variable, mapped.metadata, wanted);
   // An error bound is meant for the unpacked values.
   for (const char* key : {"scale_factor", "add_offset"}) {
-    if (type.is_real() && mapped.attributes.get(key).is_number()) declared.attributes.set(key, mapped.attributes.get(key));
+    if (type.is_real() && mapped.attributes.get(key).is_number())
+      declared.attributes.set(key, mapped.attributes.get(key));
   }
   Surroundings around{wanted.format, {}, wanted.overrides, {}, {}, hierarchy.store().traits().is_folder};
   if (!around.inherited.codecs) around.inherited.codecs = codecs_for(variable, wanted.format);

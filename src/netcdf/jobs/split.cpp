@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "cf/quantization.h"
 #include "dataset/relations.h"
 #include "netcdf/jobs/name_template.h"
 #include "netcdf/jobs/years.h"
-#include "cf/quantization.h"
 
 namespace zarr::core::netcdf {
 namespace {
