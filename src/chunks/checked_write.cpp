@@ -32,7 +32,9 @@ Bound<Origin> CheckedWrite::bind(WriteInput& input) const {
       values.emplace(input.bind(layout.metadata.type, query(),
                                 chunk_ ? Bounds{chunk_shape, {}} : layout.bounds(), team));
       // Check now: a delayed write would report a filter's refusal from some later, unrelated call.
-      if (policy_.may_wait && array_.io->delays_writes()) check_filters(*values, team);
+      // The range of a small type is checked first too, as that of any other type is.
+      if ((policy_.may_wait && array_.io->delays_writes()) || layout.metadata.type.small != nullptr)
+        check_filters(*values, team);
     });
   });
   array_.check_writable();

@@ -394,6 +394,7 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
       !has_padding && patch.origin.converter == nullptr && patch.selection.is_whole(patch.shape, type_.size);
   Buffer assembled = in_place ? Buffer() : Buffer(bytes);
   if (old != nullptr) {
+    if (!patch.covers_extent()) check_partial_write();
     const StringKeeper keeper(out.arena);
     read_from(step, *old, patch.shape, Selection::whole(patch.shape, type_.size),
               {assembled.data(), type_.is_variable() ? &keeper : nullptr}, with_absent_as_fill(context));

@@ -82,6 +82,7 @@ class Chain {
   Buffer encode_values(Bytes elements) const;
   Buffer decode_values(Bytes codes) const;
   bool loses() const;
+  void check_partial_write() const;
   // Leaves out the inner chunks. Two filters that each lose only once may together do so again.
   bool loses_at_most_once() const {
     return losses_.empty() || (losses_.size() == 1 && losses_[0] == Filter::Loss::once);

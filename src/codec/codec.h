@@ -129,6 +129,8 @@ class Serializer {
 
   // Whether it can encode what it has decoded, and then gives the same values again.
   virtual bool repeats_values() const { return true; }
+  // Throws if writing a part of a stored chunk would change the rest.
+  virtual void check_partial_write() const {}
   // A filter that changes nothing, but refuses the values that the serializer cannot keep. May be null.
   virtual std::unique_ptr<Filter> make_guard() const { return nullptr; }
 };

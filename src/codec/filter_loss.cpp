@@ -30,6 +30,11 @@ bool Chain::loses() const {
   return !losses_.empty() || (container_ != nullptr && container_->inner_chain().loses());
 }
 
+void Chain::check_partial_write() const {
+  serializer_->check_partial_write();
+  if (container_ != nullptr) container_->inner_chain().check_partial_write();
+}
+
 bool Chain::repeats_values() const {
   if (container_ != nullptr && container_->inner_chain().loses())
     return losses_.empty() && sees_values_ && container_->inner_chain().repeats_values();

@@ -113,6 +113,14 @@ class Zfp final : public Serializer {
 
   bool repeats_values() const override { return mode_.name == ZfpModeName::reversible; }
 
+  // Each encoding adds its error, so values that are written one by one drift past the tolerance.
+  void check_partial_write() const override {
+    if (!repeats_values())
+      throw Error(Kind::unsupported,
+                  "zfp would change the rest of this chunk, so write all of it; or choose ",
+                  "chunks that each write covers, or an absolute or relative error in place of zfp");
+  }
+
   std::unique_ptr<Filter> make_guard() const override {
     return repeats_values() ? nullptr : std::make_unique<ZfpGuard>(guard_);
   }

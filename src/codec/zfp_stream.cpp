@@ -99,10 +99,10 @@ class ZfpCoder {
     }
   }
 
-  // From their start.
-  void use(const Buffer& bytes) {
+  void use(const Buffer& bytes, size_t start = 0) {
     bits_.reset(ZARR_ZFP(stream_open)(bytes.data(), bytes.size()));
     if (!bits_) throw std::bad_alloc();
+    if (start > 0) ZARR_ZFP(stream_rseek)(bits_.get(), 8 * start);
     ZARR_ZFP(zfp_stream_set_bit_stream)(get(), bits_.get());
   }
 
@@ -118,10 +118,11 @@ class ZfpCoder {
   std::unique_ptr<bitstream, decltype(&stream_close)> bits_{nullptr, ZARR_ZFP(stream_close)};
 };
 
-Buffer followed_by_zeros(Bytes stream, size_t zeros) {
-  Buffer padded(padded_to_word(checked_add(stream.size(), zeros)));
-  copy_bytes(stream, padded.data());
-  std::memset(padded.data() + stream.size(), 0, padded.size() - stream.size());
+Buffer among_zeros(Bytes stream, size_t before, size_t after) {
+  Buffer padded(padded_to_word(checked_add(before + stream.size(), after)));
+  std::memset(padded.data(), 0, before);
+  copy_bytes(stream, padded.data() + before);
+  std::memset(padded.data() + before + stream.size(), 0, padded.size() - before - stream.size());
   return padded;
 }
 
@@ -129,7 +130,7 @@ void take_mode_from_header(Bytes stream, ZfpCoder& coder, zfp_field& field) {
   const zfp_type type = field.type;
   const int64_t count = element_count(shape_of_field(field));
   const Buffer header =
-      followed_by_zeros(stream.first(std::min(stream.size(), zfp_header_bytes)), zfp_header_bytes);
+      among_zeros(stream.first(std::min(stream.size(), zfp_header_bytes)), 0, zfp_header_bytes);
   coder.use(header);
   if (coder.read_header(field) > 8 * stream.size()) fail_damaged_zfp();
   if (field.type != type || element_count(shape_of_field(field)) != count)
@@ -139,8 +140,9 @@ void take_mode_from_header(Bytes stream, ZfpCoder& coder, zfp_field& field) {
 void take_given_mode(const ZfpMode& mode, size_t stream_bytes, const ZfpCoder& coder,
                      const zfp_field& field) {
   const Shape shape = shape_of_field(field);
-  // The Rust library zarrs takes a rate as if each block had three axes. The stream's size tells.
-  for (const size_t rank : {shape.size(), size_t{3}}) {
+  // The Rust library zarrs takes a rate as if each block had three axes. With fewer, its stream
+  // is the longer one. With four it is refused, since it looks like one that was cut.
+  for (const size_t rank : {shape.size(), std::max<size_t>(shape.size(), 3)}) {
     coder.set_mode(mode, field.type, rank);
     if (mode.name != ZfpMode::Name::fixed_rate) return;
     const size_t bits = checked_multiply<size_t>(count_zfp_blocks(shape), coder.get()->maxbits);
@@ -189,22 +191,15 @@ void zfp_decode(Bytes stream, const std::optional<ZfpMode>& mode, const ZfpValue
   // The library reads on past the end of a short stream, so zeros follow it. One block may run into them with
   // all its bits. Each after that takes its least number, or a bit for each plane and a few more.
   const size_t zero_block_bits = std::max<size_t>(least_block_bits, 96);
-  const Buffer padded = followed_by_zeros(
-      stream, 2 * zfp_word_bytes + (worst_zfp_block_bits(shape.size()) + blocks * zero_block_bits) / 8);
-  const auto decompress = [&] {
-    coder.use(padded);
-    if (!mode) coder.read_header(field);
-    return ZARR_ZFP(zfp_decompress)(coder.get(), &field);
-  };
-  const size_t used = decompress();
-  if (used == 0 || padded_to_word(used) != padded_to_word(stream.size())) fail_damaged_zfp();
-  if (used <= stream.size()) return;
-  if (ZARR_ZFP(stream_alignment)() == 8) fail_damaged_zfp();
-
-  // A library with wide words counts the last one whole. The stream is short if the rest of that matters.
-  const std::string before(as_text({values.data, byte_count(shape, implied_size(values.type))}));
-  std::memset(padded.data() + stream.size(), 0xff, used - stream.size());
-  if (decompress() != used || as_text({values.data, before.size()}) != before) fail_damaged_zfp();
+  const size_t zeros =
+      2 * zfp_word_bytes + (worst_zfp_block_bits(shape.size()) + blocks * zero_block_bits) / 8;
+  // It counts only whole words, so the stream is placed to end with one. Then one bit too many shows.
+  const size_t end = padded_to_word(stream.size());
+  const Buffer padded = among_zeros(stream, end - stream.size(), zeros);
+  coder.use(padded, end - stream.size());
+  if (!mode) coder.read_header(field);
+  const size_t used = ZARR_ZFP(zfp_decompress)(coder.get(), &field);
+  if (used == 0 || padded_to_word(used) != end) fail_damaged_zfp();
 }
 
 }  // namespace zarr::core

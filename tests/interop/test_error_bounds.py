@@ -119,8 +119,9 @@ def test_a_schema_tells_of_its_rounding_where_cf_allows(tmp_path, version):
     }
     assert 0 < (abs(found.t - VALUES) / VALUES).max() <= 0.001
     assert 0 < abs(found.own - VALUES).max() <= 0.01
-    assert abs(found.scaled - 100 * VALUES.astype("f8")).max() <= 0.01
-    for name in ("x", "fine", "shifted"):
+    assert abs(found.scaled - VALUES).max() <= 0.01
+    assert "round" not in libzarr.open(tmp_path)["shifted"].codec
+    for name in ("x", "fine"):
         assert_array_equal(libzarr.open(tmp_path)[name][...], VALUES)
 
 

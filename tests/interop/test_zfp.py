@@ -1,4 +1,4 @@
-"""The codecs zfp and zfpy, against zfp's own Python module, which numcodecs' ZFPY only passes its chunks to."""
+"""The codecs zfp and zfpy, against zfp's own Python module, to which numcodecs' ZFPY passes its chunks."""
 
 import json
 import subprocess
@@ -188,6 +188,18 @@ def test_a_lossy_mode_refuses_what_it_would_spoil(tmp_path, value):
     array = create(tmp_path, (8, 8), "f4", "zfp", attrs={"missing_value": -999})
     array[...] = values
     assert_array_equal(array[...], values)
+
+
+@pytest.mark.parametrize("settings", [{}, {"shards": (8, 4)}], ids=str)
+def test_a_lossy_chunk_is_only_replaced_whole(tmp_path, settings):
+    values = field((7, 4))
+    array = create(tmp_path, (7, 4), "f4", "zfp:tolerance=0.01", chunks=(4, 4), **settings)
+    array[...] = 1
+    array[4:] = values[4:]
+    with refusal("UNSUPPORTED", "write all of it"):
+        array[5] = 2
+    assert_array_equal(array[:4], 1)
+    assert np.abs(array[4:] - values[4:]).max() <= 0.01
 
 
 def test_a_copy_keeps_the_tolerance_at_edges_and_in_shards_and_spares_the_rest(tmp_path):
