@@ -150,7 +150,7 @@ bool decodes_as_single(const Encoding& encoding, FactorTypes factor_types) {
 }  // namespace
 
 std::optional<std::string> netcdf_default_fill(const DataType& type) {
-  if (type.code == Type::float32 || type.code == Type::float64) return parse_element(0x1.ep122, type);
+  if (type.code == Type::float32 || type.code == Type::float64) return parse_element(0x1.ep122, type.code);
   if (!type.is_integer()) return std::nullopt;
   return visit_number(type.code, [&](auto zero) {
     using Element = decltype(zero);

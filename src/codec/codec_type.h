@@ -29,6 +29,8 @@ struct CodecType {
 
   // Named for a whole hierarchy, such a codec is meant only for its reals.
   bool rounds_reals = false;
+  // For such a codec, if some settings make it lose nothing.
+  bool (*is_lossless)(const Json& settings) = nullptr;
   // The formats put the serializer on different sides of a filter. This one stores the same bytes in both.
   bool ignores_serializer = false;
 };

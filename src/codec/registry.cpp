@@ -98,8 +98,24 @@ V2Form v2_form_of(std::string_view name) { return codec_type(name).v2; }
 
 bool may_lose_digits(const CodecSpec& codec) {
   const CodecType& type = codec_type(codec.name);
+  if (type.is_lossless != nullptr) return !type.is_lossless(codec.configuration);
   return type.rounds_reals ||
          (type.stage == Stage::array && &type != &transpose_codec && &type != &reshape_codec);
+}
+
+void drop_codecs(std::vector<CodecSpec>& codecs, FunctionRef<bool(const CodecSpec&)> is_dropped) {
+  const bool has_compressor = std::any_of(codecs.begin(), codecs.end(), [](const CodecSpec& codec) {
+    return codec_type(codec.name).stage == Stage::bytes && codec.name != crc32c_codec.name;
+  });
+  std::vector<CodecSpec> kept;
+  for (CodecSpec& codec : codecs) {
+    if (!is_dropped(codec)) {
+      kept.push_back(std::move(codec));
+    } else if (!has_compressor && rounds_reals(codec) && codec_type(codec.name).stage == Stage::serializer) {
+      kept.push_back({std::string(blosc_codec.name)});
+    }
+  }
+  codecs = std::move(kept);
 }
 
 std::vector<std::string> codec_names() {

@@ -36,4 +36,7 @@ inline bool works_on_values(const CodecSpec& codec) {
   return find_codec(codec.name).stage == Stage::array || rounds_reals(codec);
 }
 
+// If that takes away a serializer that compresses, and no other codec does, the default one gets its place.
+void drop_codecs(std::vector<CodecSpec>& codecs, FunctionRef<bool(const CodecSpec&)> is_dropped);
+
 }  // namespace zarr::core

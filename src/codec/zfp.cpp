@@ -9,6 +9,17 @@
 namespace zarr::core {
 namespace {
 
+// zfpy gives those that it does not use as -1.
+bool is_zfp_amount(const Json& setting) {
+  const Json amount = loose_number(setting);
+  return !amount.is_null() && !(amount.is_number() && amount.real() < 0);
+}
+
+bool is_reversible_zfp(const Json& settings) {
+  return !is_zfp_amount(settings.get("tolerance")) && !is_zfp_amount(settings.get("rate")) &&
+         !is_zfp_amount(settings.get("precision")) && !is_zfp_amount(settings.get("maxprec"));
+}
+
 #ifdef ZARR_HAVE_ZFP
 
 using ZfpModeName = ZfpMode::Name;
@@ -243,8 +254,7 @@ Codec make_zfp(CodecConfig& config, const ChunkInfo& chunk) {
 Codec make_zfpy(CodecConfig& config, const ChunkInfo& chunk) {
   require_zfp_chunk(chunk, chunk.type.code == zfp_working_type(chunk.type));
   const auto has_amount = [&](const ZfpModeSpelling& spelling) {
-    const Json given = loose_number(config.raw(spelling.key));
-    return !given.is_null() && !(given.is_number() && given.real() < 0);
+    return is_zfp_amount(config.raw(spelling.key));
   };
   const auto* const given =
       std::find_if(std::begin(zfp_modes_with_amount), std::end(zfp_modes_with_amount), has_amount);
@@ -277,6 +287,7 @@ extern constexpr CodecType zfp_codec{
     .library = "libzfp",
     .v2 = {V2Place::nowhere},
     .rounds_reals = true,
+    .is_lossless = is_reversible_zfp,
 };
 
 extern constexpr CodecType zfpy_codec{
@@ -285,6 +296,7 @@ extern constexpr CodecType zfpy_codec{
     .make = make_zfpy,
     .library = "libzfp",
     .rounds_reals = true,
+    .is_lossless = is_reversible_zfp,
 };
 
 }  // namespace zarr::core

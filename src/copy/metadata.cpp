@@ -264,7 +264,7 @@ class ArrayTranslation {
     // This checksum came with the shards. It would cost partial reads, and TensorStore lacks it in format 2.
     if (!request_.codecs && grows_in_place() && !builder_.shards && is_named(codecs.back(), "crc32c"))
       codecs.pop_back();
-    if (drops_filters_) std::erase_if(codecs, is_droppable);
+    if (drops_filters_) drop_codecs(codecs, &is_droppable);
     if (converts_) std::erase_if(codecs, [](const CodecSpec& codec) { return is_named(codec, "json2"); });
     // Alone, delta is asked for as a way to lose nothing, which it is only for integers.
     const auto is_plain_delta = [](const CodecSpec& codec) {
@@ -274,7 +274,7 @@ class ArrayTranslation {
         std::erase_if(codecs, is_plain_delta) > 0)
       notes_.emplace_back("delta is left out, since it would change reals");
     // One list serves a whole hierarchy, so its filters go only where they make sense.
-    std::erase_if(codecs, [&](const CodecSpec& codec) {
+    drop_codecs(codecs, [&](const CodecSpec& codec) {
       if (precision && gives_way_to(*precision, codec)) return true;
       if (!request_.codecs || !works_on_values(codec)) return false;
       return role_.is_coordinate || (!rounds && rounds_reals(codec));
@@ -292,7 +292,7 @@ class ArrayTranslation {
       if (!converts_ || !layout_.has_chain()) throw;
       // Behind or before another filter, bit rounding need not show in the decoded values.
       const bool keeps_rounding = !precision && std::count_if(codecs.begin(), codecs.end(), is_filter) == 1;
-      std::erase_if(codecs, [&](const CodecSpec& codec) {
+      drop_codecs(codecs, [&](const CodecSpec& codec) {
         const bool needs_format_3 = request_.format == 2 && v2_form_of(codec.name).place == V2Place::nowhere;
         return (works_on_values(codec) || needs_format_3) && !(keeps_rounding && is_named(codec, "bitround"));
       });

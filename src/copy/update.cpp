@@ -398,7 +398,7 @@ class UpdateJob {
     if ((!request_.codecs || request_.has_default_codecs) && old.has_chain()) {
       std::vector<CodecSpec>& codecs = options.codecs.emplace(working_codecs(old.codecs()));
       // Filters, and the size that a shuffle is given, suit only the type that they were chosen for.
-      std::erase_if(codecs, [&](const CodecSpec& codec) {
+      drop_codecs(codecs, [&](const CodecSpec& codec) {
         const bool has_error_bound = request_.precision && request_.precision->is_error_bound();
         return (old.metadata.type != source.type && works_on_values(codec)) ||
                (has_error_bound && can_be_rounded(source.type) && may_lose_digits(codec));

@@ -115,7 +115,7 @@ class Describer {
       builder_.codecs = *variable_.encoding.codecs;
     } else if (around_.inherited.codecs) {
       builder_.codecs = *around_.inherited.codecs;
-      std::erase_if(builder_.codecs, [&](const CodecSpec& codec) {
+      drop_codecs(builder_.codecs, [&](const CodecSpec& codec) {
         return may_lose ? rounds_reals(codec) && !can_be_rounded(type_) : works_on_values(codec);
       });
     }

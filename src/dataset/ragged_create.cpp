@@ -69,7 +69,7 @@ void create_ragged(const std::shared_ptr<Hierarchy>& hierarchy, const std::strin
             builder_record(*hierarchy, describe_buffer(store, like, field.data, field.type, 0), format));
         ArrayBuilder offsets = describe_buffer(store, like, field.offsets, Type::int64, 1);
         // A lossy filter may suit the values, but never their offsets.
-        std::erase_if(offsets.codecs, works_on_values);
+        drop_codecs(offsets.codecs, &works_on_values);
         buffers.emplace(field.offsets, builder_record(*hierarchy, offsets, format));
       }
     });

@@ -92,6 +92,23 @@ def test_reals_read_back_exactly_from_the_fewest_digits(zarrctl: Tool, store: Pa
     assert printed == [float(np.format_float_scientific(value)) for value in values]
 
 
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [("float4_e2m1fn", np.array([0.5, 6, -1.5], "f4")), ("int4", np.array([1, 7, -5], "i1"))],
+)
+def test_a_small_type_serves_as_an_ordinary_one(
+    zarrctl: Tool, store: Path, name: str, wanted: np.ndarray
+) -> None:
+    v3_metadata(store, name, (3,), (3,))
+    put(store / "c/0", bytes([1, 7, 11]))
+    np.testing.assert_array_equal(zarrctl.npy("cat", store), wanted, strict=True)
+    assert [float(word) for word in zarrctl.text("cat", store, "--format", "csv").split()] == wanted.tolist()
+    (row,) = zarrctl.strict_json("stats", store, "--json")
+    assert (row["type"], row["minimum"], row["maximum"]) == (name, wanted.min(), wanted.max())
+    zarrctl.text("copy", store, "wide", "--chunks", 2)
+    assert zarrctl.text("diff", store, "wide") == ""
+
+
 def test_bfloat16_reads_back_exactly_and_widens_in_npy(zarrctl: Tool, store: Path) -> None:
     bits = np.arange(0x7F80, dtype="<u2")
     v3_metadata(store, "bfloat16", bits.shape, bits.shape)

@@ -114,7 +114,8 @@ def test_the_example_model_resumes_and_leaves_a_year_for_xarray(tmp_path, xr):
 
     ds = load(xr, path)
     assert ds.attrs["Conventions"].startswith("CF-")
-    assert {name: (v.dims, v.attrs["units"]) for name, v in ds.data_vars.items()} == {
+    fields = ds.drop_vars(ds.precipitation.attrs["quantization"]).data_vars
+    assert {name: (v.dims, v.attrs["units"]) for name, v in fields.items()} == {
         "temperature": (("time", "lat", "lon"), "K"),
         "precipitation": (("time", "lat", "lon"), "mm day-1"),
     }

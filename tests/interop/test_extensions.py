@@ -204,6 +204,21 @@ def test_packbits(tmp_path, padding, data_type, settings, values, codes, bits):
     assert file.read_bytes() == chunk
 
 
+def test_an_export_widens_small_types(tmp_path):
+    netcdf = pytest.importorskip("netCDF4")
+    variables = {
+        name: {"type": name, "dimensions": ["x"], "values": [1, -2]} for name in ("int4", "float8_e5m2")
+    }
+    with libzarr.open(tmp_path / "store", "w") as store:
+        store.create_dataset("", {"dimensions": {"x": 2}, "variables": variables}).close()
+    libzarr.copy(tmp_path / "store", tmp_path / "file.nc")
+    with netcdf.Dataset(tmp_path / "file.nc") as file:
+        assert [(file[name].dtype, file[name][:].tolist()) for name in variables] == [
+            ("i1", [1, -2]),
+            ("f4", [1, -2]),
+        ]
+
+
 def test_packbits_refuses_to_drop_bits(tmp_path):
     array = stored(tmp_path, "int16", [2], [codec("packbits", last_bit=3)], fill=0)
     with refusal("OUT_OF_RANGE", "0 to 3"):

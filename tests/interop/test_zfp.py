@@ -221,3 +221,6 @@ def test_a_copy_keeps_the_tolerance_at_edges_and_in_shards_and_spares_the_rest(t
     assert 0 < np.abs(copy["t"][...] - values).max() <= 0.1
     assert_array_equal(copy["x"][...], values[0])
     assert copy["name"][...] == "a"
+    assert copy["x"].codec.startswith("blosc")
+    libzarr.copy(tmp_path / "source", tmp_path / "rounded", codec="zfp", relative_error=0.01)
+    assert libzarr.open(tmp_path / "rounded")["t"].attrs["quantization_nsb"] == 6
