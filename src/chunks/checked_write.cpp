@@ -33,7 +33,7 @@ Bound<Origin> CheckedWrite::bind(WriteInput& input) const {
                                 chunk_ ? Bounds{chunk_shape, {}} : layout.bounds(), team));
       // Check now: a delayed write would report a filter's refusal from some later, unrelated call.
       // The range of a small type is checked first too, as that of any other type is.
-      if ((policy_.may_wait && array_.io->delays_writes()) || layout.metadata.type.small != nullptr)
+      if (policy_.may_wait && (array_.io->delays_writes() || layout.metadata.type.small != nullptr))
         check_filters(*values, team);
     });
   });

@@ -204,6 +204,19 @@ def test_packbits(tmp_path, padding, data_type, settings, values, codes, bits):
     assert file.read_bytes() == chunk
 
 
+def test_a_small_type_is_appended_and_updated(tmp_path):
+    variables = {"v": {"type": "float8_e5m2", "dimensions": ["time", "x"]}}
+    schema = {"dimensions": {"time": {"grows": True}, "x": 2}, "variables": variables}
+    with libzarr.open(tmp_path / "source", "w") as store, store.create_dataset("", schema) as out:
+        out.begin_step()
+        out.write("v", [1.1, np.nan])
+        out.commit()
+    for _ in range(2):
+        libzarr.copy(tmp_path / "source", tmp_path / "archive", append=True)
+    libzarr.copy(tmp_path / "archive", tmp_path / "source", if_exists="update")
+    assert_array_equal(libzarr.open(tmp_path / "source")["v"][...], [[1, np.nan]] * 2)
+
+
 def test_an_export_widens_small_types(tmp_path):
     netcdf = pytest.importorskip("netCDF4")
     variables = {
