@@ -5,6 +5,7 @@
 
 #include "base/function_ref.h"
 #include "cf/references.h"
+#include "metadata/array_metadata.h"
 #include "tree/catalog.h"
 
 namespace zarr::core {
