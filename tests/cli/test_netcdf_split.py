@@ -42,7 +42,9 @@ def test_each_file_has_its_year_and_its_coordinates(zarrctl, store, tmp_path):
     )
     for year in years:
         expected = source[["tas", "time_bnds", "lat_bnds"]].sel(time=year)
-        xr.testing.assert_identical(load(tmp_path / f"out/tas_{year}.nc").to_dataset(), expected)
+        found = load(tmp_path / f"out/tas_{year}.nc").to_dataset()
+        assert found.tas.attrs.pop("quantization_nsb") == 20
+        xr.testing.assert_identical(found.drop_vars(found.tas.attrs.pop("quantization")), expected)
     xr.testing.assert_identical(load(tmp_path / "out/land_fx.nc").to_dataset(), source[["land", "lat_bnds"]])
 
 

@@ -20,7 +20,7 @@ def test_a_group_brings_what_lies_above(zarrctl, store, tmp_path, version):
     zarrctl.output("copy", store, "a.zarr", "--node", "day", "--variables", "ta", "--keep-bits", "4")
     zarrctl.output("copy", store / "day", "b.zarr", "--to", "x/y", "--region", "lat=1:,time=1:")
     a, b = xr.open_zarr(tmp_path / "a.zarr"), xr.open_zarr(tmp_path / "b.zarr/x/y")
-    assert set(a.variables) == WITH_TA
+    assert set(a.variables) == WITH_TA | {a.ta.attrs["quantization"]}
     assert set(b.variables) == WITH_TA | {"hus"}
     assert a.attrs == b.attrs == {"title": "daily", "source": "model"}
     assert (b.ta.cell_measures, b.ta.ancillary_variables) == ("area: area", "flag")

@@ -71,7 +71,11 @@ def test_a_monthly_job_needs_no_first_time(zarrctl, with_netcdf, tmp_path):
     zarrctl.output("copy", "0.nc", *options)
     zarrctl.output("copy", "1.nc", "2.nc", *options)
     zarrctl.output("copy", "3.nc", "archive", "--append")
-    xr.testing.assert_identical(load(tmp_path / "archive").drop_vars("orog"), days(0, 8).drop_vars("orog"))
+    found = load(tmp_path / "archive")
+    assert found.t.attrs.pop("quantization_nsb") == 9
+    xr.testing.assert_identical(
+        found.drop_vars(found.t.attrs.pop("quantization")).drop_vars("orog"), days(0, 8).drop_vars("orog")
+    )
     assert "--append" in zarrctl.error(2, "copy", "archive", "0.nc", "--append")
 
 

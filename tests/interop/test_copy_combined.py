@@ -78,7 +78,8 @@ def test_a_file_with_a_scalar_time_is_one_step(zarrctl, with_netcdf, tmp_path):
     assert '"orog" has other values' in zarrctl.error(1, "copy", "1.nc", "other.nc", "old", "--append")
     for files in ["1.nc"], ["2.nc", "3.nc"]:
         zarrctl.output("copy", *files, "old", "--append")
-    assert_identical(load(tmp_path / "old").t, data.t)
+    rounded = data.t.assign_attrs(quantization="quantization_bitround", quantization_nsb=7)
+    assert_identical(load(tmp_path / "old").t, rounded)
 
 
 def test_members_are_appended_along_the_join(zarrctl, with_netcdf, tmp_path):
