@@ -46,6 +46,7 @@ struct ChunkInfo {
   Strictness strictness = Strictness::stored;
   std::vector<std::string> missing = {};  // elements that a lossy codec must keep, beside the fill value
   size_t planes = 1;                      // into which the codec before has shuffled the bytes
+  const SmallType* codes_of = nullptr;    // once the elements have become the codes of such a type
 };
 
 // An offset and a length for each inner chunk.

@@ -29,5 +29,14 @@ void unregister_codec(const std::string& name);
 bool has_custom_codecs();
 
 inline bool rounds_reals(const CodecSpec& codec) { return codec_type(codec.name).rounds_reals; }
+// Whether some of its settings make it change values.
+bool may_lose_digits(const CodecSpec& codec);
+// Named for a whole hierarchy, such a codec is not meant for coordinates.
+inline bool works_on_values(const CodecSpec& codec) {
+  return find_codec(codec.name).stage == Stage::array || rounds_reals(codec);
+}
+
+// If that takes away a serializer that compresses, and no other codec does, the default one gets its place.
+void drop_codecs(std::vector<CodecSpec>& codecs, FunctionRef<bool(const CodecSpec&)> is_dropped);
 
 }  // namespace zarr::core

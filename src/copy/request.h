@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/worker_group.h"
+#include "codec/precision.h"
 #include "copy/cuts.h"
 #include "tree/hierarchy.h"
 
@@ -61,7 +62,7 @@ struct CopyRequest {
   Cuts cuts = {};
   std::vector<std::string> variables = {};
   std::optional<std::vector<CodecSpec>> codecs = {};
-  std::optional<int64_t> keep_bits = {};
+  std::optional<Precision> precision = {};
   int format = 0;
   bool keep_shards = true;
   bool metadata_only = false;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cf/quantization.h"
 #include "dataset/lost_steps.h"
 #include "store/deletion.h"
 #include "tree/appender.h"
@@ -35,7 +36,9 @@ void write_member(Hierarchy& hierarchy, const Plan::Member& member) {
     write_array(member.variable->array().snapshot(), nullptr, *input_of(*member.variable, *member.values),
                 {.may_wait = false, .is_exclusive = true});
   }
-  if (is_new && !create_metadata_files(hierarchy, path, record))
+  // Writers of different variables may each bring the same container.
+  if (is_new && !create_metadata_files(hierarchy, path, record) &&
+      !is_quantization_container(member.record.attributes))
     hierarchy.store().fail(Kind::exists, path, "another writer has just created it");
 }
 

@@ -6,6 +6,7 @@
 #include "base/elements/data_type.h"
 #include "cf/cell_methods.h"
 #include "cf/frequency.h"
+#include "codec/precision.h"
 #include "dataset/dimensions.h"
 #include "metadata/codec_spec.h"
 
@@ -14,7 +15,7 @@ namespace zarr::core {
 // For a group, the defaults of what lies in and below it.
 struct Compression {
   std::optional<std::vector<CodecSpec>> codecs;
-  std::optional<int64_t> keep_bits;
+  std::optional<Precision> precision;
 };
 
 struct DeclaredGroup {
@@ -99,7 +100,6 @@ class Schema {
 };
 
 // Throws Kind::invalid_argument.
-int64_t checked_keep_bits(int64_t bits);
 double checked_least_valid(double fraction);
 
 }  // namespace zarr::core

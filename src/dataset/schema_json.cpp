@@ -84,8 +84,11 @@ DeclaredValues parse_values(const Json& json, const DeclaredVariable& variable) 
 Compression parse_encoding(const Json& json) {
   Compression encoding;
   if_present(json, "codec", [&](const Json& text) { encoding.codecs = parse_codec_text(text.string()); });
-  if_present(json, "keep_bits",
-             [&](const Json& bits) { encoding.keep_bits = checked_keep_bits(bits.integer()); });
+  for (const Precision::Measure measure : Precision::measures) {
+    if_present(json, Precision::key_of(measure), [&](const Json& amount) {
+      set_precision(encoding.precision, Precision::of(measure, amount.real()));
+    });
+  }
   return encoding;
 }
 
@@ -113,7 +116,7 @@ void parse_settings(const Json& json, DeclaredVariable& variable) {
 
 DeclaredVariable parse_variable(const Json& json, std::vector<std::string> usual_dimensions) {
   require_known_keys(json, {"type", "dimensions", "values", "chunks", "shards", "codec", "keep_bits",
-                            "missing_value", "fill_value", "attributes"});
+                            "absolute_error", "relative_error", "missing_value", "fill_value", "attributes"});
   DeclaredVariable variable{parse_field(json, "type", parse_declared_type), std::move(usual_dimensions)};
   if_present(json, "dimensions", [&](const Json& names) {
     variable.dimensions.clear();
@@ -135,13 +138,13 @@ std::string parse_text(const Json& json, std::string_view key) {
 }
 
 void parse_stream(const Json& json, const std::string& path, Schema& schema) {
-  require_known_keys(json, {"every", "statistics", "attributes", "codec", "keep_bits"});
+  require_known_keys(json, {"every", "statistics", "attributes", "codec", "keep_bits", "absolute_error", "relative_error"});
   schema.add_stream(path, parse_text(json, "every"));
   schema.encoding(path) = parse_encoding(json);
   if_present(json, "attributes",
              [&](const Json& attributes) { schema.attributes(path) = attributes.object(); });
   for_each_named(json, "statistics", [&](const std::string& name, const Json& declared) {
-    require_known_keys(declared, {"from", "method", "least_valid", "type", "codec", "keep_bits",
+    require_known_keys(declared, {"from", "method", "least_valid", "type", "codec", "keep_bits", "absolute_error", "relative_error",
                                   "missing_value", "fill_value", "attributes"});
     schema.add_statistic(join_key(path, name), parse_text(declared, "from"), parse_text(declared, "method"));
     DeclaredVariable& variable = schema.variable(join_key(path, name));
@@ -154,8 +157,7 @@ void parse_stream(const Json& json, const std::string& path, Schema& schema) {
 }
 
 void parse_group(const Json& json, const std::string& path, Schema& schema) {
-  std::vector<std::string> known{"dimensions", "coordinates", "variables", "fields",   "streams",
-                                 "groups",     "attributes",  "codec",     "keep_bits"};
+  std::vector<std::string> known{"dimensions", "coordinates", "variables", "fields", "streams", "groups", "attributes", "codec", "keep_bits", "absolute_error", "relative_error"};
   if (path.empty()) known.emplace_back("format");
   require_known_keys(json, known);
   schema.add_group(path);

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "codec/precision.h"
 #include "dataset/label_search.h"
 #include "inspect/report.h"
 #include "tree/array.h"
@@ -37,6 +38,7 @@ struct Inspection {
   bool raw = false;
 
   std::vector<std::string> codecs = {};
+  std::optional<Precision> precision = {};
   size_t sample_bytes = size_t{16} << 20;
   size_t bandwidth = size_t{20} << 20;
 
