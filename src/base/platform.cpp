@@ -105,6 +105,16 @@ EntryType entry_type([[maybe_unused]] const dirent& entry) {
   return EntryType::unknown;
 }
 
+ssize_t copy_some([[maybe_unused]] int from, [[maybe_unused]] int to, [[maybe_unused]] off_t offset,
+                  [[maybe_unused]] size_t bytes) {
+#ifdef ZARR_LINUX
+  off_t to_offset = offset;
+  return copy_file_range(from, &offset, to, &to_offset, bytes, 0);
+#else
+  return errno = ENOSYS, -1;
+#endif
+}
+
 ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset) {
 #ifdef ZARR_LINUX
   return pwritev(descriptor, pieces.data(), static_cast<int>(pieces.size()), offset);

@@ -39,6 +39,9 @@ EntryType entry_type(const dirent& entry);
 // Writes at least one byte of the pieces, of which the first is not empty.
 ssize_t write_some(int descriptor, std::span<const iovec> pieces, off_t offset);
 
+// Copies some of the bytes at `offset` to the same place of another file, inside the system.
+ssize_t copy_some(int from, int to, off_t offset, size_t bytes);
+
 // Whether the folder is known to lie on this node, where a write shows at once and stat() is never stale.
 bool is_on_local_disk(const char* folder);
 

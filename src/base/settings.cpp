@@ -58,7 +58,10 @@ struct Option {
 
 constexpr Option known_options[] = {
     {"threads", [](Settings& s, std::string_view v) { s.threads = parse_threads(v); }},
-    {"cache_bytes", [](Settings& s, std::string_view v) { s.cache_bytes = parse_size(v); }},
+    {"cache_bytes",
+     [](Settings& s, std::string_view v) {
+       s.cache_bytes = lower_case(v) == "auto" ? std::nullopt : std::optional<size_t>(parse_size(v));
+     }},
     {"write_buffer_bytes", [](Settings& s, std::string_view v) { s.write_buffer_bytes = parse_size(v); }},
     {"background_bytes", [](Settings& s, std::string_view v) { s.background_bytes = parse_size(v); }},
     {"max_chunk_bytes", [](Settings& s, std::string_view v) { s.max_chunk_bytes = parse_size(v); }},

@@ -55,7 +55,7 @@ struct NetcdfSettings {
 
 struct Settings {
   size_t threads = 1;
-  size_t cache_bytes = 0;
+  std::optional<size_t> cache_bytes = {};  // empty: the library keeps what repays it, and checks that
   size_t write_buffer_bytes = 0;
   size_t background_bytes = 0;
   size_t max_chunk_bytes = size_t{4} << 30;

@@ -7,7 +7,10 @@ namespace zarr::core {
 ChunkIO::ChunkIO(Store& store, const Settings& settings)
     : store_(store), settings_(settings), state_(std::make_unique<State>(store, settings)) {}
 
-ChunkIO::~ChunkIO() { state_->write_buffer.wait(); }
+ChunkIO::~ChunkIO() {
+  state_->read_ahead.stop();
+  state_->write_buffer.wait();
+}
 
 bool ChunkIO::delays_writes() const { return gathers_writes() || state_->background.is_on(); }
 
@@ -57,14 +60,18 @@ void ChunkIO::settle_with_others(std::string_view prefix) {
 void ChunkIO::discard(const std::string& prefix, FunctionRef<void()> erase) {
   state_->background.wait();
   state_->write_buffer.wait();
-  erase();  // The store may refuse, and then the waiting writes must stay.
+  state_->read_ahead.stop();  // On NFS an open file keeps its folder from going.
+  erase();                    // The store may refuse, and then the waiting writes must stay.
   state_->write_buffer.discard(store_, prefix);
   if (!gathers_writes()) return;
   // Another thread may have stored one of them meanwhile, to make room for its own.
   if (store_.traits().can_list && !store_.list(prefix).empty()) store_.erase_folder(prefix);
 }
 
-void ChunkIO::refresh(std::string_view prefix) { state_->cache.forget(prefix); }
+void ChunkIO::refresh(std::string_view prefix) {
+  state_->read_ahead.forget(prefix);
+  state_->cache.forget(prefix);
+}
 
 ChunkIO::Ticket ChunkIO::run_commit(const void* committer, size_t held_bytes, std::function<void()> commit) {
   if (!state_->background.is_on()) {

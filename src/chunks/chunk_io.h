@@ -125,6 +125,8 @@ class ChunkIO {
  private:
   struct State;
 
+  class Reader;
+
   bool queue_write(const CheckedWrite& write);
   void settle_shared_writes(const std::string& path);
 

@@ -2,30 +2,39 @@
 #include "base/memory/fresh_memory.h"
 #include "chunks/internal/chunk_work.h"
 #include "chunks/internal/state.h"
+#include "codec/registry.h"
 
 namespace zarr::core {
 namespace {
 
 constexpr size_t most_fetched_ahead = 128 << 20;
 
+}  // namespace
+
 // One read, which its threads share.
-class Reader {
+class ChunkIO::Reader {
  public:
-  Reader(const ChunkWork& work, ChunkCache& cache, WriteBuffer& write_buffer, const Selection& selection,
-         const Target& target, const ReadPolicy& policy)
+  Reader(const ChunkWork& work, State& state, const Target& target, const ReadPolicy& policy)
       : work_(work),
-        cache_(cache),
-        write_buffer_(write_buffer),
+        state_(state),
         target_(target),
         policy_(policy),
-        element_bytes_(work.layout.metadata.type.size) {
-    if (cache_.capacity_bytes() == 0 || !policy.uses_cache || policy.known != nullptr) return;
-    if (work.layout.has_inner_chunks()) inner_shape_ = work.chain.inner_shape();
-    const size_t unit_bytes =
-        inner_shape_ ? byte_count(*inner_shape_, element_bytes_) : work.layout.largest_chunk_bytes;
-    // A read larger than the cache would only push out what is of use.
-    is_cached_ = unit_bytes < cache_.capacity_bytes() &&
-                 static_cast<size_t>(selection.count()) <= cache_.capacity_bytes() / element_bytes_;
+        is_cache_asked_for_(work.array.io->settings().cache_bytes.has_value()) {}
+
+  // Decides how the cache takes part, and begins to read what is likely to follow.
+  void plan(const Selection& selection, bool is_in_array) {
+    const ArraySnapshot& array = work_.array;
+    const size_t capacity_bytes = state_.cache.capacity_bytes();
+    if (capacity_bytes == 0 || !policy_.uses_cache || policy_.known != nullptr) return;
+    // A job has planned its memory, and open steps change all the time.
+    const bool is_plain = is_in_array && work_.store.traits().may_be_cached && policy_.team == nullptr &&
+                          array.open.first == INT64_MAX;
+    if (!is_plain && !is_cache_asked_for_) return;
+    // The program's own functions are called only while it is in a call.
+    const bool may_read_ahead = is_plain && !work_.layout.metadata.type.is_variable() &&
+                                !has_custom_codecs() && !array.io->settings().remote.credential_source;
+    plan_ = state_.habits.plan(array, selection, {capacity_bytes, is_cache_asked_for_, may_read_ahead});
+    state_.read_ahead.start(array, selection, plan_);
   }
 
   // Runs `read_all`, which calls read() for so many chunks.
@@ -39,6 +48,7 @@ class Reader {
       if (error.is_unreadable()) work_.array.check_current();  // which would explain it better
       throw;
     }
+    if (has_waited_ && plan_.is_read_ahead) state_.habits.note_wait(work_.array.path);
     // What was found, or not found, counts only if the array is still the one that the handle knows.
     if (has_asked_store_) work_.array.check_current(met_absent_ ? Occasion::write : Occasion::read);
   }
@@ -49,8 +59,8 @@ class Reader {
     const std::string key = work_.array.key_of(index);
     const Patch wanted = work_.patch_of(index, std::move(part), {});
     work_.store.retry_if_replaced(key, [&] {
-      write_buffer_.read(work_, key, wanted, target_, [&] {
-        if (is_cached_) return read_cached(key, wanted.shape, wanted.extent, wanted.selection);
+      state_.write_buffer.read(work_, key, wanted, target_, [&] {
+        if (plan_.uses_cache() && read_cached(index, wanted.selection)) return;
         read_stored(key, wanted.shape, wanted.selection, wanted.covers_extent());
       });
     });
@@ -59,6 +69,7 @@ class Reader {
 
  private:
   using Occasion = ArrayWatch::Occasion;
+  using Keeping = ReadPlan::Keeping;
 
   void fill(FunctionRef<void()> read_all) {
     if (policy_.progress) {
@@ -66,7 +77,7 @@ class Reader {
       return read_all();
     }
     const ArraySnapshot& array = work_.array;
-    const bool checks_meanwhile = work_.store.traits().requests_in_flight > 0 && !is_cached_ &&
+    const bool checks_meanwhile = work_.is_remote() && !(is_cache_asked_for_ && plan_.uses_cache()) &&
                                   work_.layout.runs_on_any_thread() && array.watch &&
                                   array.watch->is_due(Occasion::read);
     work_.store.for_each(checks_meanwhile ? 2 : 1, [&](size_t task) {
@@ -75,23 +86,19 @@ class Reader {
     });
   }
 
-  std::unique_ptr<Value> open(const std::string& key, const Shape& shape, bool wants_all) {
-    FirstRead first = work_.chain.first_read(shape, wants_all);
-    if (first.part == FirstRead::Part::whole && fetched_bytes_ > 0) first.bytes = fetched_bytes_;
-    has_asked_store_ = true;
-    auto value = work_.store.open(key, first);
-    if (value) return value;
+  void read_absent(const Selection& part) {
     if (policy_.known != nullptr && policy_.known->must_still_exist) fail_vanished_chunk();
     met_absent_ = policy_.known == nullptr;
     work_.array.require_fill_value();
-    return value;
+    work_.chain.read_absent(part, target_, work_.context);
   }
 
   void read_stored(const std::string& key, const Shape& shape, const Selection& part, bool wants_all) {
     const KnownChunks* const known = policy_.known;
     if (known != nullptr && known->is_memory_tight && work_.layout.has_inner_chunks()) wants_all = false;
-    const auto value = open(key, shape, wants_all);
-    if (!value) return work_.chain.read_absent(part, target_, work_.context);
+    has_asked_store_ = has_waited_ = true;
+    const auto value = work_.open(key, shape, wants_all, fetched_bytes_);
+    if (!value) return read_absent(part);
     // A chunk of an impossible size is for the codecs to refuse.
     const bool fetches_first =
         known != nullptr && known->fetches_ahead && wants_all && !work_.layout.has_inner_chunks() &&
@@ -104,85 +111,96 @@ class Reader {
     work_.chain.read(fetched, shape, part, target_, work_.context);
   }
 
-  // The cache holds whole units: inner chunks where they can be read alone, or else stored chunks.
-  void read_cached(const std::string& key, const Shape& shape, const Shape& extent, const Selection& part) {
-    const Shape& unit_shape = inner_shape_ ? *inner_shape_ : shape;
-    const Grid units = Grid::regular(unit_shape);
-    const Split split(units, part);
-    // With the extent in the name, a longer shape is never filled from a chunk of the shorter one.
-    const auto name_of_unit = [&](size_t number) {
-      return concat(key, '\0', work_.layout.fingerprint, extent, split.index(number));
-    };
-    const auto serve = [&](const Cached& unit, size_t number) {
-      if (unit.elements.size() == 0)
-        return work_.chain.read_absent(split.part(number), target_, work_.context);
-      copy_out(unit.elements.data(), unit_shape, element_bytes_, split.part(number), target_);
-    };
+  // Returns false if the part is better read from the store.
+  bool read_cached(const Shape& index, const Selection& part) {
+    const Units units(work_.array, index, plan_.unit_shape);
+    const Split split(units.grid, part);
+    VersionCheck check(work_, units.key);
+    std::vector<std::pair<size_t, std::shared_ptr<Cached>>> hits;
     std::vector<size_t> misses;
+    size_t worth_keeping = 0;
     for (size_t number = 0; number < split.size(); ++number) {
-      if (const auto unit = cache_.find(name_of_unit(number))) {
-        serve(*unit, number);
+      const std::string name = units.name_of(split.index(number));
+      if (auto unit = find(name, check)) {
+        hits.emplace_back(number, std::move(unit));
       } else {
         misses.push_back(number);
+        worth_keeping += is_worth_keeping(name) ? 1 : 0;
       }
     }
-    if (misses.empty()) return;
-
-    const Stamp stamp = work_.store.stamp(key);
-    const auto value = open(key, shape, !inner_shape_);
-    const auto index = value && inner_shape_
-                           ? find_shard_index(key, *value, stamp, element_count(units.counts(shape)))
-                           : nullptr;
-    Context context = work_.context;
-    if (index) context.shard_index = &index->shard_index;
-    const auto load_and_serve = [&](size_t number) {
-      const auto unit = std::make_shared<Cached>(stamp);
-      if (value)
-        decode_unit(*value, shape, units.chunk_start(split.index(number)), unit_shape, *unit, context);
-      serve(*unit, number);
-      cache_.insert(name_of_unit(number), unit, unit->elements.size() + unit->text.held_bytes());
-    };
-    load_and_serve(misses[0]);  // alone, so that the shard's index is fetched once
-    work_.team.for_each(misses.size() - 1, [&](size_t i) { load_and_serve(misses[i + 1]); });
+    if (2 * (hits.size() + worth_keeping) < split.size()) return false;
+    for (const auto& [number, unit] : hits) {
+      serve(*unit, units, split, number);
+      // A loop over whole units does not come back to them.
+      if (plan_.keeping == Keeping::none && split.part(number).covers(plan_.unit_shape))
+        state_.cache.erase(units.name_of(split.index(number)));
+    }
+    try {
+      if (!misses.empty()) load(units, split, misses, part);
+      return true;
+    } catch (const Error& error) {
+      // The fault may lie in a part that was not asked for.
+      if (is_cache_asked_for_ || error.kind() == Kind::io || error.kind() == Kind::denied) throw;
+      return false;
+    }
   }
 
-  void decode_unit(Value& value, const Shape& shape, const Shape& start, const Shape& unit_shape,
-                   Cached& unit, const Context& context) const {
-    Selection box = Selection::whole(unit_shape, element_bytes_);
-    for (size_t axis = 0; axis < start.size(); ++axis) box.axes[axis].first = start[axis];
-    unit.elements = Buffer::exactly(byte_count(unit_shape, element_bytes_));
-    const StringKeeper keeper(unit.text);
-    const Target target{unit.elements.data(), work_.layout.metadata.type.is_variable() ? &keeper : nullptr};
-    prepare_fresh(unit.elements.span());
-    work_.chain.read(value, shape, box, target, context);
+  std::shared_ptr<Cached> find(const std::string& name, VersionCheck& check) {
+    auto unit = state_.cache.find(name);
+    if (!unit && plan_.is_read_ahead) {
+      has_waited_ = true;
+      state_.read_ahead.await(name);
+      unit = state_.cache.find(name);
+    }
+    if (!unit || unit->is_trusted) return unit;
+    has_asked_store_ = true;
+    return check.passes(*unit) ? unit : nullptr;
   }
 
-  // An index is kept under the shard's version, so it is never applied to a shard that replaced it.
-  std::shared_ptr<Cached> find_shard_index(const std::string& key, const Value& shard, const Stamp& stamp,
-                                           size_t inner_chunks) {
-    const std::string version = shard.version();
-    if (version.empty()) return std::make_shared<Cached>(stamp);
-    const std::string name = concat(key, '\0', work_.layout.fingerprint, " index ", version);
-    if (auto index = cache_.find(name)) return index;
-    auto index = std::make_shared<Cached>(stamp);
-    cache_.insert(name, index, 2 * sizeof(uint64_t) * inner_chunks);
-    return index;
+  bool is_worth_keeping(const std::string& name) {
+    if (plan_.keeping != Keeping::repeated) return plan_.keeping == Keeping::all;
+    return state_.habits.is_repeated(name, plan_, state_.cache.capacity_bytes());
+  }
+
+  void serve(Cached& unit, const Units& units, const Split& split, size_t number) {
+    if (unit.elements.size() > 0) {
+      copy_out(unit.elements.data(), units.shape_of(split.index(number)), work_.layout.metadata.type.size,
+               split.part(number), target_);
+    } else if (unit.is_trusted) {
+      work_.chain.read_absent(split.part(number), target_, work_.context);
+    } else {
+      read_absent(split.part(number));
+    }
+    if (is_cache_asked_for_) unit.is_trusted = true;
+  }
+
+  void load(const Units& units, const Split& split, std::span<const size_t> numbers, const Selection& part) {
+    has_asked_store_ = has_waited_ = true;
+    UnitSource source(work_, units, state_.cache, fetched_bytes_);
+    if (!is_cache_asked_for_ && !source.can_be_checked()) {
+      if (source.value() == nullptr) return read_absent(part);
+      return work_.chain.read(*source.value(), units.shape, part, target_, work_.context);
+    }
+    std::vector<Shape> wanted;
+    wanted.reserve(numbers.size());
+    for (const size_t number : numbers) wanted.push_back(split.index(number));
+    source.decode(wanted, [&](size_t i, const std::shared_ptr<Cached>& unit) {
+      serve(*unit, units, split, numbers[i]);
+      state_.cache.insert(units.name_of(wanted[i]), unit, unit->bytes());
+    });
   }
 
   const ChunkWork& work_;
-  ChunkCache& cache_;
-  WriteBuffer& write_buffer_;
+  State& state_;
   const Target target_;
   const ReadPolicy& policy_;
-  const size_t element_bytes_;
+  const bool is_cache_asked_for_;
+  ReadPlan plan_;
   size_t fetched_bytes_ = 0;  // each chunk's share of what a remote store may fetch ahead
-  std::optional<Shape> inner_shape_;
-  bool is_cached_ = false;
   std::atomic<bool> has_asked_store_{false};
+  std::atomic<bool> has_waited_{false};  // for a chunk's bytes
   std::atomic<bool> met_absent_{false};
 };
-
-}  // namespace
 
 void ChunkIO::read(const ArraySnapshot& array, const Selection& selection, const Target& target,
                    const ReadPolicy& policy) {
@@ -190,7 +208,8 @@ void ChunkIO::read(const ArraySnapshot& array, const Selection& selection, const
   ChunkWork::in_team(array, policy.team, Direction::read, [&](Team& team) {
     const ChunkWork work(array, team, policy.absent_is_fill);
     const Split split = work.split(selection);
-    Reader reader(work, state_->cache, state_->write_buffer, selection, target, policy);
+    Reader reader(work, *state_, target, policy);
+    reader.plan(selection, true);
     reader.run(split.size(), [&] {
       work.for_each_chunk(split, policy.progress,
                           [&](const Shape& index, Selection part) { reader.read(index, std::move(part)); });
@@ -204,7 +223,8 @@ void ChunkIO::read_chunk(const ArraySnapshot& array, const Shape& index, const S
   state_->background.wait();
   ChunkWork::in_team(array, policy.team, Direction::read, [&](Team& team) {
     const ChunkWork work(array, team, policy.absent_is_fill);
-    Reader reader(work, state_->cache, state_->write_buffer, part, target, policy);
+    Reader reader(work, *state_, target, policy);
+    reader.plan(part, false);
     reader.run(1, [&] { reader.read(index, part); });
   });
   array.require_room_for_chunk(index);

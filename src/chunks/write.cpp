@@ -111,6 +111,8 @@ void ChunkIO::write(const CheckedWrite& write) {
     write_whole_chunk(array, *chunk, values);
     return state_->note_written(array, [&] { return array.layout->box_of_chunk(*chunk); });
   }
+  if (array.open.may_wait && !settings_.cache_bytes && !gathers_writes())
+    state_->cache.shrink_to(default_cache_bytes - WriteBuffer::default_capacity_bytes);
   if (!policy.may_wait) settle(array.path);
   if (policy.may_wait && !policy.is_exclusive && delays_writes()) history.shared_writes_may_wait = true;
   if (!policy.may_wait || !queue_write(write)) {

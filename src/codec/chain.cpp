@@ -276,6 +276,18 @@ FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
   return container_ != nullptr ? FirstRead() : FirstRead{FirstRead::Part::prefix, 4096};  // a table of blocks
 }
 
+Chain::Parts Chain::parts() const {
+  if (reads_inner_chunks_alone()) return container_->inner_chain().parts();
+  const auto needs_whole = [](const Step& step) {
+    return step.filter && step.filter->reach == Filter::Reach::whole_chunk;
+  };
+  if (container_ != nullptr || !bytes_.has_parts() ||
+      std::any_of(steps_.begin(), steps_.end(), needs_whole) ||
+      serializer_->first_read({}).part == FirstRead::Part::whole)
+    return Parts::none;
+  return bytes_.empty() ? Parts::elements : Parts::blocks;
+}
+
 void Chain::visit_stored(Source& stored, Shape shape, const Context& context, VisitBox visit) const {
   if (!reads_inner_chunks_alone()) return visit(Shape(shape.size()), shape);
   for (const Step& step : steps_) shape = step.encoded_shape(shape);

@@ -39,6 +39,9 @@ class Chain {
   bool reads_inner_chunks_alone() const;
 
   FirstRead first_read(ShapeView shape, bool wants_all) const;
+  // The least that can be decoded of a chunk, or of such an inner chunk.
+  enum class Parts { none, blocks, elements };
+  Parts parts() const;
 
   // Visits the stored inner chunks, or the whole chunk unless reads_inner_chunks_alone().
   void visit_stored(Source& stored, Shape shape, const Context& context, VisitBox visit) const;
@@ -63,6 +66,12 @@ class Chain {
   bool write_in_place(const Patch& patch, Source& old, FunctionRef<bool()> may_replace, ShardEdits& out,
                       const Context& context) const {
     return container_->write_in_place(patch, old, may_replace, out, context);
+  }
+  // As write(), but gives the edits that turn a copy of the shard `old` into the new one, so that its other
+  // inner chunks need not be read. Returns false where that cannot be done, or would spare little.
+  bool write_over_copy(const Patch& patch, Source& old, ShardEdits& out, const Context& context) const {
+    return container_ != nullptr && steps_.empty() && bytes_.empty() && !patch.covers_extent() &&
+           container_->write_over_copy(patch, old, out, context);
   }
 
  private:

@@ -138,6 +138,8 @@ class Container : public Serializer {
   virtual bool grows_in_place() const = 0;
   virtual bool write_in_place(const Patch& patch, Source& old, FunctionRef<bool()> may_replace,
                               ShardEdits& out, const Context& context) const = 0;
+  virtual bool write_over_copy(const Patch& patch, Source& old, ShardEdits& out,
+                               const Context& context) const = 0;
 };
 
 using Codec = std::variant<Permutation, std::unique_ptr<Filter>, std::unique_ptr<Serializer>,

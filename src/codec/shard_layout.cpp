@@ -26,7 +26,9 @@ class Planner {
   const std::vector<std::pair<uint64_t, size_t>>& placed() const { return placed_; }
 
  private:
-  uint64_t size_of(size_t place) const { return chunks_[place].bytes->size(); }
+  uint64_t size_of(size_t place) const {
+    return chunks_[place].is_copied ? chunks_[place].before.bytes : chunks_[place].bytes->size();
+  }
 
   void put(size_t place, uint64_t offset) {
     placed_.emplace_back(offset, place);
@@ -42,7 +44,8 @@ class Planner {
       const InnerChunk& chunk = chunks_[place];
       if (!chunk.before.exists()) continue;
       old_offsets_.push_back(chunk.before.offset);
-      if (old_bytes != OldBytes::dropped && chunk.bytes && chunk.bytes->size() == chunk.before.bytes)
+      if (chunk.is_copied ||
+          (old_bytes != OldBytes::dropped && chunk.bytes && chunk.bytes->size() == chunk.before.bytes))
         old.emplace_back(chunk.before.offset, place);
     }
     std::sort(old.begin(), old.end());
@@ -121,16 +124,21 @@ void TwinGuard::add(Stored chunk) {
 }
 
 ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
-                         OldBytes old_bytes, std::vector<Bytes>& pieces) {
+                         OldBytes old_bytes, std::vector<Edit>& edits) {
   ShardIndex index(2 * chunks.size(), Stored::absent);
   const Planner planner(chunks, first, avoids_twins, old_bytes);
   uint64_t end = first;
   for (const auto& [offset, place] : planner.placed()) {
-    const Bytes bytes = *chunks[place].bytes;
-    add_gap(offset - end, pieces);
-    pieces.push_back(bytes);
-    enter(index, place, {offset, bytes.size()});
-    end = offset + bytes.size();
+    const InnerChunk& chunk = chunks[place];
+    const Stored stored = chunk.is_copied ? chunk.before : Stored{offset, chunk.bytes->size()};
+    add_gap(offset - end, edits.back().pieces);
+    enter(index, place, stored);
+    end = stored.end();
+    if (!chunk.is_copied) {
+      edits.back().pieces.push_back(*chunk.bytes);
+    } else {
+      edits.push_back({end, {}});
+    }
   }
   return index;
 }

@@ -49,15 +49,16 @@ class TwinGuard {
 struct InnerChunk {
   std::optional<Bytes> bytes = {};  // empty if it is absent
   Stored before = {};               // in the old shard, if that is known to be sound
+  bool is_copied = false;           // It has no `bytes`, since it is where it was in a copy of the old shard.
 };
 
-// Lays the chunks out from the offset `first` on, adds them and the gaps between them to `pieces`, and
-// returns the index.
+// Lays the chunks out from the offset `first` on, and returns the index. It adds the chunks and the gaps
+// between them to the last of `edits`, and begins another after each that is copied. Those must not overlap.
 //
 // zarr-python reads the index and a chunk through separate opens, so it may apply the old index to the new
 // shard. Therefore an unchanged chunk keeps its offset unless old bytes are dropped, and no chunk starts
 // where another did.
 ShardIndex lay_out_shard(std::span<const InnerChunk> chunks, uint64_t first, bool avoids_twins,
-                         OldBytes old_bytes, std::vector<Bytes>& pieces);
+                         OldBytes old_bytes, std::vector<Edit>& edits);
 
 }  // namespace zarr::core

@@ -14,6 +14,23 @@ namespace {
 // How many entries around its own an append reads to avoid twins. That spans a dataset's default shard.
 constexpr size_t twin_reach = 1024;
 
+// Fewer bytes stay in the processor's cache, so reading and writing them costs no more than a copy.
+constexpr uint64_t least_copied_bytes = 1 << 20;
+
+// Whether the old chunks lie between `first` and `end`, and each has bytes of its own.
+bool lie_apart(std::span<const InnerChunk> chunks, uint64_t first, uint64_t end) {
+  std::vector<Stored> places;
+  for (const InnerChunk& chunk : chunks) {
+    if (chunk.before.exists()) places.push_back(chunk.before);
+  }
+  std::sort(places.begin(), places.end(), [](Stored a, Stored b) { return a.offset < b.offset; });
+  for (const Stored place : places) {
+    if (place.offset < first || place.bytes == 0 || !place.lies_within(end)) return false;
+    first = place.end();
+  }
+  return true;
+}
+
 // Once whole() has been called on a shard without parts, any thread may do this.
 template <class Use>
 void open_inner(Source& shard, Stored stored, const Use& use) {
@@ -161,11 +178,7 @@ class Sharding final : public Container {
     const Split split(grid_, patch.selection);
     const auto write_inner = [&](size_t number) {
       const size_t place = flatten_index(split.index(number), counts);
-      Encoded encoded;
-      if (!encode_inner(patch, split, number, old, look_up(index, place), encoded, context)) return;
-      const MutableBytes kept = out.arena.allocate(total_bytes(encoded.pieces));
-      copy_pieces(encoded.pieces, kept.data());
-      chunks[place].bytes = kept;
+      chunks[place].bytes = keep_inner(patch, split, number, old, look_up(index, place), out.arena, context);
     };
     std::vector<Request> kept;
     if (old != nullptr) kept = plan_untouched(*old, index, split, counts, chunks, out.arena);
@@ -173,9 +186,42 @@ class Sharding final : public Container {
       if (!kept.empty() && task == 0) return old->read(kept);
       write_inner(kept.empty() ? task : task - 1);
     });
-    assemble(chunks, patch.shape, out, context);
+    const std::vector<Bytes> pieces = std::move(assemble(chunks, patch.shape, out.arena, context)[0].pieces);
+    out.pieces.insert(out.pieces.end(), pieces.begin(), pieces.end());
     return std::any_of(chunks.begin(), chunks.end(),
                        [](const auto& chunk) { return chunk.bytes.has_value(); });
+  }
+
+  bool write_over_copy(const Patch& patch, Source& old, ShardEdits& out,
+                       const Context& context) const override {
+    if (old.size() < least_copied_bytes || context.old_bytes == OldBytes::dropped) return false;
+    const Shape counts = grid_.counts(patch.shape);
+    const ShardIndex index = read_index(old, patch.shape, context);
+    std::vector<InnerChunk> chunks(index.size() / 2);
+    for (size_t place = 0; place < chunks.size(); ++place) {
+      const Stored stored = look_up(index, place);
+      chunks[place] = {.before = stored, .is_copied = stored.exists()};
+    }
+    if (!lie_apart(chunks, index_first_ ? index_bytes(patch.shape, SIZE_MAX) : 0, old.size())) return false;
+    const Split split(grid_, patch.selection);
+    const auto chunk_of = [&](size_t number) -> InnerChunk& {
+      return chunks[flatten_index(split.index(number), counts)];
+    };
+    for (size_t number = 0; number < split.size(); ++number) chunk_of(number).is_copied = false;
+    // Each run of copied chunks takes a call of the system.
+    uint64_t copied_bytes = 0;
+    for (const InnerChunk& chunk : chunks) copied_bytes += chunk.is_copied ? chunk.before.bytes : 0;
+    if (copied_bytes < std::max<uint64_t>(least_copied_bytes, split.size() * 8 * old.request_cost()))
+      return false;
+
+    context.team.for_each(split.size(), [&](size_t number) {
+      InnerChunk& chunk = chunk_of(number);
+      chunk.bytes = keep_inner(patch, split, number, &old, chunk.before, out.arena, context);
+    });
+    out.edits = assemble(chunks, patch.shape, out.arena, context);
+    out.new_size = out.edits.back().offset + total_bytes(out.edits.back().pieces);
+    std::erase_if(out.edits, [](const Edit& edit) { return edit.pieces.empty(); });
+    return true;
   }
 
   bool grows_in_place() const override { return index_first_ && has_bare_index_; }
@@ -275,6 +321,16 @@ class Sharding final : public Container {
     return is_stored;
   }
 
+  // The same, as one piece in `arena`.
+  std::optional<Bytes> keep_inner(const Patch& patch, const Split& split, size_t number, Source* old,
+                                  Stored stored, Arena& arena, const Context& context) const {
+    Encoded encoded;
+    if (!encode_inner(patch, split, number, old, stored, encoded, context)) return std::nullopt;
+    const MutableBytes kept = arena.allocate(total_bytes(encoded.pieces));
+    copy_pieces(encoded.pieces, kept.data());
+    return kept;
+  }
+
   // Gives the stored inner chunks that `split` leaves alone their bytes, and returns what fills those.
   static std::vector<Request> plan_untouched(const Source& old, ShardIndex index, const Split& split,
                                              ShapeView counts, std::vector<InnerChunk>& chunks,
@@ -301,13 +357,15 @@ class Sharding final : public Container {
     return requests;
   }
 
-  void assemble(std::span<const InnerChunk> chunks, ShapeView shape, Encoded& out,
-                const Context& outer) const {
-    const MutableBytes stored_index = out.arena.allocate(index_bytes(shape, SIZE_MAX));
-    if (index_first_) out.pieces.push_back(stored_index);
+  // All bytes of the shard but those of copied chunks.
+  std::vector<Edit> assemble(std::span<const InnerChunk> chunks, ShapeView shape, Arena& arena,
+                             const Context& outer) const {
+    const MutableBytes stored_index = arena.allocate(index_bytes(shape, SIZE_MAX));
+    std::vector<Edit> edits{{0, {}}};
+    if (index_first_) edits.back().pieces.push_back(stored_index);
     const ShardIndex index = lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_,
-                                           outer.old_bytes, out.pieces);
-    if (!index_first_) out.pieces.push_back(stored_index);
+                                           outer.old_bytes, edits);
+    if (!index_first_) edits.back().pieces.push_back(stored_index);
 
     const Shape layout = index_shape(shape);
     Context context = outer;
@@ -319,6 +377,7 @@ class Sharding final : public Container {
                   {reinterpret_cast<const Byte*>(index.data())}},
                  nullptr, encoded, context);
     copy_pieces(encoded.pieces, stored_index.data());
+    return edits;
   }
 
   Shape index_shape(ShapeView shape) const {

@@ -23,7 +23,7 @@ struct Contents {
 class MemoryStore final : public Store {
  public:
   MemoryStore(const std::string& name, std::shared_ptr<Contents> contents, bool writable)
-      : Store(name, contents->identity, {.writable = writable, .is_private = true}),
+      : Store(name, contents->identity, {.writable = writable, .is_private = true, .may_be_cached = true}),
         contents_(std::move(contents)) {}
 
  private:

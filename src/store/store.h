@@ -44,8 +44,11 @@ class Value : public Source {
 };
 
 // A reader or a kill may meet edits half done, so they are for one byte, or for bytes that nobody reads yet.
+// With `put_edited` a copy gets them instead, and replaces the value. Those are sorted and do not overlap.
 struct Change {
-  enum class Action { keep, put, erase, edit };
+  enum class Action { keep, put, erase, edit, put_edited };
+  bool replaces() const { return action == Action::put || action == Action::put_edited; }
+
   Action action = Action::keep;
   Pieces pieces = {};
   std::span<const Edit> edits = {};       // in this order
@@ -77,6 +80,8 @@ struct StoreTraits {
   bool is_bucket = false;
   bool is_private = false;   // other processes cannot work in it at the same time
   bool is_stand_in = false;  // for files of another format, so its chunks, codecs and fill values are made up
+  // Its keys have versions, and reading them changes nothing, so what it holds may be kept and read ahead.
+  bool may_be_cached = false;
   // For a store that is slow to answer; 0 for a local one.
   size_t requests_in_flight = 0;
 };

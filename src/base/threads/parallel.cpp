@@ -9,6 +9,7 @@
 
 #include "base/threads/fork_safety.h"
 #include "base/threads/thread.h"
+#include "base/threads/unasked.h"
 
 namespace zarr::core {
 namespace {
@@ -28,6 +29,7 @@ struct Job {
   // memory pages; late they keep the threads level.
   void work() {
     const int outer = std::exchange(nesting, depth);
+    const Unasked as_its_owner(stop);
     size_t begin = next.load();
     while (begin < count && !failed) {
       const size_t end = begin + std::max<size_t>(1, (count - begin) / divisor);
@@ -56,6 +58,7 @@ struct Job {
   const size_t divisor;
   const FunctionRef<void(size_t)> body;
   const int depth = nesting + 1;
+  const Unasked::Stop stop = Unasked::current();
   std::atomic<size_t> next{0};
   std::atomic<bool> failed{false};
   int helpers = 0;  // guarded by the pool's mutex

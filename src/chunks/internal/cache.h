@@ -1,6 +1,7 @@
 // The cache of decoded chunks and shard indexes. The least recently used make room.
 #pragma once
 
+#include <chrono>
 #include <list>
 #include <memory>
 #include <string>
@@ -13,12 +14,20 @@
 namespace zarr::core {
 
 struct Cached {
+  using Clock = std::chrono::steady_clock;
+
   explicit Cached(Stamp taken) : stamp(taken) {}
+
+  size_t bytes() const { return elements.size() + text.held_bytes(); }
 
   Stamp stamp;      // of the stored key, from before it was read
   Buffer elements;  // empty if the chunk is not stored
   Arena text;       // of string elements
   ShardIndexSlot shard_index;
+
+  std::string version;                        // of the stored key; empty if the store cannot vouch for one
+  std::atomic<Clock::time_point> checked_at;  // Then or later the key had that version.
+  std::atomic<bool> is_trusted{false};        // It is served without a look at the store.
 };
 
 // Invariant: it holds at most its capacity, and never gives out what this process has written over since.
@@ -27,10 +36,12 @@ class ChunkCache {
   explicit ChunkCache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
   size_t capacity_bytes() const { return capacity_bytes_; }
+  void shrink_to(size_t capacity_bytes);
 
   // Null if absent, or if this process has written the key since.
   std::shared_ptr<Cached> find(const std::string& name);
   void insert(const std::string& name, std::shared_ptr<Cached> item, size_t bytes);
+  void erase(const std::string& name);
   void forget(std::string_view folder);
 
  private:
@@ -43,7 +54,7 @@ class ChunkCache {
 
   Slots::iterator remove(Slots::iterator slot);
 
-  const size_t capacity_bytes_;
+  std::atomic<size_t> capacity_bytes_;
   Mutex mutex_;
   Slots slots_;  // the most recent first
   std::unordered_map<std::string_view, Slots::iterator> by_name_;

@@ -42,6 +42,13 @@ void ChunkWork::for_each_chunk(const Split& split, const Progress& progress,
   meter.finish();
 }
 
+std::unique_ptr<Value> ChunkWork::open(const std::string& key, const Shape& shape, bool wants_all,
+                                       size_t fetched_bytes) const {
+  FirstRead first = chain.first_read(shape, wants_all);
+  if (first.part == FirstRead::Part::whole && fetched_bytes > 0) first.bytes = fetched_bytes;
+  return store.open(key, first);
+}
+
 Patch ChunkWork::patch_of(const Shape& index, Selection part, const Origin& origin) const {
   Patch patch{layout.grid.chunk_shape(index), layout.grid.chunk_extent(index, layout.metadata.shape),
               std::move(part), origin};
@@ -109,6 +116,7 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
                              FunctionRef<bool(Value*)> prepare) const {
   std::optional<Encoded> encoded;
   std::optional<ShardEdits> edits;
+  std::optional<ShardEdits> copy_edits;
   const bool is_growing = may_grow_in_place(patch);
   const bool is_revising = !is_growing && may_edit_in_place(patch);
   Context in_place = context;
@@ -128,6 +136,10 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
       if (edits->edits.empty() && !edits->new_size) return {};
       return {.action = Change::Action::edit, .edits = edits->edits, .new_size = edits->new_size};
     }
+    if (old != nullptr && old->is_editable() &&
+        chain.write_over_copy(patch, *old, copy_edits.emplace(), anew))
+      return {
+          .action = Change::Action::put_edited, .edits = copy_edits->edits, .new_size = copy_edits->new_size};
     if (!chain.write(patch, old, encoded.emplace(), anew)) {
       if (old == nullptr || store.guards_erase()) return {Change::Action::erase};
       // An unguarded deletion could take another writer's elements with it.
@@ -142,7 +154,7 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
   store.update(key, apply, guard, array.open.claim.get());
   // That spares the commit a look at the shard.
   if (is_growing && array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all &&
-      !encoded && fills_open_steps(patch)) {
+      !encoded && !copy_edits && fills_open_steps(patch)) {
     const Axis& steps = patch.selection.axes[*array.growing_axis];
     array.io->note_whole_steps(key, {steps.position(0), steps.count});
   }

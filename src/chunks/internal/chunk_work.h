@@ -22,6 +22,11 @@ class ChunkWork {
   void for_each_chunk(const Split& split, const Progress& progress,
                       FunctionRef<void(const Shape&, Selection)> task) const;
 
+  bool is_remote() const { return store.traits().requests_in_flight > 0; }
+  // Null if the chunk is absent. Unless `fetched_bytes` is 0, a remote store may fetch so much at once.
+  std::unique_ptr<Value> open(const std::string& key, const Shape& shape, bool wants_all,
+                              size_t fetched_bytes) const;
+
   // The patch that writes `part` of a chunk.
   Patch patch_of(const Shape& index, Selection part, const Origin& origin) const;
 

@@ -4,9 +4,13 @@
 #include "chunks/chunk_io.h"
 #include "chunks/internal/background.h"
 #include "chunks/internal/cache.h"
+#include "chunks/internal/read_ahead.h"
 #include "chunks/internal/write_buffer.h"
 
 namespace zarr::core {
+
+// Unasked, a store keeps at most 64 MiB: this, and its metadata. Once it gathers steps, those get most of it.
+constexpr size_t default_cache_bytes = size_t{56} << 20;
 
 // Of one array.
 struct WriteHistory {
@@ -17,7 +21,7 @@ struct WriteHistory {
 
 struct ChunkIO::State {
   State(const Store& store, const Settings& settings)
-      : cache(settings.cache_bytes),
+      : cache(settings.cache_bytes.value_or(default_cache_bytes)),
         write_buffer(settings.write_buffer_bytes),
         background(store.traits().any_thread ? settings.background_bytes : 0) {}
 
@@ -35,6 +39,8 @@ struct ChunkIO::State {
   }
 
   ChunkCache cache;
+  ReadHabits habits;
+  ReadAhead read_ahead{cache};
   WriteBuffer write_buffer;
   Background background;
   Mutex mutex;

@@ -7,7 +7,6 @@
 namespace zarr::core {
 namespace {
 
-constexpr size_t default_capacity_bytes = size_t{48} << 20;
 // So many bytes of full chunks keep all threads busy, and are still in the processor's cache.
 constexpr size_t batch_bytes = size_t{4} << 20;
 // Fewer are stored sooner by the commit than handed to another thread.

@@ -18,6 +18,8 @@ namespace zarr::core {
 // discarded, or its writer's claim is lost. So a chunk that cannot be stored stays for the next try.
 class WriteBuffer {
  public:
+  static constexpr size_t default_capacity_bytes = size_t{48} << 20;
+
   // With 0 it takes only the writes of open steps, which nobody sees before their commit.
   explicit WriteBuffer(size_t asked_bytes);
 

@@ -21,7 +21,7 @@ namespace {
 class DirectoryStore final : public Store {
  public:
   DirectoryStore(const std::string& name, const std::string& root, bool writable, const Settings& settings)
-      : Store(name, root, {.writable = writable, .is_folder = true}),
+      : Store(name, root, {.writable = writable, .is_folder = true, .may_be_cached = true}),
         root_(root),
         named_root_(lexical_path(name)),
         settings_(settings),
@@ -62,6 +62,9 @@ class DirectoryStore final : public Store {
   }
 
  private:
+  // Writes a new file's content.
+  using Fill = FunctionRef<void(const File&)>;
+
   std::optional<Enclosure> enclosure_of(const std::string& path) const {
     const auto place = with_error_context("", [&] { return find_enclosing_node(path); });
     if (!place) return std::nullopt;
@@ -101,14 +104,14 @@ class DirectoryStore final : public Store {
 
   // Through the claim's folder, so that the rename fails once another writer has removed that.
   template <class Result>
-  Result write_staged(const std::string& key, Pieces pieces, Result (PendingFile::*commit)(),
+  Result write_staged(const std::string& key, Fill fill, Result (PendingFile::*commit)(),
                       const Claim& claim) {
     const std::string path = path_of(key);
     make_chunk_folder(path, claim);
     for (int tries = 1;; ++tries) {
       std::optional<PendingFile> pending;
       try {
-        pending.emplace(path, durable_, claim.staging_folder()).file().write(0, pieces);
+        fill(pending.emplace(path, durable_, claim.staging_folder()).file());
         return (*pending.*commit)();
       } catch (const Error&) {
         claim.check();
@@ -119,17 +122,16 @@ class DirectoryStore final : public Store {
 
   // Another process may take our temporary file for a leftover.
   template <class Result>
-  Result write_file(const std::string& key, Pieces pieces, Result (PendingFile::*commit)(),
-                    const Claim* claim) {
+  Result write_file(const std::string& key, Fill fill, Result (PendingFile::*commit)(), const Claim* claim) {
     try {
-      if (claim != nullptr) return write_staged(key, pieces, commit, *claim);
+      if (claim != nullptr) return write_staged(key, fill, commit, *claim);
     } catch (const CrossesDevices&) {
       // An array's folder may be a link. Then the check that has just passed must do.
     }
     for (int tries = 1;; ++tries) {
       PendingFile pending(path_of(key), durable_);
       try {
-        pending.file().write(0, pieces);
+        fill(pending.file());
         return (pending.*commit)();
       } catch (const Error&) {
         if (tries == 4 || !pending.was_removed()) throw;
@@ -149,8 +151,13 @@ class DirectoryStore final : public Store {
     return write();
   }
 
+  void replace_file_with(const std::string& key, Fill fill, const Claim* claim) {
+    with_room([&] { write_file(key, fill, &PendingFile::commit, claim); });
+  }
+
   void replace_file(const std::string& key, Pieces pieces, const Claim* claim = nullptr) {
-    with_room([&] { write_file(key, pieces, &PendingFile::commit, claim); });
+    replace_file_with(
+        key, [&](const File& file) { file.write(0, pieces); }, claim);
   }
 
   Creation try_create(const std::string& key, Pieces pieces) {
@@ -214,7 +221,8 @@ class DirectoryStore final : public Store {
   bool create_file(const std::string& key, Pieces pieces, const Claim* claim) {
     const Creation result = claim == nullptr ? try_create(key, pieces) : Creation::unsupported;
     if (result == Creation::done || result == Creation::name_taken) return result == Creation::done;
-    return with_room([&] { return write_file(key, pieces, &PendingFile::commit_new, claim); });
+    const auto fill = [&](const File& file) { file.write(0, pieces); };
+    return with_room([&] { return write_file(key, fill, &PendingFile::commit_new, claim); });
   }
 
   void do_guarded_update(const std::string& key, Updater updater, Guard, const Claim* claim) override {
@@ -263,8 +271,9 @@ class DirectoryStore final : public Store {
       if (!named || named->inode != inode) continue;  // replaced while we waited
       FileValue old(std::move(*file), *named, true);
       const Change change = updater(&old);
-      if (change.action == Change::Action::put) {
-        replace_file(key, change.pieces, claim);
+      if (change.replaces()) {
+        replace_file_with(
+            key, [&](const File& next) { old.write_successor(change, next); }, claim);
         if (closes_aside_ && is_local) close_aside(std::move(old));
       } else if (change.action == Change::Action::erase) {
         if (claim != nullptr) return do_erase_under(*claim, key, false), true;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -17,6 +18,9 @@
 
 namespace zarr::core {
 namespace {
+
+// Several ticks of the clock that stamps files.
+constexpr std::chrono::nanoseconds settling_time = std::chrono::milliseconds(50);
 
 struct TemporaryNames {
   uint32_t process = std::random_device()() ^ static_cast<uint32_t>(getpid());
@@ -137,6 +141,22 @@ void File::write(uint64_t offset, Pieces pieces) const {
   }
 }
 
+void File::copy_range(const File& from, uint64_t offset, uint64_t bytes) const {
+  const uint64_t end = offset + bytes;
+  while (offset < end) {
+    const ssize_t count =
+        uninterrupted(copy_some, from.descriptor_, descriptor_, static_cast<off_t>(offset), end - offset);
+    if (count <= 0) break;  // Plain calls do the rest, or tell what is wrong.
+    offset += count;
+  }
+  const Buffer room = offset < end ? Buffer(256 << 10) : Buffer();
+  for (; offset < end; offset += room.size()) {
+    const MutableBytes piece = room.span().first(std::min<uint64_t>(room.size(), end - offset));
+    from.read(offset, piece);
+    write(offset, std::array{Bytes(piece)});
+  }
+}
+
 void File::resize(uint64_t bytes) const {
   if (uninterrupted(ftruncate, descriptor_, static_cast<off_t>(bytes)) != 0)
     fail_system(errno, "change the file's size");
@@ -184,7 +204,7 @@ std::string FileValue::version() const {
   const auto [whole, fraction] = info_.changed;
   const auto age =
       std::chrono::system_clock::now().time_since_epoch() - seconds(whole) - nanoseconds(fraction);
-  if (age < (fraction == 0 ? seconds(2) : nanoseconds(50'000'000))) return {};
+  if (age < (fraction == 0 ? seconds(2) : settling_time)) return {};
   return likely_version();
 }
 
@@ -195,9 +215,24 @@ std::string version_of(const FileInfo& info) {
 }
 
 void FileValue::edit(const Change& change, bool durable) const {
+  const auto began = std::chrono::steady_clock::now();
   for (const Edit& edit : change.edits) file_.write(edit.offset, edit.pieces);
   if (change.new_size) file_.resize(*change.new_size);
+  // A write sets the file's time before its bytes land. If it stalls, a reader may take the old bytes for
+  // those of the new version.
+  if (std::chrono::steady_clock::now() - began > settling_time / 4) futimens(file_.descriptor(), nullptr);
   if (durable) file_.sync();
+}
+
+void FileValue::write_successor(const Change& change, const File& to) const {
+  if (change.action == Change::Action::put) return to.write(0, change.pieces);
+  uint64_t done = 0;
+  for (const Edit& edit : change.edits) {
+    to.copy_range(file_, done, edit.offset - done);
+    to.write(edit.offset, edit.pieces);
+    done = edit.offset + total_bytes(edit.pieces);
+  }
+  to.copy_range(file_, done, change.new_size.value_or(size()) - done);
 }
 
 File FileValue::release() && {

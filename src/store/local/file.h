@@ -51,6 +51,8 @@ class File {
   FileInfo info() const;
   void read(uint64_t offset, MutableBytes into) const;
   void write(uint64_t offset, Pieces pieces) const;
+  // From the same place of another file.
+  void copy_range(const File& from, uint64_t offset, uint64_t bytes) const;
   void resize(uint64_t bytes) const;
   void sync() const;
   // As far as the file system has them.
@@ -83,6 +85,8 @@ class FileValue final : public Value {
   // A file with a second name is somebody's snapshot.
   bool is_editable() const override { return is_writable_ && info_.links == 1; }
   void edit(const Change& change, bool durable) const;
+  // Fills an empty file with the value that replaces this one.
+  void write_successor(const Change& change, const File& to) const;
   // Unlocked.
   File release() &&;
 

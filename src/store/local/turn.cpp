@@ -224,7 +224,7 @@ bool Turn::apply(Updater updater) {
     same = old.whole();
     change = {Change::Action::put, {&same, 1}};
   }
-  if (change.action == Change::Action::put) draft_.file().write(0, change.pieces);
+  if (change.replaces()) old.write_successor(change, draft_.file());
   if (const auto now = File::open(request_.path); !now || !now->info().has_content_of(info)) return false;
   if (change.action == Change::Action::edit) {
     // Whoever takes the turn or the claim later gives the name a new file, with or without these edits.
@@ -235,7 +235,7 @@ bool Turn::apply(Updater updater) {
     return holds();
   }
   std::move(old).release();
-  if (change.action == Change::Action::put) {
+  if (change.replaces()) {
     replace();
   } else {
     erase();

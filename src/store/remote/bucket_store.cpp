@@ -371,6 +371,7 @@ std::shared_ptr<Store> open_bucket_store(std::string name, std::shared_ptr<const
                                          uint64_t most_bytes) {
   StoreTraits traits{.writable = mode != Mode::read,
                      .is_bucket = true,
+                     .may_be_cached = true,
                      .requests_in_flight = bucket->settings().requests_in_flight};
   auto root = std::make_unique<EarlyRoot>();
   // These modes list the store next, and that tells as much.

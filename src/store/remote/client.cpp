@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/threads/parallel.h"
+#include "base/threads/unasked.h"
 #include "store/remote/crypto.h"
 #include "store/remote/dates.h"
 #include "store/url.h"
@@ -109,7 +110,7 @@ HttpResponse Client::send(const HttpRequest& request, Check check) const {
     const bool is_dear =
         exchange.outcome == Outcome::timed_out || (exchange.outcome == Outcome::unreachable && !was_reached_);
     spent += is_dear ? 3 : 1;
-    if (spent > settings_.retries) {
+    if (spent > settings_.retries || Unasked::current() != nullptr) {
       throw Error(Kind::io, exchange.problem, "; gave up after ", failures, failures == 1 ? " try" : " tries",
                   " (see the options retries and timeout_seconds)");
     }

@@ -39,8 +39,10 @@ std::shared_ptr<Store> open_web(const std::string& url, Mode mode, const RemoteS
         R"(a web server can only be read (mode "r"); to write to a bucket use s3://, gs:// or az://)");
   const std::shared_ptr<const Service> service = make_web(*parsed, name, remote);
   if (names_archive(parsed->path)) return open_archive(name, service, "", mode, most_bytes);
-  const StoreTraits traits{
-      .writable = false, .can_list = false, .requests_in_flight = remote.requests_in_flight};
+  const StoreTraits traits{.writable = false,
+                           .can_list = false,
+                           .may_be_cached = true,
+                           .requests_in_flight = remote.requests_in_flight};
   return std::make_shared<RemoteStore>(name, service, "", traits, most_bytes);
 }
 

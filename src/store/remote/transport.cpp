@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/platform.h"
 #include "base/threads/parallel.h"
+#include "base/threads/unasked.h"
 #include "store/remote/connections.h"
 #include "store/remote/crypto.h"
 #include "store/remote/environment.h"
@@ -243,6 +244,7 @@ class Transfer {
 
   static int on_progress(void* self, curl_off_t total, curl_off_t down, curl_off_t, curl_off_t up) {
     auto& transfer = *static_cast<Transfer*>(self);
+    if (Unasked::is_stopped()) return 1;
     if (transfer.is_better_split(total)) {
       transfer.response_.unread_bytes = total - transfer.received_;
       return 1;

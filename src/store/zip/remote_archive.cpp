@@ -29,7 +29,8 @@ class RemoteZipStore final : public Store {
  public:
   RemoteZipStore(const std::string& name, size_t requests_in_flight, OpenArchive open_archive,
                  RemoteContents contents)
-      : Store(name, unique_identity(), {.writable = false, .requests_in_flight = requests_in_flight}),
+      : Store(name, unique_identity(),
+              {.writable = false, .may_be_cached = true, .requests_in_flight = requests_in_flight}),
         open_archive_(std::move(open_archive)),
         contents_(std::move(contents)) {}
 

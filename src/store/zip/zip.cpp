@@ -37,7 +37,8 @@ class ArchiveFile final : public Source {
 class ZipStore final : public Store {
  public:
   ZipStore(const std::string& name, Mode mode, const Settings& settings)
-      : Store(name, unique_identity(), {.writable = mode != Mode::read, .is_private = mode != Mode::read}),
+      : Store(name, unique_identity(),
+              {.writable = mode != Mode::read, .is_private = mode != Mode::read, .may_be_cached = true}),
         path_(absolute_path(name)),
         file_system_(file_system_of(path_)),
         durable_(settings.fsync) {
