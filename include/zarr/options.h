@@ -15,7 +15,10 @@ ZARR_API zarr_status zarr_options_new(zarr_options **out);
  * ignore case, and true may be yes, on or 1.
  *
  *   threads            how many threads code chunks in one call; default: the CPU affinity mask
- *   cache_bytes        size of the cache of decoded chunks and shard indexes; default 0, off
+ *   cache_bytes        auto (the default): keep up to 56 MiB of the chunks that reads come back to,
+ *                      and read ahead; another process's write still shows, in a remote store within
+ *                      a second. A size: keep all that fits, and see such a write only after a
+ *                      refresh. 0: keep nothing, and do not read ahead
  *   write_buffer_bytes room in which parts of chunks gather until they are full; default 0, off. In a
  *                      bucket, full chunks of a dataset's steps wait too, for a commit, flush or close
  *   background_bytes   room for copies of written values, which the library's threads then encode

@@ -133,7 +133,7 @@ class ChunkIO::Reader {
       serve(*unit, units, split, number);
       // A loop over whole units does not come back to them.
       if (plan_.keeping == Keeping::none && split.part(number).covers(plan_.unit_shape))
-        state_.cache.erase(units.name_of(split.index(number)));
+        state_.cache.retire(units.name_of(split.index(number)));
     }
     try {
       if (!misses.empty()) load(units, split, misses, part);

@@ -7,20 +7,18 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-WIDTH, LEFT, RIGHT, TOP, ROW = 760, 130, 700, 84, 20
+WIDTH, LEFT, RIGHT, TOP, ROW = 760, 130, 700, 60, 20
 TICKS = [step * 10.0**power for power in range(-3, 5) for step in (1, 2, 5)]
-MET, SHORT, SLOWER = "#2b6cb0", "#e0a030", "#c53030"
+FASTER, SLOWER = "#2b6cb0", "#c53030"
 
 
 class Bar(NamedTuple):
     name: str
     ratio: float
-    target: float
 
     @property
     def colour(self) -> str:
-        shown = round(self.ratio, 2)
-        return MET if shown >= self.target else SHORT if shown >= 1 else SLOWER
+        return FASTER if round(self.ratio, 2) >= 1 else SLOWER
 
 
 def _text(x: float, y: float, words: str, style: str = "") -> str:
@@ -31,19 +29,9 @@ def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
     return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
 
 
-def _legend(y: int) -> list[str]:
-    parts = []
-    for number, (colour, meaning) in enumerate(
-        [(MET, "target met"), (SHORT, "short of target"), (SLOWER, "slower"), ("black", "target")]
-    ):
-        x, width = LEFT + 130 * number, 2 if meaning == "target" else 12
-        parts += [_box(x + 12 - width, y - 11, width, 12, colour), _text(x + 18, y, meaning)]
-    return parts
-
-
 def draw(bars: Sequence[Bar], conditions: str) -> str:
     low = max(tick for tick in TICKS if tick <= min(0.5, *(bar.ratio for bar in bars)))
-    high = min(tick for tick in TICKS if tick >= max(max(bar.ratio, bar.target, 2) for bar in bars))
+    high = min(tick for tick in TICKS if tick >= max(max(bar.ratio, 2) for bar in bars))
     bottom = TOP + ROW * len(bars)
 
     def x_of(ratio: float) -> float:
@@ -54,7 +42,7 @@ def draw(bars: Sequence[Bar], conditions: str) -> str:
         _box(0, 0, WIDTH, bottom + 30, "white"),
         _text(12, 24, title, 'font-size="15" font-weight="bold"'),
     ]
-    parts += [_text(12, 44, conditions, 'fill="#555"'), *_legend(TOP - 14)]
+    parts.append(_text(12, 44, conditions, 'fill="#555"'))
     for tick in TICKS[TICKS.index(low) : TICKS.index(high) + 1]:
         parts.append(_box(x_of(tick) - 0.5, TOP, 1, bottom - TOP, "#555" if tick == 1 else "#e2e2e2"))
         parts.append(_text(x_of(tick), bottom + 18, f"{tick:g}", 'text-anchor="middle"'))
@@ -64,8 +52,7 @@ def draw(bars: Sequence[Bar], conditions: str) -> str:
         parts += [
             _text(LEFT - 10, y + 14, bar.name, 'text-anchor="end"'),
             _box(begin, y + 4, end - begin, ROW - 8, bar.colour),
-            _box(x_of(bar.target) - 1, y + 2, 2, ROW - 4, "black"),
-            _text(max(end, x_of(bar.target)) + 6, y + 14, f"{bar.ratio:.{2 if bar.ratio < 10 else 0}f}"),
+            _text(end + 6, y + 14, f"{bar.ratio:.{2 if bar.ratio < 10 else 0}f}"),
         ]
     size = f'width="{WIDTH}" height="{bottom + 30}" viewBox="0 0 {WIDTH} {bottom + 30}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'

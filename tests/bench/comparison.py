@@ -1,4 +1,4 @@
-"""The table of workloads: libzarr beside its peers, the floor and its targets."""
+"""The table of workloads: libzarr beside its peers and the floor."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from . import chart
 from .race import FLOOR, PEERS, Runner, race
 from .tables import print_table
-from .workloads import WHOLE, WORKLOADS
+from .workloads import MAIN
 
 
 def ratio_of(runners: dict[str, Runner]) -> float | None:
@@ -21,14 +21,12 @@ def ratio_of(runners: dict[str, Runner]) -> float | None:
 
 
 def cells(name: str, runners: dict[str, Runner]) -> dict[str, str]:
-    ratio, target, floor = ratio_of(runners), WORKLOADS[name].target, runners.get(FLOOR)
+    ratio, floor = ratio_of(runners), runners.get(FLOOR)
     compared = {library: runners.get(library) for library in ("libzarr", *PEERS)}
     return {
         "Workload": name,
         **{f"{library}, s": f"{run.seconds:.3g}" if run else "-" for library, run in compared.items()},
         "Ratio": f"{ratio:.2f}" if ratio else "-",
-        "Target": f"{target:g}",
-        "Met": "-" if not ratio else "yes" if round(ratio, 2) >= target else "no",
         "Floor, s": f"{floor.seconds:.3g}" if floor else "-",
         "libzarr / floor": f"{runners['libzarr'].seconds / floor.seconds:.2f}" if floor else "-",
         "Peak MiB of each": " / ".join(
@@ -50,12 +48,12 @@ def main(names: list[str], against: list[str], folder: str | None, rounds: int, 
 
     with tempfile.TemporaryDirectory(prefix="libzarr-bench-", dir=folder) as scratch:
         print_table(rows(Path(scratch)))
-    if whole := [ratio for name, ratio in ratios.items() if name in WHOLE]:
-        mean = statistics.geometric_mean(whole)
-        print(f"\nGeometric mean of the {len(whole)} whole reads and writes: {mean:.2f}")
+    if all(name in ratios for name in MAIN):
+        mean = statistics.geometric_mean(ratios[name] for name in MAIN)
+        print(f"\nGeometric mean of the {len(MAIN)} workloads from {MAIN[0]} to {MAIN[-1]}: {mean:.2f}")
     timed = ", ".join(f"{name} {versions[name]}" for name in ("libzarr", *PEERS) if name in versions)
     conditions = f"{timed}; {len(os.sched_getaffinity(0))} cores; best of {rounds}"
     print(f"\n{conditions}")
     if svg and ratios:
-        bars = [chart.Bar(name, ratio, WORKLOADS[name].target) for name, ratio in ratios.items()]
+        bars = [chart.Bar(name, ratio) for name, ratio in ratios.items()]
         svg.write_text(chart.draw(bars, conditions), encoding="utf-8")

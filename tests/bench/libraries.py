@@ -73,7 +73,8 @@ class Libzarr:
 
     @contextmanager
     def open(self, path: str, mode: str, cache_bytes: int) -> Iterator[Any]:
-        with self.libzarr.open(path, mode, cache_bytes=cache_bytes) as store, store.array("") as array:
+        options: dict[str, Any] = {"cache_bytes": cache_bytes} if cache_bytes else {}
+        with self.libzarr.open(path, mode, **options) as store, store.array("") as array:
             yield array
 
     def read(self, array: Any, key: Key, dtype: str | None) -> Values:

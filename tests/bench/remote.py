@@ -23,6 +23,7 @@ from remote import servers
 from .data import Layout
 from .libraries import TensorStore
 from .tables import print_table
+from .workloads import CACHE_BYTES
 
 DELAY_SECONDS = 0.03
 # A layout, the array's shape, and what is read of it.
@@ -39,7 +40,14 @@ WORKLOADS = {
         np.s_[...],
     ),
 }
-# With their requests in flight; 0 is the library's default. TensorStore also gets as many as libzarr has.
+# These are read with one call for each index of the first axis.
+LOOPS = {
+    "a forcing file, step by step": (Layout("", (25, 46, 180), "zstd"), (100, 181, 360), np.s_[...]),
+    "one chunk in each call": (Layout("", (1, 181, 360), "zstd"), (100, 181, 360), np.s_[...]),
+}
+WORKLOADS |= LOOPS
+# With their requests in flight; 0 is the library's default. TensorStore is also tuned: it gets as many as
+# libzarr has and, for a loop, a cache that it never checks.
 CONTENDERS = [("libzarr", 0), ("TensorStore", 0), ("TensorStore", 128)]
 
 
@@ -78,7 +86,7 @@ class SlowProxy(threading.Thread):
         sink.close()
 
 
-def read_with_tensorstore(scheme: str, endpoint: str, folder: str, key: Any, in_flight: int) -> Any:
+def read_with_tensorstore(scheme: str, endpoint: str, folder: str, keys: list[Any], in_flight: int) -> Any:
     import tensorstore
 
     kvstore: dict[str, Any] = {"driver": "http", "base_url": endpoint, "path": f"/{folder}/"}
@@ -87,10 +95,16 @@ def read_with_tensorstore(scheme: str, endpoint: str, folder: str, key: Any, in_
         kvstore = {"driver": "s3", "bucket": servers.BUCKET, "path": f"{folder}/", "endpoint": endpoint}
         kvstore["aws_region"] = "us-east-1"
         context["aws_credentials"] = {"type": "environment"}
-    part = tensorstore.open({"driver": "zarr3", "kvstore": kvstore, "context": context}).result()[key]
-    result = np.empty(part.shape, part.dtype.numpy_dtype)
-    tensorstore.array(result, copy=False, write=True).write(part).result()
-    return result
+    spec = {"driver": "zarr3", "kvstore": kvstore, "context": context}
+    if in_flight and len(keys) > 1:
+        context["cache_pool"] = {"total_bytes_limit": CACHE_BYTES}
+        spec["recheck_cached_data"] = False
+    array, results = tensorstore.open(spec).result(), []
+    for key in keys:
+        part = array[key]
+        results.append(np.empty(part.shape, part.dtype.numpy_dtype))
+        tensorstore.array(results[-1], copy=False, write=True).write(part).result()
+    return results
 
 
 def open_ours(scheme: str, endpoint: str, folder: str, mode: str = "r") -> Any:
@@ -103,17 +117,18 @@ def open_ours(scheme: str, endpoint: str, folder: str, mode: str = "r") -> Any:
 
 def work(library: str, in_flight: str, name: str, scheme: str, endpoint: str, folder: str) -> None:
     """Reads once for each line on stdin, and prints the seconds from open to close."""
-    key = WORKLOADS[name][2]
-    expected = make_values(name)[key]
+    values = make_values(name)
+    keys = [*range(len(values))] if name in LOOPS else [WORKLOADS[name][2]]
+    expected = [values[key] for key in keys]
     __import__(library.lower())
     print(flush=True)
     for _ in sys.stdin:
         start = time.perf_counter()
         if library == "TensorStore":
-            result = read_with_tensorstore(scheme, endpoint, folder, key, int(in_flight))
+            result = read_with_tensorstore(scheme, endpoint, folder, keys, int(in_flight))
         else:
             with open_ours(scheme, endpoint, folder) as store, store.array() as array:
-                result = array[key]
+                result = [array[key] for key in keys]
         seconds = time.perf_counter() - start
         if not np.array_equal(result, expected):
             raise SystemExit(f"{library} read wrong values")
@@ -142,12 +157,14 @@ def race(rounds: int, *task: str) -> list[float]:
 
 def row_of(title: str, seconds: list[float]) -> dict[str, str]:
     ours, *theirs = seconds
-    cells = [title, *(f"{each:.3g}" for each in seconds), f"{min(theirs) / ours:.2f}"]
+    ratios = (f"{each / ours:.2f}" for each in (theirs[0], min(theirs)))
+    cells = [title, *(f"{each:.3g}" for each in seconds), *ratios]
     heads = [
         "Read, 30 ms away",
         "libzarr, s",
         "TensorStore, s",
-        "with 128 in flight, s",
+        "tuned, s",
+        "Ratio to the default",
         "Ratio to the faster",
     ]
     return dict(zip(heads, cells, strict=True))

@@ -158,7 +158,10 @@ class ReadZip(Read):
 
 @dataclass(frozen=True)
 class OpenMembers(Task):
-    """Lists a group without consolidated metadata, and asks each array for its shape and type."""
+    """Lists a group without consolidated metadata, and asks each array for its shape and type.
+
+    The arrays differ in their attributes, as a dataset's variables do.
+    """
 
     count: int
 
@@ -168,8 +171,11 @@ class OpenMembers(Task):
     def prepare(self, job: Job) -> None:
         first, *others = (Path(job.path, name) for name in self.names())
         job.write_all(str(first))
+        metadata = json.loads((first / "zarr.json").read_text())
         for other in others:
             shutil.copytree(first, other)
+            metadata["attributes"] = {"long_name": f"the {other.name}", "units": "K"}
+            (other / "zarr.json").write_text(json.dumps(metadata, separators=(",", ":")))
         Path(job.path, "zarr.json").write_text(json.dumps({"zarr_format": 3, "node_type": "group"}))
 
     def run(self, job: Job) -> list[Any]:

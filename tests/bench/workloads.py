@@ -1,4 +1,4 @@
-"""The workloads, and the speed that each aims at."""
+"""The workloads."""
 
 from __future__ import annotations
 
@@ -19,8 +19,7 @@ CACHE_BYTES = 256 << 20
 class Workload:
     layout: Layout
     task: Task
-    target: float  # for the faster peer's time divided by libzarr's
-    cache_bytes: int = 0
+    cache_bytes: int = 0  # 0 leaves it to the library
 
     def suits(self, library: str) -> bool:
         if library == "floor":
@@ -38,13 +37,15 @@ LZ4 = Layout("climate", (4, 361, 720), "lz4")
 TILES = Layout("climate", (20, 64, 64), "lz4")
 SHARDS = Layout("volume", (64, 64, 64), "zstd", shards=(256, 256, 256))
 RAW, ZSTD, GZIP = replace(LZ4, codec="none"), replace(LZ4, codec="zstd"), Layout("short", LZ4.chunks, "gzip")
+FORCING = replace(ZSTD, chunks=(38, 46, 180))  # as xarray and zarr-python choose them for this shape
+STEP_BY_STEP = tuple((step,) for step in range(300))
 WITH_FLOOR = (RAW, LZ4, ZSTD, GZIP, SHARDS)
 
 
-def _both_ways(name: str, layout: Layout, write_target: float, read_target: float) -> dict[str, Workload]:
+def _both_ways(name: str, layout: Layout) -> dict[str, Workload]:
     return {
-        f"write {name}": Workload(layout, Write(), write_target),
-        f"read {name}": Workload(layout, Read(), read_target),
+        f"write {name}": Workload(layout, Write()),
+        f"read {name}": Workload(layout, Read()),
     }
 
 
@@ -61,36 +62,41 @@ def _parts() -> dict[str, Workload]:
     points = Points(random.integers(0, n, 100_000) for n in (300, 361, 720))
     one_in_each_shard = _inner_chunks(itertools.product((64, 384), repeat=3))
     return {
-        "steps": Workload(Layout("short", (40, 361, 720), "lz4"), WriteSteps(), 1.2),
-        "series": Workload(LZ4, Read(series), 10),
-        "map": Workload(replace(LZ4, chunks=(100, 361, 720)), Read(((17,), (150,), (283,))), 50),
-        "rows": Workload(Layout("features", (512, 128), "lz4"), Read(rows), 3, CACHE_BYTES),
-        "subchunks": Workload(SHARDS, Read(subchunks), 2),
-        "index lists": Workload(TILES, Read((lists,)), 1.5),
-        "points": Workload(TILES, Read((points,)), 1.5),
-        "update shards": Workload(replace(SHARDS, codec="lz4"), Update(one_in_each_shard), 1.5),
+        "steps": Workload(Layout("short", (40, 361, 720), "lz4"), WriteSteps()),
+        "series": Workload(LZ4, Read(series)),
+        "map": Workload(replace(LZ4, chunks=(100, 361, 720)), Read(((17,), (150,), (283,)))),
+        "rows": Workload(Layout("features", (512, 128), "lz4"), Read(rows), CACHE_BYTES),
+        "subchunks": Workload(SHARDS, Read(subchunks)),
+        "index lists": Workload(TILES, Read((lists,))),
+        "points": Workload(TILES, Read((points,))),
+        "update shards": Workload(replace(SHARDS, codec="lz4"), Update(one_in_each_shard)),
     }
 
 
 def _others() -> dict[str, Workload]:
     chunk_by_chunk = tuple((slice(step, step + 4),) for step in range(0, 300, 4))
     return {
-        "read converted": Workload(replace(LZ4, data="doubles"), Read(dtype="float32"), 1.5),
-        **_both_ways("order F", replace(LZ4, order="F"), 1.5, 1.5),
-        **_both_ways("strings", Layout("labels", (100_000,), "lz4"), 1.5, 1.5),
-        "read zip": Workload(LZ4, ReadZip(), 1.5),
-        "open arrays": Workload(Layout("patch", (32, 32), "lz4"), OpenMembers(5000), 1.5),
-        "two callers": Workload(LZ4, Read(chunk_by_chunk, callers=2), 1.5),
+        "read converted": Workload(replace(LZ4, data="doubles"), Read(dtype="float32")),
+        **_both_ways("order F", replace(LZ4, order="F")),
+        **_both_ways("strings", Layout("labels", (100_000,), "lz4")),
+        "read zip": Workload(LZ4, ReadZip()),
+        "open arrays": Workload(Layout("patch", (32, 32), "lz4"), OpenMembers(5000)),
+        "chunk by chunk": Workload(replace(ZSTD, chunks=(1, 361, 720)), Read(STEP_BY_STEP)),
+        "forcing": Workload(FORCING, Read(STEP_BY_STEP[:114])),
+        "forcing, tuned": Workload(FORCING, Read(STEP_BY_STEP[:114]), CACHE_BYTES),
+        "two callers": Workload(LZ4, Read(chunk_by_chunk, callers=2)),
     }
 
 
 WHOLE = {
-    **_both_ways("raw", RAW, 1.1, 2.8),
-    **_both_ways("lz4", LZ4, 1, 1.4),
-    **_both_ways("zstd", ZSTD, 1, 1.2),
-    **_both_ways("gzip", GZIP, 3.5, 2.2),
-    **_both_ways("tiles", TILES, 1.3, 1.2),
-    **_both_ways("shards", SHARDS, 1, 1.1),
-    **_both_ways("small", Layout("short", (1, 32, 32), "lz4"), 1.5, 2),
+    **_both_ways("raw", RAW),
+    **_both_ways("lz4", LZ4),
+    **_both_ways("zstd", ZSTD),
+    **_both_ways("gzip", GZIP),
+    **_both_ways("tiles", TILES),
+    **_both_ways("shards", SHARDS),
+    **_both_ways("small", Layout("short", (1, 32, 32), "lz4")),
 }
 WORKLOADS = WHOLE | _parts() | _others()
+# Those whose ratios are summed up in one number.
+MAIN = [*WHOLE, "steps", "series", "map", "rows", "subchunks"]

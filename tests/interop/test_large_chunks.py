@@ -64,3 +64,19 @@ def test_one_huge_chunk_is_encoded_by_several_threads_for_any_reader(tmp_path, z
         ours.create(store, spec)[...] = values
     assert_same(zarr3.read(path, spec), values)
     assert_same(tensorstore.read(path, spec), values)
+
+
+@pytest.mark.parametrize("index_location", ["start", "end"])
+def test_updates_of_a_large_shard_keep_its_other_inner_chunks(tmp_path, index_location):
+    zarr = pytest.importorskip("zarr")
+    random = np.random.default_rng(1)
+    values = random.integers(1, 2**31, (24, 32768), np.int32)
+    shards = {"shape": values.shape, "index_location": index_location}
+    theirs = zarr.create_array(tmp_path, data=values, chunks=(1, 32768), shards=shards, fill_value=0)
+    ours = libzarr.open(tmp_path, "r+").array()
+    # Inner chunks shrink, vanish, come back and grow, also at both ends of the file.
+    for key in [np.s_[0], np.s_[23], np.s_[7, 5:9000], np.s_[3:12:4], np.s_[22:]]:
+        for new in (7, 0, random.integers(1, 2**31, values[key].shape, np.int32)):
+            ours[key] = values[key] = new
+            assert np.array_equal(theirs[...], values)
+    assert (tmp_path / "c/0/0").stat().st_size < 1.3 * values.nbytes

@@ -49,3 +49,21 @@ def test_it_accepts_what_python_accepts_and_finds_the_same_values():
         else:
             assert ascii(dict(store.group().attrs)) == ascii(wanted), text
     assert 1000 < refused < 4000
+
+
+def test_documents_that_share_members_keep_their_own_values():
+    store = libzarr.open("memory://", "w")
+    store.raw[".zgroup"] = b'{"zarr_format": 2}'
+    shared = '[1, {"b": [2, "]"]}]'
+    for text in [
+        f'{{"a": {shared}, "c": {{"d": 1}}}}',
+        f'{{"c": {{"d": 1.5}}, "x": null, "e": {shared} , "a": [1]}}',
+        f'{{"a": {shared}, "a": 3, "c": {{"d": 1}}}}',
+        f'{{"a": 3, "c": [{shared}], "a": {shared}}}',
+        f'{{"a": [1], "c": {shared[:-1]}, 4]}}',
+    ]:
+        store.raw[".zattrs"] = text.encode()
+        assert dict(store.group().attrs) == json.loads(text)
+    store.raw[".zattrs"] = f'{{"a": {shared}\n 5}}'.encode()
+    with pytest.raises(libzarr.ZarrError, match="line 2: expected ',' or '}' near \"5\""):
+        dict(store.group().attrs)

@@ -1,6 +1,6 @@
 """Between NumPy arrays of str or bytes and the library's offsets into one buffer."""
 
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -61,11 +61,11 @@ def get_strings(is_unicode: bool, function: Function, *arguments: object) -> NDA
     with made(function, lib.zarr_strings_free, *arguments) as strings:
         count = lib.zarr_strings_count(strings)
         offsets = np.frombuffer(bytes_at(lib.zarr_strings_offsets(strings), 8 * (count + 1)), np.int64)
-        data, values = lib.zarr_strings_data(strings) or 0, np.empty(count, object)
-        for first in range(0, count, _BATCH):
+        data = lib.zarr_strings_data(strings) or 0
+
+        def batch(first: int) -> list[str] | list[bytes]:
             some = offsets[first : first + _BATCH + 1]
             begin, end = int(some[0]), int(some[-1])
-            values[first : first + _BATCH] = _unpack(
-                some - begin, bytes_at(data + begin, end - begin), is_unicode
-            )
-    return values
+            return _unpack(some - begin, bytes_at(data + begin, end - begin), is_unicode)
+
+        return np.fromiter(chain.from_iterable(map(batch, range(0, count, _BATCH))), object, count)

@@ -84,6 +84,13 @@ def check_out(out: NDArray[Any], shape: Shape, dtype: DTypeLike | None) -> None:
         raise ValueError("out is read-only")
 
 
+def _read_strings(
+    array: c_void_p, element: ElementType, selection: Selection, progress: Progress | None
+) -> NDArray[Any]:
+    with _c_selection(selection, progress) as handle:
+        return get_strings(element.is_unicode, lib.zarr_array_read_strings, array, handle)
+
+
 def read(
     array: c_void_p,
     element: ElementType,
@@ -93,6 +100,8 @@ def read(
     progress: Progress | None,
 ) -> NDArray[Any]:
     if out is None:
+        if dtype is None and element.dtype.kind == "O" and selection.order is None and not _is_void(selection):
+            return _read_strings(array, element, selection, progress).reshape(selection.shape)
         out = np.empty(selection.shape, element.dtype if dtype is None else dtype)
     else:
         check_out(out, selection.shape, dtype)
@@ -100,9 +109,7 @@ def read(
         return out
     view = out if selection.order is None else out.transpose(selection.order)
     if out.dtype.kind in "OT":
-        with _c_selection(selection, progress) as handle:
-            strings = get_strings(element.is_unicode, lib.zarr_array_read_strings, array, handle)
-        view[...] = strings.reshape(view.shape)
+        view[...] = _read_strings(array, element, selection, progress).reshape(view.shape)
         return out
     code = element.code if out.dtype is element.dtype else element.memory_type(out.dtype)
     # This copies where several axes are one to the library, and no single stride describes them.

@@ -6,11 +6,13 @@
 #include <jansson.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <memory>
 
 #include "base/error.h"
 #include "base/json/json.h"
+#include "base/threads/fork_safety.h"
 #include "base/unicode.h"
 
 namespace zarr::core {
@@ -88,6 +90,26 @@ class TokenHider {
       hide_number();
     }
     rest = after_space(rest);
+  }
+
+  // Whether the next token begins the value of a member of the outermost object.
+  bool is_at_member() const { return depth_ == 1 && hidden.ends_with(':'); }
+
+  // Hides all of the list or object that begins here, and returns its text.
+  std::string_view hide_nested() {
+    const std::string_view before = rest;
+    const int outer = depth_;
+    std::string_view last = rest;
+    do {
+      last = rest;
+      hide_token();
+    } while (depth_ > outer && !rest.empty());
+    return before.substr(0, before.size() - last.size() + 1);
+  }
+
+  void hide_as_null(size_t length) {
+    hidden += "null ";
+    rest = after_space(rest.substr(length));
   }
 
   std::string hidden;
@@ -222,6 +244,80 @@ std::string cause_of_fault(const json_error_t& error, std::string_view token) {
   throw Error(Kind::corrupt, "not valid JSON: line ", line, ": ", cause_of_fault(error, token));
 }
 
+// Empty if jansson refuses it, and then `error` tells why.
+std::optional<Json> load_hidden(const std::string& hidden, json_error_t& error) {
+  const auto load = [&] {
+    const auto release = [](json_t* json) { json_decref(json); };
+    return std::unique_ptr<json_t, decltype(release)>(
+        json_loadb(hidden.data(), hidden.size(), JSON_DECODE_ANY, &error), release);
+  };
+  errno = 0;
+  const auto parsed = load();
+  // Without memory, jansson drops letters or blames the text. But malloc may also set errno and then
+  // succeed, so a result counts if a second try gives the same.
+  if (errno == ENOMEM && (!parsed || json_equal(parsed.get(), load().get()) == 0)) throw std::bad_alloc();
+  return parsed ? std::optional(reveal(parsed.get())) : std::nullopt;
+}
+
+// The arrays of a store mostly have the same codecs and chunk grid, whatever their attributes. So each thread
+// remembers the last few lists and objects that it met as members, and its documents share their values.
+class RecentMembers {
+ public:
+  // Empty for a fault, and for an object that repeats a key.
+  std::optional<Json> parse_object(std::string_view text) {
+    TokenHider hider(text);
+    std::vector<std::pair<size_t, Json>> known;  // with their places among the members
+    std::vector<std::pair<size_t, std::string_view>> fresh;
+    size_t count = 0;
+    while (!hider.rest.empty()) {
+      count += hider.is_at_member() ? 1 : 0;
+      if (!hider.is_at_member() || (hider.rest[0] != '{' && hider.rest[0] != '[')) {
+        hider.hide_token();
+      } else if (const Member* const member = find(hider.rest)) {
+        known.emplace_back(count - 1, member->value);
+        hider.hide_as_null(member->text.size());
+      } else {
+        fresh.emplace_back(count - 1, hider.hide_nested());
+      }
+    }
+    json_error_t error;
+    auto document = load_hidden(hider.hidden, error);
+    if (!document || document->object().size() != count) return std::nullopt;
+    for (auto& [place, value] : known) document->set(document->object()[place].first, std::move(value));
+    for (const auto& [place, own_text] : fresh) {
+      if (own_text.size() <= most_member_bytes) keep({std::string(own_text), document->object()[place].second});
+    }
+    return document;
+  }
+
+  static constexpr size_t most_document_bytes = 64 << 10;
+
+ private:
+  static constexpr size_t most_member_bytes = 2 << 10;
+
+  struct Member {
+    std::string text;
+    Json value;
+  };
+
+  // A text that begins with a whole list or object can mean no other.
+  const Member* find(std::string_view rest) {
+    const auto found = std::find_if(members_.begin(), members_.end(), [&](const Member& member) {
+      return !member.text.empty() && rest.starts_with(member.text);
+    });
+    if (found == members_.end()) return nullptr;
+    std::rotate(members_.begin(), found, found + 1);
+    return &members_.front();
+  }
+
+  void keep(Member member) {
+    std::rotate(members_.begin(), members_.end() - 1, members_.end());
+    members_.front() = std::move(member);
+  }
+
+  std::array<Member, 12> members_;  // the most recent first
+};
+
 }  // namespace
 
 Json Json::parse(std::string_view text) {
@@ -229,23 +325,16 @@ Json Json::parse(std::string_view text) {
     throw Error(Kind::limit, "JSON of ", text.size(), " bytes is past the limit of 128 MiB");
   std::string plain = to_plain_utf8(text);
   while (plain.ends_with('\0') || plain.ends_with('\x1a')) plain.pop_back();  // C's and DOS's end marks
+  if (plain.starts_with('{') && plain.size() <= RecentMembers::most_document_bytes) {
+    if (auto document = per_thread<RecentMembers>().parse_object(plain)) return std::move(*document);
+  }
   TokenHider hider(plain);
   if (hider.rest.empty()) throw Error(Kind::corrupt, "not valid JSON: it is empty");
   while (!hider.rest.empty()) hider.hide_token();
-
   json_error_t error;
-  const auto load = [&] {
-    const auto release = [](json_t* json) { json_decref(json); };
-    return std::unique_ptr<json_t, decltype(release)>(
-        json_loadb(hider.hidden.data(), hider.hidden.size(), JSON_DECODE_ANY, &error), release);
-  };
-  errno = 0;
-  const auto parsed = load();
-  // Without memory, jansson drops letters or blames the text. But malloc may also set errno and then
-  // succeed, so a result counts if a second try gives the same.
-  if (errno == ENOMEM && (!parsed || json_equal(parsed.get(), load().get()) == 0)) throw std::bad_alloc();
-  if (!parsed) fail_to_parse(plain, error);
-  return reveal(parsed.get());
+  auto document = load_hidden(hider.hidden, error);
+  if (!document) fail_to_parse(plain, error);
+  return std::move(*document);
 }
 
 }  // namespace zarr::core

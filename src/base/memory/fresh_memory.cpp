@@ -1,12 +1,16 @@
 #include "base/memory/fresh_memory.h"
 
 #include "base/platform.h"
+#include "base/scope_exit.h"
 
 namespace zarr::core {
 namespace {
 
 // Beyond this nearly all lies in huge pages, which are best zeroed by their first write, into the cache.
 constexpr size_t most_populated_bytes = 8 * huge_page;
+
+// The calls of fill_fresh() that are under way.
+constinit Immortal<PerProcess<std::atomic<int>>> fills;
 
 // Returns whether the pages are worth populating.
 bool advise_if_fresh(MutableBytes memory) {
@@ -22,7 +26,12 @@ void prepare_fresh(MutableBytes memory) {
 }
 
 void fill_fresh(MutableBytes memory, Team& team, FunctionRef<void()> fill) {
-  if (!team.has_idle_threads()) {
+  std::atomic<int>& under_way = fills.value.get();
+  const ScopeExit end([&] { --under_way; });
+  if (++under_way > 1) {
+    // Populating locks the process's map of memory, for which the other callers would then wait.
+    advise_if_fresh(memory);
+  } else if (!team.has_idle_threads()) {
     prepare_fresh(memory);
   } else if (advise_if_fresh(memory)) {
     return team.for_each(2, [&](size_t task) {

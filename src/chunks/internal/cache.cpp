@@ -1,8 +1,14 @@
 #include "chunks/internal/cache.h"
 
 #include "base/key.h"
+#include "base/platform.h"
 
 namespace zarr::core {
+
+// The allocator would keep the pages, beyond the cache's bound.
+Cached::~Cached() {
+  if (elements.size() >= 64 << 10) release_pages(elements.data(), elements.size());
+}
 
 std::shared_ptr<Cached> ChunkCache::find(const std::string& name) {
   const std::lock_guard lock(mutex_);
@@ -12,6 +18,7 @@ std::shared_ptr<Cached> ChunkCache::find(const std::string& name) {
     remove(found->second);
     return nullptr;
   }
+  found->second->is_retired = false;
   slots_.splice(slots_.begin(), slots_, found->second);
   return slots_.front().item;
 }
@@ -35,9 +42,26 @@ void ChunkCache::shrink_to(size_t capacity_bytes) {
   while (used_bytes_ > capacity_bytes_) remove(std::prev(slots_.end()));
 }
 
-void ChunkCache::erase(const std::string& name) {
+Buffer ChunkCache::make_room(size_t bytes) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    if (slots_.empty() || (used_bytes_ + bytes <= capacity_bytes_ && !slots_.back().is_retired)) break;
+    const std::shared_ptr<Cached> oldest = slots_.back().item;
+    remove(std::prev(slots_.end()));
+    lock.unlock();
+    // Making a copy also orders the reuse after the reads of former sharers.
+    if (oldest->elements.size() == bytes && std::shared_ptr(oldest).use_count() == 2)
+      return std::move(oldest->elements);
+  }
+  return Buffer::exactly(bytes);
+}
+
+void ChunkCache::retire(const std::string& name) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = by_name_.find(name); found != by_name_.end()) remove(found->second);
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) return;
+  found->second->is_retired = true;
+  slots_.splice(slots_.end(), slots_, found->second);
 }
 
 void ChunkCache::forget(std::string_view folder) {

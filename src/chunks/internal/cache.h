@@ -17,6 +17,9 @@ struct Cached {
   using Clock = std::chrono::steady_clock;
 
   explicit Cached(Stamp taken) : stamp(taken) {}
+  ~Cached();
+  Cached(const Cached&) = delete;
+  Cached& operator=(const Cached&) = delete;
 
   size_t bytes() const { return elements.size() + text.held_bytes(); }
 
@@ -41,7 +44,10 @@ class ChunkCache {
   // Null if absent, or if this process has written the key since.
   std::shared_ptr<Cached> find(const std::string& name);
   void insert(const std::string& name, std::shared_ptr<Cached> item, size_t bytes);
-  void erase(const std::string& name);
+  // Memory for a new item, if possible that of one which must go. Fresh pages cost as much as a fast codec.
+  Buffer make_room(size_t bytes);
+  // Lets it be the next to go, even while there is room.
+  void retire(const std::string& name);
   void forget(std::string_view folder);
 
  private:
@@ -49,6 +55,7 @@ class ChunkCache {
     std::string name;
     std::shared_ptr<Cached> item;
     size_t bytes;
+    bool is_retired = false;
   };
   using Slots = std::list<Slot>;
 

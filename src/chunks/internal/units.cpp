@@ -46,7 +46,7 @@ std::shared_ptr<Cached> UnitSource::new_unit(ShapeView unit) const {
   made->version = version_;
   made->checked_at = opened_at_;
   if (!value_) return made;
-  made->elements = Buffer::exactly(byte_count(units_.shape_of(unit), work_.layout.metadata.type.size));
+  made->elements = cache_.make_room(byte_count(units_.shape_of(unit), work_.layout.metadata.type.size));
   prepare_fresh(made->elements.span());
   return made;
 }
