@@ -108,6 +108,9 @@ EntryType entry_type([[maybe_unused]] const dirent& entry) {
 ssize_t copy_some([[maybe_unused]] int from, [[maybe_unused]] int to, [[maybe_unused]] off_t offset,
                   [[maybe_unused]] size_t bytes) {
 #ifdef ZARR_LINUX
+  // ext4 cannot share the blocks, and copies them in pieces so small that plain calls take a fifth less.
+  struct statfs status {};
+  if (fstatfs(to, &status) == 0 && status.f_type == EXT4_SUPER_MAGIC) return errno = EOPNOTSUPP, -1;
   off_t to_offset = offset;
   return copy_file_range(from, &offset, to, &to_offset, bytes, 0);
 #else

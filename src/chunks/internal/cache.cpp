@@ -7,7 +7,7 @@ namespace zarr::core {
 
 // The allocator would keep the pages, beyond the cache's bound.
 Cached::~Cached() {
-  if (elements.size() >= 64 << 10) release_pages(elements.data(), elements.size());
+  if (has_made_room && elements.size() >= 64 << 10) release_pages(elements.data(), elements.size());
 }
 
 std::shared_ptr<Cached> ChunkCache::find(const std::string& name) {
@@ -72,6 +72,7 @@ void ChunkCache::forget(std::string_view folder) {
 }
 
 ChunkCache::Slots::iterator ChunkCache::remove(Slots::iterator slot) {
+  slot->item->has_made_room = true;
   used_bytes_ -= slot->bytes;
   by_name_.erase(slot->name);
   return slots_.erase(slot);

@@ -27,6 +27,7 @@ struct Cached {
   Buffer elements;  // empty if the chunk is not stored
   Arena text;       // of string elements
   ShardIndexSlot shard_index;
+  bool has_made_room = false;  // for another item
 
   std::string version;                        // of the stored key; empty if the store cannot vouch for one
   std::atomic<Clock::time_point> checked_at;  // Then or later the key had that version.

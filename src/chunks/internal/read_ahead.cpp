@@ -146,7 +146,7 @@ class ReadAhead::Queue {
       Team team = choose_team(array, {.threads = std::max<size_t>(array.io->settings().threads - 1, 1)});
       team.for_each(count, [&](size_t) {
         Lock lock(all_.mutex);
-        while (!waiting_.empty()) run_next(team, lock);
+        if (!waiting_.empty()) run_next(team, lock);
       });
       return true;
     } catch (const std::exception&) {

@@ -149,7 +149,7 @@ void File::copy_range(const File& from, uint64_t offset, uint64_t bytes) const {
     if (count <= 0) break;  // Plain calls do the rest, or tell what is wrong.
     offset += count;
   }
-  const Buffer room = offset < end ? Buffer(256 << 10) : Buffer();
+  const Buffer room = offset < end ? Buffer(512 << 10) : Buffer();
   for (; offset < end; offset += room.size()) {
     const MutableBytes piece = room.span().first(std::min<uint64_t>(room.size(), end - offset));
     from.read(offset, piece);
