@@ -260,9 +260,7 @@ bool Chain::reads_inner_chunks_alone() const {
          inner_shape();
 }
 
-bool Chain::grows_in_place() const {
-  return container_ != nullptr && steps_.empty() && bytes_.empty() && container_->grows_in_place();
-}
+bool Chain::grows_in_place() const { return is_bare_shard() && container_->grows_in_place(); }
 
 FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
   if (wants_all || !bytes_.has_parts()) return {};

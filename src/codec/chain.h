@@ -67,11 +67,16 @@ class Chain {
                       const Context& context) const {
     return container_->write_in_place(patch, old, may_replace, out, context);
   }
+  // Whether its chunks are shards, with no other codec before or after.
+  bool is_bare_shard() const { return container_ != nullptr && steps_.empty() && bytes_.empty(); }
+  // That needs it. As write() without an old chunk, but hands the bytes over as they are made.
+  bool write_in_parts(const Patch& patch, PartSink sink, const Context& context) const {
+    return container_->write_in_parts(patch, sink, context);
+  }
   // As write(), but gives the edits that turn a copy of the shard `old` into the new one, so that its other
   // inner chunks need not be read. Returns false where that cannot be done, or would spare little.
   bool write_over_copy(const Patch& patch, Source& old, ShardEdits& out, const Context& context) const {
-    return container_ != nullptr && steps_.empty() && bytes_.empty() && !patch.covers_extent() &&
-           container_->write_over_copy(patch, old, out, context);
+    return is_bare_shard() && !patch.covers_extent() && container_->write_over_copy(patch, old, out, context);
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "codec/context.h"
 #include "codec/output.h"
 #include "codec/shard_growth.h"
+#include "codec/shard_stream.h"
 #include "index/transfer.h"
 
 namespace zarr::core {
@@ -138,6 +139,7 @@ class Container : public Serializer {
   virtual bool grows_in_place() const = 0;
   virtual bool write_in_place(const Patch& patch, Source& old, FunctionRef<bool()> may_replace,
                               ShardEdits& out, const Context& context) const = 0;
+  virtual bool write_in_parts(const Patch& patch, PartSink sink, const Context& context) const = 0;
   virtual bool write_over_copy(const Patch& patch, Source& old, ShardEdits& out,
                                const Context& context) const = 0;
 };

@@ -1,6 +1,7 @@
 // sharding_indexed: core specification. Inner chunks, each coded on its own, and an index of their
 // offsets and lengths at the start or the end.
 #include <algorithm>
+#include <array>
 
 #include "base/pieces.h"
 #include "codec/chain.h"
@@ -16,6 +17,9 @@ constexpr size_t twin_reach = 1024;
 
 // Fewer bytes stay in the processor's cache, so reading and writing them costs no more than a copy.
 constexpr uint64_t least_copied_bytes = 1 << 20;
+
+// So many decoded bytes repay a call of the system.
+constexpr size_t streamed_batch_bytes = 512 << 10;
 
 // Whether the old chunks lie between `first` and `end`, and each has bytes of its own.
 bool lie_apart(std::span<const InnerChunk> chunks, uint64_t first, uint64_t end) {
@@ -192,6 +196,30 @@ class Sharding final : public Container {
                        [](const auto& chunk) { return chunk.bytes.has_value(); });
   }
 
+  bool write_in_parts(const Patch& patch, PartSink sink, const Context& context) const override {
+    const Shape counts = grid_.counts(patch.shape);
+    const Buffer stored_index(index_bytes(patch.shape, SIZE_MAX));
+    const uint64_t first = index_first_ ? stored_index.size() : 0;
+    ShardStream stream(element_count(counts), first, has_bare_index_, sink);
+    const Split split(grid_, patch.selection);
+    const size_t in_batch = divide_up(streamed_batch_bytes, byte_count(inner_shape_, element_bytes_));
+    // Threads take the batches in order, so that few wait for an earlier one.
+    std::atomic<size_t> next{0};
+    context.team.for_each(divide_up(split.size(), in_batch), [&](size_t) {
+      const size_t own = next++;
+      auto batch = std::make_unique<ShardStream::Batch>();
+      for (size_t number = own * in_batch; number < std::min(split.size(), (own + 1) * in_batch); ++number) {
+        if (const auto bytes = keep_inner(patch, split, number, nullptr, {}, batch->arena, context))
+          batch->chunks.emplace_back(flatten_index(split.index(number), counts), *bytes);
+      }
+      stream.add(own, std::move(batch));
+    });
+    if (stream.end() == first) return false;
+    encode_index(stream.index(), patch.shape, stored_index.data(), context);
+    sink(index_first_ ? 0 : stream.end(), std::array{Bytes(stored_index.span())});
+    return true;
+  }
+
   bool write_over_copy(const Patch& patch, Source& old, ShardEdits& out,
                        const Context& context) const override {
     if (old.size() < least_copied_bytes || context.old_bytes == OldBytes::dropped) return false;
@@ -366,9 +394,12 @@ class Sharding final : public Container {
     const ShardIndex index = lay_out_shard(chunks, index_first_ ? stored_index.size() : 0, has_bare_index_,
                                            outer.old_bytes, edits);
     if (!index_first_) edits.back().pieces.push_back(stored_index);
+    encode_index(index, shape, stored_index.data(), outer);
+    return edits;
+  }
 
+  void encode_index(const ShardIndex& index, ShapeView shape, Byte* to, Context context) const {
     const Shape layout = index_shape(shape);
-    Context context = outer;
     context.store_fill_chunks = true;
     Encoded encoded;
     index_.write({layout,
@@ -376,8 +407,7 @@ class Sharding final : public Container {
                   Selection::whole(layout, sizeof(uint64_t)),
                   {reinterpret_cast<const Byte*>(index.data())}},
                  nullptr, encoded, context);
-    copy_pieces(encoded.pieces, stored_index.data());
-    return edits;
+    copy_pieces(encoded.pieces, to);
   }
 
   Shape index_shape(ShapeView shape) const {

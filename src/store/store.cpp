@@ -76,6 +76,10 @@ void Store::put(const std::string& key, Pieces pieces, const Claim* claim) {
   });
 }
 
+void Store::put_draft(const std::string& key, Draft& draft) {
+  change_key(key, [&] { draft.commit(); });
+}
+
 bool Store::create(const std::string& key, Bytes bytes, Guard guard) {
   const Pieces pieces(&bytes, 1);
   return change_key(key, [&] {

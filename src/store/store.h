@@ -55,6 +55,15 @@ struct Change {
   std::optional<uint64_t> new_size = {};  // after the edits
 };
 
+// A value that is written in parts, and that nobody sees before Store::put_draft().
+class Draft {
+ public:
+  virtual ~Draft() = default;
+
+  virtual void write(uint64_t offset, Pieces pieces) = 0;
+  virtual void commit() = 0;
+};
+
 class Claim;
 
 // Gets the old value, or null if there is none. It may be called again if another writer came first, or
@@ -110,6 +119,9 @@ class Store {
   // A change under a claim throws Kind::exists, and harms no newer writer's values, once that claim is lost.
   void put(const std::string& key, Pieces pieces, const Claim* claim = nullptr);
   void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
+  // Null if the store takes only whole values.
+  virtual std::unique_ptr<Draft> draft_of(const std::string& /*key*/) { return nullptr; }
+  void put_draft(const std::string& key, Draft& draft);
   // Puts unless the key exists, and returns whether it did. Needs no lock.
   bool create(const std::string& key, Bytes bytes, Guard guard = Guard::required);
   // A read-modify-write that no other update of the key interleaves with.

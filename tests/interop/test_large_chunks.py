@@ -80,3 +80,26 @@ def test_updates_of_a_large_shard_keep_its_other_inner_chunks(tmp_path, index_lo
             ours[key] = values[key] = new
             assert np.array_equal(theirs[...], values)
     assert (tmp_path / "c/0/0").stat().st_size < 1.3 * values.nbytes
+
+
+@pytest.mark.parametrize("index", [{"index_location": "start", "checksum": False}, {"index_location": "end", "checksum": True}])
+def test_a_large_shard_is_the_same_whether_stored_in_parts_or_whole(tmp_path, index):
+    zarr = pytest.importorskip("zarr")
+    values = np.random.default_rng(1).integers(1, 2**31, (128, 16384), np.int32)
+    values[:9] = values[60:80:3] = 0
+    little = {"name": "bytes", "configuration": {"endian": "little"}}
+    sharding = {
+        "chunk_shape": [1, 16384],
+        "codecs": [little],
+        "index_codecs": [little, *[{"name": "crc32c"}] * index["checksum"]],
+        "index_location": index["index_location"],
+    }
+    folder, memory = libzarr.open(tmp_path, "w", threads=3), libzarr.open("memory://", "w")
+    metadata = memory.create_array("plain", shape=values.shape, dtype="i4", chunks=values.shape).metadata
+    metadata["codecs"] = [{"name": "sharding_indexed", "configuration": sharding}]
+    for store in (folder, memory):
+        store.create_array_json("v", metadata)[...] = values
+    assert folder.raw["v/c/0/0"] == memory.raw["v/c/0/0"]
+    assert np.array_equal(zarr.open_array(tmp_path / "v")[...], values)
+    folder["v"][...] = 0
+    assert [file.name for file in (tmp_path / "v").rglob("*") if file.is_file()] == ["zarr.json"]

@@ -285,7 +285,8 @@ class RecentMembers {
     if (!document || document->object().size() != count) return std::nullopt;
     for (auto& [place, value] : known) document->set(document->object()[place].first, std::move(value));
     for (const auto& [place, own_text] : fresh) {
-      if (own_text.size() <= most_member_bytes) keep({std::string(own_text), document->object()[place].second});
+      if (own_text.size() <= most_member_bytes)
+        keep({std::string(own_text), document->object()[place].second});
     }
     return document;
   }

@@ -100,7 +100,35 @@ void ChunkWork::store_patch(const std::string& key, const Patch& patch) const {
   }
 }
 
+// Stores a large shard while it is encoded. Returns false if it must be put whole.
+bool ChunkWork::replace_in_parts(const std::string& key, const Patch& patch) const {
+  constexpr size_t least_bytes = 8 << 20;
+  if (!chain.is_bare_shard() || array.open.claim ||
+      byte_count(patch.extent, layout.metadata.type.size) < least_bytes)
+    return false;
+  const auto draft = store.draft_of(key);
+  if (!draft) return false;
+  array.check_current(ArrayWatch::Occasion::chunk);
+  try {
+    const auto sink = [&](uint64_t offset, Pieces pieces) { draft->write(offset, pieces); };
+    const bool has_values =
+        store.with_error_context(key, [&] { return chain.write_in_parts(patch, sink, context); });
+    array.check_current(ArrayWatch::Occasion::chunk);
+    if (has_values) {
+      store.put_draft(key, *draft);
+    } else {
+      store.erase(key);
+    }
+    return true;
+  } catch (const Error& error) {
+    // A put knows how to make room, and what to do if another process has taken the draft for a leftover.
+    if (error.kind() != Kind::io) throw;
+    return false;
+  }
+}
+
 void ChunkWork::replace_chunk(const std::string& key, const Patch& patch) const {
+  if (replace_in_parts(key, patch)) return;
   Encoded encoded;
   const bool has_values =
       store.with_error_context(key, [&] { return chain.write(patch, nullptr, encoded, context); });

@@ -65,6 +65,7 @@ class ChunkWork {
   const Context context;
 
  private:
+  bool replace_in_parts(const std::string& key, const Patch& patch) const;
   std::optional<int64_t> first_step_of(const Patch& patch) const;
   bool fills_open_steps(const Patch& patch) const;
 };

@@ -44,6 +44,11 @@ class DirectoryStore final : public Store {
     return info && info->inode.first == local_device_ && version_of(*info) == version;
   }
 
+  std::unique_ptr<Draft> draft_of(const std::string& key) override {
+    if (!traits().writable || file_system_ == FileSystem::nfs_like) return nullptr;
+    return std::make_unique<FileDraft>(*this, path_of(key));
+  }
+
   // A hierarchy may hold a link to an array on another disk.
   std::optional<Enclosure> enclosure() const override {
     const std::string real = location("");
@@ -62,6 +67,28 @@ class DirectoryStore final : public Store {
   }
 
  private:
+  // It makes no file, and no folder, before the first bytes come.
+  class FileDraft final : public Draft {
+   public:
+    FileDraft(DirectoryStore& store, std::string path) : store_(store), path_(std::move(path)) {}
+
+    void write(uint64_t offset, Pieces pieces) override { pending().file().write(offset, pieces); }
+
+    void commit() override {
+      File old = store_.closes_aside_ ? File::open_if_possible(path_) : File();
+      if (!store_.may_close_aside(old)) old = File();
+      pending().commit();
+      store_.replaced_.close(std::move(old));
+    }
+
+   private:
+    PendingFile& pending() { return pending_ ? *pending_ : pending_.emplace(path_, store_.durable_); }
+
+    DirectoryStore& store_;
+    const std::string path_;
+    std::optional<PendingFile> pending_;
+  };
+
   // Writes a new file's content.
   using Fill = FunctionRef<void(const File&)>;
 
