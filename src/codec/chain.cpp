@@ -284,9 +284,7 @@ bool Chain::reads_inner_chunks_alone() const {
          inner_shape();
 }
 
-bool Chain::grows_in_place() const {
-  return container_ != nullptr && steps_.empty() && bytes_.empty() && container_->grows_in_place();
-}
+bool Chain::grows_in_place() const { return is_bare_shard() && container_->grows_in_place(); }
 
 FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
   if (wants_all || !bytes_.has_parts()) return {};
@@ -298,6 +296,18 @@ FirstRead Chain::first_read(ShapeView shape, bool wants_all) const {
   const FirstRead first = serializer_->first_read(current);
   if (bytes_.empty() || first.part == FirstRead::Part::whole) return first;
   return container_ != nullptr ? FirstRead() : FirstRead{FirstRead::Part::prefix, 4096};  // a table of blocks
+}
+
+Chain::Parts Chain::parts() const {
+  if (reads_inner_chunks_alone()) return container_->inner_chain().parts();
+  const auto needs_whole = [](const Step& step) {
+    return step.filter && step.filter->reach == Filter::Reach::whole_chunk;
+  };
+  if (container_ != nullptr || !bytes_.has_parts() ||
+      std::any_of(steps_.begin(), steps_.end(), needs_whole) ||
+      serializer_->first_read({}).part == FirstRead::Part::whole)
+    return Parts::none;
+  return bytes_.empty() ? Parts::elements : Parts::blocks;
 }
 
 void Chain::visit_stored(Source& stored, Shape shape, const Context& context, VisitBox visit) const {

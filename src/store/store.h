@@ -44,12 +44,24 @@ class Value : public Source {
 };
 
 // A reader or a kill may meet edits half done, so they are for one byte, or for bytes that nobody reads yet.
+// With `put_edited` a copy gets them instead, and replaces the value. Those are sorted and do not overlap.
 struct Change {
-  enum class Action { keep, put, erase, edit };
+  enum class Action { keep, put, erase, edit, put_edited };
+  bool replaces() const { return action == Action::put || action == Action::put_edited; }
+
   Action action = Action::keep;
   Pieces pieces = {};
   std::span<const Edit> edits = {};       // in this order
   std::optional<uint64_t> new_size = {};  // after the edits
+};
+
+// A value that is written in parts, and that nobody sees before Store::put_draft().
+class Draft {
+ public:
+  virtual ~Draft() = default;
+
+  virtual void write(uint64_t offset, Pieces pieces) = 0;
+  virtual void commit() = 0;
 };
 
 class Claim;
@@ -77,6 +89,8 @@ struct StoreTraits {
   bool is_bucket = false;
   bool is_private = false;   // other processes cannot work in it at the same time
   bool is_stand_in = false;  // for files of another format, so its chunks, codecs and fill values are made up
+  // Its keys have versions, and reading them changes nothing, so what it holds may be kept and read ahead.
+  bool may_be_cached = false;
   // For a store that is slow to answer; 0 for a local one.
   size_t requests_in_flight = 0;
 };
@@ -105,6 +119,9 @@ class Store {
   // A change under a claim throws Kind::exists, and harms no newer writer's values, once that claim is lost.
   void put(const std::string& key, Pieces pieces, const Claim* claim = nullptr);
   void put(const std::string& key, Bytes bytes) { put(key, Pieces(&bytes, 1)); }
+  // Null if the store takes only whole values.
+  virtual std::unique_ptr<Draft> draft_of(const std::string& /*key*/) { return nullptr; }
+  void put_draft(const std::string& key, Draft& draft);
   // Puts unless the key exists, and returns whether it did. Needs no lock.
   bool create(const std::string& key, Bytes bytes, Guard guard = Guard::required);
   // A read-modify-write that no other update of the key interleaves with.

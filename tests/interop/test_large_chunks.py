@@ -64,3 +64,42 @@ def test_one_huge_chunk_is_encoded_by_several_threads_for_any_reader(tmp_path, z
         ours.create(store, spec)[...] = values
     assert_same(zarr3.read(path, spec), values)
     assert_same(tensorstore.read(path, spec), values)
+
+
+@pytest.mark.parametrize("index_location", ["start", "end"])
+def test_updates_of_a_large_shard_keep_its_other_inner_chunks(tmp_path, index_location):
+    zarr = pytest.importorskip("zarr")
+    random = np.random.default_rng(1)
+    values = random.integers(1, 2**31, (24, 32768), np.int32)
+    shards = {"shape": values.shape, "index_location": index_location}
+    theirs = zarr.create_array(tmp_path, data=values, chunks=(1, 32768), shards=shards, fill_value=0)
+    ours = libzarr.open(tmp_path, "r+").array()
+    # Inner chunks shrink, vanish, come back and grow, also at both ends of the file.
+    for key in [np.s_[0], np.s_[23], np.s_[7, 5:9000], np.s_[3:12:4], np.s_[22:]]:
+        for new in (7, 0, random.integers(1, 2**31, values[key].shape, np.int32)):
+            ours[key] = values[key] = new
+            assert np.array_equal(theirs[...], values)
+    assert (tmp_path / "c/0/0").stat().st_size < 1.3 * values.nbytes
+
+
+@pytest.mark.parametrize("index", [{"index_location": "start", "checksum": False}, {"index_location": "end", "checksum": True}])
+def test_a_large_shard_is_the_same_whether_stored_in_parts_or_whole(tmp_path, index):
+    zarr = pytest.importorskip("zarr")
+    values = np.random.default_rng(1).integers(1, 2**31, (128, 16384), np.int32)
+    values[:9] = values[60:80:3] = 0
+    little = {"name": "bytes", "configuration": {"endian": "little"}}
+    sharding = {
+        "chunk_shape": [1, 16384],
+        "codecs": [little],
+        "index_codecs": [little, *[{"name": "crc32c"}] * index["checksum"]],
+        "index_location": index["index_location"],
+    }
+    folder, memory = libzarr.open(tmp_path, "w", threads=3), libzarr.open("memory://", "w")
+    metadata = memory.create_array("plain", shape=values.shape, dtype="i4", chunks=values.shape).metadata
+    metadata["codecs"] = [{"name": "sharding_indexed", "configuration": sharding}]
+    for store in (folder, memory):
+        store.create_array_json("v", metadata)[...] = values
+    assert folder.raw["v/c/0/0"] == memory.raw["v/c/0/0"]
+    assert np.array_equal(zarr.open_array(tmp_path / "v")[...], values)
+    folder["v"][...] = 0
+    assert [file.name for file in (tmp_path / "v").rglob("*") if file.is_file()] == ["zarr.json"]

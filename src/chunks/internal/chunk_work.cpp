@@ -42,6 +42,13 @@ void ChunkWork::for_each_chunk(const Split& split, const Progress& progress,
   meter.finish();
 }
 
+std::unique_ptr<Value> ChunkWork::open(const std::string& key, const Shape& shape, bool wants_all,
+                                       size_t fetched_bytes) const {
+  FirstRead first = chain.first_read(shape, wants_all);
+  if (first.part == FirstRead::Part::whole && fetched_bytes > 0) first.bytes = fetched_bytes;
+  return store.open(key, first);
+}
+
 Patch ChunkWork::patch_of(const Shape& index, Selection part, const Origin& origin) const {
   Patch patch{layout.grid.chunk_shape(index), layout.grid.chunk_extent(index, layout.metadata.shape),
               std::move(part), origin};
@@ -93,7 +100,35 @@ void ChunkWork::store_patch(const std::string& key, const Patch& patch) const {
   }
 }
 
+// Stores a large shard while it is encoded. Returns false if it must be put whole.
+bool ChunkWork::replace_in_parts(const std::string& key, const Patch& patch) const {
+  constexpr size_t least_bytes = 8 << 20;
+  if (!chain.is_bare_shard() || array.open.claim ||
+      byte_count(patch.extent, layout.metadata.type.size) < least_bytes)
+    return false;
+  const auto draft = store.draft_of(key);
+  if (!draft) return false;
+  array.check_current(ArrayWatch::Occasion::chunk);
+  try {
+    const auto sink = [&](uint64_t offset, Pieces pieces) { draft->write(offset, pieces); };
+    const bool has_values =
+        store.with_error_context(key, [&] { return chain.write_in_parts(patch, sink, context); });
+    array.check_current(ArrayWatch::Occasion::chunk);
+    if (has_values) {
+      store.put_draft(key, *draft);
+    } else {
+      store.erase(key);
+    }
+    return true;
+  } catch (const Error& error) {
+    // A put knows how to make room, and what to do if another process has taken the draft for a leftover.
+    if (error.kind() != Kind::io) throw;
+    return false;
+  }
+}
+
 void ChunkWork::replace_chunk(const std::string& key, const Patch& patch) const {
+  if (replace_in_parts(key, patch)) return;
   Encoded encoded;
   const bool has_values =
       store.with_error_context(key, [&] { return chain.write(patch, nullptr, encoded, context); });
@@ -109,6 +144,7 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
                              FunctionRef<bool(Value*)> prepare) const {
   std::optional<Encoded> encoded;
   std::optional<ShardEdits> edits;
+  std::optional<ShardEdits> copy_edits;
   const bool is_growing = may_grow_in_place(patch);
   const bool is_revising = !is_growing && may_edit_in_place(patch);
   Context in_place = context;
@@ -128,6 +164,10 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
       if (edits->edits.empty() && !edits->new_size) return {};
       return {.action = Change::Action::edit, .edits = edits->edits, .new_size = edits->new_size};
     }
+    if (old != nullptr && old->is_editable() &&
+        chain.write_over_copy(patch, *old, copy_edits.emplace(), anew))
+      return {
+          .action = Change::Action::put_edited, .edits = copy_edits->edits, .new_size = copy_edits->new_size};
     if (!chain.write(patch, old, encoded.emplace(), anew)) {
       if (old == nullptr || store.guards_erase()) return {Change::Action::erase};
       // An unguarded deletion could take another writer's elements with it.
@@ -142,7 +182,7 @@ void ChunkWork::update_chunk(const std::string& key, const Patch& patch,
   store.update(key, apply, guard, array.open.claim.get());
   // That spares the commit a look at the shard.
   if (is_growing && array.open.may_wait && !array.io->settings().fsync && edits && edits->stores_all &&
-      !encoded && fills_open_steps(patch)) {
+      !encoded && !copy_edits && fills_open_steps(patch)) {
     const Axis& steps = patch.selection.axes[*array.growing_axis];
     array.io->note_whole_steps(key, {steps.position(0), steps.count});
   }

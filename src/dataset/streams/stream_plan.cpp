@@ -56,7 +56,7 @@ DeclaredVariable with_defaults_from(DeclaredVariable source, const DeclaredVaria
   }
   source.type = type;
   if (own.encoding.codecs) source.encoding.codecs = own.encoding.codecs;
-  if (own.encoding.keep_bits || !type.is_real()) source.encoding.keep_bits = own.encoding.keep_bits;
+  if (own.encoding.precision || !type.is_real()) source.encoding.precision = own.encoding.precision;
   if (!own.missing.is_null()) source.missing = own.missing;
   if (!own.fill.is_null()) source.fill = own.fill;
   return source;
