@@ -138,14 +138,16 @@ std::string parse_text(const Json& json, std::string_view key) {
 }
 
 void parse_stream(const Json& json, const std::string& path, Schema& schema) {
-  require_known_keys(json, {"every", "statistics", "attributes", "codec", "keep_bits", "absolute_error", "relative_error"});
+  require_known_keys(
+      json, {"every", "statistics", "attributes", "codec", "keep_bits", "absolute_error", "relative_error"});
   schema.add_stream(path, parse_text(json, "every"));
   schema.encoding(path) = parse_encoding(json);
   if_present(json, "attributes",
              [&](const Json& attributes) { schema.attributes(path) = attributes.object(); });
   for_each_named(json, "statistics", [&](const std::string& name, const Json& declared) {
-    require_known_keys(declared, {"from", "method", "least_valid", "type", "codec", "keep_bits", "absolute_error", "relative_error",
-                                  "missing_value", "fill_value", "attributes"});
+    require_known_keys(declared,
+                       {"from", "method", "least_valid", "type", "codec", "keep_bits", "absolute_error",
+                        "relative_error", "missing_value", "fill_value", "attributes"});
     schema.add_statistic(join_key(path, name), parse_text(declared, "from"), parse_text(declared, "method"));
     DeclaredVariable& variable = schema.variable(join_key(path, name));
     parse_settings(declared, variable);
@@ -157,7 +159,9 @@ void parse_stream(const Json& json, const std::string& path, Schema& schema) {
 }
 
 void parse_group(const Json& json, const std::string& path, Schema& schema) {
-  std::vector<std::string> known{"dimensions", "coordinates", "variables", "fields", "streams", "groups", "attributes", "codec", "keep_bits", "absolute_error", "relative_error"};
+  std::vector<std::string> known{"dimensions", "coordinates",    "variables",     "fields",
+                                 "streams",    "groups",         "attributes",    "codec",
+                                 "keep_bits",  "absolute_error", "relative_error"};
   if (path.empty()) known.emplace_back("format");
   require_known_keys(json, known);
   schema.add_group(path);

@@ -7,7 +7,18 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from . import codec_choice, comparison, deflate, languages, model, mpi, rechunk, remote, scale, time_statistics
+from . import (
+    codec_choice,
+    comparison,
+    deflate,
+    languages,
+    model,
+    mpi,
+    rechunk,
+    remote,
+    scale,
+    time_statistics,
+)
 from .race import FLOOR, PEERS
 from .workloads import WORKLOADS
 

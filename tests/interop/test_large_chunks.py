@@ -82,7 +82,9 @@ def test_updates_of_a_large_shard_keep_its_other_inner_chunks(tmp_path, index_lo
     assert (tmp_path / "c/0/0").stat().st_size < 1.3 * values.nbytes
 
 
-@pytest.mark.parametrize("index", [{"index_location": "start", "checksum": False}, {"index_location": "end", "checksum": True}])
+@pytest.mark.parametrize(
+    "index", [{"index_location": "start", "checksum": False}, {"index_location": "end", "checksum": True}]
+)
 def test_a_large_shard_is_the_same_whether_stored_in_parts_or_whole(tmp_path, index):
     zarr = pytest.importorskip("zarr")
     values = np.random.default_rng(1).integers(1, 2**31, (128, 16384), np.int32)

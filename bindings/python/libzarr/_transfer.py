@@ -107,7 +107,12 @@ def read(
     progress: Progress | None,
 ) -> NDArray[Any]:
     if out is None:
-        if dtype is None and element.dtype.kind == "O" and selection.order is None and not _is_void(selection):
+        if (
+            dtype is None
+            and element.dtype.kind == "O"
+            and selection.order is None
+            and not _is_void(selection)
+        ):
             return _read_strings(array, element, selection, progress).reshape(selection.shape)
         out = np.empty(selection.shape, element.dtype if dtype is None else dtype)
     else:
