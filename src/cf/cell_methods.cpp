@@ -21,14 +21,27 @@ constexpr std::pair<std::string_view, CellMethod> cell_method_names[] = {
     {"max", CellMethod::maximum},
     {"std", CellMethod::standard_deviation}};
 
+// CF lets the standard name stand for the dimension.
+bool names_time(std::string_view name, std::string_view dimension) {
+  return name == concat(dimension, ':') || name == "time:";
+}
+
 // As in "area: time: mean where sea (interval: 1 hour)".
 struct MethodEntry {
+  bool is_over(std::string_view time) const {
+    return !words.empty() && std::any_of(names.begin(), names.end(),
+                                         [&](const std::string& name) { return names_time(name, time); });
+  }
+
   std::vector<std::string> names;  // with their colons
   std::vector<std::string> words;  // the method, and what qualifies it
   std::string comment;
 };
 
-std::vector<MethodEntry> parse_method_entries(std::string_view text) {
+std::vector<MethodEntry> parse_method_entries(const Json& attributes) {
+  const Json& attribute = attributes.get("cell_methods");
+  const std::string whole = attribute.is_string() ? attribute.string() : "";
+  std::string_view text = whole;
   std::vector<MethodEntry> entries;
   while (!(text = trim(text)).empty()) {
     const bool is_comment = text[0] == '(';
@@ -72,25 +85,30 @@ std::string_view cell_method_name(CellMethod method) {
   return cell_method_names[static_cast<size_t>(method)].first;
 }
 
+bool holds_points(const Json& attributes, std::string_view dimension) {
+  const std::vector<MethodEntry> entries = parse_method_entries(attributes);
+  const auto last = std::find_if(entries.rbegin(), entries.rend(),
+                                 [&](const MethodEntry& entry) { return entry.is_over(dimension); });
+  return last != entries.rend() && last->words[0] == "point";
+}
+
 void add_cell_method(Json& attributes, std::string_view dimension, CellMethod method, bool is_over_days) {
-  const Json& earlier = attributes.get("cell_methods");
-  std::vector<MethodEntry> entries = parse_method_entries(earlier.is_string() ? earlier.string() : "");
+  std::vector<MethodEntry> entries = parse_method_entries(attributes);
   MethodEntry added{{concat(dimension, ':')}, {std::string(cell_method_name(method))}, {}};
-  const auto is_over_time = [&](const MethodEntry& entry) {
-    return !entry.words.empty() && std::count(entry.names.begin(), entry.names.end(), added.names[0]) > 0;
-  };
+  const auto is_over_time = [&](const MethodEntry& entry) { return entry.is_over(dimension); };
   // That the values were instantaneous is no longer true of the result.
   for (MethodEntry& entry : entries) {
     if (!is_over_time(entry) || entry.words[0] != "point") continue;
-    std::erase(entry.names, added.names[0]);
+    std::erase_if(entry.names, [&](const std::string& name) { return names_time(name, dimension); });
     if (entry.names.empty()) entry.words.clear();
   }
   std::erase_if(entries, [](const MethodEntry& entry) { return entry.names.empty() && entry.words.empty(); });
 
   MethodEntry* const last = !entries.empty() && is_over_time(entries.back()) ? &entries.back() : nullptr;
-  // A mean of means is a mean.
+  // A mean of means is a mean, and so is one that is picked from them.
   const bool is_told =
-      last != nullptr && last->words[0] == added.words[0] && method != CellMethod::standard_deviation;
+      last != nullptr && (method == CellMethod::point ||
+                          (last->words[0] == added.words[0] && method != CellMethod::standard_deviation));
   if (last != nullptr && !is_told && is_over_days && last->words.size() == 1 && last->names.size() == 1) {
     last->words.emplace_back("within days");
     added.words.emplace_back("over days");

@@ -1,6 +1,8 @@
 // The statistics over time, and how CF's attribute "cell_methods" tells them.
 #pragma once
 
+#include <cmath>
+
 #include "base/json/json.h"
 
 namespace zarr::core {
@@ -15,6 +17,15 @@ std::string_view cell_method_name(CellMethod method);
 inline bool keeps_range(CellMethod method) {
   return method != CellMethod::sum && method != CellMethod::standard_deviation;
 }
+
+// Whether a result could happen to equal a missing value of its samples, as a sum may be 0 or -999.
+inline bool may_compute(CellMethod method, double missing_value) {
+  const bool picks_a_sample = keeps_range(method) && method != CellMethod::mean;
+  return !picks_a_sample && std::isless(std::abs(missing_value), 1e15);
+}
+
+// Whether the attribute says that the values are instantaneous.
+bool holds_points(const Json& attributes, std::string_view dimension);
 
 // Notes that `method` is applied along `dimension`, after what the attribute tells already. `is_over_days` if
 // each of the values stands for one day.

@@ -123,6 +123,92 @@ TEST(Checkpoints, StreamsAndStatisticsMayJoinAndLeaveAtARestart) {
   EXPECT_THAT(result_of(store, "late/time_bnds"), are({36, 48, 48, 72}));
 }
 
+std::string stream_of(const std::string& name, const std::string& every, const std::string& from = "t") {
+  return '"' + name + R"(": {"every": ")" + every + R"(", "statistics": {"v": {"from": ")" + from +
+         R"(", "method": "sum"}}})";
+}
+
+TEST(Checkpoints, AStreamThatJoinsCountsItsPeriodsFromTheStartOfTheRun) {
+  const std::string old = stream_of("days", "2 days") + ',' + stream_of("steps", "3 steps");
+  const std::string all = old + ',' + stream_of("more_days", "4 days", "days/v") + ',' +
+                          stream_of("more_steps", "6 steps", "steps/v");
+  const Store unbroken = open_store(), store = open_store();
+  run_hours(open_run(unbroken, all), 0, 192);
+  run_hours(open_run(store, old), 0, 24);
+  run_hours(open_run(store, all), 24, 192);
+  EXPECT_THAT(result_of(store, "more_days/time_bnds"), are({24, 96, 96, 192}));
+  EXPECT_THAT(result_of(store, "more_steps/time"), are({30, 54, 90, 126, 162}));
+  // The first periods of their sources hold samples from before their own bounds.
+  for (const char* path : {"more_days/v", "more_steps/v"}) {
+    Reals wanted = result_of(unbroken, path);
+    std::fill_n(wanted.begin(), 6, NAN);
+    EXPECT_THAT(result_of(store, path), are(wanted)) << path;
+  }
+}
+
+TEST(Checkpoints, AStreamThatWasLeftOutCannotComeBack) {
+  const std::string one = stream_of("one", "day"), both = one + ',' + stream_of("other", "day");
+  const Store store = open_store();
+  run_with_checkpoints(open_run(store, both), 0, 36);
+  run_with_checkpoints(open_run(store, one), 18, 54);
+  for (const int hour : {36, 54})
+    EXPECT_TRUE(fails(zarr_dataset_advance(open_run(store, both), hour, 0), ZARR_INVALID_ARGUMENT,
+                      {"other: ", "left out"}));
+}
+
+TEST(Checkpoints, AStatisticThatWasLeftOutComesBackOnlyAsItWas) {
+  const auto with = [](const std::string& more) {
+    return R"("day": {"every": "day", "statistics": {"v": {"from": "t", "method": "sum"})" + more +
+           R"(}}, "six": {"every": "6h", "statistics": {"v": {"from": "t", "method": "max"}}})";
+  };
+  const std::string top = R"(, "top": {"from": "t", "method": "max"})";
+  const Store store = open_store();
+  run_hours(open_run(store, with(top)), 0, 30);
+  run_hours(open_run(store, with("")), 30, 36);
+  EXPECT_TRUE(fails(
+      zarr_dataset_advance(open_run(store, with(R"(, "top": {"from": "six/v", "method": "max"})")), 36, 0),
+      ZARR_EXISTS, {"so far it is"}));
+  run_hours(open_run(store, with(top)), 36, 72);
+  const Reals tops = result_of(store, "day/top");
+  EXPECT_TRUE(!std::isnan(tops.at(0)) && std::isnan(tops.at(6)) && !std::isnan(tops.at(12)));
+}
+
+TEST(Checkpoints, AKilledRunStartsOverOnlyUntilItHasPassedItsFirst) {
+  for (const int last_hour : {18, 30}) {
+    MapBackend running, killed;
+    const Dataset out = open_run(running.open_store(), stream_of("day", "12 hours"));
+    run_with_checkpoints(out, 0, 18);
+    run_hours(out, 18, last_hour);
+    killed.values = running.values;
+    EXPECT_EQ(zarr_dataset_advance(open_run(killed.open_store(), stream_of("day", "12 hours")), 0, 0),
+              last_hour == 18 ? ZARR_OK : ZARR_INVALID_ARGUMENT);
+  }
+}
+
+TEST(Checkpoints, ADisplacedRunNeverCutsBackTheNewerOne) {
+  const Scratch scratch;
+  MapBackend backend;
+  for (const Store& store : {open_store(), open_store(scratch / "folder"), backend.open_store()}) {
+    Dataset older = open_run(store);
+    run_with_checkpoints(older, 0, 18);
+    Dataset newer = open_run(store);
+    if (zarr_dataset_advance(newer, 18, 0) == ZARR_EXISTS) continue;
+    run_hours(newer, 18, 72);
+    ok(zarr_dataset_close(newer.release()));
+    run_hours(older, 18, 24);
+    for (int attempt = 0; attempt < 3; ++attempt) EXPECT_EQ(zarr_dataset_advance(older, 24, 0), ZARR_EXISTS);
+    EXPECT_EQ(zarr_dataset_close(older.release()), ZARR_EXISTS);
+    EXPECT_EQ(all_results(store), unbroken_results(72));
+  }
+}
+
+TEST(Checkpoints, AStoreThatIsAllOrNothingTakesNone) {
+  const Scratch scratch;
+  const Dataset out = open_run(open_store(scratch / "run", "w", {{"all_or_nothing", "true"}}));
+  run_hours(out, 0, 18);
+  EXPECT_TRUE(fails(zarr_dataset_checkpoint(out, 0), ZARR_INVALID_ARGUMENT, {"all_or_nothing"}));
+}
+
 TEST(Checkpoints, AnyRequestThatFailsCanBeTriedAgain) {
   const auto wanted = unbroken_results(36);
   for (int nth = 0, requests = 1; nth < requests; nth += 53) {

@@ -176,6 +176,68 @@ TEST(Streams, APartlySampledPeriodHasItsTrueBounds) {
   }
 }
 
+TEST(Streams, TheLeastValidFractionIsOfTheWholePeriod) {
+  const Store store = open_store();
+  const Dataset out = declare(store, with_streams(all_kinds_of_streams));
+  for (int hour = 12; hour < 54; hour += 6) sample_all(out, hour, 1);
+  ok(zarr_dataset_end_periods(out));
+  EXPECT_THAT(first_cells(store, "day/mean"), are({1, 1, NAN}));
+  EXPECT_THAT(first_cells(store, "day/max"), are({1, 1, 1}));
+}
+
+TEST(Streams, OneSampleWithoutALengthEndsNoPeriod) {
+  const Dataset out = declare(open_store(), with_streams(one_stream("day")));
+  sample_all(out, 0, 1);
+  EXPECT_TRUE(fails(zarr_dataset_end_periods(out), ZARR_INVALID_ARGUMENT, {"not known yet"}));
+}
+
+TEST(Streams, NoResultIsTakenForMissingAndNoMissingValueForASample) {
+  const struct {
+    std::string field, statistic;
+    Reals samples;
+    double result;
+  } cases[] = {{R"("type": "float32", "missing_value": 0)", R"("method": "sum")", {1, 0, -1}, 0},
+               {R"("type": "float32", "missing_value": 0)", R"("method": "mean")", {1, 0, -1}, 0},
+               {R"("type": "float32")", R"("method": "max", "type": "int16")", {NAN, NAN, NAN}, NAN},
+               {R"("type": "int16", "missing_value": -32768, "attributes": {"scale_factor": 0.5})",
+                R"("method": "mean")",
+                {1, -32768, 2},
+                1.5},
+               {R"("type": "uint8", "missing_value": 0, "attributes": {"add_offset": -9})",
+                R"("method": "mean")",
+                {1, 0, 5},
+                2}};
+  for (const auto& c : cases) {
+    const Store store = open_store();
+    Dataset out = declare(
+        store,
+        R"({"coordinates": {"time": {"type": "float64", "attributes": {"units": "days since 2000-01-01"}}},
+      "fields": {"t": {)" +
+            c.field + R"(}}, "streams": {"s": {"every": "3 days", "statistics": {"v": {"from": "t", )" +
+            c.statistic + "}}}}}");
+    for (int day = 0; day < 3; ++day) {
+      ok(zarr_dataset_advance(out, day, 0));
+      ok(try_sample(out, {c.samples[day]}));
+    }
+    ok(zarr_dataset_close(out.release()));
+    EXPECT_THAT(result_of(store, "s/v"), are({c.result})) << c.field << ' ' << c.statistic;
+  }
+}
+
+TEST(Streams, EachHasTheTermsOfItsVerticalCoordinate) {
+  const Store store = open_store();
+  declare(store, R"({"dimensions": {"bnds": 4, "lev": 2}, "coordinates": {
+      "time": {"type": "float64", "attributes": {"units": "days since 2000-01-01"}},
+      "lev": {"type": "float64", "values": [1, 2], "attributes": {"formula_terms": "a: hyam"}}},
+    "variables": {"hyam": {"type": "float64", "dimensions": ["lev"], "values": [3, 4]}},
+    "fields": {"t": {"type": "float32", "dimensions": ["lev"]}}, "streams": {)" +
+                     one_stream("day") + "}}");
+  EXPECT_THAT(names_of(zarr_group_walk, open_group(store, "s")),
+              ElementsAre("hyam", "lev", "time", "time_bnds", "v"));
+  EXPECT_THAT(names_of(zarr_dataset_variable_dimensions, open_dataset(store, "s"), "time_bnds"),
+              ElementsAre("time", "bnds2"));
+}
+
 TEST(Streams, UnevenStepsCountByTheirLength) {
   const Store store = open_store();
   Dataset out = declare(store, with_streams(all_kinds_of_streams));

@@ -119,7 +119,9 @@ void Accumulator::finish(double least_valid, std::span<double> results) const no
     if (method_ == CellMethod::mean) result /= valid;
     if (method_ == CellMethod::standard_deviation)
       result = std::sqrt(std::max((kept[cells_ + i] - result * result / valid) / valid, 0.0));
-    const bool is_valid = method_ == CellMethod::point ? missed[i] == 0 : valid > 0 && valid >= least_weight;
+    const bool is_valid = method_ == CellMethod::point
+                              ? missed[i] == 0
+                              : std::isgreater(valid, 0.0) && std::isgreaterequal(valid, least_weight);
     results[i] = is_valid && !std::isnan(result) ? result : not_a_number;
   }
 }
@@ -137,6 +139,11 @@ void Accumulator::clear() noexcept {
   }
   weight_ = 0;
   has_missing_ = false;
+}
+
+void Accumulator::make_missing() noexcept {
+  std::fill_n(planes_.data(), cells_, not_a_number);
+  has_missing_ = true;
 }
 
 void Accumulator::restore(double weight) {

@@ -45,8 +45,10 @@ class Accumulator {
   // NaN where no sample was valid, or less than the fraction `least_valid` of their weight.
   void finish(double least_valid, std::span<double> results) const noexcept;
   void clear() noexcept;
+  // Makes every result missing until then, whatever is added.
+  void make_missing() noexcept;
 
-  // All its state, plane after plane. NaN in the first plane makes a cell's result missing.
+  // All its state, plane after plane.
   std::span<double> planes() { return planes_; }
   double weight() const { return weight_; }
   // After planes() has been filled.

@@ -57,6 +57,9 @@ void SampledField::check(const Sample& sample, Type type) const {
 }
 
 void SampledField::take(const Sample& sample, double weight) {
+  if (!sample.type && plan_.is_packed)
+    throw Error(Kind::invalid_argument,
+                "it is packed, but samples are not; give unpacked values, and their type");
   const Type type = sample.type.value_or(plan_.type);
   if (type > Type::float64)
     throw Error(Kind::invalid_argument, "the memory type of a sample must be an integer or a real type");

@@ -34,15 +34,18 @@ Duration ModelClock::step_of(double step, const TimeCode& code) {
 }
 
 ModelClock ModelClock::parse(const Json& json) {
-  return {parse_nanoseconds(json.at("now")), parse_nanoseconds(json.at("step")),
-          parse_nanoseconds(json.at("first_step")), json.at("is_step_given").boolean()};
+  return {parse_nanoseconds(json.at("now")),        parse_nanoseconds(json.at("step")),
+          parse_nanoseconds(json.at("first_step")), json.at("is_step_given").boolean(),
+          parse_nanoseconds(json.at("origin")),     json.at("steps").integer()};
 }
 
 Json ModelClock::print() const {
   return Json::Object{{"now", print_nanoseconds(now)},
                       {"step", print_nanoseconds(step)},
                       {"first_step", print_nanoseconds(first_step)},
-                      {"is_step_given", is_step_given}};
+                      {"is_step_given", is_step_given},
+                      {"origin", print_nanoseconds(origin)},
+                      {"steps", steps}};
 }
 
 Duration ModelClock::slack() const { return step == 0 ? first_slack : step / 1000; }

@@ -31,6 +31,9 @@ struct ModelClock {
   Duration step = 0;  // 0 until it is known
   Duration first_step = 0;
   bool is_step_given = false;
+  // All streams count their periods from these, also those that join at a restart.
+  Instant origin = 0;  // just after the run's first time
+  int64_t steps = 0;   // that have ended
 };
 
 // As a list of seconds and nanoseconds, since few readers of JSON keep longer integers.

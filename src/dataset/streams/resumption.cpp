@@ -5,6 +5,9 @@
 namespace zarr::core {
 namespace {
 
+constexpr std::string_view left_out_hint =
+    "; a stream that was left out of the schema can only come back under a new name";
+
 // What the store has of a stream.
 struct StreamHistory {
   explicit StreamHistory(const Stream& of)
@@ -26,6 +29,12 @@ struct StreamHistory {
       if (!state.is_null() && unless_refused(is_usable, Kind::corrupt).value_or(false)) return state;
     }
     return {};
+  }
+
+  // Until then the model may have been killed before it wrote its first restart file.
+  bool has_passed_a_checkpoint() const {
+    const Json first = times.empty() ? Json() : checkpoint_at(times[0]);
+    return run && (run->has_gone_on || (!first.is_null() && Stream::steps_stored_at(first) < steps));
   }
 
   bool began_before(Instant time) const {
@@ -75,10 +84,17 @@ class Rewinder {
       const Json& state = states.emplace_back(history.checkpoint_at(time_));
       if (!state.is_null()) history.stream.require_same_statistics(state);
     }
-    const bool resumes =
-        std::any_of(states.begin(), states.end(), [](const Json& state) { return !state.is_null(); });
+    const auto resumed =
+        std::find_if(states.begin(), states.end(), [](const Json& state) { return !state.is_null(); });
     for (size_t i = 0; i < states.size(); ++i) {
-      if (states[i].is_null()) require_fresh_start(histories_[i], resumes);
+      if (states[i].is_null()) {
+        require_fresh_start(histories_[i], resumed != states.end());
+      } else if (states[i].get("job") != resumed->get("job")) {
+        histories_[i].stream.fail(Kind::invalid_argument, "its checkpoint at ",
+                                  print_instant(time_, calendar_), " is from another job than that of ",
+                                  quote(histories_[resumed - states.begin()].stream.plan().path),
+                                  left_out_hint);
+      }
     }
     return states;
   }
@@ -95,11 +111,12 @@ class Rewinder {
     const std::string start = print_instant(history.run->start, calendar_);
     if (history.began_before(time_))
       stream.fail(Kind::invalid_argument, "no checkpoint lets the run go on at ", time,
-                  ", so samples would be repeated or skipped; it began at ", start, latest_checkpoints());
+                  ", so samples would be repeated or skipped; it began at ", start, latest_checkpoints(),
+                  others_resume ? left_out_hint : "");
     // A cut back to the start leaves the point of that instant.
     const bool is_empty = history.steps <= (stream.plan().holds_points() ? 1 : 0);
     if (!others_resume && !is_empty &&
-        (history.run->has_gone_on || !ModelClock{time_}.is_at(history.run->start)))
+        (history.has_passed_a_checkpoint() || !ModelClock{time_}.is_at(history.run->start)))
       stream.fail(Kind::invalid_argument, "a start at ", time,
                   " would repeat samples, and erase the run that began at ", start, latest_checkpoints(),
                   R"(; to start over, open the store with mode "w")");

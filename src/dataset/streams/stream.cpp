@@ -32,6 +32,14 @@ Dataset& Stream::open() { return dataset_ ? *dataset_ : dataset_.emplace(hierarc
 
 void Stream::follow(const Json& state) { dataset_.emplace(hierarchy_, path_, state); }
 
+const Claim* Stream::claim() {
+  // The dataset would take a new claim, and then this run would cut back the newer one's steps.
+  const Claim* const held = open().claim();
+  if (held == nullptr || held->is_lost())
+    fail(Kind::exists, "another run has taken it over, so this one cannot go on");
+  return held;
+}
+
 void Stream::require_same_statistics(const Json& checkpoint) const {
   for (const Statistic& statistic : statistics_) {
     const Json* const kept = checkpoint.at("statistics").find(statistic.plan.name);
@@ -47,13 +55,12 @@ void Stream::require_same_statistics(const Json& checkpoint) const {
 void Stream::start(const ModelClock& clock, Json checkpoint) {
   resumed_ = std::move(checkpoint);
   if (resumed_.is_null()) {
-    progress_ = {clock.now + clock.slack(), clock.now};
-    if (plan_.every.steps == 0) progress_.period = period_at(progress_.origin);
+    progress_ = {clock.now};
+    if (plan_.every.steps == 0) progress_.period = period_at(clock.now + clock.slack(), clock);
     return;
   }
   const auto instant = [&](const char* key) { return parse_nanoseconds(resumed_.at(key)); };
-  progress_ = {instant("origin"),
-               instant("sampled_from"),
+  progress_ = {instant("sampled_from"),
                {instant("begin"), instant("end")},
                resumed_.at("steps").integer(),
                steps_stored_at(resumed_),
@@ -65,24 +72,21 @@ void Stream::hold(Statistic& statistic, size_t cells, const StreamWorkers& worke
   if (!has_sums()) return;
   Accumulator& sums = statistic.sums.value();
   const Json* const kept = resumed_.at("statistics").find(statistic.plan.name);
-  if (kept == nullptr) {
-    // It is new, and has missed the period's first samples.
-    std::fill_n(sums.planes().begin(), cells, not_a_number);
-    return sums.restore(0);
-  }
+  // It is new, or was left out for a while, so it has missed the period's first samples.
+  if (kept == nullptr || kept->find("array") == nullptr) return sums.make_missing();
   move_sums(statistic, ModelClock::parse(resumed_.at("clock")).now, kept->at("array"), Direction::read,
             workers);
   sums.restore(kept->at("weight").real());
 }
 
-Period Stream::period_at(Instant instant) const {
-  return plan_.every.period_at(instant, progress_.origin, code_.calendar());
+Period Stream::period_at(Instant instant, const ModelClock& clock) const {
+  return plan_.every.period_at(instant, clock.origin, code_.calendar());
 }
 
 void Stream::check_step(const ModelClock& clock) const {
   const Instant end = clock.now + clock.step + clock.slack();
   if (plan_.every.steps > 0 || end < progress_.period.end ||
-      end < period_at(period_at(clock.now + clock.slack()).end).end)
+      end < period_at(period_at(clock.now + clock.slack(), clock).end, clock).end)
     return;
   fail(Kind::invalid_argument, "the step of ", print_duration(clock.step, one_day), " from ",
        print_instant(clock.now, code_.calendar()), " passes over a whole period of ",
@@ -102,7 +106,7 @@ void Stream::count_step(const ModelClock& clock) {
 }
 
 bool Stream::has_ended(const ModelClock& clock) const {
-  return plan_.every.steps > 0 ? progress_.steps >= plan_.every.steps
+  return plan_.every.steps > 0 ? progress_.steps > 0 && clock.steps % plan_.every.steps == 0
                                : clock.has_reached(progress_.period.end);
 }
 
@@ -114,21 +118,10 @@ void Stream::end_period(const ModelClock& clock, std::span<double> results, cons
   const bool counts_steps = plan_.every.steps > 0;
   const bool is_over = has_ended(clock);
   const Period span{progress_.begin, is_over && !counts_steps ? progress_.period.end : clock.now};
-  const Period next = is_over && !counts_steps ? period_at(span.end) : progress_.period;
+  const Period next = is_over && !counts_steps ? period_at(span.end, clock) : progress_.period;
   if (has_samples()) {
     store(span, results, workers);
-    const Period stands_for = plan_.holds_points() && !counts_steps ? progress_.period : span;
-    const double seconds = static_cast<double>(stands_for.end - stands_for.begin) / one_second;
-    for (const Statistic& statistic : statistics_) {
-      if (statistic.users.empty()) continue;
-      const std::span<double> values = finish(statistic, results);
-      for (const auto& [stream, user] : statistic.users) {
-        user->sums.value().take({bytes_of_reals(values).data(), values.size(), false}, seconds);
-        // That stream may have joined the run in the middle of this period.
-        if (stream->progress_.stored == 0)
-          stream->progress_.begin = std::min(stream->progress_.begin, span.begin);
-      }
-    }
+    feed_users(span, results);
     ++progress_.stored;
     progress_.is_stored = true;
   }
@@ -136,12 +129,42 @@ void Stream::end_period(const ModelClock& clock, std::span<double> results, cons
   for (Statistic& statistic : statistics_) {
     if (statistic.sums) statistic.sums->clear();
   }
-  progress_ = {progress_.origin, span.end, next, 0, progress_.stored, false};
+  progress_ = {span.end, next, 0, progress_.stored, false};
 }
 
-std::span<double> Stream::finish(const Statistic& statistic, std::span<double> results) const {
+void Stream::feed_users(Period span, std::span<double> results) {
+  const Period stands_for = plan_.holds_points() && plan_.every.steps == 0 ? progress_.period : span;
+  const double seconds = static_cast<double>(stands_for.end - stands_for.begin) / one_second;
+  for (const Statistic& statistic : statistics_) {
+    if (statistic.users.empty()) continue;
+    const std::span<double> values = finish(statistic, span, results);
+    for (const auto& [stream, user] : statistic.users) {
+      Accumulator& sums = user->sums.value();
+      Progress& theirs = stream->progress_;
+      sums.take({bytes_of_reals(values).data(), values.size(), false}, seconds);
+      if (theirs.steps < progress_.steps) {
+        // That stream has joined the run within this period, so the result has samples from before its
+        // bounds.
+        sums.make_missing();
+      } else if (theirs.stored == 0) {
+        theirs.begin = std::min(theirs.begin, span.begin);
+      }
+    }
+  }
+}
+
+double Stream::sampled_fraction(Period span) const {
+  if (plan_.every.steps > 0)
+    return static_cast<double>(progress_.steps) / static_cast<double>(plan_.every.steps);
+  return static_cast<double>(span.end - span.begin) /
+         static_cast<double>(progress_.period.end - progress_.period.begin);
+}
+
+std::span<double> Stream::finish(const Statistic& statistic, Period span, std::span<double> results) const {
   const Accumulator& sums = statistic.sums.value();
-  sums.finish(statistic.plan.declared.least_valid, results);
+  // The part of the period that the run did not reach counts as missing.
+  sums.finish(plan_.holds_points() ? 0 : statistic.plan.declared.least_valid / sampled_fraction(span),
+              results);
   return results.first(sums.cells());
 }
 
@@ -162,6 +185,7 @@ void Stream::store(Period span, std::span<double> results, const StreamWorkers& 
   const bool must_cut = std::exchange(has_failed_, true);
   const auto number = [&](Instant instant) { return code_.nearest(instant).real(); };
   lead(workers, [&] {
+    claim();
     if (must_cut || dataset.steps() != progress_.stored) dataset.truncate(progress_.stored);
     const Instant label = plan_.holds_points() ? span.begin : span.begin + (span.end - span.begin) / 2;
     const std::vector<Label> labels{Number::of_real(number(label))};
@@ -172,7 +196,7 @@ void Stream::store(Period span, std::span<double> results, const StreamWorkers& 
   });
   for (const Statistic& statistic : statistics_) {
     const std::string& name = statistic.plan.name;
-    const std::span<double> values = finish(statistic, results);
+    const std::span<double> values = finish(statistic, span, results);
     if (workers.move) {
       workers.move(
           {dataset.variable(name), statistic.plan.field, Direction::write, {progress_.stored, 1}, values});
@@ -216,15 +240,20 @@ void Stream::move_sums(Statistic& statistic, Instant time, const Json& metadata,
 
 void Stream::store_sums(const ModelClock& clock, const StreamWorkers& workers) {
   // An attempt that failed may have left chunks, and a job that was displaced must leave none.
-  workers.group.by_leader([&] { checkpoints_.erase(clock.now, open().claim()); });
+  workers.group.by_leader([&] { checkpoints_.erase(clock.now, claim()); });
   for (Statistic& statistic : statistics_) {
     if (has_sums()) move_sums(statistic, clock.now, sums_metadata(statistic), Direction::write, workers);
   }
   workers.group.together([&] { hierarchy_->chunks().settle_with_others(path_); });
 }
 
-void Stream::store_state(const ModelClock& clock) {
-  Json::Object statistics;
+void Stream::store_state(const ModelClock& clock, int64_t job) {
+  Json statistics = Json::Object();
+  // One that is left out now may come back, but only as what it was.
+  if (!resumed_.is_null()) {
+    for (const auto& [name, kept] : resumed_.at("statistics").object())
+      statistics.set(name, Json::Object{{"from", kept.at("from")}, {"method", kept.at("method")}});
+  }
   for (const Statistic& statistic : statistics_) {
     const DeclaredStatistic& declared = statistic.plan.declared;
     Json kept = Json::Object{{"from", declared.source}, {"method", cell_method_name(declared.method)}};
@@ -232,12 +261,12 @@ void Stream::store_state(const ModelClock& clock) {
       kept.set("weight", statistic.sums.value().weight());
       kept.set("array", sums_metadata(statistic));
     }
-    statistics.emplace_back(statistic.plan.name, std::move(kept));
+    statistics.set(statistic.plan.name, std::move(kept));
   }
   hierarchy_->chunks().wait_for_commits();
   checkpoints_.store_state(clock.now,
                            Json::Object{{"clock", clock.print()},
-                                        {"origin", print_nanoseconds(progress_.origin)},
+                                        {"job", job},
                                         {"sampled_from", print_nanoseconds(progress_.begin)},
                                         {"begin", print_nanoseconds(progress_.period.begin)},
                                         {"end", print_nanoseconds(progress_.period.end)},
@@ -245,7 +274,7 @@ void Stream::store_state(const ModelClock& clock) {
                                         {"stored", progress_.stored},
                                         {"is_stored", progress_.is_stored},
                                         {"statistics", std::move(statistics)}},
-                           open().claim());
+                           claim());
 }
 
 void Stream::close() {

@@ -56,6 +56,8 @@ class Stream {
   // The leader opens the dataset, and the others follow its state.
   Dataset& open();
   void follow(const Json& state);
+  // The one that was taken at the start. Throws Kind::exists once another run has taken the stream over.
+  const Claim* claim();
   // Throws Kind::exists if a checkpoint's statistics were made in another way.
   void require_same_statistics(const Json& checkpoint) const;
   static int64_t steps_stored_at(const Json& checkpoint) { return checkpoint.at("stored").integer(); }
@@ -76,12 +78,11 @@ class Stream {
 
   void store_sums(const ModelClock& clock, const StreamWorkers& workers);
   // By the leader, after that.
-  void store_state(const ModelClock& clock);
+  void store_state(const ModelClock& clock, int64_t job);
   void close();
 
  private:
   struct Progress {
-    Instant origin = 0;      // an instant in the stream's first period
     Instant begin = 0;       // of what was sampled in this period
     Period period = {};      // unless it counts steps
     int64_t steps = 0;       // of the model, in this period
@@ -89,11 +90,13 @@ class Stream {
     bool is_stored = false;  // A point is stored before its period ends.
   };
 
-  Period period_at(Instant instant) const;
+  Period period_at(Instant instant, const ModelClock& clock) const;
   bool has_ended(const ModelClock& clock) const;
   void lead(const StreamWorkers& workers, FunctionRef<void()> change);
+  double sampled_fraction(Period span) const;
   void store(Period span, std::span<double> results, const StreamWorkers& workers);
-  std::span<double> finish(const Statistic& statistic, std::span<double> results) const;
+  void feed_users(Period span, std::span<double> results);
+  std::span<double> finish(const Statistic& statistic, Period span, std::span<double> results) const;
   bool has_sums() const { return has_samples() && !plan_.holds_points(); }
   Json sums_metadata(const Statistic& statistic) const;
   void move_sums(Statistic& statistic, Instant time, const Json& metadata, Direction direction,

@@ -1,17 +1,27 @@
 #include "dataset/streams/stream_plan.h"
 
+#include <cmath>
 #include <set>
 
 #include "base/key.h"
 #include "cf/conventions.h"
-#include "cf/references.h"
+#include "cf/encoding.h"
 #include "cf/time_code.h"
 #include "metadata/missing_value.h"
 
 namespace zarr::core {
 namespace {
 
-constexpr std::string_view bounds_dimension = "bnds";
+// The usual name may be taken by the corners of the cells.
+std::string bounds_dimension(const Schema& schema) {
+  for (std::string name = "bnds";; name += '2') {
+    const auto has_another = [&](const auto& group) {
+      const auto found = group.second.dimensions.find(name);
+      return found != group.second.dimensions.end() && found->second.length != 2;
+    };
+    if (std::none_of(schema.groups().begin(), schema.groups().end(), has_another)) return name;
+  }
+}
 
 template <class... Parts>
 [[noreturn]] void refuse_streams(const Parts&... cause) {
@@ -35,6 +45,27 @@ void forget_missing(DeclaredVariable& variable) {
     variable.attributes.erase(key);
 }
 
+std::optional<double> missing_number(const DeclaredVariable& variable) {
+  const Json& missing = declared_missing(variable);
+  if (missing.is_null()) return std::nullopt;
+  const DataType& type = variable.type.value();
+  const std::string element = from_caller([&] { return parse_missing_value(missing, type); });
+  return missing.is_number() ? missing.real() : Number::load_one(type.code, as_bytes(element).data()).real();
+}
+
+// Samples are unpacked, so the missing value of a packed field may be a valid one among them.
+bool can_be_packed(const DeclaredVariable& variable, double value) {
+  const auto factor = [&](const char* key, double absent) {
+    const Json& given = variable.attributes.get(key);
+    return given.is_number() ? given.real() : absent;
+  };
+  Byte element[sizeof(double)];
+  const DataType& type = variable.type.value();
+  return declares_packing(variable) && type.is_integer() && factor("scale_factor", 1) != 0 &&
+         Number::of_real(std::round((value - factor("add_offset", 0)) / factor("scale_factor", 1)))
+             .store(type.code, element);
+}
+
 // What `own` leaves open, it takes from its source, as far as that still suits its values.
 DeclaredVariable with_defaults_from(DeclaredVariable source, const DeclaredVariable& own, CellMethod method) {
   const bool was_packed = declares_packing(source);
@@ -44,7 +75,10 @@ DeclaredVariable with_defaults_from(DeclaredVariable source, const DeclaredVaria
                                                                         : DataType(Type::float64);
   const bool is_stored_alike =
       type == source.type && was_packed == (stays_packed || declares_packing(own)) && !declares_packing(own);
-  if (!is_stored_alike || !declared_missing(own).is_null()) forget_missing(source);
+  const auto mark = missing_number(source);
+  if (!is_stored_alike || !declared_missing(own).is_null() ||
+      (mark && !was_packed && type.is_real() && may_compute(method, *mark)))
+    forget_missing(source);
   for (const char* key : {"scale_factor", "add_offset", "_Unsigned"}) {
     if (!is_stored_alike) source.attributes.erase(key);
   }
@@ -59,6 +93,10 @@ DeclaredVariable with_defaults_from(DeclaredVariable source, const DeclaredVaria
   if (own.encoding.precision || !type.is_real()) source.encoding.precision = own.encoding.precision;
   if (!own.missing.is_null()) source.missing = own.missing;
   if (!own.fill.is_null()) source.fill = own.fill;
+  // A cell without a valid sample must not stop the run.
+  if (const auto fill = netcdf_default_fill(type);
+      fill && type.is_integer() && declared_missing(source).is_null() && declared_missing(own).is_null())
+    source.missing = print_missing_value(*fill, type);
   return source;
 }
 
@@ -165,12 +203,9 @@ class StreamPlanner {
       if (dimension == nullptr) refuse_streams("the schema has no dimension ", quote(name));
       field.shape.push_back(dimension->length);
     }
-    // That of a packed field is a stored number, which no sample holds.
-    if (const Json& missing = declared_missing(declared); !missing.is_null() && !declares_packing(declared)) {
-      const std::string element = from_caller([&] { return parse_missing_value(missing, type); });
-      field.missing =
-          missing.is_number() ? missing.real() : Number::load_one(type.code, as_bytes(element).data()).real();
-    }
+    field.missing = missing_number(declared);
+    if (field.missing && can_be_packed(declared, *field.missing)) field.missing.reset();
+    field.is_packed = declares_packing(declared);
     plan_.fields.push_back(std::move(field));
     described_.emplace(path, Described{declared, path});
   }
@@ -293,7 +328,8 @@ class StreamPlanner {
         continue;
       if (other.may_be_index && find_dimension(group, name) != nullptr) other.dimensions = {name};
       const auto reference = std::find_if(references.begin(), references.end(), [&](const Reference& one) {
-        return one.name == name && one.locates;
+        return one.name == name &&
+               (one.locates || one.attribute == "formula_terms" || one.attribute == "cell_measures");
       });
       const bool is_named = reference != references.end();
       const bool is_coordinate = other.is_coordinate && !other.dimensions.empty() && lies_along(other);
@@ -343,7 +379,7 @@ void declare_period_times(Schema& schema, const std::string& group, const std::s
   if (attributes.find("axis") == nullptr) attributes.set("axis", "T");
   if (!bounds.empty()) {
     attributes.set("bounds", bounds);
-    const std::string ends(bounds_dimension);
+    const std::string ends = bounds_dimension(schema);
     if (!schema.groups().at(group).dimensions.contains(ends))
       schema.add_dimension(join_key(group, ends), {2});
     schema.add_variable(join_key(group, bounds), {Type::float64, {time, ends}});
@@ -361,7 +397,8 @@ StreamPlan StreamPlan::parse(const Json& json) {
                                        static_cast<Type>(field.at("type").integer()),
                                        {},
                                        parse_shape(field.at("shape")),
-                                       missing.is_null() ? std::nullopt : std::optional(missing.real())});
+                                       missing.is_null() ? std::nullopt : std::optional(missing.real()),
+                                       field.at("is_packed").boolean()});
     for (const Json& name : field.at("dimensions").list()) added.dimensions.push_back(name.string());
   }
   for (const auto& [path, stream] : json.at("streams").object()) {
@@ -384,7 +421,8 @@ Json StreamPlan::print() const {
                             Json::Object{{"type", static_cast<int>(field.type)},
                                          {"dimensions", Json::list_of(field.dimensions)},
                                          {"shape", Json::list_of(field.shape)},
-                                         {"missing", field.missing ? Json(*field.missing) : Json()}});
+                                         {"missing", field.missing ? Json(*field.missing) : Json()},
+                                         {"is_packed", field.is_packed}});
   }
   Json::Object all_streams;
   for (const Stream& stream : streams) {

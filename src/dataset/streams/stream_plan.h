@@ -13,6 +13,7 @@ struct StreamPlan {
     std::vector<std::string> dimensions;
     Shape shape;
     std::optional<double> missing;
+    bool is_packed = false;
   };
   struct Statistic {
     std::string name;

@@ -1,5 +1,7 @@
 #include "dataset/streams/streams.h"
 
+#include <chrono>
+
 #include "base/first_failure.h"
 #include "dataset/streams/resumption.h"
 
@@ -69,6 +71,8 @@ void Streams::start(Instant time) {
   hierarchy_->store().require_writable(path_);
   clock_ = {};
   clock_.set_now(time);
+  clock_.origin = clock_.now + clock_.slack();
+  job_ = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
   meet("the start");
   const WorkerGroup& group = workers_.group;
   const std::string told = group.share([&] {
@@ -138,6 +142,7 @@ void Streams::end_step() {
   for (Stream& stream : streams_) stream.count_step(clock_);
   for (auto& field : fields_) field.second.is_sampled = false;
   clock_.set_now(clock_.now + clock_.step);
+  ++clock_.steps;
   phase_ = Phase::between_steps;
   is_saved_ = false;
 }
@@ -195,7 +200,7 @@ void Streams::require_next(const ModelClock& clock, Instant instant) const {
   if (clock.is_at(instant)) return;
   refuse("the next step begins at ", date(clock.now), " and not at ", date(instant), ", so ",
          instant > clock.now ? "a sample was skipped" : "some time would be sampled twice",
-         "; if the steps are uneven, give the length of each as it begins");
+         "; give times in double precision, and if the steps are uneven, the length of each as it begins");
 }
 
 void Streams::sample(std::string_view name, const Sample& sample) {
@@ -232,16 +237,20 @@ void Streams::finish_step(std::string_view purpose) {
   store_due_periods();
 }
 
+void Streams::require_step_length() const {
+  if (has_any_sample())
+    refuse("the length of the step at ", date(clock_.now), " is not known yet; give it when advancing");
+}
+
 void Streams::store_checkpoint(bool is_last) {
   if (!is_saved_) {
     for (Stream& stream : streams_) stream.store_sums(clock_, workers_);
   }
   workers_.group.by_leader([&] {
     for (Stream& stream : streams_) {
-      if (!is_saved_) stream.store_state(clock_);
+      if (!is_saved_) stream.store_state(clock_, job_);
     }
-    for (Stream& stream : streams_)
-      stream.checkpoints().tidy(kept_checkpoints_, is_last, stream.open().claim());
+    for (Stream& stream : streams_) stream.checkpoints().tidy(kept_checkpoints_, is_last, stream.claim());
     // Until then a zip has nothing that outlasts the process.
     if (hierarchy_->store().traits().is_private) hierarchy_->store().flush();
   });
@@ -253,11 +262,13 @@ void Streams::checkpoint(size_t keep) {
   if (keep == 1)
     refuse("keep at least 2 checkpoints, since the model's restart file may still be that of the one before");
   if (streams_.empty()) return;
+  if (hierarchy_->settings().all_or_nothing)
+    refuse(
+        "no run could resume from a checkpoint, since the option all_or_nothing drops an unfinished store");
   require_workers();
   require_running();
   finish_step("a checkpoint");
-  if (has_any_sample())
-    refuse("the length of the step at ", date(clock_.now), " is not known yet; give it when advancing");
+  require_step_length();
   kept_checkpoints_ = keep;
   store_checkpoint(false);
 }
@@ -287,6 +298,9 @@ void Streams::end_periods() {
   require_workers();
   if (phase_ == Phase::before_run) require_running();
   if (phase_ != Phase::ended) finish_run("the end of the run");
+  for (const Stream& stream : streams_) {
+    if (!stream.plan().holds_points()) require_step_length();
+  }
   for (const auto& [name, field] : fields_) {
     if (field.is_used() && !field.held_cells())
       refuse("a resumed run needs a sample of ", quote(name), " before it can end");

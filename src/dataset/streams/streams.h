@@ -55,6 +55,8 @@ class Streams {
   void end_step();
   void store_due_periods();
   void finish_step(std::string_view purpose);
+  // After that.
+  void require_step_length() const;
   void finish_run(std::string_view purpose);
   void store_checkpoint(bool is_last);
 
@@ -73,6 +75,7 @@ class Streams {
 
   Phase phase_ = Phase::before_run;
   uint64_t started_in_ = 0;  // the process
+  int64_t job_ = 0;          // when it started, by which its checkpoints are told from another job's
   ModelClock clock_;
   bool is_saved_ = true;  // No step has ended since the last checkpoint.
   size_t kept_checkpoints_ = 0;
