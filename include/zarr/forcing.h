@@ -26,7 +26,7 @@ ZARR_API zarr_status zarr_forcing_open(zarr_dataset *dataset, const char *name, 
 ZARR_API zarr_status zarr_forcing_shape(zarr_forcing *forcing, int32_t *rank, int64_t shape[]);
 
 /* Reads the values at `time`, in C order, into a buffer of ZARR_FLOAT32 or ZARR_FLOAT64. They are unpacked,
- * and NaN where a step that they come from is missing. Times may come in any order.
+ * and NaN where a step that they come from is missing or invalid. Times may come in any order.
  *
  * Without a cycle, a time before the first step or after the last is ZARR_OUT_OF_RANGE, unless it lies within
  * that step's time bounds: then it gets that step. */

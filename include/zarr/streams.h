@@ -28,8 +28,8 @@ ZARR_API zarr_status zarr_schema_add_stream(zarr_schema *schema, const char *nam
 ZARR_API zarr_status zarr_schema_add_statistic(zarr_schema *schema, const char *name, const char *source,
                                                const char *method);
 
-/* Makes a statistic missing in the cells where less than `fraction` of a period's samples are valid, by their
- * weight. By default one valid sample is enough. */
+/* Makes a statistic missing in the cells where valid samples cover less than `fraction` of the whole
+ * period. By default one valid sample is enough. */
 ZARR_API zarr_status zarr_schema_set_least_valid(zarr_schema *schema, const char *name, double fraction);
 
 /* Running. These need the handle that was made with the schema. zarr_dataset_close() stores the periods that
@@ -50,7 +50,7 @@ ZARR_API zarr_status zarr_dataset_advance(zarr_dataset *dataset, double time, do
 
 /* Gives all values of a field, in C order, to every statistic that uses it. Call it once in each step. It
  * allocates no memory, and does nothing for a field that no statistic uses. ZARR_STORED is the field's own
- * type. Threads may sample different fields at once. */
+ * type, unless that is packed: samples never are. Threads may sample different fields at once. */
 ZARR_API zarr_status zarr_dataset_sample(zarr_dataset *dataset, const char *name, zarr_dtype memory_type,
                                          const void *buffer, size_t bytes);
 

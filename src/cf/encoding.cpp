@@ -262,6 +262,16 @@ std::vector<Number> Encoding::decode(Bytes elements) const {
   return values;
 }
 
+Packing Encoding::packing_of_valid() const {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  Packing masking = packing;
+  masking.missing.insert(masking.missing.end(), invalid.begin(), invalid.end());
+  if (valid_min || valid_max)
+    masking.valid_range = {valid_min ? valid_min->real() : -infinity,
+                           valid_max ? valid_max->real() : infinity};
+  return masking;
+}
+
 std::optional<std::string> Encoding::missing_mark() const {
   if (!packing.missing.empty()) return packing.missing[0];
   return missing_element(time && type().code == Type::int64 ? DataType(Type::datetime) : type());

@@ -40,6 +40,8 @@ struct Encoding {
   double unpack(double stored) const;
   // Unpacked, and NaN unless they are valid.
   std::vector<Number> decode(Bytes elements) const;
+  // With all that is invalid as missing too, for those who compute with the values.
+  Packing packing_of_valid() const;
   // What a writer stores for a missing value, if anything will do.
   std::optional<std::string> missing_mark() const;
 

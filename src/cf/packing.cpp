@@ -69,6 +69,12 @@ class Unpacker final : public ThroughReals {
 
  private:
   void finish(std::span<double> values, const Byte* from, Byte* to) const override {
+    if (const auto& range = packing_.valid_range) {
+      for (double& value : values) {
+        if (std::isless(value, range->first) || std::isgreater(value, range->second))
+          value = std::numeric_limits<double>::quiet_NaN();
+      }
+    }
     if (packing_.is_scaled()) {
       for (double& value : values) value = value * packing_.scale + packing_.offset;
     }
@@ -219,7 +225,8 @@ Type Packing::unpacked_type() const {
 
 std::unique_ptr<Converter> Packing::unpacker(std::optional<Type> memory) const {
   if (only_reinterprets(*this, memory)) return std::make_unique<UnsignedConverter>(stored, *memory);
-  if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty())) return nullptr;
+  if (!applies(*this, memory) || (stored.is_real() && !is_scaled() && missing.empty() && !valid_range))
+    return nullptr;
   return std::make_unique<Unpacker>(*this, *memory);
 }
 

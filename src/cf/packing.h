@@ -24,8 +24,9 @@ struct Packing {
   bool has_other_sign = false;  // the array has the opposite sign of `stored`, as _Unsigned says
   double scale = 1;
   double offset = 0;
-  std::vector<std::string> missing = {};  // elements, other than NaN
-  bool must_be_exact = false;             // a value that would be rounded is refused
+  std::vector<std::string> missing = {};                      // elements, other than NaN
+  std::optional<std::pair<double, double>> valid_range = {};  // Stored numbers outside it read as missing.
+  bool must_be_exact = false;                                 // a value that would be rounded is refused
 };
 
 }  // namespace zarr::core

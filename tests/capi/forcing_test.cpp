@@ -80,6 +80,24 @@ TEST(Forcing, TheFirstAndLastStepHoldWithinTheirBounds) {
   EXPECT_THROW(forcing_at(forcing, -1), std::runtime_error);
 }
 
+TEST(Forcing, AMeanStandsForItsBoundsWhereverItIsLabelled) {
+  for (const Reals& days : {Reals{31, 59, 90}, Reals{0, 31, 59}, Reals{15.5, 45, 74.5}}) {
+    const Dataset data = forcing_data(open_store(), days, "noleap", {0, 31, 31, 59, 59, 90});
+    const Forcing nearest = open_forcing(data, "nearest");
+    for (const auto& [day, step] : {std::pair{0.0, 0}, {30.9, 0}, {31, 1}, {58.9, 1}, {59, 2}, {90, 2}})
+      EXPECT_EQ(forcing_at(nearest, day)[0], step) << days[0] << ' ' << day;
+    EXPECT_EQ(forcing_at(open_forcing(data, "linear"), 59.75)[0], 1.5) << days[0];
+  }
+}
+
+TEST(Forcing, WhatNetcdfLeftUnwrittenOrIsInvalidIsMissing) {
+  const Dataset data = declare(open_store(), R"({"dimensions": {"time": 1, "x": 3}, "coordinates": {
+      "time": {"type": "float64", "values": [0], "attributes": {"units": "days since 2000-01-01"}}},
+    "variables": {"v": {"type": "float32", "dimensions": ["time", "x"], "fill_value": 0, "attributes": {"valid_min": 0}}}})");
+  set(data, "v", Reals{0x1.ep122, -1, 2});
+  EXPECT_THAT(forcing_at(open_forcing(data, "linear"), 0, 3), are({NAN, NAN, 2}));
+}
+
 TEST(Forcing, AClimatologyRepeats) {
   const Dataset data = forcing_data(open_store(), {10, 100, 355});
   const Forcing yearly = open_forcing(data, "linear", "year", "hours since 1850-01-01");

@@ -108,9 +108,59 @@ def test_a_period_that_is_not_whole_is_shown_and_told(zarrctl, store):
     ours, notes = resample(zarrctl, store, every="day", least_valid=0.6)
     assert ours.time_bnds.values.tolist() == [[12, 24], [24, 48], [72, 96], [96, 102]]
     assert ours.time_coverage.values.tolist() == [1, 0.5, 1, 1]
-    assert ours.tas.isnull().all(["lat", "lon"]).values.tolist() == [False, True, False, False]
+    assert ours.tas.isnull().all(["lat", "lon"]).values.tolist() == [True, True, False, True]
     assert "2000-01-01T12:00:00 to 2000-01-02T00:00:00, 2000-01-05T00:00:00 to" in notes
     assert "missing within" in notes
+
+
+def test_a_result_with_gaps_passes_them_on(zarrctl, store):
+    weather("standard", np.array([0, 6, 12, 18, 24, 42])).fillna(1).to_zarr(store)
+    assert zarrctl.run("resample", store, "daily.zarr", "--every=day", "--method=mean").returncode == 0
+    ours, notes = resample(zarrctl, "daily.zarr", every="2 days")
+    assert (ours.time_coverage.values.tolist(), "missing within" in notes) == ([0.75], True)
+
+
+@pytest.mark.parametrize("label", ["MS", "ME"])
+def test_a_monthly_step_without_bounds_stands_for_its_month(zarrctl, store, label):
+    months = xr.date_range("2001-01-01", periods=14, freq=label).delete(6)
+    data = xr.Dataset({"v": ("time", np.arange(13.0))}, {"time": months})
+    data.to_zarr(store, encoding={"time": {"units": "days since 2001-01-01"}})
+    ours, _ = resample(zarrctl, store, every="season")
+    assert ours.time_bnds.values.tolist() == [[0, 59], [59, 151], [151, 243], [243, 334], [334, 424]]
+    assert_close(ours.time_coverage, np.array([1, 1, 61 / 92, 1, 1]))
+    assert_close(ours.v, by_xarray(data.v, "season", "mean"))
+
+
+def test_dates_and_bounds_are_found_as_models_write_them(zarrctl, store):
+    ends = np.arange(1.0, 5)
+    xr.Dataset(
+        {
+            "v": (
+                ("t", "bnds"),
+                np.c_[ends, ends, -ends],
+                {"cell_methods": "time: point", "valid_min": -3.5},
+            ),
+            "centered": ("t", ends, {"units": "days since 2000-01-01"}),
+            "centered_bounds": (("t", "nv"), np.c_[ends - 1, ends]),
+        }
+    ).to_zarr(store)
+    ours, _ = resample(zarrctl, store, every="2 days", join="t")
+    assert ours.centered_bounds.values.tolist() == [[0, 2], [2, 4]]
+    assert ours.v.values.tolist() == [[1.5, 1.5, -1.5], [3.5, 3.5, -3]]
+    assert ours.v.cell_methods == "t: mean"
+
+
+def test_a_result_keeps_its_formula_but_no_mark_or_rounding_that_is_untrue(zarrctl, store):
+    data = xr.Dataset(
+        {"v": (("time", "lev"), [[1.0], [-1.0]]), "a": ("lev", [0.5]), "other": ("time", [1, 2])},
+        {"time": xr.date_range("2001-01-01", periods=2), "lev": ("lev", [1], {"formula_terms": "a: a"})},
+    )
+    data.to_zarr(store, encoding={"v": {"_FillValue": 0.0}})
+    zarrctl.output("copy", store, "rounded.zarr", "--keep-bits=5")
+    ours, _ = resample(zarrctl, "rounded.zarr", variables="v")
+    assert set(ours.variables) == {"v", "a", "lev", "time", "time_bnds"}
+    assert (ours.v.values.tolist(), ours.v.attrs) == ([[0]], {"cell_methods": "time: mean"})
+    assert "quantization_bitround" not in resample(zarrctl, "rounded.zarr")[0]
 
 
 def test_points_and_counts_of_steps(zarrctl, store):

@@ -54,7 +54,11 @@ int run_resample(const Arguments& arguments, Output&) {
   if (netcdf::export_path(arguments.operands.back()))
     throw usage_error(
         "the result is a Zarr store; make a netCDF file of it afterwards with: zarrctl copy STORE FILE.nc");
-  const Settings settings = Settings::resolve(source_options(arguments));
+  OptionList options = source_options(arguments);
+  // A store has nothing to join, so there the option only names its time.
+  if (!netcdf::names_netcdf(arguments.operands[0]))
+    std::erase_if(options.values, [](const auto& option) { return option.first == "join"; });
+  const Settings settings = Settings::resolve(options);
   auto source = open_operand(arguments.store, Mode::read, settings);
   // One file with a scalar time is one step, as it would be among others.
   if (const auto* const file = dynamic_cast<netcdf::SourceStore*>(source.get())) {
@@ -89,7 +93,7 @@ Command resample_command() {
        {"method", "METHOD", "mean, minimum, maximum, sum, standard_deviation, or point for the first step",
         "mean|minimum|maximum|sum|standard_deviation|point"},
        {"least-valid", "FRACTION", "make a cell missing where less of its period is valid, as 0.8"},
-       {"variables", "NAMES", "only these, with what locates them, as temperature,wind"},
+       {"variables", "NAMES", "only these, with all that describes them, as temperature,wind"},
        {"node", "PATH", "the group to resample; by default the root"},
        {"join", "DIMENSION", "the time, if that is not evident"},
        {"codec", "CODEC", "of the result, such as zstd:3"},

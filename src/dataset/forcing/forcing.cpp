@@ -3,8 +3,10 @@
 #include "base/first_failure.h"
 #include "base/threads/at_exit.h"
 #include "base/threads/thread.h"
+#include "cf/cell_methods.h"
 #include "cf/conventions.h"
 #include "dataset/streams/model_clock.h"
+#include "dataset/variable_set.h"
 #include "tree/read.h"
 
 namespace zarr::core {
@@ -18,10 +20,20 @@ Shape positions_of(const Query::AxisQuery& axis, int64_t length) {
   return positions;
 }
 
+// A model must never be forced with netCDF's default fill value, or another that is invalid.
+Packing packing_of_valid(Dataset& dataset, Variable& variable) {
+  variable.packing();  // It throws for a scale or an offset that is no number.
+  const VariableSet alone(dataset.group().shared_hierarchy(), std::string(parent_of(variable.path())),
+                          {VariablePart::whole(variable.array().snapshot(), *variable.attributes())});
+  return alone.members().begin()->second.encoding.packing_of_valid();
+}
+
 }  // namespace
 
 Forcing::Forcing(Dataset& dataset, const Request& request)
-    : variable_(dataset.variable(request.name)), query_(dataset.query(request.name, request.labels)) {
+    : variable_(dataset.variable(request.name)),
+      packing_(packing_of_valid(dataset, *variable_)),
+      query_(dataset.query(request.name, request.labels)) {
   variable_->with_error_context([&] {
     const std::vector<std::string> methods{"nearest", "linear"};
     if (request.method != methods[0] && request.method != methods[1])
@@ -69,7 +81,11 @@ ForcingTimes::Steps Forcing::find_steps(Dataset& dataset) {
   positions_ = positions_of(query_.axes[time_axis_], variable_->shape()[time_axis_]);
 
   const TimeCode& code = model_code_.emplace(coordinate->time_code());
-  ForcingTimes::Steps steps{{}, {}, ModelClock().slack(), code.calendar()};
+  ForcingTimes::Steps steps{{},
+                            {},
+                            holds_points(*variable_->attributes(), coordinate->name()),
+                            ModelClock().slack(),
+                            code.calendar()};
   for (const Number& time : coordinate->read_numbers({{positions_}, {}, {}})) {
     if (time.is_nan())
       throw Error(Kind::invalid_argument, "its time is missing at ",
@@ -78,19 +94,22 @@ ForcingTimes::Steps Forcing::find_steps(Dataset& dataset) {
     steps.slack = std::max(steps.slack, code.rounding(time, coordinate->type().code));
   }
   if (steps.times.empty()) return steps;
-  steps.reach = {steps.times.front(), steps.times.back()};
   const std::string bounds = join_key(parent_of(coordinate->path()), bounds_name(*coordinate->attributes()));
   const auto ends =
       coordinate->attributes()->find("bounds") != nullptr && is_within(bounds, dataset.group().path())
           ? unless_refused([&] { return dataset.variable(relative_to(bounds, dataset.group().path())); },
                            Kind::not_found)
           : std::nullopt;
-  if (!ends || (*ends)->shape().size() != 2) return steps;
-  for (const Number& end :
-       (*ends)->read_numbers({{Shape{positions_.front(), positions_.back()}, WholeAxis()}, {}, {}})) {
-    if (end.is_nan()) continue;
-    const Instant instant = (*ends)->time_code().instant(end);
-    steps.reach = {std::min(steps.reach.begin, instant), std::max(steps.reach.end, instant)};
+  if (!ends || (*ends)->shape() != Shape{coordinate->shape()[0], 2}) return steps;
+  const TimeCode ends_code = (*ends)->time_code();
+  const std::vector<Number> numbers = (*ends)->read_numbers({{positions_, WholeAxis()}, {}, {}});
+  for (size_t i = 0; i < steps.times.size(); ++i) {
+    const auto end = [&](const Number& number) {
+      return number.is_nan() ? steps.times[i] : ends_code.instant(number);
+    };
+    const Instant one = end(numbers[2 * i]);
+    const Instant other = end(numbers[2 * i + 1]);
+    steps.bounds.push_back({std::min(one, other), std::max(one, other)});
   }
   return steps;
 }
@@ -98,8 +117,7 @@ ForcingTimes::Steps Forcing::find_steps(Dataset& dataset) {
 ForcingTimes::Place Forcing::place_of(Instant time) const {
   const ForcingTimes::Place place = times_.value().place_of(time);
   if (interpolates_) return place;
-  // Of two equally near, the later, as among labels.
-  const size_t nearest = place.weight < 0.5 ? place.before : place.after;
+  const size_t nearest = place.is_nearer_after ? place.after : place.before;
   return {nearest, nearest, 0};
 }
 
@@ -109,7 +127,8 @@ void Forcing::load(size_t number, Step& into) const {
   Query query = query_;
   query.axes[time_axis_] = Range{positions_[number], 1};
   const MutableBytes bytes(reinterpret_cast<Byte*>(into.values.data()), into.values.size() * sizeof(double));
-  read_array(variable_->array(), &query, *variable_->destination(Type::float64, bytes, false));
+  BufferDestination destination(Type::float64, bytes, packing_.unpacker(Type::float64));
+  read_array(variable_->array(), &query, destination);
   into.number = number;
 }
 

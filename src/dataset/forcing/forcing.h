@@ -62,6 +62,7 @@ class Forcing {
   void fetch_ahead(State& state, Instant time, const ForcingTimes::Place& place) const;
 
   const std::shared_ptr<Variable> variable_;
+  const Packing packing_;
   Query query_;
   size_t time_axis_ = 0;
   Shape positions_;  // of the selected steps

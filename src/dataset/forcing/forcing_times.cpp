@@ -12,6 +12,7 @@ ForcingTimes::ForcingTimes(Steps steps, std::optional<Frequency> cycle, Calendar
       fall != times.end())
     throw Error(Kind::invalid_argument, "its times do not rise after ",
                 print_instant(*fall, steps_.calendar));
+  follow_bounds();
   if (!cycle) return;
   if (cycle->steps > 0)
     throw Error(Kind::invalid_argument, "a cycle needs a length in time, and not in steps");
@@ -21,6 +22,26 @@ ForcingTimes::ForcingTimes(Steps steps, std::optional<Frequency> cycle, Calendar
     throw Error(Kind::invalid_argument, "its steps from ", print_instant(times[0], steps_.calendar), " to ",
                 print_instant(times.back(), steps_.calendar), " are more than a cycle of ",
                 quote(cycle->text()), "; select those of one cycle");
+}
+
+void ForcingTimes::follow_bounds() {
+  std::vector<Instant>& times = steps_.times;
+  std::vector<Period>& bounds = steps_.bounds;
+  reach_ = {times.front(), times.back()};
+  bool are_usable = !bounds.empty() && !steps_.are_points;
+  for (size_t i = 0; i < bounds.size(); ++i) {
+    reach_ = {std::min(reach_.begin, bounds[i].begin), std::max(reach_.end, bounds[i].end)};
+    are_usable = are_usable && bounds[i].begin - steps_.slack <= times[i] &&
+                 times[i] <= bounds[i].end + steps_.slack &&
+                 (i == 0 || bounds[i - 1].end <= bounds[i].begin + steps_.slack);
+  }
+  bounds.resize(times.size());
+  for (size_t i = 0; i < times.size(); ++i) {
+    if (!are_usable) bounds[i] = {times[i], times[i]};
+    // Models often label a mean with the begin or the end of its interval, but it stands for the middle.
+    if (std::min(times[i] - bounds[i].begin, bounds[i].end - times[i]) <= steps_.slack)
+      times[i] = bounds[i].begin + (bounds[i].end - bounds[i].begin) / 2;
+  }
 }
 
 // The time of day always stays, since the sun follows it.
@@ -52,10 +73,10 @@ Instant ForcingTimes::in_own_time(Instant model_time) const {
 ForcingTimes::Place ForcingTimes::place_of(Instant model_time) const {
   const std::vector<Instant>& times = steps_.times;
   const Instant instant = in_own_time(model_time);
-  if (!cycle_ && (instant < steps_.reach.begin - steps_.slack || instant > steps_.reach.end + steps_.slack))
+  if (!cycle_ && (instant < reach_.begin - steps_.slack || instant > reach_.end + steps_.slack))
     throw Error(Kind::out_of_range, print_instant(model_time, model_calendar_),
-                " lies outside its steps, from ", print_instant(steps_.reach.begin, steps_.calendar), " to ",
-                print_instant(steps_.reach.end, steps_.calendar));
+                " lies outside its steps, from ", print_instant(reach_.begin, steps_.calendar), " to ",
+                print_instant(reach_.end, steps_.calendar));
   const size_t next = std::upper_bound(times.begin(), times.end(), instant) - times.begin();
   if (next == 0) return {0, 0, 0};
   const size_t before = next - 1;
@@ -65,8 +86,11 @@ ForcingTimes::Place ForcingTimes::place_of(Instant model_time) const {
   if (instant - times[before] <= steps_.slack || (next == times.size() && !cycle_))
     return {before, before, 0};
   if (end - instant <= steps_.slack) return {after, after, 0};
+  const Instant after_begins = end - (times[after] - steps_.bounds[after].begin);
+  // Of two equally near, the later, as among labels.
   return {before, after,
-          static_cast<double>(instant - times[before]) / static_cast<double>(end - times[before])};
+          static_cast<double>(instant - times[before]) / static_cast<double>(end - times[before]),
+          2 * (instant + steps_.slack) >= steps_.bounds[before].end + after_begins};
 }
 
 std::optional<size_t> ForcingTimes::neighbour(size_t step, bool is_later) const {

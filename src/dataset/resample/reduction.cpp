@@ -88,12 +88,10 @@ Reduction::Reduction(const VariablePart& source, size_t time_axis, const SourceP
       time_axis_(time_axis),
       periods_(periods),
       method_(method),
-      packing_(source.encoding.packing) {
-  packing_.missing.insert(packing_.missing.end(), source.encoding.invalid.begin(),
-                          source.encoding.invalid.end());
+      packing_(source.encoding.packing_of_valid()) {
   const Type type = packing_.stored.code;
   is_read_as_stored_ = (type == Type::float32 || type == Type::float64) && !packing_.is_scaled() &&
-                       packing_.missing.size() <= SampleRun::no_marks.size();
+                       !packing_.valid_range && packing_.missing.size() <= SampleRun::no_marks.size();
   element_bytes_ = is_read_as_stored_ ? packing_.stored.size : sizeof(double);
 
   const Shape& shape = source.window.count;
@@ -169,7 +167,7 @@ void Reduction::run(size_t task, Variable& result, double least_valid, Team& tea
       const SourcePeriod& period = periods_.periods[first + i];
       reader.add_to(sums, period);
       // Steps that are not there count as missing ones.
-      sums.finish(least_valid / period.coverage, std::span(results).subspan(i * cells));
+      sums.finish(least_valid / (period.coverage * period.fraction), std::span(results).subspan(i * cells));
       sums.clear();
       meter.add(period.count * static_cast<int64_t>(cells * packing_.stored.size));
     }

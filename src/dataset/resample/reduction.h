@@ -35,7 +35,7 @@ class Reduction {
   const size_t time_axis_;
   const SourcePeriods& periods_;
   const CellMethod method_;
-  Packing packing_;            // with all that counts as missing
+  const Packing packing_;      // with all that counts as missing
   bool is_read_as_stored_;     // or else as float64
   size_t element_bytes_;       // as it is read
   Shape tile_;                 // along time, the periods of a result's chunk

@@ -8,8 +8,6 @@
 namespace zarr::core {
 namespace {
 
-constexpr std::string_view coverage_name = "time_coverage";
-
 // A float64 of finer units would round the middle of a period.
 TimeCode code_of_result(const VariablePart& times) {
   const TimeCode& code = times.encoding.time.value();
@@ -44,7 +42,7 @@ Resampling::Resampling(ResampleRequest request)
     : request_(std::move(request)),
       source_(request_.source, request_.path),
       variables_(open_source(), request_.variables),
-      periods_(SourcePeriods::find(variables_.times(), variables_.bounds(), request_.every, request_.method)),
+      periods_(SourcePeriods::find(variables_.axis(), request_.every, request_.method)),
       code_(code_of_result(variables_.times())) {
   plan_memory();
 }
@@ -104,7 +102,7 @@ std::vector<std::string> Resampling::notes() {
   std::vector<std::string> with_gaps;
   for (const SourcePeriod& period : periods_.periods) {
     const std::string date = print_instant(period.span.begin, code_.calendar());
-    if (period.is_short)
+    if (period.fraction < 1)
       cut_short.push_back(concat(date, " to ", print_instant(period.span.end, code_.calendar())));
     if (period.coverage < 1) with_gaps.push_back(date);
   }
@@ -135,12 +133,12 @@ Schema Resampling::describe_result() {
     schema.add_variable(name_of(variable.path), std::move(declared));
   };
   for (const VariablePart* variable : variables_.copied()) {
-    DeclaredVariable declared = variables_.declare(*variable);
+    DeclaredVariable declared = variables_.declare(*variable, request_.method);
     declared.encoding.codecs = {{"blosc"}};  // A lossy codec is meant for the statistics.
     add(*variable, std::move(declared));
   }
   for (const Reduction& job : reductions_) {
-    DeclaredVariable declared = variables_.declare(job.source());
+    DeclaredVariable declared = variables_.declare(job.source(), request_.method);
     declared.chunks = job.result_chunks();
     // A step with bounds stays what it was, if it is only picked.
     if (request_.method != CellMethod::point || !has_bounds())

@@ -1,6 +1,7 @@
 #include "dataset/resample/resampled_variables.h"
 
 #include "cf/conventions.h"
+#include "cf/quantization.h"
 #include "metadata/missing_value.h"
 #include "tree/record_names.h"
 
@@ -18,12 +19,13 @@ ResampledVariables::ResampledVariables(Dataset& source, std::span<const std::str
   }
   const VariableSet& all = all_.emplace(source.group().shared_hierarchy(), group, std::move(members));
   find_times(source);
+  find_bounds();
   if (chosen.empty()) source.require_readable();
   for (const std::string& name : chosen.empty() ? std::span<const std::string>(names) : chosen) {
     const VariablePart* const variable = all.find(relative_to(source.variable(name)->path(), group));
     if (variable == nullptr)
       all.store().fail(Kind::invalid_argument, group, quote(name), " lies in another group");
-    take(*variable);
+    if (!is_quantization_container(variable->attributes)) take(*variable);
     if (!chosen.empty() && left_out_.contains(name))
       all.store().fail(Kind::invalid_argument, variable->path,
                        "it is a coordinate, or holds no plain numbers, so it has no statistic");
@@ -35,30 +37,56 @@ ResampledVariables::ResampledVariables(Dataset& source, std::span<const std::str
 void ResampledVariables::find_times(Dataset& source) {
   VariableSet& all = all_.value();
   time_ = source.growing();
+  const VariablePart* index = nullptr;
+  std::vector<const VariablePart*> dated;
   for (const auto& [name, member] : all.members()) {
-    if (times_ == nullptr && member.axis_of(time_))
-      times_ = member.is_index() ? &member : all.follow(member.path, member, {time_, true, true, true});
+    if (index == nullptr && member.axis_of(time_))
+      index = member.is_index() ? &member : all.follow(member.path, member, {time_, true, true, true});
+    if (member.encoding.time && member.dimensions == std::vector{time_}) dated.push_back(&member);
   }
-  if (times_ == nullptr || !times_->encoding.time)
+  // NEMO and others may only count the steps, and keep their dates in another variable.
+  axis_.times = index != nullptr && index->encoding.time ? index : dated.size() == 1 ? dated[0] : nullptr;
+  if (axis_.times == nullptr)
     all.store().fail(
         Kind::invalid_argument, source.group().path(), quote(time_),
-        R"( has no coordinate that gives dates, as one does with units such as "days since 2000-01-01")");
-  if (times_->attributes.find("climatology") != nullptr)
-    all.store().fail(Kind::unsupported, times_->path,
+        R"( has no coordinate that gives dates, as one does with units such as "days since 2000-01-01")",
+        index != nullptr && !index->encoding.units.empty()
+            ? concat(" but not with ", quote(index->encoding.units))
+            : "");
+  if (times().attributes.find("climatology") != nullptr)
+    all.store().fail(Kind::unsupported, times().path,
                      "the steps of a climatology do not follow each other in time");
-  const std::string bounds = bounds_name(times_->attributes);
-  bounds_ = bounds.empty() ? nullptr : all.follow(times_->path, *times_, {bounds});
-  if (bounds_ != nullptr &&
-      (!bounds_->encoding.time || bounds_->window.count != Shape{times_->window.count[0], 2}))
-    all.store().fail(Kind::corrupt, bounds_->path, "it does not hold two times for each step of ",
-                     quote(time_));
-  steps_ = times_->window.count[0];
+  steps_ = times().window.count[0];
+  if (const VariablePart* const told = all.find(coverage_name);
+      told != nullptr && told->encoding.type().is_real() && told->dimensions == std::vector{time_} &&
+      told->window.count[0] == steps_)
+    axis_.coverage = told;
+}
+
+void ResampledVariables::find_bounds() {
+  VariableSet& all = all_.value();
+  const auto fits = [&](const VariablePart& bounds) { return bounds.window.count == Shape{steps_, 2}; };
+  if (const std::string name = bounds_name(times().attributes); !name.empty()) {
+    axis_.bounds = all.follow(times().path, times(), {name});
+    if (axis_.bounds != nullptr && (!axis_.bounds->encoding.time || !fits(*axis_.bounds)))
+      all.store().fail(Kind::corrupt, axis_.bounds->path, "it does not hold two times for each step of ",
+                       quote(time_));
+    return;
+  }
+  // Many tools lose the attribute, and keep the variable.
+  for (const char* ending : {"_bnds", "_bounds"}) {
+    const VariablePart* const found = all.find(concat(name_of(times().path), ending));
+    if (found != nullptr && found->axis_of(time_) == 0 && fits(*found) && found->encoding.holds_numbers())
+      axis_.bounds = found;
+  }
 }
 
 void ResampledVariables::take(const VariablePart& variable) {
   VariableSet& all = all_.value();
   const std::string name(name_of(variable.path));
-  if (&variable == times_ || &variable == bounds_ || taken_.contains(name)) return;
+  if (&variable == axis_.times || &variable == axis_.bounds || &variable == axis_.coverage ||
+      taken_.contains(name))
+    return;
   const auto axis = variable.axis_of(time_);
   const DataType& type = variable.encoding.type();
   const bool is_number =
@@ -70,13 +98,12 @@ void ResampledVariables::take(const VariablePart& variable) {
   taken_.emplace(name, &variable);
   (axis ? reduced_ : copied_).push_back(&variable);
   for (const Reliance& reliance : reliances_of(variable)) {
-    const VariablePart* const other =
-        reliance.locates ? all.follow(variable.path, variable, reliance) : nullptr;
-    if (other != nullptr) take(*other);
+    const VariablePart* const other = all.follow(variable.path, variable, reliance);
+    if (other != nullptr && !(axis && is_quantization_container(other->attributes))) take(*other);
   }
 }
 
-DeclaredVariable ResampledVariables::declare(const VariablePart& variable) const {
+DeclaredVariable ResampledVariables::declare(const VariablePart& variable, CellMethod method) const {
   const Encoding& encoding = variable.encoding;
   const DataType& stored = variable.array.layout->metadata.type;
   DeclaredVariable declared{.type = stored.with_byte_order(false),
@@ -95,6 +122,18 @@ DeclaredVariable ResampledVariables::declare(const VariablePart& variable) const
   for (const char* key : {"actual_range", "valid_min", "valid_max", "valid_range", "flag_values",
                           "flag_masks", "flag_meanings", "dtype"})
     attributes.erase(key);
+  // A statistic of rounded values has more digits again.
+  Json::Object kept = attributes.object();
+  std::erase_if(kept, [](const auto& attribute) { return is_quantization_attribute(attribute.first); });
+  attributes = std::move(kept);
+  const auto could_be_result = [&](const std::string& mark) {
+    return may_compute(method, Number::load_one(stored.code, as_bytes(mark).data()).real());
+  };
+  if (is_stored_alike &&
+      std::any_of(encoding.packing.missing.begin(), encoding.packing.missing.end(), could_be_result)) {
+    declared.missing = Json();
+    attributes.erase(missing_attribute);
+  }
   if (is_stored_alike) return declared;
   declared.type = encoding.is_single && encoding.is_packed ? Type::float32 : Type::float64;
   for (const std::string_view key :

@@ -9,12 +9,13 @@ namespace {
 
 class PeriodFinder {
  public:
-  PeriodFinder(const VariablePart& times, const VariablePart* bounds, const Frequency& every)
-      : every_(every), calendar_(times.encoding.time.value().calendar()), has_bounds_(bounds != nullptr) {
-    times_ = read_instants(times);
+  PeriodFinder(const TimeVariables& axis, const Frequency& every)
+      : every_(every), code_(axis.times->encoding.time.value()), calendar_(code_.calendar()) {
+    times_ = read_instants(*axis.times);
     if (times_.empty()) throw Error(Kind::not_found, "it has no steps");
-    if (bounds != nullptr) {
-      const std::vector<Instant> ends = read_instants(*bounds);
+    if (axis.coverage != nullptr) coverage_ = read_numbers(*axis.coverage);
+    if (axis.bounds != nullptr) {
+      const std::vector<Instant> ends = read_instants(*axis.bounds);
       for (size_t i = 0; i < times_.size(); ++i)
         steps_.push_back({std::min(ends[2 * i], ends[2 * i + 1]), std::max(ends[2 * i], ends[2 * i + 1])});
       // Some models give instantaneous values bounds without a width.
@@ -22,6 +23,8 @@ class PeriodFinder {
           std::any_of(steps_.begin(), steps_.end(), [](const Period& step) { return step.end > step.begin; });
     }
     find_usual_step();
+    is_weighted_ = has_bounds_;
+    if (!has_bounds_) has_bounds_ = space_by_calendar();
     if (!has_bounds_) space_evenly();
     slack_ = std::min(std::max(slack_, usual_step_ / 1000), usual_step_ / 4);
     require_order();
@@ -32,7 +35,7 @@ class PeriodFinder {
     found.are_steps_days = is_near(usual_step_, one_day);
     for (const Period& step : steps_) {
       const Duration length = step.end - step.begin;
-      found.weights.push_back(!has_bounds_ || is_near(length, usual_step_)
+      found.weights.push_back(!is_weighted_ || is_near(length, usual_step_)
                                   ? 1
                                   : static_cast<double>(length) / static_cast<double>(usual_step_));
     }
@@ -41,7 +44,7 @@ class PeriodFinder {
           found.periods.emplace_back(every_.steps > 0 ? count_from(first) : period_from(first));
       const size_t next = first + period.count;
       if (method == CellMethod::point) {
-        period = {period.first, 1, steps_[first], times_[first], false, 1};
+        period = {period.first, 1, steps_[first], times_[first], 1, coverage_of(first)};
         found.weights[first] = 1;
       }
       first = next;
@@ -50,15 +53,19 @@ class PeriodFinder {
   }
 
  private:
-  std::vector<Instant> read_instants(const VariablePart& variable) {
+  static std::vector<Number> read_numbers(const VariablePart& variable) {
     Team alone(1);
-    const TimeCode& code = variable.encoding.time.value();
     const Box all{Shape(variable.window.count.size()), variable.window.count};
+    return variable.encoding.decode(Block().read(variable, all, alone));
+  }
+
+  std::vector<Instant> read_instants(const VariablePart& variable) {
+    const TimeCode code = variable.encoding.time.value_or(code_);
     std::vector<Instant> instants;
-    for (const Number& number : variable.encoding.decode(Block().read(variable, all, alone))) {
+    for (const Number& number : read_numbers(variable)) {
       if (!std::isfinite(number.real()) || !date_of(code.instant(number), calendar_))
         throw Error(Kind::corrupt, quote(name_of(variable.path)), " has no date at ",
-                    shown_step(std::ssize(instants) / (variable.is_index() ? 1 : 2)));
+                    shown_step(std::ssize(instants) / std::ssize(variable.dimensions)));
       instants.push_back(code.instant(number));
       slack_ = std::max(slack_, 2 * code.rounding(number, variable.encoding.type().code));
     }
@@ -76,10 +83,19 @@ class PeriodFinder {
     const auto middle = lengths.begin() + (std::ssize(lengths) - 1) / 2;
     std::nth_element(lengths.begin(), middle, lengths.end());
     usual_step_ = *middle;
-    // Months are whole at their longest.
-    const bool are_months =
-        usual_step_ >= 28 * one_day && usual_step_ < 31 * one_day && calendar_ != Calendar::days_360;
-    if (are_months && !has_bounds_) usual_step_ = 31 * one_day;
+  }
+
+  // A monthly or yearly step stands for its month or year, whichever day of that it is labelled with.
+  bool space_by_calendar() {
+    const auto lasts = [&](int least, int most) {
+      return usual_step_ >= least * one_day && usual_step_ <= most * one_day;
+    };
+    if (!lasts(28, 31) && !lasts(360, 366)) return false;
+    const Frequency unit{.months = lasts(28, 31) ? 1 : 12};
+    steps_.clear();
+    for (const Instant time : times_) steps_.push_back(unit.period_at(time + slack_, 0, calendar_));
+    const auto are_same = [](const Period& one, const Period& next) { return one.begin == next.begin; };
+    return std::adjacent_find(steps_.begin(), steps_.end(), are_same) == steps_.end();
   }
 
   // A step lasts until the next, unless that is so late that some are missing.
@@ -108,8 +124,15 @@ class PeriodFinder {
     return has_bounds_ ? steps_[i].begin + (steps_[i].end - steps_[i].begin) / 2 : times_[i] + slack_;
   }
 
-  SourcePeriod describe(size_t first, size_t end, Period span, bool is_short) const {
+  double coverage_of(size_t step) const {
+    return coverage_.empty() || coverage_[step].is_nan() ? 1 : std::clamp(coverage_[step].real(), 0.0, 1.0);
+  }
+
+  SourcePeriod describe(size_t first, size_t end, Period span, double fraction) const {
     Duration gaps = 0;
+    for (size_t i = first; i < end; ++i)
+      gaps +=
+          static_cast<Duration>((1 - coverage_of(i)) * static_cast<double>(steps_[i].end - steps_[i].begin));
     for (size_t i = first + 1; i < end; ++i) {
       if (!is_near(steps_[i].begin, steps_[i - 1].end)) gaps += steps_[i].begin - steps_[i - 1].end;
     }
@@ -118,14 +141,14 @@ class PeriodFinder {
             static_cast<int64_t>(end - first),
             span,
             span.begin + length / 2,
-            is_short,
+            fraction,
             gaps == 0 ? 1 : 1 - static_cast<double>(gaps) / static_cast<double>(length)};
   }
 
   SourcePeriod count_from(size_t first) const {
     const size_t end = std::min<size_t>(first + every_.steps, steps_.size());
     return describe(first, end, {steps_[first].begin, steps_[end - 1].end},
-                    static_cast<int64_t>(end - first) < every_.steps);
+                    static_cast<double>(end - first) / static_cast<double>(every_.steps));
   }
 
   SourcePeriod period_from(size_t first) const {
@@ -142,12 +165,18 @@ class PeriodFinder {
         (!has_bounds_ && span.begin - period.begin < usual_step_ - slack_))
       span.begin = period.begin;
     if (is_near(span.end, period.end) || (!has_bounds_ && span.end > period.end)) span.end = period.end;
-    return describe(first, end, span, span.begin > period.begin || span.end < period.end);
+    const Duration within = std::min(span.end, period.end) - std::max(span.begin, period.begin);
+    return describe(
+        first, end, span,
+        static_cast<double>(std::max<Duration>(within, 1)) / static_cast<double>(period.end - period.begin));
   }
 
   const Frequency& every_;
+  const TimeCode code_;
   const Calendar calendar_;
-  bool has_bounds_;
+  bool has_bounds_ = false;   // stored, or from the calendar
+  bool is_weighted_ = false;  // only by stored ones, so that other results are xarray's
+  std::vector<Number> coverage_;
   std::vector<Instant> times_;
   std::vector<Period> steps_;
   Duration usual_step_ = 0;
@@ -156,9 +185,8 @@ class PeriodFinder {
 
 }  // namespace
 
-SourcePeriods SourcePeriods::find(const VariablePart& times, const VariablePart* bounds,
-                                  const Frequency& every, CellMethod method) {
-  return times.array.with_error_context([&] { return PeriodFinder(times, bounds, every).find(method); });
+SourcePeriods SourcePeriods::find(const TimeVariables& axis, const Frequency& every, CellMethod method) {
+  return axis.times->array.with_error_context([&] { return PeriodFinder(axis, every).find(method); });
 }
 
 }  // namespace zarr::core

@@ -7,19 +7,28 @@
 
 namespace zarr::core {
 
+// The variable in which a result tells that steps were missing within its periods.
+constexpr std::string_view coverage_name = "time_coverage";
+
+// All but the times may be null.
+struct TimeVariables {
+  const VariablePart* times = nullptr;
+  const VariablePart* bounds = nullptr;
+  const VariablePart* coverage = nullptr;
+};
+
 struct SourcePeriod {
   int64_t first;  // step
   int64_t count;
   Period span;  // what its steps stand for
   Instant label;
-  bool is_short;    // Its steps begin late or end early.
+  double fraction;  // of the whole period; less than 1 if its steps begin late or end early
   double coverage;  // of the span; less than 1 where steps are missing within it
 };
 
 struct SourcePeriods {
-  // `bounds` may be null. Throws Kind::corrupt, naming the time, unless the steps follow each other.
-  static SourcePeriods find(const VariablePart& times, const VariablePart* bounds, const Frequency& every,
-                            CellMethod method);
+  // Throws Kind::corrupt, naming the time, unless the steps follow each other.
+  static SourcePeriods find(const TimeVariables& axis, const Frequency& every, CellMethod method);
 
   std::vector<SourcePeriod> periods;  // without those that have no step
   std::vector<double> weights;        // of the steps
