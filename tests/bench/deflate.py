@@ -166,7 +166,6 @@ def copy_rows(scratch: Path, rounds: int, gigabytes: float, name: str, maps: Val
             "nccopy, s": f"{theirs:.3g}",
             "zarrctl copy, s": f"{seconds:.3g}",
             "Ratio": f"{theirs / seconds:.1f}",
-            "Target": "2",
             "MiB stored by each": f"{mebibytes(stored_bytes(copied))} / {mebibytes(stored_bytes(target))}",
         }
 

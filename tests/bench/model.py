@@ -64,12 +64,12 @@ class TimeLoop:
 
 
 def beside_netcdf(loop: TimeLoop) -> Rows:
-    for grid, their_codec, our_codec, target in [
-        ("small", "none", "none", 1),
-        ("small", "deflate", "default", 8),
-        ("large", "none", "none", 1),
-        ("large", "deflate", "default", 10),
-        ("large", "deflate", "shuffle+zlib:1", 10),
+    for grid, their_codec, our_codec in [
+        ("small", "none", "none"),
+        ("small", "deflate", "default"),
+        ("large", "none", "none"),
+        ("large", "deflate", "default"),
+        ("large", "deflate", "shuffle+zlib:1"),
     ]:
         theirs, ours = loop.best(
             f"netcdf grid={grid} codec={their_codec}", f"libzarr grid={grid} codec={our_codec}"
@@ -80,7 +80,6 @@ def beside_netcdf(loop: TimeLoop) -> Rows:
             "netCDF, s": f"{theirs.seconds:.3g}",
             "libzarr, s": f"{ours.seconds:.3g}",
             "Ratio": f"{theirs.seconds / ours.seconds:.2f}",
-            "Target": str(target),
             "MiB stored by each": f"{mebibytes(theirs.stored_bytes)} / {mebibytes(ours.stored_bytes)}",
             "libzarr's files and folders": str(ours.files_and_folders),
         }
@@ -88,16 +87,16 @@ def beside_netcdf(loop: TimeLoop) -> Rows:
 
 def preloaded(loop: TimeLoop) -> Rows:
     scalars = "grid=station fields=40 steps=3000"
-    for model, settings, options, target in [
-        ("small grid", "grid=small codec=none", "", "1"),
-        ("small grid, deflate", "grid=small codec=deflate", "", "4"),
-        ("the same, stored with blosc", "grid=small codec=deflate", "--codec=blosc", "-"),
-        ("large grid", "grid=large codec=none", "", "1"),
-        ("large grid, deflate", "grid=large codec=deflate", "", "8"),
-        ("the same, stored with blosc", "grid=large codec=deflate", "--codec=blosc", "-"),
-        ("small grid, never synced", "grid=small codec=none sync=0", "", "-"),
-        ("41 scalars, never synced", f"{scalars} sync=0", "", "1"),
-        ("41 scalars, synced", "grid=station fields=40 steps=300", "", "1"),
+    for model, settings, options in [
+        ("small grid", "grid=small codec=none", ""),
+        ("small grid, deflate", "grid=small codec=deflate", ""),
+        ("the same, stored with blosc", "grid=small codec=deflate", "--codec=blosc"),
+        ("large grid", "grid=large codec=none", ""),
+        ("large grid, deflate", "grid=large codec=deflate", ""),
+        ("the same, stored with blosc", "grid=large codec=deflate", "--codec=blosc"),
+        ("small grid, never synced", "grid=small codec=none sync=0", ""),
+        ("41 scalars, never synced", f"{scalars} sync=0", ""),
+        ("41 scalars, synced", "grid=station fields=40 steps=300", ""),
     ]:
         theirs, ours = loop.best(f"netcdf {settings}", f"preloaded {options} {settings}")
         yield {
@@ -105,7 +104,6 @@ def preloaded(loop: TimeLoop) -> Rows:
             "netCDF-4, s": f"{theirs.seconds:.3g}",
             "Preloaded, s": f"{ours.seconds:.3g}",
             "Ratio": f"{theirs.seconds / ours.seconds:.2f}",
-            "Target": target,
             "MiB stored by each": f"{mebibytes(theirs.stored_bytes)} / {mebibytes(ours.stored_bytes)}",
             "Files and folders": str(ours.files_and_folders),
         }
@@ -137,13 +135,12 @@ def pieces(loop: TimeLoop) -> Rows:
 
 
 def idle(loop: TimeLoop) -> Rows:
-    targets = {0: "-", 1000: "3"}
-    costs = loop.best(*(f"libzarr grid=station steps=100 idle={count}" for count in targets))
-    for (count, target), cost in zip(targets.items(), costs, strict=True):
+    counts = [0, 1000]
+    costs = loop.best(*(f"libzarr grid=station steps=100 idle={count}" for count in counts))
+    for count, cost in zip(counts, costs, strict=True):
         yield {
             "A station's 10 series": f"beside {count:,} idle variables in other groups",
             "ms per commit": f"{cost.ms_per_step:.3g}",
-            "Target": target,
         }
 
 
