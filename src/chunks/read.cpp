@@ -129,6 +129,11 @@ class ChunkIO::Reader {
       }
     }
     if (2 * (hits.size() + worth_keeping) < split.size()) return false;
+    // One read must not mix two versions of a stored chunk, unless the user has asked to keep old ones.
+    const std::string* const version =
+        hits.empty() || is_cache_asked_for_ ? nullptr : &hits[0].second->version;
+    const auto is_other = [&](const auto& hit) { return hit.second->version != *version; };
+    if (version != nullptr && std::any_of(hits.begin(), hits.end(), is_other)) return false;
     for (const auto& [number, unit] : hits) {
       serve(*unit, units, split, number);
       // A loop over whole units does not come back to them.
@@ -136,7 +141,7 @@ class ChunkIO::Reader {
         state_.cache.retire(units.name_of(split.index(number)));
     }
     try {
-      if (!misses.empty()) load(units, split, misses, part);
+      if (!misses.empty()) load(units, split, misses, part, version);
       return true;
     } catch (const Error& error) {
       // The fault may lie in a part that was not asked for.
@@ -174,10 +179,13 @@ class ChunkIO::Reader {
     if (is_cache_asked_for_) unit.is_trusted = true;
   }
 
-  void load(const Units& units, const Split& split, std::span<const size_t> numbers, const Selection& part) {
+  // If the chunk no longer has `served_version`, all of the part is read anew.
+  void load(const Units& units, const Split& split, std::span<const size_t> numbers, const Selection& part,
+            const std::string* served_version) {
     has_asked_store_ = has_waited_ = true;
     UnitSource source(work_, units, state_.cache, fetched_bytes_);
-    if (!is_cache_asked_for_ && !source.can_be_checked()) {
+    const bool has_changed = served_version != nullptr && source.version() != *served_version;
+    if (has_changed || (!is_cache_asked_for_ && !source.can_be_checked())) {
       if (source.value() == nullptr) return read_absent(part);
       return work_.chain.read(*source.value(), units.shape, part, target_, work_.context);
     }

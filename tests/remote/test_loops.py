@@ -58,6 +58,16 @@ def test_another_process_s_write_shows_within_a_second_or_on_refresh(gs):
         read_steps(array, range(first + 5, 60), -VALUES)
 
 
+def test_one_read_never_mixes_two_versions_of_a_shard(gs):
+    write_array(gs.open("w"), VALUES, chunks=[2, 8, 8], shards=[20, 8, 8])
+    writer = gs.open("r+", endpoint=gs.endpoint.replace("127.0.0.1", "localhost")).array()
+    array = gs.open().array()
+    read_steps(array, [0, 0, 0])
+    writer[:20] = -VALUES[:20]
+    for _ in range(3):  # The first inner chunk is kept, and the second is not.
+        assert np.array_equal(array[1:3], -VALUES[1:3])
+
+
 def test_a_failure_ahead_is_neither_reported_nor_tried_again(gs, stage):
     write_array(gs.open("w"), VALUES, chunks=[1, 8, 8])
     proxy = stage(lambda r: complaint(503, "SlowDown") if r.path.endswith("/c/4/0/0") else gs.forward(r))

@@ -32,6 +32,7 @@ class UnitSource {
 
   // Null if the chunk is absent.
   Value* value() const { return value_.get(); }
+  const std::string& version() const { return version_; }
   // Whether a later read could tell, in time, that its units are out of date.
   bool can_be_checked() const { return work_.is_remote() || (value_ && !version_.empty()); }
 
