@@ -5,6 +5,11 @@
 #include <wmmintrin.h>
 #endif
 
+#ifdef ZARR_HAVE_ISAL
+#include <isa-l/crc.h>
+#endif
+
+#include <algorithm>
 #include <array>
 
 namespace zarr::core {
@@ -67,6 +72,18 @@ template <size_t Count>
 }
 #endif
 
+#ifdef ZARR_HAVE_ISAL
+uint32_t crc32c_isal(Bytes bytes) {
+  uint32_t crc = 0xffffffff;
+  while (!bytes.empty()) {
+    const size_t count = std::min<size_t>(bytes.size(), 1 << 30);  // It takes an int.
+    crc = crc32_iscsi(const_cast<Byte*>(bytes.data()), static_cast<int>(count), crc);
+    bytes = bytes.subspan(count);
+  }
+  return ~crc;
+}
+#endif
+
 }  // namespace
 
 uint32_t crc32c_portable(Bytes bytes) {
@@ -80,6 +97,10 @@ uint32_t crc32c_portable(Bytes bytes) {
 }
 
 uint32_t crc32c(Bytes bytes) {
+#ifdef ZARR_HAVE_ISAL
+  // It takes longer to start, and then is faster, above all on bytes that are not in the processor's cache.
+  if (bytes.size() >= 1024) return crc32c_isal(bytes);
+#endif
 #ifdef __x86_64__
   if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul")) return crc32c_sse(bytes);
 #endif
