@@ -149,22 +149,6 @@ bool decodes_as_single(const Encoding& encoding, FactorTypes factor_types) {
 
 }  // namespace
 
-std::optional<std::string> netcdf_default_fill(const DataType& type) {
-  if (type.code == Type::float32 || type.code == Type::float64) return parse_element(0x1.ep122, type.code);
-  if (!type.is_integer()) return std::nullopt;
-  return visit_number(type.code, [&](auto zero) {
-    using Element = decltype(zero);
-    std::string element(sizeof zero, '\0');
-    if constexpr (std::is_integral_v<Element>) {
-      using Limits = std::numeric_limits<Element>;
-      constexpr int is_long = sizeof zero == 8 ? 1 : 0;
-      store(element.data(),
-            static_cast<Element>(Limits::is_signed ? Limits::min() + 1 + is_long : Limits::max() - is_long));
-    }
-    return element;
-  });
-}
-
 Encoding Encoding::of(const ArrayMetadata& metadata, const Json& own_attributes, const VariableRole& role,
                       FactorTypes factor_types) {
   const Json attributes = with_inherited(own_attributes, role.bounded);

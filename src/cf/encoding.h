@@ -7,10 +7,6 @@
 
 namespace zarr::core {
 
-// What netCDF leaves in the unwritten parts of a variable without a _FillValue. Empty unless the type is one
-// of netCDF's numbers.
-std::optional<std::string> netcdf_default_fill(const DataType& type);
-
 // Of scale_factor and add_offset, where the source has typed attributes.
 struct FactorTypes {
   std::optional<Type> scale;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "metadata/element_json.h"
+#include "metadata/missing_value.h"
 
 namespace zarr::core {
 namespace {

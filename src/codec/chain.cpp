@@ -57,6 +57,7 @@ bool pass_through(const Filter& filter, ChunkInfo& chunk) {
     }
   }
   chunk.missing = encoded_missing(filter, chunk);
+  if (filter.reach != Filter::Reach::nothing && !filter.minds_missing_values()) chunk.valid = {};
   chunk.type = filter.encoded_type;
   chunk.fill = Element(chunk.type, fill);
   return stores_fill;
@@ -146,7 +147,7 @@ void Chain::add(std::string name, Codec codec, ChunkInfo& chunk) {
     if (serializer_ && chunk.strictness == Strictness::builder && takes_elements && wanted.size > 1 &&
         wanted.big_endian != chunk.type.big_endian)
       throw Error(Kind::corrupt, "it is set up for the other byte order than that of its input");
-    *filter = guard_missing_values(std::move(*filter), chunk);
+    *filter = guard_valid_range(guard_missing_values(std::move(*filter), chunk), chunk);
     sees_values_ = sees_values_ && takes_elements && (*filter)->reach != Filter::Reach::whole_chunk;
     may_refuse_values_ = may_refuse_values_ || (*filter)->reach != Filter::Reach::nothing;
     if (sees_values_) value_filters_.emplace_back(name, filter->get());
@@ -186,6 +187,7 @@ void Chain::add_serializer(std::string name, std::unique_ptr<Serializer> seriali
   if (!serializer->repeats_values()) {
     losses_.push_back(Filter::Loss::each_time);
     loses_by_neighbours_ = true;
+    stores_fill_ = false;
   }
   serializer_ = std::move(serializer);
   container_ = dynamic_cast<const Container*>(serializer_.get());
@@ -420,6 +422,9 @@ bool Chain::write_elements(size_t step, const Patch& patch, Source* old, Encoded
   const Bytes elements(in_place ? patch.origin.base + patch.selection.offset : assembled.data(), bytes);
   if (!context.store_fill_chunks && all_equal(elements, fill_.bytes(), type_)) return false;
 
+  // A lossy serializer would let a fill value that is far from the data spoil its neighbours.
+  if (has_padding && container_ == nullptr && !serializer_->repeats_values())
+    pad_with_first(assembled.span(), patch, type_.size);
   try {
     encode_from(step, elements, patch.shape, old, out, context);
   } catch (const Error& error) {

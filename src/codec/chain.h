@@ -135,5 +135,7 @@ std::unique_ptr<Filter> make_small_codes(const DataType& type);
 // A value that a lossy filter would turn into a missing one, or the reverse, is left as it is where decoding
 // changes nothing, and is otherwise refused.
 std::unique_ptr<Filter> guard_missing_values(std::unique_ptr<Filter> filter, const ChunkInfo& chunk);
+// A value that rounding would carry out of the valid range, or into it, is left as it is.
+std::unique_ptr<Filter> guard_valid_range(std::unique_ptr<Filter> filter, const ChunkInfo& chunk);
 
 }  // namespace zarr::core

@@ -9,6 +9,7 @@
 #include "base/elements/data_type.h"
 #include "base/threads/fork_safety.h"
 #include "base/threads/parallel.h"
+#include "metadata/valid_range.h"
 
 namespace zarr::core {
 
@@ -45,8 +46,9 @@ struct ChunkInfo {
   size_t rank;
   Strictness strictness = Strictness::stored;
   std::vector<std::string> missing = {};  // elements that a lossy codec must keep, beside the fill value
-  size_t planes = 1;                      // into which the codec before has shuffled the bytes
-  const SmallType* codes_of = nullptr;    // once the elements have become the codes of such a type
+  ValidRange valid = {};
+  size_t planes = 1;                    // into which the codec before has shuffled the bytes
+  const SmallType* codes_of = nullptr;  // once the elements have become the codes of such a type
 };
 
 // An offset and a length for each inner chunk.

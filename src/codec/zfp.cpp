@@ -5,6 +5,7 @@
 #include "codec/precision.h"
 #include "codec/zfp_stream.h"
 #include "metadata/element_json.h"
+#include "metadata/missing_value.h"
 
 namespace zarr::core {
 namespace {
@@ -76,6 +77,10 @@ class ZfpGuard final : public Filter {
   explicit ZfpGuard(const ChunkInfo& chunk)
       : Filter(chunk.type, chunk.type, Reach::that_element), missing_(chunk.missing) {
     if (chunk.type.is_time()) missing_.push_back(missing_element(chunk.type).value_or(""));
+    // These stand where nothing was written.
+    if (chunk.type.is_real()) missing_.push_back(netcdf_default_fill(chunk.type).value_or(""));
+    if (const std::string_view fill = as_text(chunk.fill.bytes()); fill != zero_element(chunk.type))
+      missing_.emplace_back(fill);
   }
 
   bool minds_missing_values() const override { return true; }
@@ -120,6 +125,7 @@ class Zfp final : public Serializer {
         working_(zfp_working_type(type_)),
         mode_(mode),
         has_header_(has_header),
+        valid_(chunk.valid),
         guard_(chunk) {}
 
   bool repeats_values() const override { return mode_.name == ZfpModeName::reversible; }
@@ -173,16 +179,33 @@ class Zfp final : public Serializer {
   void check_result(Bytes elements, Bytes result) const {
     if (const auto special = guard_.find_special(result))
       throw Error(Kind::out_of_range, "a value would be read back as ", guard_.shown(*special));
-    if (mode_.name != ZfpModeName::fixed_accuracy || mode_.amount == 0) return;
+    if (valid_ != ValidRange()) require_same_validity(elements, result);
+    // For reals, a tolerance of 0 asks for as little loss as zfp can manage.
+    if (mode_.name != ZfpModeName::fixed_accuracy || (mode_.amount == 0 && type_.is_real())) return;
     if (const double error = largest_errors(type_, elements, result).absolute; error > mode_.amount)
       throw Error(Kind::out_of_range, "a value would be off by ", error, ", past the tolerance of ",
-                  mode_.amount, ", since it or a neighbour is too large for that");
+                  mode_.amount,
+                  type_.is_real() ? ", since it or a neighbour is too large for that"
+                                  : ", which zfp does not keep for integers");
+  }
+
+  void require_same_validity(Bytes elements, Bytes result) const {
+    visit_number(type_.code, [&]<class T>(T) {
+      for (size_t at = 0; at < elements.size(); at += sizeof(T)) {
+        const auto before = static_cast<double>(widen(load<T>(&elements[at])));
+        if (valid_.excludes(before) != valid_.excludes(static_cast<double>(widen(load<T>(&result[at])))))
+          throw Error(
+              Kind::out_of_range, "the value ", before,
+              " would cross a limit of the valid range; use an absolute or relative error in place of zfp");
+      }
+    });
   }
 
   DataType type_;
   Type working_;
   ZfpMode mode_;
   bool has_header_;
+  ValidRange valid_;
   ZfpGuard guard_;
 };
 

@@ -4,6 +4,8 @@
 
 #include "cf/conventions.h"
 #include "cf/encoding.h"
+#include "codec/codec_text.h"
+#include "codec/registry.h"
 #include "metadata/meaning.h"
 #include "metadata/missing_value.h"
 #include "metadata/v2.h"
@@ -67,6 +69,25 @@ void require_same_decoding(Variable& there, Variable& wanted, const DeclaredVari
   for (const std::string_view key : {missing_attribute, older_missing_attribute}) attributes.erase(key);
 }
 
+// The stored codecs stay, so they must keep the error that the schema allows.
+void require_no_coarser_rounding(Variable& there, Variable& wanted) {
+  const auto lossy_codecs = [](Variable& variable) {
+    std::vector<CodecSpec> codecs = working_codecs(variable.array().layout()->codecs());
+    std::erase_if(codecs, [](const CodecSpec& codec) { return !may_lose_digits(codec); });
+    return codecs;
+  };
+  const std::vector<CodecSpec> ours = lossy_codecs(there);
+  const std::vector<CodecSpec> theirs = lossy_codecs(wanted);
+  if (ours.empty() || theirs.size() != 1) return;
+  const std::string_view filter = id_of_name(theirs[0].name);
+  if (filter != "bitround" && filter != "quantize") return;
+  const auto kept = [&](const CodecSpec& codec) {
+    return codec.configuration.at(filter == "bitround" ? "keepbits" : "digits").integer();
+  };
+  if (ours.size() != 1 || id_of_name(ours[0].name) != filter || kept(ours[0]) < kept(theirs[0]))
+    fail_unlike_schema(there, concat("rounding, which is ", print_codec_text(ours), " and may lose more"));
+}
+
 }  // namespace
 
 Json attributes_to_update(Variable& there, Variable& wanted, const DeclaredVariable& declared,
@@ -75,6 +96,7 @@ Json attributes_to_update(Variable& there, Variable& wanted, const DeclaredVaria
   given.erase(v2_dimensions_attribute);
   if (!declared.names_coordinates()) given.erase("coordinates");
   require_same_decoding(there, wanted, declared, given);
+  require_no_coarser_rounding(there, wanted);
   const auto stored = there.attributes();
   Json updates = Json::Object();
   for (const auto& [key, value] : given.object()) {

@@ -83,6 +83,7 @@ Layout trial_layout(const ArraySnapshot& array, const Shape& shape, const CodecT
   ArrayMetadata metadata = builder.describe(own.format);
   metadata.fill = own.fill;
   metadata.missing = own.missing;
+  metadata.valid = own.valid;
   return {std::move(metadata), array.io->settings().max_chunk_bytes,
           codec ? Strictness::builder : Strictness::stored};
 }

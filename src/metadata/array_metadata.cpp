@@ -19,7 +19,9 @@ ArrayMetadata parse_array(const Json& document, const Json& attributes) {
     throw Error(Kind::unsupported, "zarr_format is ", format, ", and libzarr knows 2 and 3");
   ArrayMetadata metadata = format == 2 ? parse_v2_array(document, attributes) : parse_v3_array(document);
   metadata.dimension_names.resize(metadata.rank());
-  metadata.missing = find_missing_values(metadata, format == 2 ? attributes : document.get("attributes"));
+  const Json& own_attributes = format == 2 ? attributes : document.get("attributes");
+  metadata.missing = find_missing_values(metadata, own_attributes);
+  metadata.valid = find_valid_range(metadata.type, own_attributes);
   return metadata;
 }
 

@@ -10,6 +10,7 @@
 #include "base/json/json.h"
 #include "metadata/chunk_key.h"
 #include "metadata/codec_spec.h"
+#include "metadata/valid_range.h"
 
 namespace zarr::core {
 
@@ -26,6 +27,7 @@ struct ArrayMetadata {
   std::string fill_fault;
   // The elements that stand for missing data.
   std::vector<std::string> missing;
+  ValidRange valid;
   // In the order of encoding. Format 2 becomes a transpose, `bytes`, its filters and its compressor.
   std::vector<CodecSpec> codecs;
   std::vector<std::string> dimension_names;  // one for each axis, "" if unnamed

@@ -87,4 +87,40 @@ std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, cons
   return elements;
 }
 
+ValidRange find_valid_range(const DataType& type, const Json& attributes) {
+  ValidRange range;
+  if (!type.is_real() && !(type.is_integer() && with_meant_sign(type, attributes) == type)) return range;
+  const auto take = [&](const Json& given, double& limit) {
+    const Json& value = given.is_list() && given.list().size() == 1 ? given.list()[0] : given;
+    const auto element =
+        value.is_null() ? std::nullopt : unless_refused([&] { return parse_element(value, type); });
+    if (element)
+      visit_number(type.code,
+                   [&]<class T>(T) { limit = static_cast<double>(widen(load<T>(element->data()))); });
+  };
+  take(attributes.get("valid_min"), range.lowest);
+  take(attributes.get("valid_max"), range.highest);
+  if (const Json& pair = attributes.get("valid_range"); pair.is_list() && pair.list().size() == 2) {
+    take(pair.list()[0], range.lowest);
+    take(pair.list()[1], range.highest);
+  }
+  return range;
+}
+
+std::optional<std::string> netcdf_default_fill(const DataType& type) {
+  if (type.code == Type::float32 || type.code == Type::float64) return parse_element(0x1.ep122, type.code);
+  if (!type.is_integer()) return std::nullopt;
+  return visit_number(type.code, [&](auto zero) {
+    using Element = decltype(zero);
+    std::string element(sizeof zero, '\0');
+    if constexpr (std::is_integral_v<Element>) {
+      using Limits = std::numeric_limits<Element>;
+      constexpr int is_long = sizeof zero == 8 ? 1 : 0;
+      store(element.data(),
+            static_cast<Element>(Limits::is_signed ? Limits::min() + 1 + is_long : Limits::max() - is_long));
+    }
+    return element;
+  });
+}
+
 }  // namespace zarr::core

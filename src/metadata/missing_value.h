@@ -27,4 +27,11 @@ bool masks_fill_value(const ArrayMetadata& metadata, const Json& attributes);
 // The one that a writer should use comes first. What cannot be a value of the type masks nothing.
 std::vector<std::string> find_missing_values(const ArrayMetadata& metadata, const Json& attributes);
 
+// By valid_range, valid_min and valid_max. What cannot be a value of the type is no limit.
+ValidRange find_valid_range(const DataType& type, const Json& attributes);
+
+// What netCDF leaves in the unwritten parts of a variable without a _FillValue. Empty unless the type is one
+// of netCDF's numbers.
+std::optional<std::string> netcdf_default_fill(const DataType& type);
+
 }  // namespace zarr::core

@@ -2,6 +2,7 @@
 
 #include "base/memory/strided_copy.h"
 #include "cf/encoding.h"
+#include "metadata/missing_value.h"
 #include "netcdf/mapping/types.h"
 
 namespace zarr::core::netcdf {

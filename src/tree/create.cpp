@@ -71,8 +71,8 @@ NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builde
   }
   if (!builder.fill && metadata.fill) {
     // Parts of chunks could not be written under a default that the filters cannot store.
-    const Chain chain(metadata.codecs,
-                      {metadata.type, Element(metadata.type, *metadata.fill), metadata.rank()});
+    const Chain chain(metadata.codecs, {metadata.type, Element(metadata.type, *metadata.fill),
+                                        metadata.rank(), Strictness::builder});
     if (!chain.stores_fill()) metadata.fill.reset();
   }
   NodeRecord record = strict_record(hierarchy, metadata, {}, Strictness::builder);

@@ -93,6 +93,42 @@ def test_the_bound_holds_for_every_value(tmp_path, zarr, version, dtype, key, bo
         assert errors.max() > bound / (17 if key == "absolute_error" else 5)
 
 
+@pytest.mark.parametrize("key", ["absolute_error", "relative_error"])
+def test_the_shorthand_needs_no_fill_value(key):
+    array = libzarr.open("memory://", "w").create_array(
+        "", shape=5, dtype="f4", codec=f"bitround:{key}=0.01+blosc"
+    )
+    array[...] = VALUES
+    errors = abs(array[...] - VALUES) / (VALUES if key == "relative_error" else 1)
+    assert 0 < errors.max() <= 0.01
+
+
+@in_both_formats
+@pytest.mark.parametrize("rounding", [{"absolute_error": 0.5}, {"keep_bits": 7}], ids=str)
+@pytest.mark.parametrize(
+    "limits",
+    [{"valid_min": 271.35, "valid_max": 300.7}, {"valid_range": [271.35, 300.7]}],
+    ids=["two", "pair"],
+)
+def test_no_value_is_rounded_across_a_limit_of_the_valid_range(tmp_path, zarr, version, rounding, limits):
+    lowest, highest = np.array([271.35, 300.7], "f4")
+    values = np.concatenate([np.linspace(269, 303, 999, dtype="f4"), [lowest, highest]])
+    with libzarr.open(tmp_path / "exact", "w") as store:
+        store.create_array("t", shape=values.shape, dtype="f4", attrs=limits, format=version)[...] = values
+    libzarr.copy(tmp_path / "exact", tmp_path / "rounded", **rounding)
+    found = zarr.open_array(tmp_path / "rounded/t", mode="r")[...]
+    assert_array_equal((found < lowest) | (found > highest), (values < lowest) | (values > highest))
+    assert (found != values).mean() > 0.8
+
+
+def test_a_run_cannot_resume_with_a_bound_that_the_stored_rounding_misses(tmp_path):
+    declare(tmp_path, {"t": {"absolute_error": 0.01}})
+    declare(tmp_path, {"t": {"absolute_error": 1}})
+    for finer in [{"absolute_error": 0.0001}, {"relative_error": 0.1}]:
+        with refusal("EXISTS", "rounding, which is quantize"):
+            declare(tmp_path, {"t": finer})
+
+
 @in_both_formats
 def test_a_schema_tells_of_its_rounding_where_cf_allows(tmp_path, version):
     variables = {

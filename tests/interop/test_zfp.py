@@ -178,7 +178,7 @@ def test_a_header_of_another_size_or_type_is_an_error(tmp_path, zfpy, other):
         array[...]
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf, -999, 1e20])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -999, 1e20, 9.969209968386869e36])
 def test_a_lossy_mode_refuses_what_it_would_spoil(tmp_path, value):
     values = field((8, 8))
     values[3, 3] = value
@@ -188,6 +188,24 @@ def test_a_lossy_mode_refuses_what_it_would_spoil(tmp_path, value):
     array = create(tmp_path, (8, 8), "f4", "zfp", attrs={"missing_value": -999})
     array[...] = values
     assert_array_equal(array[...], values)
+
+
+@pytest.mark.parametrize("fill", [0, -9999, 1e20])
+@pytest.mark.parametrize("settings", [{}, {"shards": (16, 16)}], ids=str)
+def test_the_fill_value_does_not_spoil_the_edge(tmp_path, fill, settings):
+    array = create(tmp_path, (10, 10), "f4", "zfp:rate=2", chunks=(8, 8), fill_value=fill, **settings)
+    array[...] = 300
+    assert_array_equal(array[...], 300)
+
+
+def test_a_lossy_mode_refuses_what_it_would_change_in_meaning(tmp_path):
+    with refusal("OUT_OF_RANGE", "reversible"):
+        create(tmp_path, (4, 4), "f4", "zfp:rate=8", fill_value=1e20)[0] = 1.5
+    values = field((8, 8))
+    with refusal("OUT_OF_RANGE", "valid range"):
+        create(tmp_path, (8, 8), "f4", "zfp:rate=4", attrs={"valid_min": 280})[...] = values.clip(280)
+    with refusal("OUT_OF_RANGE", "integers"):
+        create(tmp_path, (4,), "i4", "zfp:tolerance=0")[...] = [0, 1, 8, 27]
 
 
 @pytest.mark.parametrize("settings", [{}, {"shards": (8, 4)}], ids=str)
