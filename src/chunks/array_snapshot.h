@@ -1,6 +1,8 @@
 // An array as it is at one moment. Work that outlasts its call, or its handle, keeps one.
 #pragma once
 
+#include <chrono>
+
 #include "chunks/array_watch.h"
 #include "chunks/layout.h"
 #include "store/store.h"
@@ -72,7 +74,8 @@ struct ArraySnapshot {
   // Committed steps of a growing shard change as open ones do: the inner chunk goes to the end, and then its
   // entry is written. That spares rewriting the shard, but the entry may reach the disk before its chunk.
   bool revises_in_place = false;
-  std::shared_ptr<ArrayWatch> watch = {};  // null if the caller vouches for the metadata
+  std::shared_ptr<ArrayWatch> watch = {};                  // null if the caller vouches for the metadata
+  std::chrono::steady_clock::time_point known_since = {};  // when the handle took this metadata
 };
 
 }  // namespace zarr::core

@@ -60,8 +60,8 @@ void ChunkIO::settle_with_others(std::string_view prefix) {
 void ChunkIO::discard(const std::string& prefix, FunctionRef<void()> erase) {
   state_->background.wait();
   state_->write_buffer.wait();
-  state_->read_ahead.stop();  // On NFS an open file keeps its folder from going.
-  erase();                    // The store may refuse, and then the waiting writes must stay.
+  // On NFS an open file keeps its folder from going. The store may refuse, and then waiting writes must stay.
+  state_->read_ahead.pause_for(erase);
   state_->write_buffer.discard(store_, prefix);
   if (!gathers_writes()) return;
   // Another thread may have stored one of them meanwhile, to make room for its own.
@@ -70,7 +70,7 @@ void ChunkIO::discard(const std::string& prefix, FunctionRef<void()> erase) {
 
 void ChunkIO::refresh(std::string_view prefix) {
   state_->read_ahead.forget(prefix);
-  state_->cache.forget(prefix);
+  state_->cache.forget_names(prefix_of(prefix));
 }
 
 ChunkIO::Ticket ChunkIO::run_commit(const void* committer, size_t held_bytes, std::function<void()> commit) {

@@ -46,8 +46,9 @@ Layout::Layout(ArrayMetadata description, size_t max_chunk_bytes, Strictness str
                                                   print_codec_list(metadata.codecs).compact(),
                                                   largest_chunk(metadata), metadata.fill.value_or("")))) {
   try {
-    chain_ = std::make_shared<const Chain>(metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(),
-                                                                      strictness, guarded_values(metadata)});
+    chain_ = std::make_shared<const Chain>(
+        metadata.codecs, ChunkInfo{metadata.type, fill, metadata.rank(), strictness, guarded_values(metadata),
+                                   metadata.valid});
   } catch (const Error& error) {
     if (error.kind() != Kind::unsupported || strictness == Strictness::builder) throw;
     no_chain_ = error;

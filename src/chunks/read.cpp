@@ -24,8 +24,7 @@ class ChunkIO::Reader {
   // Decides how the cache takes part, and begins to read what is likely to follow.
   void plan(const Selection& selection, bool is_in_array) {
     const ArraySnapshot& array = work_.array;
-    const size_t capacity_bytes = state_.cache.capacity_bytes();
-    if (capacity_bytes == 0 || !policy_.uses_cache || policy_.known != nullptr) return;
+    if (state_.cache.capacity_bytes() == 0 || !policy_.uses_cache || policy_.known != nullptr) return;
     // A job has planned its memory, and open steps change all the time.
     const bool is_plain = is_in_array && work_.store.traits().may_be_cached && policy_.team == nullptr &&
                           array.open.first == INT64_MAX;
@@ -33,7 +32,8 @@ class ChunkIO::Reader {
     // The program's own functions are called only while it is in a call.
     const bool may_read_ahead = is_plain && !work_.layout.metadata.type.is_variable() &&
                                 !has_custom_codecs() && !array.io->settings().remote.credential_source;
-    plan_ = state_.habits.plan(array, selection, {capacity_bytes, is_cache_asked_for_, may_read_ahead});
+    room_bytes_ = is_cache_asked_for_ ? state_.cache.capacity_bytes() : state_.pooled_cache.take_turn();
+    plan_ = state_.habits.plan(array, selection, {room_bytes_, is_cache_asked_for_, may_read_ahead});
     state_.read_ahead.start(array, selection, plan_);
   }
 
@@ -48,7 +48,7 @@ class ChunkIO::Reader {
       if (error.is_unreadable()) work_.array.check_current();  // which would explain it better
       throw;
     }
-    if (has_waited_ && plan_.is_read_ahead) state_.habits.note_wait(work_.array.path);
+    if (plan_.is_read_ahead && work_.is_remote()) state_.habits.note_end(work_.array.path, has_waited_);
     // What was found, or not found, counts only if the array is still the one that the handle knows.
     if (has_asked_store_) work_.array.check_current(met_absent_ ? Occasion::write : Occasion::read);
   }
@@ -130,10 +130,9 @@ class ChunkIO::Reader {
     }
     if (2 * (hits.size() + worth_keeping) < split.size()) return false;
     // One read must not mix two versions of a stored chunk, unless the user has asked to keep old ones.
-    const std::string* const version =
-        hits.empty() || is_cache_asked_for_ ? nullptr : &hits[0].second->version;
-    const auto is_other = [&](const auto& hit) { return hit.second->version != *version; };
-    if (version != nullptr && std::any_of(hits.begin(), hits.end(), is_other)) return false;
+    const Cached* const served = hits.empty() || is_cache_asked_for_ ? nullptr : hits[0].second.get();
+    const auto is_other = [&](const auto& hit) { return !hit.second->has_version_of(*served); };
+    if (served != nullptr && std::any_of(hits.begin(), hits.end(), is_other)) return false;
     for (const auto& [number, unit] : hits) {
       serve(*unit, units, split, number);
       // A loop over whole units does not come back to them.
@@ -141,7 +140,7 @@ class ChunkIO::Reader {
         state_.cache.retire(units.name_of(split.index(number)));
     }
     try {
-      if (!misses.empty()) load(units, split, misses, part, version);
+      if (!misses.empty()) load(units, split, misses, part, served);
       return true;
     } catch (const Error& error) {
       // The fault may lie in a part that was not asked for.
@@ -164,7 +163,7 @@ class ChunkIO::Reader {
 
   bool is_worth_keeping(const std::string& name) {
     if (plan_.keeping != Keeping::repeated) return plan_.keeping == Keeping::all;
-    return state_.habits.is_repeated(name, plan_, state_.cache.capacity_bytes());
+    return state_.habits.is_repeated(name, plan_, room_bytes_);
   }
 
   void serve(Cached& unit, const Units& units, const Split& split, size_t number) {
@@ -179,12 +178,14 @@ class ChunkIO::Reader {
     if (is_cache_asked_for_) unit.is_trusted = true;
   }
 
-  // If the chunk no longer has `served_version`, all of the part is read anew.
+  // If the chunk may no longer have the version of `served`, all of the part is read anew.
   void load(const Units& units, const Split& split, std::span<const size_t> numbers, const Selection& part,
-            const std::string* served_version) {
+            const Cached* served) {
     has_asked_store_ = has_waited_ = true;
     UnitSource source(work_, units, state_.cache, fetched_bytes_);
-    const bool has_changed = served_version != nullptr && source.version() != *served_version;
+    const bool has_changed =
+        served != nullptr && (served->version.empty() || source.version() != served->version);
+    if (has_changed) state_.cache.forget_names(units.name_prefix());
     if (has_changed || (!is_cache_asked_for_ && !source.can_be_checked())) {
       if (source.value() == nullptr) return read_absent(part);
       return work_.chain.read(*source.value(), units.shape, part, target_, work_.context);
@@ -204,6 +205,7 @@ class ChunkIO::Reader {
   const ReadPolicy& policy_;
   const bool is_cache_asked_for_;
   ReadPlan plan_;
+  size_t room_bytes_ = 0;     // in the cache
   size_t fetched_bytes_ = 0;  // each chunk's share of what a remote store may fetch ahead
   std::atomic<bool> has_asked_store_{false};
   std::atomic<bool> has_waited_{false};  // for a chunk's bytes

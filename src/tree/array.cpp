@@ -132,7 +132,8 @@ ArraySnapshot Array::snapshot() {
           .key_style = key_style(built->layout),
           .growing_axis = grows ? std::optional(built->assumed->axis) : std::nullopt,
           .open = std::move(open),
-          .watch = built->watch};
+          .watch = built->watch,
+          .known_since = built->at};
 }
 
 ArraySnapshot Array::snapshot_for_reading() {

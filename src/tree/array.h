@@ -65,6 +65,7 @@ class Array : public Node {
     Shape stored_shape;
     Layout layout;
     std::shared_ptr<ArrayWatch> watch;
+    std::chrono::steady_clock::time_point at = std::chrono::steady_clock::now();
   };
   std::shared_ptr<const Built> build(std::shared_ptr<const NodeRecord> record);
   static std::shared_ptr<const Built> reshaped(const Layout& like, std::shared_ptr<const NodeRecord> record,

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import libzarr
@@ -84,17 +86,52 @@ def test_chunks_that_do_not_fit_are_kept_in_slices(tmp_path, shards):
     assert sum(passes(array, [step]) for step in range(48) for array in (u, v)) < 2 * 7
 
 
-def test_the_default_cache_stays_within_its_bound(tmp_path):
-    write(tmp_path, np.ones((160, 512, 512), "i4"), chunks=(80, 64, 64))
+def mebibytes_kept(path, stores, steps):
+    """The rise of a fresh process's peak, while so many open stores take turns at reading steps."""
     program = f"""
 import libzarr, pathlib, re
-def mebibytes(): return int(re.findall(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[0]) >> 10
-array = libzarr.open({str(tmp_path)!r}, threads=2).array()
-array[0]
+status = pathlib.Path("/proc/self/status")
+def mebibytes(): return int(re.findall(r"VmHWM:\\s*(\\d+)", status.read_text())[0]) >> 10
+arrays = [libzarr.open({str(path)!r}, threads=2).array() for _ in range({stores})]
+arrays[0][0]
 before = mebibytes()
-assert all(array[step].all() for step in range(160))
+assert all(array[step].all() for step in range({steps}) for array in arrays)
 print(mebibytes() - before)"""
-    assert 30 < int(subprocess.check_output([sys.executable, "-c", program])) < 64 + 8
+    environment = os.environ | {"PYTHONPATH": str(Path(libzarr.__file__).parents[1])}
+    return int(subprocess.check_output([sys.executable, "-c", program], env=environment))
+
+
+def test_the_default_cache_stays_within_its_bound(tmp_path):
+    write(tmp_path, np.ones((160, 512, 512), "i4"), chunks=(80, 64, 64))
+    assert 30 < mebibytes_kept(tmp_path, 1, 160) < 64 + 8
+
+
+def test_the_default_caches_of_many_stores_share_a_bound(tmp_path):
+    write(tmp_path, np.ones((48, 512, 512), "i4"), chunks=(48, 64, 64))
+    assert 100 < mebibytes_kept(tmp_path, 12, 6) < 256 + 32
+
+
+def test_a_deletion_does_not_wait_for_another_thread_s_loop(tmp_path):
+    write(tmp_path, name="read", chunks=(1, 128, 256))
+    done = threading.Event()
+    with libzarr.open(tmp_path, "r+", threads=2) as store, ThreadPoolExecutor(2) as pool:
+
+        def loop():
+            array = store["read"]
+            while not done.is_set():
+                assert all(np.array_equal(array[step], values) for step, values in enumerate(VALUES))
+
+        def delete():
+            for _ in range(300):
+                store.create_array("scratch", shape=2, dtype="i4").close()
+                del store["scratch"]
+
+        reading = pool.submit(loop)
+        try:
+            pool.submit(delete).result(120)
+        finally:
+            done.set()
+        reading.result()
 
 
 @forks

@@ -146,7 +146,7 @@ def test_the_blocks_of_an_inner_chunk_are_sought_only_if_that_saves_enough(watch
     assert np.array_equal(array[1, 100:], values[1, 100:])
     assert len(proxy.requests) == 2
     proxy.forget()
-    assert array[1, 500_000] == values[1, 500_000]
+    assert array[0, 500_000] == values[0, 500_000]
     assert len(proxy.requests) == 3 and sum(proxy.sent_bytes) < 3 << 19
 
 

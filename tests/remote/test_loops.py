@@ -68,6 +68,14 @@ def test_one_read_never_mixes_two_versions_of_a_shard(gs):
         assert np.array_equal(array[1:3], -VALUES[1:3])
 
 
+def test_a_handle_that_is_opened_later_gets_no_chunk_from_before(gs):
+    write_array(gs.open("w"), VALUES, chunks=[20, 8, 8])
+    store = gs.open()
+    read_steps(store.array(), range(5))
+    gs.open("r+", endpoint=gs.endpoint.replace("127.0.0.1", "localhost")).array()[...] = -VALUES
+    read_steps(store.array(), range(5, 10), -VALUES)
+
+
 def test_a_failure_ahead_is_neither_reported_nor_tried_again(gs, stage):
     write_array(gs.open("w"), VALUES, chunks=[1, 8, 8])
     proxy = stage(lambda r: complaint(503, "SlowDown") if r.path.endswith("/c/4/0/0") else gs.forward(r))

@@ -1,6 +1,5 @@
 #include "chunks/internal/cache.h"
 
-#include "base/key.h"
 #include "base/platform.h"
 
 namespace zarr::core {
@@ -27,9 +26,10 @@ void ChunkCache::insert(const std::string& name, std::shared_ptr<Cached> item, s
   bytes += name.size() + item->version.size() + sizeof(Cached) + 2 * sizeof(Slot);
   Slots added{{name, std::move(item), bytes}};
   const std::lock_guard lock(mutex_);
-  if (bytes > capacity_bytes_) return;
+  const size_t capacity_bytes = capacity_bytes_;
+  if (bytes > capacity_bytes) return;
   if (const auto found = by_name_.find(name); found != by_name_.end()) remove(found->second);
-  while (used_bytes_ + bytes > capacity_bytes_) remove(std::prev(slots_.end()));
+  while (used_bytes_ + bytes > capacity_bytes) remove(std::prev(slots_.end()));
   by_name_.emplace(added.front().name, added.begin());
   slots_.splice(slots_.begin(), added);
   used_bytes_ += bytes;
@@ -37,9 +37,14 @@ void ChunkCache::insert(const std::string& name, std::shared_ptr<Cached> item, s
 
 void ChunkCache::shrink_to(size_t capacity_bytes) {
   if (capacity_bytes_ <= capacity_bytes) return;
-  const std::lock_guard lock(mutex_);
   capacity_bytes_ = capacity_bytes;
-  while (used_bytes_ > capacity_bytes_) remove(std::prev(slots_.end()));
+  trim_to(capacity_bytes);
+}
+
+size_t ChunkCache::trim_to(size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  while (used_bytes_ > bytes) remove(std::prev(slots_.end()));
+  return used_bytes_;
 }
 
 Buffer ChunkCache::make_room(size_t bytes) {
@@ -64,8 +69,7 @@ void ChunkCache::retire(const std::string& name) {
   slots_.splice(slots_.end(), slots_, found->second);
 }
 
-void ChunkCache::forget(std::string_view folder) {
-  const std::string prefix = prefix_of(folder);
+void ChunkCache::forget_names(std::string_view prefix) {
   const std::lock_guard lock(mutex_);
   for (auto slot = slots_.begin(); slot != slots_.end();)
     slot = slot->name.starts_with(prefix) ? remove(slot) : std::next(slot);

@@ -13,6 +13,9 @@
 
 namespace zarr::core {
 
+// So long may the reader of a remote store lag behind another process.
+constexpr std::chrono::seconds longest_lag(1);
+
 struct Cached {
   using Clock = std::chrono::steady_clock;
 
@@ -22,6 +25,10 @@ struct Cached {
   Cached& operator=(const Cached&) = delete;
 
   size_t bytes() const { return elements.size() + text.held_bytes(); }
+  // Whether both are surely from one version of their key.
+  bool has_version_of(const Cached& other) const {
+    return version == other.version && (!version.empty() || opened_at == other.opened_at);
+  }
 
   Stamp stamp;      // of the stored key, from before it was read
   Buffer elements;  // empty if the chunk is not stored
@@ -29,7 +36,8 @@ struct Cached {
   ShardIndexSlot shard_index;
   bool has_made_room = false;  // for another item
 
-  std::string version;                        // of the stored key; empty if the store cannot vouch for one
+  std::string version;  // of the stored key; empty if the store cannot vouch for one
+  Clock::time_point opened_at;
   std::atomic<Clock::time_point> checked_at;  // Then or later the key had that version.
   std::atomic<bool> is_trusted{false};        // It is served without a look at the store.
 };
@@ -41,6 +49,8 @@ class ChunkCache {
 
   size_t capacity_bytes() const { return capacity_bytes_; }
   void shrink_to(size_t capacity_bytes);
+  // Leaves the capacity as it is. Returns the bytes that stay.
+  size_t trim_to(size_t bytes);
 
   // Null if absent, or if this process has written the key since.
   std::shared_ptr<Cached> find(const std::string& name);
@@ -49,7 +59,7 @@ class ChunkCache {
   Buffer make_room(size_t bytes);
   // Lets it be the next to go, even while there is room.
   void retire(const std::string& name);
-  void forget(std::string_view folder);
+  void forget_names(std::string_view prefix);
 
  private:
   struct Slot {

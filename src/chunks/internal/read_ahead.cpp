@@ -5,6 +5,7 @@
 #include <deque>
 #include <unordered_set>
 
+#include "base/scope_exit.h"
 #include "base/threads/at_exit.h"
 #include "base/threads/thread.h"
 #include "base/threads/unasked.h"
@@ -63,7 +64,7 @@ class ReadAhead::Queue {
   void add(std::span<const std::shared_ptr<Fetch>> fetches) {
     stop_at_fork_and_exit();
     const Lock lock(all_.mutex);
-    if (pauses > 0 || is_stopping_) return;
+    if (pauses > 0 || own_pauses_ > 0 || is_stopping_) return;
     all_.served.reserve(all_.served.size() + 1);
     if (!has_thread_ && !start_thread([this] { serve(); })) return;
     if (!std::exchange(has_thread_, true)) all_.served.push_back(this);
@@ -81,12 +82,13 @@ class ReadAhead::Queue {
     if (found == by_name_.end()) return;
     const std::shared_ptr<Fetch> fetch = found->second;
     if (!fetch->has_begun) return end(*fetch);
+    const auto has_come = [&] { return fetch->is_over || !by_name_.contains(name); };
     // Meanwhile this thread decodes what follows, rather than leave its core idle.
-    while (!fetch->is_over && !waiting_.empty() && fetch->array.store().traits().requests_in_flight == 0) {
+    while (!has_come() && !waiting_.empty() && fetch->array.store().traits().requests_in_flight == 0) {
       Team alone(1);
       run_next(alone, lock);
     }
-    ended_.wait(lock, [&] { return fetch->is_over; });
+    ended_.wait(lock, has_come);
   }
 
   void forget(std::string_view folder) {
@@ -94,10 +96,17 @@ class ReadAhead::Queue {
     drop(folder);
   }
 
-  void stop() {
+  // Without the count, another thread's reads would start a new thread before the waiter wakes.
+  void pause() {
     Lock lock(all_.mutex);
+    ++own_pauses_;
     ask_to_stop();
     all_.thread_ended.wait(lock, [&] { return !has_thread_; });
+  }
+
+  void resume() {
+    const Lock lock(all_.mutex);
+    --own_pauses_;
   }
 
   // Under the mutex.
@@ -119,7 +128,12 @@ class ReadAhead::Queue {
 
   void end(Fetch& fetch) noexcept {
     if (std::exchange(fetch.is_over, true)) return;
-    for (const std::string& name : fetch.names) by_name_.erase(name);
+    for (const std::string& name : fetch.names) end_unit(fetch, name);
+  }
+
+  void end_unit(const Fetch& fetch, const std::string& name) noexcept {
+    const auto found = by_name_.find(name);
+    if (found != by_name_.end() && found->second.get() == &fetch) by_name_.erase(found);
     ended_.notify_all();
   }
 
@@ -173,6 +187,7 @@ class ReadAhead::Queue {
       source.decode(fetch.wanted, [&](size_t i, const std::shared_ptr<Cached>& unit) {
         const Lock lock(all_.mutex);
         if (!fetch.is_over) fetch.cache.insert(fetch.names[i], unit, unit->bytes());
+        end_unit(fetch, fetch.names[i]);
       });
     } catch (const std::exception&) {
       return;  // A call that wants these units meets the failure itself.
@@ -185,6 +200,7 @@ class ReadAhead::Queue {
   std::condition_variable added_;
   std::condition_variable ended_;
   bool has_thread_ = false;
+  int own_pauses_ = 0;
   std::atomic<bool> is_stopping_{false};
 };
 
@@ -262,7 +278,14 @@ void ReadAhead::forget(std::string_view folder) {
 }
 
 void ReadAhead::stop() noexcept {
-  if (Queue* const queue = queue_->find()) queue->stop();
+  if (Queue* const queue = queue_->find()) queue->pause();
+}
+
+void ReadAhead::pause_for(FunctionRef<void()> work) {
+  Queue& queue = queue_->get();
+  queue.pause();
+  const ScopeExit resume([&] { queue.resume(); });
+  work();
 }
 
 }  // namespace zarr::core

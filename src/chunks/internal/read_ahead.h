@@ -22,8 +22,10 @@ class ReadAhead {
   void await(const std::string& name);
   // Sees that nothing within `folder` that was begun until now reaches the cache.
   void forget(std::string_view folder);
-  // Drops all, and waits until its threads have left the store.
+  // Drops all for good, and waits until its threads have left the store.
   void stop() noexcept;
+  // The same, but only while `work` runs.
+  void pause_for(FunctionRef<void()> work);
 
   class Queue;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "chunks/chunk_io.h"
+#include "chunks/internal/cache.h"
 
 namespace zarr::core {
 namespace {
@@ -67,6 +68,9 @@ Shape slice_of(const Layout& layout, Shape shape, const Selection& selection, si
 }  // namespace
 
 void ReadHabits::Loop::follow(const Selection& selection, ShapeView unit_shape) {
+  if (const auto last = std::exchange(ended_at, std::nullopt))
+    idle_seconds =
+        (idle_seconds + std::chrono::duration<double>(std::chrono::steady_clock::now() - *last).count()) / 2;
   const size_t rank = selection.axes.size();
   bool goes_on = start.size() == rank && !selection.pointwise;
   start.resize(rank);
@@ -176,6 +180,11 @@ void ReadHabits::plan_ahead(const ArraySnapshot& array, Loop& loop, double units
   plan.axis = loop.axis;
   const int64_t jump = std::max(std::abs(loop.stride), plan.unit_shape[loop.axis]);
   plan.jump = loop.stride < 0 ? -jump : jump;
+  // What waits too long for its call must be checked again, which takes the round trip that was to be spared.
+  const double round_seconds =
+      loop.idle_seconds * static_cast<double>(jump) / static_cast<double>(std::abs(loop.stride));
+  if (round_seconds > 0)
+    rounds = std::min(rounds, 0.75 * std::chrono::duration<double>(longest_lag).count() / round_seconds);
   const auto wanted = static_cast<int64_t>(std::clamp(rounds, 1., std::floor(share) - 1));
   // It is topped up now and then, since each time all rounds are looked through.
   const int64_t position = loop.start[loop.axis];
@@ -199,12 +208,15 @@ bool ReadHabits::is_repeated(std::string_view name, const ReadPlan& plan, size_t
   return std::exchange(trace.cost, trace.cost + plan.part_cost) >= plan.unit_bytes;
 }
 
-void ReadHabits::note_wait(const std::string& path) {
+void ReadHabits::note_end(const std::string& path, bool has_waited) {
   const std::lock_guard lock(mutex_);
   const auto found = loops_.find(path);
-  if (found == loops_.end() || found->second.remote_rounds >= most_remote_rounds) return;
-  found->second.remote_rounds *= 2;
-  found->second.read_ahead_from.reset();
+  if (found == loops_.end()) return;
+  Loop& loop = found->second;
+  loop.ended_at = std::chrono::steady_clock::now();
+  if (!has_waited || loop.remote_rounds >= most_remote_rounds) return;
+  loop.remote_rounds *= 2;
+  loop.read_ahead_from.reset();
 }
 
 }  // namespace zarr::core

@@ -45,8 +45,8 @@ class ReadHabits {
   // Counts a read of a part of this unit. Returns whether earlier ones have repaid keeping it.
   bool is_repeated(std::string_view name, const ReadPlan& plan, size_t capacity_bytes);
 
-  // A read had to wait for a remote store, so the next ones look further ahead.
-  void note_wait(const std::string& path);
+  // After a read of a remote store. If it had to wait, the next ones look further ahead.
+  void note_end(const std::string& path, bool has_waited);
 
  private:
   // The reads of one array. They are a loop while they have the same shape and move along one axis.
@@ -66,6 +66,8 @@ class ReadHabits {
     uint64_t company_seen_at = 0;
 
     int64_t remote_rounds = 2;
+    std::optional<std::chrono::steady_clock::time_point> ended_at;  // of the last read, if that was remote
+    double idle_seconds = 0;                                        // between two reads, smoothed
     std::optional<int64_t> read_ahead_from;
   };
   // A unit that was read in part.

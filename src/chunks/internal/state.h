@@ -3,7 +3,7 @@
 
 #include "chunks/chunk_io.h"
 #include "chunks/internal/background.h"
-#include "chunks/internal/cache.h"
+#include "chunks/internal/cache_pool.h"
 #include "chunks/internal/read_ahead.h"
 #include "chunks/internal/write_buffer.h"
 
@@ -39,6 +39,7 @@ struct ChunkIO::State {
   }
 
   ChunkCache cache;
+  PooledCache pooled_cache{cache};
   ReadHabits habits;
   ReadAhead read_ahead{cache};
   WriteBuffer write_buffer;

@@ -5,9 +5,6 @@
 namespace zarr::core {
 namespace {
 
-// So long may the reader of a remote store lag behind another process.
-constexpr std::chrono::seconds longest_lag(1);
-
 std::string version_or_absence(const Value* value) { return value != nullptr ? value->version() : "absent"; }
 
 void append_numbers(std::string& name, ShapeView numbers) {
@@ -44,7 +41,7 @@ UnitSource::UnitSource(const ChunkWork& work, const Units& units, ChunkCache& ca
 std::shared_ptr<Cached> UnitSource::new_unit(ShapeView unit) const {
   auto made = std::make_shared<Cached>(stamp_);
   made->version = version_;
-  made->checked_at = opened_at_;
+  made->checked_at = made->opened_at = opened_at_;
   if (!value_) return made;
   made->elements = cache_.make_room(byte_count(units_.shape_of(unit), work_.layout.metadata.type.size));
   prepare_fresh(made->elements.span());
@@ -116,7 +113,11 @@ std::shared_ptr<Cached> UnitSource::find_shard_index() const {
 }
 
 bool VersionCheck::passes(Cached& unit) {
-  if (work_.is_remote() && Cached::Clock::now() - unit.checked_at.load() < longest_lag) return true;
+  // A chunk that is older than the handle's metadata may belong to an array that was replaced.
+  const Cached::Clock::time_point checked_at = unit.checked_at;
+  if (work_.is_remote() && checked_at >= work_.array.known_since &&
+      Cached::Clock::now() - checked_at < longest_lag)
+    return true;
   if (unit.version.empty()) return false;
   if (!found_) {
     asked_at_ = Cached::Clock::now();

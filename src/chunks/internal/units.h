@@ -13,6 +13,8 @@ class Units {
 
   // In the cache.
   std::string name_of(ShapeView unit) const;
+  // Of all that the cache has of the key, in any layout.
+  std::string_view name_prefix() const { return std::string_view(name_start_).substr(0, key.size() + 1); }
   // The last unit along an axis ends with the chunk.
   Shape shape_of(ShapeView unit) const { return grid.chunk_extent(unit, shape); }
 

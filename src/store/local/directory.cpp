@@ -72,9 +72,13 @@ class DirectoryStore final : public Store {
    public:
     FileDraft(DirectoryStore& store, std::string path) : store_(store), path_(std::move(path)) {}
 
-    void write(uint64_t offset, Pieces pieces) override { pending().file().write(offset, pieces); }
+    void write(uint64_t offset, Pieces pieces) override { file().write(offset, pieces); }
 
     void commit() override {
+      if (unnamed_.descriptor() >= 0) {
+        if (name_file(unnamed_.descriptor(), path_.c_str()) != 0) fail_system(errno, "create the file");
+        return;
+      }
       File old = store_.closes_aside_ ? File::open_if_possible(path_) : File();
       if (!store_.may_close_aside(old)) old = File();
       pending().commit();
@@ -82,10 +86,19 @@ class DirectoryStore final : public Store {
     }
 
    private:
+    // A kill leaves nothing of a new key.
+    const File& file() {
+      if (!pending_ && unnamed_.descriptor() < 0 && store_.has_unnamed_files_ && !store_.durable_ &&
+          !file_info(path_))
+        unnamed_ = create_unnamed_file(path_);
+      return unnamed_.descriptor() >= 0 ? unnamed_ : pending().file();
+    }
+
     PendingFile& pending() { return pending_ ? *pending_ : pending_.emplace(path_, store_.durable_); }
 
     DirectoryStore& store_;
     const std::string path_;
+    File unnamed_;
     std::optional<PendingFile> pending_;
   };
 

@@ -260,15 +260,18 @@ std::string temporary_beside(const std::string& path) {
 
 bool is_temporary_name(std::string_view name) { return name.starts_with(temporary_prefix); }
 
-Creation try_create_file(const std::string& path, Pieces pieces) {
+File create_unnamed_file(const std::string& path) {
   const std::string folder(parent_of(path));
-  int descriptor = open_unnamed_file(folder.c_str());
-  if (descriptor < 0 && errno == ENOENT) {
-    make_folders(folder, false);
-    descriptor = open_unnamed_file(folder.c_str());
-  }
+  const int descriptor = open_unnamed_file(folder.c_str());
+  if (descriptor >= 0 || errno != ENOENT) return File(descriptor);
+  make_folders(folder, false);
+  return File(open_unnamed_file(folder.c_str()));
+}
+
+Creation try_create_file(const std::string& path, Pieces pieces) {
+  const File file = create_unnamed_file(path);
+  const int descriptor = file.descriptor();
   if (descriptor < 0) return Creation::failed;
-  const File file(descriptor);
   // That spares the file system its bookkeeping for each block.
   if (const size_t bytes = total_bytes(pieces); bytes >= 512 << 10) reserve_file_space(descriptor, bytes);
   file.write(0, pieces);

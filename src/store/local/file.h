@@ -107,6 +107,9 @@ bool is_name_of_this_process(std::string_view name);
 std::string temporary_beside(const std::string& path);
 bool is_temporary_name(std::string_view name);
 
+// A file that is to be named `path`, and vanishes unless it is. After a failure the descriptor is negative.
+File create_unnamed_file(const std::string& path);
+
 // Makes a new file appear whole, and with one change of its folder where a PendingFile makes three. It is
 // for folders that suit unnamed files. Unless it is done, it leaves no file.
 enum class Creation { done, name_taken, failed, unsupported };
