@@ -26,7 +26,7 @@ class Reshape final : public Filter {
     }
     if (const auto rest = std::find(lengths.begin(), lengths.end(), -1); rest != lengths.end()) {
       *rest = 1;
-      *rest = element_count(shape) / element_count(lengths);
+      *rest = element_count(shape) / std::max<int64_t>(element_count(lengths), 1);
     }
     if (element_count(lengths) != element_count(shape) || !merges_in_place(shape, lengths))
       throw Error(Kind::corrupt, "reshape: its shape does not suit a chunk of shape ", shape);

@@ -71,9 +71,11 @@ NodeRecord builder_record(const Hierarchy& hierarchy, const ArrayBuilder& builde
   }
   if (!builder.fill && metadata.fill) {
     // Parts of chunks could not be written under a default that the filters cannot store.
-    const Chain chain(metadata.codecs, {metadata.type, Element(metadata.type, *metadata.fill),
-                                        metadata.rank(), Strictness::builder});
-    if (!chain.stores_fill()) metadata.fill.reset();
+    const ChunkInfo chunk{metadata.type, Element(metadata.type, *metadata.fill), metadata.rank(),
+                          Strictness::builder};
+    // A refusal that has another cause comes again below.
+    if (unless_refused([&] { return Chain(metadata.codecs, chunk).stores_fill(); }) != true)
+      metadata.fill.reset();
   }
   NodeRecord record = strict_record(hierarchy, metadata, {}, Strictness::builder);
   record.attributes = attributes;

@@ -122,7 +122,9 @@ Reduction::Reduction(const VariablePart& source, size_t time_axis, const SourceP
   if (method != CellMethod::point) steps_at_once_ *= static_cast<int64_t>(chunks);
 }
 
-size_t Reduction::tile_cells() const { return element_count(tile_) / tile_[time_axis_]; }
+size_t Reduction::tile_cells() const {
+  return std::max<int64_t>(element_count(tile_) / tile_[time_axis_], 1);
+}
 
 // Two runs both decode the chunk in which they meet, so a run is several chunks long.
 void Reduction::plan_runs() {
@@ -148,7 +150,7 @@ size_t Reduction::memory_bytes() const {
 }
 
 void Reduction::run(size_t task, Variable& result, double least_valid, Team& team, Meter& meter) const {
-  const auto tiles = static_cast<size_t>(element_count(tile_counts_));
+  const auto tiles = std::max<size_t>(element_count(tile_counts_), 1);
   Box box{unflatten_index(static_cast<int64_t>(task % tiles), tile_counts_), tile_};
   for (size_t axis = 0; axis < tile_.size(); ++axis) {
     box.start[axis] *= tile_[axis];
