@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+# AddressSanitizer holds freed memory back, and a fork can leave its allocator locked by another thread.
+IS_SANITIZED = "ASAN_OPTIONS" in os.environ
+
 
 def plain_environment() -> dict[str, str]:
     """Without the preloaded sanitizer, which is meant for the library."""

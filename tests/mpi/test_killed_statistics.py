@@ -6,13 +6,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from environment import plain_environment
+from environment import IS_SANITIZED, plain_environment
 from interop.strict_xarray import load_tree
 
 if "ZARR_MPIEXEC" not in os.environ:
     pytest.skip("set ZARR_MPIEXEC and ZARR_BUILD, as ctest does", allow_module_level=True)
 BUILD = Path(os.environ["ZARR_BUILD"])
-KILLS = 10 if "ASAN_OPTIONS" in os.environ else 100
+KILLS = 10 if IS_SANITIZED else 100
 
 
 def run(store, ranks=0, victim=0, kill_at=None):

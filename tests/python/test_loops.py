@@ -1,6 +1,7 @@
 """Loops over small reads decode little twice, with no option, and still see every write."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ from pathlib import Path
 import libzarr
 import numpy as np
 import pytest
+from environment import IS_SANITIZED, with_binding
 
 pytestmark = pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="it needs Linux's count of bytes")
 
@@ -41,8 +43,11 @@ def passes(array, keys, values=VALUES):
 
 
 def in_child(task):
+    if IS_SANITIZED:
+        time.sleep(0.25)  # The thread that reads ahead has ended by then.
     if (child := os.fork()) == 0:
         try:
+            signal.alarm(120)
             task()
             os._exit(0)
         finally:
@@ -97,18 +102,19 @@ arrays[0][0]
 before = mebibytes()
 assert all(array[step].all() for step in range({steps}) for array in arrays)
 print(mebibytes() - before)"""
-    environment = os.environ | {"PYTHONPATH": str(Path(libzarr.__file__).parents[1])}
-    return int(subprocess.check_output([sys.executable, "-c", program], env=environment))
+    return int(subprocess.check_output([sys.executable, "-c", program], env=with_binding()))
 
 
 def test_the_default_cache_stays_within_its_bound(tmp_path):
     write(tmp_path, np.ones((160, 512, 512), "i4"), chunks=(80, 64, 64))
-    assert 30 < mebibytes_kept(tmp_path, 1, 160) < 64 + 8
+    kept = mebibytes_kept(tmp_path, 1, 160)
+    assert kept > 30 and (kept < 64 + 8 or IS_SANITIZED)
 
 
 def test_the_default_caches_of_many_stores_share_a_bound(tmp_path):
     write(tmp_path, np.ones((48, 512, 512), "i4"), chunks=(48, 64, 64))
-    assert 100 < mebibytes_kept(tmp_path, 12, 6) < 256 + 32
+    kept = mebibytes_kept(tmp_path, 12, 6)
+    assert kept > 100 and (kept < 256 + 32 or IS_SANITIZED)
 
 
 def test_a_deletion_does_not_wait_for_another_thread_s_loop(tmp_path):

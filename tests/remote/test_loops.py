@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from environment import IS_SANITIZED
 from remote.stage import Response, complaint
 from remote.support import fails, noise, write_array
 
@@ -87,7 +88,7 @@ def test_a_failure_ahead_is_neither_reported_nor_tried_again(gs, stage):
 
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
-@pytest.mark.parametrize("end", ["close", "fork"])
+@pytest.mark.parametrize("end", ["close"] if IS_SANITIZED else ["close", "fork"])
 def test_a_request_ahead_that_hangs_is_broken_off(gs, stage, end):
     write_array(gs.open("w"), VALUES, chunks=[1, 8, 8])
     hangs = threading.Event()
