@@ -7,7 +7,7 @@
 namespace zarr::core {
 namespace {
 
-// So many cells are still in the nearest cache if some turn out to be missing.
+// So many cells stay in the nearest cache between the search for missing ones and the update.
 constexpr size_t cells_at_once = 512;
 
 template <class Real, bool HasMarks>
@@ -32,14 +32,15 @@ template <class Cells, class Update>
   for (size_t first = 0; first < count; first += cells_at_once) {
     const size_t end = std::min(count, first + cells_at_once);
     int all_valid = -1;
-    ZARR_INDEPENDENT_ITERATIONS
-    for (size_t i = first; i < end; ++i) {
-      const bool is_valid = cells.is_valid(cells[i]);
-      update(i, cells[i], is_valid);
-      all_valid &= is_valid ? -1 : 0;
+    for (size_t i = first; i < end; ++i) all_valid &= cells.is_valid(cells[i]) ? -1 : 0;
+    if (all_valid != 0) {
+      ZARR_INDEPENDENT_ITERATIONS
+      for (size_t i = first; i < end; ++i) update(i, cells[i], true);
+      continue;
     }
-    if (all_valid != 0) continue;
     has_missing = true;
+    ZARR_INDEPENDENT_ITERATIONS
+    for (size_t i = first; i < end; ++i) update(i, cells[i], cells.is_valid(cells[i]));
     ZARR_INDEPENDENT_ITERATIONS
     for (size_t i = first; i < end; ++i) missed[i] += cells.is_valid(cells[i]) ? 0 : weight;
   }
