@@ -1,4 +1,6 @@
 // Time statistics across restarts and failures.
+#include <atomic>
+
 #include "support/map_backend.h"
 #include "support/streams.h"
 
@@ -211,7 +213,8 @@ TEST(Checkpoints, AStoreThatIsAllOrNothingTakesNone) {
 
 TEST(Checkpoints, AnyRequestThatFailsCanBeTriedAgain) {
   const auto wanted = unbroken_results(36);
-  for (int nth = 0, requests = 1; nth < requests; nth += 53) {
+  std::atomic<int> requests = 1;
+  for (int nth = 0; nth < requests; nth += 53) {
     MapBackend backend;
     const Store store = backend.open_store();
     Dataset out = open_run(store);
