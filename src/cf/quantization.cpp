@@ -56,8 +56,7 @@ void describe_bit_rounding(Json& attributes, const DataType& type, int64_t bits,
 }  // namespace
 
 void describe_rounding(Json& attributes, const ArrayMetadata& array, FunctionRef<std::string()> container) {
-  std::vector<CodecSpec> lossy = working_codecs(array.codecs);
-  std::erase_if(lossy, [](const CodecSpec& codec) { return !may_lose_digits(codec); });
+  const std::vector<CodecSpec> lossy = lossy_codecs(array.codecs);
   if (lossy.empty() || !can_be_rounded(array.type)) return;
   const std::string_view only = lossy.size() == 1 ? id_of_name(lossy[0].name) : "";
   const Json& settings = lossy[0].configuration;

@@ -57,7 +57,7 @@ bool pass_through(const Filter& filter, ChunkInfo& chunk) {
     }
   }
   chunk.missing = encoded_missing(filter, chunk);
-  if (filter.reach != Filter::Reach::nothing && !filter.minds_missing_values()) chunk.valid = {};
+  if (filter.reach != Filter::Reach::nothing) chunk.valid = {};
   chunk.type = filter.encoded_type;
   chunk.fill = Element(chunk.type, fill);
   return stores_fill;

@@ -103,6 +103,12 @@ bool may_lose_digits(const CodecSpec& codec) {
          (type.stage == Stage::array && &type != &transpose_codec && &type != &reshape_codec);
 }
 
+std::vector<CodecSpec> lossy_codecs(const std::vector<CodecSpec>& codecs) {
+  std::vector<CodecSpec> lossy = working_codecs(codecs);
+  std::erase_if(lossy, [](const CodecSpec& codec) { return !may_lose_digits(codec); });
+  return lossy;
+}
+
 void drop_codecs(std::vector<CodecSpec>& codecs, FunctionRef<bool(const CodecSpec&)> is_dropped) {
   const bool has_compressor = std::any_of(codecs.begin(), codecs.end(), [](const CodecSpec& codec) {
     return codec_type(codec.name).stage == Stage::bytes && codec.name != crc32c_codec.name;

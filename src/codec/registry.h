@@ -31,6 +31,8 @@ bool has_custom_codecs();
 inline bool rounds_reals(const CodecSpec& codec) { return codec_type(codec.name).rounds_reals; }
 // Whether some of its settings make it change values.
 bool may_lose_digits(const CodecSpec& codec);
+// Those of the working_codecs() that may.
+std::vector<CodecSpec> lossy_codecs(const std::vector<CodecSpec>& codecs);
 // Named for a whole hierarchy, such a codec is not meant for coordinates.
 inline bool works_on_values(const CodecSpec& codec) {
   return find_codec(codec.name).stage == Stage::array || rounds_reals(codec);

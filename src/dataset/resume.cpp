@@ -71,13 +71,8 @@ void require_same_decoding(Variable& there, Variable& wanted, const DeclaredVari
 
 // The stored codecs stay, so they must keep the error that the schema allows.
 void require_no_coarser_rounding(Variable& there, Variable& wanted) {
-  const auto lossy_codecs = [](Variable& variable) {
-    std::vector<CodecSpec> codecs = working_codecs(variable.array().layout()->codecs());
-    std::erase_if(codecs, [](const CodecSpec& codec) { return !may_lose_digits(codec); });
-    return codecs;
-  };
-  const std::vector<CodecSpec> ours = lossy_codecs(there);
-  const std::vector<CodecSpec> theirs = lossy_codecs(wanted);
+  const std::vector<CodecSpec> ours = lossy_codecs(there.array().layout()->codecs());
+  const std::vector<CodecSpec> theirs = lossy_codecs(wanted.array().layout()->codecs());
   if (ours.empty() || theirs.size() != 1) return;
   const std::string_view filter = id_of_name(theirs[0].name);
   if (filter != "bitround" && filter != "quantize") return;
